@@ -1,0 +1,15 @@
+/* Single ownership of a peripheral, for drivers and ports. */
+#pragma once
+
+#include <pawl/check.h>
+
+/* Zero is unclaimed. */
+typedef struct {
+    bool taken;
+#if PAWL_CHECKED
+    const pawl_site *site;
+#endif
+} pawl_claim;
+
+/* Takes the claim, or fails the firmware with `message` and both sites. */
+void pawl_claim_take(pawl_claim *claim, const char *message, const pawl_site *site);

@@ -1,0 +1,33 @@
+/* Type checks for primitives that carry elements. `element` is an lvalue of the element type, and
+   is never evaluated. */
+#pragma once
+
+#include <stddef.h>
+
+/* The address of a copy of `value`. It compiles only if `value` is of the element's kind (integer,
+   floating, pointer, that very struct) and does not need a wider type. */
+#define PAWL_ELEMENT_COPY(element, value)                                                          \
+    (PAWL_STATIC_CHECK(PAWL_KIND(element) == PAWL_KIND(value) &&                                   \
+                           __builtin_types_compatible_p(PAWL_COMMON_TYPE(element, value),          \
+                                                        PAWL_COMMON_TYPE(element, element)),       \
+                       "the value does not have the element type"),                                \
+     (__typeof__(element)[1]){value})
+
+/* NOLINTBEGIN(bugprone-branch-clone): these conditionals are there for their conversions. */
+#define PAWL_COMMON_TYPE(first, second) __typeof__(1 ? (first) : (second))
+#define PAWL_KIND(value) __builtin_classify_type(1 ? (value) : (value))
+/* NOLINTEND(bugprone-branch-clone) */
+
+/* `pointer`, which compiles only if it points to the element type or is NULL. */
+#define PAWL_ELEMENT_DESTINATION(element, pointer)                                                 \
+    (PAWL_STATIC_CHECK(_Generic((pointer), __typeof__(element) * : 1, void * : 1, default : 0),    \
+                       "the destination does not have the element type"),                          \
+     (pointer))
+
+#define PAWL_ELEMENT_SOURCE(element, pointer)                                                      \
+    (PAWL_STATIC_CHECK(_Generic((pointer), __typeof__(element) * : 1,                              \
+                                __typeof__(element) const * : 1, default : 0),                     \
+                       "the source does not have the element type"),                               \
+     (pointer))
+
+#define PAWL_STATIC_CHECK(condition, message) ({ _Static_assert(condition, message); })

@@ -1,0 +1,10 @@
+/* The kinds of event in a trace. These numbers travel over the link. */
+#pragma once
+
+typedef enum {
+    PAWL_EVENT_TASK,       /* subject: the pawl_task that is polled */
+    PAWL_EVENT_IRQ,        /* subject: the firmware's line whose handler starts */
+    PAWL_EVENT_PIN,        /* subject: the pin; value: its new level */
+    PAWL_EVENT_SERIAL_OUT, /* subject: the count of bytes written before; value: how many more */
+    PAWL_EVENT_SERIAL_IN,  /* value: how many bytes arrived */
+} pawl_event_kind;

@@ -1,0 +1,216 @@
+/* Tasks and async functions: static, stackless, and read from top to bottom.
+
+       PAWL_TASK(blink, {
+           pawl_output led;
+           unsigned count;
+       })
+       {
+           for (self->count = 0; self->count < 3; self->count++) {
+               pawl_gpio_toggle(self->led);
+               PAWL_AWAIT(pawl_sleep(pawl_ms(100)));
+           }
+       }
+       PAWL_END
+
+       pawl_spawn(blink, 1, .led = led);
+
+   The fields are the task's frame, reached through `self`. An await gives up the stack, so no
+   local may be in scope at one. */
+#pragma once
+
+#include <pawl/executor.h>
+#include <pawl/waiter.h>
+
+enum { PAWL_PRIORITY_MAX = 31 };
+
+typedef struct pawl_task pawl_task;
+typedef pawl_status pawl_poll(pawl_task *task);
+
+/* Where a task goes on: in its own function at a label, or in an async function with a frame. */
+typedef struct {
+    pawl_poll *poll; /* Null in a free slot. */
+    void *state;
+} pawl_continuation;
+
+struct pawl_task {
+    pawl_waiter waiter;
+    pawl_continuation continuation;
+#if PAWL_CHECKED
+    const pawl_site *site; /* Its latest await, or else its spawn. */
+    const char *name;
+    uint32_t instance; /* From 1 in a pool of several, or else 0. */
+    pawl_task *next_spawned;
+#endif
+};
+
+/* The head of an async function's frame. */
+typedef struct {
+    void *label;
+    pawl_continuation caller;
+} pawl_call_link;
+
+/* ---- Defining ---- */
+
+/* A task of which one instance can be alive at a time. */
+#define PAWL_TASK(name, ...) PAWL_TASK_POOL(name, 1, __VA_ARGS__)
+
+/* A task of which `count` instances can be alive at a time. */
+#define PAWL_TASK_POOL(name, count, ...)                                                           \
+    typedef struct __VA_ARGS__ name##_fields;                                                      \
+    typedef struct {                                                                               \
+        pawl_task task;                                                                            \
+        name##_fields fields;                                                                      \
+    } name##_slot;                                                                                 \
+    static name##_slot name##_slots[count];                                                        \
+    static size_t name##_next_slot;                                                                \
+    static PAWL_BODY(name, &((name##_slot *)pawl_self)->fields, &pawl_self->continuation.state,    \
+                     pawl_task_finish)
+
+/* An async function, which tasks and other async functions await with pawl_call. The caller keeps
+   a `name_frame` in its own frame, and finds results in that frame's `fields`. */
+#define PAWL_ASYNC(name, ...)                                                                      \
+    PAWL_ASYNC_FRAME(name, __VA_ARGS__);                                                           \
+    static PAWL_ASYNC_DEFINE(name)
+
+/* The same in two parts, for a header and for its source file. */
+#define PAWL_ASYNC_DECLARE(name, ...)                                                              \
+    PAWL_ASYNC_FRAME(name, __VA_ARGS__);                                                           \
+    pawl_poll name
+#define PAWL_ASYNC_DEFINE(name)                                                                    \
+    PAWL_BODY(name, &((name##_frame *)pawl_self->continuation.state)->fields,                      \
+              &((name##_frame *)pawl_self->continuation.state)->link.label, pawl_call_finish)
+
+/* Follows the body of every task and async function. */
+#define PAWL_END                                                                                   \
+    pawl_end:                                                                                      \
+    return pawl_finish(pawl_self);                                                                 \
+    }                                                                                              \
+    _Pragma("GCC diagnostic pop")
+
+/* ---- Inside a body ---- */
+
+/* Starts a wait, and goes on when it is over. Its arguments are evaluated once. */
+#define PAWL_AWAIT(...)                                                                            \
+    do {                                                                                           \
+        __label__ pawl_resumed;                                                                    \
+        pawl_waiter *const PAWL_WAITER = &pawl_self->waiter;                                       \
+        PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
+        *pawl_label = &&pawl_resumed;                                                              \
+        const pawl_status pawl_started = (__VA_ARGS__);                                            \
+        if (pawl_started.suspended) {                                                              \
+            return pawl_started;                                                                   \
+        }                                                                                          \
+    pawl_resumed:;                                                                                 \
+    } while (0)
+
+/* Ends the task or async function. */
+#define PAWL_RETURN goto pawl_end
+
+/* Awaitable: lets every other ready task of at least this priority run first. */
+#define pawl_yield() pawl_yield_start(PAWL_WAITER)
+
+/* Awaitable: runs an async function in `frame`. Fields are set as in pawl_spawn. */
+#define pawl_call(name, frame, ...)                                                                \
+    ({                                                                                             \
+        name##_frame *const pawl_frame = _Generic((frame), name##_frame * : (frame));              \
+        pawl_frame->fields = (name##_fields){__VA_ARGS__};                                         \
+        pawl_call_start(PAWL_WAITER, name, &pawl_frame->link);                                     \
+    })
+
+/* ---- Spawning: safe from any context ---- */
+
+/* Starts a task with a priority from 0 to PAWL_PRIORITY_MAX; the larger is more urgent. Designated
+   initialisers set its fields, and the rest are zero. Returns false, and evaluates no initialiser,
+   if the pool is busy. */
+#define pawl_try_spawn(name, priority, ...)                                                        \
+    PAWL_SPAWN(&pawl_main_executor, name, priority, __VA_ARGS__)
+
+/* The same, where a busy pool would be a bug: it fails the firmware. */
+#define pawl_spawn(name, priority, ...)                                                            \
+    PAWL_MUST_SPAWN(name, pawl_try_spawn(name, priority, __VA_ARGS__))
+
+/* ---- What the macros above are made of ---- */
+
+#define PAWL_ASYNC_FRAME(name, ...)                                                                \
+    typedef struct __VA_ARGS__ name##_fields;                                                      \
+    typedef struct {                                                                               \
+        pawl_call_link link;                                                                       \
+        name##_fields fields;                                                                      \
+    } name##_frame
+
+/* A resume is a computed goto, so an await may stand inside the user's own `switch`. Taking the
+   end's address keeps a body without awaits legal. */
+#define PAWL_BODY(name, fields, label, finish)                                                     \
+    pawl_status name(pawl_task *const pawl_self)                                                   \
+    {                                                                                              \
+        PAWL_BODY_DIAGNOSTICS                                                                      \
+        name##_fields *const self __attribute__((unused)) = (fields);                              \
+        void **const pawl_label = (label);                                                         \
+        pawl_poll *const pawl_finish = (finish);                                                   \
+        (void)&&pawl_end;                                                                          \
+        if (*pawl_label) {                                                                         \
+            goto **pawl_label;                                                                     \
+        }
+
+/* To the compiler, a local that lives across an await is uninitialised after the resume. These
+   errors end at PAWL_END. `pawl` finds the cases that they miss in the debug information. */
+/* clang-format off */
+#ifdef __clang__
+#define PAWL_BODY_DIAGNOSTICS                                                                      \
+    _Pragma("GCC diagnostic push")                                                                 \
+    _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                            \
+    _Pragma("GCC diagnostic error \"-Wconditional-uninitialized\"")
+#else
+#define PAWL_BODY_DIAGNOSTICS                                                                      \
+    _Pragma("GCC diagnostic push")                                                                 \
+    _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                            \
+    _Pragma("GCC diagnostic error \"-Wmaybe-uninitialized\"")                                      \
+    _Pragma("GCC diagnostic error \"-Wreturn-type\"")                                              \
+    _Pragma("GCC diagnostic ignored \"-Wpragmas\"")                                                \
+    _Pragma("GCC diagnostic ignored \"-Wdangling-pointer\"") /* It mistakes labels for locals. */
+#endif
+/* clang-format on */
+
+#define PAWL_SPAWN(executor, name, priority, ...)                                                  \
+    pawl_spawned(({                                                                                \
+        const size_t pawl_count = sizeof name##_slots / sizeof(name##_slot);                       \
+        name##_slot *const pawl_slot = pawl_pool_claim(name##_slots, sizeof(name##_slot),          \
+                                                       pawl_count, &name##_next_slot, name);       \
+        if (pawl_slot) {                                                                           \
+            pawl_slot->fields = (name##_fields){__VA_ARGS__};                                      \
+            PAWL_NOTE_SPAWN(&pawl_slot->task, #name,                                               \
+                            pawl_count > 1 ? pawl_slot - name##_slots + 1 : 0);                    \
+            pawl_task_start(&pawl_slot->task, executor, priority);                                 \
+        }                                                                                          \
+        pawl_slot;                                                                                 \
+    }))
+
+#define PAWL_MUST_SPAWN(name, attempt)                                                             \
+    ((attempt) ? (void)0                                                                           \
+               : pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "the task's pool is busy" : NULL,     \
+                           PAWL_CALLER(#name), NULL))
+
+#if PAWL_CHECKED
+#define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text))
+#define PAWL_NOTE_SPAWN(task, name, instance)                                                      \
+    pawl_task_register(task, name, (uint32_t)(instance), PAWL_SITE("its start"))
+#else
+#define PAWL_NOTE_AWAIT(text) ((void)0)
+#define PAWL_NOTE_SPAWN(task, name, instance) ((void)0)
+#endif
+
+/* A function, so that ignoring "busy" draws a warning. */
+__attribute__((warn_unused_result)) static inline bool pawl_spawned(const void *slot)
+{
+    return slot != NULL;
+}
+
+void *pawl_pool_claim(void *slots, size_t slot_size, size_t count, size_t *next_slot,
+                      pawl_poll *poll);
+void pawl_task_register(pawl_task *task, const char *name, uint32_t instance,
+                        const pawl_site *site);
+void pawl_task_start(pawl_task *task, pawl_executor *executor, unsigned priority);
+pawl_status pawl_task_finish(pawl_task *task);
+pawl_status pawl_yield_start(pawl_waiter *waiter);
+pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link);
+pawl_status pawl_call_finish(pawl_task *task);

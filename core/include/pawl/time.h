@@ -1,0 +1,78 @@
+/* Time: 64-bit counts of microseconds. Arithmetic saturates, and an instant is not a duration.
+   All of it is safe in handlers. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef struct {
+    uint64_t us;
+} pawl_instant;
+
+typedef struct {
+    uint64_t us;
+} pawl_duration;
+
+/* The count of microseconds at which arithmetic saturates. No clock reaches it. */
+#define PAWL_NEVER_US UINT64_MAX
+
+/* The time since start-up. It never goes back. */
+pawl_instant pawl_now(void);
+
+/* Keeps the processor busy for `duration` of its own time: handlers preempt it, and the time they
+   take does not count. This is how code takes time in the simulator. */
+void pawl_work(pawl_duration duration);
+
+static inline pawl_duration pawl_us(uint64_t count)
+{
+    return (pawl_duration){count};
+}
+
+static inline pawl_duration pawl_times(pawl_duration duration, uint64_t factor)
+{
+    uint64_t product;
+    return pawl_us(__builtin_mul_overflow(duration.us, factor, &product) ? PAWL_NEVER_US : product);
+}
+
+static inline pawl_duration pawl_ms(uint64_t count)
+{
+    return pawl_times(pawl_us(1000), count);
+}
+
+static inline pawl_duration pawl_seconds(uint64_t count)
+{
+    return pawl_times(pawl_ms(1000), count);
+}
+
+static inline pawl_duration pawl_minutes(uint64_t count)
+{
+    return pawl_times(pawl_seconds(60), count);
+}
+
+static inline pawl_duration pawl_hours(uint64_t count)
+{
+    return pawl_times(pawl_minutes(60), count);
+}
+
+static inline pawl_instant pawl_after(pawl_instant start, pawl_duration duration)
+{
+    uint64_t sum;
+    return (pawl_instant){__builtin_add_overflow(start.us, duration.us, &sum) ? PAWL_NEVER_US
+                                                                              : sum};
+}
+
+/* Zero if `end` is before `start`. */
+static inline pawl_duration pawl_between(pawl_instant start, pawl_instant end)
+{
+    return pawl_us(end.us > start.us ? end.us - start.us : 0);
+}
+
+static inline pawl_duration pawl_elapsed(pawl_instant start)
+{
+    return pawl_between(start, pawl_now());
+}
+
+static inline bool pawl_reached(pawl_instant deadline)
+{
+    return pawl_now().us >= deadline.us;
+}

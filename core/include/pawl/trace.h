@@ -1,0 +1,43 @@
+/* What happened lately, in checked builds. Failure reports, timelines and scenario steps all feed
+   on these events. */
+#pragma once
+
+#include <pawl/event.h>
+#include <pawl/port.h>
+#include <pawl/task.h>
+
+typedef struct {
+    uint64_t time_us;
+    uint64_t subject;
+    uint32_t kind;
+    uint32_t value;
+} pawl_event;
+
+enum { PAWL_TRACE_LENGTH = 64 };
+
+typedef struct {
+    size_t count;            /* Of all events so far; it may wrap. */
+    uint32_t observed_kinds; /* A bit for each kind that goes to the observer. */
+    void (*observer)(const pawl_event *event);
+    pawl_task *first_spawned;
+    pawl_event latest[PAWL_TRACE_LENGTH];
+} pawl_trace_log;
+
+extern pawl_trace_log pawl_trace;
+
+/* Call it masked. */
+static inline void pawl_trace_record(pawl_event_kind kind, uint64_t subject, uint32_t value)
+{
+    if (PAWL_CHECKED) {
+        pawl_event *event = &pawl_trace.latest[pawl_trace.count++ % PAWL_TRACE_LENGTH];
+        *event = (pawl_event){pawl_port_now().us, subject, kind, value};
+        if (__builtin_expect(pawl_trace.observed_kinds & (1U << kind), 0)) {
+            pawl_trace.observer(event);
+        }
+    }
+}
+
+static inline const pawl_task *pawl_event_task(const pawl_event *event)
+{
+    return (const pawl_task *)(uintptr_t)event->subject;
+}

@@ -1,0 +1,34 @@
+/* The console's UART, the same on every target. It has one owner, though printf may write to it
+   too. Received bytes are kept until they are read. Reads are served one whole read at a time, and
+   so are writes. A buffer must last until its await is over. */
+#pragma once
+
+#include <pawl/waiter.h>
+
+typedef struct pawl_uart pawl_uart;
+
+/* Claims the UART. */
+#define pawl_uart_console() pawl_uart_claim(PAWL_CALLER("pawl_uart_console"))
+
+/* Awaitable: reads exactly `size` bytes. */
+#define pawl_uart_read(uart, buffer, size) pawl_uart_read_start(PAWL_WAITER, uart, buffer, size)
+
+/* Awaitable: reads up to and including a newline, as fgets does. The text ends in a null byte; if
+   `size` is too small for the line it has no newline, and the rest stays to be read. */
+#define pawl_uart_read_line(uart, buffer, size)                                                    \
+    pawl_uart_read_line_start(PAWL_WAITER, uart, buffer, size)
+
+/* Awaitable: ends once the transmitter has taken all `size` bytes. */
+#define pawl_uart_write(uart, data, size) pawl_uart_write_start(PAWL_WAITER, uart, data, size)
+
+/* These move what they can without waiting, and return how many bytes that was. They never overtake
+   a waiting task. Safe in handlers. */
+size_t pawl_uart_try_read(pawl_uart *uart, void *buffer, size_t size);
+size_t pawl_uart_try_write(pawl_uart *uart, const void *data, size_t size);
+
+pawl_uart *pawl_uart_claim(const pawl_site *site);
+pawl_status pawl_uart_read_start(pawl_waiter *waiter, pawl_uart *uart, void *buffer, size_t size);
+pawl_status pawl_uart_read_line_start(pawl_waiter *waiter, pawl_uart *uart, char *buffer,
+                                      size_t size);
+pawl_status pawl_uart_write_start(pawl_waiter *waiter, pawl_uart *uart, const void *data,
+                                  size_t size);

@@ -1,0 +1,92 @@
+#include "timers.h"
+
+#include <pawl/trace.h>
+#include <pawl/wait.h>
+
+pawl_executor pawl_main_executor;
+uintptr_t pawl_task_stack_top;
+
+static unsigned live_tasks;
+
+/* Entered and left masked. */
+static void run_ready_tasks(pawl_executor *executor)
+{
+    for (;;) {
+        if (__builtin_expect(executor->alarm_rang, false)) {
+            executor->alarm_rang = false;
+            pawl_timers_expire(executor);
+        }
+        pawl_task *task = (pawl_task *)pawl_queue_pop(&executor->ready);
+        if (!task) {
+            if (executor->alarm_rang) {
+                continue;
+            }
+            return;
+        }
+        pawl_waiter_note(&task->waiter, PAWL_TASK_RUNNING);
+        pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)task, 0);
+        pawl_port_unmask();
+        /* "Done" means that an async function ended, and its caller goes on. */
+        while (!task->continuation.poll(task).suspended) {
+        }
+    }
+}
+
+void pawl_run(void)
+{
+    if (PAWL_CHECKED) {
+        PAWL_REQUIRE(!pawl_task_stack_top && !pawl_port_in_handler(),
+                     "pawl_run waits, so a task or a handler may not call it");
+        pawl_task_stack_top = pawl_port_stack_pointer();
+    }
+    pawl_wait_begin();
+    for (;;) {
+        run_ready_tasks(&pawl_main_executor);
+        if (!live_tasks) {
+            break;
+        }
+        /* Still masked, so no wake can slip in between the check and the sleep. */
+        pawl_port_sleep();
+        pawl_port_unmask();
+        pawl_port_mask();
+    }
+    pawl_port_unmask();
+    if (PAWL_CHECKED) {
+        pawl_task_stack_top = 0;
+    }
+}
+
+void pawl_alarm_rang(void)
+{
+    pawl_main_executor.alarm_rang = true;
+}
+
+void pawl_task_start(pawl_task *task, pawl_executor *executor, unsigned priority)
+{
+    PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");
+    task->continuation.state = NULL;
+    task->waiter.executor = executor;
+    task->waiter.priority = (uint8_t)priority;
+
+    const uint32_t state = pawl_critical_enter();
+    live_tasks++;
+    pawl_wake(&task->waiter);
+    pawl_critical_exit(state);
+}
+
+pawl_status pawl_task_finish(pawl_task *task)
+{
+    PAWL_REQUIRE(!pawl_port_masked(), "a task may not end inside a critical section");
+    pawl_port_mask();
+    live_tasks--;
+    task->continuation.poll = NULL;
+    pawl_waiter_note(&task->waiter, PAWL_TASK_FINISHED);
+    return PAWL_SUSPENDED;
+}
+
+pawl_status pawl_yield_start(pawl_waiter *waiter)
+{
+    pawl_wait_begin();
+    pawl_wake(waiter);
+    return PAWL_SUSPENDED;
+}

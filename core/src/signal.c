@@ -1,0 +1,48 @@
+#include "copy.h"
+
+#include <pawl/signal.h>
+#include <pawl/wait.h>
+
+static inline bool take_masked(pawl_signal *signal, size_t offset, size_t size, void *destination)
+{
+    if (!signal->full) {
+        return false;
+    }
+    signal->full = false;
+    pawl_copy_element(destination, (char *)signal + offset, size);
+    return true;
+}
+
+void pawl_signal_put(pawl_signal *signal, size_t offset, size_t size, const void *source)
+{
+    const uint32_t state = pawl_critical_enter();
+    pawl_waiter *waiter = pawl_queue_pop(&signal->waiters);
+    if (waiter) {
+        pawl_copy_element(waiter->destination, source, size);
+        pawl_wake(waiter);
+    } else {
+        pawl_copy_element((char *)signal + offset, source, size);
+        signal->full = true;
+    }
+    pawl_critical_exit(state);
+}
+
+bool pawl_signal_take(pawl_signal *signal, size_t offset, size_t size, void *destination)
+{
+    const uint32_t state = pawl_critical_enter();
+    const bool taken = take_masked(signal, offset, size, destination);
+    pawl_critical_exit(state);
+    return taken;
+}
+
+pawl_status pawl_signal_wait_start(pawl_waiter *waiter, pawl_signal *signal, size_t offset,
+                                   size_t size, void *destination)
+{
+    pawl_require_lasting(destination);
+    pawl_wait_begin();
+    if (take_masked(signal, offset, size, destination)) {
+        return pawl_wait_done();
+    }
+    waiter->destination = destination;
+    return pawl_park(&signal->waiters, waiter);
+}

@@ -1,0 +1,55 @@
+#include "timer_tree.h"
+#include "timers.h"
+
+#include <pawl/timer.h>
+#include <pawl/wait.h>
+
+/* A linear congruential generator with a full period. Ranks shape the tree, never the order. */
+static uint16_t next_rank(pawl_executor *executor)
+{
+    executor->rank_seed = (uint16_t)(executor->rank_seed * 25173U + 13849U);
+    return executor->rank_seed;
+}
+
+pawl_status pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
+{
+    pawl_executor *executor = waiter->executor;
+    waiter->rank = next_rank(executor);
+    waiter->deadline_us = deadline.us;
+    pawl_timer_tree_insert(&executor->timers, waiter);
+
+    pawl_wait_begin();
+    pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
+    pawl_port_alarm_by(deadline);
+    return PAWL_SUSPENDED;
+}
+
+pawl_status pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)
+{
+    return pawl_sleep_until_start(waiter, pawl_after(pawl_port_now(), duration));
+}
+
+pawl_status pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
+{
+    PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
+    ticker->last = pawl_after(ticker->last, ticker->period);
+    return pawl_sleep_until_start(waiter, ticker->last);
+}
+
+void pawl_timers_expire(pawl_executor *executor)
+{
+    const pawl_instant now = pawl_port_now();
+    while (executor->timers) {
+        pawl_port_unmask();
+        pawl_waiter **link = pawl_timer_tree_earliest(&executor->timers);
+        pawl_waiter *waiter = *link;
+        pawl_port_mask();
+        if (waiter->deadline_us > now.us) {
+            pawl_port_alarm_by((pawl_instant){waiter->deadline_us});
+            break;
+        }
+        pawl_timer_tree_remove_earliest(link);
+        waiter->executor = executor;
+        pawl_wake(waiter);
+    }
+}
