@@ -1,0 +1,74 @@
+/* Between the step player and a target that runs scenarios. Firmware never uses it.
+   The player is not re-entrant: the target calls it masked, or from its most urgent interrupt. */
+#pragma once
+
+#include <pawl/check.h>
+#include <pawl/protocol.h>
+
+/* ---- The player, called by the target ---- */
+
+/* Greets the client. The target then sets its clock to `start_us`, and calls start before main. */
+const pawl_setup *pawl_player_connect(void);
+
+/* Where code takes time, what is due at t happens a little later: `slack_us` allows for that. */
+void pawl_player_start(uint64_t slack_us);
+
+/* When the player next wants to run, by the firmware's clock. Any event may change it. */
+extern uint64_t pawl_player_due_us;
+
+/* Call it once that time has come and the firmware has dealt with all that was due by then.
+   Returns true if it gave the firmware something new to react to. */
+bool pawl_player_run(void);
+
+/* Tells the client that the run is alive. */
+void pawl_player_progress(void);
+
+/* main has returned. This comes back only if there are steps left to play. */
+void pawl_player_exited(int status);
+
+_Noreturn void pawl_player_refuse(const char *reason);
+
+/* The serial console: what the firmware writes, and what the scenario has sent it. */
+void pawl_console_write(const char *bytes, size_t size);
+bool pawl_console_has_input(void);
+bool pawl_console_read(uint8_t *byte);
+
+/* <pawl/test.h>: a firing that the outside world still owes. */
+typedef struct {
+    void (*event)(void); /* Null for an interrupt. */
+    unsigned line;
+} pawl_firing;
+
+/* Takes one that can come now, if there is any. */
+bool pawl_chance_take(pawl_firing *firing);
+void pawl_chance_add(pawl_firing firing, unsigned times);
+extern unsigned pawl_chance_sources; /* How many still owe a firing. */
+
+/* For targets that use the software pins: the body of their pin interrupt. */
+void pawl_soft_pins_interrupt(void);
+
+/* ---- The target, called by the player ---- */
+
+/* The link. Both block until done, with the firmware's clock paused. */
+void pawl_harness_send(const void *bytes, size_t size);
+void pawl_harness_receive(void *bytes, size_t size);
+
+/* The verdict is sent. */
+_Noreturn void pawl_harness_halt(void);
+
+/* Drives a pin from outside, or lets go of it. The target records a PAWL_EVENT_PIN for each change
+   of level, whoever causes it. */
+void pawl_harness_drive_pin(unsigned pin, unsigned level);
+
+/* Pends the interrupt that calls pawl_soft_pins_interrupt. */
+void pawl_harness_pend_pins(void);
+
+/* The firmware has looked at a pin, and so may be waiting for it in a loop. */
+void pawl_harness_input_polled(void);
+
+void pawl_harness_serial_arrived(void);
+bool pawl_harness_line_pending(unsigned line);
+pawl_activity pawl_harness_activity(void);
+
+/* Where the firmware is, from the innermost frame on. Returns how many addresses it stored. */
+size_t pawl_harness_backtrace(uintptr_t *addresses, size_t capacity);

@@ -1,0 +1,121 @@
+/* The messages between the step player and its client. docs/protocol.md tells the conversation.
+   Times count microseconds from entry to main. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+enum {
+    PAWL_PROTOCOL_VERSION = 1,
+    PAWL_REPLY_MAX = 4096, /* Bytes in one reply from the client. */
+    PAWL_TEXT_MAX = 1024,  /* Bytes in one text of a message. */
+    PAWL_MESSAGE_NUMBERS = 6,
+    PAWL_MESSAGE_TEXTS = 3,
+    PAWL_MESSAGE_MAX = 2 + 10 * PAWL_MESSAGE_NUMBERS + (2 + PAWL_TEXT_MAX) * PAWL_MESSAGE_TEXTS,
+};
+
+typedef enum {
+    /* Steps, from the client. */
+    PAWL_STEP_END,
+    PAWL_STEP_DELAY,        /* duration */
+    PAWL_STEP_SET_PIN,      /* pin, level */
+    PAWL_STEP_EXPECT_PIN,   /* pin, level */
+    PAWL_STEP_WAIT_PIN,     /* pin, level, duration: the timeout */
+    PAWL_STEP_HOLD,         /* pin, level, duration */
+    PAWL_STEP_EDGE,         /* pin, level, least and most: since the step before */
+    PAWL_STEP_PULSE,        /* The same, but since the pin last changed. */
+    PAWL_STEP_DUTY,         /* pin, level, duration, least and most: time at that level */
+    PAWL_STEP_WRITE_SERIAL, /* text, duration: how long to wait for room */
+    PAWL_STEP_WAIT_SERIAL,  /* text, duration: the timeout */
+    PAWL_STEP_ORDER,        /* text: task names, each ended by a null byte; duration: the timeout */
+    PAWL_STEP_KINDS,
+
+    PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
+
+    /* Questions from the player, each answered by one reply. */
+    PAWL_MESSAGE_HELLO = 64,
+    PAWL_MESSAGE_WANT_STEPS,
+    PAWL_MESSAGE_RECALL, /* The reply is the serial output from that offset on. */
+
+    /* News from the player. */
+    PAWL_MESSAGE_SERIAL,
+    PAWL_MESSAGE_PROGRESS,
+    PAWL_MESSAGE_EVENT,
+    PAWL_MESSAGE_STEP_BEGUN,
+
+    /* The post-mortem of a failure, and then the end of every run. */
+    PAWL_MESSAGE_RECENT_EVENT,
+    PAWL_MESSAGE_TASK,
+    PAWL_MESSAGE_FRAME,
+    PAWL_MESSAGE_SITE, /* The fault's site, and then the earlier one. */
+    PAWL_MESSAGE_VERDICT,
+} pawl_message_kind;
+
+enum { PAWL_LEVEL_FLOATING = 2 };
+
+typedef enum {
+    PAWL_VERDICT_PASSED,
+    PAWL_VERDICT_MISMATCH, /* The step saw something else than it expected. */
+    PAWL_VERDICT_TIMEOUT,  /* The step saw nothing in time. */
+    PAWL_VERDICT_FAULT,    /* seen: a pawl_fault */
+    PAWL_VERDICT_EXIT,     /* seen: the status, which is not 0 */
+    PAWL_VERDICT_REFUSED,  /* The target cannot do what is asked. */
+} pawl_verdict;
+
+typedef enum { PAWL_FIRMWARE_RUNNING, PAWL_FIRMWARE_ASLEEP, PAWL_FIRMWARE_EXITED } pawl_activity;
+
+typedef struct {
+    const char *bytes;
+    size_t length;
+} pawl_text;
+
+typedef struct {
+    uint64_t pin, level, duration_us, least_us, most_us;
+} pawl_step;
+
+typedef struct {
+    uint64_t has_steps, stream_events, seed, start_us, work_limit;
+} pawl_setup;
+
+typedef struct {
+    pawl_message_kind kind;
+    union {
+        uint64_t numbers[PAWL_MESSAGE_NUMBERS];
+        pawl_step step;
+        pawl_setup setup;
+        uint64_t version; /* HELLO */
+        uint64_t time_us; /* WANT_STEPS, PROGRESS */
+        uint64_t offset;  /* RECALL */
+        uint64_t address; /* FRAME, from the innermost on: within the instruction or the call */
+        uint64_t line;    /* SITE */
+        struct {
+            uint64_t time_us, kind, subject, value; /* A task's subject is its instance. */
+        } event;
+        struct {
+            uint64_t time_us, index; /* In the latest batch. */
+        } begun;
+        struct {
+            uint64_t instance, priority, state, line, deadline_us;
+        } task;
+        struct {
+            uint64_t time_us, outcome, step_index, seen, seen_us, activity;
+        } verdict;
+    };
+    union {
+        pawl_text texts[PAWL_MESSAGE_TEXTS];
+        struct {
+            pawl_text text; /* Also the name of a task. */
+            pawl_text file;
+            pawl_text code; /* What stands at a site. */
+        };
+    };
+} pawl_message;
+
+/* Writes at most PAWL_MESSAGE_MAX bytes, and returns how many. Texts are cut at PAWL_TEXT_MAX. */
+size_t pawl_message_encode(const pawl_message *message, uint8_t *bytes);
+
+enum { PAWL_DECODE_INCOMPLETE = 0, PAWL_DECODE_MALFORMED = -1 };
+
+/* Returns how many bytes the message took, or one of the above. Its texts point into `bytes`. */
+ptrdiff_t pawl_message_decode(pawl_message *message, const uint8_t *bytes, size_t size);

@@ -1,0 +1,32 @@
+core_include = include_directories('include')
+
+core_sources = files(
+  'src/call.c',
+  'src/channel.c',
+  'src/claim.c',
+  'src/executor.c',
+  'src/gpio.c',
+  'src/irq.c',
+  'src/pool.c',
+  'src/signal.c',
+  'src/timer.c',
+  'src/trace.c',
+  'src/uart.c',
+)
+
+wire_source = files('player/wire.c')
+
+player_sources = wire_source + files(
+  'player/chance.c',
+  'player/console.c',
+  'player/link.c',
+  'player/order_step.c',
+  'player/pin_steps.c',
+  'player/player.c',
+  'player/serial_steps.c',
+  'player/verdict.c',
+)
+
+soft_pins_source = files('player/soft_pins.c')
+
+install_subdir('include/pawl', install_dir: get_option('includedir'))

@@ -1,0 +1,14 @@
+/* The player's end of the link. The client speaks only when asked, so the link needs no flow
+   control and its latency cannot change a verdict. */
+#pragma once
+
+#include <pawl/protocol.h>
+
+void pawl_link_tell(const pawl_message *message);
+void pawl_link_flush(void);
+
+/* Returns the size of the reply. */
+size_t pawl_link_ask(const pawl_message *question, uint8_t reply[PAWL_REPLY_MAX]);
+
+/* A null string is empty. */
+pawl_text pawl_text_of(const char *string);

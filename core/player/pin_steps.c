@@ -1,0 +1,178 @@
+/* The steps that drive and judge pins. A failure reports the level that it saw, and a time. */
+#include "player.h"
+
+/* While a step watches an event, this still holds the state before it. */
+static struct {
+    bool level;
+    uint64_t since_us;
+} pins[PAWL_PIN_COUNT];
+
+void pawl_pin_steps_start(uint64_t start_us)
+{
+    for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
+        pins[pin].since_us = start_us;
+    }
+}
+
+void pawl_pin_steps_note(const pawl_event *event)
+{
+    pins[event->subject].level = event->value;
+    pins[event->subject].since_us = event->time_us;
+}
+
+static bool concerns(const pawl_play *play, const pawl_event *event)
+{
+    return event->subject == play->message.step.pin;
+}
+
+static bool has_level(const pawl_play *play)
+{
+    return pins[play->message.step.pin].level == play->message.step.level;
+}
+
+static _Noreturn void fail_with_level(const pawl_play *play, pawl_verdict outcome)
+{
+    const uint64_t pin = play->message.step.pin;
+    pawl_conclude(outcome, pins[pin].level, pawl_client_time(pins[pin].since_us), NULL);
+}
+
+static bool set_pin(pawl_play *play)
+{
+    pawl_harness_drive_pin((unsigned)play->message.step.pin, (unsigned)play->message.step.level);
+    return true;
+}
+
+const pawl_step_rules pawl_set_pin_rules = {.look = set_pin, .stimulates = true};
+
+static bool expect_level(pawl_play *play)
+{
+    if (!has_level(play)) {
+        fail_with_level(play, PAWL_VERDICT_MISMATCH);
+    }
+    return true;
+}
+
+const pawl_step_rules pawl_expect_pin_rules = {.look = expect_level};
+
+static bool look_for_level(pawl_play *play)
+{
+    if (has_level(play)) {
+        return true;
+    }
+    if (play->waiting) {
+        fail_with_level(play, PAWL_VERDICT_TIMEOUT);
+    }
+    pawl_player_due_us = pawl_step_end_us(play);
+    return false;
+}
+
+static bool watch_for_level(pawl_play *play, const pawl_event *event)
+{
+    return concerns(play, event) && event->value == play->message.step.level;
+}
+
+const pawl_step_rules pawl_wait_pin_rules = {
+    .look = look_for_level, .watch = watch_for_level, .watched = PAWL_EVENT_PIN};
+
+static bool look_at_hold(pawl_play *play)
+{
+    if (play->waiting) {
+        return true;
+    }
+    expect_level(play);
+    pawl_player_due_us = pawl_step_end_us(play);
+    return false;
+}
+
+/* A level that lasts exactly as long as the hold has held. */
+static bool watch_hold(pawl_play *play, const pawl_event *event)
+{
+    if (play->waiting && concerns(play, event) &&
+        pawl_later_us(event->time_us, play->slack_us) < pawl_step_end_us(play)) {
+        pawl_conclude(PAWL_VERDICT_MISMATCH, event->value, pawl_client_time(event->time_us), NULL);
+    }
+    return false;
+}
+
+const pawl_step_rules pawl_hold_rules = {
+    .look = look_at_hold, .watch = watch_hold, .watched = PAWL_EVENT_PIN};
+
+static bool begin_edge(pawl_play *play)
+{
+    const uint64_t latest_us =
+        pawl_later_us(pawl_later_us(play->start_us, play->message.step.most_us), play->slack_us);
+    pawl_player_due_us = latest_us > pawl_player_due_us ? latest_us : pawl_player_due_us;
+    return false;
+}
+
+static bool begin_pulse(pawl_play *play)
+{
+    play->start_us = pins[play->message.step.pin].since_us;
+    return begin_edge(play);
+}
+
+static bool miss_edge(pawl_play *play)
+{
+    fail_with_level(play, PAWL_VERDICT_TIMEOUT);
+}
+
+static bool within_bounds(const pawl_play *play, uint64_t time_us, uint64_t slack_us)
+{
+    return pawl_later_us(time_us, slack_us) >= play->message.step.least_us &&
+           time_us <= pawl_later_us(play->message.step.most_us, slack_us);
+}
+
+static bool watch_edge(pawl_play *play, const pawl_event *event)
+{
+    if (!concerns(play, event)) {
+        return false;
+    }
+    const uint64_t after_us = event->time_us - play->start_us;
+    if (event->value != play->message.step.level ||
+        !within_bounds(play, after_us, play->slack_us)) {
+        pawl_conclude(PAWL_VERDICT_MISMATCH, event->value, after_us, NULL);
+    }
+    return true;
+}
+
+const pawl_step_rules pawl_edge_rules = {
+    .begin = begin_edge, .look = miss_edge, .watch = watch_edge, .watched = PAWL_EVENT_PIN};
+const pawl_step_rules pawl_pulse_rules = {
+    .begin = begin_pulse, .look = miss_edge, .watch = watch_edge, .watched = PAWL_EVENT_PIN};
+
+static bool begin_duty(pawl_play *play)
+{
+    pawl_player_due_us = pawl_step_end_us(play);
+    return false;
+}
+
+/* Counts the pin's present stretch, as far as it lies in the window and before `until_us`. */
+static void count_stretch(pawl_play *play, uint64_t until_us)
+{
+    const uint64_t since_us = pins[play->message.step.pin].since_us;
+    const uint64_t from_us = since_us > play->start_us ? since_us : play->start_us;
+    const uint64_t to_us = until_us < pawl_step_end_us(play) ? until_us : pawl_step_end_us(play);
+    if (has_level(play) && to_us > from_us) {
+        play->progress += to_us - from_us;
+    }
+}
+
+static bool watch_duty(pawl_play *play, const pawl_event *event)
+{
+    if (concerns(play, event)) {
+        count_stretch(play, event->time_us);
+    }
+    return false;
+}
+
+static bool judge_duty(pawl_play *play)
+{
+    count_stretch(play, PAWL_NEVER_US);
+    if (!within_bounds(play, play->progress, 0)) {
+        pawl_conclude(PAWL_VERDICT_MISMATCH, play->message.step.level, play->progress, NULL);
+    }
+    return true;
+}
+
+const pawl_step_rules pawl_duty_rules = {
+    .begin = begin_duty, .look = judge_duty, .watch = watch_duty, .watched = PAWL_EVENT_PIN};

@@ -1,0 +1,173 @@
+/* Fetches steps from the client and plays them one after another. */
+#include "player.h"
+#include "link.h"
+
+uint64_t pawl_player_due_us = PAWL_NEVER_US;
+
+static pawl_setup setup;
+static pawl_play play;
+static const pawl_step_rules *rules;
+
+static struct {
+    size_t size;
+    size_t position;
+    size_t taken;
+    uint8_t bytes[PAWL_REPLY_MAX];
+} batch;
+
+static bool look_at_end(pawl_play *unused __attribute__((unused)))
+{
+    pawl_conclude(PAWL_VERDICT_PASSED, 0, 0, NULL);
+}
+
+static bool begin_delay(pawl_play *delay)
+{
+    pawl_player_due_us = pawl_step_end_us(delay);
+    return false;
+}
+
+static bool look_at_delay(pawl_play *unused __attribute__((unused)))
+{
+    return true;
+}
+
+static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
+    [PAWL_STEP_END] = &(const pawl_step_rules){.look = look_at_end},
+    [PAWL_STEP_DELAY] = &(const pawl_step_rules){.begin = begin_delay, .look = look_at_delay},
+    [PAWL_STEP_SET_PIN] = &pawl_set_pin_rules,
+    [PAWL_STEP_EXPECT_PIN] = &pawl_expect_pin_rules,
+    [PAWL_STEP_WAIT_PIN] = &pawl_wait_pin_rules,
+    [PAWL_STEP_HOLD] = &pawl_hold_rules,
+    [PAWL_STEP_EDGE] = &pawl_edge_rules,
+    [PAWL_STEP_PULSE] = &pawl_pulse_rules,
+    [PAWL_STEP_DUTY] = &pawl_duty_rules,
+    [PAWL_STEP_WRITE_SERIAL] = &pawl_write_serial_rules,
+    [PAWL_STEP_WAIT_SERIAL] = &pawl_wait_serial_rules,
+    [PAWL_STEP_ORDER] = &pawl_order_rules,
+};
+
+uint64_t pawl_client_time(uint64_t time_us)
+{
+    return time_us == PAWL_NEVER_US
+               ? time_us
+               : pawl_between((pawl_instant){setup.start_us}, (pawl_instant){time_us}).us;
+}
+
+size_t pawl_player_step_index(void)
+{
+    return batch.taken ? batch.taken - 1 : 0;
+}
+
+static void fetch_step(pawl_message *step)
+{
+    if (batch.position == batch.size) {
+        batch.size = pawl_link_ask(&(pawl_message){.kind = PAWL_MESSAGE_WANT_STEPS,
+                                                   .time_us = pawl_client_time(play.start_us)},
+                                   batch.bytes);
+        batch.position = 0;
+        batch.taken = 0;
+    }
+    const ptrdiff_t size =
+        pawl_message_decode(step, batch.bytes + batch.position, batch.size - batch.position);
+    if (size <= 0 || step->kind >= PAWL_STEP_KINDS || step->step.pin >= PAWL_PIN_COUNT) {
+        pawl_player_refuse("the client sent a malformed step");
+    }
+    batch.position += (size_t)size;
+    batch.taken++;
+}
+
+static void choose_observed_events(void)
+{
+    /* Pins are always observed: their history matters to later steps. */
+    const uint32_t watched = rules && rules->watch ? 1U << rules->watched : 0;
+    pawl_trace.observed_kinds = setup.stream_events ? UINT32_MAX : 1U << PAWL_EVENT_PIN | watched;
+}
+
+/* The step in hand ended at `time_us`. */
+static void advance(uint64_t time_us)
+{
+    do {
+        play.start_us = time_us;
+        play.waiting = false;
+        play.progress = 0;
+        fetch_step(&play.message);
+        if (setup.stream_events) {
+            pawl_link_tell(&(pawl_message){
+                .kind = PAWL_MESSAGE_STEP_BEGUN,
+                .begun = {pawl_client_time(time_us), pawl_player_step_index()},
+            });
+        }
+        rules = rules_by_kind[play.message.kind];
+        pawl_player_due_us = time_us;
+    } while (rules->begin && rules->begin(&play));
+    choose_observed_events();
+}
+
+static void observe(const pawl_event *event)
+{
+    if (setup.stream_events) {
+        pawl_tell_event(PAWL_MESSAGE_EVENT, event);
+    }
+    const bool done =
+        rules && rules->watch && rules->watched == event->kind && rules->watch(&play, event);
+    if (event->kind == PAWL_EVENT_PIN) {
+        pawl_pin_steps_note(event);
+    }
+    if (done) {
+        advance(event->time_us);
+    }
+}
+
+bool pawl_player_run(void)
+{
+    const bool stimulates = rules->stimulates;
+    const uint64_t due_us = pawl_player_due_us;
+    if (!rules->look(&play)) {
+        play.waiting = true;
+        return false;
+    }
+    /* The scenario keeps its own time, so lateness on a device does not add up. */
+    advance(due_us);
+    return stimulates;
+}
+
+const pawl_setup *pawl_player_connect(void)
+{
+    const size_t size = pawl_link_ask(
+        &(pawl_message){.kind = PAWL_MESSAGE_HELLO, .version = PAWL_PROTOCOL_VERSION}, batch.bytes);
+    pawl_message reply;
+    if (pawl_message_decode(&reply, batch.bytes, size) <= 0 || reply.kind != PAWL_MESSAGE_SETUP) {
+        pawl_player_refuse("the client sent a malformed set-up");
+    }
+    setup = reply.setup;
+    return &setup;
+}
+
+void pawl_player_start(uint64_t slack_us)
+{
+    play.slack_us = slack_us;
+    pawl_chance_seed(setup.seed);
+    pawl_pin_steps_start(setup.start_us);
+    pawl_trace.observer = observe;
+    choose_observed_events();
+    if (setup.has_steps) {
+        advance(setup.start_us);
+    }
+}
+
+void pawl_player_progress(void)
+{
+    pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_PROGRESS,
+                                   .time_us = pawl_client_time(pawl_port_now().us)});
+    pawl_link_flush();
+}
+
+void pawl_player_exited(int status)
+{
+    if (status != 0) {
+        pawl_conclude(PAWL_VERDICT_EXIT, (uint64_t)status, 0, NULL);
+    }
+    if (!setup.has_steps) {
+        pawl_conclude(PAWL_VERDICT_PASSED, 0, 0, NULL);
+    }
+}

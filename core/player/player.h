@@ -1,0 +1,59 @@
+/* What the parts of the player share. */
+#pragma once
+
+#include <pawl/harness.h>
+#include <pawl/trace.h>
+
+/* The step in hand. Its times are the firmware's clock's. */
+typedef struct {
+    pawl_message message;
+    uint64_t start_us; /* When the step before it ended. */
+    uint64_t slack_us;
+    bool waiting;      /* Its first look, at the start, is behind it. */
+    uint64_t progress; /* The step's own count. */
+} pawl_play;
+
+/* A kind of step. Each function returns true if the step is done, and may set pawl_player_due_us.
+   A step watches from the moment that the one before it ends, so it misses no reaction; it looks
+   only when it is due and the firmware has settled. It is first due at its start. */
+typedef struct {
+    bool (*begin)(pawl_play *play); /* Optional. */
+    bool (*look)(pawl_play *play);
+    bool (*watch)(pawl_play *play, const pawl_event *event); /* Optional. */
+    pawl_event_kind watched;
+    bool stimulates;
+} pawl_step_rules;
+
+extern const pawl_step_rules pawl_set_pin_rules, pawl_expect_pin_rules, pawl_wait_pin_rules,
+    pawl_hold_rules, pawl_edge_rules, pawl_pulse_rules, pawl_duty_rules, pawl_write_serial_rules,
+    pawl_wait_serial_rules, pawl_order_rules;
+
+static inline uint64_t pawl_later_us(uint64_t time_us, uint64_t duration_us)
+{
+    return pawl_after((pawl_instant){time_us}, pawl_us(duration_us)).us;
+}
+
+static inline uint64_t pawl_step_end_us(const pawl_play *play)
+{
+    return pawl_later_us(play->start_us, play->message.step.duration_us);
+}
+
+/* From the firmware's clock to the client's, which starts at main. */
+uint64_t pawl_client_time(uint64_t time_us);
+size_t pawl_player_step_index(void);
+
+void pawl_pin_steps_start(uint64_t start_us);
+void pawl_pin_steps_note(const pawl_event *event);
+
+/* Consumes the serial output up to the end of the first match, if there is one. */
+bool pawl_console_find(pawl_text pattern);
+/* Where the output that no match has consumed begins. */
+uint64_t pawl_console_unmatched(void);
+/* Takes all of the text, or none if there is no room. */
+bool pawl_console_feed(pawl_text text);
+
+void pawl_chance_seed(uint64_t seed);
+
+void pawl_tell_event(pawl_message_kind kind, const pawl_event *event);
+_Noreturn void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us,
+                             const char *text);
