@@ -1,0 +1,67 @@
+/* The simulator's inline half of <pawl/port.h>. */
+#pragma once
+
+#include <pawl/time.h>
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#define PAWL_PORT_LINE_COUNT 64
+
+typedef struct {
+    uint64_t now_us;
+    uint64_t alarm_us;
+    unsigned pending_devices; /* The port's own interrupts. */
+    bool masked;
+    bool interrupt_due; /* Something is pending that is more urgent than `level`. */
+    uint8_t level;      /* The priority of the running handler, or 0. */
+} pawl_sim_core;
+
+extern pawl_sim_core pawl_sim;
+
+void pawl_sim_take_interrupts(void);
+void pawl_sim_ring_alarm(void);
+
+static inline void pawl_port_mask(void)
+{
+    pawl_sim.masked = true;
+}
+
+static inline void pawl_port_unmask(void)
+{
+    pawl_sim.masked = false;
+    if (__builtin_expect(pawl_sim.interrupt_due, false)) {
+        pawl_sim_take_interrupts();
+    }
+}
+
+static inline bool pawl_port_masked(void)
+{
+    return pawl_sim.masked;
+}
+
+static inline bool pawl_port_in_handler(void)
+{
+    return pawl_sim.level > 0;
+}
+
+/* Inlined even without optimisation, so that it speaks of its caller. */
+__attribute__((always_inline)) static inline uintptr_t pawl_port_stack_pointer(void)
+{
+    return (uintptr_t)__builtin_dwarf_cfa();
+}
+
+static inline pawl_instant pawl_port_now(void)
+{
+    return (pawl_instant){pawl_sim.now_us};
+}
+
+static inline void pawl_port_alarm_by(pawl_instant deadline)
+{
+    if (deadline.us < pawl_sim.alarm_us) {
+        pawl_sim.alarm_us = deadline.us;
+        if (deadline.us <= pawl_sim.now_us) {
+            pawl_sim_ring_alarm();
+        }
+    }
+}

@@ -1,0 +1,79 @@
+sim_include = include_directories('include')
+
+# What the simulator shares with the 32-bit targets, so that firmware means the same on all.
+sim_abi_flags = ['-funsigned-char', '-fshort-enums']
+
+sim_library = static_library(
+  'pawl-sim',
+  core_sources,
+  player_sources,
+  soft_pins_source,
+  'src/boot.c',
+  'src/clock.c',
+  'src/console.c',
+  'src/crash.c',
+  'src/fingerprint.c',
+  'src/nvic.c',
+  'src/spin.c',
+  'src/watchdog.c',
+  c_args: sim_abi_flags + ['-D_GNU_SOURCE', '-fno-stack-protector', '-fno-pie', '-fno-tree-vectorize'],
+  include_directories: [core_include, sim_include],
+  pic: false,
+  # Firmware runs equally fast, and backtraces tell Pawl's frames apart, in any build type.
+  override_options: ['optimization=2', 'debug=true', 'b_lto=false'],
+  install: true,
+)
+
+# The flags for firmware, stated once: for `pawl`, and through pkg-config for users' own builds.
+sim_sanitizer_flags = []
+if get_option('b_sanitize') != 'none'
+  sim_sanitizer_flags += '-fsanitize=' + get_option('b_sanitize')
+endif
+sim_common_flags = sim_abi_flags + sim_sanitizer_flags + [
+  '-std=gnu11',
+  '-g',
+  '-O2',
+  '-fno-pie',
+  '-fno-optimize-sibling-calls',
+  '-fno-tree-vectorize',
+  '-fsanitize-coverage=trace-pc',
+]
+sim_flags = {
+  'gcc': sim_common_flags,
+  # clang would leave the hook out of a loop of one block.
+  'clang': sim_common_flags + ['-fsanitize-coverage=no-prune'],
+}
+sim_link_flags = sim_sanitizer_flags + ['-no-pie', '-Wl,--undefined=pawl_sim_boot', '-lm']
+
+install_headers('include/pawl_port.h', subdir: 'pawl-sim')
+import('pkgconfig').generate(
+  sim_library,
+  description: 'Firmware for Pawl\'s simulator',
+  subdirs: ['.', 'pawl-sim'],
+  extra_cflags: sim_flags[cc.get_id()],
+  libraries: sim_link_flags,
+)
+
+sim_include_dirs = {
+  'built': [source_dir / 'core/include', source_dir / 'sim/include'],
+  'installed': [include_dir, include_dir / 'pawl-sim'],
+}
+sim_target = {
+  'compiler': [' '.join(cc.cmd_array())],
+  'compiler-is-clang': [(cc.get_id() == 'clang').to_string()],
+  'compiler-variable': ['CC'],
+  'gcc-flags': sim_flags['gcc'],
+  'clang-flags': sim_flags['clang'],
+  'link-flags': sim_link_flags,
+  'own-dirs': [source_dir / 'core', source_dir / 'sim', include_dir / 'pawl', include_dir / 'pawl-sim'],
+}
+targets += {
+  'sim': {
+    'common': sim_target,
+    'built': {'include-dirs': sim_include_dirs['built'], 'libraries': [sim_library.full_path()]},
+    'installed': {
+      'include-dirs': sim_include_dirs['installed'],
+      'libraries': [get_option('libdir') / 'libpawl-sim.a'],
+    },
+  },
+}

@@ -1,0 +1,70 @@
+/* Before and after main, and the link: a socket that `pawl` passes in. */
+#include "sim.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { LINK_FD = 3, EXIT_NO_LINK = 2 };
+
+static _Noreturn void lose_link(void)
+{
+    dprintf(STDERR_FILENO, "This is firmware for Pawl's simulator; start it with `pawl run`.\n");
+    _exit(EXIT_NO_LINK);
+}
+
+void pawl_harness_send(const void *bytes, size_t size)
+{
+    for (const char *next = bytes; size;) {
+        const ssize_t sent = write(LINK_FD, next, size);
+        if (sent <= 0) {
+            lose_link();
+        }
+        next += sent;
+        size -= (size_t)sent;
+    }
+}
+
+void pawl_harness_receive(void *bytes, size_t size)
+{
+    for (char *next = bytes; size;) {
+        const ssize_t received = read(LINK_FD, next, size);
+        if (received <= 0) {
+            lose_link();
+        }
+        next += received;
+        size -= (size_t)received;
+    }
+}
+
+void pawl_harness_halt(void)
+{
+    _exit(EXIT_SUCCESS);
+}
+
+/* Whether main returned or exit was called, the firmware is over; the steps may not be. */
+static void firmware_exited(int status, void *unused __attribute__((unused)))
+{
+    fflush(stdout);
+    pawl_port_mask();
+    pawl_sim_activity = PAWL_FIRMWARE_EXITED;
+    pawl_player_exited(status);
+    for (;;) {
+        pawl_sim_advance(PAWL_NEVER_US);
+    }
+}
+
+/* It runs before the firmware's own constructors. The linker is told to keep it. */
+__attribute__((constructor(101))) void pawl_sim_boot(int argc __attribute__((unused)), char **argv)
+{
+    pawl_sim_fingerprint_start(argv);
+    pawl_sim_crash_start();
+    pawl_sim_console_start();
+    on_exit(firmware_exited, NULL);
+
+    const pawl_setup *setup = pawl_player_connect();
+    pawl_sim.now_us = setup->start_us;
+    pawl_sim_spin_start(setup);
+    pawl_player_start(0);
+    pawl_sim_watchdog_start();
+}

@@ -1,0 +1,103 @@
+/* Virtual time. It moves only when the firmware sleeps, declares work or spins. */
+#include "sim.h"
+
+/* A loop that counts as it polls the clock never repeats its state, so only its length shows it. */
+enum { READS_THAT_MAKE_A_SPIN = 100000 };
+
+pawl_sim_core pawl_sim = {.alarm_us = PAWL_NEVER_US};
+pawl_activity pawl_sim_activity;
+
+pawl_activity pawl_harness_activity(void)
+{
+    return pawl_sim_activity;
+}
+
+void pawl_sim_ring_alarm(void)
+{
+    pawl_sim.alarm_us = PAWL_NEVER_US;
+    pawl_sim_raise(PAWL_SIM_ALARM);
+}
+
+__attribute__((noinline)) static void run_player(void)
+{
+    if (pawl_player_due_us > pawl_sim.now_us) {
+        pawl_sim.now_us = pawl_player_due_us;
+    }
+    pawl_spin.steps++;
+    const uint32_t state = pawl_critical_enter();
+    if (pawl_player_run()) {
+        /* Code that polls must get to see the stimulus before time, or the next step, goes on. */
+        pawl_spin.clock.spinner = NULL;
+        pawl_spin.rested = true;
+    }
+    pawl_sim.masked = state;
+}
+
+/* The player comes last at any instant: after the alarm, and after work that ends then. */
+static inline bool advance(uint64_t limit_us)
+{
+    const uint64_t alarm_us = pawl_sim.alarm_us;
+    if (alarm_us <= pawl_player_due_us && alarm_us <= limit_us) {
+        if (alarm_us == PAWL_NEVER_US) {
+            return false;
+        }
+        pawl_sim.now_us = alarm_us;
+        pawl_sim_ring_alarm();
+    } else if (pawl_player_due_us < limit_us) {
+        run_player();
+    } else {
+        pawl_sim.now_us = limit_us;
+    }
+    return true;
+}
+
+bool pawl_sim_advance(uint64_t limit_us)
+{
+    return advance(limit_us);
+}
+
+void pawl_port_sleep(void)
+{
+    while (!pawl_sim.interrupt_due) {
+        if (pawl_chance_sources && pawl_sim_fire()) {
+            continue;
+        }
+        pawl_sim_activity = PAWL_FIRMWARE_ASLEEP;
+        pawl_spin.rested = true;
+        pawl_spin.clock.spinner = NULL;
+        if (!advance(PAWL_NEVER_US)) {
+            pawl_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it",
+                      NULL, NULL);
+        }
+        pawl_sim_activity = PAWL_FIRMWARE_RUNNING;
+    }
+}
+
+void pawl_work(pawl_duration duration)
+{
+    while (duration.us) {
+        const pawl_instant start = pawl_port_now();
+        pawl_spin.rested = true;
+        if (!pawl_sim_advance(pawl_after(start, duration).us)) {
+            pawl_fail(PAWL_FAULT_LIVELOCK, "this work never ends", NULL, NULL);
+        }
+        duration.us -= pawl_between(start, pawl_port_now()).us;
+        pawl_critical_exit(pawl_sim.masked);
+    }
+}
+
+/* Only the read that spins moves the clock, so code after the loop sees the time at which it ended.
+ */
+pawl_instant pawl_now(void)
+{
+    const void *reader = __builtin_return_address(0);
+    pawl_spin.clock.last_reader = reader;
+    if (reader == pawl_spin.clock.spinner) {
+        pawl_spin.rested = true;
+        pawl_sim_advance(pawl_sim.now_us + 1);
+        pawl_critical_exit(pawl_sim.masked);
+    } else if (++pawl_spin.clock.reads >= READS_THAT_MAKE_A_SPIN) {
+        pawl_spin.clock.spinner = reader;
+    }
+    return pawl_port_now();
+}

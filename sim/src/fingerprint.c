@@ -1,0 +1,81 @@
+/* Digests of all the state that firmware can have: its stack, and the process's data and heap. The
+   C library's data counts too, or a loop over rand() would look like a wait. */
+#include "sim.h"
+
+#include <pawl/trace.h>
+
+#include <link.h>
+#include <malloc.h>
+#include <unistd.h>
+
+static uintptr_t stack_top;
+static uintptr_t heap_start;
+
+void pawl_sim_fingerprint_start(const void *top)
+{
+    stack_top = (uintptr_t)top;
+    /* Keeps the heap in one piece, and its start where it is now: nothing is allocated yet. */
+    mallopt(M_MMAP_MAX, 0);
+    heap_start = (uintptr_t)sbrk(0);
+}
+
+static uint64_t mix(uint64_t digest, uint64_t word)
+{
+    digest = (digest ^ word) * 0x9E3779B97F4A7C15U;
+    return digest ^ digest >> 32;
+}
+
+/* A sum, so that ranges combine and no word waits for the one before. */
+__attribute__((no_sanitize("address"))) static uint64_t digest(uintptr_t start, uintptr_t end)
+{
+    typedef uint64_t any_word __attribute__((may_alias));
+    uint64_t sum = 0;
+    for (uintptr_t address = start & ~(uintptr_t)7; address < end; address += sizeof(any_word)) {
+        sum += mix(address * 0xD6E8FEB86659FD93U, *(const any_word *)address);
+    }
+    return sum;
+}
+
+uint64_t pawl_sim_stack_print(const void *stack)
+{
+    return digest((uintptr_t)stack, stack_top);
+}
+
+/* Digests a range around the simulator's own bookkeeping, which the watchdog may change at any
+   moment, and around the trace, which tells of the past and cannot bear on the future. */
+static uint64_t digest_state(uintptr_t start, uintptr_t end)
+{
+    const struct {
+        uintptr_t start, end;
+    } holes[] = {{(uintptr_t)&pawl_spin, (uintptr_t)(&pawl_spin + 1)},
+                 {(uintptr_t)&pawl_trace, (uintptr_t)(&pawl_trace + 1)}};
+    const size_t lower = holes[0].start > holes[1].start;
+
+    uint64_t sum = 0;
+    for (size_t i = 0; i < 2; i++) {
+        if (start <= holes[i ^ lower].start && holes[i ^ lower].end <= end) {
+            sum += digest(start, holes[i ^ lower].start);
+            start = holes[i ^ lower].end;
+        }
+    }
+    return sum + digest(start, end);
+}
+
+static int add_object(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *sum)
+{
+    for (unsigned i = 0; i < object->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &object->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && segment->p_flags & PF_W) {
+            const uintptr_t start = object->dlpi_addr + segment->p_vaddr;
+            *(uint64_t *)sum += digest_state(start, start + segment->p_memsz);
+        }
+    }
+    return 0;
+}
+
+uint64_t pawl_sim_memory_print(void)
+{
+    uint64_t sum = digest(heap_start, (uintptr_t)sbrk(0));
+    dl_iterate_phdr(add_object, &sum);
+    return sum;
+}
