@@ -1,0 +1,23 @@
+project(
+  'pawl',
+  'c',
+  version: '0.1.0',
+  license: 'MIT',
+  meson_version: '>= 0.61',
+  default_options: ['c_std=gnu11', 'warning_level=2', 'buildtype=debugoptimized'],
+)
+
+cc = meson.get_compiler('c')
+add_project_arguments('-Wshadow', '-Wstrict-prototypes', language: 'c')
+
+source_dir = meson.project_source_root()
+include_dir = get_option('includedir')
+data_dir = get_option('datadir') / 'pawl'
+
+# Each port adds how `pawl` builds firmware for it: the keys of targets.ini, each with a list, that
+# are 'common', or that hold in the 'built' tree or the 'installed' one.
+targets = {}
+
+subdir('core')
+subdir('sim')
+subdir('tools')

@@ -1,0 +1,71 @@
+tool_dependencies = [
+  dependency('glib-2.0', version: '>= 2.68'),
+  dependency('yaml-0.1'),
+  dependency('jansson', version: '>= 2.11'),
+  dependency('libdw'),
+]
+tool_args = [
+  '-D_GNU_SOURCE',
+  '-DPAWL_VERSION="@0@"'.format(meson.project_version()),
+  '-DPAWL_DATA_DIR="@0@"'.format(data_dir),
+]
+
+tool_library = static_library(
+  'pawl-tool',
+  wire_source,
+  'pawl/build.c',
+  'pawl/collect.c',
+  'pawl/device.c',
+  'pawl/display.c',
+  'pawl/document.c',
+  'pawl/image.c',
+  'pawl/locals.c',
+  'pawl/mismatch.c',
+  'pawl/options.c',
+  'pawl/pin_steps.c',
+  'pawl/post_mortem.c',
+  'pawl/quantity.c',
+  'pawl/report_json.c',
+  'pawl/report_junit.c',
+  'pawl/result.c',
+  'pawl/run.c',
+  'pawl/scenario.c',
+  'pawl/script.c',
+  'pawl/serial_log.c',
+  'pawl/session.c',
+  'pawl/steps.c',
+  'pawl/target.c',
+  'pawl/text.c',
+  'pawl/timeline.c',
+  'pawl/workshop.c',
+  c_args: tool_args,
+  include_directories: core_include,
+  dependencies: tool_dependencies,
+)
+tool = declare_dependency(
+  link_with: tool_library,
+  compile_args: tool_args,
+  include_directories: [core_include, include_directories('pawl')],
+  dependencies: tool_dependencies,
+)
+
+pawl = executable('pawl', 'pawl/main.c', dependencies: tool, install: true)
+
+# `pawl` reads the targets.ini beside it, or else the installed one.
+foreach layout, output : {'built': 'targets.ini', 'installed': 'installed.ini'}
+  lines = []
+  foreach name, description : targets
+    lines += '[@0@]'.format(name)
+    foreach key, list : description['common'] + description[layout]
+      lines += '@0@=@1@'.format(key, ';'.join(list))
+    endforeach
+  endforeach
+  written = configure_file(
+    input: 'targets.ini.in',
+    output: output,
+    configuration: {'targets': '\n'.join(lines)},
+  )
+  if layout == 'installed'
+    install_data(written, rename: 'targets.ini', install_dir: data_dir)
+  endif
+endforeach

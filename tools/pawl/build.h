@@ -1,0 +1,12 @@
+/* Builds firmware with ninja, in the user's cache folder. */
+#pragma once
+
+#include "scenario.h"
+#include "target.h"
+
+/* The same for firmware that builds to the same image. */
+char *build_key(const firmware *code, const target *chip);
+
+/* Returns the image's path. The compiler's warnings go to standard error, and its errors into
+   `error`. */
+char *build_firmware(const firmware *code, const target *chip, GError **error);

@@ -1,0 +1,30 @@
+/* A running target, and the link to its player. */
+#pragma once
+
+#include "image.h"
+
+#include <pawl/protocol.h>
+
+typedef struct {
+    GPid process; /* 0 once it is reaped. */
+    int link;
+    size_t size;
+    size_t position;
+    uint8_t inbox[16 * PAWL_MESSAGE_MAX];
+} device;
+
+device *device_start(const image *built, GError **error);
+
+/* After its verdict a target ends by itself, and may write out a profile as it does. */
+void device_await_end(device *running);
+
+/* Leaves no process behind. */
+void device_stop(device *running);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(device, device_stop)
+
+/* Waits for the next message, whose texts last until the next call. The error tells how the target
+   was lost. */
+bool device_receive(device *running, pawl_message *message, GError **error);
+
+/* A reply that cannot be sent shows as a lost target at the next receive. */
+void device_reply(device *running, const void *bytes, size_t size);

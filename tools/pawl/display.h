@@ -1,0 +1,25 @@
+/* What a person sees while tests run: output on standard output, and progress on standard error. */
+#pragma once
+
+#include "reports.h"
+#include "timeline.h"
+
+typedef struct {
+    bool quiet; /* Standard output belongs to --json. */
+    bool shows_timeline;
+    unsigned test_count;
+    unsigned test_number;
+    timeline story;
+    unsigned shown_line; /* Of the step last shown in the timeline. */
+    bool mid_line;       /* Plain firmware's output did not end in a newline. */
+    bool progress_shown;
+    int64_t next_progress_us;
+} display;
+
+display display_new(bool quiet, bool shows_timeline, unsigned test_count);
+void display_clear(display *screen);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(display, display_clear)
+
+session_listener display_message;
+void display_result(display *screen, const result *outcome);
+void display_summary(const display *screen, const summary *all);

@@ -1,0 +1,34 @@
+/* A built firmware, and what its debug information tells. */
+#pragma once
+
+#include "target.h"
+
+#include <elfutils/libdw.h>
+#include <stdint.h>
+
+typedef struct {
+    char *path;
+    const target *chip;
+    int descriptor;
+    Dwarf *dwarf; /* Null without debug information. */
+} image;
+
+/* A place in the user's source. */
+typedef struct {
+    char *function; /* May be null. */
+    char *file;
+    unsigned line;
+} location;
+
+image *image_open(const char *path, const target *chip, GError **error);
+void image_close(image *built);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, image_close)
+
+/* A path from the debug information, made absolute. */
+char *image_source_path(Dwarf_Die *unit, const char *path);
+bool image_is_own_source(const image *built, const char *absolute_path);
+
+GArray *locations_new(void);
+
+/* Appends the user's functions that are at an address, from the innermost inlined one on. */
+void image_locate(const image *built, uint64_t address, GArray *locations);

@@ -1,0 +1,126 @@
+#include "locals.h"
+
+#include "text.h"
+
+#include <pawl/waiter.h>
+
+#include <dwarf.h>
+
+/* Each await declares this in a block of its own. */
+#define AWAIT_MARK G_STRINGIFY(PAWL_WAITER)
+
+static int declared_line(Dwarf_Die *entry)
+{
+    int line = 0;
+    dwarf_decl_line(entry, &line);
+    return line;
+}
+
+/* libdw's own dwarf_decl_file takes DWARF 5's file 0, which clang uses, for "none". */
+static char *declared_path(Dwarf_Die *entry)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Word index = 0;
+    Dwarf_Die unit;
+    Dwarf_Files *files = NULL;
+    dwarf_formudata(dwarf_attr(entry, DW_AT_decl_file, &attribute), &index);
+    dwarf_getsrcfiles(dwarf_diecu(entry, &unit, NULL, NULL), &files, NULL);
+    const char *path = dwarf_filesrc(files, index, NULL, NULL);
+    return image_source_path(&unit, path ? path : "?");
+}
+
+static bool is_variable(Dwarf_Die *entry)
+{
+    return dwarf_tag(entry) == DW_TAG_variable && dwarf_diename(entry);
+}
+
+static bool is_on_stack(Dwarf_Die *variable, const char *path)
+{
+    Dwarf_Attribute attribute;
+    if (dwarf_hasattr(variable, DW_AT_declaration)) {
+        return false;
+    }
+    if (dwarf_attr(variable, DW_AT_location, &attribute)) {
+        Dwarf_Op *operations;
+        size_t count;
+        return dwarf_getlocation(&attribute, &operations, &count) != 0 || count != 1 ||
+               (operations[0].atom != DW_OP_addr && operations[0].atom != DW_OP_addrx);
+    }
+    /* It has no storage, so only its source tells a static from a local. */
+    g_autofree char *source = text_source_line(path, (unsigned)declared_line(variable));
+    return source && !g_regex_match_simple("\\bstatic\\b", source, 0, 0);
+}
+
+static bool is_users_local(Dwarf_Die *variable, const char *path)
+{
+    const char *name = dwarf_diename(variable);
+    const bool is_reserved = g_str_has_prefix(name, "pawl_") || g_str_has_prefix(name, "__");
+    return !is_reserved && !g_str_equal(name, "self") && is_on_stack(variable, path);
+}
+
+/* The line of the scope's first await that is on line `from` or later, or 0. */
+static int first_await(Dwarf_Die *scope, int from)
+{
+    int first = 0;
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        int line = 0;
+        if (dwarf_tag(&child) == DW_TAG_lexical_block) {
+            line = first_await(&child, from);
+        } else if (is_variable(&child) && g_str_equal(dwarf_diename(&child), AWAIT_MARK)) {
+            line = declared_line(&child);
+        }
+        if (line && line >= from && (!first || line < first)) {
+            first = line;
+        }
+    }
+    return first;
+}
+
+static void check_variable(Dwarf_Die *scope, Dwarf_Die *variable, GString *faults)
+{
+    const int line = declared_line(variable);
+    const int await_line = first_await(scope, line);
+    g_autofree char *path = await_line ? declared_path(variable) : NULL;
+    if (path && is_users_local(variable, path)) {
+        g_autofree char *shown = text_path(path);
+        g_string_append_printf(faults,
+                               "\n%s:%d: the local `%s` lives across the await on line %d, which "
+                               "gives up the stack; make it a field of `self`, or close its scope "
+                               "with braces before the await",
+                               shown, line, dwarf_diename(variable), await_line);
+    }
+}
+
+static void check_scope(Dwarf_Die *scope, GString *faults)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_lexical_block) {
+            check_scope(&child, faults);
+        } else if (is_variable(&child)) {
+            check_variable(scope, &child, faults);
+        }
+    }
+}
+
+static void check_unit(Dwarf_Die *unit, GString *faults)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(unit, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        if (dwarf_tag(&child) == DW_TAG_subprogram && first_await(&child, 0)) {
+            check_scope(&child, faults);
+        }
+    }
+}
+
+bool locals_check(const image *built, GError **error)
+{
+    g_autoptr(GString) faults = g_string_new(NULL);
+    Dwarf_Die entry;
+    for (Dwarf_CU *unit = NULL;
+         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+        check_unit(&entry, faults);
+    }
+    return !faults->len || fail(error, "the firmware does not build:%s", faults->str);
+}

@@ -1,0 +1,52 @@
+#include "commands.h"
+#include "error.h"
+
+#include <locale.h>
+#include <stdio.h>
+
+static const struct {
+    const char *name;
+    int (*run)(char **arguments);
+    const char *summary;
+} commands[] = {
+    {"run", command_run, "Build and run scenarios, or plain C firmware"},
+};
+
+static void print_usage(FILE *file)
+{
+    fputs("Usage: pawl COMMAND TEST... [OPTION...]\n\nCommands:\n", file);
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
+    }
+    fputs("\n`pawl COMMAND --help` lists a command's options.\n"
+          "Exit status: 0 passed, 1 failed, 2 bad input or set-up.\n",
+          file);
+}
+
+int main(int argc, char **argv)
+{
+    /* Output is UTF-8 in English wherever it runs, so that it is the same everywhere. */
+    setlocale(LC_CTYPE, "C.UTF-8");
+
+    const char *word = argc > 1 ? argv[1] : "";
+    for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
+        if (g_str_equal(word, commands[i].name)) {
+            g_autofree char *name = g_strconcat("pawl ", word, NULL);
+            g_set_prgname(name);
+            return commands[i].run(argv + 1);
+        }
+    }
+    if (g_str_equal(word, "--version")) {
+        puts("pawl " PAWL_VERSION);
+        return EXIT_PASSED;
+    }
+    if (g_str_equal(word, "--help") || g_str_equal(word, "-h")) {
+        print_usage(stdout);
+        return EXIT_PASSED;
+    }
+    if (*word) {
+        fprintf(stderr, "pawl: unknown command `%s`\n", word);
+    }
+    print_usage(stderr);
+    return EXIT_BAD_INPUT;
+}

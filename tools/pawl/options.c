@@ -1,0 +1,88 @@
+#include "options.h"
+
+enum { MILLION = 1000000, DEFAULT_WORK_MILLIONS = 1000 };
+
+void options_clear(options *common)
+{
+    g_strfreev(common->tests);
+    g_free(common->target);
+    g_clear_pointer(&common->compiler_flags, g_ptr_array_unref);
+}
+
+/* Compilers take -DNAME, which GLib would read as a cluster of short options. */
+static GStrv split_compiler_flags(char **arguments)
+{
+    g_autoptr(GStrvBuilder) split = g_strv_builder_new();
+    for (; *arguments; arguments++) {
+        const char *word = *arguments;
+        if (word[0] == '-' && (word[1] == 'D' || word[1] == 'I') && word[2]) {
+            g_strv_builder_add(split, word[1] == 'D' ? "-D" : "-I");
+            word += 2;
+        }
+        g_strv_builder_add(split, word);
+    }
+    return g_strv_builder_end(split);
+}
+
+static bool read_number(const char *option, const char *text, uint64_t least, uint64_t most,
+                        uint64_t *number, GError **error)
+{
+    if (text && !g_ascii_string_to_unsigned(text, 10, least, most, number, error)) {
+        g_prefix_error(error, "%s: ", option);
+        return false;
+    }
+    return true;
+}
+
+bool options_parse(options *common, char **arguments, const char *summary, const GOptionEntry *own,
+                   GError **error)
+{
+    g_auto(GStrv) defines = NULL;
+    g_auto(GStrv) folders = NULL;
+    g_autofree char *seed = NULL;
+    g_autofree char *work_limit = NULL;
+    const GOptionEntry entries[] = {
+        {"target", 0, 0, G_OPTION_ARG_STRING, &common->target, "Where to run (default: sim)",
+         "NAME"},
+        {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines, "Define a macro for the firmware",
+         "NAME[=VALUE]"},
+        {"include-dir", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,
+         "Search a folder for its headers", "FOLDER"},
+        {"seed", 0, 0, G_OPTION_ARG_STRING, &seed,
+         "Pick the moments and choices of <pawl/test.h> (default: 1)", "N"},
+        {"work-limit", 0, 0, G_OPTION_ARG_STRING, &work_limit,
+         "Millions of basic blocks after which a loop is endless (default: 1000)", "N"},
+        {"json", 0, 0, G_OPTION_ARG_NONE, &common->json, "Print one JSON object and nothing else",
+         NULL},
+        {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &common->tests, NULL, "TEST..."},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, summary);
+    g_option_context_add_main_entries(context, own, NULL);
+    g_option_context_add_main_entries(context, entries, NULL);
+
+    *common = (options){.seed = 1, .work_limit = DEFAULT_WORK_MILLIONS};
+    g_auto(GStrv) words = split_compiler_flags(arguments);
+    if (!g_option_context_parse_strv(context, &words, error) ||
+        !read_number("--seed", seed, 0, UINT64_MAX, &common->seed, error) ||
+        !read_number("--work-limit", work_limit, 1, UINT32_MAX, &common->work_limit, error) ||
+        !(common->tests || fail(error, "name a scenario, a folder of them, or C files"))) {
+        common->json = g_strv_contains((const char *const *)arguments, "--json");
+        g_prefix_error(error, "%s: ", g_get_prgname());
+        return false;
+    }
+    common->work_limit *= MILLION;
+    if (!common->target) {
+        common->target = g_strdup("sim");
+    }
+    common->compiler_flags = g_ptr_array_new_with_free_func(g_free);
+    for (char **define = defines; define && *define; define++) {
+        g_ptr_array_add(common->compiler_flags, g_strconcat("-D", *define, NULL));
+    }
+    for (char **folder = folders; folder && *folder; folder++) {
+        g_autofree char *absolute = g_canonicalize_filename(*folder, NULL);
+        g_ptr_array_add(common->compiler_flags, g_strconcat("-I", absolute, NULL));
+    }
+    return true;
+}

@@ -1,0 +1,12 @@
+/* The state that a failed run left, as sections of its report. */
+#pragma once
+
+#include "session.h"
+
+/* The user's functions that the firmware was in, from the innermost on. */
+GArray *post_mortem_backtrace(const session *run);
+
+/* The fault's site (0) or the one that it conflicts with (1), or NULL. */
+const pawl_message *post_mortem_site(const session *run, unsigned index);
+
+void post_mortem_append(GString *report, const session *run, const GArray *backtrace);

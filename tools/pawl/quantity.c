@@ -1,0 +1,116 @@
+#include "quantity.h"
+
+#include <glib.h>
+#include <stdbool.h>
+
+typedef unsigned __int128 wide;
+
+/* digits / scale, and what follows it. */
+typedef struct {
+    wide digits;
+    wide scale;
+    const char *unit;
+} decimal;
+
+enum { DIGITS_MAX = 26 }; /* So that a product with any unit fits in `wide`. */
+
+static const char *read_decimal(const char *text, decimal *number)
+{
+    *number = (decimal){.scale = 1};
+    if (*text == '-') {
+        return "is negative";
+    }
+    unsigned count = 0;
+    for (bool in_fraction = false; g_ascii_isdigit(*text) || (*text == '.' && !in_fraction);
+         text++) {
+        if (*text == '.') {
+            in_fraction = true;
+            continue;
+        }
+        if (++count > DIGITS_MAX) {
+            return "is out of range: it has too many digits";
+        }
+        number->digits = number->digits * 10 + (unsigned)(*text - '0');
+        number->scale *= in_fraction ? 10 : 1;
+    }
+    if (!count) {
+        return "does not start with a number";
+    }
+    if (*text == ',') {
+        return "has a comma; write a decimal point, and nothing between thousands";
+    }
+    while (*text && g_unichar_isspace(g_utf8_get_char(text))) {
+        text = g_utf8_next_char(text);
+    }
+    number->unit = text;
+    return NULL;
+}
+
+static uint64_t unit_us(const char *unit)
+{
+    static const struct {
+        const char *name;
+        uint64_t us;
+    } units[] = {
+        {"us", 1},
+        {"\u00b5s", 1}, /* The micro sign, */
+        {"\u03bcs", 1}, /* and the Greek letter that looks the same. */
+        {"ms", G_TIME_SPAN_MILLISECOND},
+        {"s", G_TIME_SPAN_SECOND},
+        {"min", G_TIME_SPAN_MINUTE},
+        {"h", G_TIME_SPAN_HOUR},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(units); i++) {
+        if (g_ascii_strcasecmp(unit, units[i].name) == 0) {
+            return units[i].us;
+        }
+    }
+    return 0;
+}
+
+const char *quantity_duration(const char *text, uint64_t *us)
+{
+    decimal number;
+    const char *problem = read_decimal(text, &number);
+    if (problem) {
+        return problem;
+    }
+    if (!*number.unit) {
+        return "has no unit; add us, ms, s, min or h";
+    }
+    const uint64_t unit = unit_us(number.unit);
+    if (!unit) {
+        return "has an unknown unit; use us, ms, s, min or h";
+    }
+    const wide scaled = number.digits * unit;
+    if (scaled / number.scale > 100 * (wide)QUANTITY_YEAR_US) {
+        return "is out of range: the longest duration is 100 years";
+    }
+    if (scaled % number.scale) {
+        return "is not a whole number of microseconds";
+    }
+    *us = (uint64_t)(scaled / number.scale);
+    return NULL;
+}
+
+const char *quantity_percent(const char *text, uint64_t *ppm)
+{
+    decimal number;
+    const char *problem = read_decimal(text, &number);
+    if (problem) {
+        return problem;
+    }
+    if (!g_str_equal(number.unit, "%")) {
+        return "is not a percentage, such as 25%";
+    }
+    if (number.digits > 100 * number.scale) {
+        return "is out of range: the most is 100%";
+    }
+    *ppm = (uint64_t)(number.digits * (QUANTITY_WHOLE_PPM / 100) / number.scale);
+    return NULL;
+}
+
+uint64_t quantity_share(uint64_t whole, uint64_t ppm)
+{
+    return (uint64_t)((wide)whole * ppm / QUANTITY_WHOLE_PPM);
+}

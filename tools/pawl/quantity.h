@@ -1,0 +1,17 @@
+/* Numbers as people type them. Each returns NULL, or else why the text will not do. */
+#pragma once
+
+#include <stdint.h>
+
+#define QUANTITY_YEAR_US (UINT64_C(365) * 24 * 3600 * 1000000)
+
+enum { QUANTITY_WHOLE_PPM = 1000000 };
+
+/* "20ms", "20 ms", "0.5s", "3µs", "2 min", "1h": exact, from 0 to 100 years. */
+const char *quantity_duration(const char *text, uint64_t *us);
+
+/* "12.5%", from 0 to 100%, in parts per million. */
+const char *quantity_percent(const char *text, uint64_t *ppm);
+
+/* Rounded down. */
+uint64_t quantity_share(uint64_t whole, uint64_t ppm);

@@ -1,0 +1,64 @@
+#include "reports.h"
+
+#include <jansson.h>
+
+static const char *const status_names[] = {"passed", "failed", "error"};
+
+/* Null stays null, and leaves its key out. */
+static json_t *text_of(const char *bytes, gssize length)
+{
+    g_autofree char *valid = bytes ? g_utf8_make_valid(bytes, length) : NULL;
+    return json_string(valid);
+}
+
+static json_t *failure_of(const result *outcome)
+{
+    if (outcome->status == RESULT_PASSED) {
+        return NULL;
+    }
+    return json_pack("{s:s, s:o*, s:o*, s:o, s:o*, s:o*, s:o}", "kind", outcome->kind, "file",
+                     text_of(outcome->file, -1), "line",
+                     outcome->file ? json_integer(outcome->line) : NULL, "message",
+                     text_of(outcome->message, -1), "expected", text_of(outcome->expected, -1),
+                     "seen", text_of(outcome->seen, -1), "report", text_of(outcome->report, -1));
+}
+
+static json_t *test_of(const result *outcome)
+{
+    return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o*}", "name",
+                     text_of(outcome->test->name, -1), "file", text_of(outcome->test->path, -1),
+                     "result", status_names[outcome->status], "time_us",
+                     (json_int_t)MIN(outcome->time_us, INT64_MAX), "serial",
+                     text_of(outcome->serial->str, (gssize)outcome->serial->len), "serial_bytes",
+                     (json_int_t)outcome->serial_size, "failure", failure_of(outcome));
+}
+
+static void write_object(json_t *object, FILE *file)
+{
+    json_dumpf(object, file, JSON_INDENT(2));
+    fputc('\n', file);
+    json_decref(object);
+}
+
+void report_json(const summary *all, FILE *file)
+{
+    json_t *tests = json_array();
+    result_status worst = RESULT_PASSED;
+    for (unsigned i = 0; i < all->results->len; i++) {
+        const result *outcome = all->results->pdata[i];
+        json_array_append_new(tests, test_of(outcome));
+        worst = MAX(worst, outcome->status);
+    }
+    write_object(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o}", "result", status_names[worst],
+                           "target", all->target, "passed", all->counts[RESULT_PASSED], "failed",
+                           all->counts[RESULT_FAILED], "errors", all->counts[RESULT_ERROR], "tests",
+                           tests),
+                 file);
+}
+
+void report_json_error(const GError *error, FILE *file)
+{
+    write_object(json_pack("{s:s, s:o}", "result", status_names[RESULT_ERROR], "message",
+                           text_of(error->message, -1)),
+                 file);
+}

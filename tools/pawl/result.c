@@ -1,0 +1,160 @@
+#include "result.h"
+
+#include "mismatch.h"
+#include "post_mortem.h"
+#include "text.h"
+
+#include <pawl/check.h>
+
+#include <inttypes.h>
+
+enum { SOURCE_SHOWN_MAX = 160 };
+
+void result_free(result *outcome)
+{
+    g_string_free(outcome->serial, true);
+    g_free(outcome->file);
+    g_free(outcome->message);
+    g_free(outcome->expected);
+    g_free(outcome->seen);
+    g_free(outcome->report);
+    g_free(outcome);
+}
+
+result *result_of_error(const scenario *test, const GError *error)
+{
+    result *outcome = g_new(result, 1);
+    *outcome = (result){
+        .test = test,
+        .status = RESULT_ERROR,
+        .serial = g_string_new(NULL),
+        .kind = "input",
+        .message = g_strndup(error->message, strcspn(error->message, "\n")),
+        .report = g_strconcat(error->message, "\n", NULL),
+    };
+    return outcome;
+}
+
+/* ", round 2 of 3" for each repeat around the step. */
+static char *describe_rounds(const session *run)
+{
+    GString *text = g_string_new(NULL);
+    for (unsigned i = 0; i < run->cursor.depth; i++) {
+        const script_entry *repeat =
+            &g_array_index(run->test->script, script_entry, run->cursor.repeats[i].index);
+        /* The first blink stands before its repeat. */
+        const bool is_blink = g_str_equal(repeat->name, "expect-blink");
+        g_string_append_printf(text, ", %s %" PRIu64 " of %" PRIu64, is_blink ? "blink" : "round",
+                               run->cursor.repeats[i].round + is_blink, repeat->times + is_blink);
+    }
+    return g_string_free(text, false);
+}
+
+static void blame_step(result *outcome, const session *run, const char *time)
+{
+    g_autofree char *rounds = describe_rounds(run);
+    outcome->kind = "step";
+    outcome->file = g_strdup(run->test->path);
+    outcome->line = run->step->line;
+    outcome->message = g_strdup_printf("%s failed at %s%s", run->step->name, time, rounds);
+    mismatch_describe(run, &outcome->expected, &outcome->seen);
+}
+
+static const char *fault_name(uint64_t fault)
+{
+    static const char *const names[] = {
+        [PAWL_FAULT_ASSERT] = "assert",     [PAWL_FAULT_MISUSE] = "misuse",
+        [PAWL_FAULT_CRASH] = "crash",       [PAWL_FAULT_DEADLOCK] = "deadlock",
+        [PAWL_FAULT_LIVELOCK] = "livelock",
+    };
+    return fault < G_N_ELEMENTS(names) && names[fault] ? names[fault] : "crash";
+}
+
+static char *describe_fault(const session *run, const char *time)
+{
+    const uint64_t fault = run->verdict.verdict.seen;
+    const pawl_message *site = post_mortem_site(run, 0);
+    if (fault == PAWL_FAULT_ASSERT && site) {
+        return g_strdup_printf("assertion failed at %s: %s", time, site->code.bytes);
+    }
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%s at %s: %s", fault_name(fault), time, run->verdict.text.bytes);
+    const pawl_message *earlier = post_mortem_site(run, 1);
+    if (earlier) {
+        g_autofree char *file = text_path(earlier->file.bytes);
+        g_string_append_printf(text, ", by %s at %s:%" PRIu64, earlier->code.bytes, file,
+                               earlier->line);
+    }
+    return g_string_free(text, false);
+}
+
+static void blame_firmware(result *outcome, const session *run, const GArray *backtrace,
+                           const char *time)
+{
+    const pawl_message *site = post_mortem_site(run, 0);
+    if (site) {
+        outcome->file = text_path(site->file.bytes);
+        outcome->line = (unsigned)site->line;
+    } else if (backtrace->len) {
+        outcome->file = g_strdup(g_array_index(backtrace, location, 0).file);
+        outcome->line = g_array_index(backtrace, location, 0).line;
+    }
+    if (run->verdict.verdict.outcome == PAWL_VERDICT_EXIT) {
+        outcome->kind = "exit";
+        outcome->message = g_strdup_printf("the firmware exited with status %d at %s",
+                                           (int)run->verdict.verdict.seen, time);
+    } else {
+        outcome->kind = fault_name(run->verdict.verdict.seen);
+        outcome->message = describe_fault(run, time);
+    }
+}
+
+static char *compose_report(const result *outcome, const session *run, const GArray *backtrace)
+{
+    g_autoptr(GString) report = g_string_new(NULL);
+    if (outcome->file) {
+        g_string_append_printf(report, "%s:%u: ", outcome->file, outcome->line);
+    }
+    g_string_append_printf(report, "%s\n", outcome->message);
+    g_autofree char *source = outcome->file ? text_source_line(outcome->file, outcome->line) : NULL;
+    if (source) {
+        g_string_append_printf(report, "  %u | %.*s\n", outcome->line, SOURCE_SHOWN_MAX, source);
+    }
+    if (outcome->expected) {
+        g_string_append_printf(report, "  expected: %s\n  seen:     %s\n", outcome->expected,
+                               outcome->seen);
+    } else if (run->step) {
+        g_autofree char *rounds = describe_rounds(run);
+        g_string_append_printf(report, "  the next step to finish was %s at %s:%u%s\n",
+                               run->step->name, run->test->path, run->step->line, rounds);
+    }
+    post_mortem_append(report, run, backtrace);
+    return text_printable(report->str, report->len, true);
+}
+
+result *result_of_session(const session *run)
+{
+    const uint64_t verdict = run->verdict.verdict.outcome;
+    const size_t kept = MIN(run->serial.size, RESULT_SERIAL_MAX);
+    result *outcome = g_new(result, 1);
+    *outcome = (result){
+        .test = run->test,
+        .status = verdict == PAWL_VERDICT_PASSED ? RESULT_PASSED : RESULT_FAILED,
+        .time_us = run->verdict.verdict.time_us,
+        .serial = serial_log_read(&run->serial, run->serial.size - kept, kept),
+        .serial_size = run->serial.size,
+    };
+    if (outcome->status == RESULT_PASSED) {
+        return outcome;
+    }
+
+    g_autoptr(GArray) backtrace = post_mortem_backtrace(run);
+    g_autofree char *time = text_duration(outcome->time_us);
+    if (run->step && (verdict == PAWL_VERDICT_MISMATCH || verdict == PAWL_VERDICT_TIMEOUT)) {
+        blame_step(outcome, run, time);
+    } else {
+        blame_firmware(outcome, run, backtrace, time);
+    }
+    outcome->report = compose_report(outcome, run, backtrace);
+    return outcome;
+}

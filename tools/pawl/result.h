@@ -1,0 +1,29 @@
+/* The outcome of one test, in words. Every kind of report is made from this. */
+#pragma once
+
+#include "session.h"
+
+enum { RESULT_SERIAL_MAX = 64 << 10 };
+
+typedef enum { RESULT_PASSED, RESULT_FAILED, RESULT_ERROR } result_status;
+
+typedef struct {
+    const scenario *test;
+    result_status status;
+    uint64_t time_us;
+    GString *serial; /* Its last RESULT_SERIAL_MAX bytes. */
+    uint64_t serial_size;
+
+    /* Unless it passed: */
+    const char *kind; /* "step", "assert", "crash" and so on */
+    char *file;       /* May be null. */
+    unsigned line;
+    char *message;  /* The cause. */
+    char *expected; /* Of a step; else null. */
+    char *seen;
+    char *report; /* All that is known, on many lines. */
+} result;
+
+result *result_of_session(const session *run);
+result *result_of_error(const scenario *test, const GError *error);
+void result_free(result *outcome);

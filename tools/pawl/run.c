@@ -1,0 +1,120 @@
+/* pawl run */
+#include "collect.h"
+#include "commands.h"
+#include "display.h"
+#include "options.h"
+#include "text.h"
+#include "workshop.h"
+
+#include <errno.h>
+
+static result *run_test(const scenario *test, workshop *shop, const session_options *settings,
+                        display *screen)
+{
+    if (test->error) {
+        return result_of_error(test, test->error);
+    }
+    g_autoptr(GError) error = NULL;
+    const image *built = workshop_image(shop, &test->firmware, &error);
+    g_autoptr(session) run =
+        built ? session_play(test, built, settings, display_message, screen, &error) : NULL;
+    if (run) {
+        return result_of_session(run);
+    }
+    if (test->firmware_line) {
+        g_prefix_error(&error, "%s:%u: ", test->path, test->firmware_line);
+    } else {
+        g_prefix_error(&error, "%s: ", test->path);
+    }
+    return result_of_error(test, error);
+}
+
+static summary run_tests(const GPtrArray *tests, const target *chip, const options *common,
+                         bool shows_timeline)
+{
+    const session_options settings = {.seed = common->seed,
+                                      .work_limit = common->work_limit,
+                                      .stream_events = shows_timeline && !common->json};
+    summary all = {chip->name, g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
+    g_auto(workshop) shop = workshop_new(chip);
+    g_auto(display) screen = display_new(common->json, shows_timeline, tests->len);
+    for (unsigned i = 0; i < tests->len; i++) {
+        result *outcome = run_test(tests->pdata[i], &shop, &settings, &screen);
+        display_result(&screen, outcome);
+        g_ptr_array_add(all.results, outcome);
+        all.counts[outcome->status]++;
+    }
+    display_summary(&screen, &all);
+    return all;
+}
+
+static int refuse(const GError *error, bool as_json)
+{
+    fprintf(stderr, "%s\n", error->message);
+    if (as_json) {
+        report_json_error(error, stdout);
+    }
+    return EXIT_BAD_INPUT;
+}
+
+/* Opened before any test runs, so that a run which dies leaves no earlier run's verdicts there. */
+static bool open_junit(const char *path, FILE **file, GError **error)
+{
+    if (collect_is_source(path)) {
+        return fail(error, "pawl run: --junit would overwrite %s; name an .xml file", path);
+    }
+    *file = fopen(path, "we");
+    return *file || fail(error, "pawl run: cannot write %s: %s", path, g_strerror(errno));
+}
+
+static bool is_written(FILE *file, const char *name)
+{
+    if (fflush(file) != 0 || ferror(file)) {
+        fprintf(stderr, "pawl run: cannot write %s: %s\n", name, g_strerror(errno));
+        return false;
+    }
+    return true;
+}
+
+int command_run(char **arguments)
+{
+    g_autofree char *junit_path = NULL;
+    gboolean shows_timeline = false;
+    const GOptionEntry entries[] = {
+        {"timeline", 0, 0, G_OPTION_ARG_NONE, &shows_timeline, "Print each event as it happens",
+         NULL},
+        {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Write a JUnit XML report", "FILE"},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    g_auto(options) common = {0};
+    g_autoptr(target) chip = NULL;
+    g_autoptr(FILE) junit = NULL;
+    if (!options_parse(
+            &common, arguments,
+            "Builds and runs tests. A TEST is a scenario, a folder of them, or C files,\n"
+            "which together are one firmware.",
+            entries, &error) ||
+        (junit_path && !open_junit(junit_path, &junit, &error))) {
+        return refuse(error, common.json);
+    }
+    chip = target_load(common.target, &error);
+    if (!chip) {
+        return refuse(error, common.json);
+    }
+
+    g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
+    const summary all = run_tests(tests, chip, &common, shows_timeline);
+    if (common.json) {
+        report_json(&all, stdout);
+    }
+    if (junit) {
+        report_junit(&all, junit);
+    }
+    g_ptr_array_unref(all.results);
+    if (!is_written(stdout, "the output") || (junit && !is_written(junit, junit_path)) ||
+        all.counts[RESULT_ERROR]) {
+        return EXIT_BAD_INPUT;
+    }
+    return all.counts[RESULT_FAILED] ? EXIT_FAILED : EXIT_PASSED;
+}

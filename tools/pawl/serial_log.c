@@ -1,0 +1,32 @@
+#include "serial_log.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+bool serial_log_append(serial_log *log, const char *bytes, size_t size, GError **error)
+{
+    if (!log->file) {
+        log->file = tmpfile();
+    }
+    if (!log->file || fwrite(bytes, 1, size, log->file) != size) {
+        return fail(error, "cannot keep the serial output in a temporary file: %s",
+                    g_strerror(errno));
+    }
+    log->size += size;
+    return true;
+}
+
+GString *serial_log_read(const serial_log *log, uint64_t offset, size_t size)
+{
+    GString *text = g_string_sized_new(size);
+    if (log->file && fflush(log->file) == 0) {
+        const ssize_t got = pread(fileno(log->file), text->str, size, (off_t)offset);
+        g_string_set_size(text, (size_t)MAX(got, 0));
+    }
+    return text;
+}
+
+void serial_log_clear(serial_log *log)
+{
+    g_clear_pointer(&log->file, fclose);
+}

@@ -1,0 +1,19 @@
+/* All of a run's serial output. It is kept on disk, so memory does not grow with a run's length. */
+#pragma once
+
+#include "error.h"
+
+#include <stdint.h>
+#include <stdio.h>
+
+typedef struct {
+    FILE *file; /* Null until there is output. */
+    uint64_t size;
+} serial_log;
+
+bool serial_log_append(serial_log *log, const char *bytes, size_t size, GError **error);
+
+/* Up to `size` bytes from `offset` on. */
+GString *serial_log_read(const serial_log *log, uint64_t offset, size_t size);
+
+void serial_log_clear(serial_log *log);

@@ -1,0 +1,147 @@
+#include "session.h"
+
+#include "device.h"
+
+#include <pawl/check.h>
+
+typedef struct {
+    session *run;
+    device *running;
+    script_cursor unsent;
+    uint64_t followed; /* How many steps of the latest batch `run->cursor` is behind. */
+    uint64_t time_us;  /* The latest that the player has told. */
+} conversation;
+
+void session_free(session *run)
+{
+    g_array_unref(run->post_mortem);
+    serial_log_clear(&run->serial);
+    g_string_chunk_free(run->texts);
+    g_free(run);
+}
+
+static pawl_message keep(session *run, pawl_message message)
+{
+    for (size_t i = 0; i < PAWL_MESSAGE_TEXTS; i++) {
+        const pawl_text text = message.texts[i];
+        message.texts[i].bytes = g_string_chunk_insert_len(
+            run->texts, text.length ? text.bytes : "", (gssize)text.length);
+    }
+    return message;
+}
+
+static void follow_to(conversation *talk, uint64_t index)
+{
+    for (; talk->followed <= MIN(index, PAWL_REPLY_MAX); talk->followed++) {
+        talk->run->step = script_next(talk->run->test->script, &talk->run->cursor);
+    }
+}
+
+static void send_steps(conversation *talk)
+{
+    talk->run->cursor = talk->unsent;
+    talk->followed = 0;
+    uint8_t reply[PAWL_REPLY_MAX];
+    device_reply(talk->running, reply,
+                 script_encode(talk->run->test->script, &talk->unsent, reply));
+}
+
+static bool greet(conversation *talk, const session_options *options, GError **error)
+{
+    const scenario *test = talk->run->test;
+    pawl_message hello;
+    if (!device_receive(talk->running, &hello, error)) {
+        g_prefix_error(error, "the image does not answer; was it built for the target `%s`? ",
+                       talk->run->built->chip->name);
+        return false;
+    }
+    if (hello.kind != PAWL_MESSAGE_HELLO || hello.version != PAWL_PROTOCOL_VERSION) {
+        return fail(error, "the image was built with another version of Pawl; build it again");
+    }
+    const pawl_message setup = {.kind = PAWL_MESSAGE_SETUP,
+                                .setup = {.has_steps = test->script->len > 0,
+                                          .stream_events = options->stream_events,
+                                          .seed = options->seed,
+                                          .start_us = test->start_us,
+                                          .work_limit = options->work_limit}};
+    uint8_t reply[PAWL_MESSAGE_MAX];
+    device_reply(talk->running, reply, pawl_message_encode(&setup, reply));
+    return true;
+}
+
+static bool handle(conversation *talk, const pawl_message *message, GError **error)
+{
+    session *run = talk->run;
+    switch (message->kind) {
+    case PAWL_MESSAGE_WANT_STEPS:
+        send_steps(talk);
+        talk->time_us = message->time_us;
+        return true;
+    case PAWL_MESSAGE_PROGRESS:
+        talk->time_us = message->time_us;
+        return true;
+    case PAWL_MESSAGE_RECALL: {
+        g_autoptr(GString) past = serial_log_read(&run->serial, message->offset, PAWL_REPLY_MAX);
+        device_reply(talk->running, past->str, past->len);
+        return true;
+    }
+    case PAWL_MESSAGE_SERIAL:
+        return serial_log_append(&run->serial, message->text.bytes, message->text.length, error);
+    case PAWL_MESSAGE_STEP_BEGUN:
+        follow_to(talk, message->begun.index);
+        return true;
+    case PAWL_MESSAGE_EVENT:
+        return true;
+    case PAWL_MESSAGE_VERDICT:
+        run->verdict = keep(run, *message);
+        follow_to(talk, message->verdict.step_index);
+        return message->verdict.outcome != PAWL_VERDICT_REFUSED ||
+               fail(error, "%s", run->verdict.text.bytes);
+    default: {
+        const pawl_message kept = keep(run, *message);
+        g_array_append_val(run->post_mortem, kept);
+        return true;
+    }
+    }
+}
+
+static void note_loss(conversation *talk, const char *cause)
+{
+    talk->run->step = NULL;
+    talk->run->verdict = keep(talk->run, (pawl_message){
+                                             .kind = PAWL_MESSAGE_VERDICT,
+                                             .verdict = {.time_us = talk->time_us,
+                                                         .outcome = PAWL_VERDICT_FAULT,
+                                                         .seen = PAWL_FAULT_CRASH},
+                                             .text = {cause, strlen(cause)},
+                                         });
+}
+
+session *session_play(const scenario *test, const image *built, const session_options *options,
+                      session_listener *listener, void *context, GError **error)
+{
+    g_autoptr(session) run = g_new0(session, 1);
+    run->test = test;
+    run->built = built;
+    run->post_mortem = g_array_new(false, false, sizeof(pawl_message));
+    run->texts = g_string_chunk_new(1024);
+
+    g_autoptr(device) running = device_start(built, error);
+    conversation talk = {.run = run, .running = running};
+    if (!running || !greet(&talk, options, error)) {
+        return NULL;
+    }
+    while (run->verdict.kind != PAWL_MESSAGE_VERDICT) {
+        pawl_message message;
+        g_autoptr(GError) loss = NULL;
+        if (!device_receive(running, &message, &loss)) {
+            note_loss(&talk, loss->message);
+        } else if (!handle(&talk, &message, error)) {
+            return NULL;
+        } else if (message.kind < PAWL_MESSAGE_RECENT_EVENT) {
+            listener(run, &message, context);
+        }
+    }
+    device_await_end(running);
+    return g_steal_pointer(&run);
+}

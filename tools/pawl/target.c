@@ -1,0 +1,70 @@
+#include "target.h"
+
+void target_free(target *chip)
+{
+    g_free(chip->name);
+    g_free(chip->compiler);
+    g_strfreev(chip->compile_flags);
+    g_strfreev(chip->link_flags);
+    g_strfreev(chip->include_dirs);
+    g_strfreev(chip->libraries);
+    g_strfreev(chip->own_dirs);
+    g_free(chip);
+}
+
+static char **get_list(GKeyFile *file, const char *group, const char *key)
+{
+    char **list = g_key_file_get_string_list(file, group, key, NULL, NULL);
+    return list ? list : g_new0(char *, 1);
+}
+
+/* Installed paths are relative to the prefix, so that an installation can be moved. */
+static char **get_paths(GKeyFile *file, const char *group, const char *key, const char *prefix)
+{
+    char **paths = get_list(file, group, key);
+    for (char **path = paths; *path; path++) {
+        g_autofree char *relative = *path;
+        *path = g_canonicalize_filename(relative, prefix);
+    }
+    return paths;
+}
+
+target *target_load(const char *name, GError **error)
+{
+    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
+    if (!program) {
+        return NULL;
+    }
+    g_autofree char *beside = g_path_get_dirname(program);
+    g_autofree char *prefix = g_path_get_dirname(beside);
+    g_autofree char *installed = g_build_filename(prefix, PAWL_DATA_DIR, NULL);
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!g_key_file_load_from_dirs(file, "targets.ini", (const char *[]){beside, installed, NULL},
+                                   NULL, G_KEY_FILE_NONE, error)) {
+        g_prefix_error(error, "pawl: cannot read %s/targets.ini; install Pawl again: ", installed);
+        return NULL;
+    }
+    if (!g_key_file_has_group(file, name)) {
+        g_auto(GStrv) names = g_key_file_get_groups(file, NULL);
+        g_autofree char *all = g_strjoinv(", ", names);
+        g_set_error(error, PAWL_ERROR, 0, "pawl: unknown target `%s`; the targets are %s", name,
+                    all);
+        return NULL;
+    }
+
+    target *chip = g_new0(target, 1);
+    chip->name = g_strdup(name);
+    g_autofree char *variable = g_key_file_get_string(file, name, "compiler-variable", NULL);
+    const char *chosen = g_getenv(variable);
+    const bool is_chosen = chosen && *chosen;
+    chip->compiler =
+        is_chosen ? g_strdup(chosen) : g_key_file_get_string(file, name, "compiler", NULL);
+    const bool is_clang = is_chosen ? strstr(chosen, "clang") != NULL
+                                    : g_key_file_get_boolean(file, name, "compiler-is-clang", NULL);
+    chip->compile_flags = get_list(file, name, is_clang ? "clang-flags" : "gcc-flags");
+    chip->link_flags = get_list(file, name, "link-flags");
+    chip->include_dirs = get_paths(file, name, "include-dirs", prefix);
+    chip->libraries = get_paths(file, name, "libraries", prefix);
+    chip->own_dirs = get_paths(file, name, "own-dirs", prefix);
+    return chip;
+}

@@ -1,0 +1,19 @@
+/* How to build firmware for a target. Meson writes this down in targets.ini, from the same flags
+   that it gives to users' own builds. */
+#pragma once
+
+#include "error.h"
+
+typedef struct {
+    char *name;
+    char *compiler;
+    char **compile_flags;
+    char **link_flags;
+    char **include_dirs;
+    char **libraries;
+    char **own_dirs; /* Pawl's sources, which backtraces leave out. */
+} target;
+
+target *target_load(const char *name, GError **error);
+void target_free(target *chip);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(target, target_free)
