@@ -1,0 +1,38 @@
+"""Runs the `pawl` that the environment variable PAWL names, as a user would."""
+
+import os
+from pathlib import Path
+
+import pytest
+from hypothesis import settings
+
+from support import ROOT, Pawl
+
+TARGETS = ["sim"]
+
+settings.register_profile("pawl", derandomize=True, deadline=None, database=None, max_examples=25)
+settings.load_profile("pawl")
+
+
+@pytest.fixture(scope="session")
+def shared_folder(tmp_path_factory):
+    """One folder for the whole run, whatever the number of xdist workers."""
+    base = tmp_path_factory.getbasetemp()
+    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
+
+
+@pytest.fixture(scope="session")
+def environment(shared_folder):
+    inherited = {name: value for name, value in os.environ.items() if name != "CC"}
+    return inherited | {"XDG_CACHE_HOME": str(shared_folder / "cache")}
+
+
+@pytest.fixture
+def pawl(environment, tmp_path):
+    program = Path(os.environ.get("PAWL", ROOT / "build/tools/pawl")).resolve()
+    return Pawl(program, tmp_path, environment)
+
+
+@pytest.fixture(params=TARGETS)
+def target(request):
+    return request.param

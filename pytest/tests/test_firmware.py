@@ -1,0 +1,29 @@
+"""The core's firmware tests and the example scenarios, on every target."""
+
+import pytest
+
+from support import ROOT, files
+
+PROGRAMS = files("core/tests/firmware/*.c")
+SCENARIOS = files("core/tests/scenarios/*.yaml", "scenarios/*.yaml")
+SEEDED = [name for name in PROGRAMS if "pawl_test_" in (ROOT / name).read_text()]
+
+
+@pytest.mark.parametrize("name", PROGRAMS + SCENARIOS)
+def test_passes_without_a_warning(pawl, target, name):
+    run = pawl("run", "--target", target, ROOT / name)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "warning" not in run.stderr
+
+
+@pytest.mark.parametrize("name", SEEDED)
+def test_passes_with_other_seeds(pawl, target, name):
+    for seed in range(2, 12 if target == "sim" else 4):
+        pawl.passes("--target", target, "--seed", seed, ROOT / name)
+
+
+@pytest.mark.parametrize("name", PROGRAMS + SCENARIOS)
+def test_passes_when_built_with_clang(pawl, name):
+    run = pawl("run", ROOT / name, CC="clang")
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "warning" not in run.stderr
