@@ -1,11 +1,13 @@
 core_include = include_directories('include')
 
 core_sources = files(
+  'src/alarm.c',
   'src/call.c',
   'src/channel.c',
   'src/claim.c',
   'src/executor.c',
   'src/gpio.c',
+  'src/interrupt_executor.c',
   'src/irq.c',
   'src/pool.c',
   'src/signal.c',
@@ -28,5 +30,13 @@ player_sources = wire_source + files(
 )
 
 soft_pins_source = files('player/soft_pins.c')
+
+# Backtraces leave these out.
+core_own_dirs = [
+  source_dir / 'core/include',
+  source_dir / 'core/player',
+  source_dir / 'core/src',
+  include_dir / 'pawl',
+]
 
 install_subdir('include/pawl', install_dir: get_option('includedir'))

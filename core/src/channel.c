@@ -70,7 +70,8 @@ static inline bool take_masked(pawl_channel *channel, const pawl_channel_layout 
     return true;
 }
 
-bool pawl_channel_put(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
+PAWL_HOT bool pawl_channel_put(pawl_channel *channel, const pawl_channel_layout *layout,
+                               const void *source)
 {
     const uint32_t state = pawl_critical_enter();
     const bool sent = put_masked(channel, layout, source);
@@ -78,7 +79,8 @@ bool pawl_channel_put(pawl_channel *channel, const pawl_channel_layout *layout, 
     return sent;
 }
 
-bool pawl_channel_take(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
+PAWL_HOT bool pawl_channel_take(pawl_channel *channel, const pawl_channel_layout *layout,
+                                void *destination)
 {
     const uint32_t state = pawl_critical_enter();
     const bool received = take_masked(channel, layout, destination);
@@ -86,8 +88,8 @@ bool pawl_channel_take(pawl_channel *channel, const pawl_channel_layout *layout,
     return received;
 }
 
-pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *channel,
-                                    const pawl_channel_layout *layout, const void *source)
+PAWL_HOT pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *channel,
+                                             const pawl_channel_layout *layout, const void *source)
 {
     pawl_wait_begin();
     if (put_masked(channel, layout, source)) {
@@ -102,8 +104,9 @@ pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *channel,
     return pawl_park(&channel->waiters, waiter);
 }
 
-pawl_status pawl_channel_receive_start(pawl_waiter *waiter, pawl_channel *channel,
-                                       const pawl_channel_layout *layout, void *destination)
+PAWL_HOT pawl_status pawl_channel_receive_start(pawl_waiter *waiter, pawl_channel *channel,
+                                                const pawl_channel_layout *layout,
+                                                void *destination)
 {
     pawl_wait_begin();
     if (take_masked(channel, layout, destination)) {

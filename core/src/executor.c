@@ -1,36 +1,9 @@
-#include "timers.h"
-
-#include <pawl/trace.h>
-#include <pawl/wait.h>
+#include "ready.h"
 
 pawl_executor pawl_main_executor;
 uintptr_t pawl_task_stack_top;
 
 static unsigned live_tasks;
-
-/* Entered and left masked. */
-static void run_ready_tasks(pawl_executor *executor)
-{
-    for (;;) {
-        if (__builtin_expect(executor->alarm_rang, false)) {
-            executor->alarm_rang = false;
-            pawl_timers_expire(executor);
-        }
-        pawl_task *task = (pawl_task *)pawl_queue_pop(&executor->ready);
-        if (!task) {
-            if (executor->alarm_rang) {
-                continue;
-            }
-            return;
-        }
-        pawl_waiter_note(&task->waiter, PAWL_TASK_RUNNING);
-        pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)task, 0);
-        pawl_port_unmask();
-        /* "Done" means that an async function ended, and its caller goes on. */
-        while (!task->continuation.poll(task).suspended) {
-        }
-    }
-}
 
 void pawl_run(void)
 {
@@ -41,7 +14,7 @@ void pawl_run(void)
     }
     pawl_wait_begin();
     for (;;) {
-        run_ready_tasks(&pawl_main_executor);
+        pawl_run_ready_tasks(&pawl_main_executor);
         if (!live_tasks) {
             break;
         }
@@ -56,17 +29,14 @@ void pawl_run(void)
     }
 }
 
-void pawl_alarm_rang(void)
-{
-    pawl_main_executor.alarm_rang = true;
-}
-
-void pawl_task_start(pawl_task *task, pawl_executor *executor, unsigned priority)
+void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned priority)
 {
     PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");
+    PAWL_REQUIRE(!home || home->level, "this executor is not started; see pawl_executor_start");
     task->continuation.state = NULL;
-    task->waiter.executor = executor;
-    task->waiter.priority = (uint8_t)priority;
+    task->waiter.executor = home ? &home->executor : &pawl_main_executor;
+    task->waiter.priority =
+        (uint8_t)((home ? home->level : 0) * (PAWL_PRIORITY_MAX + 1) + priority);
 
     const uint32_t state = pawl_critical_enter();
     live_tasks++;
@@ -84,9 +54,9 @@ pawl_status pawl_task_finish(pawl_task *task)
     return PAWL_SUSPENDED;
 }
 
-pawl_status pawl_yield_start(pawl_waiter *waiter)
+PAWL_HOT pawl_status pawl_yield_start(pawl_waiter *waiter)
 {
     pawl_wait_begin();
-    pawl_wake(waiter);
+    pawl_make_ready(waiter);
     return PAWL_SUSPENDED;
 }

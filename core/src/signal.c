@@ -13,7 +13,7 @@ static inline bool take_masked(pawl_signal *signal, size_t offset, size_t size, 
     return true;
 }
 
-void pawl_signal_put(pawl_signal *signal, size_t offset, size_t size, const void *source)
+PAWL_HOT void pawl_signal_put(pawl_signal *signal, size_t offset, size_t size, const void *source)
 {
     const uint32_t state = pawl_critical_enter();
     pawl_waiter *waiter = pawl_queue_pop(&signal->waiters);
@@ -27,7 +27,7 @@ void pawl_signal_put(pawl_signal *signal, size_t offset, size_t size, const void
     pawl_critical_exit(state);
 }
 
-bool pawl_signal_take(pawl_signal *signal, size_t offset, size_t size, void *destination)
+PAWL_HOT bool pawl_signal_take(pawl_signal *signal, size_t offset, size_t size, void *destination)
 {
     const uint32_t state = pawl_critical_enter();
     const bool taken = take_masked(signal, offset, size, destination);
@@ -35,8 +35,8 @@ bool pawl_signal_take(pawl_signal *signal, size_t offset, size_t size, void *des
     return taken;
 }
 
-pawl_status pawl_signal_wait_start(pawl_waiter *waiter, pawl_signal *signal, size_t offset,
-                                   size_t size, void *destination)
+PAWL_HOT pawl_status pawl_signal_wait_start(pawl_waiter *waiter, pawl_signal *signal, size_t offset,
+                                            size_t size, void *destination)
 {
     pawl_require_lasting(destination);
     pawl_wait_begin();

@@ -20,7 +20,7 @@ pawl_status pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 
     pawl_wait_begin();
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
-    pawl_port_alarm_by(deadline);
+    pawl_alarm_request(executor, deadline);
     return PAWL_SUSPENDED;
 }
 
@@ -45,11 +45,11 @@ void pawl_timers_expire(pawl_executor *executor)
         pawl_waiter *waiter = *link;
         pawl_port_mask();
         if (waiter->deadline_us > now.us) {
-            pawl_port_alarm_by((pawl_instant){waiter->deadline_us});
+            pawl_alarm_request(executor, (pawl_instant){waiter->deadline_us});
             break;
         }
         pawl_timer_tree_remove_earliest(link);
         waiter->executor = executor;
-        pawl_wake(waiter);
+        pawl_make_ready(waiter);
     }
 }

@@ -1,8 +1,21 @@
-/* The executor's side of sleeping. */
+/* The executors' side of sleeping. */
 #pragma once
 
-#include <pawl/executor.h>
+#include <pawl/wait.h>
 
-/* Wakes the executor's tasks that are due, and sets the alarm for the next. Entered and left
+/* Those that are started. Where none ever is, link-time optimisation drops all code for them. */
+extern pawl_interrupt_executor *pawl_interrupt_executors;
+
+/* Has the executor's timers looked at by `deadline`. Call it masked. */
+static inline void pawl_alarm_request(pawl_executor *executor, pawl_instant deadline)
+{
+    if (pawl_interrupt_executors && executor->doorbell) {
+        pawl_interrupt_executor *owner = (pawl_interrupt_executor *)executor;
+        owner->alarm_us = deadline.us < owner->alarm_us ? deadline.us : owner->alarm_us;
+    }
+    pawl_port_alarm_by(deadline);
+}
+
+/* Wakes the executor's tasks that are due, and asks for the alarm for the next. Entered and left
    masked, but it masks only for one wake at a time. */
 void pawl_timers_expire(pawl_executor *executor);

@@ -1,5 +1,15 @@
-/* The executor runs ready tasks one at a time: the most urgent first, and equals in the order in
-   which they became ready. */
+/* An executor runs its ready tasks one at a time: the most urgent first, and equals in the order in
+   which they became ready. Its tasks never preempt each other.
+
+   The main executor runs in pawl_run. An interrupt executor runs in a handler, so its tasks preempt
+   those of the main executor and of less urgent interrupt executors:
+
+       PAWL_INTERRUPT_EXECUTOR(urgent);
+
+       pawl_executor_start(urgent, 0, 3);
+       pawl_spawn_on(urgent, motor_control, 1);
+
+   Tasks of different executors may share any primitive. */
 #pragma once
 
 #include <pawl/waiter.h>
@@ -7,12 +17,37 @@
 struct pawl_executor {
     pawl_queue ready;
     bool alarm_rang;
+    uint8_t doorbell; /* An interrupt executor's line plus one, or else 0. */
     uint16_t rank_seed;
     pawl_waiter *timers; /* Only this executor touches the tree, so nothing masks for it. */
 };
 
+typedef struct pawl_interrupt_executor {
+    pawl_executor executor;
+    uint8_t level;
+    uint64_t alarm_us; /* Its share of the one alarm. */
+    struct pawl_interrupt_executor *next;
+} pawl_interrupt_executor;
+
 extern pawl_executor pawl_main_executor;
 
-/* Runs tasks, and sleeps while none is ready. Returns once every task has finished.
-   Call it from main. */
+/* Runs the main executor, and sleeps while no task is ready. Returns once every task, on any
+   executor, has finished. Call it from main. */
 void pawl_run(void);
+
+#define PAWL_INTERRUPT_EXECUTOR(name)                                                              \
+    static pawl_interrupt_executor name;                                                           \
+    static void name##_handler(void)                                                               \
+    {                                                                                              \
+        pawl_executor_serve(&(name).executor);                                                     \
+    }                                                                                              \
+    _Static_assert(true, "takes the semicolon")
+
+/* Gives an interrupt executor a line of its own, and a priority as in pawl_irq_attach. */
+#define pawl_executor_start(name, line, priority)                                                  \
+    pawl_executor_attach(&(name), name##_handler, line, priority,                                  \
+                         PAWL_CALLER("pawl_executor_start"))
+
+void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(void), unsigned line,
+                          unsigned priority, const pawl_site *site);
+void pawl_executor_serve(pawl_executor *executor);

@@ -23,6 +23,17 @@
        passed. It may come early, or more than once. A ring ends all requests made before it. */
 #include <pawl_port.h>
 
+/* It may also define these macros. */
+#ifndef pawl_port_pend /* pawl_irq_pend for a masked caller, which needs no barrier. */
+#define pawl_port_pend pawl_irq_pend
+#endif
+#ifndef pawl_port_meter /* Hears that a waiter's state is about to change, in checked builds. */
+#define pawl_port_meter(waiter, state) ((void)0)
+#endif
+#ifndef PAWL_HOT /* Marks the functions that pay for being inlined into their callers. */
+#define PAWL_HOT
+#endif
+
 void pawl_alarm_rang(void);
 
 /* Called masked. Returns once an enabled line is pending. */

@@ -40,6 +40,10 @@ struct pawl_task {
     const char *name;
     uint32_t instance; /* From 1 in a pool of several, or else 0. */
     pawl_task *next_spawned;
+    struct { /* For a target that counts instructions. */
+        uint32_t interrupted_at;
+        uint32_t worst_latency;
+    } meter;
 #endif
 };
 
@@ -122,12 +126,17 @@ typedef struct {
 /* Starts a task with a priority from 0 to PAWL_PRIORITY_MAX; the larger is more urgent. Designated
    initialisers set its fields, and the rest are zero. Returns false, and evaluates no initialiser,
    if the pool is busy. */
-#define pawl_try_spawn(name, priority, ...)                                                        \
-    PAWL_SPAWN(&pawl_main_executor, name, priority, __VA_ARGS__)
+#define pawl_try_spawn(name, priority, ...) PAWL_SPAWN(NULL, name, priority, __VA_ARGS__)
 
 /* The same, where a busy pool would be a bug: it fails the firmware. */
 #define pawl_spawn(name, priority, ...)                                                            \
     PAWL_MUST_SPAWN(name, pawl_try_spawn(name, priority, __VA_ARGS__))
+
+/* Both, for an interrupt executor. */
+#define pawl_try_spawn_on(executor, name, priority, ...)                                           \
+    PAWL_SPAWN(&(executor), name, priority, __VA_ARGS__)
+#define pawl_spawn_on(executor, name, priority, ...)                                               \
+    PAWL_MUST_SPAWN(name, pawl_try_spawn_on(executor, name, priority, __VA_ARGS__))
 
 /* ---- What the macros above are made of ---- */
 
@@ -209,7 +218,7 @@ void *pawl_pool_claim(void *slots, size_t slot_size, size_t count, size_t *next_
                       pawl_poll *poll);
 void pawl_task_register(pawl_task *task, const char *name, uint32_t instance,
                         const pawl_site *site);
-void pawl_task_start(pawl_task *task, pawl_executor *executor, unsigned priority);
+void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned priority);
 pawl_status pawl_task_finish(pawl_task *task);
 pawl_status pawl_yield_start(pawl_waiter *waiter);
 pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link);

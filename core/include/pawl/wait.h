@@ -17,6 +17,7 @@
 static inline void pawl_waiter_note(pawl_waiter *waiter, pawl_task_state state)
 {
     if (PAWL_CHECKED) {
+        pawl_port_meter(waiter, state);
         waiter->state = (uint8_t)state;
     }
 }
@@ -41,11 +42,26 @@ static inline pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
     return PAWL_SUSPENDED;
 }
 
-/* Makes a waiter that is on no queue ready to run. Call it masked, from any context. */
-static inline void pawl_wake(pawl_waiter *waiter)
+/* For a waiter of the executor that is running. */
+static inline void pawl_make_ready(pawl_waiter *waiter)
 {
     pawl_queue_push(&waiter->executor->ready, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_READY);
+}
+
+/* The main executor needs no telling: whatever interrupt this is has ended its sleep. */
+static inline void pawl_executor_notify(const pawl_executor *executor)
+{
+    if (executor->doorbell) {
+        pawl_port_pend(executor->doorbell - 1U);
+    }
+}
+
+/* Makes a waiter that is on no queue ready to run. Call it masked, from any context. */
+static inline void pawl_wake(pawl_waiter *waiter)
+{
+    pawl_executor_notify(waiter->executor);
+    pawl_make_ready(waiter);
 }
 
 /* Tasks' stack frames lie below this address, and are gone when they suspend. */

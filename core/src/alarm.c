@@ -1,0 +1,26 @@
+/* Shares the one alarm among the executors. */
+#include "timers.h"
+
+pawl_interrupt_executor *pawl_interrupt_executors;
+
+/* An urgent executor is disturbed only for a deadline of its own. */
+static void ring_if_due(pawl_interrupt_executor *executor)
+{
+    const uint32_t state = pawl_critical_enter();
+    if (executor->alarm_us <= pawl_port_now().us) {
+        executor->alarm_us = PAWL_NEVER_US;
+        executor->executor.alarm_rang = true;
+        pawl_executor_notify(&executor->executor);
+    } else {
+        pawl_port_alarm_by((pawl_instant){executor->alarm_us});
+    }
+    pawl_critical_exit(state);
+}
+
+void pawl_alarm_rang(void)
+{
+    pawl_main_executor.alarm_rang = true;
+    for (pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
+        ring_if_due(each);
+    }
+}

@@ -1,0 +1,24 @@
+#include "ready.h"
+
+void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(void), unsigned line,
+                          unsigned priority, const pawl_site *site)
+{
+    PAWL_REQUIRE(!executor->level, "this executor is already started");
+    pawl_irq_claim(line, handler, priority, site);
+    executor->executor.doorbell = (uint8_t)(line + 1);
+    executor->level = (uint8_t)priority;
+    executor->alarm_us = PAWL_NEVER_US;
+
+    const uint32_t state = pawl_critical_enter();
+    executor->next = pawl_interrupt_executors;
+    pawl_interrupt_executors = executor;
+    pawl_critical_exit(state);
+    pawl_irq_enable(line);
+}
+
+PAWL_HOT void pawl_executor_serve(pawl_executor *executor)
+{
+    pawl_port_mask();
+    pawl_run_ready_tasks(executor);
+    pawl_port_unmask();
+}
