@@ -19,5 +19,10 @@ data_dir = get_option('datadir') / 'pawl'
 targets = {}
 
 subdir('core')
+subdir('qemu')
+if meson.is_cross_build()
+  subdir('tools/workloads')
+  subdir_done()
+endif
 subdir('sim')
 subdir('tools')

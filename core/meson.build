@@ -39,4 +39,6 @@ core_own_dirs = [
   include_dir / 'pawl',
 ]
 
+subdir('cortex_m')
+
 install_subdir('include/pawl', install_dir: get_option('includedir'))

@@ -65,7 +65,7 @@ sim_target = {
   'gcc-flags': sim_flags['gcc'],
   'clang-flags': sim_flags['clang'],
   'link-flags': sim_link_flags,
-  'own-dirs': [source_dir / 'core', source_dir / 'sim', include_dir / 'pawl', include_dir / 'pawl-sim'],
+  'own-dirs': core_own_dirs + [source_dir / 'sim/include', source_dir / 'sim/src', include_dir / 'pawl-sim'],
 }
 targets += {
   'sim': {

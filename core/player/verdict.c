@@ -4,6 +4,16 @@
 
 enum { FRAMES_MAX = 32 };
 
+void (*pawl_player_before_verdict)(void);
+
+void pawl_player_tell_measure(pawl_measure_kind kind, uint32_t value, uintptr_t address,
+                              const char *task_name)
+{
+    pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_MEASURE,
+                                   .measure = {kind, value, address},
+                                   .text = pawl_text_of(task_name)});
+}
+
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event)
 {
     pawl_message message = {
@@ -66,6 +76,9 @@ void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const 
 {
     pawl_port_mask();
     const uint64_t time_us = pawl_client_time(pawl_port_now().us);
+    if (pawl_player_before_verdict) {
+        pawl_player_before_verdict();
+    }
     if (outcome != PAWL_VERDICT_PASSED) {
         tell_frames();
         tell_recent_events();

@@ -8,7 +8,7 @@ from hypothesis import settings
 
 from support import ROOT, Pawl
 
-TARGETS = ["sim"]
+TARGETS = ["sim", "qemu"]
 
 settings.register_profile("pawl", derandomize=True, deadline=None, database=None, max_examples=25)
 settings.load_profile("pawl")

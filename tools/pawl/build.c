@@ -48,6 +48,7 @@ static GString *describe_build(const firmware *code, const target *chip)
     g_string_append(file, " -MD -MF $out.d -x c -c $in -o $out >$out.log 2>&1\n"
                           "rule link\n  command = $cc $in");
     append_strv(file, "", chip->link_flags);
+    append_strv(file, "-T", chip->linker_scripts);
     g_string_append(file, " -o $out >$out.log 2>&1\n");
 
     for (unsigned i = 0; i < code->files->len; i++) {

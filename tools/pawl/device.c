@@ -1,64 +1,29 @@
 #include "device.h"
 
-#include <errno.h>
 #include <poll.h>
-#include <sys/personality.h>
-#include <sys/prctl.h>
-#include <sys/socket.h>
 #include <sys/wait.h>
 
 /* A target that works reports its progress several times a second. */
-enum { LINK_FD = 3, SILENCE_LIMIT_S = 30 };
+enum { SILENCE_LIMIT_S = 30 };
 
-static void prepare_child(void *unused G_GNUC_UNUSED)
+device *device_start(const image *built, const char *const *debugger_commands, GError **error)
 {
-    prctl(PR_SET_PDEATHSIG, SIGKILL);
-    /* Whatever bypasses the console must not get into a report on standard output. */
-    dup2(STDERR_FILENO, STDOUT_FILENO);
-    /* So that even addresses repeat from run to run, where the system allows it. */
-    personality(ADDR_NO_RANDOMIZE);
-}
-
-device *device_start(const image *built, GError **error)
-{
-    int ends[2];
-    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
-        g_set_error(error, PAWL_ERROR, 0, "cannot make a link: %s", g_strerror(errno));
-        return NULL;
-    }
     g_autoptr(device) running = g_new0(device, 1);
-    running->link = ends[0];
-
-    const bool started = g_spawn_async_with_pipes_and_fds(
-        NULL, (const char *[]){built->path, "firmware", NULL}, NULL,
-        G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_FILE_AND_ARGV_ZERO, prepare_child, NULL, -1, -1, -1,
-        &ends[1], (const int[]){LINK_FD}, 1, &running->process, NULL, NULL, NULL, error);
-    close(ends[1]);
-    return started ? g_steal_pointer(&running) : NULL;
-}
-
-static int reap(device *running)
-{
-    int status = 0;
-    if (running->process) {
-        kill(running->process, SIGKILL);
-        waitpid(running->process, &status, 0);
-        running->process = 0;
-    }
-    return status;
+    return launch_start(&running->processes, built, debugger_commands, error)
+               ? g_steal_pointer(&running)
+               : NULL;
 }
 
 void device_stop(device *running)
 {
-    reap(running);
-    close(running->link);
+    launch_clear(&running->processes);
     g_free(running);
 }
 
 static bool has_spoken(const device *running)
 {
-    struct pollfd link = {.fd = running->link, .events = POLLIN};
-    return poll(&link, 1, SILENCE_LIMIT_S * 1000) != 0;
+    struct pollfd link = {.fd = running->processes.from_target, .events = POLLIN};
+    return poll(&link, 1, running->processes.is_debugged ? -1 : SILENCE_LIMIT_S * 1000) != 0;
 }
 
 void device_await_end(device *running)
@@ -76,13 +41,13 @@ static bool fill_inbox(device *running, GError **error)
         return fail(error, "the target has been silent for %d s; is it blocked in a system call?",
                     SILENCE_LIMIT_S);
     }
-    const ssize_t received =
-        read(running->link, running->inbox + running->size, sizeof running->inbox - running->size);
+    const ssize_t received = read(running->processes.from_target, running->inbox + running->size,
+                                  sizeof running->inbox - running->size);
     if (received > 0) {
         running->size += (size_t)received;
         return true;
     }
-    const int status = reap(running);
+    const int status = launch_end(&running->processes);
     if (WIFSIGNALED(status)) {
         return fail(error, "the target ended without a verdict: %s", g_strsignal(WTERMSIG(status)));
     }
@@ -111,5 +76,5 @@ void device_reply(device *running, const void *bytes, size_t size)
 {
     uint8_t reply[2 + PAWL_REPLY_MAX] = {(uint8_t)size, (uint8_t)(size >> 8)};
     memcpy(reply + 2, bytes, size);
-    send(running->link, reply, 2 + size, MSG_NOSIGNAL);
+    launch_send(&running->processes, reply, 2 + size);
 }

@@ -1,19 +1,18 @@
 /* A running target, and the link to its player. */
 #pragma once
 
-#include "image.h"
+#include "launch.h"
 
 #include <pawl/protocol.h>
 
 typedef struct {
-    GPid process; /* 0 once it is reaped. */
-    int link;
+    launch processes;
     size_t size;
     size_t position;
     uint8_t inbox[16 * PAWL_MESSAGE_MAX];
 } device;
 
-device *device_start(const image *built, GError **error);
+device *device_start(const image *built, const char *const *debugger_commands, GError **error);
 
 /* After its verdict a target ends by itself, and may write out a profile as it does. */
 void device_await_end(device *running);

@@ -122,6 +122,7 @@ void display_result(display *screen, const result *outcome)
     g_string_append_printf(text, "%s %s", status_label(outcome->status), name);
     if (outcome->status == RESULT_PASSED) {
         g_string_append_printf(text, " (%s of virtual time)", time);
+        measures_append(text, test, outcome->measures);
     } else if (outcome->status == RESULT_FAILED) {
         g_string_append_printf(text, "\n\n%s", outcome->report);
     }

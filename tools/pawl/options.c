@@ -42,8 +42,8 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_autofree char *seed = NULL;
     g_autofree char *work_limit = NULL;
     const GOptionEntry entries[] = {
-        {"target", 0, 0, G_OPTION_ARG_STRING, &common->target, "Where to run (default: sim)",
-         "NAME"},
+        {"target", 0, 0, G_OPTION_ARG_STRING, &common->target,
+         "Where to run: sim (the default) or qemu", "NAME"},
         {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines, "Define a macro for the firmware",
          "NAME[=VALUE]"},
         {"include-dir", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,
@@ -51,7 +51,8 @@ bool options_parse(options *common, char **arguments, const char *summary, const
         {"seed", 0, 0, G_OPTION_ARG_STRING, &seed,
          "Pick the moments and choices of <pawl/test.h> (default: 1)", "N"},
         {"work-limit", 0, 0, G_OPTION_ARG_STRING, &work_limit,
-         "Millions of basic blocks after which a loop is endless (default: 1000)", "N"},
+         "Millions of blocks (qemu: instructions) after which a loop is endless (default: 1000)",
+         "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &common->json, "Print one JSON object and nothing else",
          NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &common->tests, NULL, "TEST..."},

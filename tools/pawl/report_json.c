@@ -23,14 +23,27 @@ static json_t *failure_of(const result *outcome)
                      "seen", text_of(outcome->seen, -1), "report", text_of(outcome->report, -1));
 }
 
+static json_t *measures_in(const result *outcome)
+{
+    json_t *list = outcome->test->limits->len ? json_array() : NULL;
+    for (unsigned i = 0; i < outcome->measures->len; i++) {
+        const measure *worst = &g_array_index(outcome->measures, measure, i);
+        json_array_append_new(
+            list, json_pack("{s:s, s:o*, s:I}", "kind", measure_names[worst->kind], "task",
+                            text_of(worst->task, -1), "value", (json_int_t)worst->value));
+    }
+    return list;
+}
+
 static json_t *test_of(const result *outcome)
 {
-    return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o*}", "name",
+    return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o*, s:o*}", "name",
                      text_of(outcome->test->name, -1), "file", text_of(outcome->test->path, -1),
                      "result", status_names[outcome->status], "time_us",
                      (json_int_t)MIN(outcome->time_us, INT64_MAX), "serial",
                      text_of(outcome->serial->str, (gssize)outcome->serial->len), "serial_bytes",
-                     (json_int_t)outcome->serial_size, "failure", failure_of(outcome));
+                     (json_int_t)outcome->serial_size, "measures", measures_in(outcome), "failure",
+                     failure_of(outcome));
 }
 
 static void write_object(json_t *object, FILE *file)

@@ -13,6 +13,7 @@ enum { SOURCE_SHOWN_MAX = 160 };
 void result_free(result *outcome)
 {
     g_string_free(outcome->serial, true);
+    g_array_unref(outcome->measures);
     g_free(outcome->file);
     g_free(outcome->message);
     g_free(outcome->expected);
@@ -28,6 +29,7 @@ result *result_of_error(const scenario *test, const GError *error)
         .test = test,
         .status = RESULT_ERROR,
         .serial = g_string_new(NULL),
+        .measures = measures_new(),
         .kind = "input",
         .message = g_strndup(error->message, strcspn(error->message, "\n")),
         .report = g_strconcat(error->message, "\n", NULL),
@@ -88,6 +90,17 @@ static char *describe_fault(const session *run, const char *time)
     return g_string_free(text, false);
 }
 
+/* A C library has line numbers too, but its source is not here. */
+static const location *first_with_source(const GArray *backtrace)
+{
+    for (unsigned i = 0; i < backtrace->len; i++) {
+        if (g_file_test(g_array_index(backtrace, location, i).file, G_FILE_TEST_EXISTS)) {
+            return &g_array_index(backtrace, location, i);
+        }
+    }
+    return &g_array_index(backtrace, location, 0);
+}
+
 static void blame_firmware(result *outcome, const session *run, const GArray *backtrace,
                            const char *time)
 {
@@ -96,8 +109,9 @@ static void blame_firmware(result *outcome, const session *run, const GArray *ba
         outcome->file = text_path(site->file.bytes);
         outcome->line = (unsigned)site->line;
     } else if (backtrace->len) {
-        outcome->file = g_strdup(g_array_index(backtrace, location, 0).file);
-        outcome->line = g_array_index(backtrace, location, 0).line;
+        const location *culprit = first_with_source(backtrace);
+        outcome->file = g_strdup(culprit->file);
+        outcome->line = culprit->line;
     }
     if (run->verdict.verdict.outcome == PAWL_VERDICT_EXIT) {
         outcome->kind = "exit";
@@ -109,9 +123,8 @@ static void blame_firmware(result *outcome, const session *run, const GArray *ba
     }
 }
 
-static char *compose_report(const result *outcome, const session *run, const GArray *backtrace)
+static void append_cause(GString *report, const result *outcome)
 {
-    g_autoptr(GString) report = g_string_new(NULL);
     if (outcome->file) {
         g_string_append_printf(report, "%s:%u: ", outcome->file, outcome->line);
     }
@@ -123,7 +136,31 @@ static char *compose_report(const result *outcome, const session *run, const GAr
     if (outcome->expected) {
         g_string_append_printf(report, "  expected: %s\n  seen:     %s\n", outcome->expected,
                                outcome->seen);
-    } else if (run->step) {
+    }
+}
+
+static void judge_limits(result *outcome)
+{
+    const bound *broken =
+        bounds_judge(outcome->test, outcome->measures, &outcome->expected, &outcome->seen);
+    if (broken) {
+        outcome->status = RESULT_FAILED;
+        outcome->kind = "limit";
+        outcome->file = g_strdup(outcome->test->path);
+        outcome->line = broken->line;
+        outcome->message =
+            g_strdup_printf("the limit on %s is not met", measure_names[broken->kind]);
+        g_autoptr(GString) report = g_string_new(NULL);
+        append_cause(report, outcome);
+        outcome->report = text_printable(report->str, report->len, true);
+    }
+}
+
+static char *compose_report(const result *outcome, const session *run, const GArray *backtrace)
+{
+    g_autoptr(GString) report = g_string_new(NULL);
+    append_cause(report, outcome);
+    if (!outcome->expected && run->step) {
         g_autofree char *rounds = describe_rounds(run);
         g_string_append_printf(report, "  the next step to finish was %s at %s:%u%s\n",
                                run->step->name, run->test->path, run->step->line, rounds);
@@ -143,8 +180,10 @@ result *result_of_session(const session *run)
         .time_us = run->verdict.verdict.time_us,
         .serial = serial_log_read(&run->serial, run->serial.size - kept, kept),
         .serial_size = run->serial.size,
+        .measures = measures_of(run),
     };
     if (outcome->status == RESULT_PASSED) {
+        judge_limits(outcome);
         return outcome;
     }
 

@@ -1,7 +1,7 @@
 /* The outcome of one test, in words. Every kind of report is made from this. */
 #pragma once
 
-#include "session.h"
+#include "bounds.h"
 
 enum { RESULT_SERIAL_MAX = 64 << 10 };
 
@@ -13,6 +13,8 @@ typedef struct {
     uint64_t time_us;
     GString *serial; /* Its last RESULT_SERIAL_MAX bytes. */
     uint64_t serial_size;
+    GArray
+        *measures; /* Of `measure`; empty unless the scenario has limits and the target counts. */
 
     /* Unless it passed: */
     const char *kind; /* "step", "assert", "crash" and so on */

@@ -30,11 +30,13 @@ static result *run_test(const scenario *test, workshop *shop, const session_opti
 }
 
 static summary run_tests(const GPtrArray *tests, const target *chip, const options *common,
-                         bool shows_timeline)
+                         bool shows_timeline, bool debugs)
 {
+    static const char *const stop_in_main[] = {"tbreak main", NULL};
     const session_options settings = {.seed = common->seed,
                                       .work_limit = common->work_limit,
-                                      .stream_events = shows_timeline && !common->json};
+                                      .stream_events = shows_timeline && !common->json,
+                                      .debugger_commands = debugs ? stop_in_main : NULL};
     summary all = {chip->name, g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
     g_auto(workshop) shop = workshop_new(chip);
     g_auto(display) screen = display_new(common->json, shows_timeline, tests->len);
@@ -80,8 +82,11 @@ int command_run(char **arguments)
 {
     g_autofree char *junit_path = NULL;
     gboolean shows_timeline = false;
+    gboolean debugs = false;
     const GOptionEntry entries[] = {
         {"timeline", 0, 0, G_OPTION_ARG_NONE, &shows_timeline, "Print each event as it happens",
+         NULL},
+        {"gdb", 0, 0, G_OPTION_ARG_NONE, &debugs, "Start the firmware under gdb, stopped in main",
          NULL},
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Write a JUnit XML report", "FILE"},
         {0},
@@ -104,7 +109,7 @@ int command_run(char **arguments)
     }
 
     g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
-    const summary all = run_tests(tests, chip, &common, shows_timeline);
+    const summary all = run_tests(tests, chip, &common, shows_timeline, debugs);
     if (common.json) {
         report_json(&all, stdout);
     }

@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include "bounds.h"
 #include "steps.h"
 #include "text.h"
 
@@ -22,6 +23,7 @@ scenario *scenario_new(const char *path)
     test->firmware.flags = g_ptr_array_new_with_free_func(g_free);
     test->parts = g_array_new(false, false, sizeof(part));
     g_array_set_clear_func(test->parts, clear_part);
+    test->limits = g_array_new(false, false, sizeof(bound));
     test->script = g_array_new(false, false, sizeof(script_entry));
     test->texts = g_string_chunk_new(256);
     return test;
@@ -34,6 +36,7 @@ void scenario_free(scenario *test)
     g_ptr_array_unref(test->firmware.files);
     g_ptr_array_unref(test->firmware.flags);
     g_array_unref(test->parts);
+    g_array_unref(test->limits);
     g_array_unref(test->script);
     g_string_chunk_free(test->texts);
     g_clear_error(&test->error);
@@ -183,7 +186,7 @@ scenario *scenario_read(const char *path)
     node *root = document_open(&doc, path);
     document_keys(&doc, root,
                   WORDS("name", "firmware", "defines", "include-dirs", "parts", "start-time",
-                        "steps", "version", "author"));
+                        "limits", "steps", "version", "author"));
 
     node *name = document_optional(&doc, root, "name");
     if (name && *document_text(&doc, name, NULL)) {
@@ -202,6 +205,7 @@ scenario *scenario_read(const char *path)
         read_part(test, &doc, document_key(&doc, parts, i), document_value(&doc, parts, i));
     }
     test->start_us = document_duration(&doc, document_optional(&doc, root, "start-time"));
+    bounds_read(test, &doc, document_optional(&doc, root, "limits"));
     steps_read(test, &doc, document_required(&doc, root, "steps"));
 
     test->error = g_steal_pointer(&doc.error);

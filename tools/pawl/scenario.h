@@ -25,6 +25,7 @@ typedef struct {
     unsigned firmware_line; /* 0 for plain firmware. */
     GArray *parts;
     uint64_t start_us;
+    GArray *limits;
     GArray *script; /* Empty for plain firmware. */
     GStringChunk *texts;
     GError *error; /* Why it cannot run. */

@@ -63,7 +63,8 @@ static bool greet(conversation *talk, const session_options *options, GError **e
                                           .stream_events = options->stream_events,
                                           .seed = options->seed,
                                           .start_us = test->start_us,
-                                          .work_limit = options->work_limit}};
+                                          .work_limit = options->work_limit,
+                                          .measure = test->limits->len > 0}};
     uint8_t reply[PAWL_MESSAGE_MAX];
     device_reply(talk->running, reply, pawl_message_encode(&setup, reply));
     return true;
@@ -126,7 +127,7 @@ session *session_play(const scenario *test, const image *built, const session_op
     run->post_mortem = g_array_new(false, false, sizeof(pawl_message));
     run->texts = g_string_chunk_new(1024);
 
-    g_autoptr(device) running = device_start(built, error);
+    g_autoptr(device) running = device_start(built, options->debugger_commands, error);
     conversation talk = {.run = run, .running = running};
     if (!running || !greet(&talk, options, error)) {
         return NULL;

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t seed;
     uint64_t work_limit;
     bool stream_events;
+    const char *const *debugger_commands; /* Null to run without a debugger. */
 } session_options;
 
 /* What a run left. The messages own their texts, each of which also ends in a null byte. */

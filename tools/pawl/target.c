@@ -8,6 +8,9 @@ void target_free(target *chip)
     g_strfreev(chip->link_flags);
     g_strfreev(chip->include_dirs);
     g_strfreev(chip->libraries);
+    g_strfreev(chip->linker_scripts);
+    g_strfreev(chip->emulator);
+    g_free(chip->debugger);
     g_strfreev(chip->own_dirs);
     g_free(chip);
 }
@@ -52,6 +55,14 @@ target *target_load(const char *name, GError **error)
         return NULL;
     }
 
+    g_autofree char *lack = g_key_file_get_string(file, name, "lacks", NULL);
+    if (lack) {
+        g_set_error(error, PAWL_ERROR, 0,
+                    "pawl: the target `%s` needs %s; install that and build Pawl again", name,
+                    lack);
+        return NULL;
+    }
+
     target *chip = g_new0(target, 1);
     chip->name = g_strdup(name);
     g_autofree char *variable = g_key_file_get_string(file, name, "compiler-variable", NULL);
@@ -65,6 +76,9 @@ target *target_load(const char *name, GError **error)
     chip->link_flags = get_list(file, name, "link-flags");
     chip->include_dirs = get_paths(file, name, "include-dirs", prefix);
     chip->libraries = get_paths(file, name, "libraries", prefix);
+    chip->linker_scripts = get_paths(file, name, "linker-scripts", prefix);
+    chip->emulator = get_list(file, name, "emulator");
+    chip->debugger = g_strdup(*chip->emulator ? "gdb-multiarch" : "gdb");
     chip->own_dirs = get_paths(file, name, "own-dirs", prefix);
     return chip;
 }

@@ -11,6 +11,9 @@ typedef struct {
     char **link_flags;
     char **include_dirs;
     char **libraries;
+    char **linker_scripts;
+    char **emulator; /* The command that runs an image; empty if the host does. */
+    char *debugger;
     char **own_dirs; /* Pawl's sources, which backtraces leave out. */
 } target;
 

@@ -28,6 +28,11 @@ void pawl_player_exited(int status);
 
 _Noreturn void pawl_player_refuse(const char *reason);
 
+/* If the target sets this, it is called before a verdict, and may tell what it has measured. */
+extern void (*pawl_player_before_verdict)(void);
+void pawl_player_tell_measure(pawl_measure_kind kind, uint32_t value, uintptr_t address,
+                              const char *task_name);
+
 /* The serial console: what the firmware writes, and what the scenario has sent it. */
 void pawl_console_write(const char *bytes, size_t size);
 bool pawl_console_has_input(void);

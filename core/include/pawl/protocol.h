@@ -49,6 +49,7 @@ typedef enum {
     PAWL_MESSAGE_TASK,
     PAWL_MESSAGE_FRAME,
     PAWL_MESSAGE_SITE, /* The fault's site, and then the earlier one. */
+    PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_VERDICT,
 } pawl_message_kind;
 
@@ -63,6 +64,15 @@ typedef enum {
     PAWL_VERDICT_REFUSED,  /* The target cannot do what is asked. */
 } pawl_verdict;
 
+/* The worst that a run showed, from a target that counts instructions and was asked to. */
+typedef enum {
+    PAWL_MEASURE_LATENCY, /* Instructions from an interrupt to the task in `text` that it woke. */
+    PAWL_MEASURE_MASKED,  /* Instructions. */
+    PAWL_MEASURE_STACK,   /* Bytes. */
+    PAWL_MEASURE_UNMASK_FRAME, /* As a FRAME, of the place where the longest masked stretch ended.
+                                */
+} pawl_measure_kind;
+
 typedef enum { PAWL_FIRMWARE_RUNNING, PAWL_FIRMWARE_ASLEEP, PAWL_FIRMWARE_EXITED } pawl_activity;
 
 typedef struct {
@@ -75,7 +85,7 @@ typedef struct {
 } pawl_step;
 
 typedef struct {
-    uint64_t has_steps, stream_events, seed, start_us, work_limit;
+    uint64_t has_steps, stream_events, seed, start_us, work_limit, measure;
 } pawl_setup;
 
 typedef struct {
@@ -98,6 +108,9 @@ typedef struct {
         struct {
             uint64_t instance, priority, state, line, deadline_us;
         } task;
+        struct {
+            uint64_t kind, value, address;
+        } measure;
         struct {
             uint64_t time_us, outcome, step_index, seen, seen_us, activity;
         } verdict;

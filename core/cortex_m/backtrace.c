@@ -1,0 +1,118 @@
+/* Backtraces from the unwind tables, through libgcc. The C library has no tables, so one that
+   starts there goes on from a return address that it finds. */
+#include <pawl/harness.h>
+#include <pawl/port.h>
+#include <pawl_faults.h>
+
+#include <unwind.h>
+
+enum { SP = 13, LR = 14, PC = 15, THUMB = 1, XPSR_PADDED = 1 << 9, SCAN_WORDS = 256 };
+
+const pawl_exception_frame *pawl_interrupted;
+
+extern const char pawl_code_start[], pawl_code_end[];
+
+/* The state that libgcc unwinds from, and its entry that takes one. */
+typedef struct {
+    uint32_t flags;
+    uint32_t registers[16];
+} unwind_start;
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier) */
+_Unwind_Reason_Code __gnu_Unwind_Backtrace(_Unwind_Trace_Fn trace, void *data, unwind_start *start);
+
+typedef struct {
+    uintptr_t *addresses;
+    size_t capacity;
+    size_t count;
+    uintptr_t last_stack_pointer;
+} frames;
+
+static bool is_code(uintptr_t address)
+{
+    return address >= (uintptr_t)pawl_code_start + 4 && address <= (uintptr_t)pawl_code_end;
+}
+
+static void add(frames *found, uintptr_t return_address)
+{
+    if (found->count < found->capacity && is_code(return_address)) {
+        found->addresses[found->count++] = (return_address & ~(uintptr_t)THUMB) - 1;
+    }
+}
+
+static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data)
+{
+    frames *found = data;
+    add(found, _Unwind_GetIP(context));
+    found->last_stack_pointer = _Unwind_GetGR(context, SP);
+    return found->count < found->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+}
+
+/* Whether it points behind a BL, or a BLX through a register. */
+static bool is_return_address(uint32_t value)
+{
+    if (!(value & THUMB) || !is_code(value)) {
+        return false;
+    }
+    const uint16_t *next = (const uint16_t *)(value - THUMB);
+    return ((next[-2] & 0xF800) == 0xF000 && (next[-1] & 0xD000) == 0xD000) ||
+           (next[-1] & 0xFF87) == 0x4780;
+}
+
+static void scan_stack(frames *found, const uint32_t *word)
+{
+    for (unsigned i = 0; i < SCAN_WORDS && word + i < pawl_stack_top; i++) {
+        if (is_return_address(word[i])) {
+            add(found, word[i]);
+        }
+    }
+}
+
+static void unwind_exception(frames *found, const pawl_exception_frame *frame)
+{
+    const uint32_t *stack = (const uint32_t *)(frame + 1);
+    /* The core gives up stacking at the limit, so after an overflow there may be no frame. */
+    if (frame->r0_to_r3 == pawl_stack_limit) {
+        scan_stack(found, stack);
+        return;
+    }
+    stack += frame->xpsr & XPSR_PADDED ? 1 : 0;
+
+    unwind_start start = {0};
+    __builtin_memcpy(&start.registers[4], frame->r4_to_r11, sizeof frame->r4_to_r11);
+    start.registers[SP] = (uintptr_t)stack;
+    /* libgcc starts at the link register, which it takes for a return address. */
+    start.registers[LR] = start.registers[PC] = frame->pc + 2 + THUMB;
+    __gnu_Unwind_Backtrace(add_frame, found, &start);
+
+    /* A leaf leaves the link register alone, and so seems to return to itself. */
+    if (found->count == 0 || (found->count > 1 && found->addresses[0] == found->addresses[1] &&
+                              found->last_stack_pointer == (uintptr_t)stack)) {
+        found->count = 0;
+        add(found, frame->pc + 2);
+        const size_t known = found->count;
+        start.registers[LR] = start.registers[PC] = frame->lr;
+        __gnu_Unwind_Backtrace(add_frame, found, &start);
+        if (found->count == known) {
+            scan_stack(found, stack);
+        }
+    }
+}
+
+size_t pawl_harness_backtrace(uintptr_t *addresses, size_t capacity)
+{
+    /* Unwinding a wrecked stack can fault, and the report of that must not try again. */
+    static bool unwinding;
+    frames found = {.addresses = addresses, .capacity = capacity};
+    if (unwinding) {
+        return 0;
+    }
+    unwinding = true;
+    if (pawl_interrupted) {
+        unwind_exception(&found, pawl_interrupted);
+    } else {
+        _Unwind_Backtrace(add_frame, &found);
+    }
+    unwinding = false;
+    return found.count;
+}

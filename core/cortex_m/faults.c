@@ -1,0 +1,96 @@
+#include <pawl/harness.h>
+#include <pawl/port.h>
+#include <pawl_faults.h>
+
+#define CCR PAWL_REGISTER(0xE000ED14)
+#define CFSR PAWL_REGISTER(0xE000ED28)
+#define MMFAR PAWL_REGISTER(0xE000ED34)
+#define MPU_CTRL PAWL_REGISTER(0xE000ED94)
+#define MPU_RNR PAWL_REGISTER(0xE000ED98)
+#define MPU_RBAR PAWL_REGISTER(0xE000ED9C)
+#define MPU_RLAR PAWL_REGISTER(0xE000EDA0)
+#define MPU_MAIR0 PAWL_REGISTER(0xE000EDC0)
+
+enum {
+    CCR_TRAP_DIVISION = 1 << 4,
+    MPU_ENABLE = 1,
+    MPU_GRANULE = 32,
+    RBAR_NEVER_EXECUTE = 1,
+    RBAR_READ_ONLY = 2 << 1,
+    RLAR_ENABLE = 1,
+    RLAR_MEMORY = 0 << 1,
+    RLAR_DEVICE = 1 << 1,
+    MAIR_UNCACHED_MEMORY_THEN_DEVICE = 0x0044,
+
+    CFSR_BAD_FETCH = 1 << 0 | 1 << 8 | 1 << 17,
+    CFSR_ADDRESS_KNOWN = 1 << 7,
+    CFSR_BAD_ACCESS = 1 << 1 | 1 << 9 | 1 << 10,
+    CFSR_STACK_OVERFLOW = 1 << 20,
+    CFSR_UNALIGNED = 1 << 24,
+    CFSR_DIVISION = 1 << 25,
+
+    NULL_PAGE_SIZE = 4096,
+    FAULT_STACK_SIZE = 2048,
+};
+
+static void allow(unsigned region, pawl_address_range range, uint32_t access, uint32_t kind)
+{
+    MPU_RNR = region;
+    MPU_RBAR = range.start | access;
+    MPU_RLAR = (range.end - MPU_GRANULE) | kind | RLAR_ENABLE;
+}
+
+void pawl_faults_start(pawl_address_range code, pawl_address_range ram,
+                       pawl_address_range peripherals)
+{
+    CCR |= CCR_TRAP_DIVISION;
+    MPU_MAIR0 = MAIR_UNCACHED_MEMORY_THEN_DEVICE;
+    allow(0, code, RBAR_READ_ONLY, RLAR_MEMORY);
+    allow(1, ram, 0, RLAR_MEMORY);
+    allow(2, peripherals, RBAR_NEVER_EXECUTE, RLAR_DEVICE);
+    MPU_CTRL = MPU_ENABLE;
+    pawl_synchronise();
+}
+
+static const char *describe(uint32_t status)
+{
+    if (status & CFSR_STACK_OVERFLOW) {
+        return "stack overflow";
+    }
+    if (status & CFSR_DIVISION) {
+        return "division by zero";
+    }
+    if (status & CFSR_UNALIGNED) {
+        return "an unaligned access";
+    }
+    if (status & CFSR_BAD_FETCH) {
+        return "a jump through a null or invalid pointer";
+    }
+    if (status & CFSR_ADDRESS_KNOWN && MMFAR < NULL_PAGE_SIZE) {
+        return "access through a null or invalid pointer";
+    }
+    return status & CFSR_BAD_ACCESS ? "access to memory that it may not touch"
+                                    : "a trap or an illegal instruction";
+}
+
+__attribute__((used)) static _Noreturn void report_fault(const pawl_exception_frame *frame)
+{
+    pawl_interrupted = frame;
+    pawl_fail(PAWL_FAULT_CRASH, describe(CFSR), NULL, NULL);
+}
+
+/* The report runs on a stack of its own, as the firmware's may be full. The saved registers may go
+   below the limit: a port's script leaves room there. */
+__attribute__((used)) static uint64_t fault_stack[FAULT_STACK_SIZE / sizeof(uint64_t)];
+
+__attribute__((naked)) void pawl_fault_vector(void)
+{
+    __asm__("movs r0, #0\n\t"
+            "msr msplim, r0\n\t"
+            "push {r4-r12, lr}\n\t"
+            "mov r0, sp\n\t"
+            "ldr sp, =fault_stack + %c0\n\t"
+            "b report_fault"
+            :
+            : "i"(FAULT_STACK_SIZE));
+}

@@ -1,0 +1,112 @@
+/* The part of <pawl/port.h> that is the same on every Cortex-M33. A port's header defines
+   PAWL_PORT_FIRST_IRQ, the NVIC's number for the firmware's line 0, and PAWL_PORT_IRQ_COUNT, and
+   then includes this. */
+#pragma once
+
+#include <pawl/time.h>
+
+#define PAWL_PORT_LINE_COUNT 4
+
+/* Inlining across files needs -flto, and costs flash. */
+#if defined(PAWL_RELEASE) && !defined(__OPTIMIZE_SIZE__)
+#define PAWL_HOT __attribute__((always_inline)) inline
+#endif
+
+/* A port that measures masked stretches defines both. */
+#ifndef pawl_port_after_mask
+#define pawl_port_after_mask() ((void)0)
+#define pawl_port_before_unmask() ((void)0)
+#endif
+
+#define PAWL_REGISTER(address) (*(volatile uint32_t *)(address))
+
+#define PAWL_NVIC_ENABLE ((volatile uint32_t *)0xE000E100)
+#define PAWL_NVIC_DISABLE ((volatile uint32_t *)0xE000E180)
+#define PAWL_NVIC_PENDING ((volatile uint32_t *)0xE000E200)
+#define PAWL_NVIC_UNPEND ((volatile uint32_t *)0xE000E280)
+#define PAWL_NVIC_PRIORITY ((volatile uint8_t *)0xE000E400)
+#define PAWL_NVIC_TRIGGER PAWL_REGISTER(0xE000EF00)
+
+enum { PAWL_SYSTEM_VECTORS = 16 };
+
+typedef void (*pawl_vector)(void);
+
+/* The port's table starts with pawl_stack_top and pawl_reset, in the section ".vectors". */
+extern const pawl_vector pawl_vectors[PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT];
+extern uint32_t pawl_stack_top[], pawl_stack_limit[];
+_Noreturn void pawl_reset(void);
+
+/* The port's own start, once memory is ready. It calls main. */
+_Noreturn void pawl_port_start(void);
+
+/* Priorities are Pawl's, and PAWL_IRQ_PRIORITY_MAX + 1 is kept for the harness. */
+void pawl_nvic_set_priority(unsigned irq, unsigned priority);
+void pawl_nvic_set_vector(unsigned irq, pawl_vector handler);
+
+/* These take one of the NVIC's arrays of bits. */
+static inline void pawl_nvic_write(volatile uint32_t *bits, unsigned irq)
+{
+    bits[irq / 32] = 1U << irq % 32;
+}
+
+static inline bool pawl_nvic_read(const volatile uint32_t *bits, unsigned irq)
+{
+    return bits[irq / 32] >> irq % 32 & 1U;
+}
+
+/* Makes a change to the NVIC or the MPU hold for the next instruction. */
+static inline void pawl_synchronise(void)
+{
+    __asm__ volatile("dsb\n\tisb" ::: "memory");
+}
+
+#define pawl_port_pend(line) (PAWL_NVIC_TRIGGER = PAWL_PORT_FIRST_IRQ + (line))
+
+/* 0 in thread mode, or else the running vector's number. */
+static inline unsigned pawl_active_vector(void)
+{
+    unsigned vector;
+    __asm__ volatile("mrs %0, ipsr" : "=r"(vector));
+    return vector;
+}
+
+static inline uint32_t pawl_primask(void)
+{
+    uint32_t primask;
+    __asm__ volatile("mrs %0, primask" : "=r"(primask));
+    return primask;
+}
+
+static inline void pawl_set_primask(uint32_t primask)
+{
+    __asm__ volatile("msr primask, %0" : : "r"(primask) : "memory");
+}
+
+static inline void pawl_port_mask(void)
+{
+    __asm__ volatile("cpsid i" ::: "memory");
+    pawl_port_after_mask();
+}
+
+static inline void pawl_port_unmask(void)
+{
+    pawl_port_before_unmask();
+    __asm__ volatile("cpsie i" ::: "memory");
+}
+
+static inline bool pawl_port_masked(void)
+{
+    return pawl_primask();
+}
+
+static inline bool pawl_port_in_handler(void)
+{
+    return pawl_active_vector();
+}
+
+static inline uintptr_t pawl_port_stack_pointer(void)
+{
+    uintptr_t pointer;
+    __asm__ volatile("mov %0, sp" : "=r"(pointer));
+    return pointer;
+}

@@ -1,0 +1,65 @@
+/* <pawl/irq.h> on the NVIC. */
+#include <pawl/port.h>
+
+#define VTOR PAWL_REGISTER(0xE000ED08)
+
+enum { VECTOR_COUNT = PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT, PRIORITY_SHIFT = 4 };
+
+/* Chips have at least the top four bits, and a smaller number is more urgent. */
+void pawl_nvic_set_priority(unsigned irq, unsigned priority)
+{
+    PAWL_NVIC_PRIORITY[irq] = (uint8_t)((PAWL_IRQ_PRIORITY_MAX + 1 - priority) << PRIORITY_SHIFT);
+}
+
+/* The table moves to RAM at the first change, so a handler is entered with no detour. */
+void pawl_nvic_set_vector(unsigned irq, pawl_vector handler)
+{
+    static _Alignas(512) pawl_vector vectors[VECTOR_COUNT];
+    _Static_assert(sizeof vectors <= 512, "a table is aligned to its size");
+
+    if (VTOR != (uintptr_t)vectors) {
+        __builtin_memcpy(vectors, pawl_vectors, sizeof vectors);
+        pawl_synchronise();
+        VTOR = (uintptr_t)vectors;
+    }
+    vectors[PAWL_SYSTEM_VECTORS + irq] = handler;
+    pawl_synchronise();
+}
+
+static void write_line(volatile uint32_t *bits, unsigned line)
+{
+    PAWL_REQUIRE(line < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line");
+    __asm__ volatile("" ::: "memory"); /* The handler must see all that came before. */
+    pawl_nvic_write(bits, PAWL_PORT_FIRST_IRQ + line);
+    pawl_synchronise();
+}
+
+void pawl_irq_enable(unsigned line)
+{
+    write_line(PAWL_NVIC_ENABLE, line);
+}
+
+void pawl_irq_disable(unsigned line)
+{
+    write_line(PAWL_NVIC_DISABLE, line);
+}
+
+void pawl_irq_pend(unsigned line)
+{
+    write_line(PAWL_NVIC_PENDING, line);
+}
+
+uint32_t pawl_critical_enter(void)
+{
+    const uint32_t state = pawl_primask();
+    pawl_port_mask();
+    return state;
+}
+
+void pawl_critical_exit(uint32_t state)
+{
+    if (!state) {
+        pawl_port_before_unmask();
+    }
+    pawl_set_primask(state);
+}

@@ -1,0 +1,66 @@
+/* A port's script, which comes first, gives the regions FLASH and RAM and pawl_stack_size. */
+ENTRY(pawl_reset)
+EXTERN(pawl_vectors)
+
+SECTIONS
+{
+    .text : {
+        KEEP(*(.vectors))
+        *(.text .text.* .rodata .rodata.*)
+        . = ALIGN(4);
+        __preinit_array_start = .;
+        KEEP(*(.preinit_array))
+        __preinit_array_end = .;
+        __init_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.init_array.*)))
+        KEEP(*(.init_array))
+        __init_array_end = .;
+        __fini_array_start = .;
+        KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
+        KEEP(*(.fini_array))
+        __fini_array_end = .;
+        *(.ARM.extab*)
+    } > FLASH
+
+    .ARM.exidx : {
+        __exidx_start = .;
+        *(.ARM.exidx*)
+        __exidx_end = .;
+    } > FLASH
+    pawl_code_start = ADDR(.text);
+    pawl_code_end = ADDR(.text) + SIZEOF(.text);
+
+    /* Lowest, so that even an overflow which the limit register misses harms no data. */
+    .stack (NOLOAD) : {
+        pawl_stack_limit = .;
+        . += pawl_stack_size;
+        pawl_stack_top = .;
+    } > RAM
+
+    .data : ALIGN_WITH_INPUT {
+        pawl_data_start = .;
+        *(.data .data.*)
+        . = ALIGN(4);
+    } > RAM AT > FLASH
+    pawl_data_image = LOADADDR(.data);
+
+    /* The C library keeps errno in thread-local storage, of which there is this one copy. */
+    .tdata : ALIGN_WITH_INPUT {
+        *(.tdata .tdata.*)
+        . = ALIGN(4);
+    } > RAM AT > FLASH
+    pawl_data_end = .;
+    .tbss (NOLOAD) : { *(.tbss .tbss.* .tcommon) } > RAM
+    pawl_tls_start = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
+    __arm32_tls_tcb_offset = MAX(8, MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)));
+
+    .bss (NOLOAD) : {
+        . += SIZEOF(.tbss) ? SIZEOF(.tbss) + ALIGNOF(.tbss) : 0; /* It takes no room by itself. */
+        *(SORT_BY_ALIGNMENT(.bss*) COMMON)
+        . = ALIGN(4);
+        pawl_bss_end = .;
+    } > RAM
+
+    __heap_start = ALIGN(8);
+    __heap_end = ORIGIN(RAM) + LENGTH(RAM);
+}

@@ -1,0 +1,18 @@
+/* From reset to the port's start. */
+#include <pawl/port.h>
+
+extern uint32_t pawl_data_start[], pawl_data_end[], pawl_bss_end[];
+extern const uint32_t pawl_data_image[];
+
+void pawl_reset(void)
+{
+    __asm__ volatile("msr msplim, %0" : : "r"(pawl_stack_limit));
+
+    /* Volatile, or the compiler calls memcpy and memset, which small firmware does without. */
+    const uint32_t *source = pawl_data_image;
+    for (volatile uint32_t *word = pawl_data_start; word != pawl_bss_end; word++) {
+        *word = (uintptr_t)word < (uintptr_t)pawl_data_end ? *source++ : 0;
+    }
+    __asm__ volatile("" ::: "memory");
+    pawl_port_start();
+}

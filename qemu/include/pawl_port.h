@@ -1,0 +1,23 @@
+/* The inline half of <pawl/port.h> for QEMU's mps2-an505. */
+#pragma once
+
+#include <pawl/time.h>
+#include <pawl/waiter.h>
+
+#define PAWL_PORT_FIRST_IRQ 17
+#define PAWL_PORT_IRQ_COUNT 34
+
+/* A scenario's limits turn the meter on. */
+extern bool pawl_meter_on;
+void pawl_meter_masked(void);
+void pawl_meter_unmasking(void);
+void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state);
+
+#define pawl_port_after_mask() (pawl_meter_on ? pawl_meter_masked() : (void)0)
+#define pawl_port_before_unmask() (pawl_meter_on ? pawl_meter_unmasking() : (void)0)
+#define pawl_port_meter(waiter, state) (pawl_meter_on ? pawl_meter_waiter(waiter, state) : (void)0)
+
+#include <pawl_cortex_m.h>
+
+pawl_instant pawl_port_now(void);
+void pawl_port_alarm_by(pawl_instant deadline);

@@ -1,0 +1,127 @@
+/* The clock, the alarm, and the harness's own timer. All count down, in 32 bits. */
+#include "board.h"
+
+typedef volatile struct {
+    uint32_t control, value, reload, interrupt;
+} cmsdk_timer;
+
+typedef volatile struct {
+    uint32_t load, value, control, interrupt;
+} dual_timer;
+
+#define CLOCK ((cmsdk_timer *)0x50000000)
+#define ALARM ((cmsdk_timer *)0x50001000)
+#define HARNESS ((dual_timer *)0x50002000)
+
+enum {
+    TIMER_RUN = 1,
+    TIMER_INTERRUPT = 8,
+    DUAL_ONE_SHOT_WITH_INTERRUPT = 0xA3,
+    /* A quarter of a wrap. The harness reads the clock this often, so no wrap goes unseen. */
+    LONGEST_WAIT_US = (1 << 30) / TICKS_PER_US,
+};
+
+static uint64_t start_us;
+static uint64_t ticks;
+static uint64_t alarm_us = PAWL_NEVER_US;
+
+void pawl_clock_start(uint64_t first_us)
+{
+    start_us = first_us;
+    CLOCK->reload = UINT32_MAX;
+    /* A timer that reloads ends QEMU's skipping of idle time a whole period late. */
+    ALARM->reload = 0;
+}
+
+uint32_t pawl_clock_ticks(void)
+{
+    return ~CLOCK->value;
+}
+
+static uint64_t read_ticks(void)
+{
+    const uint32_t primask = pawl_primask();
+    pawl_set_primask(1);
+    ticks += pawl_clock_ticks() - (uint32_t)ticks;
+    const uint64_t now = ticks;
+    pawl_set_primask(primask);
+    return now;
+}
+
+pawl_instant pawl_port_now(void)
+{
+    return (pawl_instant){start_us + read_ticks() / TICKS_PER_US};
+}
+
+pawl_instant pawl_now(void)
+{
+    pawl_harness_input_polled();
+    return pawl_port_now();
+}
+
+/* At least one, and at most the longest wait. */
+static uint32_t ticks_until(uint64_t time_us)
+{
+    const uint64_t now = read_ticks();
+    const uint64_t now_us = start_us + now / TICKS_PER_US;
+    if (time_us <= now_us) {
+        return 1;
+    }
+    const uint64_t wait_us =
+        time_us - now_us < LONGEST_WAIT_US ? time_us - now_us : LONGEST_WAIT_US;
+    return (uint32_t)(wait_us * TICKS_PER_US - now % TICKS_PER_US);
+}
+
+static void arm_alarm(void)
+{
+    ALARM->control = 0;
+    ALARM->value = ticks_until(alarm_us);
+    ALARM->control = TIMER_RUN | TIMER_INTERRUPT;
+}
+
+void pawl_port_alarm_by(pawl_instant deadline)
+{
+    if (deadline.us < alarm_us) {
+        alarm_us = deadline.us;
+        arm_alarm();
+    }
+}
+
+uint64_t pawl_clock_alarm_us(void)
+{
+    return alarm_us;
+}
+
+void pawl_clock_alarm_interrupt(void)
+{
+    ALARM->control = 0;
+    ALARM->interrupt = 1;
+    if (alarm_us <= pawl_port_now().us) {
+        alarm_us = PAWL_NEVER_US;
+        pawl_alarm_rang();
+    } else if (alarm_us != PAWL_NEVER_US) {
+        arm_alarm();
+    }
+}
+
+void pawl_clock_pause(void)
+{
+    CLOCK->control = 0;
+    ALARM->control = 0;
+    HARNESS->control = 0;
+}
+
+/* A stopped timer starts again on a whole tick, so the length of a pause leaves no trace. */
+void pawl_clock_resume(uint64_t harness_us)
+{
+    HARNESS->interrupt = 1;
+    pawl_nvic_write(PAWL_NVIC_UNPEND, IRQ_HARNESS);
+    HARNESS->load = ticks_until(harness_us);
+    ALARM->value = ticks_until(alarm_us);
+    const uint32_t alarm_control = alarm_us == PAWL_NEVER_US ? 0 : TIMER_RUN | TIMER_INTERRUPT;
+
+    /* The clock goes first, so that neither timer is early. */
+    CLOCK->control = TIMER_RUN;
+    ALARM->control = alarm_control;
+    HARNESS->control = DUAL_ONE_SHOT_WITH_INTERRUPT;
+}

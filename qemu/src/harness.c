@@ -1,0 +1,327 @@
+/* Decides when the step player runs: once the firmware is idle, or after a grace if it stays busy.
+   It also brings the firings of <pawl/test.h>, and finds deadlocks and endless loops. */
+#include "board.h"
+
+#include <pawl/test.h>
+#include <pawl/trace.h>
+#include <pawl/wait.h>
+
+enum {
+    /* An alarm this soon after a step's time was meant for that time: sleeps drift by the time that
+       code takes. */
+    DRIFT_US = 50,
+    GRACE_US = 200,
+    SLACK_US = GRACE_US + DRIFT_US,
+    PRINTING_GRACE_US = 20000,
+    HEARTBEAT_US = 50000,
+    LOOKS_PER_PROGRESS = 16,
+    FIRING_GAP_US = 8,
+    /* The work limit counts instructions here. These take QEMU as long as that many would. */
+    INSTRUCTIONS_PER_PAUSE = 2000,
+    INSTRUCTIONS_PER_POLL = 100,
+};
+
+#define WATCHDOG_LOAD PAWL_REGISTER(0x50081000)
+#define WATCHDOG_CONTROL PAWL_REGISTER(0x50081008)
+
+pawl_activity pawl_board_activity;
+
+static const pawl_setup *setup;
+static void (*players_observer)(const pawl_event *event);
+static unsigned pause_depth;
+
+static struct {
+    uint64_t stimulus_us; /* When the player last gave the firmware something to react to. */
+    uint64_t looked_us;
+    uint64_t next_look_us;
+    uint64_t wake_us; /* When a sleep or declared work ends; 0 if the firmware is busy. */
+    uint64_t resumed_us;
+    uint64_t work; /* In instructions. */
+    uint64_t work_when_involved;
+    size_t events_seen;
+    unsigned looks;
+    uint32_t polls; /* Since the last pause. */
+    bool polled_input;
+    bool printed;
+} run;
+
+static uint64_t earlier(uint64_t first, uint64_t second)
+{
+    return first < second ? first : second;
+}
+
+static uint64_t later_by(uint64_t time_us, uint64_t duration_us)
+{
+    return pawl_after((pawl_instant){time_us}, pawl_us(duration_us)).us;
+}
+
+static uint64_t grace_end_us(void)
+{
+    const uint64_t due_us = pawl_player_due_us;
+    return later_by(due_us > run.stimulus_us ? due_us : run.stimulus_us, GRACE_US);
+}
+
+/* It takes a look halfway through the grace to tell at its end what the firmware is doing now. */
+static uint64_t next_grace_look_us(void)
+{
+    const uint64_t end_us = grace_end_us();
+    const uint64_t halfway_us = end_us - GRACE_US / 2;
+    if (run.looked_us < end_us) {
+        return run.looked_us < halfway_us ? halfway_us : end_us;
+    }
+    return run.looked_us - end_us < PRINTING_GRACE_US ? run.looked_us + GRACE_US : PAWL_NEVER_US;
+}
+
+uint32_t pawl_board_pause(void)
+{
+    const uint32_t state = pawl_primask();
+    pawl_set_primask(1);
+    if (pause_depth++ == 0) {
+        pawl_clock_pause();
+        pawl_meter_before_harness();
+        const uint64_t busy_us = run.wake_us ? 0 : pawl_port_now().us - run.resumed_us;
+        run.work += busy_us * INSTRUCTIONS_PER_US + INSTRUCTIONS_PER_PAUSE +
+                    run.polls * INSTRUCTIONS_PER_POLL;
+        run.polls = 0;
+    }
+    return state;
+}
+
+void pawl_board_resume(uint32_t state)
+{
+    if (--pause_depth == 0) {
+        run.resumed_us = pawl_port_now().us;
+        pawl_meter_after_harness();
+        pawl_clock_resume(run.wake_us ? run.wake_us
+                                      : earlier(run.next_look_us, next_grace_look_us()));
+    }
+    pawl_set_primask(state);
+}
+
+static void observe(const pawl_event *event)
+{
+    const uint32_t state = pawl_board_pause();
+    players_observer(event);
+    pawl_board_resume(state);
+}
+
+pawl_activity pawl_harness_activity(void)
+{
+    return pawl_board_activity;
+}
+
+void pawl_harness_input_polled(void)
+{
+    run.polled_input = true;
+    run.polls++;
+}
+
+void pawl_board_note_output(void)
+{
+    run.printed = true;
+}
+
+static void plan_look(void)
+{
+    run.next_look_us = pawl_port_now().us +
+                       (pawl_chance_sources ? 1 + pawl_test_choose(FIRING_GAP_US) : HEARTBEAT_US);
+}
+
+void pawl_test_irq(unsigned line, unsigned times)
+{
+    const uint32_t state = pawl_board_pause();
+    pawl_chance_add((pawl_firing){.line = line}, times);
+    plan_look();
+    pawl_board_resume(state);
+}
+
+void pawl_test_event(void (*event)(void) __attribute__((unused)),
+                     unsigned times __attribute__((unused)))
+{
+    pawl_player_refuse("pawl_test_event models hardware, which only the target `sim` can do");
+}
+
+static bool fire(void)
+{
+    pawl_firing firing;
+    const bool fired = pawl_chance_take(&firing);
+    if (fired) {
+        pawl_irq_pend(firing.line);
+    }
+    return fired;
+}
+
+static _Noreturn void give_up(void)
+{
+    pawl_fail(PAWL_FAULT_LIVELOCK,
+              setup->has_steps
+                  ? "an endless loop, or more work than --work-limit allows"
+                  : "main has not returned: an endless loop, or more work than --work-limit allows",
+              NULL, NULL);
+}
+
+/* What every look does, whether the firmware is busy or idle. */
+static void keep_watch(void)
+{
+    WATCHDOG_LOAD = UINT32_MAX / 2;
+    if (++run.looks % LOOKS_PER_PROGRESS == 0) {
+        pawl_player_progress();
+    }
+    const uint64_t work = setup->has_steps ? run.work - run.work_when_involved : run.work;
+    if (work >= setup->work_limit) {
+        give_up();
+    }
+}
+
+/* Returns true if the firmware must get to react before the next step. */
+static bool run_player(void)
+{
+    const bool stimulated = pawl_player_run();
+    if (stimulated) {
+        run.stimulus_us = pawl_port_now().us;
+    }
+    return stimulated;
+}
+
+/* As in the simulator, steps wait for a task or handler that nothing outside bears on: it is
+   computing, or else it is stuck. */
+static bool is_involved(const pawl_exception_frame *frame)
+{
+    const unsigned vector = frame->xpsr & 0x1FF;
+    const bool involved = run.polled_input || run.events_seen != pawl_trace.count ||
+                          pawl_chance_sources || pawl_board_preemptible(vector) ||
+                          (!vector && !pawl_task_stack_top);
+    run.polled_input = false;
+    run.events_seen = pawl_trace.count;
+    return involved;
+}
+
+__attribute__((used)) static void look_at_busy_firmware(const pawl_exception_frame *frame)
+{
+    const uint32_t state = pawl_board_pause();
+    pawl_interrupted = frame;
+    const uint64_t now_us = pawl_port_now().us;
+    if (run.next_look_us <= now_us) {
+        fire();
+        plan_look();
+    }
+    const bool involved = is_involved(frame);
+    run.looked_us = now_us;
+    if (involved) {
+        run.work_when_involved = run.work;
+    }
+    keep_watch();
+    /* Output takes time here and none in the simulator, so a report gets to finish. */
+    const uint64_t patience_us = run.printed ? PRINTING_GRACE_US : 0;
+    run.printed = false;
+    while (involved && later_by(grace_end_us(), patience_us) <= now_us && !run_player()) {
+    }
+    pawl_interrupted = NULL;
+    pawl_board_resume(state);
+}
+
+PAWL_FRAMED_VECTOR(pawl_board_harness_vector, look_at_busy_firmware)
+
+__attribute__((used)) static void report_masked_hang(const pawl_exception_frame *frame)
+{
+    pawl_board_pause();
+    pawl_interrupted = frame;
+    pawl_fail(PAWL_FAULT_LIVELOCK, "an endless loop with interrupts masked", NULL, NULL);
+}
+
+PAWL_FRAMED_VECTOR(pawl_board_watchdog_vector, report_masked_hang)
+
+/* When the player may run, if the firmware stays idle until `limit_us`. */
+static uint64_t settled_us(uint64_t limit_us)
+{
+    const uint64_t drift_end_us = later_by(pawl_player_due_us, DRIFT_US);
+    const bool more_is_due = earlier(pawl_clock_alarm_us(), limit_us) <= drift_end_us &&
+                             pawl_board_activity != PAWL_FIRMWARE_EXITED;
+    return more_is_due ? drift_end_us : pawl_player_due_us;
+}
+
+/* Idles, masked, until `limit_us` or, if it is `interruptible`, until an interrupt is due. The
+   harness's own interrupt wakes the core but is never taken here, so the firmware cannot tell. */
+static void idle(uint64_t limit_us, bool interruptible)
+{
+    pawl_board_pause();
+    while (pawl_port_now().us < limit_us && !(interruptible && pawl_board_interrupt_due())) {
+        run.work_when_involved = run.work;
+        keep_watch();
+        if (pawl_board_activity == PAWL_FIRMWARE_ASLEEP && fire()) {
+            continue;
+        }
+        const uint64_t player_us = settled_us(limit_us);
+        if (player_us <= pawl_port_now().us) {
+            run_player();
+            continue;
+        }
+        run.wake_us = earlier(player_us, limit_us);
+        if (earlier(run.wake_us, pawl_clock_alarm_us()) == PAWL_NEVER_US) {
+            pawl_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it",
+                      NULL, NULL);
+        }
+        pawl_board_resume(1);
+        __asm__ volatile("wfi");
+        pawl_board_pause();
+        run.wake_us = 0;
+    }
+    plan_look();
+    pawl_board_resume(1);
+}
+
+void pawl_port_sleep(void)
+{
+    pawl_port_before_unmask();
+    pawl_board_activity = PAWL_FIRMWARE_ASLEEP;
+    idle(PAWL_NEVER_US, true);
+    pawl_board_activity = PAWL_FIRMWARE_RUNNING;
+    pawl_port_after_mask();
+}
+
+/* The time is skipped like idle time, since the instructions would do nothing. */
+void pawl_work(pawl_duration duration)
+{
+    while (duration.us) {
+        const uint32_t state = pawl_primask();
+        pawl_set_primask(1);
+        const pawl_instant start = pawl_port_now();
+        idle(pawl_after(start, duration).us, !state);
+        duration.us -= earlier(pawl_between(start, pawl_port_now()).us, duration.us);
+        pawl_set_primask(state);
+    }
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
+_Noreturn void _exit(int status)
+{
+    pawl_board_pause();
+    pawl_board_activity = PAWL_FIRMWARE_EXITED;
+    pawl_player_exited(status);
+    for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
+        pawl_nvic_write(irq == IRQ_HARNESS ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
+    }
+    pawl_board_resume(1);
+    for (;;) {
+        idle(PAWL_NEVER_US, false);
+    }
+}
+
+void pawl_board_harness_start(const pawl_setup *given)
+{
+    setup = given;
+    pawl_clock_start(setup->start_us);
+    run.resumed_us = setup->start_us;
+    const uint32_t state = pawl_board_pause();
+    pawl_player_start(SLACK_US);
+    players_observer = pawl_trace.observer;
+    pawl_trace.observer = observe;
+
+    /* Its interrupt is the NMI, and comes only if the harness has long been masked out. */
+    WATCHDOG_CONTROL = 1;
+    keep_watch();
+    plan_look();
+    pawl_nvic_set_priority(IRQ_HARNESS, PAWL_IRQ_PRIORITY_MAX + 1);
+    pawl_nvic_write(PAWL_NVIC_ENABLE, IRQ_HARNESS);
+    pawl_board_resume(state);
+}

@@ -1,0 +1,198 @@
+/* Measures what a scenario's limits bound: latency, masked stretches and stack use.
+
+   Under QEMU's instruction counting, ticks are instructions. Each hook takes its own time out of
+   the meter's clock, so the figures are those of the firmware with the meter off. */
+#include "board.h"
+
+#include <pawl/trace.h>
+
+enum { HARNESS_STACK_WORDS = 512, UNMASK_FRAMES = 12 };
+
+static const uint32_t paint = 0xA5C3A5C3;
+
+bool pawl_meter_on;
+
+static struct {
+    bool wanted;
+    uint32_t hidden;     /* Ticks that the hooks have taken. */
+    uint32_t hook_ticks; /* What a hook takes outside its own two readings of the clock. */
+    pawl_meter_context context;
+    uint32_t alarm_at;
+    uint32_t masked_at; /* 0 while unmasked. */
+    uint32_t worst_masked;
+    uintptr_t worst_unmask[UNMASK_FRAMES];
+    size_t worst_unmask_depth;
+    const uint32_t *deepest;
+} meter;
+
+typedef struct {
+    uint32_t primask;
+    uint32_t began;
+    uint32_t now; /* By the meter's clock; never 0. */
+} hook;
+
+static inline hook begin_hook(void)
+{
+    const uint32_t primask = pawl_primask();
+    pawl_set_primask(1);
+    const uint32_t began = pawl_clock_ticks();
+    const uint32_t now = began - meter.hidden;
+    return (hook){primask, began, now ? now : 1};
+}
+
+static inline void end_hook(hook self)
+{
+    meter.hidden += pawl_clock_ticks() - self.began + meter.hook_ticks;
+    pawl_set_primask(self.primask);
+}
+
+/* The hooks' estimate of themselves may be a tick too long. */
+static uint32_t since(uint32_t start, uint32_t now)
+{
+    return (int32_t)(now - start) > -TICKS_PER_US && (int32_t)(now - start) < 0 ? 0 : now - start;
+}
+
+__attribute__((noinline)) void pawl_meter_masked(void)
+{
+    const hook self = begin_hook();
+    if (!meter.masked_at) {
+        meter.masked_at = self.now;
+    }
+    end_hook(self);
+}
+
+__attribute__((noinline)) void pawl_meter_unmasking(void)
+{
+    const hook self = begin_hook();
+    if (meter.masked_at && since(meter.masked_at, self.now) > meter.worst_masked) {
+        meter.worst_masked = since(meter.masked_at, self.now);
+        const uint32_t state = pawl_board_pause();
+        meter.worst_unmask_depth = pawl_harness_backtrace(meter.worst_unmask, UNMASK_FRAMES);
+        pawl_board_resume(state);
+    }
+    meter.masked_at = 0;
+    end_hook(self);
+}
+
+void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state)
+{
+    const hook self = begin_hook();
+    pawl_task *task = (pawl_task *)waiter;
+    if (state == PAWL_TASK_READY) {
+        task->meter.interrupted_at =
+            waiter->state == PAWL_TASK_SLEEPING ? meter.alarm_at : meter.context.entered_at;
+    } else if (state == PAWL_TASK_RUNNING) {
+        meter.context.entered_at = 0;
+        const uint32_t start = task->meter.interrupted_at;
+        if (start && since(start, self.now) > task->meter.worst_latency) {
+            task->meter.worst_latency = since(start, self.now);
+        }
+    }
+    end_hook(self);
+}
+
+pawl_meter_context pawl_meter_enter_handler(unsigned irq)
+{
+    const pawl_meter_context preempted = meter.context;
+    if (pawl_meter_on) {
+        const hook self = begin_hook();
+        meter.context.entered_at = self.now;
+        if (irq == IRQ_ALARM) {
+            meter.alarm_at = self.now;
+        }
+        end_hook(self);
+    }
+    return preempted;
+}
+
+void pawl_meter_leave_handler(pawl_meter_context preempted)
+{
+    meter.context = preempted;
+}
+
+static void note_depth(const uint32_t *word)
+{
+    while (word < meter.deepest && *word == paint) {
+        word++;
+    }
+    meter.deepest = word < meter.deepest ? word : meter.deepest;
+}
+
+/* Inlined, so that nothing lives below the stack pointer that it reads. */
+__attribute__((always_inline)) static inline void paint_from(volatile uint32_t *word)
+{
+    for (const uintptr_t end = pawl_port_stack_pointer(); (uintptr_t)word < end; word++) {
+        *word = paint;
+    }
+}
+
+static uint32_t *harness_reach(void)
+{
+    uint32_t *reach = (uint32_t *)pawl_port_stack_pointer() - HARNESS_STACK_WORDS;
+    return (uintptr_t)reach > (uintptr_t)pawl_stack_limit ? reach : pawl_stack_limit;
+}
+
+/* The harness shares the firmware's stack, so the marks there are read before it and wiped after.
+ */
+void pawl_meter_before_harness(void)
+{
+    pawl_meter_on = false;
+    if (meter.wanted) {
+        note_depth(harness_reach());
+    }
+}
+
+void pawl_meter_after_harness(void)
+{
+    if (meter.wanted) {
+        paint_from(harness_reach());
+        pawl_meter_on = true;
+    }
+}
+
+static uint32_t instructions(uint32_t ticks)
+{
+    return (uint32_t)(((uint64_t)ticks * INSTRUCTIONS_PER_US + TICKS_PER_US / 2) / TICKS_PER_US);
+}
+
+static void tell_measures(void)
+{
+    pawl_board_pause();
+    const uint32_t *lowest = pawl_stack_limit;
+    while (lowest < harness_reach() && *lowest == paint) {
+        lowest++;
+    }
+    if (lowest < harness_reach() && lowest < meter.deepest) {
+        meter.deepest = lowest;
+    }
+    pawl_player_tell_measure(PAWL_MEASURE_STACK,
+                             (uintptr_t)pawl_stack_top - (uintptr_t)meter.deepest, 0, NULL);
+    pawl_player_tell_measure(PAWL_MEASURE_MASKED, instructions(meter.worst_masked), 0, NULL);
+    for (size_t i = 0; i < meter.worst_unmask_depth; i++) {
+        pawl_player_tell_measure(PAWL_MEASURE_UNMASK_FRAME, 0, meter.worst_unmask[i], NULL);
+    }
+    for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
+        if (task->meter.worst_latency) {
+            pawl_player_tell_measure(PAWL_MEASURE_LATENCY, instructions(task->meter.worst_latency),
+                                     0, task->name);
+        }
+    }
+}
+
+/* An empty masked stretch shows what the hooks take beyond what they hide. */
+static void calibrate(void)
+{
+    pawl_port_mask();
+    pawl_port_unmask();
+    meter.hook_ticks = meter.worst_masked;
+    meter.worst_masked = 0;
+}
+
+void pawl_meter_start(void)
+{
+    paint_from(pawl_stack_limit);
+    meter.deepest = pawl_stack_top;
+    meter.wanted = pawl_meter_on = true;
+    pawl_player_before_verdict = tell_measures;
+    calibrate();
+}

@@ -1,0 +1,123 @@
+/* The console: the board's UART 0, and the C library's streams on top of it. */
+#include "board.h"
+
+#include <stdio.h>
+
+typedef volatile struct {
+    uint32_t data, state, control, interrupt, baud_divider;
+} cmsdk_uart;
+
+#define UART ((cmsdk_uart *)0x50200000)
+
+enum {
+    STATE_TRANSMIT_FULL = 1,
+    STATE_RECEIVE_FULL = 2,
+    CONTROL_ENABLE_BOTH = 3,
+    CONTROL_TRANSMIT_INTERRUPT = 4,
+    CONTROL_RECEIVE_INTERRUPT = 8,
+    INTERRUPT_TRANSMIT = 1,
+    INTERRUPT_RECEIVE = 2,
+    LEAST_BAUD_DIVIDER = 16,
+};
+
+void pawl_board_uart_start(void)
+{
+    UART->baud_divider = LEAST_BAUD_DIVIDER;
+    UART->control = CONTROL_ENABLE_BOTH;
+    (void)UART->data; /* Only a read makes QEMU ask for input. */
+}
+
+/* The next byte goes down the line with the clock stopped, so its journey through the host cannot
+   change a run. */
+void pawl_harness_serial_arrived(void)
+{
+    uint8_t byte;
+    if (!(UART->state & STATE_RECEIVE_FULL) && pawl_console_read(&byte)) {
+        const uint32_t state = pawl_board_pause();
+        pawl_semihosting_send_to_uart(byte);
+        while (!(UART->state & STATE_RECEIVE_FULL)) {
+        }
+        pawl_board_resume(state);
+    }
+}
+
+bool pawl_port_uart_get(uint8_t *byte)
+{
+    pawl_harness_input_polled();
+    if (!(UART->state & STATE_RECEIVE_FULL)) {
+        return false;
+    }
+    *byte = (uint8_t)UART->data;
+    pawl_harness_serial_arrived();
+    return true;
+}
+
+/* The player hears each byte as the UART takes it. */
+bool pawl_port_uart_put(uint8_t byte)
+{
+    if (UART->state & STATE_TRANSMIT_FULL) {
+        return false;
+    }
+    UART->data = byte;
+    const uint32_t state = pawl_board_pause();
+    pawl_board_note_output();
+    pawl_console_write((const char *)&byte, 1);
+    pawl_board_resume(state);
+    return true;
+}
+
+/* The UART interrupts on a change alone, so a state that is already there is pended by hand. */
+void pawl_port_uart_listen(pawl_uart_direction direction)
+{
+    const bool receives = direction == PAWL_UART_RECEIVE;
+    UART->control |= receives ? CONTROL_RECEIVE_INTERRUPT : CONTROL_TRANSMIT_INTERRUPT;
+    if (receives ? UART->state & STATE_RECEIVE_FULL : !(UART->state & STATE_TRANSMIT_FULL)) {
+        pawl_nvic_write(PAWL_NVIC_PENDING, receives ? IRQ_UART_RECEIVE : IRQ_UART_TRANSMIT);
+    }
+}
+
+void pawl_board_uart_receive_interrupt(void)
+{
+    UART->control &= ~(uint32_t)CONTROL_RECEIVE_INTERRUPT;
+    UART->interrupt = INTERRUPT_RECEIVE;
+    pawl_uart_ready(PAWL_UART_RECEIVE);
+}
+
+void pawl_board_uart_transmit_interrupt(void)
+{
+    UART->control &= ~(uint32_t)CONTROL_TRANSMIT_INTERRUPT;
+    UART->interrupt = INTERRUPT_TRANSMIT;
+    pawl_uart_ready(PAWL_UART_TRANSMIT);
+}
+
+static int put_character(char character, FILE *stream __attribute__((unused)))
+{
+    for (bool sent = false; !sent;) {
+        const uint32_t state = pawl_critical_enter();
+        sent = pawl_port_uart_put((uint8_t)character);
+        pawl_critical_exit(state);
+    }
+    return (uint8_t)character;
+}
+
+/* It sleeps between bytes, as QEMU is slow to poll a register for seconds on end. */
+static int get_character(FILE *stream __attribute__((unused)))
+{
+    uint8_t byte;
+    for (bool received = false; !received;) {
+        const uint32_t state = pawl_critical_enter();
+        received = pawl_port_uart_get(&byte);
+        if (!received && !pawl_port_in_handler()) {
+            pawl_port_uart_listen(PAWL_UART_RECEIVE);
+            pawl_port_sleep();
+        }
+        pawl_critical_exit(state);
+    }
+    return byte;
+}
+
+/* NOLINTNEXTLINE(misc-non-copyable-objects): this is how picolibc's streams are made. */
+static FILE console = FDEV_SETUP_STREAM(put_character, get_character, NULL, _FDEV_SETUP_RW);
+FILE *const stdin = &console;
+FILE *const stdout = &console;
+FILE *const stderr = &console;

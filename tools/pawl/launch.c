@@ -1,0 +1,218 @@
+#include "launch.h"
+
+#include <arpa/inet.h>
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/personality.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+
+/* A child gets its descriptors from this one on, in the order that the ports expect. */
+enum { FIRST_FD = 3, PASSED_MAX = 4 };
+
+typedef struct {
+    GStrvBuilder *words;
+    int input; /* -1 for none. */
+    bool takes_terminal;
+    bool is_mute;
+    int passed[PASSED_MAX];
+    size_t passed_count;
+} command;
+
+static void prepare_child(void *data)
+{
+    const command *child = data;
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    /* So that even addresses repeat from run to run, where the system allows it. */
+    personality(ADDR_NO_RANDOMIZE);
+    if (child->is_mute) {
+        setpgid(0, 0); /* Out of reach of a Ctrl-C that is meant for the debugger. */
+    } else {
+        dup2(STDERR_FILENO, STDOUT_FILENO); /* Standard output is the report's alone. */
+    }
+}
+
+/* Takes the command's words and descriptors. */
+static bool spawn(command *child, GPid *process, GError **error)
+{
+    g_auto(GStrv) words = g_strv_builder_end(child->words);
+    g_strv_builder_unref(child->words);
+    const int numbers[PASSED_MAX] = {FIRST_FD, FIRST_FD + 1, FIRST_FD + 2, FIRST_FD + 3};
+    const GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |
+                              (child->takes_terminal ? G_SPAWN_CHILD_INHERITS_STDIN : 0) |
+                              (child->is_mute ? G_SPAWN_STDOUT_TO_DEV_NULL : 0);
+    const bool started = g_spawn_async_with_pipes_and_fds(
+        NULL, (const char *const *)words, NULL, flags, prepare_child, child, child->input, -1, -1,
+        child->passed, numbers, child->passed_count, process, NULL, NULL, NULL, error);
+    for (size_t i = 0; i < child->passed_count; i++) {
+        close(child->passed[i]);
+    }
+    return started;
+}
+
+static bool is_installed(const char *program, const char *package, GError **error)
+{
+    g_autofree char *path = g_find_program_in_path(program);
+    return path ||
+           fail(error, "%s is not installed, or not on PATH (Debian: %s)", program, package);
+}
+
+static bool lack_descriptors(GError **error)
+{
+    return fail(error, "cannot make a link to the target: %s", g_strerror(errno));
+}
+
+static int keep(launch *processes, int descriptor)
+{
+    g_array_append_val(processes->descriptors, descriptor);
+    return descriptor;
+}
+
+static void add_commands(GStrvBuilder *words, const char *const *commands)
+{
+    for (; *commands; commands++) {
+        g_strv_builder_add(words, "-ex");
+        g_strv_builder_add(words, *commands);
+    }
+}
+
+static command debugger_command(const image *built, const char *attach, const char *const *commands,
+                                const char *go)
+{
+    command gdb = {.words = g_strv_builder_new(), .input = -1, .takes_terminal = true};
+    g_strv_builder_addv(gdb.words,
+                        (const char *[]){built->chip->debugger, "-q", built->path, NULL});
+    add_commands(gdb.words, (const char *[]){attach, "break pawl_fail", NULL});
+    add_commands(gdb.words, commands);
+    add_commands(gdb.words, (const char *[]){go, NULL});
+    return gdb;
+}
+
+/* The simulator has one socket for both directions. */
+static bool start_on_host(launch *processes, const image *built, const char *const *commands,
+                          GError **error)
+{
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        return lack_descriptors(error);
+    }
+    processes->to_target = processes->from_target = keep(processes, ends[0]);
+
+    command child = {.input = -1};
+    if (commands) {
+        child = debugger_command(built, "handle SIGVTALRM nostop noprint pass", commands, "run");
+    } else {
+        child.words = g_strv_builder_new();
+        g_strv_builder_add(child.words, built->path);
+    }
+    child.passed[child.passed_count++] = ends[1];
+    return spawn(&child, commands ? &processes->debugger : &processes->target, error);
+}
+
+/* The socket listens before the emulator starts, so the debugger cannot be too early. */
+static bool listen_for_debugger(command *emulator, unsigned *port)
+{
+    struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
+    socklen_t size = sizeof address;
+    const int server = socket(AF_INET, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (server < 0 || bind(server, (struct sockaddr *)&address, size) != 0 ||
+        listen(server, 1) != 0 || getsockname(server, (struct sockaddr *)&address, &size) != 0) {
+        return false;
+    }
+    *port = ntohs(address.sin_port);
+    g_autofree char *socket_option = g_strdup_printf(
+        "socket,id=gdb,fd=%zu,server=on,wait=off,nodelay=on", FIRST_FD + emulator->passed_count);
+    emulator->passed[emulator->passed_count++] = server;
+    g_strv_builder_addv(emulator->words, (const char *[]){"-S", "-chardev", socket_option, "-gdb",
+                                                          "chardev:gdb", NULL});
+    return true;
+}
+
+/* The image opens its three pipes by name, which it could not do with a socket. The last leads to
+   the emulator's own input, and so to the UART. */
+static bool start_emulated(launch *processes, const image *built, const char *const *commands,
+                           GError **error)
+{
+    char **words = built->chip->emulator;
+    int steps[2], news[2], uart[2];
+    if (!is_installed(words[0], words[0], error)) {
+        return false;
+    }
+    if (pipe2(steps, O_CLOEXEC) != 0 || pipe2(news, O_CLOEXEC) != 0 ||
+        pipe2(uart, O_CLOEXEC) != 0) {
+        return lack_descriptors(error);
+    }
+    processes->to_target = keep(processes, steps[1]);
+    processes->from_target = keep(processes, news[0]);
+    command emulator = {.words = g_strv_builder_new(),
+                        .input = keep(processes, uart[0]),
+                        .is_mute = true,
+                        .passed = {steps[0], news[1], uart[1]},
+                        .passed_count = 3};
+    g_strv_builder_addv(emulator.words, (const char **)words);
+    g_strv_builder_add(emulator.words, built->path);
+
+    unsigned port = 0;
+    if (commands && !listen_for_debugger(&emulator, &port)) {
+        return lack_descriptors(error);
+    }
+    if (!spawn(&emulator, &processes->target, error) || !commands) {
+        return processes->target != 0;
+    }
+    fprintf(stderr, "The target's debugger port is 127.0.0.1:%u\n", port);
+    g_autofree char *attach = g_strdup_printf("target remote 127.0.0.1:%u", port);
+    command gdb = debugger_command(built, attach, commands, "continue");
+    return spawn(&gdb, &processes->debugger, error);
+}
+
+static void ignore(int signal G_GNUC_UNUSED)
+{
+}
+
+bool launch_start(launch *processes, const image *built, const char *const *debugger_commands,
+                  GError **error)
+{
+    *processes = (launch){.is_debugged = debugger_commands != NULL,
+                          .descriptors = g_array_new(false, false, sizeof(int))};
+    if (debugger_commands) {
+        if (!is_installed(built->chip->debugger, built->chip->debugger, error)) {
+            return false;
+        }
+        signal(SIGINT, ignore); /* A handler, which unlike SIG_IGN the debugger does not inherit. */
+    }
+    return (*built->chip->emulator ? start_emulated : start_on_host)(processes, built,
+                                                                     debugger_commands, error);
+}
+
+void launch_send(const launch *processes, const void *bytes, size_t size)
+{
+    void (*const usual)(int) = signal(SIGPIPE, SIG_IGN);
+    const ssize_t sent G_GNUC_UNUSED = write(processes->to_target, bytes, size);
+    signal(SIGPIPE, usual);
+}
+
+int launch_end(launch *processes)
+{
+    int status = 0;
+    if (processes->debugger) {
+        waitpid(processes->debugger, &status, 0);
+        signal(SIGINT, SIG_DFL);
+    }
+    if (processes->target) {
+        kill(processes->target, SIGKILL);
+        waitpid(processes->target, &status, 0);
+    }
+    processes->debugger = processes->target = 0;
+    return status;
+}
+
+void launch_clear(launch *processes)
+{
+    launch_end(processes);
+    for (unsigned i = 0; i < processes->descriptors->len; i++) {
+        close(g_array_index(processes->descriptors, int, i));
+    }
+    g_array_unref(processes->descriptors);
+}

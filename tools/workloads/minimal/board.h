@@ -1,0 +1,9 @@
+#pragma once
+
+#include <pawl/port.h>
+
+enum { BUTTON_LINE };
+
+#define LED PAWL_REGISTER(0x50302000)
+
+void button_handler(void);

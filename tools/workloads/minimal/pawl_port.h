@@ -1,0 +1,14 @@
+/* The port of T7, as the peers' was: a clock on a 1 kHz SysTick, and one interrupt line. */
+#pragma once
+
+#define PAWL_PORT_FIRST_IRQ 0
+#define PAWL_PORT_IRQ_COUNT 2
+
+#include <pawl_cortex_m.h>
+
+pawl_instant pawl_port_now(void);
+
+/* Every tick rings the alarm. */
+static inline void pawl_port_alarm_by(pawl_instant deadline __attribute__((unused)))
+{
+}
