@@ -9,7 +9,7 @@ static void ring_if_due(pawl_interrupt_executor *executor)
     const uint32_t state = pawl_critical_enter();
     if (executor->alarm_us <= pawl_port_now().us) {
         executor->alarm_us = PAWL_NEVER_US;
-        executor->executor.alarm_rang = true;
+        executor->executor.alarm_gate = UINTPTR_MAX;
         pawl_executor_notify(&executor->executor);
     } else {
         pawl_port_alarm_by((pawl_instant){executor->alarm_us});
@@ -17,10 +17,17 @@ static void ring_if_due(pawl_interrupt_executor *executor)
     pawl_critical_exit(state);
 }
 
-void pawl_alarm_rang(void)
+__attribute__((noinline)) static void ring_interrupt_executors(void)
 {
-    pawl_main_executor.alarm_rang = true;
     for (pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
         ring_if_due(each);
+    }
+}
+
+void pawl_alarm_rang(void)
+{
+    pawl_main_executor.alarm_gate = UINTPTR_MAX;
+    if (pawl_interrupt_executors) {
+        ring_interrupt_executors();
     }
 }

@@ -1,21 +1,32 @@
 /* An async call swaps the task's continuation for the callee's. The executor then resumes the
    innermost function directly, at the same cost at any depth. */
-#include <pawl/wait.h>
-
 #include <pawl/task.h>
+#include <pawl/wait.h>
 
 pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link)
 {
     pawl_require_lasting(link);
     pawl_task *task = (pawl_task *)waiter;
-    *link = (pawl_call_link){.caller = task->continuation};
+    const pawl_continuation caller = task->continuation;
+    *link = (pawl_call_link){0};
     task->continuation = (pawl_continuation){.poll = poll, .state = link};
-    return poll(task);
+    poll(task);
+    if (task->continuation.state) {
+        link->caller = caller;
+        return PAWL_SUSPENDED;
+    }
+    task->continuation = caller;
+    return PAWL_DONE;
 }
 
-pawl_status pawl_call_finish(pawl_task *task)
+void pawl_call_finish(pawl_task *task)
 {
-    pawl_call_link *link = task->continuation.state;
-    task->continuation = link->caller;
-    return PAWL_DONE;
+    const pawl_call_link *link = task->continuation.state;
+    if (link->caller.poll) {
+        task->continuation = link->caller;
+        task->continuation.poll(task);
+    } else {
+        /* It never suspended, so its caller is still on the stack. */
+        task->continuation.state = NULL;
+    }
 }

@@ -3,65 +3,64 @@
 #include <pawl/channel.h>
 #include <pawl/wait.h>
 
-static inline unsigned wrap(const pawl_channel_layout *layout, unsigned index)
+PAWL_INLINE unsigned wrap(const pawl_channel_layout *layout, unsigned index)
 {
-    return index < layout->capacity ? index : index - layout->capacity;
+    /* The first test lets the compiler drop all indexing from a channel of one. */
+    return layout->capacity == 1 ? 0 : index < layout->capacity ? index : index - layout->capacity;
 }
 
-static inline void *slot(pawl_channel *channel, const pawl_channel_layout *layout, unsigned index)
+PAWL_INLINE void *slot(pawl_channel *channel, const pawl_channel_layout *layout, unsigned index)
 {
     return (char *)channel + layout->slots_offset + (size_t)index * layout->element_size;
 }
 
 /* A waiting sender carries a small element itself, so that it may send a temporary. */
-static inline bool fits_in_waiter(const pawl_channel_layout *layout)
+PAWL_INLINE bool fits_in_waiter(const pawl_channel_layout *layout)
 {
     return layout->element_size <= sizeof((pawl_waiter *)NULL)->value;
 }
 
-__attribute__((noinline)) static void append(pawl_channel *channel,
-                                             const pawl_channel_layout *layout, const void *source)
+static void append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
 {
     pawl_copy_element(slot(channel, layout, wrap(layout, channel->oldest + channel->count++)),
                       source, layout->element_size);
 }
 
-static inline bool put_masked(pawl_channel *channel, const pawl_channel_layout *layout,
-                              const void *source)
+PAWL_INLINE bool put_masked(pawl_channel *channel, const pawl_channel_layout *layout,
+                            const void *source)
 {
     if (channel->count == layout->capacity) {
         return false;
     }
     pawl_waiter *receiver = pawl_queue_pop(&channel->waiters);
     if (receiver) {
-        pawl_wake(receiver);
         pawl_copy_element(receiver->destination, source, layout->element_size);
+        pawl_wake(receiver);
     } else {
         append(channel, layout, source);
     }
     return true;
 }
 
-__attribute__((noinline)) static void
-take_oldest(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
+static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
 {
-    void *oldest = slot(channel, layout, channel->oldest);
+    void *oldest = slot(channel, layout, wrap(layout, channel->oldest));
     channel->oldest = (uint16_t)wrap(layout, channel->oldest + 1U);
     pawl_copy_element(destination, oldest, layout->element_size);
 
     /* A sender waits only on a full ring, where the slot just freed is the next one to fill. */
     pawl_waiter *sender = pawl_queue_pop(&channel->waiters);
     if (sender) {
-        pawl_wake(sender);
         pawl_copy_element(oldest, fits_in_waiter(layout) ? sender->value : sender->source,
                           layout->element_size);
+        pawl_wake(sender);
     } else {
         channel->count--;
     }
 }
 
-static inline bool take_masked(pawl_channel *channel, const pawl_channel_layout *layout,
-                               void *destination)
+PAWL_INLINE bool take_masked(pawl_channel *channel, const pawl_channel_layout *layout,
+                             void *destination)
 {
     if (channel->count == 0) {
         return false;
@@ -88,6 +87,19 @@ PAWL_HOT bool pawl_channel_take(pawl_channel *channel, const pawl_channel_layout
     return received;
 }
 
+static pawl_status park_sender(pawl_waiter *waiter, pawl_channel *channel,
+                               const pawl_channel_layout *layout, const void *source)
+{
+    const pawl_status parked = pawl_park(&channel->waiters, waiter);
+    if (fits_in_waiter(layout)) {
+        pawl_copy_element(waiter->value, source, layout->element_size);
+    } else {
+        pawl_require_lasting(source);
+        waiter->source = source;
+    }
+    return parked;
+}
+
 PAWL_HOT pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *channel,
                                              const pawl_channel_layout *layout, const void *source)
 {
@@ -95,13 +107,7 @@ PAWL_HOT pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *
     if (put_masked(channel, layout, source)) {
         return pawl_wait_done();
     }
-    if (fits_in_waiter(layout)) {
-        pawl_copy_element(waiter->value, source, layout->element_size);
-    } else {
-        pawl_require_lasting(source);
-        waiter->source = source;
-    }
-    return pawl_park(&channel->waiters, waiter);
+    return park_sender(waiter, channel, layout, source);
 }
 
 PAWL_HOT pawl_status pawl_channel_receive_start(pawl_waiter *waiter, pawl_channel *channel,

@@ -6,12 +6,13 @@
 
 /* A null destination drops the element. Most elements are one word, for which a call to memcpy
    would cost more than all the rest of a send. */
-static inline void pawl_copy_element(void *destination, const void *source, size_t size)
+__attribute__((always_inline)) static inline void pawl_copy_element(void *destination,
+                                                                    const void *source, size_t size)
 {
     if (!destination) {
         return;
     }
-    if (__builtin_expect(size == sizeof(uint32_t), 1)) {
+    if (__builtin_expect_with_probability(size == sizeof(uint32_t), 1, 0.99)) {
         __builtin_memcpy(destination, source, sizeof(uint32_t));
     } else {
         __builtin_memcpy(destination, source, size);

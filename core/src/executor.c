@@ -20,8 +20,7 @@ void pawl_run(void)
         }
         /* Still masked, so no wake can slip in between the check and the sleep. */
         pawl_port_sleep();
-        pawl_port_unmask();
-        pawl_port_mask();
+        pawl_admit_interrupts();
     }
     pawl_port_unmask();
     if (PAWL_CHECKED) {
@@ -29,7 +28,9 @@ void pawl_run(void)
     }
 }
 
-void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned priority)
+/* Spawning is rare, and has many callers. */
+__attribute__((noinline)) void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home,
+                                               unsigned priority)
 {
     PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");
     PAWL_REQUIRE(!home || home->level, "this executor is not started; see pawl_executor_start");
@@ -44,19 +45,17 @@ void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned pr
     pawl_critical_exit(state);
 }
 
-pawl_status pawl_task_finish(pawl_task *task)
+void pawl_task_finish(pawl_task *task)
 {
     PAWL_REQUIRE(!pawl_port_masked(), "a task may not end inside a critical section");
     pawl_port_mask();
     live_tasks--;
     task->continuation.poll = NULL;
     pawl_waiter_note(&task->waiter, PAWL_TASK_FINISHED);
-    return PAWL_SUSPENDED;
 }
 
-PAWL_HOT pawl_status pawl_yield_start(pawl_waiter *waiter)
+PAWL_HOT void pawl_yield_start(pawl_waiter *waiter)
 {
     pawl_wait_begin();
     pawl_make_ready(waiter);
-    return PAWL_SUSPENDED;
 }

@@ -5,7 +5,7 @@ void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(voi
 {
     PAWL_REQUIRE(!executor->level, "this executor is already started");
     pawl_irq_claim(line, handler, priority, site);
-    executor->executor.doorbell = (uint8_t)(line + 1);
+    executor->executor.doorbell = (uint8_t)pawl_port_doorbell(line);
     executor->level = (uint8_t)priority;
     executor->alarm_us = PAWL_NEVER_US;
 

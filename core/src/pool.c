@@ -1,7 +1,7 @@
 #include <pawl/port.h>
 #include <pawl/task.h>
 
-static bool claim(pawl_task *task, pawl_poll *poll)
+__attribute__((noinline)) static bool claim(pawl_task *task, pawl_poll *poll)
 {
     const uint32_t state = pawl_critical_enter();
     const bool is_free = !task->continuation.poll;
@@ -13,16 +13,16 @@ static bool claim(pawl_task *task, pawl_poll *poll)
 }
 
 /* The search starts behind the last slot claimed, so filling a pool takes linear time. That start
-   is a mere hint, and a race for it is harmless. */
+   is a mere hint, so a race for it is harmless, and a pool of one does without. */
 void *pawl_pool_claim(void *slots, size_t slot_size, size_t count, size_t *next_slot,
                       pawl_poll *poll)
 {
-    size_t index = count > 1 ? *next_slot : 0;
+    size_t index = next_slot ? *next_slot : 0;
     for (size_t tried = 0; tried < count; tried++) {
         void *slot = (char *)slots + index * slot_size;
         index = index + 1 < count ? index + 1 : 0;
         if (claim(slot, poll)) {
-            if (count > 1) {
+            if (next_slot) {
                 *next_slot = index;
             }
             return slot;

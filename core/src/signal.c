@@ -3,7 +3,7 @@
 #include <pawl/signal.h>
 #include <pawl/wait.h>
 
-static inline bool take_masked(pawl_signal *signal, size_t offset, size_t size, void *destination)
+PAWL_INLINE bool take_masked(pawl_signal *signal, size_t offset, size_t size, void *destination)
 {
     if (!signal->full) {
         return false;

@@ -4,14 +4,15 @@
 #include <pawl/timer.h>
 #include <pawl/wait.h>
 
-/* A linear congruential generator with a full period. Ranks shape the tree, never the order. */
+/* Steps of the golden ratio spread any run of ranks evenly. They shape the tree, never the order.
+ */
 static uint16_t next_rank(pawl_executor *executor)
 {
-    executor->rank_seed = (uint16_t)(executor->rank_seed * 25173U + 13849U);
+    executor->rank_seed += 40503;
     return executor->rank_seed;
 }
 
-pawl_status pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
+void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 {
     pawl_executor *executor = waiter->executor;
     waiter->rank = next_rank(executor);
@@ -21,23 +22,23 @@ pawl_status pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
     pawl_wait_begin();
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
     pawl_alarm_request(executor, deadline);
-    return PAWL_SUSPENDED;
 }
 
-pawl_status pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)
+void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)
 {
-    return pawl_sleep_until_start(waiter, pawl_after(pawl_port_now(), duration));
+    pawl_sleep_until_start(waiter, pawl_after(pawl_port_now(), duration));
 }
 
-pawl_status pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
+void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
 {
     PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
     ticker->last = pawl_after(ticker->last, ticker->period);
-    return pawl_sleep_until_start(waiter, ticker->last);
+    pawl_sleep_until_start(waiter, ticker->last);
 }
 
 void pawl_timers_expire(pawl_executor *executor)
 {
+    executor->alarm_gate = 0;
     const pawl_instant now = pawl_port_now();
     while (executor->timers) {
         pawl_port_unmask();

@@ -1,5 +1,5 @@
-/* Sleeping waiters, as a treap: a search tree by deadline that is also a heap by random rank, and
-   so is about 2 ln n deep whatever the deadlines are. Unlike a pairing heap it keeps equal
+/* Sleeping waiters, as a treap: a search tree by deadline that is also a heap by scattered rank,
+   and so is about 2 ln n deep whatever the deadlines are. Unlike a pairing heap it keeps equal
    deadlines in order of arrival, and no single operation pays for earlier ones. */
 #pragma once
 

@@ -54,8 +54,7 @@ static bool transfer(pawl_waiter *waiter, pawl_uart_direction direction)
             pawl_port_uart_listen(direction);
             return false;
         }
-        pawl_port_unmask();
-        pawl_port_mask();
+        pawl_admit_interrupts();
     }
     return true;
 }

@@ -10,6 +10,7 @@
 /* Inlining across files needs -flto, and costs flash. */
 #if defined(PAWL_RELEASE) && !defined(__OPTIMIZE_SIZE__)
 #define PAWL_HOT __attribute__((always_inline)) inline
+#define PAWL_INLINE static PAWL_HOT
 #endif
 
 /* A port that measures masked stretches defines both. */
@@ -60,7 +61,10 @@ static inline void pawl_synchronise(void)
     __asm__ volatile("dsb\n\tisb" ::: "memory");
 }
 
-#define pawl_port_pend(line) (PAWL_NVIC_TRIGGER = PAWL_PORT_FIRST_IRQ + (line))
+#define pawl_port_barrier() __asm__ volatile("isb" ::: "memory")
+#define pawl_port_doorbell(line) (PAWL_PORT_FIRST_IRQ + (line))
+#define pawl_port_ring(doorbell) (PAWL_NVIC_TRIGGER = (doorbell))
+_Static_assert(PAWL_PORT_FIRST_IRQ > 0, "a doorbell is never 0");
 
 /* 0 in thread mode, or else the running vector's number. */
 static inline unsigned pawl_active_vector(void)

@@ -16,10 +16,10 @@
 
 struct pawl_executor {
     pawl_queue ready;
-    bool alarm_rang;
-    uint8_t doorbell; /* An interrupt executor's line plus one, or else 0. */
+    uintptr_t alarm_gate; /* 0, or all ones once the alarm has rung for this executor. */
+    pawl_waiter *timers;  /* Only this executor touches the tree, so nothing masks for it. */
+    uint8_t doorbell;     /* The port's name for an interrupt executor's line, or else 0. */
     uint16_t rank_seed;
-    pawl_waiter *timers; /* Only this executor touches the tree, so nothing masks for it. */
 };
 
 typedef struct pawl_interrupt_executor {

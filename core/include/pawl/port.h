@@ -24,14 +24,21 @@
 #include <pawl_port.h>
 
 /* It may also define these macros. */
-#ifndef pawl_port_pend /* pawl_irq_pend for a masked caller, which needs no barrier. */
-#define pawl_port_pend pawl_irq_pend
+#ifndef pawl_port_ring /* A quick pawl_irq_pend for a masked caller. A doorbell is a byte, never   \
+                          0. */
+#define pawl_port_doorbell(line) ((line) + 1U)
+#define pawl_port_ring(doorbell) pawl_irq_pend((doorbell)-1U)
 #endif
 #ifndef pawl_port_meter /* Hears that a waiter's state is about to change, in checked builds. */
 #define pawl_port_meter(waiter, state) ((void)0)
 #endif
-#ifndef PAWL_HOT /* Marks the functions that pay for being inlined into their callers. */
+#ifndef pawl_port_barrier /* Lets an interrupt that was just unmasked in before the next           \
+                             statement. */
+#define pawl_port_barrier() ((void)0)
+#endif
+#ifndef PAWL_HOT /* Marks what pays for being inlined, across files and within one. */
 #define PAWL_HOT
+#define PAWL_INLINE static inline
 #endif
 
 void pawl_alarm_rang(void);

@@ -5,38 +5,51 @@
    its cost depends on the number of distinct priorities alone. */
 #pragma once
 
+#include <pawl/port.h>
 #include <pawl/waiter.h>
 
-static inline void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
+PAWL_INLINE void pawl_queue_start_group(pawl_waiter **link, pawl_waiter *waiter)
 {
-    pawl_waiter **link = &queue->first;
-    pawl_waiter *group;
-    while ((group = *link) && group->priority >= waiter->priority) {
-        pawl_waiter *last = group->previous;
-        if (group->priority == waiter->priority) {
-            waiter->next = last->next;
-            waiter->previous = last;
-            last->next = waiter;
-            group->previous = waiter;
-            return;
-        }
-        link = &last->next;
-    }
-    waiter->next = group;
+    waiter->next = *link;
     waiter->previous = waiter;
     *link = waiter;
 }
 
+PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
+{
+    pawl_waiter **link = &queue->first;
+    /* Most queues are empty, and most others have one priority. */
+    if (__builtin_expect(!*link, true)) {
+        pawl_queue_start_group(link, waiter);
+        return;
+    }
+    while (__builtin_expect((*link)->priority != waiter->priority, false)) {
+        const bool goes_behind = (*link)->priority > waiter->priority;
+        if (goes_behind) {
+            link = &(*link)->previous->next;
+        }
+        if (!goes_behind || !*link) {
+            pawl_queue_start_group(link, waiter);
+            return;
+        }
+    }
+    pawl_waiter *group = *link;
+    pawl_waiter *last = group->previous;
+    waiter->next = last->next;
+    waiter->previous = last;
+    last->next = waiter;
+    group->previous = waiter;
+}
+
 /* Null if the queue is empty. */
-static inline pawl_waiter *pawl_queue_pop(pawl_queue *queue)
+PAWL_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
 {
     pawl_waiter *first = queue->first;
     if (first) {
         pawl_waiter *next = first->next;
-        pawl_waiter *last = first->previous;
         queue->first = next;
-        if (last != first) {
-            next->previous = last;
+        if (next && first->previous != first) {
+            next->previous = first->previous;
         }
     }
     return first;

@@ -9,9 +9,12 @@
 #include <pawl/waiter.h>
 
 #define PAWL_SIGNAL(type)                                                                          \
-    struct {                                                                                       \
+    union {                                                                                        \
         pawl_signal signal;                                                                        \
-        __typeof__(type) value;                                                                    \
+        struct { /* A small value goes into the padding. */                                        \
+            char head[offsetof(pawl_signal, full) + sizeof(bool)];                                 \
+            __typeof__(type) value;                                                                \
+        };                                                                                         \
     }
 
 /* Hands a value to the first waiter, or else keeps it. Never waits; safe in handlers. */

@@ -15,7 +15,7 @@
        pawl_spawn(blink, 1, .led = led);
 
    The fields are the task's frame, reached through `self`. An await gives up the stack, so no
-   local may be in scope at one. */
+   local may be in scope at one. `return` ends the task, as does the end of its body. */
 #pragma once
 
 #include <pawl/executor.h>
@@ -24,7 +24,9 @@
 enum { PAWL_PRIORITY_MAX = 31 };
 
 typedef struct pawl_task pawl_task;
-typedef pawl_status pawl_poll(pawl_task *task);
+
+/* Runs a task until it suspends or ends, and returns with interrupts masked. */
+typedef void pawl_poll(pawl_task *task);
 
 /* Where a task goes on: in its own function at a label, or in an async function with a frame. */
 typedef struct {
@@ -50,7 +52,7 @@ struct pawl_task {
 /* The head of an async function's frame. */
 typedef struct {
     void *label;
-    pawl_continuation caller;
+    pawl_continuation caller; /* Set once the function has suspended. */
 } pawl_call_link;
 
 /* ---- Defining ---- */
@@ -86,8 +88,6 @@ typedef struct {
 
 /* Follows the body of every task and async function. */
 #define PAWL_END                                                                                   \
-    pawl_end:                                                                                      \
-    return pawl_finish(pawl_self);                                                                 \
     }                                                                                              \
     _Pragma("GCC diagnostic pop")
 
@@ -100,18 +100,15 @@ typedef struct {
         pawl_waiter *const PAWL_WAITER = &pawl_self->waiter;                                       \
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
         *pawl_label = &&pawl_resumed;                                                              \
-        const pawl_status pawl_started = (__VA_ARGS__);                                            \
-        if (pawl_started.suspended) {                                                              \
-            return pawl_started;                                                                   \
+        if ((__VA_ARGS__).suspended) {                                                             \
+            pawl_exit.finish = NULL;                                                               \
+            return;                                                                                \
         }                                                                                          \
     pawl_resumed:;                                                                                 \
     } while (0)
 
-/* Ends the task or async function. */
-#define PAWL_RETURN goto pawl_end
-
 /* Awaitable: lets every other ready task of at least this priority run first. */
-#define pawl_yield() pawl_yield_start(PAWL_WAITER)
+#define pawl_yield() (pawl_yield_start(PAWL_WAITER), PAWL_SUSPENDED)
 
 /* Awaitable: runs an async function in `frame`. Fields are set as in pawl_spawn. */
 #define pawl_call(name, frame, ...)                                                                \
@@ -147,17 +144,30 @@ typedef struct {
         name##_fields fields;                                                                      \
     } name##_frame
 
-/* A resume is a computed goto, so an await may stand inside the user's own `switch`. Taking the
-   end's address keeps a body without awaits legal. */
+/* Whichever way a body is left, that ends it, unless an await has said otherwise. The compiler
+   settles which at each exit, so it costs nothing. */
+typedef struct {
+    pawl_task *task;
+    pawl_poll *finish;
+} pawl_body_exit;
+
+__attribute__((always_inline)) static inline void pawl_leave_body(const pawl_body_exit *body)
+{
+    if (body->finish) {
+        body->finish(body->task);
+    }
+}
+
+/* A resume is a computed goto, so an await may stand inside the user's own `switch`. */
 #define PAWL_BODY(name, fields, label, finish)                                                     \
-    pawl_status name(pawl_task *const pawl_self)                                                   \
+    void name(pawl_task *const pawl_self)                                                          \
     {                                                                                              \
-        PAWL_BODY_DIAGNOSTICS                                                                      \
         name##_fields *const self __attribute__((unused)) = (fields);                              \
         void **const pawl_label = (label);                                                         \
-        pawl_poll *const pawl_finish = (finish);                                                   \
-        (void)&&pawl_end;                                                                          \
-        if (*pawl_label) {                                                                         \
+        pawl_body_exit pawl_exit                                                                   \
+            __attribute__((cleanup(pawl_leave_body), unused)) = {pawl_self, finish};               \
+        PAWL_BODY_PRELUDE                                                                          \
+        if (__builtin_expect(*pawl_label != NULL, true)) {                                         \
             goto **pawl_label;                                                                     \
         }
 
@@ -165,16 +175,16 @@ typedef struct {
    errors end at PAWL_END. `pawl` finds the cases that they miss in the debug information. */
 /* clang-format off */
 #ifdef __clang__
-#define PAWL_BODY_DIAGNOSTICS                                                                      \
+#define PAWL_BODY_PRELUDE                                                                          \
     _Pragma("GCC diagnostic push")                                                                 \
     _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                            \
-    _Pragma("GCC diagnostic error \"-Wconditional-uninitialized\"")
+    _Pragma("GCC diagnostic error \"-Wconditional-uninitialized\"")                               \
+    pawl_begin: (void)&&pawl_begin; /* clang wants a target, even in a body with no await. */
 #else
-#define PAWL_BODY_DIAGNOSTICS                                                                      \
+#define PAWL_BODY_PRELUDE                                                                          \
     _Pragma("GCC diagnostic push")                                                                 \
     _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                            \
     _Pragma("GCC diagnostic error \"-Wmaybe-uninitialized\"")                                      \
-    _Pragma("GCC diagnostic error \"-Wreturn-type\"")                                              \
     _Pragma("GCC diagnostic ignored \"-Wpragmas\"")                                                \
     _Pragma("GCC diagnostic ignored \"-Wdangling-pointer\"") /* It mistakes labels for locals. */
 #endif
@@ -183,8 +193,9 @@ typedef struct {
 #define PAWL_SPAWN(executor, name, priority, ...)                                                  \
     pawl_spawned(({                                                                                \
         const size_t pawl_count = sizeof name##_slots / sizeof(name##_slot);                       \
-        name##_slot *const pawl_slot = pawl_pool_claim(name##_slots, sizeof(name##_slot),          \
-                                                       pawl_count, &name##_next_slot, name);       \
+        name##_slot *const pawl_slot =                                                             \
+            pawl_pool_claim(name##_slots, sizeof(name##_slot), pawl_count,                         \
+                            pawl_count > 1 ? &name##_next_slot : NULL, name);                      \
         if (pawl_slot) {                                                                           \
             pawl_slot->fields = (name##_fields){__VA_ARGS__};                                      \
             PAWL_NOTE_SPAWN(&pawl_slot->task, #name,                                               \
@@ -219,7 +230,6 @@ void *pawl_pool_claim(void *slots, size_t slot_size, size_t count, size_t *next_
 void pawl_task_register(pawl_task *task, const char *name, uint32_t instance,
                         const pawl_site *site);
 void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned priority);
-pawl_status pawl_task_finish(pawl_task *task);
-pawl_status pawl_yield_start(pawl_waiter *waiter);
+pawl_poll pawl_task_finish, pawl_call_finish;
+void pawl_yield_start(pawl_waiter *waiter);
 pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link);
-pawl_status pawl_call_finish(pawl_task *task);

@@ -56,9 +56,8 @@ static inline pawl_duration pawl_hours(uint64_t count)
 
 static inline pawl_instant pawl_after(pawl_instant start, pawl_duration duration)
 {
-    uint64_t sum;
-    return (pawl_instant){__builtin_add_overflow(start.us, duration.us, &sum) ? PAWL_NEVER_US
-                                                                              : sum};
+    const uint64_t sum = start.us + duration.us;
+    return (pawl_instant){sum < start.us ? PAWL_NEVER_US : sum};
 }
 
 /* Zero if `end` is before `start`. */

@@ -7,10 +7,10 @@
 #include <pawl/waiter.h>
 
 /* Awaitable: sleeps for a pawl_duration. */
-#define pawl_sleep(duration) pawl_sleep_start(PAWL_WAITER, duration)
+#define pawl_sleep(duration) (pawl_sleep_start(PAWL_WAITER, duration), PAWL_SUSPENDED)
 
 /* Awaitable: sleeps until a pawl_instant. */
-#define pawl_sleep_until(deadline) pawl_sleep_until_start(PAWL_WAITER, deadline)
+#define pawl_sleep_until(deadline) (pawl_sleep_until_start(PAWL_WAITER, deadline), PAWL_SUSPENDED)
 
 /* Ticks fall on whole periods from the start, however late the task is. After a stall the missed
    ticks come back to back. A ticker belongs to one task. */
@@ -26,8 +26,8 @@ static inline pawl_ticker pawl_ticker_every(pawl_duration period)
 }
 
 /* Awaitable: sleeps until the next tick. */
-#define pawl_ticker_next(ticker) pawl_ticker_next_start(PAWL_WAITER, ticker)
+#define pawl_ticker_next(ticker) (pawl_ticker_next_start(PAWL_WAITER, ticker), PAWL_SUSPENDED)
 
-pawl_status pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration);
-pawl_status pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline);
-pawl_status pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker);
+void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration);
+void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline);
+void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker);

@@ -14,7 +14,7 @@
 #include <pawl/port.h>
 #include <pawl/queue.h>
 
-static inline void pawl_waiter_note(pawl_waiter *waiter, pawl_task_state state)
+PAWL_INLINE void pawl_waiter_note(pawl_waiter *waiter, pawl_task_state state)
 {
     if (PAWL_CHECKED) {
         pawl_port_meter(waiter, state);
@@ -22,20 +22,28 @@ static inline void pawl_waiter_note(pawl_waiter *waiter, pawl_task_state state)
     }
 }
 
-static inline void pawl_wait_begin(void)
+PAWL_INLINE void pawl_wait_begin(void)
 {
     PAWL_REQUIRE(!pawl_port_masked(), "a task may not await inside a critical section");
     pawl_port_mask();
 }
 
-static inline pawl_status pawl_wait_done(void)
+PAWL_INLINE pawl_status pawl_wait_done(void)
 {
     pawl_port_unmask();
     return PAWL_DONE;
 }
 
+/* A gap in a masked stretch. */
+PAWL_INLINE void pawl_admit_interrupts(void)
+{
+    pawl_port_unmask();
+    pawl_port_barrier();
+    pawl_port_mask();
+}
+
 /* Leaves interrupts masked: the executor unmasks once it has chosen the next task. */
-static inline pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
+PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 {
     pawl_queue_push(queue, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_WAITING);
@@ -43,32 +51,33 @@ static inline pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 }
 
 /* For a waiter of the executor that is running. */
-static inline void pawl_make_ready(pawl_waiter *waiter)
+PAWL_INLINE void pawl_make_ready(pawl_waiter *waiter)
 {
     pawl_queue_push(&waiter->executor->ready, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_READY);
 }
 
 /* The main executor needs no telling: whatever interrupt this is has ended its sleep. */
-static inline void pawl_executor_notify(const pawl_executor *executor)
+PAWL_INLINE void pawl_executor_notify(const pawl_executor *executor)
 {
     if (executor->doorbell) {
-        pawl_port_pend(executor->doorbell - 1U);
+        pawl_port_ring(executor->doorbell);
     }
 }
 
 /* Makes a waiter that is on no queue ready to run. Call it masked, from any context. */
-static inline void pawl_wake(pawl_waiter *waiter)
+PAWL_INLINE void pawl_wake(pawl_waiter *waiter)
 {
-    pawl_executor_notify(waiter->executor);
+    const pawl_executor *executor = waiter->executor;
     pawl_make_ready(waiter);
+    pawl_executor_notify(executor);
 }
 
 /* Tasks' stack frames lie below this address, and are gone when they suspend. */
 extern uintptr_t pawl_task_stack_top;
 
 /* For memory that a wait will use after its task has suspended. */
-static inline void pawl_require_lasting(const void *memory)
+PAWL_INLINE void pawl_require_lasting(const void *memory)
 {
     PAWL_REQUIRE((uintptr_t)memory < pawl_port_stack_pointer() ||
                      (uintptr_t)memory >= pawl_task_stack_top,

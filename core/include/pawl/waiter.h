@@ -34,7 +34,7 @@ struct pawl_waiter {
         struct {
             pawl_waiter *earlier;
             pawl_waiter *later;
-            uint32_t rank;
+            uint16_t rank;
             pawl_packed_us deadline_us;
         };
     };
@@ -51,11 +51,10 @@ typedef enum {
     PAWL_TASK_SLEEPING,
 } pawl_task_state;
 
-/* What starting a wait, or running an async function, gives back. While `suspended` travels up to
-   the executor, interrupts stay masked. It is a struct so that nothing else can be awaited, and so
-   that a plain `return` in an async function does not compile. */
+/* What starting a wait gives back. A wait that has suspended leaves interrupts masked. It is a
+   struct so that nothing else can be awaited. */
 typedef struct {
-    unsigned suspended;
+    bool suspended;
 } pawl_status;
 
 #define PAWL_DONE ((pawl_status){.suspended = false})

@@ -7,7 +7,7 @@ PAWL_ASYNC(twice, {
 })
 {
     if (self->value == 0) {
-        PAWL_RETURN; /* Without ever suspending. */
+        return; /* Without ever suspending. */
     }
     PAWL_AWAIT(pawl_sleep(pawl_ms(self->value)));
     self->result = 2 * self->value;

@@ -12,7 +12,7 @@ PAWL_TASK(quitter, { bool early; })
     note('a');
     PAWL_AWAIT(pawl_yield());
     if (self->early) {
-        PAWL_RETURN;
+        return;
     }
     note('b');
 }

@@ -1,8 +1,8 @@
 /* The port of T1 to T6: a Cortex-M33 whose clock jumps to the alarm when all tasks wait. */
 #pragma once
 
-#define PAWL_PORT_FIRST_IRQ 0
-#define PAWL_PORT_IRQ_COUNT 4
+#define PAWL_PORT_FIRST_IRQ 17
+#define PAWL_PORT_IRQ_COUNT 21
 
 #include <pawl_cortex_m.h>
 

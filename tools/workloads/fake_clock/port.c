@@ -22,8 +22,8 @@ void pawl_port_sleep(void)
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
-    pawl_nvic_set_vector(line, handler);
-    pawl_nvic_set_priority(line, priority);
+    pawl_nvic_set_vector(PAWL_PORT_FIRST_IRQ + line, handler);
+    pawl_nvic_set_priority(PAWL_PORT_FIRST_IRQ + line, priority);
 }
 
 void exit(int status)
@@ -36,7 +36,8 @@ static void crash(void)
     end_emulation(false);
 }
 
-void pawl_fail(pawl_fault fault __attribute__((unused)), const char *message __attribute__((unused)),
+void pawl_fail(pawl_fault fault __attribute__((unused)),
+               const char *message __attribute__((unused)),
                const pawl_site *site __attribute__((unused)),
                const pawl_site *earlier __attribute__((unused)))
 {

@@ -2,7 +2,7 @@
 
 #include <pawl/port.h>
 
-enum { BUTTON_LINE };
+enum { BUTTON_IRQ };
 
 #define LED PAWL_REGISTER(0x50302000)
 

@@ -52,7 +52,7 @@ PAWL_TASK(prover, { unsigned phase; })
 {
     for (; self->phase < 16; self->phase++) {
         if (self->phase % 8 == 0) {
-            pawl_irq_pend(BUTTON_LINE);
+            pawl_nvic_write(PAWL_NVIC_PENDING, BUTTON_IRQ);
         }
         PAWL_AWAIT(pawl_sleep(pawl_ms(50)));
         if (LED != (self->phase % 8 < 6 && self->phase % 2 == 0)) {
@@ -75,6 +75,6 @@ int main(void)
 #ifdef PROVE
     pawl_spawn(prover, 1);
 #endif
-    pawl_irq_enable(BUTTON_LINE);
+    pawl_nvic_write(PAWL_NVIC_ENABLE, BUTTON_IRQ);
     pawl_run();
 }

@@ -1,7 +1,7 @@
-/* The port of T7, as the peers' was: a clock on a 1 kHz SysTick, and one interrupt line. */
+/* The port of T7, as the peers' was: a clock on a 1 kHz SysTick, and the edge's interrupt. */
 #pragma once
 
-#define PAWL_PORT_FIRST_IRQ 0
+#define PAWL_PORT_FIRST_IRQ 1
 #define PAWL_PORT_IRQ_COUNT 2
 
 #include <pawl_cortex_m.h>

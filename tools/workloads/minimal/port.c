@@ -15,12 +15,10 @@ static void tick(void)
     pawl_alarm_rang();
 }
 
+/* One LDRD, which the core starts afresh if the tick interrupts it. */
 pawl_instant pawl_port_now(void)
 {
-    const uint32_t state = pawl_critical_enter();
-    const pawl_instant now = {now_us};
-    pawl_critical_exit(state);
-    return now;
+    return (pawl_instant){*(volatile uint64_t *)&now_us};
 }
 
 void pawl_port_sleep(void)
@@ -34,7 +32,8 @@ static _Noreturn void halt(void)
     }
 }
 
-void pawl_fail(pawl_fault fault __attribute__((unused)), const char *message __attribute__((unused)),
+void pawl_fail(pawl_fault fault __attribute__((unused)),
+               const char *message __attribute__((unused)),
                const pawl_site *site __attribute__((unused)),
                const pawl_site *earlier __attribute__((unused)))
 {
@@ -55,5 +54,5 @@ __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     halt,
     halt,
     [PAWL_SYSTEM_VECTORS - 1] = tick,
-    [PAWL_SYSTEM_VECTORS + BUTTON_LINE] = button_handler,
+    [PAWL_SYSTEM_VECTORS + BUTTON_IRQ] = button_handler,
 };
