@@ -40,8 +40,13 @@ sim_common_flags = sim_abi_flags + sim_sanitizer_flags + [
 ]
 sim_flags = {
   'gcc': sim_common_flags,
-  # clang would leave the hook out of a loop of one block.
-  'clang': sim_common_flags + ['-fsanitize-coverage=no-prune'],
+  # clang would leave the hook out of a loop of one block, and delete an endless loop or a null
+  # access along with all that follows it.
+  'clang': sim_common_flags + [
+    '-fsanitize-coverage=no-prune',
+    '-fno-finite-loops',
+    '-fno-delete-null-pointer-checks',
+  ],
 }
 sim_link_flags = sim_sanitizer_flags + ['-no-pie', '-Wl,--undefined=pawl_sim_boot', '-lm']
 

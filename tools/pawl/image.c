@@ -78,6 +78,10 @@ static void add_function(search *state, Dwarf_Die *function)
 {
     g_autofree char *path = state->file ? image_source_path(&state->unit, state->file) : NULL;
     if (path && !image_is_own_source(state->built, path)) {
+        /* clang gives some instructions no line. */
+        if (!state->line) {
+            dwarf_decl_line(function, &state->line);
+        }
         const location found = {g_strdup(dwarf_diename(function)), text_path(path),
                                 (unsigned)state->line};
         g_array_append_val(state->locations, found);

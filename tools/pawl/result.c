@@ -34,6 +34,13 @@ result *result_of_error(const scenario *test, const GError *error)
         .message = g_strndup(error->message, strcspn(error->message, "\n")),
         .report = g_strconcat(error->message, "\n", NULL),
     };
+    /* Its message starts with the test's path, and then the line if there is one. */
+    const char *rest =
+        g_str_has_prefix(error->message, test->path) ? error->message + strlen(test->path) : "";
+    if (rest[0] == ':' && g_ascii_isdigit(rest[1])) {
+        outcome->file = g_strdup(test->path);
+        outcome->line = (unsigned)g_ascii_strtoull(rest + 1, NULL, 10);
+    }
     return outcome;
 }
 
