@@ -4,6 +4,7 @@
 #include <assert.h>
 #include <signal.h>
 #include <sys/mman.h>
+#include <ucontext.h>
 #include <unwind.h>
 
 enum { NULL_PAGE_SIZE = 4096, STACK_REACH = 64 << 20 };
@@ -60,11 +61,30 @@ static const char *describe(int signal, uintptr_t address)
     }
 }
 
-static void crashed(int signal, siginfo_t *info, void *context __attribute__((unused)))
+/* After a call through a bad pointer there is no code to unwind from, so go back into the call. */
+static void undo_wild_call(mcontext_t *registers, uintptr_t address)
+{
+#if defined(__x86_64__)
+    if ((uintptr_t)registers->gregs[REG_RIP] == address) {
+        registers->gregs[REG_RIP] = *(const greg_t *)registers->gregs[REG_RSP] - 1;
+        registers->gregs[REG_RSP] += (greg_t)sizeof(greg_t);
+    }
+#else
+    enum { LINK_REGISTER = 30 };
+    if (registers->pc == address) {
+        registers->pc = registers->regs[LINK_REGISTER] - sizeof(uint32_t);
+    }
+#endif
+}
+
+static void crashed(int signal, siginfo_t *info, void *context)
 {
     static const char *cause;
     if (!cause) {
         cause = describe(signal, (uintptr_t)info->si_addr);
+        if (signal == SIGSEGV) {
+            undo_wild_call(&((ucontext_t *)context)->uc_mcontext, (uintptr_t)info->si_addr);
+        }
     }
     pawl_fail(PAWL_FAULT_CRASH, cause, NULL, NULL);
 }
