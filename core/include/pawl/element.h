@@ -7,7 +7,7 @@
 /* The address of a copy of `value`. It compiles only if `value` is of the element's kind (integer,
    floating, pointer, that very struct) and does not need a wider type. */
 #define PAWL_ELEMENT_COPY(element, value)                                                          \
-    (PAWL_STATIC_CHECK(PAWL_KIND(element) == PAWL_KIND(value) &&                                   \
+    (PAWL_STATIC_CHECK(PAWL_KIND(element) == PAWL_KIND(value) && !PAWL_NARROWS(element, value) &&  \
                            __builtin_types_compatible_p(PAWL_COMMON_TYPE(element, value),          \
                                                         PAWL_COMMON_TYPE(element, element)),       \
                        "the value does not have the element type"),                                \
@@ -18,16 +18,28 @@
 #define PAWL_KIND(value) __builtin_classify_type(1 ? (value) : (value))
 /* NOLINTEND(bugprone-branch-clone) */
 
+/* clang-format off */
+/* Between 16 bits and 8 the common type hides the loss, as both are promoted to int. */
+#define PAWL_NARROWS(element, value)                                                               \
+    (sizeof(element) == 1 && _Generic((value), short: 1, unsigned short: 1, default: 0))
+
+/* Of all void pointers, only NULL takes on the type of a conditional's other branch. */
+#define PAWL_IS_NULL(pointer)                                                                      \
+    _Generic(1 ? (char *)NULL : _Generic((pointer), void *: (pointer), default: (void *)1),        \
+             char *: 1, default: 0)
+
 /* `pointer`, which compiles only if it points to the element type or is NULL. */
 #define PAWL_ELEMENT_DESTINATION(element, pointer)                                                 \
-    (PAWL_STATIC_CHECK(_Generic((pointer), __typeof__(element) * : 1, void * : 1, default : 0),    \
+    (PAWL_STATIC_CHECK(_Generic((pointer), __typeof__(element) *: 1,                               \
+                                default: PAWL_IS_NULL(pointer)),                                   \
                        "the destination does not have the element type"),                          \
      (pointer))
 
 #define PAWL_ELEMENT_SOURCE(element, pointer)                                                      \
-    (PAWL_STATIC_CHECK(_Generic((pointer), __typeof__(element) * : 1,                              \
-                                __typeof__(element) const * : 1, default : 0),                     \
+    (PAWL_STATIC_CHECK(_Generic((pointer), __typeof__(element) *: 1,                               \
+                                __typeof__(element) const *: 1, default: 0),                       \
                        "the source does not have the element type"),                               \
      (pointer))
+/* clang-format on */
 
 #define PAWL_STATIC_CHECK(condition, message) ({ _Static_assert(condition, message); })
