@@ -34,6 +34,11 @@ static bool is_variable(Dwarf_Die *entry)
     return dwarf_tag(entry) == DW_TAG_variable && dwarf_diename(entry);
 }
 
+static bool is_fixed_address(const Dwarf_Op *operation)
+{
+    return operation->atom == DW_OP_addr || operation->atom == DW_OP_addrx;
+}
+
 static bool is_on_stack(Dwarf_Die *variable, const char *path)
 {
     Dwarf_Attribute attribute;
@@ -43,10 +48,18 @@ static bool is_on_stack(Dwarf_Die *variable, const char *path)
     if (dwarf_attr(variable, DW_AT_location, &attribute)) {
         Dwarf_Op *operations;
         size_t count;
-        return dwarf_getlocation(&attribute, &operations, &count) != 0 || count != 1 ||
-               (operations[0].atom != DW_OP_addr && operations[0].atom != DW_OP_addrx);
+        if (dwarf_getlocation(&attribute, &operations, &count) != 0) {
+            return true; /* It moves about. */
+        }
+        size_t addresses = 0;
+        for (size_t i = 0; i < count; i++) {
+            addresses += is_fixed_address(&operations[i]);
+        }
+        if (!addresses || count == 1) {
+            return !addresses;
+        }
     }
-    /* It has no storage, so only its source tells a static from a local. */
+    /* It is optimised away, shrunk or split, so only its source tells a static from a local. */
     g_autofree char *source = text_source_line(path, (unsigned)declared_line(variable));
     return source && !g_regex_match_simple("\\bstatic\\b", source, 0, 0);
 }
