@@ -4,13 +4,21 @@ import os
 from pathlib import Path
 
 import pytest
-from hypothesis import settings
+from hypothesis import HealthCheck, settings
 
 from support import ROOT, Pawl
 
 TARGETS = ["sim", "qemu"]
 
-settings.register_profile("pawl", derandomize=True, deadline=None, database=None, max_examples=25)
+# Examples may share the `pawl` fixture, as each writes all the files that it reads.
+settings.register_profile(
+    "pawl",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    max_examples=25,
+    suppress_health_check=[HealthCheck.function_scoped_fixture, HealthCheck.too_slow],
+)
 settings.load_profile("pawl")
 
 
@@ -27,12 +35,23 @@ def environment(shared_folder):
     return inherited | {"XDG_CACHE_HOME": str(shared_folder / "cache")}
 
 
+@pytest.fixture(scope="session")
+def program():
+    return Path(os.environ.get("PAWL", ROOT / "build/tools/pawl")).resolve()
+
+
 @pytest.fixture
-def pawl(environment, tmp_path):
-    program = Path(os.environ.get("PAWL", ROOT / "build/tools/pawl")).resolve()
+def pawl(program, environment, tmp_path):
     return Pawl(program, tmp_path, environment)
 
 
 @pytest.fixture(params=TARGETS)
 def target(request):
+    return request.param
+
+
+@pytest.fixture(params=["gcc", "clang"])
+def compiler(request, pawl):
+    """Makes `pawl` build with each compiler in turn."""
+    pawl.environment = pawl.environment | {"CC": request.param}
     return request.param

@@ -8,7 +8,10 @@ from textwrap import dedent
 
 ROOT = Path(__file__).resolve().parents[2]
 FIRMWARE = Path(__file__).resolve().parent / "firmware"
+PUPPET = FIRMWARE / "puppet.c"
 BUTTON_LED = ROOT / "scenarios/button_led.c"
+
+HEADERS = ["pawl/pawl.h", "pawl/test.h", "assert.h", "stdio.h", "stdlib.h", "string.h"]
 
 # Only so that a hang ends. No test comes near it.
 TIMEOUT_SECONDS = 120
@@ -43,11 +46,24 @@ class Pawl:
         path.write_bytes(dedent(content).lstrip("\n").encode() if is_text else content)
         return name
 
-    def scenario(self, firmware, steps, name="test.yaml", head=""):
-        """Writes a scenario with a line for each step, from line 3 on. Returns its name."""
+    def source(self, code, name="main.c"):
+        """Writes C behind the usual includes. Returns its name."""
+        return self.write(name, "".join(f"#include <{it}>\n" for it in HEADERS) + dedent(code))
+
+    def line_of(self, name, text):
+        """The number of the one line of a file that holds the text."""
+        lines = (self.folder / name).read_text().splitlines()
+        (number,) = (number for number, line in enumerate(lines, 1) if text in line)
+        return number
+
+    def scenario(self, firmware, steps, name="test.yaml", keys=""):
+        """Writes a scenario with a line for each step, from line 3 on, and then more keys.
+
+        Returns its name.
+        """
         lines = [f"firmware: {json.dumps(str(firmware))}", "steps:"]
         lines += [f"  - {step}" for step in steps]
-        return self.write(name, "\n".join([*lines, head]))
+        return self.write(name, "\n".join([*lines, keys]))
 
     def report(self, *arguments, **variables):
         """The JSON of `pawl run`, which must agree with the exit status."""
@@ -81,10 +97,3 @@ def files(*patterns):
     matches = [sorted(ROOT.glob(pattern)) for pattern in patterns]
     assert all(matches), patterns
     return [str(path.relative_to(ROOT)) for paths in matches for path in paths]
-
-
-def line_of(path, text):
-    """The number of the one line of a file that holds the text."""
-    lines = Path(path).read_text().splitlines()
-    (number,) = (number for number, line in enumerate(lines, 1) if text in line)
-    return number

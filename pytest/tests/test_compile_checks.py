@@ -1,0 +1,129 @@
+"""Mistakes that must not get as far as running, and their innocent neighbours."""
+
+import pytest
+
+PRELUDE = """
+    typedef struct { int x, y; } point;
+    typedef struct { int x, y; } size;
+    volatile int port;
+    void *volatile escaped;
+    PAWL_CHANNEL(uint8_t, 1) bytes;
+    PAWL_CHANNEL(uint32_t, 1) words;
+    PAWL_CHANNEL(point, 1) points;
+    PAWL_CHANNEL(int *, 1) pointers;
+    PAWL_SIGNAL(uint16_t) level;
+    struct { unsigned flag : 1; } bits;
+    uint8_t byte;
+    uint16_t half;
+    uint32_t word;
+    uint64_t wide;
+"""
+YIELD = "\nPAWL_AWAIT(pawl_yield());\n"
+
+LOCALS = {
+    "scalar": f"int local = port; {YIELD} port = local;",
+    "constant": f"const int local = 5; {YIELD} port = local;",
+    "assigned later": f"int local; local = port; {YIELD} port = local;",
+    "array": f"int local[4] = {{port}}; {YIELD} port = local[port & 3];",
+    "struct": f"point local = {{port, port}}; {YIELD} port = local.y;",
+    "address taken": f"int local = 1; escaped = &local; {YIELD} port = *(int *)escaped;",
+    "fixed address": f"uint32_t *local = &word; {YIELD} *local = 1;",
+    "loop variable": f"for (int local = 0; local < 3; local++) {{ {YIELD} }}",
+    "outer scope": f"int local = port; if (port) {{ while (port) {{ {YIELD} }} }} port = local;",
+    "destination": "uint32_t local;\nPAWL_AWAIT(pawl_channel_receive(&words, &local));",
+}
+
+ALLOWED = {
+    "static": f"static int kept; kept = 5; {YIELD} PAWL_ASSERT(kept == 5);",
+    "static struct": f"static point kept; kept.y = port; {YIELD} port = kept.y;",
+    "static constant": f"static const int kept = 5; {YIELD} port = kept;",
+    "in braces": f"{{ int local = port; port = local; }} {YIELD}",
+    "after the last await": f"{YIELD} int local = port; port = local;",
+    "late in a loop": f"while (self->turn++ < 2) {{ {YIELD} int local = port; port = local; }}",
+    "loop without an await": f"for (int i = 0; i < 3; i++) {{ port = i; }} {YIELD}",
+    "narrower values": "pawl_signal_set(&level, byte); pawl_signal_set(&level, bits.flag);",
+    "arithmetic on bytes": "PAWL_AWAIT(pawl_channel_send(&bytes, byte + 1));",
+    "null pointers": """PAWL_AWAIT(pawl_channel_send(&pointers, NULL));
+        PAWL_AWAIT(pawl_channel_receive(&pointers, NULL));""",
+}
+
+WRONG = {
+    "wider integer": "PAWL_AWAIT(pawl_channel_send(&words, wide));",
+    "16 bits into 8": "PAWL_AWAIT(pawl_channel_send(&bytes, half));",
+    "floating value": "pawl_signal_set(&level, 1.5);",
+    "pointer for integer": "pawl_signal_set(&level, &half);",
+    "other pointer": "port = pawl_channel_try_send(&pointers, &byte);",
+    "other struct": "port = pawl_channel_try_send(&points, ((size){1, 2}));",
+    "other source": "PAWL_AWAIT(pawl_channel_send_from(&words, &half));",
+    "other destination": "PAWL_AWAIT(pawl_channel_receive(&words, &half));",
+    "void destination": "pawl_channel_try_receive(&words, escaped);",
+    "signal's destination": "PAWL_AWAIT(pawl_signal_wait(&level, &word));",
+    "instant for duration": "PAWL_AWAIT(pawl_sleep(pawl_now()));",
+    "number for duration": "PAWL_AWAIT(pawl_sleep(100));",
+    "wait without await": "pawl_sleep(pawl_ms(1));",
+    "await of no wait": "PAWL_AWAIT(pawl_channel_try_receive(&words, &word));",
+    "plain return": "return;",
+    "writing an input": "pawl_gpio_write(pawl_gpio_input(1, PAWL_PULL_UP), 1);",
+}
+
+
+def task(pawl, body):
+    return pawl.source(f"""{PRELUDE}
+        PAWL_TASK(task, {{ int turn; }})
+        {{
+            {body}
+        }}
+        PAWL_END
+        int main(void) {{ pawl_spawn(task, 1); pawl_run(); puts("ran"); }}
+    """)
+
+
+@pytest.mark.parametrize("body", LOCALS.values(), ids=LOCALS)
+def test_a_local_across_an_await_is_refused(pawl, compiler, body):
+    message = pawl.refuses(task(pawl, body), LC_ALL="C")
+    assert "the local `local`" in message or "error: 'local" in message
+    assert "main.c:" in message
+
+
+def test_a_local_in_an_async_function_is_refused_on_every_run(pawl, compiler):
+    firmware = pawl.source(f"""{PRELUDE}
+        PAWL_ASYNC(inner, {{}}) {{ {LOCALS["address taken"]} }} PAWL_END
+        PAWL_TASK(task, {{ inner_frame call; }})
+        {{ PAWL_AWAIT(pawl_call(inner, &self->call)); }} PAWL_END
+        int main(void) {{ pawl_spawn(task, 1); pawl_run(); }}
+    """)
+    for _ in range(2):
+        assert f"main.c:{pawl.line_of(firmware, 'int local')}: the local" in pawl.refuses(firmware)
+
+
+@pytest.mark.parametrize("body", ALLOWED.values(), ids=ALLOWED)
+def test_sound_code_builds_without_a_warning(pawl, compiler, body):
+    run = pawl("run", task(pawl, body))
+    assert (run.returncode, run.stderr) == (0, "")
+    assert run.stdout.startswith("ran\n")
+
+
+@pytest.mark.parametrize("body", WRONG.values(), ids=WRONG)
+def test_a_wrong_type_does_not_compile(pawl, compiler, body):
+    firmware = task(pawl, body + " // HERE")
+    assert f"main.c:{pawl.line_of(firmware, 'HERE')}:" in pawl.refuses(firmware)
+
+
+def test_a_wait_in_a_handler_does_not_compile(pawl, compiler):
+    firmware = pawl.source("void handler(void) { pawl_sleep(pawl_ms(1)); }\nint main(void) {}")
+    assert "pawl_waits_belong_inside_PAWL_AWAIT" in pawl.refuses(firmware)
+
+
+def test_other_code_gets_warnings_and_never_errors(pawl, compiler):
+    firmware = pawl.source("""
+        volatile int port;
+        int before(void) { int unset; if (port) { unset = port; } port = 1; return unset; }
+        PAWL_TASK(task, {}) { PAWL_AWAIT(pawl_yield()); } PAWL_END
+        int after(void) { int unset; if (port) { return unset; } }
+        #warning careful
+        int main(void) { pawl_spawn(task, 1); pawl_run(); }
+    """)
+    for _ in range(2):
+        run = pawl("run", firmware)
+        assert run.returncode == 0, run.stderr
+        assert "careful" in run.stderr

@@ -1,0 +1,77 @@
+"""The console, with far more text than the player's 4 KiB buffers hold."""
+
+import json
+
+from hypothesis import given
+from hypothesis import strategies as st
+
+from support import FIRMWARE, PUPPET
+
+CHATTER = FIRMWARE / "chatter.c"
+OUTPUT = "".join(f"line {number}\n" for number in range(20_000))
+
+
+def wait_for(text):
+    return f"wait-serial: {json.dumps(text)}"
+
+
+@given(
+    spans=st.lists(
+        st.tuples(st.integers(0, len(OUTPUT) - 1), st.integers(1, 1024)), min_size=1, max_size=6
+    ),
+    ordered=st.booleans(),
+    delay_ms=st.sampled_from([0, 5, 20]),
+)
+def test_waits_search_like_str_find(pawl, spans, ordered, delay_ms):
+    texts = [OUTPUT[start : start + size] for start, size in (sorted(spans) if ordered else spans)]
+    name = pawl.scenario(CHATTER, [f"delay: {delay_ms}ms", *map(wait_for, texts)])
+    position = 0
+    for line, text in enumerate(texts, 4):
+        position = OUTPUT.find(text, position)
+        if position < 0:
+            assert pawl.fails(name)["line"] == line
+            return
+        position += len(text)
+    assert pawl.passes(name)["serial_bytes"] >= position
+
+
+def test_every_byte_of_old_output_can_be_matched(pawl):
+    pieces = [OUTPUT[start : start + 1000] for start in range(0, len(OUTPUT), 1000)]
+    failure = pawl.fails(pawl.scenario(CHATTER, ["delay: 1s", *map(wait_for, [*pieces, "\n"])]))
+    assert (failure["line"], failure["seen"]) == (4 + len(pieces), "no output since the last match")
+
+
+def test_reports_keep_the_end_of_long_output(pawl):
+    test = pawl.passes(CHATTER)
+    assert (test["serial"], test["serial_bytes"]) == (OUTPUT[-65536:], len(OUTPUT))
+
+
+def test_plain_firmware_prints_all_its_output(pawl):
+    assert pawl("run", CHATTER).stdout.startswith(OUTPUT + "PASS")
+
+
+def test_long_input_arrives_whole(pawl):
+    lines = [f"{number:0999}\n" for number in range(30)]
+    steps = [f"write-serial: {json.dumps(''.join(lines))}"]
+    assert pawl.passes(pawl.scenario(PUPPET, steps))["serial"] == "echo ".join(["", *lines])
+
+
+def test_input_that_is_never_read_times_out(pawl):
+    steps = [f"write-serial: {{text: {'x' * 5000}, timeout: 1s}}"]
+    failure = pawl.fails(pawl.scenario(CHATTER, steps))
+    assert failure["expected"] == "room for more serial input within 1 s"
+    assert failure["time_us"] == 1_000_000
+
+
+def test_the_c_library_reads_and_writes_the_console(pawl, compiler):
+    firmware = pawl.source("""
+        int main(void)
+        {
+            for (int byte; (byte = getchar()) != '.';) {
+                putchar(byte + 1);
+            }
+            fputs("!", stderr);
+        }
+    """)
+    steps = ["delay: 1s", "write-serial: HA", "delay: 1s", "write-serial: L.", "wait-serial: IBM!"]
+    assert pawl.passes(pawl.scenario(firmware, steps))["time_us"] == 2_000_000
