@@ -51,19 +51,16 @@ class Pawl:
         return self.write(name, "".join(f"#include <{it}>\n" for it in HEADERS) + dedent(code))
 
     def line_of(self, name, text):
-        """The number of the one line of a file that holds the text."""
-        lines = (self.folder / name).read_text().splitlines()
-        (number,) = (number for number, line in enumerate(lines, 1) if text in line)
-        return number
+        return line_of(self.folder / name, text)
 
-    def scenario(self, firmware, steps, name="test.yaml", keys=""):
-        """Writes a scenario with a line for each step, from line 3 on, and then more keys.
+    def scenario(self, firmware, steps, name="test.yaml", head=""):
+        """Writes a scenario with a line for each step, from line 3 on, and the other keys in `head`.
 
         Returns its name.
         """
         lines = [f"firmware: {json.dumps(str(firmware))}", "steps:"]
         lines += [f"  - {step}" for step in steps]
-        return self.write(name, "\n".join([*lines, keys]))
+        return self.write(name, "\n".join([*lines, head]))
 
     def report(self, *arguments, **variables):
         """The JSON of `pawl run`, which must agree with the exit status."""
@@ -97,3 +94,10 @@ def files(*patterns):
     matches = [sorted(ROOT.glob(pattern)) for pattern in patterns]
     assert all(matches), patterns
     return [str(path.relative_to(ROOT)) for paths in matches for path in paths]
+
+
+def line_of(path, text):
+    """The number of the one line of a file that holds the text."""
+    lines = Path(path).read_text().splitlines()
+    (number,) = (number for number, line in enumerate(lines, 1) if text in line)
+    return number

@@ -106,7 +106,7 @@ def short(value):
 
 @pytest.mark.parametrize(("step", "cause"), BAD_STEPS, ids=short)
 def test_a_bad_step(pawl, step, cause):
-    message = pawl.refuses(pawl.scenario(PUPPET, ["delay: 1ms", step], keys=PARTS))
+    message = pawl.refuses(pawl.scenario(PUPPET, ["delay: 1ms", step], head=PARTS))
     assert message.startswith("test.yaml:4: ")
     assert cause in message
 
@@ -122,6 +122,11 @@ def test_a_bad_file(pawl, content, line, cause):
 def test_bad_arguments(pawl, arguments, cause):
     assert cause in pawl.refuses(*arguments)
     assert pawl.report(*arguments)["result"] == "error"
+
+
+def test_json_gives_the_place_of_bad_input(pawl):
+    (test,) = pawl.report(pawl.scenario(PUPPET, ["delay: 10"]))["tests"]
+    assert (test["failure"]["file"], test["failure"]["line"]) == ("test.yaml", 3)
 
 
 def test_a_file_past_the_size_limit(pawl):

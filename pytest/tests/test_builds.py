@@ -30,7 +30,7 @@ def test_defines_and_include_folders(pawl):
     keys = "defines: [BASE=30]\ninclude-dirs: my headers"
     assert printed(pawl, firmware, "-DBASE=10", "-Imy headers") == "11"
     assert printed(pawl, "-D", "BASE=4 * 5", "-I", "my headers", firmware) == "21"
-    assert printed(pawl, pawl.scenario(firmware, ["delay: 1ms"], keys=keys)) == "31"
+    assert printed(pawl, pawl.scenario(firmware, ["delay: 1ms"], head=keys)) == "31"
 
 
 def test_a_define_reaches_the_compiler_untouched(pawl):

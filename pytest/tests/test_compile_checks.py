@@ -37,6 +37,7 @@ ALLOWED = {
     "static": f"static int kept; kept = 5; {YIELD} PAWL_ASSERT(kept == 5);",
     "static struct": f"static point kept; kept.y = port; {YIELD} port = kept.y;",
     "static constant": f"static const int kept = 5; {YIELD} port = kept;",
+    "early return": f"if (!port) {{ return; }} {YIELD} abort();",
     "in braces": f"{{ int local = port; port = local; }} {YIELD}",
     "after the last await": f"{YIELD} int local = port; port = local;",
     "late in a loop": f"while (self->turn++ < 2) {{ {YIELD} int local = port; port = local; }}",
@@ -62,7 +63,6 @@ WRONG = {
     "number for duration": "PAWL_AWAIT(pawl_sleep(100));",
     "wait without await": "pawl_sleep(pawl_ms(1));",
     "await of no wait": "PAWL_AWAIT(pawl_channel_try_receive(&words, &word));",
-    "plain return": "return;",
     "writing an input": "pawl_gpio_write(pawl_gpio_input(1, PAWL_PULL_UP), 1);",
 }
 

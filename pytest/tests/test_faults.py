@@ -18,6 +18,7 @@ PLACES = {
 
 GLOBALS = """
     volatile int zero, count = 7;
+    int not_volatile;
     int *volatile nowhere;
     void (*volatile no_function)(void);
     PAWL_SIGNAL(int) never;
@@ -28,7 +29,9 @@ LOOPS = {
     "empty": "for (;;) {} // HERE",
     "goto": "again: goto again; // HERE",
     "on a flag": "while (!zero) {} // HERE",
-    "counting": "for (;;) { count ^= count << 1 | 1; zero += 1U; } // HERE",
+    "on a plain flag": "while (!not_volatile) {} // HERE",
+    "counting unseen": "for (unsigned turn = 0;; turn++) {} // HERE",
+    "counting": "for (;;) { count++; } // HERE",
     "printing": 'for (;;) { puts("again"); } // HERE',
     "masked": "pawl_critical_enter();\nwhile (!zero) {} // HERE",
 }
@@ -38,6 +41,7 @@ FAULTS = {
     "PAWL_ASSERT": ("PAWL_ASSERT(count == 8); // HERE", "assert", "count == 8"),
     "assert": ("assert(count < 0); // HERE", "assert", "count < 0"),
     "null store": ("*nowhere = 1; // HERE", "crash", "null"),
+    "evident null": ("int *none = NULL; *none = 1; // HERE", "crash", "null"),
     "null call": ("no_function(); // HERE\ncount = 0;", "crash", "null"),
     "null in the library": ("count = strlen((char *)nowhere); // HERE", "crash", "null"),
     "abort": ("abort(); // HERE", "crash", "abort"),

@@ -36,7 +36,7 @@ def one_of_each(pawl):
 def test_a_failure_tells_the_whole_story(pawl):
     firmware = pawl.write("button_led.c", BUTTON_LED.read_bytes())
     steps = ["set-pin: {pin: 16, value: 0}", "delay: 150ms", "expect-pin: {pin: 25, value: 1}"]
-    run = pawl("run", pawl.scenario(firmware, steps, keys="name: Still lit"))
+    run = pawl("run", pawl.scenario(firmware, steps, head="name: Still lit"))
     edge_line = pawl.line_of(firmware, "pawl_gpio_wait_edge")
     assert (run.returncode, run.stderr) == (1, "")
     assert run.stdout.startswith(
@@ -98,7 +98,7 @@ def test_junit(pawl, one_of_each):
 
 @given(st.text(st.characters(min_codepoint=1, blacklist_categories=["Cs"]), min_size=1))
 def test_any_name_survives_both_reports(pawl, name):
-    scenario = pawl.scenario(PUPPET, [FAILING_STEP], keys=named(name))
+    scenario = pawl.scenario(PUPPET, [FAILING_STEP], head=named(name))
     assert pawl.report(scenario, "--junit", "report.xml")["tests"][0]["name"] == name
     (case,) = junit(pawl)
     assert case.get("name") == name or not name.isprintable()

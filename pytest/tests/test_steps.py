@@ -199,13 +199,13 @@ FAILING = {
 
 @pytest.mark.parametrize(("steps", "time_us"), PASSING.values(), ids=PASSING)
 def test_passes(pawl, steps, time_us):
-    assert pawl.passes(pawl.scenario(PUPPET, steps, keys=PARTS))["time_us"] == time_us
+    assert pawl.passes(pawl.scenario(PUPPET, steps, head=PARTS))["time_us"] == time_us
 
 
 @pytest.mark.parametrize("start", ["0s", "4294.96s"], ids=["from zero", "near a wrap"])
 @pytest.mark.parametrize(("steps", "time_us", "expected", "seen"), FAILING.values(), ids=FAILING)
 def test_fails(pawl, start, steps, time_us, expected, seen):
-    failure = pawl.fails(pawl.scenario(PUPPET, steps, keys=f"{PARTS}start-time: {start}"))
+    failure = pawl.fails(pawl.scenario(PUPPET, steps, head=f"{PARTS}start-time: {start}"))
     assert (failure["expected"], failure["seen"], failure["time_us"]) == (expected, seen, time_us)
     assert (failure["kind"], failure["file"], failure["line"]) == (
         "step",
@@ -216,7 +216,7 @@ def test_fails(pawl, start, steps, time_us, expected, seen):
 
 def test_start_time_sets_the_firmwares_clock(pawl):
     steps = ["press: {part-id: key, for: 2us}"]
-    test = pawl.passes(pawl.scenario(PUPPET, steps, keys=f"{PARTS}start-time: {2**32 - 1}us"))
+    test = pawl.passes(pawl.scenario(PUPPET, steps, head=f"{PARTS}start-time: {2**32 - 1}us"))
     assert (test["serial"], test["time_us"]) == (f"0@{2**32 - 1} 1@{2**32 + 1} ", 2)
 
 
