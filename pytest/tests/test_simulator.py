@@ -1,0 +1,72 @@
+"""What holds on the host alone: exact virtual time, and busy-waits of any length."""
+
+import pytest
+from support import BUTTON_LED, ROOT, files
+
+# Each makes main wait until pin 2 is high.
+BUSY_WAITS = {
+    "on a pin": "while (!pawl_gpio_read(input)) {}",
+    "on a flag": "while (!flag) {}",
+    "on a flag, with work": "while (!flag) { pawl_work(pawl_us(10)); }",
+    "on a flag, with a timeout": "while (!flag && pawl_now().us < 9000000) {}",
+    "asleep": "while (!flag) { pawl_wait_for_interrupt(); }",
+}
+
+
+def waiting_firmware(pawl, wait):
+    return pawl.source(f"""
+        static volatile bool flag;
+        volatile unsigned turns;
+        static void handler(void) {{ flag = true; }}
+        int main(void)
+        {{
+            const pawl_input input = pawl_gpio_input(2, PAWL_PULL_DOWN);
+            pawl_irq_attach(0, handler, 1);
+            pawl_irq_enable(0);
+            pawl_gpio_route(input, PAWL_RISING, 0);
+            {wait}
+            puts("done");
+        }}
+    """)
+
+
+@pytest.mark.parametrize("name", files("sim/tests/firmware/*.c"))
+def test_firmware(pawl, compiler, name):
+    for seed in range(1, 4):
+        assert pawl.passes(ROOT / name, "--seed", seed)["serial"] == ""
+
+
+@pytest.mark.parametrize("wait", BUSY_WAITS.values(), ids=BUSY_WAITS)
+def test_a_busy_wait_ends_when_its_stimulus_comes(pawl, compiler, wait):
+    steps = ["delay: 1s", "set-pin: {pin: 2, value: 1}", "wait-serial: done"]
+    test = pawl.passes(pawl.scenario(waiting_firmware(pawl, wait), steps))
+    assert 1_000_000 <= test["time_us"] <= 1_000_010
+
+
+def test_a_busy_wait_that_counts_ends_soon_after(pawl, compiler):
+    firmware = waiting_firmware(pawl, "while (!flag) { turns++; }")
+    steps = ["delay: 100ms", "set-pin: {pin: 2, value: 1}", "wait-serial: done"]
+    assert 100_000 <= pawl.passes(pawl.scenario(firmware, steps))["time_us"] <= 100_100
+
+
+def test_handlers_run_while_main_loops_for_good(pawl, compiler):
+    firmware = waiting_firmware(pawl, "for (;;) {}")
+    steps = ["delay: 1h", "set-pin: {pin: 2, value: 1}", "delay: 1h"]
+    run = pawl("run", "--timeline", pawl.scenario(firmware, steps))
+    assert run.returncode == 0
+    assert "3600000.000 ms  irq     line 0" in run.stdout
+
+
+def test_a_virtual_day_counts_every_press(pawl):
+    press = "set-pin: {pin: 16, value: 0}, delay: 20ms, set-pin: {pin: 16, value: 1}, delay: 980ms"
+    steps = [f"repeat: {{times: 86400, steps: [{press}]}}", 'wait-serial: "count 86400\\n"']
+    test = pawl.passes(pawl.scenario(BUTTON_LED, steps))
+    assert test["time_us"] == 86_400 * 10**6
+    assert test["serial"].endswith("count 86399\ncount 86400\n")
+
+
+def test_firmware_has_the_targets_char_and_enums(pawl, compiler):
+    firmware = pawl.source("""
+        int main(void) { printf("%d %zu", (char)200, sizeof(enum { ONLY })); }
+    """)
+    assert pawl.passes(firmware)["serial"] == "200 1"
