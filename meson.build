@@ -26,3 +26,12 @@ if meson.is_cross_build()
 endif
 subdir('sim')
 subdir('tools')
+
+# UBSan would only print what it finds. Status 1 is a verdict of `pawl`, so no sanitizer may use it.
+test_environment = {
+  'ASAN_OPTIONS': 'exitcode=99',
+  'UBSAN_OPTIONS': 'halt_on_error=1:exitcode=99:print_stacktrace=1',
+}
+subdir('core/tests')
+subdir('tools/tests')
+subdir('pytest')

@@ -1,0 +1,61 @@
+#include "unit.h"
+
+#include <pawl/queue.h>
+
+enum { WAITERS = 24 };
+
+/* The model: when each waiter arrived, or 0 if it is not queued. */
+static pawl_waiter waiters[WAITERS];
+static unsigned arrivals[WAITERS];
+
+static pawl_waiter *model_pop(void)
+{
+    int first = -1;
+    for (int i = 0; i < WAITERS; i++) {
+        if (arrivals[i] &&
+            (first < 0 || waiters[i].priority > waiters[first].priority ||
+             (waiters[i].priority == waiters[first].priority && arrivals[i] < arrivals[first]))) {
+            first = i;
+        }
+    }
+    if (first < 0) {
+        return NULL;
+    }
+    arrivals[first] = 0;
+    return &waiters[first];
+}
+
+START_TEST(zero_is_an_empty_queue)
+{
+    pawl_queue queue = {0};
+    ck_assert_ptr_null(pawl_queue_pop(&queue));
+}
+END_TEST
+
+START_TEST(pops_by_priority_then_arrival)
+{
+    unit_seed(_i);
+    const unsigned priorities = 1 + unit_below(8);
+    pawl_queue queue = {0};
+    for (unsigned turn = 1; turn <= 500; turn++) {
+        const unsigned i = unit_below(WAITERS);
+        if (arrivals[i]) {
+            ck_assert_ptr_eq(pawl_queue_pop(&queue), model_pop());
+        } else {
+            arrivals[i] = turn;
+            waiters[i].priority = (uint8_t)unit_below(priorities);
+            pawl_queue_push(&queue, &waiters[i]);
+        }
+    }
+    for (pawl_waiter *expected; (expected = model_pop());) {
+        ck_assert_ptr_eq(pawl_queue_pop(&queue), expected);
+    }
+    ck_assert_ptr_null(queue.first);
+}
+END_TEST
+
+void unit_add_tests(TCase *tests)
+{
+    tcase_add_test(tests, zero_is_an_empty_queue);
+    unit_add_property(tests, pops_by_priority_then_arrival);
+}
