@@ -54,7 +54,7 @@ class Pawl:
         return line_of(self.folder / name, text)
 
     def scenario(self, firmware, steps, name="test.yaml", head=""):
-        """Writes a scenario with a line for each step, from line 3 on, and the other keys in `head`.
+        """Writes a scenario with a line for each step, from line 3 on; `head` adds keys.
 
         Returns its name.
         """

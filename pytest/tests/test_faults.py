@@ -30,7 +30,6 @@ LOOPS = {
     "goto": "again: goto again; // HERE",
     "on a flag": "while (!zero) {} // HERE",
     "on a plain flag": "while (!not_volatile) {} // HERE",
-    "counting unseen": "for (unsigned turn = 0;; turn++) {} // HERE",
     "counting": "for (;;) { count++; } // HERE",
     "printing": 'for (;;) { puts("again"); } // HERE',
     "masked": "pawl_critical_enter();\nwhile (!zero) {} // HERE",
@@ -92,6 +91,11 @@ def assert_blamed(pawl, failure, kind):
 @pytest.mark.parametrize("code", LOOPS.values(), ids=LOOPS)
 def test_an_endless_loop(pawl, compiler, place, code):
     assert_blamed(pawl, pawl.fails(program(pawl, place, code), *QUICKLY), "livelock")
+
+
+def test_a_loop_that_the_optimiser_leaves_no_line_is_blamed_on_its_function(pawl, compiler):
+    firmware = pawl.source("int main(void) { for (unsigned turn = 0;; turn++) {} } // HERE")
+    assert_blamed(pawl, pawl.fails(firmware), "livelock")
 
 
 @pytest.mark.parametrize("place", ["a task", "a handler"])

@@ -1,6 +1,7 @@
 """What holds on the host alone: exact virtual time, and busy-waits of any length."""
 
 import pytest
+
 from support import BUTTON_LED, ROOT, files
 
 # Each makes main wait until pin 2 is high.
