@@ -18,7 +18,11 @@ enum {
     FIRING_GAP_BLOCKS = 48,
 };
 
-pawl_sim_spin_state pawl_spin;
+/* A sanitizer's constructors call the hook before the simulator has booted. */
+pawl_sim_spin_state pawl_spin = {.fuel = INT32_MAX};
+
+/* The count of blocks, with the cost of printing, at which the stretch began. */
+static uint64_t stretch_start;
 
 static void count_blocks(void)
 {
@@ -167,6 +171,7 @@ static void begin_stretch(void)
 {
     pawl_spin.rested = false;
     pawl_spin.stretch = 0;
+    stretch_start = pawl_spin.blocks;
     pawl_spin.next_probe = SLICE_BLOCKS;
     pawl_spin.probe.looks_left = 0;
     pawl_spin.clock.reads = 0;
@@ -174,7 +179,7 @@ static void begin_stretch(void)
 
 static void pace_computation(void)
 {
-    if (pawl_spin.stretch >= pawl_spin.work_limit) {
+    if (pawl_spin.blocks - stretch_start >= pawl_spin.work_limit) {
         /* It has computed for so long that it must be waiting after all. */
         if (!is_involved() && !may_loop_for_good()) {
             pawl_sim_give_up();
