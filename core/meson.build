@@ -14,6 +14,7 @@ core_sources = files(
   'src/timer.c',
   'src/trace.c',
   'src/uart.c',
+  'src/watchdog.c',
 )
 
 wire_source = files('player/wire.c')
@@ -26,6 +27,7 @@ player_sources = wire_source + files(
   'player/pin_steps.c',
   'player/player.c',
   'player/serial_steps.c',
+  'player/soft_watchdog.c',
   'player/verdict.c',
 )
 

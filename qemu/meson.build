@@ -3,11 +3,10 @@ qemu_sources = [
   player_sources,
   soft_pins_source,
   cortex_m_sources,
+  cortex_m_libc_source,
   cortex_m_harness_sources,
   files(
     'src/clock.c',
-    'src/harness.c',
-    'src/interrupts.c',
     'src/meter.c',
     'src/semihosting.c',
     'src/start.c',
@@ -15,9 +14,6 @@ qemu_sources = [
   ),
 ]
 
-# The flags for firmware, stated once: for `pawl`, and through pkg-config for users' own builds.
-qemu_flags = cortex_m_flags + ['-std=gnu11', '-g', '-O2', '-funwind-tables', '-fno-optimize-sibling-calls']
-qemu_link_flags = cortex_m_link_flags + ['-lm']
 qemu_scripts = [meson.current_source_dir() / 'mps2_an505.ld', cortex_m_script]
 qemu_include_dirs = [
   source_dir / 'core/include',
@@ -32,38 +28,24 @@ if meson.is_cross_build()
   qemu_library = static_library(
     'pawl-qemu',
     qemu_sources,
-    c_args: qemu_flags,
+    c_args: device_flags,
     include_directories: [core_include, cortex_m_include, include_directories('include')],
     override_options: ['b_lto=false'],
     install: true,
     install_dir: qemu_dir,
   )
+elif arm_gcc_lacks.length() > 0
+  targets += {'qemu': {'common': {'lacks': arm_gcc_lacks}, 'built': {}, 'installed': {}}}
+  subdir_done()
 else
-  # Meson builds for one machine at a time, so the host's build calls the cross compiler itself.
-  arm_gcc = find_program('arm-none-eabi-gcc', required: false)
-  if (
-    not arm_gcc.found()
-    or run_command(arm_gcc, cortex_m_machine_flags, '-E', '-xc', '/dev/null', check: false).returncode() != 0
-  )
-    lack = ['arm-none-eabi-gcc with picolibc (Debian: gcc-arm-none-eabi, picolibc-arm-none-eabi)']
-    targets += {'qemu': {'common': {'lacks': lack}, 'built': {}, 'installed': {}}}
-    subdir_done()
-  endif
-  arguments = qemu_flags + ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : [])
-  foreach folder : qemu_include_dirs
-    arguments += '-I' + folder
-  endforeach
-  compile = generator(
-    arm_gcc,
-    output: '@BASENAME@.o',
-    depfile: '@BASENAME@.d',
-    arguments: arguments + ['-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@'],
-  )
   qemu_library = custom_target(
-    input: compile.process(qemu_sources, preserve_path_from: source_dir),
+    input: arm_compile.process(
+      qemu_sources,
+      extra_args: '-I' + source_dir / 'qemu/include',
+      preserve_path_from: source_dir,
+    ),
     output: 'libpawl-qemu.a',
-    # `ar` alone would keep members of sources that are gone.
-    command: ['sh', '-c', 'rm -f "$0" && arm-none-eabi-ar qcs "$0" "$@"', '@OUTPUT@', '@INPUT@'],
+    command: arm_archive,
     build_by_default: true,
     install: true,
     install_dir: qemu_dir,
@@ -76,7 +58,7 @@ install_headers(
   source_dir / 'core/cortex_m/include/pawl_cortex_m.h',
   subdir: 'pawl-qemu',
 )
-pkgconfig_libraries = ['${prefix}' / qemu_dir / 'libpawl-qemu.a'] + qemu_link_flags
+pkgconfig_libraries = ['${prefix}' / qemu_dir / 'libpawl-qemu.a'] + device_link_flags
 foreach script : qemu_installed_scripts
   pkgconfig_libraries += '-T${prefix}' / script
 endforeach
@@ -84,7 +66,7 @@ import('pkgconfig').generate(
   name: 'pawl-qemu',
   description: 'Firmware for Pawl\'s port to QEMU\'s mps2-an505',
   subdirs: ['.', 'pawl-qemu'],
-  extra_cflags: qemu_flags,
+  extra_cflags: device_flags,
   libraries: pkgconfig_libraries,
 )
 
@@ -93,8 +75,8 @@ targets += {
     'common': {
       'compiler': ['arm-none-eabi-gcc'],
       'compiler-variable': ['ARM_CC'],
-      'gcc-flags': qemu_flags,
-      'link-flags': qemu_link_flags,
+      'gcc-flags': device_flags,
+      'link-flags': device_link_flags,
       'own-dirs': core_own_dirs + [
         source_dir / 'core/cortex_m',
         source_dir / 'qemu/src',

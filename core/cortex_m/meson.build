@@ -1,8 +1,38 @@
 cortex_m_include = include_directories('include')
 cortex_m_sources = files('nvic.c', 'startup.c')
-cortex_m_harness_sources = files('backtrace.c', 'faults.c')
+cortex_m_libc_source = files('libc.c')
+cortex_m_harness_sources = files('backtrace.c', 'faults.c', 'harness.c', 'interrupts.c')
 cortex_m_script = meson.current_source_dir() / 'sections.ld'
 
 cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '-mfloat-abi=soft', '--specs=picolibc.specs']
 cortex_m_flags = cortex_m_machine_flags + ['-ffunction-sections', '-fdata-sections']
 cortex_m_link_flags = cortex_m_machine_flags + ['-nostartfiles', '-Wl,--gc-sections']
+
+# The flags for firmware on either device, stated once: for `pawl`, and through pkg-config for users'
+# own builds.
+device_flags = cortex_m_flags + ['-std=gnu11', '-g', '-O2', '-funwind-tables', '-fno-optimize-sibling-calls']
+device_link_flags = cortex_m_link_flags + ['-lm']
+
+# Meson builds for one machine at a time, so the host's build calls the cross compiler itself.
+arm_gcc = find_program('arm-none-eabi-gcc', required: false)
+arm_gcc_lacks = []
+if (
+  not arm_gcc.found()
+  or run_command(arm_gcc, cortex_m_machine_flags, '-E', '-xc', '/dev/null', check: false).returncode() != 0
+)
+  arm_gcc_lacks += 'arm-none-eabi-gcc with picolibc (Debian: gcc-arm-none-eabi, picolibc-arm-none-eabi)'
+else
+  arm_compile = generator(
+    arm_gcc,
+    output: '@BASENAME@.o',
+    depfile: '@BASENAME@.d',
+    arguments: device_flags + ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
+      '-I' + source_dir / 'core/include',
+      '-I' + source_dir / 'core/cortex_m/include',
+      '@EXTRA_ARGS@',
+      '-MD', '-MF', '@DEPFILE@', '-c', '@INPUT@', '-o', '@OUTPUT@',
+    ],
+  )
+endif
+# `ar` alone would keep members of sources that are gone.
+arm_archive = ['sh', '-c', 'rm -f "$0" && arm-none-eabi-ar qcs "$0" "$@"', '@OUTPUT@', '@INPUT@']

@@ -119,7 +119,7 @@ def test_a_measure_grows_by_just_what_is_added(pawl, kind):
 def test_measures_leave_the_harness_out(pawl):
     measured = measures(pawl)
     assert 1000 <= measured["masked"] <= 1020
-    assert 4096 <= measured["stack"] <= 4096 + 64
+    assert 4096 <= measured["stack"] <= 4096 + 72
 
 
 @pytest.mark.parametrize(

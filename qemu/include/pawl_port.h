@@ -6,6 +6,8 @@
 
 #define PAWL_PORT_FIRST_IRQ 17
 #define PAWL_PORT_IRQ_COUNT 34
+#define PAWL_BOARD_HARNESS_IRQ 5 /* The dual timer */
+#define PAWL_BOARD_INSTRUCTIONS_PER_US 100
 
 /* A scenario's limits turn the meter on. */
 extern bool pawl_meter_on;

@@ -12,6 +12,8 @@ typedef volatile struct {
 #define CLOCK ((cmsdk_timer *)0x50000000)
 #define ALARM ((cmsdk_timer *)0x50001000)
 #define HARNESS ((dual_timer *)0x50002000)
+#define WATCHDOG_LOAD PAWL_REGISTER(0x50081000)
+#define WATCHDOG_CONTROL PAWL_REGISTER(0x50081008)
 
 enum {
     TIMER_RUN = 1,
@@ -25,12 +27,18 @@ static uint64_t start_us;
 static uint64_t ticks;
 static uint64_t alarm_us = PAWL_NEVER_US;
 
-void pawl_clock_start(uint64_t first_us)
+void pawl_board_set_clock(uint64_t now_us)
 {
-    start_us = first_us;
+    start_us = now_us;
     CLOCK->reload = UINT32_MAX;
     /* A timer that reloads ends QEMU's skipping of idle time a whole period late. */
     ALARM->reload = 0;
+    WATCHDOG_CONTROL = 1; /* Its interrupt is the NMI. */
+}
+
+void pawl_board_keep_alive(void)
+{
+    WATCHDOG_LOAD = UINT32_MAX / 2;
 }
 
 uint32_t pawl_clock_ticks(void)
@@ -87,7 +95,7 @@ void pawl_port_alarm_by(pawl_instant deadline)
     }
 }
 
-uint64_t pawl_clock_alarm_us(void)
+uint64_t pawl_board_alarm_us(void)
 {
     return alarm_us;
 }
@@ -104,18 +112,20 @@ void pawl_clock_alarm_interrupt(void)
     }
 }
 
-void pawl_clock_pause(void)
+void pawl_board_pause_clock(void)
 {
     CLOCK->control = 0;
     ALARM->control = 0;
     HARNESS->control = 0;
+    pawl_meter_before_harness();
 }
 
 /* A stopped timer starts again on a whole tick, so the length of a pause leaves no trace. */
-void pawl_clock_resume(uint64_t harness_us)
+void pawl_board_resume_clock(uint64_t harness_us)
 {
+    pawl_meter_after_harness();
     HARNESS->interrupt = 1;
-    pawl_nvic_write(PAWL_NVIC_UNPEND, IRQ_HARNESS);
+    pawl_nvic_write(PAWL_NVIC_UNPEND, PAWL_BOARD_HARNESS_IRQ);
     HARNESS->load = ticks_until(harness_us);
     ALARM->value = ticks_until(alarm_us);
     const uint32_t alarm_control = alarm_us == PAWL_NEVER_US ? 0 : TIMER_RUN | TIMER_INTERRUPT;

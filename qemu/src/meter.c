@@ -16,7 +16,7 @@ static struct {
     bool wanted;
     uint32_t hidden;     /* Ticks that the hooks have taken. */
     uint32_t hook_ticks; /* What a hook takes outside its own two readings of the clock. */
-    pawl_meter_context context;
+    uint32_t entered_at; /* Of the running handler; 0 outside one, and once a task runs. */
     uint32_t alarm_at;
     uint32_t masked_at; /* 0 while unmasked. */
     uint32_t worst_masked;
@@ -66,9 +66,9 @@ __attribute__((noinline)) void pawl_meter_unmasking(void)
     const hook self = begin_hook();
     if (meter.masked_at && since(meter.masked_at, self.now) > meter.worst_masked) {
         meter.worst_masked = since(meter.masked_at, self.now);
-        const uint32_t state = pawl_board_pause();
+        const uint32_t state = pawl_device_pause();
         meter.worst_unmask_depth = pawl_harness_backtrace(meter.worst_unmask, UNMASK_FRAMES);
-        pawl_board_resume(state);
+        pawl_device_resume(state);
     }
     meter.masked_at = 0;
     end_hook(self);
@@ -80,9 +80,9 @@ void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state)
     pawl_task *task = (pawl_task *)waiter;
     if (state == PAWL_TASK_READY) {
         task->meter.interrupted_at =
-            waiter->state == PAWL_TASK_SLEEPING ? meter.alarm_at : meter.context.entered_at;
+            waiter->state == PAWL_TASK_SLEEPING ? meter.alarm_at : meter.entered_at;
     } else if (state == PAWL_TASK_RUNNING) {
-        meter.context.entered_at = 0;
+        meter.entered_at = 0;
         const uint32_t start = task->meter.interrupted_at;
         if (start && since(start, self.now) > task->meter.worst_latency) {
             task->meter.worst_latency = since(start, self.now);
@@ -91,23 +91,19 @@ void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state)
     end_hook(self);
 }
 
-pawl_meter_context pawl_meter_enter_handler(unsigned irq)
+void pawl_board_run_handler(unsigned irq)
 {
-    const pawl_meter_context preempted = meter.context;
+    const uint32_t preempted = meter.entered_at;
     if (pawl_meter_on) {
         const hook self = begin_hook();
-        meter.context.entered_at = self.now;
+        meter.entered_at = self.now;
         if (irq == IRQ_ALARM) {
             meter.alarm_at = self.now;
         }
         end_hook(self);
     }
-    return preempted;
-}
-
-void pawl_meter_leave_handler(pawl_meter_context preempted)
-{
-    meter.context = preempted;
+    pawl_board_handlers[irq]();
+    meter.entered_at = preempted;
 }
 
 static void note_depth(const uint32_t *word)
@@ -152,12 +148,13 @@ void pawl_meter_after_harness(void)
 
 static uint32_t instructions(uint32_t ticks)
 {
-    return (uint32_t)(((uint64_t)ticks * INSTRUCTIONS_PER_US + TICKS_PER_US / 2) / TICKS_PER_US);
+    return (uint32_t)(((uint64_t)ticks * PAWL_BOARD_INSTRUCTIONS_PER_US + TICKS_PER_US / 2) /
+                      TICKS_PER_US);
 }
 
 static void tell_measures(void)
 {
-    pawl_board_pause();
+    pawl_device_pause();
     const uint32_t *lowest = pawl_stack_limit;
     while (lowest < harness_reach() && *lowest == paint) {
         lowest++;

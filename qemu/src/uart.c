@@ -1,7 +1,5 @@
-/* The console: the board's UART 0, and the C library's streams on top of it. */
+/* The console: the board's UART 0. */
 #include "board.h"
-
-#include <stdio.h>
 
 typedef volatile struct {
     uint32_t data, state, control, interrupt, baud_divider;
@@ -33,11 +31,11 @@ void pawl_harness_serial_arrived(void)
 {
     uint8_t byte;
     if (!(UART->state & STATE_RECEIVE_FULL) && pawl_console_read(&byte)) {
-        const uint32_t state = pawl_board_pause();
+        const uint32_t state = pawl_device_pause();
         pawl_semihosting_send_to_uart(byte);
         while (!(UART->state & STATE_RECEIVE_FULL)) {
         }
-        pawl_board_resume(state);
+        pawl_device_resume(state);
     }
 }
 
@@ -59,10 +57,7 @@ bool pawl_port_uart_put(uint8_t byte)
         return false;
     }
     UART->data = byte;
-    const uint32_t state = pawl_board_pause();
-    pawl_board_note_output();
-    pawl_console_write((const char *)&byte, 1);
-    pawl_board_resume(state);
+    pawl_device_output(&byte, 1);
     return true;
 }
 
@@ -89,35 +84,3 @@ void pawl_board_uart_transmit_interrupt(void)
     UART->interrupt = INTERRUPT_TRANSMIT;
     pawl_uart_ready(PAWL_UART_TRANSMIT);
 }
-
-static int put_character(char character, FILE *stream __attribute__((unused)))
-{
-    for (bool sent = false; !sent;) {
-        const uint32_t state = pawl_critical_enter();
-        sent = pawl_port_uart_put((uint8_t)character);
-        pawl_critical_exit(state);
-    }
-    return (uint8_t)character;
-}
-
-/* It sleeps between bytes, as QEMU is slow to poll a register for seconds on end. */
-static int get_character(FILE *stream __attribute__((unused)))
-{
-    uint8_t byte;
-    for (bool received = false; !received;) {
-        const uint32_t state = pawl_critical_enter();
-        received = pawl_port_uart_get(&byte);
-        if (!received && !pawl_port_in_handler()) {
-            pawl_port_uart_listen(PAWL_UART_RECEIVE);
-            pawl_port_sleep();
-        }
-        pawl_critical_exit(state);
-    }
-    return byte;
-}
-
-/* NOLINTNEXTLINE(misc-non-copyable-objects): this is how picolibc's streams are made. */
-static FILE console = FDEV_SETUP_STREAM(put_character, get_character, NULL, _FDEV_SETUP_RW);
-FILE *const stdin = &console;
-FILE *const stdout = &console;
-FILE *const stderr = &console;

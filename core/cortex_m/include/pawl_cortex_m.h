@@ -40,6 +40,9 @@ _Noreturn void pawl_reset(void);
 /* The port's own start, once memory is ready. It calls main. */
 _Noreturn void pawl_port_start(void);
 
+/* For a port with picolibc: starts that, and ends in exit(main()). */
+_Noreturn void pawl_run_main(void);
+
 /* Priorities are Pawl's, and PAWL_IRQ_PRIORITY_MAX + 1 is kept for the harness. */
 void pawl_nvic_set_priority(unsigned irq, unsigned priority);
 void pawl_nvic_set_vector(unsigned irq, pawl_vector handler);

@@ -1,10 +1,10 @@
 /* Decides when the step player runs: once the firmware is idle, or after a grace if it stays busy.
    It also brings the firings of <pawl/test.h>, and finds deadlocks and endless loops. */
-#include "board.h"
-
+#include <pawl/soft_watchdog.h>
 #include <pawl/test.h>
 #include <pawl/trace.h>
 #include <pawl/wait.h>
+#include <pawl_board.h>
 
 enum {
     /* An alarm this soon after a step's time was meant for that time: sleeps drift by the time that
@@ -16,16 +16,13 @@ enum {
     HEARTBEAT_US = 50000,
     LOOKS_PER_PROGRESS = 16,
     FIRING_GAP_US = 8,
-    /* The work limit counts instructions here. These take QEMU as long as that many would. */
+    /* The work limit counts instructions here. These take an emulator as long as that many would.
+     */
     INSTRUCTIONS_PER_PAUSE = 2000,
     INSTRUCTIONS_PER_POLL = 100,
 };
 
-#define WATCHDOG_LOAD PAWL_REGISTER(0x50081000)
-#define WATCHDOG_CONTROL PAWL_REGISTER(0x50081008)
-
-pawl_activity pawl_board_activity;
-
+static pawl_activity activity;
 static const pawl_setup *setup;
 static void (*players_observer)(const pawl_event *event);
 static unsigned pause_depth;
@@ -72,42 +69,40 @@ static uint64_t next_grace_look_us(void)
     return run.looked_us - end_us < PRINTING_GRACE_US ? run.looked_us + GRACE_US : PAWL_NEVER_US;
 }
 
-uint32_t pawl_board_pause(void)
+uint32_t pawl_device_pause(void)
 {
     const uint32_t state = pawl_primask();
     pawl_set_primask(1);
     if (pause_depth++ == 0) {
-        pawl_clock_pause();
-        pawl_meter_before_harness();
+        pawl_board_pause_clock();
         const uint64_t busy_us = run.wake_us ? 0 : pawl_port_now().us - run.resumed_us;
-        run.work += busy_us * INSTRUCTIONS_PER_US + INSTRUCTIONS_PER_PAUSE +
+        run.work += busy_us * PAWL_BOARD_INSTRUCTIONS_PER_US + INSTRUCTIONS_PER_PAUSE +
                     run.polls * INSTRUCTIONS_PER_POLL;
         run.polls = 0;
     }
     return state;
 }
 
-void pawl_board_resume(uint32_t state)
+void pawl_device_resume(uint32_t state)
 {
     if (--pause_depth == 0) {
         run.resumed_us = pawl_port_now().us;
-        pawl_meter_after_harness();
-        pawl_clock_resume(run.wake_us ? run.wake_us
-                                      : earlier(run.next_look_us, next_grace_look_us()));
+        pawl_board_resume_clock(run.wake_us ? run.wake_us
+                                            : earlier(run.next_look_us, next_grace_look_us()));
     }
     pawl_set_primask(state);
 }
 
 static void observe(const pawl_event *event)
 {
-    const uint32_t state = pawl_board_pause();
+    const uint32_t state = pawl_device_pause();
     players_observer(event);
-    pawl_board_resume(state);
+    pawl_device_resume(state);
 }
 
 pawl_activity pawl_harness_activity(void)
 {
-    return pawl_board_activity;
+    return activity;
 }
 
 void pawl_harness_input_polled(void)
@@ -116,9 +111,12 @@ void pawl_harness_input_polled(void)
     run.polls++;
 }
 
-void pawl_board_note_output(void)
+void pawl_device_output(const void *bytes, size_t size)
 {
+    const uint32_t state = pawl_device_pause();
     run.printed = true;
+    pawl_console_write(bytes, size);
+    pawl_device_resume(state);
 }
 
 static void plan_look(void)
@@ -129,10 +127,10 @@ static void plan_look(void)
 
 void pawl_test_irq(unsigned line, unsigned times)
 {
-    const uint32_t state = pawl_board_pause();
+    const uint32_t state = pawl_device_pause();
     pawl_chance_add((pawl_firing){.line = line}, times);
     plan_look();
-    pawl_board_resume(state);
+    pawl_device_resume(state);
 }
 
 void pawl_test_event(void (*event)(void) __attribute__((unused)),
@@ -163,7 +161,8 @@ static _Noreturn void give_up(void)
 /* What every look does, whether the firmware is busy or idle. */
 static void keep_watch(void)
 {
-    WATCHDOG_LOAD = UINT32_MAX / 2;
+    pawl_board_keep_alive();
+    pawl_soft_watchdog_check();
     if (++run.looks % LOOKS_PER_PROGRESS == 0) {
         pawl_player_progress();
     }
@@ -189,7 +188,7 @@ static bool is_involved(const pawl_exception_frame *frame)
 {
     const unsigned vector = frame->xpsr & 0x1FF;
     const bool involved = run.polled_input || run.events_seen != pawl_trace.count ||
-                          pawl_chance_sources || pawl_board_preemptible(vector) ||
+                          pawl_chance_sources || pawl_device_preemptible(vector) ||
                           (!vector && !pawl_task_stack_top);
     run.polled_input = false;
     run.events_seen = pawl_trace.count;
@@ -198,7 +197,7 @@ static bool is_involved(const pawl_exception_frame *frame)
 
 __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_frame *frame)
 {
-    const uint32_t state = pawl_board_pause();
+    const uint32_t state = pawl_device_pause();
     pawl_interrupted = frame;
     const uint64_t now_us = pawl_port_now().us;
     if (run.next_look_us <= now_us) {
@@ -217,26 +216,26 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
     while (involved && later_by(grace_end_us(), patience_us) <= now_us && !run_player()) {
     }
     pawl_interrupted = NULL;
-    pawl_board_resume(state);
+    pawl_device_resume(state);
 }
 
-PAWL_FRAMED_VECTOR(pawl_board_harness_vector, look_at_busy_firmware)
+PAWL_FRAMED_VECTOR(pawl_device_harness_vector, look_at_busy_firmware)
 
 __attribute__((used)) static void report_masked_hang(const pawl_exception_frame *frame)
 {
-    pawl_board_pause();
+    pawl_device_pause();
     pawl_interrupted = frame;
     pawl_fail(PAWL_FAULT_LIVELOCK, "an endless loop with interrupts masked", NULL, NULL);
 }
 
-PAWL_FRAMED_VECTOR(pawl_board_watchdog_vector, report_masked_hang)
+PAWL_FRAMED_VECTOR(pawl_device_hang_vector, report_masked_hang)
 
 /* When the player may run, if the firmware stays idle until `limit_us`. */
 static uint64_t settled_us(uint64_t limit_us)
 {
     const uint64_t drift_end_us = later_by(pawl_player_due_us, DRIFT_US);
-    const bool more_is_due = earlier(pawl_clock_alarm_us(), limit_us) <= drift_end_us &&
-                             pawl_board_activity != PAWL_FIRMWARE_EXITED;
+    const bool more_is_due = earlier(pawl_board_alarm_us(), limit_us) <= drift_end_us &&
+                             activity != PAWL_FIRMWARE_EXITED;
     return more_is_due ? drift_end_us : pawl_player_due_us;
 }
 
@@ -244,11 +243,11 @@ static uint64_t settled_us(uint64_t limit_us)
    harness's own interrupt wakes the core but is never taken here, so the firmware cannot tell. */
 static void idle(uint64_t limit_us, bool interruptible)
 {
-    pawl_board_pause();
-    while (pawl_port_now().us < limit_us && !(interruptible && pawl_board_interrupt_due())) {
+    pawl_device_pause();
+    while (pawl_port_now().us < limit_us && !(interruptible && pawl_device_interrupt_due())) {
         run.work_when_involved = run.work;
         keep_watch();
-        if (pawl_board_activity == PAWL_FIRMWARE_ASLEEP && fire()) {
+        if (activity == PAWL_FIRMWARE_ASLEEP && fire()) {
             continue;
         }
         const uint64_t player_us = settled_us(limit_us);
@@ -256,26 +255,26 @@ static void idle(uint64_t limit_us, bool interruptible)
             run_player();
             continue;
         }
-        run.wake_us = earlier(player_us, limit_us);
-        if (earlier(run.wake_us, pawl_clock_alarm_us()) == PAWL_NEVER_US) {
+        run.wake_us = earlier(earlier(player_us, limit_us), pawl_soft_watchdog_due_us);
+        if (earlier(run.wake_us, pawl_board_alarm_us()) == PAWL_NEVER_US) {
             pawl_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it",
                       NULL, NULL);
         }
-        pawl_board_resume(1);
+        pawl_device_resume(1);
         __asm__ volatile("wfi");
-        pawl_board_pause();
+        pawl_device_pause();
         run.wake_us = 0;
     }
     plan_look();
-    pawl_board_resume(1);
+    pawl_device_resume(1);
 }
 
 void pawl_port_sleep(void)
 {
     pawl_port_before_unmask();
-    pawl_board_activity = PAWL_FIRMWARE_ASLEEP;
+    activity = PAWL_FIRMWARE_ASLEEP;
     idle(PAWL_NEVER_US, true);
-    pawl_board_activity = PAWL_FIRMWARE_RUNNING;
+    activity = PAWL_FIRMWARE_RUNNING;
     pawl_port_after_mask();
 }
 
@@ -295,33 +294,32 @@ void pawl_work(pawl_duration duration)
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
 _Noreturn void _exit(int status)
 {
-    pawl_board_pause();
-    pawl_board_activity = PAWL_FIRMWARE_EXITED;
+    pawl_device_pause();
+    activity = PAWL_FIRMWARE_EXITED;
     pawl_player_exited(status);
     for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
-        pawl_nvic_write(irq == IRQ_HARNESS ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
+        pawl_nvic_write(irq == PAWL_BOARD_HARNESS_IRQ ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
     }
-    pawl_board_resume(1);
+    pawl_device_resume(1);
     for (;;) {
         idle(PAWL_NEVER_US, false);
     }
 }
 
-void pawl_board_harness_start(const pawl_setup *given)
+const pawl_setup *pawl_device_start(void)
 {
-    setup = given;
-    pawl_clock_start(setup->start_us);
+    setup = pawl_player_connect();
+    pawl_board_set_clock(setup->start_us);
     run.resumed_us = setup->start_us;
-    const uint32_t state = pawl_board_pause();
+    const uint32_t state = pawl_device_pause();
     pawl_player_start(SLACK_US);
     players_observer = pawl_trace.observer;
     pawl_trace.observer = observe;
 
-    /* Its interrupt is the NMI, and comes only if the harness has long been masked out. */
-    WATCHDOG_CONTROL = 1;
     keep_watch();
     plan_look();
-    pawl_nvic_set_priority(IRQ_HARNESS, PAWL_IRQ_PRIORITY_MAX + 1);
-    pawl_nvic_write(PAWL_NVIC_ENABLE, IRQ_HARNESS);
-    pawl_board_resume(state);
+    pawl_nvic_set_priority(PAWL_BOARD_HARNESS_IRQ, PAWL_IRQ_PRIORITY_MAX + 1);
+    pawl_nvic_write(PAWL_NVIC_ENABLE, PAWL_BOARD_HARNESS_IRQ);
+    pawl_device_resume(state);
+    return setup;
 }

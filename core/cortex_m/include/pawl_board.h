@@ -1,0 +1,55 @@
+/* Between the harness that every Cortex-M device shares and the board that it runs on.
+
+   The board's <pawl_port.h> also defines PAWL_BOARD_HARNESS_IRQ, the interrupt of the harness's own
+   timer, and PAWL_BOARD_INSTRUCTIONS_PER_US. */
+#pragma once
+
+#include <pawl/harness.h>
+#include <pawl/port.h>
+#include <pawl_faults.h>
+
+/* ---- The board, called by the harness ---- */
+
+/* The drivers' handlers, which start enabled. The harness adds the firmware's. */
+extern pawl_vector pawl_board_handlers[PAWL_PORT_IRQ_COUNT];
+
+/* Calls the handler of that interrupt. */
+void pawl_board_run_handler(unsigned irq);
+
+/* Sets the firmware's clock, which stands still until the first resume. */
+void pawl_board_set_clock(uint64_t now_us);
+
+/* Stops the firmware's clock and the harness's timer, and starts them again. The harness's
+   interrupt then comes at `harness_us`, or sooner if that is far off. */
+void pawl_board_pause_clock(void);
+void pawl_board_resume_clock(uint64_t harness_us);
+
+/* The deadline that the firmware's alarm is set for, or PAWL_NEVER_US. */
+uint64_t pawl_board_alarm_us(void);
+
+/* The harness has got to run. If it long does not, the board raises the NMI. */
+void pawl_board_keep_alive(void);
+
+/* ---- The harness, called by the board ---- */
+
+/* The board's start calls these in turn, and then pawl_run_main. The second greets the client. */
+void pawl_device_start_interrupts(void);
+const pawl_setup *pawl_device_start(void);
+
+/* The harness works between these two: masked, and with the clock stopped. They nest. */
+uint32_t pawl_device_pause(void);
+void pawl_device_resume(uint32_t state);
+
+/* The firmware has written these bytes to its console. */
+void pawl_device_output(const void *bytes, size_t size);
+
+/* ---- Within the harness ---- */
+
+void pawl_device_harness_vector(void);
+void pawl_device_hang_vector(void);
+
+/* Whether an interrupt of the firmware's or of a driver's would preempt now, but for the mask. */
+bool pawl_device_interrupt_due(void);
+
+/* Whether one of the firmware's lines could preempt the code that runs that vector. */
+bool pawl_device_preemptible(unsigned vector);

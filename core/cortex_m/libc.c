@@ -1,0 +1,66 @@
+/* What picolibc needs from the system: its streams, its ways to fail, and a call of main. */
+#include <pawl/port.h>
+
+#include <assert.h>
+#include <picotls.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+int main(int argc, char **argv);
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the C library names these. */
+void __libc_init_array(void);
+
+void __assert_func(const char *file, int line, const char *function __attribute__((unused)),
+                   const char *condition)
+{
+    pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", &(pawl_site){file, condition, (uint32_t)line},
+              NULL);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+void abort(void)
+{
+    pawl_fail(PAWL_FAULT_CRASH, "abort was called", NULL, NULL);
+}
+
+void pawl_run_main(void)
+{
+    extern char pawl_tls_start[];
+    static char *arguments[] = {"firmware", NULL};
+    _set_tls(pawl_tls_start);
+    __libc_init_array();
+    exit(main(1, arguments));
+}
+
+static int put_character(char character, FILE *stream __attribute__((unused)))
+{
+    for (bool sent = false; !sent;) {
+        const uint32_t state = pawl_critical_enter();
+        sent = pawl_port_uart_put((uint8_t)character);
+        pawl_critical_exit(state);
+    }
+    return (uint8_t)character;
+}
+
+/* It sleeps between bytes, which saves power on a chip and time in an emulator. */
+static int get_character(FILE *stream __attribute__((unused)))
+{
+    uint8_t byte;
+    for (bool received = false; !received;) {
+        const uint32_t state = pawl_critical_enter();
+        received = pawl_port_uart_get(&byte);
+        if (!received && !pawl_port_in_handler()) {
+            pawl_port_uart_listen(PAWL_UART_RECEIVE);
+            pawl_port_sleep();
+        }
+        pawl_critical_exit(state);
+    }
+    return byte;
+}
+
+/* NOLINTNEXTLINE(misc-non-copyable-objects): this is how picolibc's streams are made. */
+static FILE console = FDEV_SETUP_STREAM(put_character, get_character, NULL, _FDEV_SETUP_RW);
+FILE *const stdin = &console;
+FILE *const stdout = &console;
+FILE *const stderr = &console;

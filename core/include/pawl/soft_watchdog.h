@@ -1,0 +1,12 @@
+/* The watchdog of every target that runs scenarios, where a reset would lose the post-mortem.
+   Firmware never uses this header. */
+#pragma once
+
+#include <stdint.h>
+
+/* The first instant at which the watchdog has gone unfed for too long, or PAWL_NEVER_US. The target
+   lets no time pass beyond it without a check. */
+extern uint64_t pawl_soft_watchdog_due_us;
+
+/* Fails the firmware if that instant has come. */
+void pawl_soft_watchdog_check(void);
