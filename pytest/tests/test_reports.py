@@ -1,15 +1,19 @@
 """What `pawl run` prints and writes."""
 
 import json
+import os
+import pty
+import select
+import subprocess
 from xml.etree import ElementTree
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from support import BUTTON_LED, PUPPET, ROOT
+from support import BUTTON_LED, PUPPET, ROOT, TIMEOUT_SECONDS
 
-AWKWARD = "<a b=\"c\">&amp; ]]> 'é' 100%s \\ \U0001f600"
+AWKWARD = "<a b=\"c\">&amp; ]]> 'é' 100%s \U0001f469\u200d\U0001f527"
 FAILING_STEP = "expect-pin: {pin: 3, value: 1}"
 
 
@@ -145,3 +149,17 @@ def test_the_seed_picks_the_choices(pawl):
         pawl.passes(firmware, *seed)["serial"] for seed in [[], ["--seed", 1], ["--seed", 2]]
     )
     assert default == one != two
+
+
+def test_a_long_run_shows_its_progress(pawl):
+    scenario = pawl.scenario(PUPPET, ["delay: 876000h"], head="name: A century")
+    screen, terminal = pty.openpty()
+    command = [pawl.program, "run", scenario]
+    with subprocess.Popen(command, cwd=pawl.folder, env=pawl.environment, stderr=terminal) as run:
+        os.close(terminal)
+        try:
+            assert select.select([screen], [], [], TIMEOUT_SECONDS)[0]
+            assert os.read(screen, 100).startswith(b"[1/1] A century: at ")
+        finally:
+            run.kill()
+            os.close(screen)

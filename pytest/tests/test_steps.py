@@ -188,6 +188,12 @@ FAILING = {
         'serial output "Echo" within 2 s',
         '"echo hi\\n"',
     ),
+    "wait-serial for a backslash": (
+        ['write-serial: "hi\\n"', "wait-serial: 'echo hi\\n'"],
+        10_000_000,
+        'serial output "echo hi\\\\n" within 10 s',
+        '"echo hi\\n"',
+    ),
     "wait-serial matches once": (
         ['write-serial: "hi\\n"', 'wait-serial: "hi\\n"', "wait-serial: hi"],
         10_000_000,

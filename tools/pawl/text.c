@@ -13,13 +13,21 @@ static void append_escape(GString *text, char byte)
     }
 }
 
+/* Joiners draw nothing themselves, but emoji and Persian words are spelled with them. */
+static bool is_printable(gunichar character)
+{
+    enum { NON_JOINER = 0x200C, JOINER = 0x200D };
+    return character == NON_JOINER || character == JOINER ||
+           (g_unichar_validate(character) && g_unichar_isprint(character));
+}
+
 char *text_printable(const char *bytes, size_t length, bool keep_lines)
 {
     GString *text = g_string_sized_new(length);
     for (size_t i = 0; i < length;) {
         const gunichar character = g_utf8_get_char_validated(bytes + i, (gssize)(length - i));
         const bool is_layout = keep_lines && (character == '\n' || character == '\t');
-        if (is_layout || (g_unichar_validate(character) && g_unichar_isprint(character))) {
+        if (is_layout || is_printable(character)) {
             g_string_append_unichar(text, character);
             i = (size_t)(g_utf8_next_char(bytes + i) - bytes);
         } else {
@@ -31,7 +39,15 @@ char *text_printable(const char *bytes, size_t length, bool keep_lines)
 
 char *text_quoted(const char *bytes, size_t length)
 {
-    g_autofree char *printable = text_printable(bytes, length, false);
+    /* Or a backslash and an n would look like a newline. */
+    g_autoptr(GString) doubled = g_string_sized_new(length);
+    for (size_t i = 0; i < length; i++) {
+        if (bytes[i] == '\\') {
+            g_string_append_c(doubled, '\\');
+        }
+        g_string_append_c(doubled, bytes[i]);
+    }
+    g_autofree char *printable = text_printable(doubled->str, doubled->len, false);
     return g_strdup_printf("\"%s\"", printable);
 }
 
