@@ -78,6 +78,7 @@ BAD_FILES = [
     (HEAD + 'steps:\n  - wait-serial: "open\n', 4, "from line 3"),
     (HEAD + "steps: [*nothing]\n", 2, "undefined alias"),
     (HEAD + "steps:\n  - delay: 1\xb5s\n", 3, "save the file as UTF-8"),
+    ("name:\xc2\xa0Pasted\n" + HEAD, 2, "no-break spaces"),
     (STEPS + "firmware: gone.c\n", 2, "cannot use the firmware `gone.c`: No such file"),
     (STEPS + "firmware: test.yaml\n", 2, "neither a .c file nor an ELF image"),
     (HEAD + STEPS + "include-dirs: gone\n", 3, "there is no folder `gone`"),

@@ -25,6 +25,15 @@ void document_fail(document *doc, node *at, const char *format, ...)
     fail_at_line(doc, node_line(at), cause);
 }
 
+/* Text that is copied from a web page has them, and YAML takes them for letters. */
+static bool has_no_break_space(const char *bytes, size_t line)
+{
+    for (; line > 1 && strchr(bytes, '\n'); line--) {
+        bytes = strchr(bytes, '\n') + 1;
+    }
+    return g_strstr_len(bytes, (gssize)strcspn(bytes, "\n"), "\u00a0") != NULL;
+}
+
 static void fail_to_parse(document *doc, const yaml_parser_t *parser, const char *bytes)
 {
     size_t line = parser->problem_mark.line + 1;
@@ -36,6 +45,8 @@ static void fail_to_parse(document *doc, const yaml_parser_t *parser, const char
         g_string_append(cause, "; save the file as UTF-8 text");
     } else if (parser->buffer.pointer[0] == '\t') {
         g_string_append(cause, ": YAML is indented with spaces, not tabs");
+    } else if (has_no_break_space(bytes, line) || has_no_break_space(bytes, line - 1)) {
+        g_string_append(cause, "; replace the no-break spaces here or just above with plain ones");
     } else if (parser->context) {
         g_string_append_printf(cause, ", %s from line %zu", parser->context,
                                parser->context_mark.line + 1);
