@@ -1,0 +1,57 @@
+"""Runs the examples in README.md and docs/*.md.
+
+A `c` block whose first line is a comment with a file's name, such as `/* blink.c */`, is that file.
+A `yaml` block with the keys `firmware` and `steps` is a scenario, and must pass. It finds the files
+of its own page, and those of scenarios/. A C file that defines `main`, and that no scenario of its
+page names, must pass by itself. Other blocks are fragments.
+"""
+
+import re
+import shutil
+
+import pytest
+import yaml
+
+from support import ROOT, files
+
+PAGES = [*files("docs/*.md"), *(path.name for path in ROOT.glob("README.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"^```{language}\n(.*?)^```$", (ROOT / page).read_text(), re.M | re.S)
+
+
+def sources(page):
+    named = (re.match(r"/\* (\S+\.[ch])\b", block) for block in blocks(page, "c"))
+    return {match[1]: match.string for match in named if match}
+
+
+def scenarios(page):
+    whole = [it for it in blocks(page, "yaml") if {"firmware", "steps"} <= set(yaml.safe_load(it))]
+    return {f"example{number}.yaml": block for number, block in enumerate(whole, 1)}
+
+
+def examples(page):
+    named = "".join(scenarios(page).values())
+    programs = [name for name, code in sources(page).items() if "main(" in code]
+    return [*scenarios(page), *(name for name in programs if name not in named)]
+
+
+@pytest.mark.parametrize(("page", "name"), [(page, it) for page in PAGES for it in examples(page)])
+def test_an_example_passes(pawl, target, page, name):
+    for path in ROOT.glob("scenarios/*.[ch]"):
+        shutil.copy(path, pawl.folder)
+    for file, content in (sources(page) | scenarios(page)).items():
+        pawl.write(file, content)
+    run = pawl("run", "--target", target, name)
+    assert run.returncode == 0, run.stdout + run.stderr
+    assert "warning" not in run.stderr
+
+
+def test_every_step_is_documented_and_has_an_example(pawl):
+    message = pawl.refuses(pawl.scenario(ROOT / "scenarios/button_led.c", ["no-such-action: 1"]))
+    steps = message.split("the choices are ")[1].strip().split(", ")
+    reference = (ROOT / "docs/scenarios.md").read_text()
+    used = "".join((ROOT / name).read_text() for name in files("scenarios/*.yaml"))
+    assert [step for step in steps if f"| `{step}:" not in reference] == []
+    assert [step for step in steps if f"- {step}:" not in used] == []
