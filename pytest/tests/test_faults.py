@@ -8,6 +8,9 @@ from support import PUPPET
 
 QUICKLY = ["--work-limit", "3"]
 
+# In a sanitized build, UBSan must let the firmware go on to its crash.
+UNHALTED = {"UBSAN_OPTIONS": "halt_on_error=0"}
+
 PLACES = {
     "main": "int main(void)\n{\n%s\n}",
     "a task": """PAWL_TASK(task, {})\n{\n%s\n}\nPAWL_END
@@ -108,7 +111,7 @@ def test_an_endless_loop_under_a_scenario(pawl, place, code):
 
 @pytest.mark.parametrize(("code", "kind", "words"), FAULTS.values(), ids=FAULTS)
 def test_a_fault(pawl, compiler, code, kind, words):
-    failure = pawl.fails(program(pawl, "a task", "pawl_work(pawl_ms(5));\n" + code))
+    failure = pawl.fails(program(pawl, "a task", "pawl_work(pawl_ms(5));\n" + code), **UNHALTED)
     assert_blamed(pawl, failure, kind)
     assert words in failure["message"]
     assert failure["time_us"] == 5000
@@ -116,7 +119,7 @@ def test_a_fault(pawl, compiler, code, kind, words):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="other processors do not trap")
 def test_a_division_by_zero(pawl, compiler):
-    failure = pawl.fails(program(pawl, "a handler", "count /= zero; // HERE"))
+    failure = pawl.fails(program(pawl, "a handler", "count /= zero; // HERE"), **UNHALTED)
     assert_blamed(pawl, failure, "crash")
     assert "division by zero" in failure["message"]
 

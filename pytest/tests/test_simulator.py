@@ -58,6 +58,15 @@ def test_handlers_run_while_main_loops_for_good(pawl, compiler):
     assert "3600000.000 ms  irq     line 0" in run.stdout
 
 
+def test_printing_counts_towards_the_work_limit(pawl):
+    firmware = pawl.source('int main(void) { for (;;) { puts("again"); } }')
+    (test,) = pawl.report(pawl.scenario(firmware, ["wait-serial: done"]), "--work-limit", 3)[
+        "tests"
+    ]
+    assert test["result"] == "failed"
+    assert test["serial_bytes"] < 200_000
+
+
 def test_a_virtual_day_counts_every_press(pawl):
     press = "set-pin: {pin: 16, value: 0}, delay: 20ms, set-pin: {pin: 16, value: 1}, delay: 980ms"
     steps = [f"repeat: {{times: 86400, steps: [{press}]}}", 'wait-serial: "count 86400\\n"']
