@@ -84,10 +84,11 @@ static bool look_at_hold(pawl_play *play)
     return false;
 }
 
-/* A level that lasts exactly as long as the hold has held. */
+/* The pin may still be on its way to the level as the hold starts, but may never leave it. A level
+   that lasts exactly as long as the hold has held. */
 static bool watch_hold(pawl_play *play, const pawl_event *event)
 {
-    if (play->waiting && concerns(play, event) &&
+    if (concerns(play, event) && event->value != play->message.step.level &&
         pawl_later_us(event->time_us, play->slack_us) < pawl_step_end_us(play)) {
         pawl_conclude(PAWL_VERDICT_MISMATCH, event->value, pawl_client_time(event->time_us), NULL);
     }

@@ -61,6 +61,10 @@ PASSING = {
     "wait-pin at once": (["wait-pin: {pin: 4, value: 1, timeout: 0s}"], 0),
     "wait-pin at its timeout": (["wait-pin: {pin: 3, value: 1, timeout: 30ms}"], 30_000),
     "expect-hold up to an edge": (["expect-hold: {pin: 3, value: 0, for: 30ms}"], 30_000),
+    "expect-hold of a level on its way": (
+        ["set-pin: {pin: 2, value: 0}", "expect-hold: {pin: 4, value: 0, for: 1ms}"],
+        1000,
+    ),
     "expect-edges": ([edges((1, "30ms"), (0, "10ms"), (1, "30ms"))], 70_000),
     "expect-edges at both bounds": ([edges((1, "31ms"), (0, "9ms"), tolerance="1ms")], 40_000),
     "expect-edges by share": ([edges((1, "25ms"), tolerance="20%")], 30_000),
@@ -218,6 +222,21 @@ def test_fails(pawl, start, steps, time_us, expected, seen):
         "test.yaml",
         2 + len(steps),
     )
+
+
+def test_a_hold_sees_a_glitch_in_answer_to_the_step_before(pawl, target):
+    firmware = pawl.source("""
+        int main(void)
+        {
+            const pawl_output strobe = pawl_gpio_output(3, false);
+            getchar();
+            pawl_gpio_write(strobe, true);
+            pawl_gpio_write(strobe, false);
+        }
+    """)
+    steps = ["delay: 1ms", "write-serial: x", "expect-hold: {pin: 3, value: 0, for: 5ms}"]
+    failure = pawl.fails(pawl.scenario(firmware, steps), "--target", target)
+    assert failure["seen"].startswith("it went high at 1")
 
 
 def test_start_time_sets_the_firmwares_clock(pawl):
