@@ -29,10 +29,21 @@ PAWL_TASK_POOL(block_reader, 2, {
 }
 PAWL_END
 
+/* Input arrives while it is masked, and belongs to the task that already waits. */
+PAWL_TASK(barger, { pawl_uart *uart; })
+{
+    const uint32_t state = pawl_critical_enter();
+    pawl_work(pawl_ms(3));
+    PAWL_ASSERT(pawl_uart_try_read(self->uart, &(char){0}, 1) == 0);
+    pawl_critical_exit(state);
+}
+PAWL_END
+
 int main(void)
 {
     pawl_uart *const uart = pawl_uart_console();
     pawl_spawn(line_reader, 1, .uart = uart);
+    pawl_spawn(barger, 0, .uart = uart);
     pawl_run();
 
     pawl_spawn(block_reader, 1, .uart = uart);

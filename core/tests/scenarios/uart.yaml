@@ -1,6 +1,7 @@
 name: The UART keeps input until it is read, and serves whole reads and writes
 firmware: uart.c
 steps:
+  - delay: 2ms
   - write-serial: "one\ntw"
   - delay: 10ms
   - write-serial: "o\nfar too long\n\n"
