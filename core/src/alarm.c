@@ -9,7 +9,7 @@ static void ring_if_due(pawl_interrupt_executor *executor)
     const uint32_t state = pawl_critical_enter();
     if (executor->alarm_us <= pawl_port_now().us) {
         executor->alarm_us = PAWL_NEVER_US;
-        executor->executor.alarm_gate = UINTPTR_MAX;
+        executor->executor.gate = PAWL_GATE_ALARM;
         pawl_executor_notify(&executor->executor);
     } else {
         pawl_port_alarm_by((pawl_instant){executor->alarm_us});
@@ -26,7 +26,7 @@ __attribute__((noinline)) static void ring_interrupt_executors(void)
 
 void pawl_alarm_rang(void)
 {
-    pawl_main_executor.alarm_gate = UINTPTR_MAX;
+    pawl_main_executor.gate = PAWL_GATE_ALARM;
     if (pawl_interrupt_executors) {
         ring_interrupt_executors();
     }

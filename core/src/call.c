@@ -1,11 +1,13 @@
 /* An async call swaps the task's continuation for the callee's. The executor then resumes the
    innermost function directly, at the same cost at any depth. */
-#include <pawl/task.h>
+#include <pawl/guard.h>
 #include <pawl/wait.h>
 
 pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link)
 {
     pawl_require_lasting(link);
+    pawl_require_may_wait(waiter);
+    pawl_port_unmask(); /* A select starts its branches masked. */
     pawl_task *task = (pawl_task *)waiter;
     const pawl_continuation caller = task->continuation;
     *link = (pawl_call_link){0};
@@ -16,12 +18,16 @@ pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link
         return PAWL_SUSPENDED;
     }
     task->continuation = caller;
+    pawl_port_mask();
     return PAWL_DONE;
 }
 
 void pawl_call_finish(pawl_task *task)
 {
     const pawl_call_link *link = task->continuation.state;
+    if (task->guards) {
+        pawl_guards_leave_frame(task, link);
+    }
     if (link->caller.poll) {
         task->continuation = link->caller;
         task->continuation.poll(task);

@@ -9,9 +9,11 @@ PAWL_INLINE unsigned wrap(const pawl_channel_layout *layout, unsigned index)
     return layout->capacity == 1 ? 0 : index < layout->capacity ? index : index - layout->capacity;
 }
 
-PAWL_INLINE void *slot(pawl_channel *channel, const pawl_channel_layout *layout, unsigned index)
+/* The slot that many behind the oldest. */
+PAWL_INLINE void *slot(pawl_channel *channel, const pawl_channel_layout *layout, unsigned behind)
 {
-    return (char *)channel + layout->slots_offset + (size_t)index * layout->element_size;
+    const size_t index = wrap(layout, channel->oldest + behind);
+    return (char *)channel + layout->slots_offset + index * layout->element_size;
 }
 
 /* A waiting sender carries a small element itself, so that it may send a temporary. */
@@ -20,16 +22,21 @@ PAWL_INLINE bool fits_in_waiter(const pawl_channel_layout *layout)
     return layout->element_size <= sizeof((pawl_waiter *)NULL)->value;
 }
 
-static void append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
+/* Without slots, a channel is both empty and full, and only its waiters tell which they are. */
+PAWL_INLINE bool first_waiter_is(const pawl_channel *channel, unsigned role)
 {
-    pawl_copy_element(slot(channel, layout, wrap(layout, channel->oldest + channel->count++)),
-                      source, layout->element_size);
+    return channel->waiters.first && (channel->waiters.first->amount & PAWL_CHANNEL_SENDER) == role;
 }
 
-PAWL_INLINE bool put_masked(pawl_channel *channel, const pawl_channel_layout *layout,
-                            const void *source)
+static void append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
 {
-    if (channel->count == layout->capacity) {
+    pawl_copy_element(slot(channel, layout, channel->count++), source, layout->element_size);
+}
+
+PAWL_INLINE bool put(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
+{
+    if (channel->is_closed || (channel->count == layout->capacity &&
+                               (layout->capacity || !first_waiter_is(channel, 0)))) {
         return false;
     }
     pawl_waiter *receiver = pawl_queue_pop(&channel->waiters);
@@ -44,14 +51,18 @@ PAWL_INLINE bool put_masked(pawl_channel *channel, const pawl_channel_layout *la
 
 static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
 {
-    void *oldest = slot(channel, layout, wrap(layout, channel->oldest));
-    channel->oldest = (uint16_t)wrap(layout, channel->oldest + 1U);
-    pawl_copy_element(destination, oldest, layout->element_size);
-
-    /* A sender waits only on a full ring, where the slot just freed is the next one to fill. */
+    if (layout->capacity) {
+        void *oldest = slot(channel, layout, 0);
+        pawl_copy_element(destination, oldest, layout->element_size);
+        if (layout->capacity > 1) {
+            channel->oldest = wrap(layout, channel->oldest + 1U) & INT16_MAX;
+        }
+        /* A sender waits only on a full ring, where the slot just freed is the next one to fill. */
+        destination = oldest;
+    }
     pawl_waiter *sender = pawl_queue_pop(&channel->waiters);
     if (sender) {
-        pawl_copy_element(oldest, fits_in_waiter(layout) ? sender->value : sender->source,
+        pawl_copy_element(destination, fits_in_waiter(layout) ? sender->value : sender->source,
                           layout->element_size);
         pawl_wake(sender);
     } else {
@@ -59,21 +70,53 @@ static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout
     }
 }
 
-PAWL_INLINE bool take_masked(pawl_channel *channel, const pawl_channel_layout *layout,
-                             void *destination)
+PAWL_INLINE bool take(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
 {
-    if (channel->count == 0) {
+    if (!channel->count && (layout->capacity || !first_waiter_is(channel, PAWL_CHANNEL_SENDER))) {
         return false;
     }
     take_oldest(channel, layout, destination);
     return true;
 }
 
+static void refuse(pawl_waiter *waiter)
+{
+    if (!(waiter->amount & PAWL_CHANNEL_MAY_CLOSE)) {
+        pawl_fail(PAWL_FAULT_MISUSE,
+                  PAWL_CHECKED ? "a wait on a closed channel must be one of the `_or_closed` forms"
+                               : NULL,
+                  NULL, NULL);
+    }
+    waiter->amount = PAWL_CLOSED;
+}
+
+PAWL_INLINE pawl_status park(pawl_waiter *waiter, pawl_channel *channel)
+{
+    if (__builtin_expect(channel->is_closed, false)) {
+        refuse(waiter);
+        return PAWL_DONE;
+    }
+    return pawl_park(&channel->waiters, waiter);
+}
+
+static pawl_status park_sender(pawl_waiter *waiter, pawl_channel *channel,
+                               const pawl_channel_layout *layout, const void *source)
+{
+    const pawl_status status = park(waiter, channel);
+    if (fits_in_waiter(layout)) {
+        pawl_copy_element(waiter->value, source, layout->element_size);
+    } else {
+        pawl_require_lasting(source);
+        waiter->source = source;
+    }
+    return status;
+}
+
 PAWL_HOT bool pawl_channel_put(pawl_channel *channel, const pawl_channel_layout *layout,
                                const void *source)
 {
     const uint32_t state = pawl_critical_enter();
-    const bool sent = put_masked(channel, layout, source);
+    const bool sent = put(channel, layout, source);
     pawl_critical_exit(state);
     return sent;
 }
@@ -82,43 +125,80 @@ PAWL_HOT bool pawl_channel_take(pawl_channel *channel, const pawl_channel_layout
                                 void *destination)
 {
     const uint32_t state = pawl_critical_enter();
-    const bool received = take_masked(channel, layout, destination);
+    const bool received = take(channel, layout, destination);
     pawl_critical_exit(state);
     return received;
 }
 
-static pawl_status park_sender(pawl_waiter *waiter, pawl_channel *channel,
-                               const pawl_channel_layout *layout, const void *source)
-{
-    const pawl_status parked = pawl_park(&channel->waiters, waiter);
-    if (fits_in_waiter(layout)) {
-        pawl_copy_element(waiter->value, source, layout->element_size);
-    } else {
-        pawl_require_lasting(source);
-        waiter->source = source;
-    }
-    return parked;
-}
-
 PAWL_HOT pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *channel,
-                                             const pawl_channel_layout *layout, const void *source)
+                                             const pawl_channel_layout *layout, const void *source,
+                                             unsigned flags)
 {
-    pawl_wait_begin();
-    if (put_masked(channel, layout, source)) {
-        return pawl_wait_done();
-    }
-    return park_sender(waiter, channel, layout, source);
+    pawl_wait_begin(waiter);
+    waiter->amount = (uint16_t)(flags | PAWL_CHANNEL_SENDER);
+    return put(channel, layout, source) ? PAWL_DONE : park_sender(waiter, channel, layout, source);
 }
 
 PAWL_HOT pawl_status pawl_channel_receive_start(pawl_waiter *waiter, pawl_channel *channel,
                                                 const pawl_channel_layout *layout,
-                                                void *destination)
+                                                void *destination, unsigned flags)
 {
-    pawl_wait_begin();
-    if (take_masked(channel, layout, destination)) {
-        return pawl_wait_done();
+    pawl_wait_begin(waiter);
+    waiter->amount = (uint16_t)flags;
+    if (take(channel, layout, destination)) {
+        return PAWL_DONE;
     }
     pawl_require_lasting(destination);
     waiter->destination = destination;
-    return pawl_park(&channel->waiters, waiter);
+    return park(waiter, channel);
+}
+
+void pawl_channel_shut(pawl_channel *channel)
+{
+    const uint32_t state = pawl_critical_enter();
+    channel->is_closed = true;
+    for (pawl_waiter *waiter; (waiter = pawl_queue_pop(&channel->waiters));) {
+        refuse(waiter);
+        pawl_wake(waiter);
+        pawl_critical_gap(state);
+    }
+    pawl_critical_exit(state);
+}
+
+/* Within one executor, only a wake or a park needs the mask. */
+
+PAWL_HOT bool pawl_channel_put_local(pawl_channel *channel, const pawl_channel_layout *layout,
+                                     const void *source)
+{
+    return channel->waiters.first ? pawl_channel_put(channel, layout, source)
+                                  : put(channel, layout, source);
+}
+
+PAWL_HOT bool pawl_channel_take_local(pawl_channel *channel, const pawl_channel_layout *layout,
+                                      void *destination)
+{
+    return channel->waiters.first ? pawl_channel_take(channel, layout, destination)
+                                  : take(channel, layout, destination);
+}
+
+PAWL_HOT pawl_status pawl_channel_send_start_local(pawl_waiter *waiter, pawl_channel *channel,
+                                                   const pawl_channel_layout *layout,
+                                                   const void *source, unsigned flags)
+{
+    pawl_require_may_wait(waiter);
+    waiter->amount = 0;
+    return !channel->waiters.first && put(channel, layout, source)
+               ? PAWL_DONE
+               : pawl_channel_send_start(waiter, channel, layout, source, flags);
+}
+
+PAWL_HOT pawl_status pawl_channel_receive_start_local(pawl_waiter *waiter, pawl_channel *channel,
+                                                      const pawl_channel_layout *layout,
+                                                      void *destination, unsigned flags)
+{
+    pawl_require_may_wait(waiter);
+    waiter->amount = 0;
+    return !channel->waiters.first && take(channel, layout, destination)
+               ? PAWL_DONE
+               : pawl_channel_receive_start(waiter, channel, layout, destination, flags);
 }

@@ -3,7 +3,9 @@
 pawl_executor pawl_main_executor;
 uintptr_t pawl_task_stack_top;
 
-static unsigned live_tasks;
+unsigned pawl_live_tasks;
+void (*pawl_select_granted)(pawl_executor *stand_in);
+bool (*pawl_supervisor)(pawl_executor *executor);
 
 void pawl_run(void)
 {
@@ -12,10 +14,11 @@ void pawl_run(void)
                      "pawl_run waits, so a task or a handler may not call it");
         pawl_task_stack_top = pawl_port_stack_pointer();
     }
-    pawl_wait_begin();
+    PAWL_REQUIRE(!pawl_port_masked(), "pawl_run may not be called inside a critical section");
+    pawl_port_mask();
     for (;;) {
         pawl_run_ready_tasks(&pawl_main_executor);
-        if (!live_tasks) {
+        if (!pawl_live_tasks) {
             break;
         }
         /* Still masked, so no wake can slip in between the check and the sleep. */
@@ -32,16 +35,11 @@ void pawl_run(void)
 __attribute__((noinline)) void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home,
                                                unsigned priority)
 {
-    PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");
-    PAWL_REQUIRE(!home || home->level, "this executor is not started; see pawl_executor_start");
-    task->continuation.state = NULL;
-    task->waiter.executor = home ? &home->executor : &pawl_main_executor;
-    task->waiter.priority =
-        (uint8_t)((home ? home->level : 0) * (PAWL_PRIORITY_MAX + 1) + priority);
-
     const uint32_t state = pawl_critical_enter();
-    live_tasks++;
-    pawl_wake(&task->waiter);
+    pawl_task_place(task, home, priority);
+    task->continuation.state = NULL;
+    pawl_live_tasks++;
+    pawl_task_schedule(task);
     pawl_critical_exit(state);
 }
 
@@ -49,13 +47,28 @@ void pawl_task_finish(pawl_task *task)
 {
     PAWL_REQUIRE(!pawl_port_masked(), "a task may not end inside a critical section");
     pawl_port_mask();
-    live_tasks--;
+    pawl_task_end(task, false);
+}
+
+void pawl_task_end(pawl_task *task, bool cancelled)
+{
+    pawl_guard *handle = task->guards ? pawl_guards_release(task, cancelled) : NULL;
+    pawl_live_tasks--;
     task->continuation.poll = NULL;
     pawl_waiter_note(&task->waiter, PAWL_TASK_FINISHED);
+    /* Last, so that whoever joins the task finds its slot free. */
+    if (handle) {
+        handle->kind->release(handle, cancelled);
+    }
 }
 
 PAWL_HOT void pawl_yield_start(pawl_waiter *waiter)
 {
-    pawl_wait_begin();
-    pawl_make_ready(waiter);
+    pawl_wait_begin(waiter);
+    pawl_make_ready(waiter->executor, waiter);
+}
+
+PAWL_HOT void pawl_await_done(void)
+{
+    pawl_port_unmask();
 }

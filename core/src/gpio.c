@@ -118,7 +118,7 @@ pawl_status pawl_gpio_wait_edge_start(pawl_waiter *waiter, pawl_input input, paw
 {
     require_direction(input.pin, false);
     require_edges(edges);
-    pawl_wait_begin();
+    pawl_wait_begin(waiter);
     listen(input.pin, edges);
     return pawl_park(waiters_for(input.pin, edges), waiter);
 }
@@ -127,12 +127,12 @@ pawl_status pawl_gpio_wait_level_start(pawl_waiter *waiter, pawl_input input, bo
 {
     require_direction(input.pin, false);
     const unsigned edge = level ? PAWL_RISING : PAWL_FALLING;
-    pawl_wait_begin();
+    pawl_wait_begin(waiter);
     /* Listen first and read afterwards, or a change between the two would be lost. */
     listen(input.pin, edge);
     if (pawl_port_gpio_read(input.pin) == level) {
         listen(input.pin, 0);
-        return pawl_wait_done();
+        return PAWL_DONE;
     }
     return pawl_park(waiters_for(input.pin, edge), waiter);
 }

@@ -3,13 +3,18 @@
 void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(void), unsigned line,
                           unsigned priority, const pawl_site *site)
 {
-    PAWL_REQUIRE(!executor->level, "this executor is already started");
+    for (const pawl_interrupt_executor *other = pawl_interrupt_executors; PAWL_CHECKED && other;
+         other = other->next) {
+        PAWL_REQUIRE(other != executor, "this executor is already started");
+        PAWL_REQUIRE(other->executor.level != priority, "another executor has this priority");
+    }
     pawl_irq_claim(line, handler, priority, site);
     executor->executor.doorbell = (uint8_t)pawl_port_doorbell(line);
-    executor->level = (uint8_t)priority;
+    executor->executor.level = (uint8_t)priority;
     executor->alarm_us = PAWL_NEVER_US;
 
     const uint32_t state = pawl_critical_enter();
+    executor->executor.gate = pawl_supervisor ? PAWL_GATE_SUPERVISED : PAWL_GATE_OPEN;
     executor->next = pawl_interrupt_executors;
     pawl_interrupt_executors = executor;
     pawl_critical_exit(state);

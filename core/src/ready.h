@@ -1,26 +1,97 @@
-/* The loop that every executor runs. */
+/* The loop that every executor runs, and the life of a task. Call these masked. */
 #pragma once
 
 #include "timers.h"
 
+#include <pawl/guard.h>
 #include <pawl/trace.h>
 #include <pawl/wait.h>
 
-/* Entered and left masked. */
-PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
+extern unsigned pawl_live_tasks;
+
+/* Takes over a shut gate: runs one task or none, and returns false if the executor must stop. Null
+   until a feature needs it, so link-time optimisation drops the call from firmware without any. */
+extern bool (*pawl_supervisor)(pawl_executor *executor);
+
+static inline void pawl_task_place(pawl_task *task, pawl_interrupt_executor *home,
+                                   unsigned priority)
+{
+    PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");
+    PAWL_REQUIRE(!home || home->executor.level,
+                 "this executor is not started; see pawl_executor_start");
+    task->waiter.executor = home ? &home->executor : &pawl_main_executor;
+    task->waiter.own_priority = priority & PAWL_PRIORITY_MAX;
+    task->waiter.priority =
+        (uint8_t)((home ? home->executor.level : 0) << PAWL_PRIORITY_BITS | priority);
+}
+
+/* Makes a task that is nowhere else ready, from any context. */
+static inline void pawl_task_schedule(pawl_task *task)
+{
+    pawl_make_ready(task->waiter.executor, &task->waiter);
+    pawl_executor_notify(task->waiter.executor);
+}
+
+/* Readies the header of a task that works for another, in its executor and at its priority. */
+static inline void pawl_task_serve(pawl_task *servant, const pawl_task *master, pawl_poll *poll)
+{
+    servant->waiter = (pawl_waiter){.previous = &servant->waiter,
+                                    .executor = master->waiter.executor,
+                                    .priority = master->waiter.priority};
+    servant->continuation = (pawl_continuation){.poll = poll};
+    servant->guards = NULL;
+#if PAWL_CHECKED
+    servant->root = master->root;
+    servant->meter.interrupted_at = 0;
+#endif
+}
+
+void pawl_task_end(pawl_task *task, bool cancelled);
+
+/* Goes on with a task that is on no queue. */
+PAWL_INLINE void pawl_task_resume(pawl_task *task)
+{
+#if PAWL_CHECKED
+    pawl_running.task = task;
+#endif
+    pawl_port_unmask();
+    task->continuation.poll(task);
+}
+
+PAWL_INLINE void pawl_task_poll(pawl_task *task)
+{
+#if PAWL_CHECKED
+    pawl_waiter_note(&task->waiter, PAWL_TASK_RUNNING);
+    pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)task->root, 0);
+#endif
+    pawl_task_resume(task);
+}
+
+PAWL_INLINE void pawl_poll_until_idle(pawl_executor *executor)
 {
     for (;;) {
-        /* One comparison asks both whether a task is ready and whether timers come first. */
-        while (__builtin_expect((uintptr_t)executor->ready.first > executor->alarm_gate, true)) {
-            pawl_task *task = (pawl_task *)pawl_queue_pop(&executor->ready);
-            pawl_waiter_note(&task->waiter, PAWL_TASK_RUNNING);
-            pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)task, 0);
-            pawl_port_unmask();
-            task->continuation.poll(task);
+        while (__builtin_expect((uintptr_t)executor->ready.first > executor->gate, true)) {
+            pawl_task_poll((pawl_task *)pawl_queue_pop(&executor->ready));
         }
-        if (__builtin_expect(!executor->alarm_gate, true)) {
+        if (__builtin_expect(executor->gate == PAWL_GATE_OPEN, true)) {
             return;
         }
-        pawl_timers_expire(executor);
+        if (!pawl_supervisor) {
+            pawl_timers_expire(executor);
+        } else if (!pawl_supervisor(executor)) {
+            return;
+        }
     }
+}
+
+PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
+{
+#if PAWL_CHECKED
+    const pawl_running_task preempted = pawl_running;
+    pawl_running.context = pawl_port_context();
+#endif
+    pawl_poll_until_idle(executor);
+#if PAWL_CHECKED
+    pawl_running = preempted;
+#endif
 }

@@ -14,12 +14,16 @@ static uint16_t next_rank(pawl_executor *executor)
 
 void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 {
+    pawl_require_may_wait(waiter);
+    waiter->is_asleep = true;
+    pawl_port_unmask(); /* A select starts its branches masked, which the tree is too deep for. */
+
     pawl_executor *executor = waiter->executor;
     waiter->rank = next_rank(executor);
     waiter->deadline_us = deadline.us;
     pawl_timer_tree_insert(&executor->timers, waiter);
 
-    pawl_wait_begin();
+    pawl_port_mask();
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
     pawl_alarm_request(executor, deadline);
 }
@@ -29,16 +33,19 @@ void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)
     pawl_sleep_until_start(waiter, pawl_after(pawl_port_now(), duration));
 }
 
-void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
+/* The alarm stays set, and then finds nothing due. */
+void pawl_timers_cancel(pawl_waiter *waiter)
 {
-    PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
-    ticker->last = pawl_after(ticker->last, ticker->period);
-    pawl_sleep_until_start(waiter, ticker->last);
+    pawl_port_unmask();
+    pawl_timer_tree_remove(pawl_timer_tree_find(&waiter->executor->timers, waiter));
+    pawl_port_mask();
+    waiter->is_asleep = false;
+    waiter->previous = waiter;
 }
 
 void pawl_timers_expire(pawl_executor *executor)
 {
-    executor->alarm_gate = 0;
+    executor->gate = PAWL_GATE_OPEN;
     const pawl_instant now = pawl_port_now();
     while (executor->timers) {
         pawl_port_unmask();
@@ -50,7 +57,7 @@ void pawl_timers_expire(pawl_executor *executor)
             break;
         }
         pawl_timer_tree_remove_earliest(link);
-        waiter->executor = executor;
-        pawl_make_ready(waiter);
+        waiter->is_asleep = false;
+        pawl_make_ready(executor, waiter);
     }
 }

@@ -46,3 +46,40 @@ static inline void pawl_timer_tree_remove_earliest(pawl_waiter **link)
 {
     *link = (*link)->later;
 }
+
+/* The link to a waiter, or NULL. Equal deadlines may lie on both sides of a node. */
+static inline pawl_waiter **pawl_timer_tree_find(pawl_waiter **link, const pawl_waiter *waiter)
+{
+    for (pawl_waiter *node; (node = *link) != waiter;) {
+        if (!node || node->rank < waiter->rank) {
+            return NULL;
+        }
+        pawl_waiter **among_equals = node->deadline_us == waiter->deadline_us
+                                         ? pawl_timer_tree_find(&node->earlier, waiter)
+                                         : NULL;
+        if (among_equals) {
+            return among_equals;
+        }
+        link = node->deadline_us <= waiter->deadline_us ? &node->later : &node->earlier;
+    }
+    return link;
+}
+
+/* Zips the waiter's two subtrees together in its place. */
+static inline void pawl_timer_tree_remove(pawl_waiter **link)
+{
+    pawl_waiter *earlier = (*link)->earlier;
+    pawl_waiter *later = (*link)->later;
+    while (earlier && later) {
+        if (earlier->rank >= later->rank) {
+            *link = earlier;
+            link = &earlier->later;
+            earlier = earlier->later;
+        } else {
+            *link = later;
+            link = &later->earlier;
+            later = later->earlier;
+        }
+    }
+    *link = earlier ? earlier : later;
+}

@@ -19,3 +19,6 @@ static inline void pawl_alarm_request(pawl_executor *executor, pawl_instant dead
 /* Wakes the executor's tasks that are due, and asks for the alarm for the next. Entered and left
    masked, but it masks only for one wake at a time. */
 void pawl_timers_expire(pawl_executor *executor);
+
+/* Takes a sleeping waiter out of the tree. Called in its executor, and masked as above. */
+void pawl_timers_cancel(pawl_waiter *waiter);

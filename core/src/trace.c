@@ -1,8 +1,10 @@
 #include <pawl/trace.h>
+#include <pawl/wait.h>
 
 #if PAWL_CHECKED
 
 pawl_trace_log pawl_trace;
+pawl_running_task pawl_running;
 
 void pawl_task_register(pawl_task *task, const char *name, uint32_t instance, const pawl_site *site)
 {
@@ -10,6 +12,7 @@ void pawl_task_register(pawl_task *task, const char *name, uint32_t instance, co
 
     const uint32_t state = pawl_critical_enter();
     if (!task->name) {
+        task->root = task;
         task->name = name;
         task->instance = instance;
         *end = task;

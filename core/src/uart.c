@@ -4,7 +4,7 @@
 
 /* One direction. A transfer that has begun keeps its turn, whoever comes later. */
 typedef struct {
-    pawl_waiter *current;
+    pawl_watched_queue current; /* Of one at most. */
     pawl_queue waiters;
 } uart_lane;
 
@@ -13,8 +13,7 @@ struct pawl_uart {
     pawl_claim claim;
 };
 
-/* A waiter's mode. Its `amount` is the bytes still to move. */
-enum { READ, READ_LINE, WRITE };
+/* A waiter's `amount` is the bytes still to move, and its `mode` says that a newline ends it. */
 
 static pawl_uart console;
 
@@ -30,107 +29,107 @@ static uart_lane *lane_of(pawl_uart *uart, pawl_uart_direction direction)
     return &uart->lanes[direction];
 }
 
-static bool move_byte(pawl_waiter *waiter)
+static bool move_byte(pawl_waiter *waiter, pawl_uart_direction direction)
 {
     uint8_t *byte = waiter->destination;
-    if (!(waiter->mode == WRITE ? pawl_port_uart_put(*byte) : pawl_port_uart_get(byte))) {
+    if (!(direction == PAWL_UART_TRANSMIT ? pawl_port_uart_put(*byte) : pawl_port_uart_get(byte))) {
         return false;
     }
     waiter->destination = byte + 1;
     waiter->amount--;
-    if (waiter->mode == READ_LINE) {
+    if (waiter->mode) {
         byte[1] = '\0';
         waiter->amount = *byte == '\n' ? 0 : waiter->amount;
     }
     return true;
 }
 
-/* Moves bytes until the transfer is whole, or else asks the port to say when more can move.
-   Entered and left masked, but it masks for one byte at a time. */
-static bool transfer(pawl_waiter *waiter, pawl_uart_direction direction)
+static pawl_uart_direction direction_of(const uart_lane *lane)
 {
-    while (waiter->amount) {
-        if (!move_byte(waiter)) {
-            pawl_port_uart_listen(direction);
-            return false;
-        }
-        pawl_admit_interrupts();
-    }
-    return true;
+    return (pawl_uart_direction)(lane - console.lanes);
 }
 
+static void take_turn(pawl_watched_queue *current)
+{
+    uart_lane *lane = (uart_lane *)current;
+    if (!current->queue.first && lane->waiters.first) {
+        pawl_park_watched(current, pawl_queue_pop(&lane->waiters), take_turn);
+        pawl_port_uart_listen(direction_of(lane));
+    }
+}
+
+/* The handler moves every byte, so a transfer has one path. It masks for one byte at a time. */
 void pawl_uart_ready(pawl_uart_direction direction)
 {
     uart_lane *lane = &console.lanes[direction];
     pawl_port_mask();
-    while (lane->current && transfer(lane->current, direction)) {
-        pawl_wake(lane->current);
-        lane->current = pawl_queue_pop(&lane->waiters);
+    for (pawl_waiter *waiter; (waiter = lane->current.queue.first); pawl_admit_interrupts()) {
+        if (!move_byte(waiter, direction)) {
+            pawl_port_uart_listen(direction);
+            break;
+        }
+        if (!waiter->amount) {
+            pawl_wake(pawl_queue_pop(&lane->current.queue));
+            take_turn(&lane->current);
+        }
     }
     pawl_port_unmask();
 }
 
-static pawl_status start(pawl_waiter *waiter, pawl_uart *uart, unsigned mode, const void *memory,
-                         size_t size)
+static pawl_status start(pawl_waiter *waiter, uart_lane *lane, const void *memory, size_t size,
+                         bool is_line)
 {
     pawl_require_lasting(memory);
+    pawl_wait_begin(waiter);
     waiter->source = memory;
-    waiter->amount = size;
-    waiter->mode = (uint8_t)mode;
-
-    const pawl_uart_direction direction = mode == WRITE ? PAWL_UART_TRANSMIT : PAWL_UART_RECEIVE;
-    uart_lane *lane = lane_of(uart, direction);
-    pawl_wait_begin();
+    waiter->amount = pawl_amount(size);
+    waiter->mode = is_line;
     if (size == 0) {
-        return pawl_wait_done();
+        return PAWL_DONE;
     }
-    if (lane->current) {
-        return pawl_park(&lane->waiters, waiter);
-    }
-    /* The handler moves every byte, so a transfer has one path and always suspends. */
-    lane->current = waiter;
-    pawl_waiter_note(waiter, PAWL_TASK_WAITING);
-    pawl_port_uart_listen(direction);
-    return PAWL_SUSPENDED;
+    const pawl_status parked = pawl_park(&lane->waiters, waiter);
+    take_turn(&lane->current);
+    return parked;
 }
 
 pawl_status pawl_uart_read_start(pawl_waiter *waiter, pawl_uart *uart, void *buffer, size_t size)
 {
-    return start(waiter, uart, READ, buffer, size);
+    return start(waiter, lane_of(uart, PAWL_UART_RECEIVE), buffer, size, false);
 }
 
 pawl_status pawl_uart_read_line_start(pawl_waiter *waiter, pawl_uart *uart, char *buffer,
                                       size_t size)
 {
     PAWL_REQUIRE(size >= 2, "a line's buffer needs room for a byte and the null byte");
-    return start(waiter, uart, READ_LINE, buffer, size - 1);
+    buffer[0] = '\0';
+    return start(waiter, lane_of(uart, PAWL_UART_RECEIVE), buffer, size - 1, true);
 }
 
 pawl_status pawl_uart_write_start(pawl_waiter *waiter, pawl_uart *uart, const void *data,
                                   size_t size)
 {
-    return start(waiter, uart, WRITE, data, size);
+    return start(waiter, lane_of(uart, PAWL_UART_TRANSMIT), data, size, false);
 }
 
-static size_t try_transfer(const uart_lane *lane, pawl_waiter request)
+static size_t try_transfer(const uart_lane *lane, const void *memory, size_t size)
 {
-    const size_t size = request.amount;
-    for (bool moved = true; moved && request.amount;) {
+    pawl_waiter request = {.source = memory};
+    size_t count = 0;
+    for (bool moved = true; moved && count < size; count += moved) {
         const uint32_t state = pawl_critical_enter();
-        moved = !lane->current && move_byte(&request);
+        moved = !lane->current.queue.first && !lane->waiters.first &&
+                move_byte(&request, direction_of(lane));
         pawl_critical_exit(state);
     }
-    return size - request.amount;
+    return count;
 }
 
 size_t pawl_uart_try_read(pawl_uart *uart, void *buffer, size_t size)
 {
-    return try_transfer(lane_of(uart, PAWL_UART_RECEIVE),
-                        (pawl_waiter){.destination = buffer, .amount = size, .mode = READ});
+    return try_transfer(lane_of(uart, PAWL_UART_RECEIVE), buffer, size);
 }
 
 size_t pawl_uart_try_write(pawl_uart *uart, const void *data, size_t size)
 {
-    return try_transfer(lane_of(uart, PAWL_UART_TRANSMIT),
-                        (pawl_waiter){.source = data, .amount = size, .mode = WRITE});
+    return try_transfer(lane_of(uart, PAWL_UART_TRANSMIT), data, size);
 }

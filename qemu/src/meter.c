@@ -84,8 +84,8 @@ void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state)
     } else if (state == PAWL_TASK_RUNNING) {
         meter.entered_at = 0;
         const uint32_t start = task->meter.interrupted_at;
-        if (start && since(start, self.now) > task->meter.worst_latency) {
-            task->meter.worst_latency = since(start, self.now);
+        if (start && since(start, self.now) > task->root->meter.worst_latency) {
+            task->root->meter.worst_latency = since(start, self.now);
         }
     }
     end_hook(self);

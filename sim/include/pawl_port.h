@@ -19,6 +19,8 @@ typedef struct {
 
 extern pawl_sim_core pawl_sim;
 
+#define pawl_port_context() (pawl_sim.level)
+
 void pawl_sim_take_interrupts(void);
 void pawl_sim_ring_alarm(void);
 

@@ -64,6 +64,7 @@ static inline void pawl_synchronise(void)
     __asm__ volatile("dsb\n\tisb" ::: "memory");
 }
 
+#define pawl_port_context pawl_active_vector
 #define pawl_port_barrier() __asm__ volatile("isb" ::: "memory")
 #define pawl_port_doorbell(line) (PAWL_PORT_FIRST_IRQ + (line))
 #define pawl_port_ring(doorbell) (PAWL_NVIC_TRIGGER = (doorbell))

@@ -3,52 +3,64 @@
        static PAWL_CHANNEL(uint32_t, 4) samples;
 
    Zero is an empty channel. Any number of tasks may send and receive; those that must wait are
-   served by priority, then by arrival. Use a typedef to pass a channel to a task. */
+   served by priority, then by arrival. With a capacity of 0 a send waits for its receive. A
+   cancelled send has sent nothing, and a cancelled receive has taken nothing. Use a typedef to pass
+   a channel to a task. */
 #pragma once
 
 #include <pawl/element.h>
-#include <pawl/waiter.h>
+#include <pawl/scope.h>
 
-#define PAWL_CHANNEL(type, capacity)                                                               \
-    struct {                                                                                       \
-        _Static_assert((capacity) >= 1 && (capacity) <= UINT16_MAX,                                \
-                       "a channel holds from 1 to 65535 elements");                                \
-        pawl_channel channel;                                                                      \
-        __typeof__(type) slots[capacity];                                                          \
-    }
+#define PAWL_CHANNEL(type, capacity) PAWL_SCOPED_CHANNEL(type, capacity, pawl_shared)
+
+/* A channel for the tasks of one executor; see <pawl/scope.h>. */
+#define PAWL_LOCAL_CHANNEL(type, capacity) PAWL_SCOPED_CHANNEL(type, capacity, pawl_local)
 
 /* Awaitable: sends a value no larger than a pointer, waiting for room. */
-#define pawl_channel_send(channel_, value)                                                         \
-    (PAWL_STATIC_CHECK(sizeof(channel_)->slots[0] <= sizeof(void *),                               \
-                       "send an element this large with pawl_channel_send_from"),                  \
-     pawl_channel_send_start(PAWL_WAITER, PAWL_CHANNEL_PARTS(channel_),                            \
-                             PAWL_ELEMENT_COPY((channel_)->slots[0], value)))
+#define pawl_channel_send(channel_, value) PAWL_CHANNEL_SEND_VALUE(channel_, value, 0)
 
 /* Awaitable: sends an element of any size, which must last until the await is over. */
 #define pawl_channel_send_from(channel_, source)                                                   \
-    pawl_channel_send_start(PAWL_WAITER, PAWL_CHANNEL_PARTS(channel_),                             \
-                            PAWL_ELEMENT_SOURCE((channel_)->slots[0], source))
+    PAWL_CHANNEL_SEND(channel_, PAWL_ELEMENT_SOURCE((channel_)->slots[0], source), 0)
 
 /* Awaitable: takes the oldest value into `destination`, or drops it if that is NULL. */
-#define pawl_channel_receive(channel_, destination)                                                \
-    pawl_channel_receive_start(PAWL_WAITER, PAWL_CHANNEL_PARTS(channel_),                          \
-                               PAWL_ELEMENT_DESTINATION((channel_)->slots[0], destination))
+#define pawl_channel_receive(channel_, destination) PAWL_CHANNEL_RECEIVE(channel_, destination, 0)
 
-/* Sends a value of any size, or returns false if the channel is full. Safe in handlers. */
+/* Sends a value of any size, or returns false if the channel is full or closed. Safe in handlers.
+ */
 #define pawl_channel_try_send(channel_, value)                                                     \
-    pawl_channel_put(PAWL_CHANNEL_PARTS(channel_), PAWL_ELEMENT_COPY((channel_)->slots[0], value))
+    PAWL_IN_SCOPE(channel_, pawl_channel_put)                                                      \
+    (PAWL_CHANNEL_PARTS(channel_), PAWL_ELEMENT_COPY((channel_)->slots[0], value))
 
 /* Receives, or returns false if the channel is empty. Safe in handlers. */
 #define pawl_channel_try_receive(channel_, destination)                                            \
-    pawl_channel_take(PAWL_CHANNEL_PARTS(channel_),                                                \
-                      PAWL_ELEMENT_DESTINATION((channel_)->slots[0], destination))
+    PAWL_IN_SCOPE(channel_, pawl_channel_take)                                                     \
+    (PAWL_CHANNEL_PARTS(channel_), PAWL_ELEMENT_DESTINATION((channel_)->slots[0], destination))
+
+/* Refuses all further sends, for good; what the channel holds can still be received. Safe in
+   handlers. A wait that can no longer succeed is misuse, unless it is one of the three below. */
+#define pawl_channel_close(channel_)                                                               \
+    PAWL_IN_SCOPE(channel_, pawl_channel_shut)(&(channel_)->channel)
+#define pawl_channel_is_closed(channel_) ((channel_)->channel.is_closed != 0)
+
+/* Awaitable: as above, but pawl_outcome is then PAWL_CLOSED if nothing was sent or received. */
+#define pawl_channel_send_or_closed(channel_, value)                                               \
+    PAWL_CHANNEL_SEND_VALUE(channel_, value, PAWL_CHANNEL_MAY_CLOSE)
+#define pawl_channel_send_from_or_closed(channel_, source)                                         \
+    PAWL_CHANNEL_SEND(channel_, PAWL_ELEMENT_SOURCE((channel_)->slots[0], source),                 \
+                      PAWL_CHANNEL_MAY_CLOSE)
+#define pawl_channel_receive_or_closed(channel_, destination)                                      \
+    PAWL_CHANNEL_RECEIVE(channel_, destination, PAWL_CHANNEL_MAY_CLOSE)
+
+enum { PAWL_CLOSED = 4 };
 
 /* ---- The untyped channel behind the macros ---- */
 
 typedef struct {
-    pawl_queue waiters; /* Receivers while it is empty, senders while it is full. */
-    uint16_t oldest;
+    pawl_queue waiters; /* All receivers or all senders. */
     uint16_t count;
+    uint16_t oldest : 15;
+    uint16_t is_closed : 1;
 } pawl_channel;
 
 /* Passed as a constant, so that it takes no RAM and a channel needs no initialiser. */
@@ -58,20 +70,57 @@ typedef struct {
     uint16_t capacity;
 } pawl_channel_layout;
 
+/* Flags in a waiter's `amount`. */
+enum { PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDER = 2 };
+
+#define PAWL_SCOPED_CHANNEL(type, capacity, scope_)                                                \
+    struct {                                                                                       \
+        _Static_assert((capacity) >= 0 && (capacity) <= INT16_MAX,                                 \
+                       "a channel holds from 0 to 32767 elements");                                \
+        scope_ scope;                                                                              \
+        pawl_channel channel;                                                                      \
+        __typeof__(type) slots[capacity];                                                          \
+    }
+
 #define PAWL_CHANNEL_PARTS(channel_)                                                               \
     &(channel_)->channel, ({                                                                       \
         static const pawl_channel_layout pawl_layout = {                                           \
             .element_size = sizeof(channel_)->slots[0],                                            \
-            .slots_offset = offsetof(__typeof__(*(channel_)), slots),                              \
+            .slots_offset = offsetof(__typeof__(*(channel_)), slots) -                             \
+                            offsetof(__typeof__(*(channel_)), channel),                            \
             .capacity = sizeof(channel_)->slots / sizeof(channel_)->slots[0],                      \
         };                                                                                         \
         &pawl_layout;                                                                              \
     })
 
-__attribute__((warn_unused_result)) bool
-pawl_channel_put(pawl_channel *channel, const pawl_channel_layout *layout, const void *source);
-bool pawl_channel_take(pawl_channel *channel, const pawl_channel_layout *layout, void *destination);
-pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *channel,
-                                    const pawl_channel_layout *layout, const void *source);
-pawl_status pawl_channel_receive_start(pawl_waiter *waiter, pawl_channel *channel,
-                                       const pawl_channel_layout *layout, void *destination);
+#define PAWL_CHANNEL_SEND(channel_, source, flags)                                                 \
+    PAWL_IN_SCOPE(channel_, pawl_channel_send_start)                                               \
+    (PAWL_WAITER, PAWL_CHANNEL_PARTS(channel_), source, flags)
+
+#define PAWL_CHANNEL_SEND_VALUE(channel_, value, flags)                                            \
+    (PAWL_STATIC_CHECK(sizeof(channel_)->slots[0] <= sizeof(void *),                               \
+                       "send an element this large with pawl_channel_send_from"),                  \
+     PAWL_CHANNEL_SEND(channel_, PAWL_ELEMENT_COPY((channel_)->slots[0], value), flags))
+
+#define PAWL_CHANNEL_RECEIVE(channel_, destination, flags)                                         \
+    PAWL_IN_SCOPE(channel_, pawl_channel_receive_start)                                            \
+    (PAWL_WAITER, PAWL_CHANNEL_PARTS(channel_),                                                    \
+     PAWL_ELEMENT_DESTINATION((channel_)->slots[0], destination), flags)
+
+typedef bool pawl_channel_putter(pawl_channel *channel, const pawl_channel_layout *layout,
+                                 const void *source);
+typedef bool pawl_channel_taker(pawl_channel *channel, const pawl_channel_layout *layout,
+                                void *destination);
+typedef pawl_status pawl_channel_sender(pawl_waiter *waiter, pawl_channel *channel,
+                                        const pawl_channel_layout *layout, const void *source,
+                                        unsigned flags);
+typedef pawl_status pawl_channel_receiver(pawl_waiter *waiter, pawl_channel *channel,
+                                          const pawl_channel_layout *layout, void *destination,
+                                          unsigned flags);
+
+__attribute__((warn_unused_result)) pawl_channel_putter pawl_channel_put, pawl_channel_put_local;
+pawl_channel_taker pawl_channel_take, pawl_channel_take_local;
+pawl_channel_sender pawl_channel_send_start, pawl_channel_send_start_local;
+pawl_channel_receiver pawl_channel_receive_start, pawl_channel_receive_start_local;
+void pawl_channel_shut(pawl_channel *channel);
+#define pawl_channel_shut_local pawl_channel_shut

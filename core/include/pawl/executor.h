@@ -14,17 +14,23 @@
 
 #include <pawl/waiter.h>
 
+/* While its gate is open an executor only runs task after task. A shut gate is above every address,
+   so one comparison tells that a task is ready and that nothing else needs doing. */
+#define PAWL_GATE_OPEN ((uintptr_t)0)
+#define PAWL_GATE_SUPERVISED (UINTPTR_MAX - 1)
+#define PAWL_GATE_ALARM UINTPTR_MAX
+
 struct pawl_executor {
     pawl_queue ready;
-    uintptr_t alarm_gate; /* 0, or all ones once the alarm has rung for this executor. */
-    pawl_waiter *timers;  /* Only this executor touches the tree, so nothing masks for it. */
-    uint8_t doorbell;     /* The port's name for an interrupt executor's line, or else 0. */
+    uintptr_t gate;      /* One of the above. */
+    pawl_waiter *timers; /* Only this executor touches the tree, so nothing masks for it. */
+    uint8_t doorbell;    /* The port's name for an interrupt executor's line, or else 0. */
+    uint8_t level;       /* Its interrupt's priority, or else 0. */
     uint16_t rank_seed;
 };
 
 typedef struct pawl_interrupt_executor {
     pawl_executor executor;
-    uint8_t level;
     uint64_t alarm_us; /* Its share of the one alarm. */
     struct pawl_interrupt_executor *next;
 } pawl_interrupt_executor;
@@ -43,7 +49,8 @@ void pawl_run(void);
     }                                                                                              \
     _Static_assert(true, "takes the semicolon")
 
-/* Gives an interrupt executor a line of its own, and a priority as in pawl_irq_attach. */
+/* Gives an interrupt executor a line of its own, and a priority as in pawl_irq_attach that no
+   other executor has. */
 #define pawl_executor_start(name, line, priority)                                                  \
     pawl_executor_attach(&(name), name##_handler, line, priority,                                  \
                          PAWL_CALLER("pawl_executor_start"))

@@ -1,5 +1,5 @@
 /* Pins, the same on every target. A pin has one owner: a second claim fails the firmware and names
-   both places. Everything but the await is safe in handlers. */
+   both places. Everything but the await is safe in handlers. Cancelling a wait leaves no trace. */
 #pragma once
 
 #include <pawl/waiter.h>

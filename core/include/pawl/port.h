@@ -29,6 +29,9 @@
 #define pawl_port_doorbell(line) ((line) + 1U)
 #define pawl_port_ring(doorbell) pawl_irq_pend((doorbell)-1U)
 #endif
+#ifndef pawl_port_context /* A number that tells a handler from those that it preempts. */
+#define pawl_port_context() pawl_port_in_handler()
+#endif
 #ifndef pawl_port_meter /* Hears that a waiter's state is about to change, in checked builds. */
 #define pawl_port_meter(waiter, state) ((void)0)
 #endif

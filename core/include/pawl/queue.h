@@ -54,3 +54,26 @@ PAWL_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
     }
     return first;
 }
+
+/* Returns false if the waiter is not on this queue. That can be told without a search, as only a
+   queued waiter is a group's first, or else the `next` of its `previous`. */
+static inline bool pawl_queue_remove(pawl_queue *queue, pawl_waiter *waiter)
+{
+    pawl_waiter **link = &queue->first;
+    while (*link && (*link)->priority > waiter->priority) {
+        link = &(*link)->previous->next;
+    }
+    pawl_waiter *group = *link;
+    if (group == waiter) {
+        pawl_queue rest = {group};
+        pawl_queue_pop(&rest);
+        *link = rest.first;
+    } else if (group && waiter->previous->next == waiter) {
+        waiter->previous->next = waiter->next;
+        (group->previous == waiter ? group : waiter->next)->previous = waiter->previous;
+    } else {
+        return false;
+    }
+    waiter->previous = waiter;
+    return true;
+}

@@ -21,9 +21,8 @@
 #include <pawl/executor.h>
 #include <pawl/waiter.h>
 
-enum { PAWL_PRIORITY_MAX = 31 };
-
 typedef struct pawl_task pawl_task;
+typedef struct pawl_guard pawl_guard;
 
 /* Runs a task until it suspends or ends, and returns with interrupts masked. */
 typedef void pawl_poll(pawl_task *task);
@@ -37,11 +36,15 @@ typedef struct {
 struct pawl_task {
     pawl_waiter waiter;
     pawl_continuation continuation;
+    pawl_guard *guards; /* What it holds, the latest first. */
 #if PAWL_CHECKED
+    pawl_task *root;       /* Itself, or the task that it works for. */
     const pawl_site *site; /* Its latest await, or else its spawn. */
     const char *name;
     uint32_t instance; /* From 1 in a pool of several, or else 0. */
     pawl_task *next_spawned;
+    uint32_t polls; /* These two count while <pawl/insight.h> is on. */
+    uint64_t run_us;
     struct { /* For a target that counts instructions. */
         uint32_t interrupted_at;
         uint32_t worst_latency;
@@ -97,15 +100,19 @@ typedef struct {
 #define PAWL_AWAIT(...)                                                                            \
     do {                                                                                           \
         __label__ pawl_resumed;                                                                    \
-        pawl_waiter *const PAWL_WAITER = &pawl_self->waiter;                                       \
+        pawl_waiter *PAWL_WAITER = &pawl_self->waiter;                                             \
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
         *pawl_label = &&pawl_resumed;                                                              \
         if ((__VA_ARGS__).suspended) {                                                             \
             pawl_exit.finish = NULL;                                                               \
             return;                                                                                \
         }                                                                                          \
+        pawl_await_done();                                                                         \
     pawl_resumed:;                                                                                 \
     } while (0)
+
+/* What the wait just before has to tell, for those whose header says that they do. */
+#define pawl_outcome() ((unsigned)pawl_self->waiter.amount)
 
 /* Awaitable: lets every other ready task of at least this priority run first. */
 #define pawl_yield() (pawl_yield_start(PAWL_WAITER), PAWL_SUSPENDED)
@@ -123,7 +130,8 @@ typedef struct {
 /* Starts a task with a priority from 0 to PAWL_PRIORITY_MAX; the larger is more urgent. Designated
    initialisers set its fields, and the rest are zero. Returns false, and evaluates no initialiser,
    if the pool is busy. */
-#define pawl_try_spawn(name, priority, ...) PAWL_SPAWN(NULL, name, priority, __VA_ARGS__)
+#define pawl_try_spawn(name, priority, ...)                                                        \
+    PAWL_SPAWN(pawl_task_start, NULL, name, priority, __VA_ARGS__)
 
 /* The same, where a busy pool would be a bug: it fails the firmware. */
 #define pawl_spawn(name, priority, ...)                                                            \
@@ -131,7 +139,7 @@ typedef struct {
 
 /* Both, for an interrupt executor. */
 #define pawl_try_spawn_on(executor, name, priority, ...)                                           \
-    PAWL_SPAWN(&(executor), name, priority, __VA_ARGS__)
+    PAWL_SPAWN(pawl_task_start, &(executor), name, priority, __VA_ARGS__)
 #define pawl_spawn_on(executor, name, priority, ...)                                               \
     PAWL_MUST_SPAWN(name, pawl_try_spawn_on(executor, name, priority, __VA_ARGS__))
 
@@ -190,7 +198,7 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
 #endif
 /* clang-format on */
 
-#define PAWL_SPAWN(executor, name, priority, ...)                                                  \
+#define PAWL_SPAWN(start, home, name, priority, ...)                                               \
     pawl_spawned(({                                                                                \
         const size_t pawl_count = sizeof name##_slots / sizeof(name##_slot);                       \
         name##_slot *const pawl_slot =                                                             \
@@ -200,7 +208,7 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
             pawl_slot->fields = (name##_fields){__VA_ARGS__};                                      \
             PAWL_NOTE_SPAWN(&pawl_slot->task, #name,                                               \
                             pawl_count > 1 ? pawl_slot - name##_slots + 1 : 0);                    \
-            pawl_task_start(&pawl_slot->task, executor, priority);                                 \
+            start(&pawl_slot->task, home, priority);                                               \
         }                                                                                          \
         pawl_slot;                                                                                 \
     }))
@@ -219,6 +227,10 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
 #define PAWL_NOTE_SPAWN(task, name, instance) ((void)0)
 #endif
 
+/* The task whose body this stands in, or else NULL: a body's parameter hides this declaration. */
+void pawl_self(void);
+#define PAWL_SELF_IF_ANY _Generic(pawl_self, pawl_task * : pawl_self, default : (pawl_task *)NULL)
+
 /* A function, so that ignoring "busy" draws a warning. */
 __attribute__((warn_unused_result)) static inline bool pawl_spawned(const void *slot)
 {
@@ -231,5 +243,6 @@ void pawl_task_register(pawl_task *task, const char *name, uint32_t instance,
                         const pawl_site *site);
 void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned priority);
 pawl_poll pawl_task_finish, pawl_call_finish;
+void pawl_await_done(void);
 void pawl_yield_start(pawl_waiter *waiter);
 pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link);

@@ -54,6 +54,39 @@ static inline pawl_duration pawl_hours(uint64_t count)
     return pawl_times(pawl_minutes(60), count);
 }
 
+/* Rounded up, like the next one, so that a sleep is never short. */
+static inline pawl_duration pawl_ns(uint64_t count)
+{
+    return pawl_us(count / 1000 + (count % 1000 != 0));
+}
+
+/* value * numerator / denominator, with no overflow on the way. */
+static inline uint64_t pawl_scale(uint64_t value, uint32_t numerator, uint32_t denominator,
+                                  bool rounds_up)
+{
+    const uint64_t part = value % denominator * numerator + (rounds_up ? denominator - 1 : 0);
+    const uint64_t whole = pawl_times(pawl_us(value / denominator), numerator).us;
+    return whole + part / denominator < whole ? PAWL_NEVER_US : whole + part / denominator;
+}
+
+/* `count` periods of a frequency above 0. */
+static inline pawl_duration pawl_cycles(uint64_t count, uint32_t hertz)
+{
+    return pawl_us(pawl_scale(count, 1000000, hertz, true));
+}
+
+/* The periods of a frequency that it takes to cover a duration. */
+static inline uint64_t pawl_in_cycles(pawl_duration duration, uint32_t hertz)
+{
+    return pawl_scale(duration.us, hertz, 1000000, true);
+}
+
+/* Whole milliseconds. */
+static inline uint64_t pawl_in_ms(pawl_duration duration)
+{
+    return duration.us / 1000;
+}
+
 static inline pawl_instant pawl_after(pawl_instant start, pawl_duration duration)
 {
     const uint64_t sum = start.us + duration.us;
@@ -74,4 +107,14 @@ static inline pawl_duration pawl_elapsed(pawl_instant start)
 static inline bool pawl_reached(pawl_instant deadline)
 {
     return pawl_now().us >= deadline.us;
+}
+
+/* Spins for at least `duration`, whatever preempts it. No other task of its executor runs
+ * meanwhile. */
+static inline void pawl_busy_delay(pawl_duration duration)
+{
+    /* The clock may be about to tick, so one more tick must pass. */
+    const pawl_instant end = pawl_after(pawl_now(), duration);
+    while (pawl_now().us <= end.us) {
+    }
 }

@@ -1,6 +1,9 @@
 /* The console's UART, the same on every target. It has one owner, though printf may write to it
    too. Received bytes are kept until they are read. Reads are served one whole read at a time, and
-   so are writes. A buffer must last until its await is over. */
+   so are writes. A buffer must last until its await is over, and holds up to 65535 bytes.
+
+   Cancelling a transfer stops it where it is: bytes that were read stay in the buffer, and a line
+   that is cut short still ends in a null byte. */
 #pragma once
 
 #include <pawl/waiter.h>

@@ -2,36 +2,61 @@
 
    A wait masks, and then either finishes at once or parks:
 
-       pawl_wait_begin();
-       if (available) { take it; return pawl_wait_done(); }
+       pawl_wait_begin(waiter);
+       if (available) { take it; return PAWL_DONE; }
        return pawl_park(&object->waiters, waiter);
 
-   Whoever ends the wait does the waiter's part for it, under the same mask, and then wakes it.
-   So a woken task has nothing to retry, and nobody can barge in ahead of it. */
+   Either way it returns masked, and it must not unmask on the way: that is how exactly one wait of
+   a select takes effect. Whoever ends the wait pops the waiter and does its part for it, under the
+   same mask, and then wakes it. So a woken task has nothing to retry, and nobody can barge in ahead
+   of it.
+
+   A wait that is granted is never undone: cancelling only unlinks a waiter that is still parked. A
+   primitive that must know of that parks on a watched queue. Any wake may also unlink the waiter's
+   rivals in a select, from any queue, so look at a queue afresh after each. */
 #pragma once
 
 #include <pawl/executor.h>
 #include <pawl/port.h>
 #include <pawl/queue.h>
 
+#if PAWL_CHECKED
+
+/* The latest poll to begin that has not ended. */
+typedef struct {
+    struct pawl_task *task;
+    unsigned context;
+} pawl_running_task;
+
+extern pawl_running_task pawl_running;
+
+/* Null in a handler, and in main. */
+static inline struct pawl_task *pawl_current_task(void)
+{
+    return pawl_running.context == pawl_port_context() ? pawl_running.task : NULL;
+}
+
 PAWL_INLINE void pawl_waiter_note(pawl_waiter *waiter, pawl_task_state state)
 {
-    if (PAWL_CHECKED) {
-        pawl_port_meter(waiter, state);
-        waiter->state = (uint8_t)state;
-    }
+    pawl_port_meter(waiter, state);
+    waiter->state = (uint8_t)state;
 }
 
-PAWL_INLINE void pawl_wait_begin(void)
+#else
+#define pawl_current_task() ((struct pawl_task *)NULL)
+#define pawl_waiter_note(waiter, state) ((void)(waiter))
+#endif
+
+PAWL_INLINE void pawl_require_may_wait(const pawl_waiter *waiter)
 {
-    PAWL_REQUIRE(!pawl_port_masked(), "a task may not await inside a critical section");
+    PAWL_REQUIRE(!pawl_port_masked() || waiter->is_branch,
+                 "a task may not await inside a critical section");
+}
+
+PAWL_INLINE void pawl_wait_begin(const pawl_waiter *waiter)
+{
+    pawl_require_may_wait(waiter);
     pawl_port_mask();
-}
-
-PAWL_INLINE pawl_status pawl_wait_done(void)
-{
-    pawl_port_unmask();
-    return PAWL_DONE;
 }
 
 /* A gap in a masked stretch. */
@@ -42,35 +67,75 @@ PAWL_INLINE void pawl_admit_interrupts(void)
     pawl_port_mask();
 }
 
-/* Leaves interrupts masked: the executor unmasks once it has chosen the next task. */
+/* The same inside pawl_critical_enter, which gave `state`. */
+static inline void pawl_critical_gap(uint32_t state)
+{
+    if (!state) {
+        pawl_admit_interrupts();
+    }
+}
+
 PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 {
+    waiter->place = (uintptr_t)queue;
     pawl_queue_push(queue, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_WAITING);
     return PAWL_SUSPENDED;
 }
 
-/* For a waiter of the executor that is running. */
-PAWL_INLINE void pawl_make_ready(pawl_waiter *waiter)
+/* `changed` is called masked, some time after a waiter has been cancelled or has moved. It may wake
+   waiters. Until then the queue is right, but what depends on it is not. */
+static inline pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter *waiter,
+                                            void (*changed)(pawl_watched_queue *queue))
 {
-    pawl_queue_push(&waiter->executor->ready, waiter);
+    queue->changed = changed;
+    const pawl_status parked = pawl_park(&queue->queue, waiter);
+    waiter->place |= PAWL_PLACE_WATCHED;
+    return parked;
+}
+
+/* Readies a waiter that has been given nothing, so that it can still be cancelled. */
+PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
+{
+    waiter->place = (uintptr_t)&executor->ready;
+    pawl_queue_push(&executor->ready, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_READY);
 }
 
+/* The waits of a select name a stand-in as their executor, whose doorbell is this. The hook is null
+   until a select sets it, so link-time optimisation drops the test from firmware that has none. */
+enum { PAWL_DOORBELL_SELECT = UINT8_MAX };
+extern void (*pawl_select_granted)(pawl_executor *stand_in);
+
 /* The main executor needs no telling: whatever interrupt this is has ended its sleep. */
-PAWL_INLINE void pawl_executor_notify(const pawl_executor *executor)
+PAWL_INLINE void pawl_executor_notify(pawl_executor *executor)
 {
     if (executor->doorbell) {
-        pawl_port_ring(executor->doorbell);
+        if (pawl_select_granted && executor->doorbell == PAWL_DOORBELL_SELECT) {
+            pawl_select_granted(executor);
+        } else {
+            pawl_port_ring(executor->doorbell);
+        }
     }
 }
 
-/* Makes a waiter that is on no queue ready to run. Call it masked, from any context. */
+/* Grants the wait of a waiter that has been popped. Call it masked, from any context. */
 PAWL_INLINE void pawl_wake(pawl_waiter *waiter)
 {
-    const pawl_executor *executor = waiter->executor;
-    pawl_make_ready(waiter);
+    pawl_executor *executor = waiter->executor;
+    waiter->place = 0;
+    pawl_queue_push(&executor->ready, waiter);
+    pawl_waiter_note(waiter, PAWL_TASK_READY);
     pawl_executor_notify(executor);
+}
+
+/* For a waiter's `amount`. */
+static inline uint16_t pawl_amount(size_t count)
+{
+    if (count > UINT16_MAX) {
+        pawl_fail(PAWL_FAULT_MISUSE, "one wait takes at most 65535", NULL, NULL);
+    }
+    return (uint16_t)count;
 }
 
 /* Tasks' stack frames lie below this address, and are gone when they suspend. */

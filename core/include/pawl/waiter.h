@@ -7,10 +7,20 @@
 typedef struct pawl_executor pawl_executor;
 typedef struct pawl_waiter pawl_waiter;
 
+enum { PAWL_PRIORITY_BITS = 5, PAWL_PRIORITY_MAX = (1 << PAWL_PRIORITY_BITS) - 1 };
+
 /* Waiters ordered by priority, then by arrival. Zero is empty. */
 typedef struct {
     pawl_waiter *first;
 } pawl_queue;
+
+/* A queue whose owner must hear when a waiter is cancelled, or moves to another priority. */
+typedef struct pawl_watched_queue {
+    pawl_queue queue;
+    void (*changed)(struct pawl_watched_queue *queue); /* Null if it has no need to. */
+} pawl_watched_queue;
+
+enum { PAWL_PLACE_WATCHED = 1 };
 
 /* Word alignment keeps padding out of every task on a 32-bit target. */
 typedef uint64_t pawl_packed_us __attribute__((aligned(sizeof(void *))));
@@ -22,25 +32,35 @@ struct pawl_waiter {
         struct {
             pawl_waiter *next;
             pawl_waiter *previous;
-            pawl_executor *executor;
-            /* What the wait is about. These belong to the primitive that is waited on. */
+            /* What the wait is about. It belongs to the primitive that is waited on. */
             union {
                 void *destination;
                 const void *source;
                 unsigned char value[sizeof(void *)];
+                uintptr_t word;
             };
-            size_t amount;
+            /* The queue that it parked on, with PAWL_PLACE_WATCHED; 0 once its wait is granted. */
+            uintptr_t place;
         };
         struct {
             pawl_waiter *earlier;
             pawl_waiter *later;
-            uint16_t rank;
             pawl_packed_us deadline_us;
         };
     };
-    uint8_t priority; /* The executor's level above the task's own priority. */
-    uint8_t mode;     /* For the primitive. */
-    uint8_t state;    /* A pawl_task_state, kept up in checked builds alone. */
+    pawl_executor *executor;
+    union {
+        uint16_t amount; /* For the primitive. What is left here is the wait's pawl_outcome. */
+        uint16_t rank;
+    };
+    uint8_t priority; /* The executor's level above `own_priority`, or more by inheritance. */
+    uint8_t own_priority : PAWL_PRIORITY_BITS;
+    bool is_asleep : 1;
+    bool is_branch : 1;
+    bool mode : 1; /* For the primitive. */
+#if PAWL_CHECKED
+    uint8_t state; /* A pawl_task_state. */
+#endif
 };
 
 typedef enum {
@@ -51,8 +71,8 @@ typedef enum {
     PAWL_TASK_SLEEPING,
 } pawl_task_state;
 
-/* What starting a wait gives back. A wait that has suspended leaves interrupts masked. It is a
-   struct so that nothing else can be awaited. */
+/* What starting a wait gives back. Interrupts are then masked, until the task or the next one goes
+   on. It is a struct so that nothing else can be awaited. */
 typedef struct {
     bool suspended;
 } pawl_status;

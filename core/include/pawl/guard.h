@@ -1,0 +1,68 @@
+/* What a task holds, for whoever writes a primitive: a lock, a cleanup, a select's branches. Each
+   is a guard on the task's list, and is released if the task is cancelled. Call these masked. */
+#pragma once
+
+#include <pawl/task.h>
+
+/* All but the first are optional. */
+typedef struct {
+    /* The guard is already off the list. It may open gaps in the mask. */
+    void (*release)(pawl_guard *guard, bool cancelled);
+    /* The priority that the holder inherits through it. */
+    unsigned (*lends)(const pawl_guard *guard);
+    /* The holder's priority has changed. */
+    void (*follows)(pawl_guard *guard);
+    /* It has passed to another holder, from a branch that finished. */
+    void (*moved)(pawl_guard *guard, pawl_task *holder);
+    /* Whether it has been granted something, which cancelling its holder would lose. */
+    bool (*is_busy)(const pawl_guard *guard);
+    /* Its holder is being cancelled, so nothing more may be granted to it. */
+    void (*detach)(pawl_guard *guard);
+    /* Whether it lives in that frame, and so ends with that async function. */
+    bool (*ends_with)(const pawl_guard *guard, const pawl_call_link *frame);
+    bool outlives_task; /* It is released only once the task's slot is free. */
+} pawl_guard_kind;
+
+struct pawl_guard {
+    pawl_guard *next;
+    const pawl_guard_kind *kind;
+};
+
+static inline void pawl_guard_add(pawl_task *task, pawl_guard *guard, const pawl_guard_kind *kind)
+{
+    *guard = (pawl_guard){task->guards, kind};
+    task->guards = guard;
+}
+
+/* The task must hold it. */
+static inline void pawl_guard_remove(pawl_task *task, const pawl_guard *guard)
+{
+    pawl_guard **link = &task->guards;
+    while (__builtin_expect(*link != guard, false)) {
+        link = &(*link)->next;
+    }
+    *link = guard->next;
+}
+
+/* Releases all that a task holds, the latest first; but returns the guard that outlives it. */
+pawl_guard *pawl_guards_release(pawl_task *task, bool cancelled);
+
+void pawl_guards_leave_frame(pawl_task *task, const pawl_call_link *frame);
+
+/* Works out a task's priority afresh, from its own and from all that it holds. */
+void pawl_priority_review(pawl_task *task);
+
+/* Gives a waiter another priority, and its place in any queue to match. */
+void pawl_priority_move(pawl_waiter *waiter, unsigned priority);
+
+/* The task whose branch it is, or NULL. */
+pawl_task *pawl_task_parent(const pawl_task *task);
+
+/* The task itself, or the one whose branch it is. */
+pawl_task *pawl_task_root(pawl_task *task);
+
+/* Of a task that is no branch: its priority when it inherits nothing. */
+static inline unsigned pawl_base_priority(const pawl_waiter *waiter)
+{
+    return (unsigned)waiter->executor->level << PAWL_PRIORITY_BITS | waiter->own_priority;
+}

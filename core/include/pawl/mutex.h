@@ -1,0 +1,42 @@
+/* A lock that a task may hold across awaits. Zero is an unlocked mutex.
+
+   Waiters are served by priority, then by arrival, and an unlock hands the mutex straight to the
+   first. The holder inherits the priority of its most urgent waiter: through chains of mutexes,
+   with several held, and across executors. It stays on its own executor, and more urgent ones hold
+   back their less urgent tasks for it.
+
+   A cancelled lock takes nothing, and takes back the priority that it lent. A cancelled holder's
+   mutexes are unlocked. It is misuse to end a task with one held, to lock it twice, or to unlock
+   another's. */
+#pragma once
+
+#include <pawl/guard.h>
+
+typedef struct {
+    pawl_guard guard;
+    pawl_task *holder;
+    pawl_watched_queue waiters;
+    uint8_t borrower; /* The holder's level plus one, while a higher executor's task waits. */
+#if PAWL_CHECKED
+    const pawl_site *site; /* Where the holder locked it. */
+#endif
+} pawl_mutex;
+
+/* Awaitable. */
+#define pawl_mutex_lock(mutex) pawl_mutex_lock_start(PAWL_WAITER, mutex, PAWL_CALLER(#mutex))
+
+/* Returns false if the mutex is held. Safe in handlers. In a body the task becomes the holder;
+   anywhere else nobody does, nothing is inherited, and the caller must unlock before it returns. */
+#define pawl_mutex_try_lock(mutex) pawl_mutex_take(mutex, PAWL_SELF_IF_ANY, PAWL_CALLER(#mutex))
+
+#define pawl_mutex_unlock(mutex) pawl_mutex_give(mutex, PAWL_CALLER(#mutex))
+
+pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mutex, const pawl_site *site);
+__attribute__((warn_unused_result)) bool pawl_mutex_take(pawl_mutex *mutex, pawl_task *task,
+                                                         const pawl_site *site);
+void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site);
+
+/* ---- For primitives that are built on a mutex. Call these masked. ---- */
+
+/* Whether that task, or another branch of the same task, holds it. */
+bool pawl_mutex_is_held_by(const pawl_mutex *mutex, pawl_task *task);

@@ -1,0 +1,35 @@
+#include "cancel.h"
+#include "ready.h"
+
+bool pawl_task_is_busy(const pawl_task *task)
+{
+    if (!task->waiter.is_asleep && !task->waiter.place) {
+        return true;
+    }
+    /* A task's branches are the last thing that it took on. */
+    const pawl_guard *latest = task->guards;
+    return latest && latest->kind->is_busy && latest->kind->is_busy(latest);
+}
+
+void pawl_task_detach(pawl_task *task)
+{
+    pawl_queue *queue = pawl_parked_on(&task->waiter);
+    if (queue) {
+        pawl_queue_remove(queue, &task->waiter);
+    }
+    pawl_guard *latest = task->guards;
+    if (latest && latest->kind->detach) {
+        latest->kind->detach(latest);
+    }
+}
+
+void pawl_task_withdraw(pawl_task *task)
+{
+    pawl_task_detach(task);
+    if (task->waiter.is_asleep) {
+        pawl_timers_cancel(&task->waiter);
+    } else {
+        pawl_tell_watcher(&task->waiter);
+    }
+    task->waiter.place = 0;
+}

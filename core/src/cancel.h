@@ -1,0 +1,32 @@
+/* Cancelling a task. Call these masked. */
+#pragma once
+
+#include <pawl/task.h>
+
+static inline pawl_queue *pawl_parked_on(const pawl_waiter *waiter)
+{
+    return waiter->is_asleep ? NULL
+                             : (pawl_queue *)(waiter->place & ~(uintptr_t)PAWL_PLACE_WATCHED);
+}
+
+/* Tells a watched queue that this waiter has left it or moved. */
+static inline void pawl_tell_watcher(const pawl_waiter *waiter)
+{
+    if (!waiter->is_asleep && waiter->place & PAWL_PLACE_WATCHED) {
+        pawl_watched_queue *queue = (pawl_watched_queue *)pawl_parked_on(waiter);
+        if (queue->changed) {
+            queue->changed(queue);
+        }
+    }
+}
+
+/* Whether the task, or a branch of it, has been granted something that it has yet to take up. It
+   must run once more before it can be cancelled. */
+bool pawl_task_is_busy(const pawl_task *task);
+
+/* Unlinks a parked task, so that nothing more can be granted to it. Safe from any context. */
+void pawl_task_detach(pawl_task *task);
+
+/* Ends the wait of a task that is not busy. Only in its executor, as it may open gaps in the mask.
+ */
+void pawl_task_withdraw(pawl_task *task);

@@ -1,0 +1,171 @@
+#include "supervisor.h"
+
+#include <pawl/mutex.h>
+
+/* Holds what is locked outside any task. */
+static pawl_task nobody;
+
+static pawl_mutex *mutex_of(const pawl_guard *guard)
+{
+    return (pawl_mutex *)guard;
+}
+
+static unsigned lends(const pawl_guard *guard)
+{
+    const pawl_waiter *first = mutex_of(guard)->waiters.queue.first;
+    return first ? first->priority : 0;
+}
+
+/* Within an executor a priority is enough. Across them, the supervisor must know. */
+static void review_loan(pawl_mutex *mutex)
+{
+    const unsigned priority = lends(&mutex->guard);
+    const unsigned former = mutex->borrower;
+    mutex->borrower = 0;
+    if (mutex->holder && mutex->holder != &nobody) {
+        pawl_executor *executor = pawl_task_root(mutex->holder)->waiter.executor;
+        if (priority >> PAWL_PRIORITY_BITS > executor->level) {
+            mutex->borrower = executor->level + 1;
+            pawl_loan_begin(executor, priority);
+        }
+    }
+    if (former) {
+        pawl_loan_end(former - 1);
+    }
+}
+
+static void waiters_changed(pawl_watched_queue *waiters)
+{
+    pawl_mutex *mutex = (pawl_mutex *)((char *)waiters - offsetof(pawl_mutex, waiters));
+    if (pawl_interrupt_executors) {
+        review_loan(mutex);
+    }
+    if (mutex->holder && mutex->holder != &nobody) {
+        pawl_priority_review(mutex->holder);
+    }
+}
+
+static void release(pawl_guard *guard, bool cancelled);
+
+static void moved(pawl_guard *guard, pawl_task *holder)
+{
+    mutex_of(guard)->holder = holder;
+}
+
+static const pawl_guard_kind kind = {.release = release, .lends = lends, .moved = moved};
+
+PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site)
+{
+    mutex->holder = task;
+    pawl_guard_add(task, &mutex->guard, &kind);
+#if PAWL_CHECKED
+    mutex->site = site;
+#else
+    (void)site;
+#endif
+}
+
+/* The new holder was the most urgent waiter, so it has nothing to inherit. */
+PAWL_INLINE void pass_on(pawl_mutex *mutex)
+{
+    pawl_task *former = mutex->holder;
+    pawl_waiter *next = pawl_queue_pop(&mutex->waiters.queue);
+    mutex->holder = NULL;
+    if (next) {
+        hold(mutex, (pawl_task *)next, PAWL_CHECKED ? next->source : NULL);
+        pawl_wake(next);
+    }
+    if (!mutex->waiters.queue.first) {
+        mutex->waiters.changed = NULL;
+    }
+    if (pawl_interrupt_executors) {
+        review_loan(mutex);
+    }
+    if (former != &nobody && former->waiter.priority != pawl_base_priority(&former->waiter)) {
+        pawl_priority_review(former);
+    }
+}
+
+static const pawl_site *site_of(const pawl_mutex *mutex __attribute__((unused)))
+{
+#if PAWL_CHECKED
+    return mutex->site;
+#else
+    return NULL;
+#endif
+}
+
+static void release(pawl_guard *guard, bool cancelled)
+{
+    if (!cancelled) {
+        pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "a task ends while it holds a mutex" : NULL,
+                  site_of(mutex_of(guard)), NULL);
+    }
+    pass_on(mutex_of(guard));
+}
+
+bool pawl_mutex_is_held_by(const pawl_mutex *mutex, pawl_task *task)
+{
+    return task && mutex->holder && pawl_task_root(mutex->holder) == pawl_task_root(task);
+}
+
+/* A branch may wait for its sibling, but not for a task that is waiting for the branch. */
+static void require_no_relock(const pawl_mutex *mutex, const pawl_task *task, const pawl_site *site)
+{
+    for (; PAWL_CHECKED && task; task = pawl_task_parent(task)) {
+        if (task == mutex->holder) {
+            pawl_fail(PAWL_FAULT_MISUSE, "a task locks a mutex that it holds", site,
+                      site_of(mutex));
+        }
+    }
+}
+
+PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mutex,
+                                           const pawl_site *site)
+{
+    pawl_wait_begin(waiter);
+    if (__builtin_expect(!mutex->holder, true)) {
+        hold(mutex, (pawl_task *)waiter, site);
+        return PAWL_DONE;
+    }
+    require_no_relock(mutex, (pawl_task *)waiter, site);
+    if (PAWL_CHECKED) {
+        waiter->source = site;
+    }
+    const pawl_status parked = pawl_park_watched(&mutex->waiters, waiter, waiters_changed);
+    if (pawl_interrupt_executors || waiter->priority > mutex->holder->waiter.priority) {
+        waiters_changed(&mutex->waiters);
+    }
+    return parked;
+}
+
+bool pawl_mutex_take(pawl_mutex *mutex, pawl_task *task, const pawl_site *site)
+{
+    const uint32_t state = pawl_critical_enter();
+    const bool is_free = !mutex->holder;
+    if (is_free) {
+        hold(mutex, task ? task : &nobody, site);
+    }
+    pawl_critical_exit(state);
+    return is_free;
+}
+
+PAWL_HOT void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site)
+{
+    const uint32_t state = pawl_critical_enter();
+    if (PAWL_CHECKED && mutex->holder != &nobody &&
+        !pawl_mutex_is_held_by(mutex, pawl_current_task())) {
+        pawl_fail(PAWL_FAULT_MISUSE,
+                  mutex->holder ? "a mutex is unlocked by other than its holder"
+                                : "a mutex is unlocked that is not locked",
+                  site, mutex->holder ? site_of(mutex) : NULL);
+    }
+    pawl_guard_remove(mutex->holder, &mutex->guard);
+    /* Not the queue itself, as a waiter that has just been cancelled may still be lending. */
+    if (__builtin_expect(mutex->waiters.changed != NULL, false)) {
+        pass_on(mutex);
+    } else {
+        mutex->holder = NULL;
+    }
+    pawl_critical_exit(state);
+}

@@ -1,0 +1,242 @@
+/* The parent parks while its branches run. The last to be done with resumes it. */
+#include "cancel.h"
+#include "ready.h"
+
+#include <pawl/select.h>
+
+enum { NO_WINNER = UINT8_MAX };
+
+typedef PAWL_BRANCHES(1) any_branches;
+
+static pawl_task *branch_at(const pawl_group *group, unsigned index)
+{
+    return &((pawl_branch *)((uintptr_t)group + offsetof(any_branches, branch)))[index].task;
+}
+
+static unsigned index_of(const pawl_task *branch)
+{
+    const pawl_branch *self = (const pawl_branch *)branch;
+    return (unsigned)(self - (const pawl_branch *)branch_at(self->group, 0));
+}
+
+static bool is_live(const pawl_task *branch)
+{
+    return branch->continuation.poll != NULL;
+}
+
+/* Each live branch in turn, as `branch`. */
+#define FOR_EACH_BRANCH(branch, group)                                                             \
+    for (pawl_task *branch = next_live(group, 0); branch;                                          \
+         branch = next_live(group, index_of(branch) + 1))
+
+static pawl_task *next_live(const pawl_group *group, unsigned index)
+{
+    while (index < group->started && !is_live(branch_at(group, index))) {
+        index++;
+    }
+    return index < group->started ? branch_at(group, index) : NULL;
+}
+
+/* The first grant takes the other plain waits off their queues, under the same mask. */
+static void decide(pawl_group *group, const pawl_task *winner)
+{
+    if (group->waits_for_all || group->winner != NO_WINNER) {
+        return;
+    }
+    group->winner = (uint8_t)index_of(winner);
+    FOR_EACH_BRANCH (branch, group) {
+        if (branch->waiter.executor == &group->stand_in) {
+            branch->waiter.executor = group->parent->waiter.executor;
+            pawl_task_detach(branch);
+        }
+    }
+}
+
+static void granted(pawl_executor *stand_in)
+{
+    pawl_task *winner = (pawl_task *)pawl_queue_pop(&stand_in->ready);
+    pawl_group *group = ((pawl_branch *)winner)->group;
+    winner->waiter.executor = group->parent->waiter.executor;
+    decide(group, winner);
+    pawl_wake(&winner->waiter);
+}
+
+static void cancel_branch(pawl_task *branch)
+{
+    pawl_task_withdraw(branch);
+    pawl_guards_release(branch, true);
+    branch->continuation.poll = NULL;
+}
+
+/* ---- The branches as a guard of their parent ---- */
+
+static void release(pawl_guard *guard, bool cancelled __attribute__((unused)))
+{
+    FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
+        cancel_branch(branch);
+    }
+}
+
+static void follows(pawl_guard *guard)
+{
+    FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
+        pawl_priority_review(branch);
+    }
+}
+
+static bool is_busy(const pawl_guard *guard)
+{
+    const pawl_group *group = (const pawl_group *)guard;
+    bool busy = group->winner != NO_WINNER;
+    FOR_EACH_BRANCH (branch, group) {
+        busy = busy || pawl_task_is_busy(branch);
+    }
+    return busy;
+}
+
+static void detach(pawl_guard *guard)
+{
+    FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
+        pawl_task_detach(branch);
+    }
+}
+
+static const pawl_guard_kind kind = {
+    .release = release, .follows = follows, .is_busy = is_busy, .detach = detach};
+
+/* ---- A branch's end ---- */
+
+/* What the branch holds, a mutex that it locked above all, is now its parent's. It goes below the
+   group's own guard, in the same order. */
+static void pass_guards_on(pawl_task *branch, pawl_group *group)
+{
+    if (!branch->guards) {
+        return;
+    }
+    pawl_guard **end = &branch->guards;
+    for (; *end; end = &(*end)->next) {
+        (*end)->kind->moved(*end, group->parent);
+    }
+    *end = group->guard.next;
+    group->guard.next = branch->guards;
+    branch->guards = NULL;
+    pawl_priority_review(branch);
+    pawl_priority_review(group->parent);
+}
+
+/* Returns false if some loser must run first. */
+static bool cancel_losers(pawl_group *group, const pawl_task *winner)
+{
+    bool all_gone = true;
+    FOR_EACH_BRANCH (branch, group) {
+        if (branch != winner && pawl_task_is_busy(branch)) {
+            all_gone = false;
+        } else if (branch != winner) {
+            cancel_branch(branch);
+        }
+    }
+    return all_gone;
+}
+
+/* The winner stays live until it has cancelled the rest. */
+static void retire(pawl_task *branch, pawl_group *group)
+{
+    group->finished |= (uint8_t)(1U << index_of(branch));
+    decide(group, branch);
+    pass_guards_on(branch, group);
+    if (group->winner == index_of(branch) && !cancel_losers(group, branch)) {
+        pawl_make_ready(branch->waiter.executor, &branch->waiter);
+    } else {
+        branch->continuation.poll = NULL;
+    }
+}
+
+static void end_group(pawl_group *group)
+{
+    pawl_guard_remove(group->parent, &group->guard);
+    if (!group->waits_for_all) {
+        const unsigned effective = group->finished & ~(unsigned)group->timers;
+        if (effective && !(effective >> group->winner & 1U)) {
+            group->winner = (uint8_t)__builtin_ctz(effective);
+        }
+        group->finished = (uint8_t)(effective | 1U << group->winner);
+        group->parent->waiter.amount = branch_at(group, group->winner)->waiter.amount;
+    }
+    for (unsigned i = 0; i < group->started; i++) {
+        bool *unconfirmed = ((pawl_branch *)branch_at(group, i))->unconfirmed;
+        if (unconfirmed && group->finished >> i & 1U) {
+            *unconfirmed = false;
+        }
+    }
+}
+
+static void finish_branch(pawl_task *branch)
+{
+    pawl_group *group = ((pawl_branch *)branch)->group;
+    pawl_port_mask();
+    retire(branch, group);
+    if (!next_live(group, 0)) {
+        end_group(group);
+        group->parent->waiter.place = 0;
+        pawl_waiter_note(&group->parent->waiter, PAWL_TASK_RUNNING);
+        pawl_task_resume(group->parent);
+    }
+}
+
+/* ---- Starting. Interrupts stay masked from one plain wait to the next. ---- */
+
+void pawl_group_open(pawl_group *group, pawl_waiter *parent, bool waits_for_all)
+{
+    pawl_require_lasting(group);
+    pawl_wait_begin(parent);
+    pawl_select_granted = granted;
+    *group = (pawl_group){.stand_in = {.doorbell = PAWL_DOORBELL_SELECT},
+                          .parent = (pawl_task *)parent,
+                          .winner = NO_WINNER,
+                          .waits_for_all = waits_for_all};
+    pawl_guard_add(group->parent, &group->guard, &kind);
+}
+
+pawl_waiter *pawl_branch_open(pawl_group *group)
+{
+    if (group->winner != NO_WINNER) {
+        return NULL;
+    }
+    pawl_task *branch = branch_at(group, group->started++);
+    ((pawl_branch *)branch)->group = group;
+    ((pawl_branch *)branch)->unconfirmed = NULL;
+    pawl_task_serve(branch, group->parent, finish_branch);
+    branch->waiter.is_branch = true;
+    return &branch->waiter;
+}
+
+void pawl_branch_close(pawl_group *group, pawl_status status)
+{
+    pawl_task *branch = branch_at(group, group->started - 1U);
+    if (!status.suspended) {
+        retire(branch, group);
+        return;
+    }
+    const bool is_compound = branch->continuation.state || branch->guards;
+    const pawl_queue *queue = pawl_parked_on(&branch->waiter);
+    if (is_compound) {
+        return;
+    }
+    if (branch->waiter.is_asleep || queue == &branch->waiter.executor->ready) {
+        group->timers |= (uint8_t)(1U << index_of(branch));
+    } else if (queue && !group->waits_for_all) {
+        branch->waiter.executor = &group->stand_in;
+    }
+}
+
+pawl_status pawl_group_close(pawl_group *group)
+{
+    if (!next_live(group, 0)) {
+        end_group(group);
+        return PAWL_DONE;
+    }
+    /* Its wait is not granted, though it is on no queue. */
+    group->parent->waiter.place = (uintptr_t)&group->stand_in.ready;
+    pawl_waiter_note(&group->parent->waiter, PAWL_TASK_WAITING);
+    return PAWL_SUSPENDED;
+}

@@ -1,0 +1,120 @@
+#include "supervisor.h"
+
+pawl_supervision pawl_supervising;
+
+static unsigned all_loans;
+
+static struct {
+    unsigned loans;
+    uint8_t lent;  /* The most, since it last had no loan. */
+    uint8_t claim; /* The priority of what the executor is in the middle of, or more. */
+} levels[PAWL_IRQ_PRIORITY_MAX + 1];
+
+static pawl_executor *next_executor(const pawl_executor *executor)
+{
+    pawl_interrupt_executor *next = executor == &pawl_main_executor
+                                        ? pawl_interrupt_executors
+                                        : ((const pawl_interrupt_executor *)executor)->next;
+    return next ? &next->executor : NULL;
+}
+
+#define FOR_EACH_EXECUTOR(each)                                                                    \
+    for (pawl_executor *each = &pawl_main_executor; each; each = next_executor(each))
+
+static bool wants_more_than(const pawl_executor *executor, unsigned priority)
+{
+    const pawl_waiter *first = executor->ready.first;
+    /* If its alarm has rung, the holder may be what is due. */
+    return levels[executor->level].loans &&
+           (levels[executor->level].claim > priority || (first && first->priority > priority) ||
+            (executor->gate == PAWL_GATE_ALARM && levels[executor->level].lent > priority));
+}
+
+static bool must_hold_back(const pawl_executor *executor, unsigned priority)
+{
+    FOR_EACH_EXECUTOR (other) {
+        if (other->level < executor->level && wants_more_than(other, priority)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Has those that may be holding back think again. */
+static void notify_above(unsigned level)
+{
+    FOR_EACH_EXECUTOR (other) {
+        if (other->level > level && other->ready.first) {
+            pawl_executor_notify(other);
+        }
+    }
+}
+
+static void poll_next(pawl_executor *executor)
+{
+    pawl_waiter *next =
+        pawl_supervising.choose ? pawl_supervising.choose(executor) : executor->ready.first;
+    /* An abort may have taken it while the choice was made. */
+    if (next && pawl_queue_remove(&executor->ready, next)) {
+        if (pawl_supervising.poll) {
+            pawl_supervising.poll((pawl_task *)next);
+        } else {
+            pawl_task_poll((pawl_task *)next);
+        }
+    }
+}
+
+static bool supervise(pawl_executor *executor)
+{
+    const unsigned level = executor->level;
+    if (executor->gate == PAWL_GATE_ALARM) {
+        levels[level].claim = levels[level].lent;
+        pawl_timers_expire(executor);
+    }
+    if (executor->gate == PAWL_GATE_ALARM) {
+        return true;
+    }
+    const bool is_wanted = all_loans || pawl_supervising.choose || pawl_supervising.poll;
+    executor->gate = is_wanted ? PAWL_GATE_SUPERVISED : PAWL_GATE_OPEN;
+
+    const pawl_waiter *first = executor->ready.first;
+    const bool may_run = first && !(all_loans && must_hold_back(executor, first->priority));
+    levels[level].claim = may_run ? first->priority : 0;
+    if (levels[level].loans) {
+        notify_above(level);
+    }
+    if (may_run && is_wanted) {
+        poll_next(executor);
+    }
+    return may_run;
+}
+
+void pawl_supervise(void)
+{
+    pawl_supervisor = supervise;
+    FOR_EACH_EXECUTOR (each) {
+        if (each->gate == PAWL_GATE_OPEN) {
+            each->gate = PAWL_GATE_SUPERVISED;
+        }
+    }
+}
+
+void pawl_loan_begin(pawl_executor *borrower, unsigned priority)
+{
+    const unsigned level = borrower->level;
+    all_loans++;
+    if (levels[level].loans++ == 0 || priority > levels[level].lent) {
+        levels[level].lent = (uint8_t)priority;
+    }
+    /* It may be in the middle of the holder. It corrects this before its next poll. */
+    levels[level].claim = levels[level].lent;
+    pawl_supervise();
+    pawl_executor_notify(borrower);
+}
+
+void pawl_loan_end(unsigned borrowers_level)
+{
+    all_loans--;
+    levels[borrowers_level].loans--;
+    notify_above(borrowers_level);
+}

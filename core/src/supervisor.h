@@ -1,0 +1,23 @@
+/* Scheduling that goes beyond "run the first ready task". While any of it is wanted, the executors'
+   gates stay shut and each poll goes through the supervisor. Call these masked. */
+#pragma once
+
+#include "ready.h"
+
+typedef struct {
+    /* Picks from the ready queue, which is not empty, without taking it off. It may open gaps, and
+       returns NULL to be asked again. */
+    pawl_waiter *(*choose)(pawl_executor *executor);
+    void (*poll)(pawl_task *task);
+} pawl_supervision;
+
+/* Set a member, and then call pawl_supervise. */
+extern pawl_supervision pawl_supervising;
+void pawl_supervise(void);
+
+/* A task of this executor holds what a task of a higher one, at this priority, waits for. The
+   holder cannot move up, as its executor may be in the middle of it, and its fellow tasks count on
+   not being preempted by it. So the executors above hold back their less urgent tasks while it can
+   run. */
+void pawl_loan_begin(pawl_executor *borrower, unsigned priority);
+void pawl_loan_end(unsigned borrowers_level);

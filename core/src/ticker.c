@@ -1,0 +1,46 @@
+#include <pawl/select.h>
+#include <pawl/ticker.h>
+#include <pawl/wait.h>
+
+__attribute__((noinline)) static void miss(pawl_ticker *ticker, pawl_instant now)
+{
+    const uint64_t late_us = now.us - ticker->last.us;
+    const uint64_t dropped =
+        ticker->policy == PAWL_CATCH_UP ? 0 : (late_us - 1) / ticker->period.us;
+    ticker->missed =
+        dropped < UINT32_MAX - ticker->missed ? ticker->missed + (uint32_t)dropped + 1 : UINT32_MAX;
+    ticker->last.us =
+        ticker->policy == PAWL_DELAY ? now.us : ticker->last.us + dropped * ticker->period.us;
+}
+
+PAWL_HOT void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now)
+{
+    PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
+    ticker->last = pawl_after(ticker->last, ticker->period);
+    if (__builtin_expect(ticker->last.us < now.us, false)) {
+        miss(ticker, now);
+    }
+}
+
+__attribute__((noinline)) static void next_after_or_in_select(pawl_waiter *waiter,
+                                                              pawl_ticker *ticker)
+{
+    if (!ticker->is_owed) {
+        pawl_ticker_advance(ticker, pawl_port_now());
+    }
+    /* An async function that is cancelled loses its tick, along with all else that it has done. */
+    ticker->is_owed = waiter->is_branch && !((pawl_task *)waiter)->continuation.state;
+    if (ticker->is_owed) {
+        ((pawl_branch *)waiter)->unconfirmed = &ticker->is_owed;
+    }
+}
+
+void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
+{
+    if (__builtin_expect(waiter->is_branch || ticker->is_owed, false)) {
+        next_after_or_in_select(waiter, ticker);
+    } else {
+        pawl_ticker_advance(ticker, pawl_port_now());
+    }
+    pawl_sleep_until_start(waiter, ticker->last);
+}
