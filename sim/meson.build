@@ -39,7 +39,8 @@ sim_common_flags = sim_abi_flags + sim_sanitizer_flags + [
   '-fsanitize-coverage=trace-pc',
 ]
 sim_flags = {
-  'gcc': sim_common_flags,
+  # The ends of lifetimes would fill otherwise empty blocks, each of which gets a hook.
+  'gcc': sim_common_flags + ['-fstack-reuse=none'],
   # clang would leave the hook out of a loop of one block, and delete an endless loop or a null
   # access along with all that follows it.
   'clang': sim_common_flags + [

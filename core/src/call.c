@@ -3,7 +3,7 @@
 #include <pawl/guard.h>
 #include <pawl/wait.h>
 
-pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link)
+pawl_call_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link)
 {
     pawl_require_lasting(link);
     pawl_require_may_wait(waiter);
@@ -15,11 +15,11 @@ pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link
     poll(task);
     if (task->continuation.state) {
         link->caller = caller;
-        return PAWL_SUSPENDED;
+        return (pawl_call_status){.suspended = true};
     }
     task->continuation = caller;
     pawl_port_mask();
-    return PAWL_DONE;
+    return (pawl_call_status){.suspended = false};
 }
 
 void pawl_call_finish(pawl_task *task)

@@ -14,9 +14,7 @@ static inline void pawl_tell_watcher(const pawl_waiter *waiter)
 {
     if (!waiter->is_asleep && waiter->place & PAWL_PLACE_WATCHED) {
         pawl_watched_queue *queue = (pawl_watched_queue *)pawl_parked_on(waiter);
-        if (queue->changed) {
-            queue->changed(queue);
-        }
+        queue->changed(queue);
     }
 }
 

@@ -22,31 +22,34 @@ PAWL_INLINE bool fits_in_waiter(const pawl_channel_layout *layout)
     return layout->element_size <= sizeof((pawl_waiter *)NULL)->value;
 }
 
-/* Without slots, a channel is both empty and full, and only its waiters tell which they are. */
 PAWL_INLINE bool first_waiter_is(const pawl_channel *channel, unsigned role)
 {
     return channel->waiters.first && (channel->waiters.first->amount & PAWL_CHANNEL_SENDER) == role;
 }
 
-static void append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
+static bool append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
 {
+    if (channel->is_closed || channel->count == layout->capacity) {
+        return false;
+    }
     pawl_copy_element(slot(channel, layout, channel->count++), source, layout->element_size);
+    return true;
+}
+
+PAWL_INLINE bool hand_off(pawl_channel *channel, size_t size, const void *source)
+{
+    if (channel->is_closed || !first_waiter_is(channel, PAWL_CHANNEL_RECEIVER)) {
+        return false;
+    }
+    pawl_waiter *receiver = pawl_queue_pop(&channel->waiters);
+    pawl_copy_element(receiver->destination, source, size);
+    pawl_wake(receiver);
+    return true;
 }
 
 PAWL_INLINE bool put(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
 {
-    if (channel->is_closed || (channel->count == layout->capacity &&
-                               (layout->capacity || !first_waiter_is(channel, 0)))) {
-        return false;
-    }
-    pawl_waiter *receiver = pawl_queue_pop(&channel->waiters);
-    if (receiver) {
-        pawl_copy_element(receiver->destination, source, layout->element_size);
-        pawl_wake(receiver);
-    } else {
-        append(channel, layout, source);
-    }
-    return true;
+    return hand_off(channel, layout->element_size, source) || append(channel, layout, source);
 }
 
 static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
@@ -72,7 +75,7 @@ static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout
 
 PAWL_INLINE bool take(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
 {
-    if (!channel->count && (layout->capacity || !first_waiter_is(channel, PAWL_CHANNEL_SENDER))) {
+    if (!channel->count && !first_waiter_is(channel, PAWL_CHANNEL_SENDER)) {
         return false;
     }
     take_oldest(channel, layout, destination);
@@ -99,9 +102,12 @@ PAWL_INLINE pawl_status park(pawl_waiter *waiter, pawl_channel *channel)
     return pawl_park(&channel->waiters, waiter);
 }
 
-static pawl_status park_sender(pawl_waiter *waiter, pawl_channel *channel,
-                               const pawl_channel_layout *layout, const void *source)
+PAWL_RARE pawl_status send_or_park(pawl_channel *channel, const pawl_channel_layout *layout,
+                                   const void *source, pawl_waiter *waiter)
 {
+    if (put(channel, layout, source)) {
+        return PAWL_DONE;
+    }
     const pawl_status status = park(waiter, channel);
     if (fits_in_waiter(layout)) {
         pawl_copy_element(waiter->value, source, layout->element_size);
@@ -130,18 +136,24 @@ PAWL_HOT bool pawl_channel_take(pawl_channel *channel, const pawl_channel_layout
     return received;
 }
 
-PAWL_HOT pawl_status pawl_channel_send_start(pawl_waiter *waiter, pawl_channel *channel,
+PAWL_HOT pawl_status pawl_channel_send_start(pawl_channel *channel,
                                              const pawl_channel_layout *layout, const void *source,
-                                             unsigned flags)
+                                             pawl_waiter *waiter, unsigned flags)
 {
     pawl_wait_begin(waiter);
-    waiter->amount = (uint16_t)(flags | PAWL_CHANNEL_SENDER);
-    return put(channel, layout, source) ? PAWL_DONE : park_sender(waiter, channel, layout, source);
+    waiter->amount = (uint16_t)flags;
+    /* The commonest send of all, with its size spelled out for a build that does not inline. */
+    if (PAWL_CHECKED && layout->element_size == sizeof(uint32_t) &&
+        hand_off(channel, sizeof(uint32_t), source)) {
+        return PAWL_DONE;
+    }
+    return send_or_park(channel, layout, source, waiter);
 }
 
-PAWL_HOT pawl_status pawl_channel_receive_start(pawl_waiter *waiter, pawl_channel *channel,
+PAWL_HOT pawl_status pawl_channel_receive_start(pawl_channel *channel,
                                                 const pawl_channel_layout *layout,
-                                                void *destination, unsigned flags)
+                                                void *destination, pawl_waiter *waiter,
+                                                unsigned flags)
 {
     pawl_wait_begin(waiter);
     waiter->amount = (uint16_t)flags;
@@ -181,24 +193,26 @@ PAWL_HOT bool pawl_channel_take_local(pawl_channel *channel, const pawl_channel_
                                   : take(channel, layout, destination);
 }
 
-PAWL_HOT pawl_status pawl_channel_send_start_local(pawl_waiter *waiter, pawl_channel *channel,
+PAWL_HOT pawl_status pawl_channel_send_start_local(pawl_channel *channel,
                                                    const pawl_channel_layout *layout,
-                                                   const void *source, unsigned flags)
+                                                   const void *source, pawl_waiter *waiter,
+                                                   unsigned flags)
 {
     pawl_require_may_wait(waiter);
     waiter->amount = 0;
     return !channel->waiters.first && put(channel, layout, source)
                ? PAWL_DONE
-               : pawl_channel_send_start(waiter, channel, layout, source, flags);
+               : pawl_channel_send_start(channel, layout, source, waiter, flags);
 }
 
-PAWL_HOT pawl_status pawl_channel_receive_start_local(pawl_waiter *waiter, pawl_channel *channel,
+PAWL_HOT pawl_status pawl_channel_receive_start_local(pawl_channel *channel,
                                                       const pawl_channel_layout *layout,
-                                                      void *destination, unsigned flags)
+                                                      void *destination, pawl_waiter *waiter,
+                                                      unsigned flags)
 {
     pawl_require_may_wait(waiter);
     waiter->amount = 0;
     return !channel->waiters.first && take(channel, layout, destination)
                ? PAWL_DONE
-               : pawl_channel_receive_start(waiter, channel, layout, destination, flags);
+               : pawl_channel_receive_start(channel, layout, destination, waiter, flags);
 }

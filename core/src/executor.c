@@ -1,5 +1,7 @@
 #include "ready.h"
 
+#include <pawl/mutex.h>
+
 pawl_executor pawl_main_executor;
 uintptr_t pawl_task_stack_top;
 
@@ -25,10 +27,11 @@ void pawl_run(void)
         pawl_port_sleep();
         pawl_admit_interrupts();
     }
+#if PAWL_CHECKED
+    pawl_running.task = NULL;
+    pawl_task_stack_top = 0;
+#endif
     pawl_port_unmask();
-    if (PAWL_CHECKED) {
-        pawl_task_stack_top = 0;
-    }
 }
 
 /* Spawning is rare, and has many callers. */
@@ -53,6 +56,11 @@ void pawl_task_finish(pawl_task *task)
 void pawl_task_end(pawl_task *task, bool cancelled)
 {
     pawl_guard *handle = task->guards ? pawl_guards_release(task, cancelled) : NULL;
+#if PAWL_CHECKED
+    if (task->held) {
+        pawl_fail(PAWL_FAULT_MISUSE, "a task ends while it holds a mutex", task->held->site, NULL);
+    }
+#endif
     pawl_live_tasks--;
     task->continuation.poll = NULL;
     pawl_waiter_note(&task->waiter, PAWL_TASK_FINISHED);

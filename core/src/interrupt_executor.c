@@ -24,6 +24,13 @@ void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(voi
 PAWL_HOT void pawl_executor_serve(pawl_executor *executor)
 {
     pawl_port_mask();
+#if PAWL_CHECKED
+    const pawl_running_task preempted = pawl_running;
+    pawl_running.context = pawl_port_context();
+#endif
     pawl_run_ready_tasks(executor);
+#if PAWL_CHECKED
+    pawl_running = preempted;
+#endif
     pawl_port_unmask();
 }

@@ -10,16 +10,21 @@ static pawl_mutex *mutex_of(const pawl_guard *guard)
     return (pawl_mutex *)guard;
 }
 
+static unsigned most_urgent(const pawl_mutex *mutex)
+{
+    return mutex->waiters.queue.first ? mutex->waiters.queue.first->priority : 0;
+}
+
 static unsigned lends(const pawl_guard *guard)
 {
-    const pawl_waiter *first = mutex_of(guard)->waiters.queue.first;
-    return first ? first->priority : 0;
+    mutex_of(guard)->has_lent = true;
+    return most_urgent(mutex_of(guard));
 }
 
 /* Within an executor a priority is enough. Across them, the supervisor must know. */
 static void review_loan(pawl_mutex *mutex)
 {
-    const unsigned priority = lends(&mutex->guard);
+    const unsigned priority = most_urgent(mutex);
     const unsigned former = mutex->borrower;
     mutex->borrower = 0;
     if (mutex->holder && mutex->holder != &nobody) {
@@ -54,15 +59,53 @@ static void moved(pawl_guard *guard, pawl_task *holder)
 
 static const pawl_guard_kind kind = {.release = release, .lends = lends, .moved = moved};
 
-PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site)
+#if PAWL_CHECKED
+
+static void note_lock(pawl_mutex *mutex, const pawl_site *site)
+{
+    pawl_task *root = pawl_task_root(mutex->holder);
+    mutex->site = site;
+    mutex->next_held = root->held;
+    root->held = mutex;
+}
+
+static void note_unlock(const pawl_mutex *mutex)
+{
+    pawl_mutex **link = &pawl_task_root(mutex->holder)->held;
+    while (*link != mutex) {
+        link = &(*link)->next_held;
+    }
+    *link = mutex->next_held;
+}
+
+#define SITE_OF(mutex) ((mutex)->site)
+#else
+#define note_lock(mutex, site) ((void)(site))
+#define note_unlock(mutex) ((void)0)
+#define SITE_OF(mutex) ((void)(mutex), (const pawl_site *)NULL)
+#endif
+
+/* A task with no guard has no handle, and so unless it is a branch it cannot be cancelled. */
+PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site, bool has_waiters)
 {
     mutex->holder = task;
-    pawl_guard_add(task, &mutex->guard, &kind);
-#if PAWL_CHECKED
-    mutex->site = site;
-#else
-    (void)site;
-#endif
+    note_lock(mutex, site);
+    if (has_waiters || __builtin_expect(task->guards || task->waiter.is_branch, false)) {
+        pawl_guard_add(task, &mutex->guard, &kind);
+    }
+}
+
+/* Now that it has a waiter. It goes last, being older than all that the holder has on its list. */
+PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
+{
+    if (!mutex->guard.kind) {
+        pawl_guard **end = &mutex->holder->guards;
+        while (__builtin_expect(*end != NULL, false)) {
+            end = &(*end)->next;
+        }
+        mutex->guard = (pawl_guard){.kind = &kind};
+        *end = &mutex->guard;
+    }
 }
 
 /* The new holder was the most urgent waiter, so it has nothing to inherit. */
@@ -71,36 +114,28 @@ PAWL_INLINE void pass_on(pawl_mutex *mutex)
     pawl_task *former = mutex->holder;
     pawl_waiter *next = pawl_queue_pop(&mutex->waiters.queue);
     mutex->holder = NULL;
+    mutex->guard.kind = NULL;
     if (next) {
-        hold(mutex, (pawl_task *)next, PAWL_CHECKED ? next->source : NULL);
+        hold(mutex, (pawl_task *)next, PAWL_CHECKED ? next->source : NULL,
+             mutex->waiters.queue.first != NULL);
         pawl_wake(next);
-    }
-    if (!mutex->waiters.queue.first) {
-        mutex->waiters.changed = NULL;
     }
     if (pawl_interrupt_executors) {
         review_loan(mutex);
     }
-    if (former != &nobody && former->waiter.priority != pawl_base_priority(&former->waiter)) {
+    if (__builtin_expect(mutex->has_lent, false)) {
+        mutex->has_lent = false;
         pawl_priority_review(former);
     }
-}
-
-static const pawl_site *site_of(const pawl_mutex *mutex __attribute__((unused)))
-{
-#if PAWL_CHECKED
-    return mutex->site;
-#else
-    return NULL;
-#endif
 }
 
 static void release(pawl_guard *guard, bool cancelled)
 {
     if (!cancelled) {
         pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "a task ends while it holds a mutex" : NULL,
-                  site_of(mutex_of(guard)), NULL);
+                  SITE_OF(mutex_of(guard)), NULL);
     }
+    note_unlock(mutex_of(guard));
     pass_on(mutex_of(guard));
 }
 
@@ -115,7 +150,7 @@ static void require_no_relock(const pawl_mutex *mutex, const pawl_task *task, co
     for (; PAWL_CHECKED && task; task = pawl_task_parent(task)) {
         if (task == mutex->holder) {
             pawl_fail(PAWL_FAULT_MISUSE, "a task locks a mutex that it holds", site,
-                      site_of(mutex));
+                      SITE_OF(mutex));
         }
     }
 }
@@ -125,13 +160,14 @@ PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mute
 {
     pawl_wait_begin(waiter);
     if (__builtin_expect(!mutex->holder, true)) {
-        hold(mutex, (pawl_task *)waiter, site);
+        hold(mutex, (pawl_task *)waiter, site, false);
         return PAWL_DONE;
     }
     require_no_relock(mutex, (pawl_task *)waiter, site);
     if (PAWL_CHECKED) {
         waiter->source = site;
     }
+    list_with_holder(mutex);
     const pawl_status parked = pawl_park_watched(&mutex->waiters, waiter, waiters_changed);
     if (pawl_interrupt_executors || waiter->priority > mutex->holder->waiter.priority) {
         waiters_changed(&mutex->waiters);
@@ -144,7 +180,7 @@ bool pawl_mutex_take(pawl_mutex *mutex, pawl_task *task, const pawl_site *site)
     const uint32_t state = pawl_critical_enter();
     const bool is_free = !mutex->holder;
     if (is_free) {
-        hold(mutex, task ? task : &nobody, site);
+        hold(mutex, task ? task : &nobody, site, false);
     }
     pawl_critical_exit(state);
     return is_free;
@@ -158,11 +194,11 @@ PAWL_HOT void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site)
         pawl_fail(PAWL_FAULT_MISUSE,
                   mutex->holder ? "a mutex is unlocked by other than its holder"
                                 : "a mutex is unlocked that is not locked",
-                  site, mutex->holder ? site_of(mutex) : NULL);
+                  site, mutex->holder ? SITE_OF(mutex) : NULL);
     }
-    pawl_guard_remove(mutex->holder, &mutex->guard);
-    /* Not the queue itself, as a waiter that has just been cancelled may still be lending. */
-    if (__builtin_expect(mutex->waiters.changed != NULL, false)) {
+    note_unlock(mutex);
+    if (mutex->guard.kind) {
+        pawl_guard_remove(mutex->holder, &mutex->guard);
         pass_on(mutex);
     } else {
         mutex->holder = NULL;

@@ -67,7 +67,7 @@ PAWL_INLINE void pawl_task_poll(pawl_task *task)
     pawl_task_resume(task);
 }
 
-PAWL_INLINE void pawl_poll_until_idle(pawl_executor *executor)
+PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
 {
     for (;;) {
         while (__builtin_expect((uintptr_t)executor->ready.first > executor->gate, true)) {
@@ -82,16 +82,4 @@ PAWL_INLINE void pawl_poll_until_idle(pawl_executor *executor)
             return;
         }
     }
-}
-
-PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
-{
-#if PAWL_CHECKED
-    const pawl_running_task preempted = pawl_running;
-    pawl_running.context = pawl_port_context();
-#endif
-    pawl_poll_until_idle(executor);
-#if PAWL_CHECKED
-    pawl_running = preempted;
-#endif
 }

@@ -210,10 +210,10 @@ pawl_waiter *pawl_branch_open(pawl_group *group)
     return &branch->waiter;
 }
 
-void pawl_branch_close(pawl_group *group, pawl_status status)
+void pawl_branch_close(pawl_group *group, bool suspended)
 {
     pawl_task *branch = branch_at(group, group->started - 1U);
-    if (!status.suspended) {
+    if (!suspended) {
         retire(branch, group);
         return;
     }

@@ -2,8 +2,13 @@
 #include <pawl/ticker.h>
 #include <pawl/wait.h>
 
-__attribute__((noinline)) static void miss(pawl_ticker *ticker, pawl_instant now)
+void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now)
 {
+    PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
+    ticker->last = pawl_after(ticker->last, ticker->period);
+    if (ticker->last.us >= now.us) {
+        return;
+    }
     const uint64_t late_us = now.us - ticker->last.us;
     const uint64_t dropped =
         ticker->policy == PAWL_CATCH_UP ? 0 : (late_us - 1) / ticker->period.us;
@@ -13,17 +18,7 @@ __attribute__((noinline)) static void miss(pawl_ticker *ticker, pawl_instant now
         ticker->policy == PAWL_DELAY ? now.us : ticker->last.us + dropped * ticker->period.us;
 }
 
-PAWL_HOT void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now)
-{
-    PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
-    ticker->last = pawl_after(ticker->last, ticker->period);
-    if (__builtin_expect(ticker->last.us < now.us, false)) {
-        miss(ticker, now);
-    }
-}
-
-__attribute__((noinline)) static void next_after_or_in_select(pawl_waiter *waiter,
-                                                              pawl_ticker *ticker)
+__attribute__((noinline)) static void next_in_general(pawl_waiter *waiter, pawl_ticker *ticker)
 {
     if (!ticker->is_owed) {
         pawl_ticker_advance(ticker, pawl_port_now());
@@ -33,14 +28,17 @@ __attribute__((noinline)) static void next_after_or_in_select(pawl_waiter *waite
     if (ticker->is_owed) {
         ((pawl_branch *)waiter)->unconfirmed = &ticker->is_owed;
     }
+    pawl_sleep_until_start(waiter, ticker->last);
 }
 
 void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
 {
-    if (__builtin_expect(waiter->is_branch || ticker->is_owed, false)) {
-        next_after_or_in_select(waiter, ticker);
+    const pawl_instant next = {ticker->last.us + ticker->period.us};
+    const bool is_ahead = next.us > ticker->last.us && next.us > pawl_port_now().us;
+    if (__builtin_expect(!is_ahead || waiter->is_branch || ticker->is_owed, false)) {
+        next_in_general(waiter, ticker);
     } else {
-        pawl_ticker_advance(ticker, pawl_port_now());
+        ticker->last = next;
+        pawl_sleep_until_start(waiter, next);
     }
-    pawl_sleep_until_start(waiter, ticker->last);
 }

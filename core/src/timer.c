@@ -12,11 +12,10 @@ static uint16_t next_rank(pawl_executor *executor)
     return executor->rank_seed;
 }
 
-void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
+static void fall_asleep(pawl_waiter *waiter, pawl_instant deadline)
 {
-    pawl_require_may_wait(waiter);
     waiter->is_asleep = true;
-    pawl_port_unmask(); /* A select starts its branches masked, which the tree is too deep for. */
+    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* A handler must not take the links for a queue's. */
 
     pawl_executor *executor = waiter->executor;
     waiter->rank = next_rank(executor);
@@ -26,6 +25,24 @@ void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
     pawl_port_mask();
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
     pawl_alarm_request(executor, deadline);
+}
+
+/* A select starts its branches masked, which the tree is too deep for. */
+__attribute__((noinline)) static void fall_asleep_as_branch(pawl_waiter *waiter,
+                                                            pawl_instant deadline)
+{
+    pawl_port_unmask();
+    fall_asleep(waiter, deadline);
+}
+
+void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
+{
+    if (__builtin_expect(waiter->is_branch, false)) {
+        fall_asleep_as_branch(waiter, deadline);
+    } else {
+        pawl_require_may_wait(waiter);
+        fall_asleep(waiter, deadline);
+    }
 }
 
 void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)

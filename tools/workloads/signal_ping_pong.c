@@ -2,8 +2,9 @@
    operation is a round trip. */
 #include <pawl/pawl.h>
 
+#include <stdlib.h>
+
 static PAWL_SIGNAL(uint32_t) there, back;
-static uint32_t result;
 
 PAWL_TASK(ping, { uint32_t value; })
 {
@@ -11,16 +12,16 @@ PAWL_TASK(ping, { uint32_t value; })
         pawl_signal_set(&there, self->value);
         PAWL_AWAIT(pawl_signal_wait(&back, &self->value));
     }
-    result = self->value;
+    exit(self->value != OPERATIONS);
 }
 PAWL_END
 
 PAWL_TASK(pong, { uint32_t value; })
 {
-    do {
+    for (;;) {
         PAWL_AWAIT(pawl_signal_wait(&there, &self->value));
         pawl_signal_set(&back, self->value + 1);
-    } while (self->value + 1 < OPERATIONS);
+    }
 }
 PAWL_END
 
@@ -29,5 +30,5 @@ int main(void)
     pawl_spawn(ping, 1);
     pawl_spawn(pong, 1);
     pawl_run();
-    return result != OPERATIONS;
+    return 1;
 }

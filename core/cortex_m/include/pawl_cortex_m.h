@@ -10,7 +10,6 @@
 /* Inlining across files needs -flto, and costs flash. */
 #if defined(PAWL_RELEASE) && !defined(__OPTIMIZE_SIZE__)
 #define PAWL_HOT __attribute__((always_inline)) inline
-#define PAWL_INLINE static PAWL_HOT
 #endif
 
 /* A port that measures masked stretches defines both. */

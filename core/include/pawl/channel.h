@@ -71,7 +71,7 @@ typedef struct {
 } pawl_channel_layout;
 
 /* Flags in a waiter's `amount`. */
-enum { PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDER = 2 };
+enum { PAWL_CHANNEL_RECEIVER = 0, PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDER = 2 };
 
 #define PAWL_SCOPED_CHANNEL(type, capacity, scope_)                                                \
     struct {                                                                                       \
@@ -95,7 +95,7 @@ enum { PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDER = 2 };
 
 #define PAWL_CHANNEL_SEND(channel_, source, flags)                                                 \
     PAWL_IN_SCOPE(channel_, pawl_channel_send_start)                                               \
-    (PAWL_WAITER, PAWL_CHANNEL_PARTS(channel_), source, flags)
+    (PAWL_CHANNEL_PARTS(channel_), source, PAWL_WAITER, (flags) | PAWL_CHANNEL_SENDER)
 
 #define PAWL_CHANNEL_SEND_VALUE(channel_, value, flags)                                            \
     (PAWL_STATIC_CHECK(sizeof(channel_)->slots[0] <= sizeof(void *),                               \
@@ -104,19 +104,17 @@ enum { PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDER = 2 };
 
 #define PAWL_CHANNEL_RECEIVE(channel_, destination, flags)                                         \
     PAWL_IN_SCOPE(channel_, pawl_channel_receive_start)                                            \
-    (PAWL_WAITER, PAWL_CHANNEL_PARTS(channel_),                                                    \
-     PAWL_ELEMENT_DESTINATION((channel_)->slots[0], destination), flags)
+    (PAWL_CHANNEL_PARTS(channel_), PAWL_ELEMENT_DESTINATION((channel_)->slots[0], destination),    \
+     PAWL_WAITER, flags)
 
 typedef bool pawl_channel_putter(pawl_channel *channel, const pawl_channel_layout *layout,
                                  const void *source);
 typedef bool pawl_channel_taker(pawl_channel *channel, const pawl_channel_layout *layout,
                                 void *destination);
-typedef pawl_status pawl_channel_sender(pawl_waiter *waiter, pawl_channel *channel,
-                                        const pawl_channel_layout *layout, const void *source,
-                                        unsigned flags);
-typedef pawl_status pawl_channel_receiver(pawl_waiter *waiter, pawl_channel *channel,
-                                          const pawl_channel_layout *layout, void *destination,
-                                          unsigned flags);
+typedef pawl_status pawl_channel_sender(pawl_channel *channel, const pawl_channel_layout *layout,
+                                        const void *source, pawl_waiter *waiter, unsigned flags);
+typedef pawl_status pawl_channel_receiver(pawl_channel *channel, const pawl_channel_layout *layout,
+                                          void *destination, pawl_waiter *waiter, unsigned flags);
 
 __attribute__((warn_unused_result)) pawl_channel_putter pawl_channel_put, pawl_channel_put_local;
 pawl_channel_taker pawl_channel_take, pawl_channel_take_local;

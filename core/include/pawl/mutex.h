@@ -12,12 +12,14 @@
 
 #include <pawl/guard.h>
 
-typedef struct {
-    pawl_guard guard;
+typedef struct pawl_mutex {
+    pawl_guard guard; /* On the holder's list only once that matters; until then it has no kind. */
     pawl_task *holder;
     pawl_watched_queue waiters;
     uint8_t borrower; /* The holder's level plus one, while a higher executor's task waits. */
+    bool has_lent;    /* The holder's priority may come from it. */
 #if PAWL_CHECKED
+    struct pawl_mutex *next_held;
     const pawl_site *site; /* Where the holder locked it. */
 #endif
 } pawl_mutex;

@@ -39,9 +39,23 @@
                              statement. */
 #define pawl_port_barrier() ((void)0)
 #endif
-#ifndef PAWL_HOT /* Marks what pays for being inlined, across files and within one. */
+#ifndef PAWL_HOT /* Marks what pays for being inlined across files. */
 #define PAWL_HOT
+#endif
+
+/* As PAWL_HOT, within a file. */
+#ifdef __OPTIMIZE_SIZE__
 #define PAWL_INLINE static inline
+#else
+#define PAWL_INLINE __attribute__((always_inline)) static inline
+#endif
+
+/* Marks the rare half of a hot function. A checked build inlines nothing across files, and there
+   this keeps the common half from saving registers for the rare one. */
+#if PAWL_CHECKED
+#define PAWL_RARE __attribute__((noinline)) static
+#else
+#define PAWL_RARE PAWL_INLINE
 #endif
 
 void pawl_alarm_rang(void);

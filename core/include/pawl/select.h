@@ -77,7 +77,7 @@ typedef struct pawl_group {
      PAWL_WAITER = &(branches)->group.parent->waiter, pawl_group_close(&(branches)->group))
 
 #define PAWL_BRANCH(group, wait)                                                                   \
-    ((PAWL_WAITER = pawl_branch_open(group)) ? pawl_branch_close(group, wait) : (void)0)
+    ((PAWL_WAITER = pawl_branch_open(group)) ? pawl_branch_close(group, (wait).suspended) : (void)0)
 
 #define PAWL_COUNT(...) PAWL_NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, )
 #define PAWL_NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
@@ -94,5 +94,5 @@ typedef struct pawl_group {
 
 void pawl_group_open(pawl_group *group, pawl_waiter *parent, bool waits_for_all);
 pawl_waiter *pawl_branch_open(pawl_group *group);
-void pawl_branch_close(pawl_group *group, pawl_status status);
+void pawl_branch_close(pawl_group *group, bool suspended);
 pawl_status pawl_group_close(pawl_group *group);

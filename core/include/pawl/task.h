@@ -43,7 +43,8 @@ struct pawl_task {
     const char *name;
     uint32_t instance; /* From 1 in a pool of several, or else 0. */
     pawl_task *next_spawned;
-    uint32_t polls; /* These two count while <pawl/insight.h> is on. */
+    struct pawl_mutex *held; /* By it and its branches. */
+    uint32_t polls;          /* These two count while <pawl/insight.h> is on. */
     uint64_t run_us;
     struct { /* For a target that counts instructions. */
         uint32_t interrupted_at;
@@ -57,6 +58,11 @@ typedef struct {
     void *label;
     pawl_continuation caller; /* Set once the function has suspended. */
 } pawl_call_link;
+
+/* A call, unlike a wait, has already stored where its caller goes on. */
+typedef struct {
+    bool suspended;
+} pawl_call_status;
 
 /* ---- Defining ---- */
 
@@ -102,8 +108,13 @@ typedef struct {
         __label__ pawl_resumed;                                                                    \
         pawl_waiter *PAWL_WAITER = &pawl_self->waiter;                                             \
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
-        *pawl_label = &&pawl_resumed;                                                              \
-        if ((__VA_ARGS__).suspended) {                                                             \
+        const __auto_type pawl_started = (__VA_ARGS__);                                            \
+        if (pawl_started.suspended) {                                                              \
+            if (!PAWL_CHECKED && _Generic(pawl_started, pawl_status                                \
+                                          : true, pawl_call_status                                 \
+                                          : false)) {                                              \
+                *pawl_label = &&pawl_resumed;                                                      \
+            }                                                                                      \
             pawl_exit.finish = NULL;                                                               \
             return;                                                                                \
         }                                                                                          \
@@ -122,6 +133,7 @@ typedef struct {
     ({                                                                                             \
         name##_frame *const pawl_frame = _Generic((frame), name##_frame * : (frame));              \
         pawl_frame->fields = (name##_fields){__VA_ARGS__};                                         \
+        *pawl_label = &&pawl_resumed;                                                              \
         pawl_call_start(PAWL_WAITER, name, &pawl_frame->link);                                     \
     })
 
@@ -176,7 +188,7 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
             __attribute__((cleanup(pawl_leave_body), unused)) = {pawl_self, finish};               \
         PAWL_BODY_PRELUDE                                                                          \
         if (__builtin_expect(*pawl_label != NULL, true)) {                                         \
-            goto **pawl_label;                                                                     \
+            goto *PAWL_LABEL_TO_RESUME;                                                            \
         }
 
 /* To the compiler, a local that lives across an await is uninitialised after the resume. These
@@ -218,11 +230,15 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
                : pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "the task's pool is busy" : NULL,     \
                            PAWL_CALLER(#name), NULL))
 
+/* The simulator calls a hook in every basic block. Storing the label beforehand, and not only on
+   suspending, saves it a block; reading the label afresh saves it a register. */
 #if PAWL_CHECKED
-#define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text))
+#define PAWL_LABEL_TO_RESUME (*(void *volatile *)pawl_label)
+#define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text), *pawl_label = &&pawl_resumed)
 #define PAWL_NOTE_SPAWN(task, name, instance)                                                      \
     pawl_task_register(task, name, (uint32_t)(instance), PAWL_SITE("its start"))
 #else
+#define PAWL_LABEL_TO_RESUME (*pawl_label)
 #define PAWL_NOTE_AWAIT(text) ((void)0)
 #define PAWL_NOTE_SPAWN(task, name, instance) ((void)0)
 #endif
@@ -245,4 +261,4 @@ void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned pr
 pawl_poll pawl_task_finish, pawl_call_finish;
 void pawl_await_done(void);
 void pawl_yield_start(pawl_waiter *waiter);
-pawl_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link);
+pawl_call_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link);

@@ -22,7 +22,7 @@
 
 #if PAWL_CHECKED
 
-/* The latest poll to begin that has not ended. */
+/* The latest task of the innermost executor that is running. */
 typedef struct {
     struct pawl_task *task;
     unsigned context;
@@ -85,13 +85,14 @@ PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 
 /* `changed` is called masked, some time after a waiter has been cancelled or has moved. It may wake
    waiters. Until then the queue is right, but what depends on it is not. */
-static inline pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter *waiter,
-                                            void (*changed)(pawl_watched_queue *queue))
+PAWL_INLINE pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter *waiter,
+                                          void (*changed)(pawl_watched_queue *queue))
 {
     queue->changed = changed;
-    const pawl_status parked = pawl_park(&queue->queue, waiter);
-    waiter->place |= PAWL_PLACE_WATCHED;
-    return parked;
+    waiter->place = (uintptr_t)queue | PAWL_PLACE_WATCHED;
+    pawl_queue_push(&queue->queue, waiter);
+    pawl_waiter_note(waiter, PAWL_TASK_WAITING);
+    return PAWL_SUSPENDED;
 }
 
 /* Readies a waiter that has been given nothing, so that it can still be cancelled. */
@@ -123,8 +124,8 @@ PAWL_INLINE void pawl_executor_notify(pawl_executor *executor)
 PAWL_INLINE void pawl_wake(pawl_waiter *waiter)
 {
     pawl_executor *executor = waiter->executor;
-    waiter->place = 0;
     pawl_queue_push(&executor->ready, waiter);
+    waiter->place = 0;
     pawl_waiter_note(waiter, PAWL_TASK_READY);
     pawl_executor_notify(executor);
 }

@@ -17,7 +17,7 @@ typedef struct {
 /* A queue whose owner must hear when a waiter is cancelled, or moves to another priority. */
 typedef struct pawl_watched_queue {
     pawl_queue queue;
-    void (*changed)(struct pawl_watched_queue *queue); /* Null if it has no need to. */
+    void (*changed)(struct pawl_watched_queue *queue);
 } pawl_watched_queue;
 
 enum { PAWL_PLACE_WATCHED = 1 };
