@@ -1,0 +1,60 @@
+/* A condition variable: tasks wait on it for a change in the state that a mutex guards.
+
+       static pawl_mutex lock;
+       static pawl_condition job_added;
+       static bool has_job(void *jobs);
+
+       PAWL_AWAIT(pawl_condition_lock_when(&self->wait, &job_added, &lock, has_job, &jobs));
+       take_job(&jobs);
+       pawl_mutex_unlock(&lock);
+
+   Zero is a condition that nobody waits on. A wait needs a pawl_condition_frame in its task's
+   frame. Waiters are notified by priority, then by arrival.
+
+   The mutex is held after a wait that finishes, and not after one that is cancelled or times out,
+   just as with pawl_mutex_lock; so a cleanup cannot count on it. A waiter that is cancelled once
+   notified, while it waits for the mutex, passes the notification on. The waits are async
+   functions, so one that loses a select may yet finish: pawl_finished tells, and pawl_timed_out
+   allows for it.
+
+   A notification that finds nobody waiting is not kept, so change the state under the mutex. To
+   wait for state that a handler changes, use <pawl/waker.h>. */
+#pragma once
+
+#include <pawl/cleanup.h>
+#include <pawl/mutex.h>
+#include <pawl/waker.h>
+
+typedef struct {
+    pawl_waker waiters;
+} pawl_condition;
+
+/* Awaitable: locks the mutex at a moment when `predicate(argument)` is true. The predicate runs in
+   the task, with the mutex held: at first, and after each notification. Prefer this form, in which
+   the test cannot be forgotten and one timeout covers the whole wait. */
+#define pawl_condition_lock_when(frame, condition, mutex, predicate, argument)                     \
+    pawl_call(pawl_condition_call, frame, condition, mutex, predicate, argument,                   \
+              .site = PAWL_CALLER(#condition))
+
+/* Awaitable: unlocks the mutex, which the task must hold, waits for a notification, and locks it
+   again. Call it in a loop, as the state may change again in between. In a select, write it first:
+   a wait that is never started unlocks nothing. */
+#define pawl_condition_wait(frame, condition, mutex)                                               \
+    pawl_condition_lock_when(frame, condition, mutex, NULL, NULL)
+
+/* Both are safe in handlers, and with or without the mutex. */
+void pawl_condition_notify_one(pawl_condition *condition);
+void pawl_condition_notify_all(pawl_condition *condition);
+
+/* ---- What the macros above are made of ---- */
+
+PAWL_ASYNC_DECLARE(pawl_condition_call, {
+    pawl_condition *condition;
+    pawl_mutex *mutex;
+    bool (*predicate)(void *argument);
+    void *argument;
+    const pawl_site *site;
+    pawl_cleanup pass_on;
+});
+
+typedef pawl_condition_call_frame pawl_condition_frame;

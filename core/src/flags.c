@@ -1,0 +1,73 @@
+/* A set offers the flags to each waiter in turn, in a round of the waker. Whoever preempts a round
+   must not take flags ahead of the waiters that it has yet to reach, nor offer those waiters new
+   flags ahead of the ones that it has passed. */
+#include "rules.h"
+
+#include <pawl/flags.h>
+
+/* A waiter's `destination` is its result, and its `amount` its rule. */
+
+static uint32_t take(pawl_flags *flags, pawl_flags_rule rule, uint32_t mask)
+{
+    uint32_t taken = flags->raised & mask;
+    if (rule == PAWL_FLAGS_ONE) {
+        taken &= -taken;
+    } else if (rule == PAWL_FLAGS_ALL && taken != mask) {
+        taken = 0;
+    }
+    flags->raised &= ~taken;
+    return taken;
+}
+
+static bool serve(pawl_waker *waiters, pawl_waiter *waiter)
+{
+    pawl_flags_result *result = waiter->destination;
+    result->taken = take((pawl_flags *)waiters, (pawl_flags_rule)waiter->amount, result->mask);
+    return result->taken != 0;
+}
+
+static pawl_queue *not_yet_reached(pawl_flags *flags)
+{
+    return &flags->waiters.queues[!flags->waiters.open];
+}
+
+static void finish_preempted_round(pawl_flags *flags, uint32_t state)
+{
+    if (not_yet_reached(flags)->first) {
+        pawl_waker_wake_masked(&flags->waiters, serve, state);
+    }
+}
+
+void pawl_flags_set(pawl_flags *flags, uint32_t mask)
+{
+    const uint32_t state = pawl_critical_enter();
+    finish_preempted_round(flags, state);
+    flags->raised |= mask;
+    pawl_waker_wake_masked(&flags->waiters, serve, state);
+    pawl_critical_exit(state);
+}
+
+uint32_t pawl_flags_take(pawl_flags *flags, pawl_flags_rule rule, uint32_t mask)
+{
+    const uint32_t state = pawl_critical_enter();
+    finish_preempted_round(flags, state);
+    const uint32_t taken = take(flags, rule, mask);
+    pawl_critical_exit(state);
+    return taken;
+}
+
+pawl_status pawl_flags_wait_start(pawl_waiter *waiter, pawl_flags *flags, pawl_flags_rule rule,
+                                  uint32_t mask, pawl_flags_result *result, const pawl_site *site)
+{
+    PAWL_REQUIRE_AT(mask, "a task waits for an empty mask of flags", site, NULL);
+    pawl_require_lasting(result);
+    *result = (pawl_flags_result){.mask = mask};
+    pawl_wait_begin(waiter);
+    waiter->destination = result;
+    waiter->amount = rule;
+    /* A wait may not unmask, so it joins a round that it cannot finish. */
+    if (!pawl_would_lead(not_yet_reached(flags), waiter)) {
+        return pawl_park(not_yet_reached(flags), waiter);
+    }
+    return serve(&flags->waiters, waiter) ? PAWL_DONE : pawl_waker_park(&flags->waiters, waiter);
+}

@@ -1,0 +1,21 @@
+/* Rules that several primitives share. */
+#pragma once
+
+#include <pawl/guard.h>
+#include <pawl/wait.h>
+
+/* As PAWL_REQUIRE, with the caller's site and that of what it conflicts with. */
+#define PAWL_REQUIRE_AT(condition, message, site, earlier)                                         \
+    (!PAWL_CHECKED || (condition) ? (void)0 : pawl_fail(PAWL_FAULT_MISUSE, message, site, earlier))
+
+/* Whether a newcomer would go to the head of the queue, and so may be served without barging. */
+static inline bool pawl_would_lead(const pawl_queue *queue, const pawl_waiter *newcomer)
+{
+    return !queue->first || queue->first->priority < newcomer->priority;
+}
+
+/* Whether the caller is that task, or a branch of the same task. Only checked builds can tell. */
+static inline bool pawl_caller_is(pawl_task *task)
+{
+    return pawl_current_task() && pawl_task_root(pawl_current_task()) == pawl_task_root(task);
+}

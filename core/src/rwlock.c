@@ -1,0 +1,150 @@
+#include "loan.h"
+#include "rules.h"
+
+#include <pawl/rwlock.h>
+
+/* A waiter's `destination` is its hold, and its `mode` says that it writes. */
+
+/* The one hold that inherits, or NULL. To review every reader would take a masked stretch that
+   grows with their number. */
+static pawl_rwlock_hold *earliest_hold(const pawl_rwlock *lock)
+{
+    char *node = (char *)lock->holds.first;
+    return node ? (pawl_rwlock_hold *)(node - offsetof(pawl_rwlock_hold, node)) : NULL;
+}
+
+static unsigned lends(const pawl_guard *guard)
+{
+    const pawl_rwlock_hold *hold = (const pawl_rwlock_hold *)guard;
+    const pawl_waiter *head = pawl_turnstile_head(&hold->lock->turnstile);
+    return head && hold == earliest_hold(hold->lock) ? head->priority : 0;
+}
+
+static void review_inheritance(pawl_turnstile *turnstile)
+{
+    pawl_rwlock *lock = (pawl_rwlock *)turnstile;
+    const pawl_rwlock_hold *heir = earliest_hold(lock);
+    pawl_task *task = heir ? heir->task : NULL;
+    if (pawl_interrupt_executors) {
+        pawl_loan_review(&lock->borrower, task, task ? lends(&heir->guard) : 0);
+    }
+    if (task) {
+        pawl_priority_review(task);
+    }
+}
+
+static void end_hold(pawl_rwlock_hold *hold, uint32_t state)
+{
+    pawl_rwlock *lock = hold->lock;
+    hold->lock = NULL;
+    pawl_list_remove(&lock->holds, &hold->node);
+    if (hold->task) {
+        pawl_priority_review(hold->task);
+    }
+    pawl_turnstile_advance(&lock->turnstile, state);
+}
+
+static void release(pawl_guard *guard, bool cancelled)
+{
+    pawl_rwlock_hold *hold = (pawl_rwlock_hold *)guard;
+    PAWL_REQUIRE_AT(cancelled, "a task ends while it holds a read-write lock", hold->site, NULL);
+    end_hold(hold, 0);
+}
+
+static void moved(pawl_guard *guard, pawl_task *holder)
+{
+    ((pawl_rwlock_hold *)guard)->task = holder;
+}
+
+static const pawl_guard_kind kind = {.release = release, .lends = lends, .moved = moved};
+
+static bool is_free_for(const pawl_rwlock *lock, bool writes)
+{
+    return !lock->holds.first || !(writes || lock->is_exclusive);
+}
+
+static void require_unused(const pawl_rwlock_hold *hold, const pawl_site *site)
+{
+    PAWL_REQUIRE_AT(!hold->lock, "this hold is already in use", site, hold->site);
+}
+
+static void begin_hold(pawl_rwlock *lock, pawl_rwlock_hold *hold, bool writes, pawl_task *task)
+{
+    require_unused(hold, hold->site); /* Two waits may have been given the same one. */
+    hold->lock = lock;
+    hold->task = task;
+    lock->is_exclusive = writes;
+    pawl_list_append(&lock->holds, &hold->node);
+    if (task) {
+        pawl_guard_add(task, &hold->guard, &kind);
+    }
+}
+
+static bool admits(const pawl_turnstile *turnstile, const pawl_waiter *waiter)
+{
+    return is_free_for((const pawl_rwlock *)turnstile, waiter->mode);
+}
+
+static void grant(pawl_turnstile *turnstile, pawl_waiter *waiter)
+{
+    begin_hold((pawl_rwlock *)turnstile, waiter->destination, waiter->mode, (pawl_task *)waiter);
+}
+
+static const pawl_turnstile_rules rules = {
+    .admits = admits, .grant = grant, .head_changed = review_inheritance};
+
+/* A branch may wait for its sibling, but not for a task that is waiting for the branch. */
+static void require_no_relock(const pawl_rwlock *lock, const pawl_task *task, const pawl_site *site)
+{
+    for (; PAWL_CHECKED && task; task = pawl_task_parent(task)) {
+        for (const pawl_guard *guard = task->guards; guard; guard = guard->next) {
+            const pawl_rwlock_hold *hold = (const pawl_rwlock_hold *)guard;
+            PAWL_REQUIRE_AT(guard->kind != &kind || hold->lock != lock,
+                            "a task waits for a read-write lock that it holds", site, hold->site);
+        }
+    }
+}
+
+pawl_status pawl_rwlock_lock_start(pawl_waiter *waiter, pawl_rwlock *lock, pawl_rwlock_hold *hold,
+                                   bool writes, const pawl_site *site)
+{
+    pawl_require_lasting(hold);
+    pawl_wait_begin(waiter);
+    require_no_relock(lock, (pawl_task *)waiter, site);
+    require_unused(hold, site);
+    hold->site = site;
+    waiter->destination = hold;
+    waiter->mode = writes;
+    return pawl_turnstile_enter(&lock->turnstile, &rules, waiter);
+}
+
+bool pawl_rwlock_take(pawl_rwlock *lock, pawl_rwlock_hold *hold, bool writes, pawl_task *task,
+                      const pawl_site *site)
+{
+    if (task) {
+        pawl_require_lasting(hold);
+    }
+    require_unused(hold, site);
+    hold->site = site;
+    const uint32_t state = pawl_critical_enter();
+    const bool taken = !pawl_turnstile_head(&lock->turnstile) && is_free_for(lock, writes);
+    if (taken) {
+        begin_hold(lock, hold, writes, task);
+    }
+    pawl_critical_exit(state);
+    return taken;
+}
+
+void pawl_rwlock_give(pawl_rwlock *lock, pawl_rwlock_hold *hold, const pawl_site *site)
+{
+    PAWL_REQUIRE_AT(hold->lock == lock,
+                    "a read-write lock is unlocked with a hold that is not on it", site, NULL);
+    const uint32_t state = pawl_critical_enter();
+    if (hold->task) {
+        PAWL_REQUIRE_AT(pawl_caller_is(hold->task),
+                        "a read-write lock is unlocked by other than its holder", site, hold->site);
+        pawl_guard_remove(hold->task, &hold->guard);
+    }
+    end_hold(hold, state);
+    pawl_critical_exit(state);
+}

@@ -1,0 +1,79 @@
+#include "cancel.h"
+#include "ready.h"
+#include "rules.h"
+
+#include <pawl/turnstile.h>
+
+static bool admits_head(const pawl_turnstile *turnstile)
+{
+    const pawl_waiter *head = pawl_turnstile_head(turnstile);
+    return head && turnstile->rules->admits(turnstile, head);
+}
+
+static void report_head(pawl_turnstile *turnstile)
+{
+    if (turnstile->rules && turnstile->rules->head_changed) {
+        turnstile->rules->head_changed(turnstile);
+    }
+}
+
+static void run_usher(pawl_task *usher)
+{
+    pawl_port_mask();
+    pawl_turnstile_advance((pawl_turnstile *)((char *)usher - offsetof(pawl_turnstile, usher)), 0);
+}
+
+/* Has the usher ready exactly if there is work for it, and returns whether there is. */
+static bool review_usher(pawl_turnstile *turnstile)
+{
+    pawl_task *usher = &turnstile->usher;
+    if (usher->waiter.place) {
+        pawl_task_detach(usher);
+        usher->waiter.place = 0;
+    }
+    if (!admits_head(turnstile)) {
+        return false;
+    }
+    pawl_waiter *head = pawl_turnstile_head(turnstile);
+    pawl_task_serve(usher, pawl_task_root((pawl_task *)head), run_usher);
+    usher->waiter.priority = head->priority; /* A branch may inherit more than its root. */
+    pawl_task_schedule(usher);
+    return true;
+}
+
+/* Admits one waiter at most, and returns whether there are more to admit. */
+static bool step(pawl_turnstile *turnstile)
+{
+    if (admits_head(turnstile)) {
+        pawl_waiter *head = pawl_queue_pop(&turnstile->waiters.queue);
+        turnstile->rules->grant(turnstile, head);
+        pawl_wake(head);
+    }
+    report_head(turnstile);
+    return review_usher(turnstile);
+}
+
+static void waiters_changed(pawl_watched_queue *waiters)
+{
+    step((pawl_turnstile *)waiters);
+}
+
+void pawl_turnstile_advance(pawl_turnstile *turnstile, uint32_t state)
+{
+    while (step(turnstile)) {
+        pawl_critical_gap(state);
+    }
+}
+
+pawl_status pawl_turnstile_enter(pawl_turnstile *turnstile, const pawl_turnstile_rules *rules,
+                                 pawl_waiter *waiter)
+{
+    if (pawl_would_lead(&turnstile->waiters.queue, waiter) && rules->admits(turnstile, waiter)) {
+        rules->grant(turnstile, waiter);
+        return PAWL_DONE;
+    }
+    turnstile->rules = rules;
+    const pawl_status parked = pawl_park_watched(&turnstile->waiters, waiter, waiters_changed);
+    report_head(turnstile);
+    return parked;
+}
