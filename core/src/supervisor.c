@@ -54,8 +54,8 @@ static void poll_next(pawl_executor *executor)
 {
     pawl_waiter *next =
         pawl_supervising.choose ? pawl_supervising.choose(executor) : executor->ready.first;
-    /* An abort may have taken it while the choice was made. */
-    if (next && pawl_queue_remove(&executor->ready, next)) {
+    /* It may have been aborted, or moved, while the choice was made. */
+    if (next && next->executor == executor && pawl_queue_remove(&executor->ready, next)) {
         if (pawl_supervising.poll) {
             pawl_supervising.poll((pawl_task *)next);
         } else {

@@ -1,5 +1,5 @@
 /* What the tasks are doing, for a status command or a log. A release build has no tasks to show.
-   In gdb, `pawl tasks` prints the same; see docs/tasks.md. */
+   In gdb, `pawl-tasks` prints the same. */
 #pragma once
 
 #include <pawl/task.h>

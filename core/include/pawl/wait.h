@@ -83,8 +83,9 @@ PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
     return PAWL_SUSPENDED;
 }
 
-/* `changed` is called masked, some time after a waiter has been cancelled or has moved. It may wake
-   waiters. Until then the queue is right, but what depends on it is not. */
+/* `changed` is called masked, some time after a waiter has been cancelled or has moved. Until then
+   the queue is right, but what depends on it is not. It may wake waiters, but may open no gap. Like
+   any queue, this one must outlive the cancelling of its waiters. */
 PAWL_INLINE pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter *waiter,
                                           void (*changed)(pawl_watched_queue *queue))
 {
