@@ -3,20 +3,30 @@ sim_include = include_directories('include')
 # What the simulator shares with the 32-bit targets, so that firmware means the same on all.
 sim_abi_flags = ['-funsigned-char', '-fshort-enums']
 
+sim_own_flags = sim_abi_flags + ['-D_GNU_SOURCE', '-fno-stack-protector', '-fno-pie']
+
+# The explorer builds these too.
+sim_model_sources = files(
+  'src/boot.c',
+  'src/clock.c',
+  'src/cmsis.c',
+  'src/console.c',
+  'src/crash.c',
+  'src/nvic.c',
+  'src/registers.c',
+  'src/waits.c',
+  'src/watchdog.c',
+)
+
 sim_library = static_library(
   'pawl-sim',
   core_sources,
   player_sources,
   soft_pins_source,
-  'src/boot.c',
-  'src/clock.c',
-  'src/console.c',
-  'src/crash.c',
+  sim_model_sources,
   'src/fingerprint.c',
-  'src/nvic.c',
   'src/spin.c',
-  'src/watchdog.c',
-  c_args: sim_abi_flags + ['-D_GNU_SOURCE', '-fno-stack-protector', '-fno-pie', '-fno-tree-vectorize'],
+  c_args: sim_own_flags + ['-fno-tree-vectorize'],
   include_directories: [core_include, sim_include],
   pic: false,
   # Firmware runs equally fast, and backtraces tell Pawl's frames apart, in any build type.
@@ -51,18 +61,18 @@ sim_flags = {
 }
 sim_link_flags = sim_sanitizer_flags + ['-no-pie', '-Wl,--undefined=pawl_sim_boot', '-lm']
 
-install_headers('include/pawl_port.h', subdir: 'pawl-sim')
+install_subdir('include', strip_directory: true, install_dir: include_dir / 'pawl-sim')
 import('pkgconfig').generate(
   sim_library,
   description: 'Firmware for Pawl\'s simulator',
-  subdirs: ['.', 'pawl-sim'],
+  subdirs: ['.', 'pawl-sim', 'pawl-sim/cmsis'],
   extra_cflags: sim_flags[cc.get_id()],
   libraries: sim_link_flags,
 )
 
 sim_include_dirs = {
-  'built': [source_dir / 'core/include', source_dir / 'sim/include'],
-  'installed': [include_dir, include_dir / 'pawl-sim'],
+  'built': [source_dir / 'core/include', source_dir / 'sim/include', source_dir / 'sim/include/cmsis'],
+  'installed': [include_dir, include_dir / 'pawl-sim', include_dir / 'pawl-sim/cmsis'],
 }
 sim_target = {
   'compiler': [' '.join(cc.cmd_array())],
@@ -83,3 +93,5 @@ targets += {
     },
   },
 }
+
+subdir('explore')

@@ -4,12 +4,15 @@
 
 #include <pawl/test.h>
 
-enum { SOURCES_MAX = PAWL_PORT_LINE_COUNT + 32 };
+typedef struct {
+    void (*event)(void);
+    uint64_t line : 8;
+    uint64_t remaining : 56;
+} chance_source;
 
-static struct {
-    pawl_firing firing;
-    uint64_t remaining;
-} sources[SOURCES_MAX];
+_Static_assert(PAWL_PORT_LINE_COUNT <= 256, "a source keeps its line in a byte");
+
+static chance_source sources[PAWL_CHANCE_SOURCES_MAX];
 
 unsigned pawl_chance_sources;
 static uint64_t random_state;
@@ -38,27 +41,41 @@ void pawl_chance_add(pawl_firing firing, unsigned times)
     }
     unsigned i = 0;
     while (i < pawl_chance_sources &&
-           (sources[i].firing.event != firing.event || sources[i].firing.line != firing.line)) {
+           (sources[i].event != firing.event || sources[i].line != firing.line)) {
         i++;
     }
     if (i == pawl_chance_sources) {
-        PAWL_REQUIRE(i < SOURCES_MAX, "at most 32 kinds of hardware event may be due at a time");
-        sources[pawl_chance_sources].firing = firing;
-        sources[pawl_chance_sources++].remaining = 0;
+        PAWL_REQUIRE(i < PAWL_CHANCE_SOURCES_MAX,
+                     "at most 32 kinds of hardware event may be due at a time");
+        sources[pawl_chance_sources++] = (chance_source){firing.event, firing.line, 0};
     }
     sources[i].remaining += times;
+}
+
+bool pawl_chance_ready(unsigned source, pawl_firing *firing)
+{
+    *firing = (pawl_firing){sources[source].event, sources[source].line};
+    return firing->event || !pawl_harness_line_pending(firing->line);
+}
+
+/* No trace of a spent source stays, so that the explorer sees equal states as equal. */
+void pawl_chance_spend(unsigned source)
+{
+    if (--sources[source].remaining == 0) {
+        for (pawl_chance_sources--; source < pawl_chance_sources; source++) {
+            sources[source] = sources[source + 1];
+        }
+        sources[source] = (chance_source){0};
+    }
 }
 
 bool pawl_chance_take(pawl_firing *firing)
 {
     const unsigned first = pawl_chance_sources > 1 ? pawl_test_choose(pawl_chance_sources) : 0;
     for (unsigned tried = 0; tried < pawl_chance_sources; tried++) {
-        const unsigned i = (first + tried) % pawl_chance_sources;
-        *firing = sources[i].firing;
-        if (firing->event || !pawl_harness_line_pending(firing->line)) {
-            if (--sources[i].remaining == 0) {
-                sources[i] = sources[--pawl_chance_sources];
-            }
+        const unsigned source = (first + tried) % pawl_chance_sources;
+        if (pawl_chance_ready(source, firing)) {
+            pawl_chance_spend(source);
             return true;
         }
     }

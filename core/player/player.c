@@ -131,6 +131,36 @@ bool pawl_player_run(void)
     return stimulates;
 }
 
+bool pawl_player_judges(void)
+{
+    return rules && !rules->stimulates && play.message.kind != PAWL_STEP_DELAY;
+}
+
+/* It looks no further than the batch in hand. */
+uint64_t pawl_player_stimulus_us(void)
+{
+    if (!rules || pawl_player_judges()) {
+        return PAWL_NEVER_US;
+    }
+    uint64_t due_us = pawl_player_due_us;
+    pawl_message step = play.message;
+    for (size_t position = batch.position; step.kind == PAWL_STEP_DELAY;) {
+        const ptrdiff_t size =
+            pawl_message_decode(&step, batch.bytes + position, batch.size - position);
+        if (size <= 0 || step.kind >= PAWL_STEP_KINDS) {
+            return PAWL_NEVER_US;
+        }
+        position += (size_t)size;
+        due_us = pawl_later_us(due_us, step.kind == PAWL_STEP_DELAY ? step.step.duration_us : 0);
+    }
+    return rules_by_kind[step.kind]->stimulates ? due_us : PAWL_NEVER_US;
+}
+
+void pawl_player_allow(uint64_t slack_us)
+{
+    play.slack_us = slack_us;
+}
+
 const pawl_setup *pawl_player_connect(void)
 {
     const size_t size = pawl_link_ask(

@@ -42,16 +42,21 @@ void pawl_harness_halt(void)
     _exit(EXIT_SUCCESS);
 }
 
-/* Whether main returned or exit was called, the firmware is over; the steps may not be. */
-static void firmware_exited(int status, void *unused __attribute__((unused)))
+void pawl_sim_exit(int status)
 {
     fflush(stdout);
+    pawl_sim_settle();
     pawl_port_mask();
     pawl_sim_activity = PAWL_FIRMWARE_EXITED;
     pawl_player_exited(status);
     for (;;) {
         pawl_sim_advance(PAWL_NEVER_US);
     }
+}
+
+static void firmware_exited(int status, void *unused __attribute__((unused)))
+{
+    pawl_sim_exit(status);
 }
 
 /* It runs before the firmware's own constructors. The linker is told to keep it. */
@@ -64,7 +69,9 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc __attribute__((unu
 
     const pawl_setup *setup = pawl_player_connect();
     pawl_sim.now_us = setup->start_us;
-    pawl_sim_spin_start(setup);
+    pawl_spin.has_steps = setup->has_steps;
+    pawl_spin.work_limit = setup->work_limit;
+    pawl_sim_spin_start();
     pawl_player_start(0);
     pawl_sim_watchdog_start();
 }

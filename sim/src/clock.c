@@ -24,13 +24,14 @@ __attribute__((noinline)) static void run_player(void)
         pawl_sim.now_us = pawl_player_due_us;
     }
     pawl_spin.steps++;
-    const uint32_t state = pawl_critical_enter();
+    const bool was_masked = pawl_sim.masked;
+    pawl_port_mask();
     if (pawl_player_run()) {
         /* Code that polls must get to see the stimulus before time, or the next step, goes on. */
         pawl_spin.clock.spinner = NULL;
         pawl_spin.rested = true;
     }
-    pawl_sim.masked = state;
+    pawl_sim.masked = was_masked;
 }
 
 /* The player comes last at any instant: after the alarm, and after work that ends then. */
@@ -58,8 +59,11 @@ bool pawl_sim_advance(uint64_t limit_us)
 
 void pawl_port_sleep(void)
 {
+    if (pawl_sim.interrupt_due) {
+        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    }
     while (!pawl_sim.interrupt_due) {
-        if (pawl_chance_sources && pawl_sim_fire()) {
+        if (pawl_sim_idle()) {
             continue;
         }
         pawl_sim_activity = PAWL_FIRMWARE_ASLEEP;
@@ -76,6 +80,7 @@ void pawl_port_sleep(void)
 void pawl_work(pawl_duration duration)
 {
     while (duration.us) {
+        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
         const pawl_instant start = pawl_port_now();
         pawl_spin.rested = true;
         if (!pawl_sim_advance(pawl_after(start, duration).us)) {
@@ -91,6 +96,7 @@ void pawl_work(pawl_duration duration)
 pawl_instant pawl_now(void)
 {
     const void *reader = __builtin_return_address(0);
+    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
     pawl_spin.clock.last_reader = reader;
     if (reader == pawl_spin.clock.spinner) {
         pawl_spin.rested = true;

@@ -2,6 +2,7 @@
 #include "sim.h"
 
 #include <stdio.h>
+#include <stdio_ext.h>
 
 /* Printing is far dearer than a block, and an endless loop that prints must also end soon. */
 enum { BLOCKS_PER_BYTE = 32 };
@@ -47,9 +48,10 @@ void pawl_port_uart_listen(pawl_uart_direction direction)
 /* Nothing becomes pending here, so no handler runs inside the C library. */
 static ssize_t write_stream(void *cookie __attribute__((unused)), const char *bytes, size_t size)
 {
-    const uint32_t state = pawl_critical_enter();
+    const bool was_masked = pawl_sim.masked;
+    pawl_port_mask();
     transmit(bytes, size);
-    pawl_sim.masked = state;
+    pawl_sim.masked = was_masked;
     return (ssize_t)size;
 }
 
@@ -69,6 +71,7 @@ static FILE *open_stream(const char *mode)
     FILE *stream = fopencookie(NULL, mode,
                                (cookie_io_functions_t){.read = read_stream, .write = write_stream});
     setvbuf(stream, NULL, _IONBF, 0);
+    __fsetlocking(stream, FSETLOCKING_BYCALLER);
     return stream;
 }
 

@@ -39,10 +39,11 @@ size_t pawl_harness_backtrace(uintptr_t *addresses, size_t capacity)
     found = (frames){.addresses = addresses, .capacity = capacity};
     unwinding = &found;
     _Unwind_Backtrace(add_frame, &found);
+    unwinding = NULL;
     return found.count;
 }
 
-static uintptr_t stack_top;
+uintptr_t pawl_sim_stack_top;
 
 static const char *describe(int signal, uintptr_t address)
 {
@@ -55,9 +56,10 @@ static const char *describe(int signal, uintptr_t address)
     case SIGTRAP:
         return "a trap or an illegal instruction";
     default:
-        return address < NULL_PAGE_SIZE            ? "access through a null or invalid pointer"
-               : stack_top - address < STACK_REACH ? "stack overflow"
-                                                   : "access to memory that it may not touch";
+        return address < NULL_PAGE_SIZE ? "access through a null or invalid pointer"
+               : pawl_sim_stack_top - address < STACK_REACH
+                   ? "stack overflow"
+                   : "access to memory that it may not touch";
     }
 }
 
@@ -79,6 +81,9 @@ static void undo_wild_call(mcontext_t *registers, uintptr_t address)
 
 static void crashed(int signal, siginfo_t *info, void *context)
 {
+    if (signal == SIGSEGV && pawl_sim_back_register((uintptr_t)info->si_addr)) {
+        return;
+    }
     static const char *cause;
     if (!cause) {
         cause = describe(signal, (uintptr_t)info->si_addr);
@@ -91,7 +96,7 @@ static void crashed(int signal, siginfo_t *info, void *context)
 
 void pawl_sim_crash_start(void)
 {
-    stack_top = pawl_port_stack_pointer();
+    pawl_sim_stack_top = pawl_port_stack_pointer();
 
     /* Outside the data that fingerprints read, and usable after a stack overflow. */
     const size_t size = 256 << 10;

@@ -11,6 +11,12 @@
 static uintptr_t stack_top;
 static uintptr_t heap_start;
 
+static struct {
+    uintptr_t pages[PAWL_SIM_REGISTER_PAGES_MAX];
+    size_t count;
+    size_t page_size;
+} registers;
+
 void pawl_sim_fingerprint_start(const void *top)
 {
     stack_top = (uintptr_t)top;
@@ -73,9 +79,18 @@ static int add_object(struct dl_phdr_info *object, size_t size __attribute__((un
     return 0;
 }
 
+void pawl_sim_register_page_added(void *page, size_t size)
+{
+    registers.pages[registers.count++] = (uintptr_t)page;
+    registers.page_size = size;
+}
+
 uint64_t pawl_sim_memory_print(void)
 {
     uint64_t sum = digest(heap_start, (uintptr_t)sbrk(0));
+    for (size_t i = 0; i < registers.count; i++) {
+        sum += digest(registers.pages[i], registers.pages[i] + registers.page_size);
+    }
     dl_iterate_phdr(add_object, &sum);
     return sum;
 }

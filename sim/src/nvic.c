@@ -1,16 +1,19 @@
 /* The interrupt controller. A handler is a nested call, as it is on the chip's one stack. */
 #include "sim.h"
 
+#include <pawl/test.h>
 #include <pawl/trace.h>
-
-enum { HARDWARE_LEVEL = UINT8_MAX };
 
 static struct {
     uint64_t pending; /* A bit for each line. */
     uint64_t enabled;
+    uint64_t active;
+    uint8_t floor;
     void (*handlers[PAWL_PORT_LINE_COUNT])(void);
     uint8_t priorities[PAWL_PORT_LINE_COUNT];
 } nvic;
+
+uint8_t pawl_sim_handler_flags = PAWL_SIM_NO_RESERVATION;
 
 static uint64_t bit_of(unsigned line)
 {
@@ -28,7 +31,7 @@ static unsigned priority_of(unsigned line)
 __attribute__((noinline)) static int most_urgent(uint64_t lines)
 {
     int best = -1;
-    unsigned best_priority = pawl_sim.level;
+    unsigned best_priority = pawl_sim.level > nvic.floor ? pawl_sim.level : nvic.floor;
     for (; lines; lines &= lines - 1) {
         const int line = __builtin_ctzll(lines);
         if (priority_of((unsigned)line) > best_priority) {
@@ -80,15 +83,22 @@ __attribute__((noinline)) static void serve_line(unsigned line)
     pawl_sim.level = nvic.priorities[line];
     reconsider();
     pawl_trace_record(PAWL_EVENT_IRQ, line, 0);
-    nvic.handlers[line]();
+    nvic.active |= bit_of(line);
+    pawl_sim_handler_flags |= PAWL_SIM_NO_RESERVATION;
+    pawl_sim_call(nvic.handlers[line]);
+    pawl_sim_handler_flags = PAWL_SIM_EVENT | PAWL_SIM_NO_RESERVATION;
+    nvic.active &= ~bit_of(line);
 }
 
 void pawl_sim_take_interrupts(void)
 {
     const uint8_t preempted_level = pawl_sim.level;
     do {
+        if (!pawl_sim_may_dispatch()) {
+            return;
+        }
         if (device_due()) {
-            serve_devices();
+            pawl_sim_call(serve_devices);
         } else {
             serve_line((unsigned)most_urgent(nvic.pending & nvic.enabled));
         }
@@ -112,32 +122,50 @@ bool pawl_sim_preemptible(void)
     return pawl_chance_sources || (!pawl_sim.masked && most_urgent(nvic.enabled) >= 0);
 }
 
+bool pawl_sim_would_take(unsigned line)
+{
+    return !pawl_sim.masked && most_urgent(nvic.enabled & bit_of(line)) >= 0;
+}
+
 static void run_hardware(void (*event)(void))
 {
     const uint8_t preempted_level = pawl_sim.level;
-    pawl_sim.level = HARDWARE_LEVEL;
+    const bool was_masked = pawl_sim.masked;
+    pawl_sim.level = PAWL_SIM_HARDWARE_LEVEL;
+    pawl_port_mask();
     reconsider();
-    event();
+    pawl_sim_call(event);
     pawl_sim.level = preempted_level;
+    pawl_sim.masked = was_masked;
 }
 
-bool pawl_sim_fire(void)
+void pawl_sim_land(pawl_firing firing)
 {
-    pawl_firing firing;
-    if (pawl_sim.level == HARDWARE_LEVEL || !pawl_chance_take(&firing)) {
-        return false;
-    }
     if (firing.event) {
         run_hardware(firing.event);
     } else {
         nvic.pending |= bit_of(firing.line);
     }
     reconsider();
-    return true;
+}
+
+void pawl_test_irq(unsigned line, unsigned times)
+{
+    pawl_sim_expect((pawl_firing){.line = line}, times);
+}
+
+void pawl_test_event(void (*event)(void), unsigned times)
+{
+    PAWL_REQUIRE(event, "pawl_test_event needs a function");
+    pawl_sim_expect((pawl_firing){.event = event}, times);
 }
 
 uint32_t pawl_critical_enter(void)
 {
+    pawl_sim_settle();
+    if (!pawl_sim.masked) {
+        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    }
     const bool was_masked = pawl_sim.masked;
     pawl_port_mask();
     return was_masked;
@@ -145,6 +173,7 @@ uint32_t pawl_critical_enter(void)
 
 void pawl_critical_exit(uint32_t state)
 {
+    pawl_sim_settle();
     if (state) {
         pawl_port_mask();
     } else {
@@ -160,6 +189,7 @@ static void take_what_is_due(void)
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
+    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.handlers[line] = handler;
     nvic.priorities[line] = (uint8_t)priority;
     take_what_is_due();
@@ -167,18 +197,62 @@ void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priorit
 
 void pawl_irq_enable(unsigned line)
 {
+    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.enabled |= bit_of(line);
     take_what_is_due();
 }
 
 void pawl_irq_disable(unsigned line)
 {
+    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.enabled &= ~bit_of(line);
     reconsider();
 }
 
 void pawl_irq_pend(unsigned line)
 {
+    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.pending |= bit_of(line);
     take_what_is_due();
+}
+
+pawl_sim_line_state pawl_sim_line(unsigned line)
+{
+    pawl_sim_point(PAWL_SIM_LINES_POINT);
+    const uint64_t bit = bit_of(line);
+    return (pawl_sim_line_state){nvic.pending & bit, nvic.enabled & bit, nvic.active & bit};
+}
+
+void pawl_sim_unpend(unsigned line)
+{
+    pawl_sim_point(PAWL_SIM_LINES_POINT);
+    nvic.pending &= ~bit_of(line);
+    reconsider();
+}
+
+void pawl_sim_set_vector(unsigned line, void (*handler)(void))
+{
+    nvic.handlers[line] = handler;
+}
+
+unsigned pawl_sim_priority(unsigned line)
+{
+    return nvic.priorities[line];
+}
+
+void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor)
+{
+    __builtin_memcpy(nvic.priorities, priorities, sizeof nvic.priorities);
+    nvic.floor = floor;
+    take_what_is_due();
+}
+
+int pawl_sim_running_line(void)
+{
+    for (uint64_t lines = nvic.active; lines; lines &= lines - 1) {
+        if (nvic.priorities[__builtin_ctzll(lines)] == pawl_sim.level) {
+            return __builtin_ctzll(lines);
+        }
+    }
+    return -1;
 }

@@ -5,7 +5,51 @@
 #include <pawl/harness.h>
 #include <pawl/port.h>
 
+/* ---- Who picks the moments: the seed, or the explorer, which supplies these itself ---- */
+
+typedef enum {
+    PAWL_SIM_PLAIN_POINT,
+    PAWL_SIM_LINES_POINT, /* It matters here which lines are pending. */
+} pawl_sim_point_kind;
+
+#ifdef PAWL_EXPLORE
+
+/* Comes before each thing that the firmware asks of the simulator, and may interrupt it. */
+void pawl_sim_point(pawl_sim_point_kind kind);
+
+/* Likewise where no interruption is called for: it only completes the firmware's last access. */
+void pawl_sim_settle(void);
+
+/* Comes before a due interrupt is picked. Returns whether one is still due. */
+bool pawl_sim_may_dispatch(void);
+
+/* Runs a handler, or a step of modelled hardware. */
+void pawl_sim_call(void (*handler)(void));
+
+/* The firmware waits, masked. Returns true if something has come, and false if time is to pass. */
+bool pawl_sim_idle(void);
+
+#else
+
+bool pawl_sim_fire(void);
+
+#define pawl_sim_point(kind) ((void)0)
+#define pawl_sim_settle() ((void)0)
+#define pawl_sim_may_dispatch() true
+#define pawl_sim_call(handler) (handler)()
+#define pawl_sim_idle() (pawl_chance_sources && pawl_sim_fire())
+
+#endif
+
+void pawl_sim_spin_start(void);
+void pawl_sim_expect(pawl_firing firing, unsigned times);
+
+/* The hook in a basic block has run out of fuel. */
+void pawl_sim_look(const void *code);
+
 /* ---- nvic.c ---- */
+
+enum { PAWL_SIM_HARDWARE_LEVEL = UINT8_MAX };
 
 /* The port's own interrupts. */
 typedef enum {
@@ -24,8 +68,33 @@ static inline void pawl_sim_raise(pawl_sim_device device)
     }
 }
 
-/* Lets one firing of <pawl/test.h> come, if any can. Call it masked. */
-bool pawl_sim_fire(void);
+/* Pends the line, or steps the hardware. No handler runs yet. */
+void pawl_sim_land(pawl_firing firing);
+
+/* Whether the line would preempt the running code at once. */
+bool pawl_sim_would_take(unsigned line);
+
+/* The rest is for CMSIS. */
+typedef struct {
+    bool is_pending, is_enabled, is_active;
+} pawl_sim_line_state;
+
+pawl_sim_line_state pawl_sim_line(unsigned line);
+void pawl_sim_unpend(unsigned line);
+void pawl_sim_set_vector(unsigned line, void (*handler)(void));
+
+/* The running code may be preempted only by lines above `floor`. `priorities` has one for each. */
+void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor);
+
+/* The line whose handler runs, or -1. */
+int pawl_sim_running_line(void);
+
+/* A line's priority, or 0 if it has none yet. */
+unsigned pawl_sim_priority(unsigned line);
+
+/* What the start and the end of a handler set: the event register, and a lost reservation. */
+enum { PAWL_SIM_EVENT = 1, PAWL_SIM_NO_RESERVATION = 2 };
+extern uint8_t pawl_sim_handler_flags;
 
 /* Whether a handler of the firmware's, or its modelled hardware, could preempt the running code. */
 bool pawl_sim_preemptible(void);
@@ -38,7 +107,7 @@ extern pawl_activity pawl_sim_activity;
    false if there is no limit and nothing will ever be due. */
 bool pawl_sim_advance(uint64_t limit_us);
 
-/* ---- spin.c ---- */
+/* ---- waits.c ---- */
 
 /* Fingerprints leave this out, as it changes even while the firmware's state does not. */
 typedef struct {
@@ -47,7 +116,6 @@ typedef struct {
     bool rested;       /* The firmware let time pass since the last look. */
     bool polled_input; /* Likewise, it read a pin, the UART or the clock. */
     bool has_steps;
-    volatile bool progress_due;
     uint64_t blocks;
     uint64_t steps; /* Times that the player has run. */
     uint64_t work_limit;
@@ -69,7 +137,8 @@ typedef struct {
         unsigned reads;
     } clock;
     struct {
-        uint64_t ticks;
+        volatile uint64_t ticks;
+        volatile bool progress_due;
         uint64_t progress;
         uint64_t progress_tick;
     } watchdog;
@@ -77,21 +146,52 @@ typedef struct {
 
 extern pawl_sim_spin_state pawl_spin;
 
-void pawl_sim_spin_start(const pawl_setup *setup);
+void pawl_sim_count_blocks(void);
+
+/* Whether anything from outside the running code has borne on it since that was last forgotten. */
+bool pawl_sim_is_involved(void);
+void pawl_sim_forget_involvement(void);
+
+/* Whether a loop here may wait for time to pass. */
+bool pawl_sim_loop_may_wait(void);
+
+/* A probe looks at so many blocks, for a state that repeats. */
+void pawl_sim_start_probe(unsigned looks);
+bool pawl_sim_state_repeats(const void *code, const void *stack);
+
+/* Calls pawl_sim_look with the firmware's registers on the stack. */
+void pawl_sim_spill_and_look(const void *code);
 
 /* The firmware is in a loop that only the outside world can end: moves on to that, or fails. */
 void pawl_sim_wait_in_loop(void);
 
+_Noreturn void pawl_sim_spin_for_good(void);
+
 /* Fails the firmware for having used up the work that a run may do. */
 _Noreturn void pawl_sim_give_up(void);
 
-/* ---- fingerprint.c ---- */
+/* ---- fingerprint.c, or the explorer's machine ---- */
 
 void pawl_sim_fingerprint_start(const void *stack_top);
 uint64_t pawl_sim_stack_print(const void *stack);
 uint64_t pawl_sim_memory_print(void);
+void pawl_sim_register_page_added(void *page, size_t size);
 
-/* ---- console.c, crash.c, watchdog.c ---- */
+/* ---- registers.c ---- */
+
+enum { PAWL_SIM_REGISTER_PAGES_MAX = 256 };
+
+bool pawl_sim_is_register(uintptr_t address);
+
+/* For an address that has faulted. Returns whether it is a register, which now has memory. */
+bool pawl_sim_back_register(uintptr_t address);
+
+/* ---- boot.c, console.c, crash.c, watchdog.c ---- */
+
+extern uintptr_t pawl_sim_stack_top;
+
+/* Whether main returned or exit was called, the firmware is over; the steps may not be. */
+_Noreturn void pawl_sim_exit(int status);
 
 void pawl_sim_console_start(void);
 void pawl_sim_crash_start(void);

@@ -1,8 +1,6 @@
 /* Catches the loops that the block hook cannot see, on a tick of processor time. */
 #include "sim.h"
 
-#include <pawl/trace.h>
-
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
@@ -31,25 +29,43 @@ static bool jumps_to_itself(const ucontext_t *context)
 }
 
 /* The state in such a loop never changes, so it does not matter when the tick finds it. */
-static _Noreturn void wait_for_good(void)
+#if defined(__x86_64__)
+__attribute__((force_align_arg_pointer)) /* The loop's function may never have meant to call. */
+#endif
+static _Noreturn void
+wait_for_good(void)
 {
     for (;;) {
-        pawl_spin.polled_input = false;
-        pawl_spin.events_seen = pawl_trace.count;
+        pawl_sim_forget_involvement();
         pawl_sim_wait_in_loop();
         pawl_critical_exit(pawl_sim.masked);
     }
+}
+
+/* Makes the loop call it, once the signal's handler has returned. */
+static void call_wait_for_good(mcontext_t *registers)
+{
+#if defined(__x86_64__)
+    registers->gregs[REG_RSP] -= (greg_t)sizeof(greg_t);
+    *(greg_t *)registers->gregs[REG_RSP] = registers->gregs[REG_RIP] + 1;
+    registers->gregs[REG_RIP] = (greg_t)wait_for_good;
+#else
+    enum { LINK_REGISTER = 30 };
+    registers->regs[LINK_REGISTER] = registers->pc + sizeof(uint32_t);
+    registers->pc = (uintptr_t)wait_for_good;
+#endif
 }
 
 static void tick(int signal __attribute__((unused)), siginfo_t *info __attribute__((unused)),
                  void *context)
 {
     if (jumps_to_itself(context)) {
-        wait_for_good();
+        call_wait_for_good(&((ucontext_t *)context)->uc_mcontext);
+        return;
     }
     const uint64_t ticks = ++pawl_spin.watchdog.ticks;
     if (ticks % TICKS_PER_PROGRESS == 0) {
-        pawl_spin.progress_due = true;
+        pawl_spin.watchdog.progress_due = true;
     }
     /* A scenario ends by itself as long as its time, or its steps, move on. */
     if (pawl_spin.has_steps && pawl_spin.watchdog.progress != pawl_sim.now_us + pawl_spin.steps) {
@@ -64,7 +80,7 @@ static void tick(int signal __attribute__((unused)), siginfo_t *info __attribute
 void pawl_sim_watchdog_start(void)
 {
     const struct sigaction action = {.sa_sigaction = tick,
-                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER};
+                                     .sa_flags = SA_SIGINFO | SA_RESTART | SA_NODEFER | SA_ONSTACK};
     sigaction(SIGVTALRM, &action, NULL);
     const struct timeval period = {.tv_usec = TICK_US};
     setitimer(ITIMER_VIRTUAL, &(struct itimerval){period, period}, NULL);

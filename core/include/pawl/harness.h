@@ -20,6 +20,12 @@ extern uint64_t pawl_player_due_us;
    Returns true if it gave the firmware something new to react to. */
 bool pawl_player_run(void);
 
+/* For a target that lets stimuli arrive while code runs: when the next is due, if only delays come
+   before it, or else never; whether the step in hand is neither; and more slack from now on. */
+uint64_t pawl_player_stimulus_us(void);
+bool pawl_player_judges(void);
+void pawl_player_allow(uint64_t slack_us);
+
 /* Tells the client that the run is alive. */
 void pawl_player_progress(void);
 
@@ -44,10 +50,17 @@ typedef struct {
     unsigned line;
 } pawl_firing;
 
-/* Takes one that can come now, if there is any. */
-bool pawl_chance_take(pawl_firing *firing);
-void pawl_chance_add(pawl_firing firing, unsigned times);
+/* Each line, and each function of hardware, is one source. They stand in the order of adding. */
+#define PAWL_CHANCE_SOURCES_MAX (PAWL_PORT_LINE_COUNT + 32)
 extern unsigned pawl_chance_sources; /* How many still owe a firing. */
+void pawl_chance_add(pawl_firing firing, unsigned times);
+
+/* Gives a source's firing, and whether it can come now. If it does, spend it. */
+bool pawl_chance_ready(unsigned source, pawl_firing *firing);
+void pawl_chance_spend(unsigned source);
+
+/* Lets the seed pick one that can come now, if there is any. */
+bool pawl_chance_take(pawl_firing *firing);
 
 /* For targets that use the software pins: the body of their pin interrupt. */
 void pawl_soft_pins_interrupt(void);

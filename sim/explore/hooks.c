@@ -1,0 +1,143 @@
+/* What -fsanitize=thread calls. The sanitizer's own runtime is not linked. */
+#include "access.h"
+
+#define CALLER __builtin_return_address(0)
+
+/* NOLINTBEGIN(bugprone-reserved-identifier, readability-non-const-parameter): the compiler's. */
+
+void __tsan_init(void)
+{
+}
+
+void __tsan_func_entry(void *caller __attribute__((unused)))
+{
+}
+
+/* What is unfinished may lie in the frame that is about to go. */
+void __tsan_func_exit(void)
+{
+    pawl_access_settle();
+}
+
+void __tsan_read_range(void *address, size_t size)
+{
+    pawl_access_load(address, size, CALLER);
+}
+
+void __tsan_write_range(void *address, size_t size)
+{
+    pawl_access_store(address, size, CALLER);
+}
+
+#define PLAIN_HOOKS(size)                                                                          \
+    void __tsan_read##size(void *address)                                                          \
+    {                                                                                              \
+        pawl_access_load(address, size, CALLER);                                                   \
+    }                                                                                              \
+    void __tsan_write##size(void *address)                                                         \
+    {                                                                                              \
+        pawl_access_store(address, size, CALLER);                                                  \
+    }                                                                                              \
+    void __tsan_unaligned_read##size(void *) __attribute__((alias("__tsan_read" #size)));          \
+    void __tsan_unaligned_write##size(void *) __attribute__((alias("__tsan_write" #size)));
+
+PLAIN_HOOKS(1)
+PLAIN_HOOKS(2)
+PLAIN_HOOKS(4)
+PLAIN_HOOKS(8)
+PLAIN_HOOKS(16)
+
+/* Newer versions of clang call these for struct copies. */
+void *__tsan_memmove(void *destination, const void *source, size_t size)
+{
+    pawl_access_copy(destination, source, size, CALLER);
+    return destination;
+}
+
+void *__tsan_memcpy(void *, const void *, size_t) __attribute__((alias("__tsan_memmove")));
+
+void *__tsan_memset(void *destination, int byte, size_t size)
+{
+    pawl_access_fill(destination, byte, size, CALLER);
+    return destination;
+}
+
+/* ---- Atomics. On one core every order is the same, and the hook makes the access itself. ---- */
+
+void __tsan_atomic_thread_fence(int order __attribute__((unused)))
+{
+}
+
+void __tsan_atomic_signal_fence(int order __attribute__((unused)))
+{
+}
+
+#define ORDER int order __attribute__((unused))
+#define ORDERS ORDER, int failure_order __attribute__((unused))
+
+#define UPDATE_HOOK(bits, name, result)                                                            \
+    uint##bits##_t __tsan_atomic##bits##_##name(uint##bits##_t *atom, uint##bits##_t value, ORDER) \
+    {                                                                                              \
+        pawl_access_before(atom, sizeof *atom, true);                                              \
+        const uint##bits##_t old = *atom;                                                          \
+        pawl_access_after(atom, sizeof *atom, false, CALLER);                                      \
+        *atom = (uint##bits##_t)(result);                                                          \
+        pawl_access_after(atom, sizeof *atom, true, CALLER);                                       \
+        return old;                                                                                \
+    }
+
+#define ATOMIC_HOOKS(bits)                                                                         \
+    uint##bits##_t __tsan_atomic##bits##_load(const uint##bits##_t *atom, ORDER)                   \
+    {                                                                                              \
+        pawl_access_before(atom, sizeof *atom, false);                                             \
+        pawl_access_after(atom, sizeof *atom, false, CALLER);                                      \
+        return *atom;                                                                              \
+    }                                                                                              \
+    void __tsan_atomic##bits##_store(uint##bits##_t *atom, uint##bits##_t value, ORDER)            \
+    {                                                                                              \
+        pawl_access_before(atom, sizeof *atom, true);                                              \
+        *atom = value;                                                                             \
+        pawl_access_after(atom, sizeof *atom, true, CALLER);                                       \
+    }                                                                                              \
+    static uint##bits##_t swap_if##bits(uint##bits##_t *atom, uint##bits##_t expected,             \
+                                        uint##bits##_t value, const void *code)                    \
+    {                                                                                              \
+        pawl_access_before(atom, sizeof *atom, true);                                              \
+        const uint##bits##_t old = *atom;                                                          \
+        pawl_access_after(atom, sizeof *atom, false, code);                                        \
+        if (old == expected) {                                                                     \
+            *atom = value;                                                                         \
+            pawl_access_after(atom, sizeof *atom, true, code);                                     \
+        }                                                                                          \
+        return old;                                                                                \
+    }                                                                                              \
+    uint##bits##_t __tsan_atomic##bits##_compare_exchange_val(                                     \
+        uint##bits##_t *atom, uint##bits##_t expected, uint##bits##_t value, ORDERS)               \
+    {                                                                                              \
+        return swap_if##bits(atom, expected, value, CALLER);                                       \
+    }                                                                                              \
+    int __tsan_atomic##bits##_compare_exchange_strong(                                             \
+        uint##bits##_t *atom, uint##bits##_t *expected, uint##bits##_t value, ORDERS)              \
+    {                                                                                              \
+        pawl_access_settle();                                                                      \
+        const uint##bits##_t wanted = *expected;                                                   \
+        *expected = swap_if##bits(atom, wanted, value, CALLER);                                    \
+        return *expected == wanted;                                                                \
+    }                                                                                              \
+    int __tsan_atomic##bits##_compare_exchange_weak(uint##bits##_t *, uint##bits##_t *,            \
+                                                    uint##bits##_t, int, int)                      \
+        __attribute__((alias("__tsan_atomic" #bits "_compare_exchange_strong")));                  \
+    UPDATE_HOOK(bits, exchange, value)                                                             \
+    UPDATE_HOOK(bits, fetch_add, old + value)                                                      \
+    UPDATE_HOOK(bits, fetch_sub, old - value)                                                      \
+    UPDATE_HOOK(bits, fetch_and, (old & value))                                                    \
+    UPDATE_HOOK(bits, fetch_or, old | value)                                                       \
+    UPDATE_HOOK(bits, fetch_xor, old ^ value)                                                      \
+    UPDATE_HOOK(bits, fetch_nand, ~(old & value))
+
+ATOMIC_HOOKS(8)
+ATOMIC_HOOKS(16)
+ATOMIC_HOOKS(32)
+ATOMIC_HOOKS(64)
+
+/* NOLINTEND(bugprone-reserved-identifier, readability-non-const-parameter) */

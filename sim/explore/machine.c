@@ -1,0 +1,216 @@
+#include "machine.h"
+
+#include "access.h"
+#include "stack_switch.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+
+enum {
+    STACK_ADDRESS = 0x38000000,
+    STACK_SIZE = 8 << 20,
+    GUARD_SIZE = 16 << 20,
+    /* What earlier calls left below the stack pointer shows in the gaps of later frames, and would
+       tell equal states apart. */
+    SCRUBBED_SIZE = 512,
+};
+
+pawl_machine_state pawl_machine;
+
+static struct {
+    int (*main)(int, char **);
+    char **arguments;
+    void *search_stack;
+    bool is_synced; /* The firmware has not run since its memory was last compared. */
+    uint64_t memory_digest;
+    char *images; /* Of the stack, one for each snapshot. */
+    size_t images_size, images_capacity;
+} self;
+
+void pawl_machine_exit(int status)
+{
+    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    pawl_sim_exit(status);
+}
+
+static void enter_firmware(void)
+{
+    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    pawl_machine_exit(self.main(1, self.arguments));
+}
+
+static void add_to_state(void *start, size_t size)
+{
+    pawl_memory_add(start, size, (uintptr_t)start);
+}
+
+void pawl_sim_register_page_added(void *page, size_t size)
+{
+    add_to_state(page, size);
+}
+
+/* The digests are the machine's own. */
+void pawl_sim_fingerprint_start(const void *stack_top __attribute__((unused)))
+{
+}
+
+void pawl_machine_start(int (*main)(int, char **), char **arguments)
+{
+    char *guard = pawl_host_reserve_at(STACK_ADDRESS, GUARD_SIZE + STACK_SIZE);
+    mprotect(guard, GUARD_SIZE, PROT_NONE);
+    pawl_machine.stack_bottom = (uintptr_t)guard + GUARD_SIZE;
+    pawl_machine.stack_top = pawl_sim_stack_top = pawl_machine.stack_bottom + STACK_SIZE;
+    pawl_machine.stack_pointer = pawl_stack_prepare(pawl_machine.stack_top, enter_firmware);
+    pawl_machine.course.frame_top = pawl_machine.stack_top;
+    pawl_job_in_hand->news.stack =
+        (pawl_job_range){pawl_machine.stack_bottom, pawl_machine.stack_top};
+    pawl_job_in_hand->news.main = (uintptr_t)main;
+    self.main = main;
+    self.arguments = arguments;
+
+    add_to_state(pawl_saved_data, (size_t)(_end - pawl_saved_data));
+    if (pawl_spin.has_steps) {
+        add_to_state(pawl_steps_data, (size_t)(pawl_saved_data - pawl_steps_data));
+        /* getchar waits inside the C library. This covers the stream's buffer pointers. */
+        add_to_state(stdin, offsetof(FILE, _lock) / PAWL_MEMORY_BLOCK * PAWL_MEMORY_BLOCK);
+    }
+    pawl_machine_run(PAWL_MOVE_NONE, 0);
+}
+
+void pawl_machine_stop(pawl_stop stop)
+{
+    pawl_machine.stop = stop;
+    pawl_stack_switch(&pawl_machine.stack_pointer, self.search_stack);
+}
+
+static void resume(void)
+{
+    char *stack = pawl_machine.stack_pointer;
+    if ((uintptr_t)stack >= pawl_machine.stack_bottom + SCRUBBED_SIZE) {
+        memset(stack - SCRUBBED_SIZE, 0, SCRUBBED_SIZE);
+    }
+    self.is_synced = false;
+    pawl_machine.runs_firmware = true;
+    pawl_stack_switch(&self.search_stack, stack);
+    pawl_machine.runs_firmware = false;
+    if (pawl_machine.stop == PAWL_STOP_END) {
+        /* It may have ended on the stack for signals. */
+        pawl_machine.stack_pointer = (void *)pawl_machine.stack_top;
+    }
+}
+
+bool pawl_machine_try(void)
+{
+    pawl_machine_stop(PAWL_STOP_TRIAL);
+    return pawl_machine.in_trial;
+}
+
+__attribute__((noinline)) static void run_trial(void)
+{
+    pawl_snapshot before;
+    pawl_machine_save(&before);
+    pawl_machine.in_trial = true;
+    resume();
+    pawl_machine.in_trial = false;
+    pawl_machine_restore(&before);
+    pawl_machine_drop(&before);
+}
+
+pawl_stop pawl_machine_run(pawl_move_kind kind, uint32_t argument)
+{
+    pawl_machine.move.kind = kind;
+    pawl_machine.move.argument = argument;
+    for (resume(); pawl_machine.stop == PAWL_STOP_TRIAL; resume()) {
+        run_trial();
+    }
+    return pawl_machine.stop;
+}
+
+uint64_t pawl_machine_memory_digest(void)
+{
+    if (!self.is_synced) {
+        self.memory_digest = pawl_memory_sync();
+        self.is_synced = true;
+    }
+    return self.memory_digest;
+}
+
+uint64_t pawl_sim_stack_print(const void *stack)
+{
+    typedef uint64_t any_word __attribute__((may_alias));
+    uint64_t digest = 0;
+    for (const any_word *word = stack; (uintptr_t)word < pawl_machine.stack_top; word++) {
+        digest = pawl_digest(digest, *word);
+    }
+    return digest;
+}
+
+static uint64_t digest_beside_stack(uint64_t digest)
+{
+    const pawl_course *course = &pawl_machine.course;
+    digest = pawl_digest(digest, course->choices);
+    digest = pawl_digest(digest, course->stalled_us);
+    digest = pawl_digest(digest, course->script_offset);
+    digest = pawl_digest(digest, course->serial_digest);
+    return pawl_digest(digest, (uintptr_t)pawl_spin.clock.spinner);
+}
+
+uint64_t pawl_sim_memory_print(void)
+{
+    return digest_beside_stack(pawl_memory_sync());
+}
+
+uint64_t pawl_machine_digest(void)
+{
+    const uint64_t digest =
+        pawl_digest(digest_beside_stack(pawl_machine_memory_digest()), pawl_machine.course.turns);
+    return pawl_digest(digest, pawl_sim_stack_print(pawl_machine.stack_pointer));
+}
+
+static size_t stack_in_use(void)
+{
+    return pawl_machine.stack_top - (uintptr_t)pawl_machine.stack_pointer;
+}
+
+void pawl_machine_save(pawl_snapshot *snapshot)
+{
+    pawl_machine_memory_digest();
+    snapshot->memory = pawl_memory_open();
+    snapshot->course = pawl_machine.course;
+    snapshot->stop = pawl_machine.stop;
+    snapshot->stack_pointer = pawl_machine.stack_pointer;
+    snapshot->stack_image = self.images_size;
+    snapshot->error_number = errno;
+    memcpy(snapshot->spin, &pawl_spin, sizeof snapshot->spin);
+    memcpy(snapshot->trace, &pawl_trace, sizeof snapshot->trace);
+
+    self.images_size += stack_in_use();
+    self.images = pawl_host_grow(self.images, &self.images_capacity, self.images_size + 1, 1);
+    memcpy(self.images + snapshot->stack_image, pawl_machine.stack_pointer, stack_in_use());
+}
+
+void pawl_machine_restore(const pawl_snapshot *snapshot)
+{
+    if (!self.is_synced) {
+        pawl_memory_discard();
+    }
+    pawl_memory_rewind(&snapshot->memory);
+    self.memory_digest = snapshot->memory.digest;
+    self.is_synced = true;
+    pawl_access_forget();
+    pawl_machine.course = snapshot->course;
+    pawl_machine.stop = snapshot->stop;
+    pawl_machine.stack_pointer = snapshot->stack_pointer;
+    errno = snapshot->error_number;
+    memcpy(&pawl_spin, snapshot->spin, sizeof snapshot->spin);
+    memcpy(&pawl_trace, snapshot->trace, sizeof snapshot->trace);
+    memcpy(pawl_machine.stack_pointer, self.images + snapshot->stack_image, stack_in_use());
+}
+
+void pawl_machine_drop(const pawl_snapshot *snapshot)
+{
+    pawl_memory_close(&snapshot->memory);
+    self.images_size = snapshot->stack_image;
+}

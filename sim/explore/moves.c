@@ -1,0 +1,347 @@
+#include "moves.h"
+
+#include "access.h"
+#include "atomicity.h"
+#include "loops.h"
+#include "story.h"
+
+/* A schedule with this many waits is one that never ends. */
+enum { WAITS_MAX = 50000 };
+
+static pawl_course *const course = &pawl_machine.course;
+
+/* What the next point before a dispatch is to do. No stop lies between setting and using either. */
+static bool just_fired, is_dispatching;
+
+static uint64_t earlier(uint64_t first_us, uint64_t second_us)
+{
+    return first_us < second_us ? first_us : second_us;
+}
+
+/* ---- What is possible ---- */
+
+/* Steps at time 0 wait for start-up, and no stall passes a step that judges. */
+static uint64_t next_arrival_us(void)
+{
+    const uint64_t stimulus_us = course->waits || pawl_player_due_us > pawl_sim.now_us
+                                     ? pawl_player_stimulus_us()
+                                     : PAWL_NEVER_US;
+    if (stimulus_us == PAWL_NEVER_US && pawl_sim.alarm_us > pawl_player_due_us) {
+        return PAWL_NEVER_US;
+    }
+    return earlier(pawl_sim.alarm_us, stimulus_us);
+}
+
+static uint64_t time_until(uint64_t time_us)
+{
+    return time_us > pawl_sim.now_us ? time_us - pawl_sim.now_us : 0;
+}
+
+static bool can_stall(void)
+{
+    if (pawl_sim.alarm_us == PAWL_NEVER_US && !pawl_spin.has_steps) {
+        return false;
+    }
+    const uint64_t arrival_us = next_arrival_us();
+    if (arrival_us == PAWL_NEVER_US) {
+        return false;
+    }
+    if (time_until(arrival_us) > pawl_job_in_hand->order.stall_us - course->stalled_us) {
+        pawl_job_in_hand->news.stalled = true;
+        return false;
+    }
+    return true;
+}
+
+bool pawl_moves_are_possible(void)
+{
+    return pawl_chance_sources || can_stall();
+}
+
+static void add(pawl_offer *offer, pawl_move_kind kind, unsigned source)
+{
+    offer->options[offer->count++] = (pawl_option){kind, (uint8_t)source};
+}
+
+static bool hardware_remains(void)
+{
+    for (unsigned i = 0; i < pawl_chance_sources; i++) {
+        pawl_firing firing;
+        if (pawl_chance_ready(i, &firing) && firing.event) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* A line that cannot be taken yet might as well fire later, unless something sees it pending. */
+static void add_firings(pawl_offer *offer, bool pending_matters)
+{
+    for (unsigned i = 0; i < pawl_chance_sources; i++) {
+        pawl_firing firing;
+        if (pawl_chance_ready(i, &firing) &&
+            (pending_matters || firing.event || pawl_sim_would_take(firing.line) ||
+             hardware_remains())) {
+            add(offer, PAWL_MOVE_FIRE, i);
+        }
+    }
+}
+
+/* A firing always comes before a step of the scenario is judged. */
+static void offer_while_idle(pawl_offer *offer, bool is_patient)
+{
+    const uint64_t due_us = earlier(pawl_sim.alarm_us, pawl_player_due_us);
+    if (is_patient && due_us != PAWL_NEVER_US && !pawl_player_judges()) {
+        add(offer, PAWL_MOVE_NONE, 0);
+        add_firings(offer, true);
+        /* With no bound on stalls, a firing and then a stall do the same. */
+        if (offer->count > 1 && time_until(due_us) > 1 &&
+            pawl_job_in_hand->order.stall_us != PAWL_JOB_UNBOUNDED) {
+            add(offer, PAWL_MOVE_APPROACH, 0);
+        }
+        return;
+    }
+    offer->is_free = true;
+    add_firings(offer, true);
+    if (!offer->count) {
+        add(offer, PAWL_MOVE_NONE, 0);
+    }
+}
+
+static void list_moves(pawl_offer *offer, bool is_patient, bool is_unreduced)
+{
+    offer->count = 0;
+    offer->is_choice = offer->is_free = pawl_machine.stop == PAWL_STOP_CHOICE;
+    if (offer->is_choice) {
+        offer->count = (uint32_t)course->choices;
+    } else if (pawl_machine.stop == PAWL_STOP_IDLE) {
+        offer_while_idle(offer, is_patient);
+    } else {
+        add(offer, PAWL_MOVE_NONE, 0);
+        add_firings(offer, pawl_machine.stop == PAWL_STOP_LINES || is_unreduced);
+        if (is_patient && can_stall()) {
+            add(offer, PAWL_MOVE_STALL, 0);
+        }
+    }
+}
+
+void pawl_moves_offer(pawl_offer *offer, bool is_patient)
+{
+    list_moves(offer, is_patient, pawl_job_in_hand->order.unreduced);
+}
+
+void pawl_moves_offer_all(pawl_offer *offer)
+{
+    list_moves(offer, true, true);
+}
+
+bool pawl_moves_can_end_loop(void)
+{
+    if (course->in_hardware) {
+        return false;
+    }
+    pawl_offer firings = {0};
+    add_firings(&firings, true);
+    return firings.count || pawl_spin.clock.last_reader ||
+           (pawl_sim_loop_may_wait() &&
+            earlier(pawl_sim.alarm_us, pawl_player_due_us) != PAWL_NEVER_US);
+}
+
+/* ---- Making moves ---- */
+
+static void fire(unsigned source, bool is_waiting)
+{
+    pawl_firing firing;
+    pawl_chance_ready(source, &firing);
+    pawl_chance_spend(source);
+    pawl_story_firing(firing, is_waiting);
+    just_fired =
+        !is_waiting && !firing.event && !pawl_sim.interrupt_due && pawl_sim_would_take(firing.line);
+    course->in_hardware = true;
+    pawl_sim_land(firing);
+    course->in_hardware = false;
+}
+
+static void stall(void)
+{
+    const uint64_t arrival_us = next_arrival_us();
+    const uint64_t delay_us = time_until(arrival_us);
+    const bool rings = pawl_sim.alarm_us == arrival_us;
+    const uint64_t bound_us = pawl_job_in_hand->order.stall_us;
+    pawl_story_stall(delay_us, rings);
+    if (bound_us != PAWL_JOB_UNBOUNDED) {
+        course->stalled_us += delay_us;
+    }
+    if (delay_us && pawl_spin.has_steps) {
+        pawl_player_allow(bound_us);
+    }
+    /* The scenario's delays come first, and then the one thing that arrives. */
+    pawl_spin.rested = false;
+    while (!pawl_spin.rested && earlier(pawl_sim.alarm_us, pawl_player_due_us) <= arrival_us &&
+           (!rings || pawl_sim.alarm_us == arrival_us)) {
+        pawl_sim_advance(PAWL_NEVER_US);
+    }
+}
+
+static void wait_in_loop(void)
+{
+    pawl_spin.clock.spinner = pawl_spin.clock.last_reader;
+    if (!pawl_spin.clock.spinner) {
+        pawl_sim_wait_in_loop();
+    }
+}
+
+__attribute__((noinline)) static void make_move(bool before_dispatch)
+{
+    if (pawl_machine.move.kind == PAWL_MOVE_FIRE) {
+        fire(pawl_machine.move.argument, false);
+    } else if (pawl_machine.move.kind == PAWL_MOVE_STALL) {
+        stall();
+    } else {
+        wait_in_loop();
+    }
+    pawl_loops_restart();
+    if (!before_dispatch && !pawl_sim.masked) {
+        pawl_port_unmask();
+    }
+    just_fired = false;
+}
+
+/* After a move the same place is a new step, so that any number of moves can land there. */
+void pawl_moves_invite(pawl_stop stop)
+{
+    const bool before_dispatch = is_dispatching;
+    is_dispatching = false;
+    do {
+        pawl_machine_stop(stop);
+        if (pawl_machine.move.kind == PAWL_MOVE_NONE) {
+            return;
+        }
+        make_move(before_dispatch);
+    } while (++course->steps >= pawl_machine.quiet_until ||
+             (pawl_machine.listens && pawl_moves_are_possible()));
+}
+
+void pawl_moves_invite_wait(pawl_stop stop)
+{
+    course->steps++;
+    pawl_machine_stop(stop);
+    if (pawl_machine.move.kind == PAWL_MOVE_WAIT) {
+        make_move(false);
+    } else {
+        course->steps--;
+    }
+}
+
+/* ---- What the simulator asks ---- */
+
+static bool is_preemptible(void)
+{
+    return pawl_machine.runs_firmware && !course->in_hardware;
+}
+
+void pawl_sim_settle(void)
+{
+    pawl_access_settle();
+}
+
+void pawl_sim_point(pawl_sim_point_kind kind)
+{
+    pawl_access_settle();
+    if (is_preemptible()) {
+        pawl_moves_step(kind == PAWL_SIM_LINES_POINT ? PAWL_STOP_LINES : PAWL_STOP_ACCESS, true);
+    }
+}
+
+/* A firing that can be taken at once is one move with the start of its handler. */
+bool pawl_sim_may_dispatch(void)
+{
+    if (just_fired) {
+        just_fired = false;
+    } else if (is_preemptible()) {
+        is_dispatching = true;
+        pawl_moves_step(PAWL_STOP_LINES, true);
+        is_dispatching = false;
+    }
+    return pawl_sim.interrupt_due;
+}
+
+void pawl_sim_call(void (*handler)(void))
+{
+    const uintptr_t preempted_top = course->frame_top;
+    course->frame_top = (uintptr_t)__builtin_frame_address(0);
+    const uintptr_t preempted_actor = pawl_story_enter(handler);
+    handler();
+    pawl_access_settle();
+    pawl_story_leave(preempted_actor);
+    pawl_atomicity_leave();
+    course->frame_top = preempted_top;
+}
+
+bool pawl_sim_idle(void)
+{
+    pawl_access_settle();
+    if (!is_preemptible()) {
+        return false;
+    }
+    if (++course->waits >= WAITS_MAX && !pawl_spin.has_steps) {
+        pawl_machine_stop(PAWL_STOP_OVERWORK);
+        pawl_sim_give_up();
+    }
+    course->steps++;
+    course->stalled_us = course->turns = 0;
+    pawl_machine_stop(PAWL_STOP_IDLE);
+    if (pawl_machine.move.kind == PAWL_MOVE_NONE) {
+        pawl_loops_rest();
+        return false;
+    }
+    if (pawl_machine.move.kind == PAWL_MOVE_FIRE) {
+        fire(pawl_machine.move.argument, true);
+    } else {
+        pawl_sim.now_us = earlier(pawl_sim.alarm_us, pawl_player_due_us) - 1;
+    }
+    pawl_loops_restart();
+    return true;
+}
+
+/* The point makes the first stop at which anything can come the same in every pass. */
+void pawl_sim_expect(pawl_firing firing, unsigned times)
+{
+    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    pawl_chance_add(firing, times);
+    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these. */
+
+unsigned __real_pawl_test_choose(unsigned n);
+bool __real_pawl_player_run(void);
+
+unsigned __wrap_pawl_test_choose(unsigned n)
+{
+    pawl_access_settle();
+    if (n < 2) {
+        return __real_pawl_test_choose(n);
+    }
+    if (!pawl_machine.runs_firmware) {
+        pawl_host_refuse("pawl_test_choose cannot be explored before main");
+    }
+    course->steps++;
+    course->choices = n;
+    pawl_machine_stop(PAWL_STOP_CHOICE);
+    course->choices = 0;
+    pawl_story_choice(n, pawl_machine.move.argument);
+    pawl_loops_doubt();
+    return pawl_machine.move.argument;
+}
+
+bool __wrap_pawl_player_run(void)
+{
+    course->in_hardware = true;
+    const bool stimulated = __real_pawl_player_run();
+    pawl_access_settle();
+    course->in_hardware = false;
+    return stimulated;
+}
+
+/* NOLINTEND(bugprone-reserved-identifier) */

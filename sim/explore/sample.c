@@ -1,0 +1,80 @@
+/* The random search. As in PCT (Burckhardt and others, 2010), a schedule has only a few
+   interruptions, at stops drawn evenly from the whole run. So a bug that needs d of them among k
+   stops is met with a chance near 1 / k^d, however many firings there are. */
+#include "search.h"
+#include "workers.h"
+
+enum { DEPTH_MOST_OFTEN = 3, BURST_STOPS = 8 };
+
+static struct {
+    uint64_t random;
+    uint64_t stops;         /* An estimate, of those in a schedule that offer an interruption. */
+    uint64_t interruptions; /* The most that a schedule has had. */
+} sampler;
+
+static uint64_t below(uint64_t limit)
+{
+    sampler.random += 0x9E3779B97F4A7C15U;
+    return (uint64_t)((__uint128_t)pawl_scramble(sampler.random) * limit >> 64);
+}
+
+/* Some schedules go deeper than any before, for bugs that need a queue filled first. */
+static uint64_t draw_depth(void)
+{
+    const uint64_t depth = 1 + below(below(2) ? DEPTH_MOST_OFTEN : 2 * sampler.interruptions + 4);
+    const uint64_t limit = pawl_job_in_hand->order.interruptions;
+    return depth < limit ? depth : limit;
+}
+
+static void sample_schedule(void)
+{
+    uint64_t owed = draw_depth();
+    /* Past the estimate, so that the last stops get their share and the estimate can grow. */
+    const uint64_t expected = sampler.stops + sampler.stops / 4 + 1;
+    const bool bursts = !below(4);
+    uint64_t stops = 0;
+    uint64_t last_interruption = 0;
+
+    pawl_search_rewind();
+    while (pawl_search_goes_on() && pawl_search_reach_choice()) {
+        pawl_offer offer;
+        pawl_moves_offer(&offer, pawl_search_is_patient());
+        uint64_t index = 0;
+        if (offer.is_free) {
+            index = below(offer.count);
+        } else if (offer.count > 1) {
+            const uint64_t left = expected > stops ? expected - stops : stops;
+            const bool is_in_burst =
+                bursts && last_interruption && stops - last_interruption < BURST_STOPS;
+            stops++;
+            if (below(is_in_burst && left > BURST_STOPS ? BURST_STOPS * owed / 2 : left) < owed) {
+                index = 1 + below(offer.count - 1);
+                last_interruption = stops;
+                owed--;
+            }
+        }
+        pawl_search_take(pawl_offered(&offer, (uint32_t)index), index && !offer.is_free);
+    }
+    /* An endless loop says nothing of the length of the other schedules. */
+    if (pawl_machine.stop != PAWL_STOP_OVERWORK) {
+        sampler.stops =
+            stops > sampler.stops ? stops : sampler.stops - (sampler.stops - stops) / 16;
+    }
+    if (pawl_search.schedule.interruptions > sampler.interruptions) {
+        sampler.interruptions = pawl_search.schedule.interruptions;
+    }
+}
+
+static void sample_until_told(unsigned worker)
+{
+    const pawl_job *job = pawl_job_in_hand;
+    sampler.random = pawl_digest(pawl_digest(job->order.seed, job->order.shard), worker);
+    while (pawl_search_goes_on()) {
+        sample_schedule();
+    }
+}
+
+void pawl_sample(void)
+{
+    pawl_workers_run((unsigned)pawl_job_in_hand->order.workers, sample_until_told);
+}

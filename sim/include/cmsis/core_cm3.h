@@ -1,0 +1,1 @@
+#include <pawl_cmsis.h>

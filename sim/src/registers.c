@@ -1,0 +1,29 @@
+/* Registers at fixed addresses. Where a Cortex-M has its peripherals there is plain memory, zero at
+   first, which is mapped a page at a time as the firmware faults on it. */
+#include "sim.h"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+bool pawl_sim_is_register(uintptr_t address)
+{
+    return (address >= 0x40000000U && address < 0x60000000U) ||
+           (address >= 0xD0000000U && address < 0xE0100000U);
+}
+
+bool pawl_sim_back_register(uintptr_t address)
+{
+    static unsigned page_count;
+    if (!pawl_sim_is_register(address) || page_count == PAWL_SIM_REGISTER_PAGES_MAX) {
+        return false;
+    }
+    const size_t size = (size_t)getpagesize();
+    void *page = (void *)(address / size * size);
+    if (mmap(page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
+             -1, 0) != page) {
+        return false;
+    }
+    page_count++;
+    pawl_sim_register_page_added(page, size);
+    return true;
+}
