@@ -1,4 +1,17 @@
-/* Each takes its own name and what follows it, and returns the exit status. */
+/* The commands, and what they have in common. */
 #pragma once
 
+#include "error.h"
+
+#include <stdio.h>
+
+/* Each takes its own name and what follows it, and returns the exit status. */
 int command_run(char **arguments);
+int command_explore(char **arguments);
+int command_replay(char **arguments);
+
+/* Reports bad input that ends the command, and returns the exit status. */
+int command_refuse(const GError *error, bool as_json);
+
+/* Flushes the file, and says so if anything could not be written. */
+bool command_is_written(FILE *file, const char *name);

@@ -6,12 +6,11 @@
 /* A target that works reports its progress several times a second. */
 enum { SILENCE_LIMIT_S = 30 };
 
-device *device_start(const image *built, const char *const *debugger_commands, GError **error)
+device *device_start(const image *built, const launch_options *options, GError **error)
 {
     g_autoptr(device) running = g_new0(device, 1);
-    return launch_start(&running->processes, built, debugger_commands, error)
-               ? g_steal_pointer(&running)
-               : NULL;
+    return launch_start(&running->processes, built, options, error) ? g_steal_pointer(&running)
+                                                                    : NULL;
 }
 
 void device_stop(device *running)

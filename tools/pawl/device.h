@@ -12,7 +12,7 @@ typedef struct {
     uint8_t inbox[16 * PAWL_MESSAGE_MAX];
 } device;
 
-device *device_start(const image *built, const char *const *debugger_commands, GError **error);
+device *device_start(const image *built, const launch_options *options, GError **error);
 
 /* After its verdict a target ends by itself, and may write out a profile as it does. */
 void device_await_end(device *running);

@@ -33,7 +33,7 @@ static void erase_progress(display *screen)
     }
 }
 
-static void show_progress(display *screen, const scenario *test, uint64_t time_us)
+void display_progress(display *screen, const scenario *test, const char *news)
 {
     if (g_get_monotonic_time() < screen->next_progress_us || screen->mid_line) {
         return;
@@ -41,11 +41,17 @@ static void show_progress(display *screen, const scenario *test, uint64_t time_u
     screen->next_progress_us = g_get_monotonic_time() + progress_interval_us();
     erase_progress(screen);
     fflush(stdout);
-    g_autofree char *time = text_duration(time_us);
     g_autofree char *name = text_printable(test->name, MIN(strlen(test->name), 40), false);
     screen->progress_shown = isatty(STDERR_FILENO);
-    fprintf(stderr, "[%u/%u] %s: at %s%s", screen->test_number, screen->test_count, name, time,
+    fprintf(stderr, "[%u/%u] %s: %s%s", screen->test_number, screen->test_count, name, news,
             screen->progress_shown ? "" : "\n");
+}
+
+static void show_progress(display *screen, const scenario *test, uint64_t time_us)
+{
+    g_autofree char *time = text_duration(time_us);
+    g_autofree char *news = g_strconcat("at ", time, NULL);
+    display_progress(screen, test, news);
 }
 
 static void show(display *screen, const char *bytes, size_t length)
@@ -98,7 +104,7 @@ void display_message(const session *run, const pawl_message *message, void *cont
     show_story(screen);
 }
 
-static const char *status_label(result_status status)
+const char *display_label(result_status status)
 {
     static const char *const plain[] = {"PASS ", "FAIL ", "ERROR"};
     static const char *const coloured[] = {"\033[1;32mPASS\033[0m ", "\033[1;31mFAIL\033[0m ",
@@ -107,20 +113,28 @@ static const char *status_label(result_status status)
     return (isatty(STDOUT_FILENO) && !(no_colour && *no_colour) ? coloured : plain)[status];
 }
 
-void display_result(display *screen, const result *outcome)
+void display_finish(display *screen)
 {
     timeline_finish(&screen->story);
     show_story(screen);
     erase_progress(screen);
+    show(screen, "\n", screen->mid_line);
+}
+
+void display_result(display *screen, const result *outcome)
+{
+    display_finish(screen);
     screen->test_number++;
     screen->shown_line = 0;
 
-    g_autoptr(GString) text = g_string_new(screen->mid_line ? "\n" : "");
+    g_autoptr(GString) text = g_string_new(NULL);
     const scenario *test = outcome->test;
     g_autofree char *name = text_printable(test->name, strlen(test->name), false);
     g_autofree char *time = text_duration(outcome->time_us);
-    g_string_append_printf(text, "%s %s", status_label(outcome->status), name);
-    if (outcome->status == RESULT_PASSED) {
+    g_string_append_printf(text, "%s %s", display_label(outcome->status), name);
+    if (outcome->status == RESULT_PASSED && outcome->search) {
+        g_string_append_printf(text, " (%s)", outcome->search);
+    } else if (outcome->status == RESULT_PASSED) {
         g_string_append_printf(text, " (%s of virtual time)", time);
         measures_append(text, test, outcome->measures);
     } else if (outcome->status == RESULT_FAILED) {

@@ -21,5 +21,13 @@ void display_clear(display *screen);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(display, display_clear)
 
 session_listener display_message;
+
+/* Says where the test has got to, if it is time to. */
+void display_progress(display *screen, const scenario *test, const char *news);
+
+/* Ends the test's own output. */
+void display_finish(display *screen);
+
+const char *display_label(result_status status);
 void display_result(display *screen, const result *outcome);
 void display_summary(const display *screen, const summary *all);

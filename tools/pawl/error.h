@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
+enum { EXIT_PASSED = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2, EXIT_STOPPED = 3 };
 
 #define PAWL_ERROR g_quark_from_static_string("pawl")
 

@@ -71,13 +71,14 @@ typedef struct {
     uint64_t address;
     const char *file; /* Where the function that is named next is at. */
     int line;
+    bool keeps_own;
     GArray *locations;
 } search;
 
 static void add_function(search *state, Dwarf_Die *function)
 {
     g_autofree char *path = state->file ? image_source_path(&state->unit, state->file) : NULL;
-    if (path && !image_is_own_source(state->built, path)) {
+    if (path && (state->keeps_own || !image_is_own_source(state->built, path))) {
         /* clang gives some instructions no line. */
         if (!state->line) {
             dwarf_decl_line(function, &state->line);
@@ -106,9 +107,10 @@ static void search_scope(search *state, Dwarf_Die *scope)
     }
 }
 
-void image_locate(const image *built, uint64_t address, GArray *locations)
+static void locate(const image *built, uint64_t address, bool keeps_own, GArray *locations)
 {
-    search state = {.built = built, .address = address, .locations = locations};
+    search state = {
+        .built = built, .address = address, .keeps_own = keeps_own, .locations = locations};
     /* Units are tried in turn, as clang writes no index of their addresses. */
     for (Dwarf_CU *unit = NULL; built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL,
                                                                  NULL, &state.unit, NULL);) {
@@ -121,4 +123,29 @@ void image_locate(const image *built, uint64_t address, GArray *locations)
             return;
         }
     }
+}
+
+void image_locate(const image *built, uint64_t address, GArray *locations)
+{
+    locate(built, address, false, locations);
+}
+
+void image_locate_all(const image *built, uint64_t address, GArray *locations)
+{
+    locate(built, address, true, locations);
+}
+
+bool image_has_section(const image *built, const char *name)
+{
+    Elf *file = built->dwarf ? dwarf_getelf(built->dwarf) : NULL;
+    size_t names = 0;
+    elf_getshdrstrndx(file, &names);
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
+        GElf_Shdr header;
+        if (gelf_getshdr(section, &header) &&
+            !g_strcmp0(elf_strptr(file, names, header.sh_name), name)) {
+            return true;
+        }
+    }
+    return false;
 }

@@ -32,3 +32,8 @@ GArray *locations_new(void);
 
 /* Appends the user's functions that are at an address, from the innermost inlined one on. */
 void image_locate(const image *built, uint64_t address, GArray *locations);
+
+/* The same with Pawl's own functions. */
+void image_locate_all(const image *built, uint64_t address, GArray *locations);
+
+bool image_has_section(const image *built, const char *name);

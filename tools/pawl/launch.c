@@ -91,9 +91,10 @@ static command debugger_command(const image *built, const char *attach, const ch
 }
 
 /* The simulator has one socket for both directions. */
-static bool start_on_host(launch *processes, const image *built, const char *const *commands,
+static bool start_on_host(launch *processes, const image *built, const launch_options *options,
                           GError **error)
 {
+    const char *const *commands = options->debugger_commands;
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
         return lack_descriptors(error);
@@ -102,12 +103,17 @@ static bool start_on_host(launch *processes, const image *built, const char *con
 
     command child = {.input = -1};
     if (commands) {
-        child = debugger_command(built, "handle SIGVTALRM nostop noprint pass", commands, "run");
+        /* A fault may only be the first touch of a register. A crash stops in pawl_fail. */
+        child = debugger_command(built, "handle SIGVTALRM SIGSEGV nostop noprint pass", commands,
+                                 options->has_started ? "continue" : "run");
     } else {
         child.words = g_strv_builder_new();
         g_strv_builder_add(child.words, built->path);
     }
     child.passed[child.passed_count++] = ends[1];
+    if (options->shared_file) {
+        child.passed[child.passed_count++] = fcntl(options->shared_file, F_DUPFD_CLOEXEC, 0);
+    }
     return spawn(&child, commands ? &processes->debugger : &processes->target, error);
 }
 
@@ -171,9 +177,10 @@ static void ignore(int signal G_GNUC_UNUSED)
 {
 }
 
-bool launch_start(launch *processes, const image *built, const char *const *debugger_commands,
+bool launch_start(launch *processes, const image *built, const launch_options *options,
                   GError **error)
 {
+    const char *const *debugger_commands = options->debugger_commands;
     *processes = (launch){.is_debugged = debugger_commands != NULL,
                           .descriptors = g_array_new(false, false, sizeof(int))};
     if (debugger_commands) {
@@ -182,8 +189,8 @@ bool launch_start(launch *processes, const image *built, const char *const *debu
         }
         signal(SIGINT, ignore); /* A handler, which unlike SIG_IGN the debugger does not inherit. */
     }
-    return (*built->chip->emulator ? start_emulated : start_on_host)(processes, built,
-                                                                     debugger_commands, error);
+    return *built->chip->emulator ? start_emulated(processes, built, debugger_commands, error)
+                                  : start_on_host(processes, built, options, error);
 }
 
 void launch_send(const launch *processes, const void *bytes, size_t size)

@@ -13,9 +13,15 @@ typedef struct {
     GArray *descriptors; /* All that are open here. */
 } launch;
 
+typedef struct {
+    const char *const *debugger_commands; /* Null to run without a debugger. */
+    bool has_started;                     /* Those commands start the firmware themselves. */
+    int shared_file;                      /* For firmware on the host, after the link; or 0. */
+} launch_options;
+
 /* Clear it even if this fails. With commands, gdb runs those, starts the firmware and takes the
    terminal. */
-bool launch_start(launch *processes, const image *built, const char *const *debugger_commands,
+bool launch_start(launch *processes, const image *built, const launch_options *options,
                   GError **error);
 
 /* What cannot be sent shows as the link's end. */

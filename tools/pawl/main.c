@@ -10,6 +10,8 @@ static const struct {
     const char *summary;
 } commands[] = {
     {"run", command_run, "Build and run scenarios, or plain C firmware"},
+    {"explore", command_explore, "Search the orders of interrupts for a race"},
+    {"replay", command_replay, "Repeat what a search has found"},
 };
 
 static void print_usage(FILE *file)
@@ -19,7 +21,7 @@ static void print_usage(FILE *file)
         fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
     }
     fputs("\n`pawl COMMAND --help` lists a command's options.\n"
-          "Exit status: 0 passed, 1 failed, 2 bad input or set-up.\n",
+          "Exit status: 0 passed, 1 failed, 2 bad input or set-up, 3 a search stopped early.\n",
           file);
 }
 

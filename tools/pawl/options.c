@@ -51,7 +51,8 @@ bool options_parse(options *common, char **arguments, const char *summary, const
         {"seed", 0, 0, G_OPTION_ARG_STRING, &seed,
          "Pick the moments and choices of <pawl/test.h> (default: 1)", "N"},
         {"work-limit", 0, 0, G_OPTION_ARG_STRING, &work_limit,
-         "Millions of blocks (qemu: instructions) after which a loop is endless (default: 1000)",
+         "Millions of blocks (qemu: instructions) after which a loop is endless (default: 1000; "
+         "in a search, 100)",
          "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &common->json, "Print one JSON object and nothing else",
          NULL},
@@ -74,6 +75,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
         return false;
     }
     common->work_limit *= MILLION;
+    common->has_work_limit = work_limit;
     if (!common->target) {
         common->target = g_strdup("sim");
     }

@@ -1,11 +1,8 @@
 #include "reports.h"
 
-#include <jansson.h>
-
 static const char *const status_names[] = {"passed", "failed", "error"};
 
-/* Null stays null, and leaves its key out. */
-static json_t *text_of(const char *bytes, gssize length)
+json_t *report_json_text(const char *bytes, gssize length)
 {
     g_autofree char *valid = bytes ? g_utf8_make_valid(bytes, length) : NULL;
     return json_string(valid);
@@ -17,10 +14,12 @@ static json_t *failure_of(const result *outcome)
         return NULL;
     }
     return json_pack("{s:s, s:o*, s:o*, s:o, s:o*, s:o*, s:o}", "kind", outcome->kind, "file",
-                     text_of(outcome->file, -1), "line",
+                     report_json_text(outcome->file, -1), "line",
                      outcome->file ? json_integer(outcome->line) : NULL, "message",
-                     text_of(outcome->message, -1), "expected", text_of(outcome->expected, -1),
-                     "seen", text_of(outcome->seen, -1), "report", text_of(outcome->report, -1));
+                     report_json_text(outcome->message, -1), "expected",
+                     report_json_text(outcome->expected, -1), "seen",
+                     report_json_text(outcome->seen, -1), "report",
+                     report_json_text(outcome->report, -1));
 }
 
 static json_t *measures_in(const result *outcome)
@@ -30,7 +29,7 @@ static json_t *measures_in(const result *outcome)
         const measure *worst = &g_array_index(outcome->measures, measure, i);
         json_array_append_new(
             list, json_pack("{s:s, s:o*, s:I}", "kind", measure_names[worst->kind], "task",
-                            text_of(worst->task, -1), "value", (json_int_t)worst->value));
+                            report_json_text(worst->task, -1), "value", (json_int_t)worst->value));
     }
     return list;
 }
@@ -38,17 +37,18 @@ static json_t *measures_in(const result *outcome)
 static json_t *test_of(const result *outcome)
 {
     return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o*, s:o*}", "name",
-                     text_of(outcome->test->name, -1), "file", text_of(outcome->test->path, -1),
-                     "result", status_names[outcome->status], "time_us",
+                     report_json_text(outcome->test->name, -1), "file",
+                     report_json_text(outcome->test->path, -1), "result",
+                     status_names[outcome->status], "time_us",
                      (json_int_t)MIN(outcome->time_us, INT64_MAX), "serial",
-                     text_of(outcome->serial->str, (gssize)outcome->serial->len), "serial_bytes",
-                     (json_int_t)outcome->serial_size, "measures", measures_in(outcome), "failure",
-                     failure_of(outcome));
+                     report_json_text(outcome->serial->str, (gssize)outcome->serial->len),
+                     "serial_bytes", (json_int_t)outcome->serial_size, "measures",
+                     measures_in(outcome), "failure", failure_of(outcome));
 }
 
-static void write_object(json_t *object, FILE *file)
+void report_json_write(json_t *object, FILE *file)
 {
-    json_dumpf(object, file, JSON_INDENT(2));
+    json_dumpf(object, file, JSON_INDENT(2) | JSON_REAL_PRECISION(9));
     fputc('\n', file);
     json_decref(object);
 }
@@ -62,16 +62,16 @@ void report_json(const summary *all, FILE *file)
         json_array_append_new(tests, test_of(outcome));
         worst = MAX(worst, outcome->status);
     }
-    write_object(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o}", "result", status_names[worst],
-                           "target", all->target, "passed", all->counts[RESULT_PASSED], "failed",
-                           all->counts[RESULT_FAILED], "errors", all->counts[RESULT_ERROR], "tests",
-                           tests),
-                 file);
+    report_json_write(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o}", "result", status_names[worst],
+                                "target", all->target, "passed", all->counts[RESULT_PASSED],
+                                "failed", all->counts[RESULT_FAILED], "errors",
+                                all->counts[RESULT_ERROR], "tests", tests),
+                      file);
 }
 
 void report_json_error(const GError *error, FILE *file)
 {
-    write_object(json_pack("{s:s, s:o}", "result", status_names[RESULT_ERROR], "message",
-                           text_of(error->message, -1)),
-                 file);
+    report_json_write(json_pack("{s:s, s:o}", "result", status_names[RESULT_ERROR], "message",
+                                report_json_text(error->message, -1)),
+                      file);
 }

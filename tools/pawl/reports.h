@@ -3,6 +3,8 @@
 
 #include "result.h"
 
+#include <jansson.h>
+
 typedef struct {
     const char *target;
     GPtrArray *results;
@@ -14,3 +16,9 @@ void report_junit(const summary *all, FILE *file);
 
 /* For an error that came before any test. */
 void report_json_error(const GError *error, FILE *file);
+
+/* Any bytes as valid text. Null stays null, and leaves its key out. A length of -1 means all. */
+json_t *report_json_text(const char *bytes, gssize length);
+
+/* Takes the object. */
+void report_json_write(json_t *object, FILE *file);

@@ -19,6 +19,7 @@ void result_free(result *outcome)
     g_free(outcome->expected);
     g_free(outcome->seen);
     g_free(outcome->report);
+    g_free(outcome->search);
     g_free(outcome);
 }
 

@@ -5,6 +5,9 @@
 
 enum { RESULT_SERIAL_MAX = 64 << 10 };
 
+/* The kind of failure of a search that ended early and found nothing. */
+#define RESULT_KIND_STOPPED "stopped"
+
 typedef enum { RESULT_PASSED, RESULT_FAILED, RESULT_ERROR } result_status;
 
 typedef struct {
@@ -15,6 +18,7 @@ typedef struct {
     uint64_t serial_size;
     GArray
         *measures; /* Of `measure`; empty unless the scenario has limits and the target counts. */
+    char *search;  /* How far it went, if the test was explored; else null. */
 
     /* Unless it passed: */
     const char *kind; /* "step", "assert", "crash" and so on */

@@ -2,13 +2,14 @@
 #include "collect.h"
 #include "commands.h"
 #include "display.h"
+#include "explore/explorer.h"
 #include "options.h"
 #include "text.h"
 #include "workshop.h"
 
 #include <errno.h>
 
-static result *run_test(const scenario *test, workshop *shop, const session_options *settings,
+static result *run_test(const scenario *test, workshop *shop, const session_options *playing,
                         display *screen)
 {
     if (test->error) {
@@ -17,15 +18,11 @@ static result *run_test(const scenario *test, workshop *shop, const session_opti
     g_autoptr(GError) error = NULL;
     const image *built = workshop_image(shop, &test->firmware, &error);
     g_autoptr(session) run =
-        built ? session_play(test, built, settings, display_message, screen, &error) : NULL;
+        built ? session_play(test, built, playing, display_message, screen, &error) : NULL;
     if (run) {
         return result_of_session(run);
     }
-    if (test->firmware_line) {
-        g_prefix_error(&error, "%s:%u: ", test->path, test->firmware_line);
-    } else {
-        g_prefix_error(&error, "%s: ", test->path);
-    }
+    scenario_blame(test, &error);
     return result_of_error(test, error);
 }
 
@@ -33,30 +30,25 @@ static summary run_tests(const GPtrArray *tests, const target *chip, const optio
                          bool shows_timeline, bool debugs)
 {
     static const char *const stop_in_main[] = {"tbreak main", NULL};
-    const session_options settings = {.seed = common->seed,
-                                      .work_limit = common->work_limit,
-                                      .stream_events = shows_timeline && !common->json,
-                                      .debugger_commands = debugs ? stop_in_main : NULL};
+    const session_options playing = {.seed = common->seed,
+                                     .work_limit = common->work_limit,
+                                     .stream_events = shows_timeline && !common->json,
+                                     .launch = {.debugger_commands = debugs ? stop_in_main : NULL}};
     summary all = {chip->name, g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
     g_auto(workshop) shop = workshop_new(chip);
     g_auto(display) screen = display_new(common->json, shows_timeline, tests->len);
     for (unsigned i = 0; i < tests->len; i++) {
-        result *outcome = run_test(tests->pdata[i], &shop, &settings, &screen);
+        const scenario *test = tests->pdata[i];
+        const bool explores = test->asks_to_explore && !debugs && !shows_timeline &&
+                              g_str_equal(common->target, host_explorer.target);
+        result *outcome =
+            explores ? explorer_run(test, common) : run_test(test, &shop, &playing, &screen);
         display_result(&screen, outcome);
         g_ptr_array_add(all.results, outcome);
         all.counts[outcome->status]++;
     }
     display_summary(&screen, &all);
     return all;
-}
-
-static int refuse(const GError *error, bool as_json)
-{
-    fprintf(stderr, "%s\n", error->message);
-    if (as_json) {
-        report_json_error(error, stdout);
-    }
-    return EXIT_BAD_INPUT;
 }
 
 /* Opened before any test runs, so that a run which dies leaves no earlier run's verdicts there. */
@@ -69,13 +61,18 @@ static bool open_junit(const char *path, FILE **file, GError **error)
     return *file || fail(error, "pawl run: cannot write %s: %s", path, g_strerror(errno));
 }
 
-static bool is_written(FILE *file, const char *name)
+static int exit_status(const summary *all)
 {
-    if (fflush(file) != 0 || ferror(file)) {
-        fprintf(stderr, "pawl run: cannot write %s: %s\n", name, g_strerror(errno));
-        return false;
+    if (all->counts[RESULT_ERROR]) {
+        return EXIT_BAD_INPUT;
     }
-    return true;
+    for (unsigned i = 0; i < all->results->len; i++) {
+        const result *outcome = all->results->pdata[i];
+        if (outcome->status == RESULT_FAILED && !g_str_equal(outcome->kind, RESULT_KIND_STOPPED)) {
+            return EXIT_FAILED;
+        }
+    }
+    return all->counts[RESULT_FAILED] ? EXIT_STOPPED : EXIT_PASSED;
 }
 
 int command_run(char **arguments)
@@ -101,11 +98,11 @@ int command_run(char **arguments)
             "which together are one firmware.",
             entries, &error) ||
         (junit_path && !open_junit(junit_path, &junit, &error))) {
-        return refuse(error, common.json);
+        return command_refuse(error, common.json);
     }
     chip = target_load(common.target, &error);
     if (!chip) {
-        return refuse(error, common.json);
+        return command_refuse(error, common.json);
     }
 
     g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
@@ -116,10 +113,10 @@ int command_run(char **arguments)
     if (junit) {
         report_junit(&all, junit);
     }
+    const int status = exit_status(&all);
     g_ptr_array_unref(all.results);
-    if (!is_written(stdout, "the output") || (junit && !is_written(junit, junit_path)) ||
-        all.counts[RESULT_ERROR]) {
-        return EXIT_BAD_INPUT;
-    }
-    return all.counts[RESULT_FAILED] ? EXIT_FAILED : EXIT_PASSED;
+    return command_is_written(stdout, "the output") &&
+                   (!junit || command_is_written(junit, junit_path))
+               ? status
+               : EXIT_BAD_INPUT;
 }

@@ -43,6 +43,15 @@ void scenario_free(scenario *test)
     g_free(test);
 }
 
+void scenario_blame(const scenario *test, GError **error)
+{
+    if (test->firmware_line) {
+        g_prefix_error(error, "%s:%u: ", test->path, test->firmware_line);
+    } else {
+        g_prefix_error(error, "%s: ", test->path);
+    }
+}
+
 /* Takes the path. Returns NULL, or else what is wrong with the file. */
 static const char *add_file(firmware *code, char *path)
 {
@@ -186,7 +195,7 @@ scenario *scenario_read(const char *path)
     node *root = document_open(&doc, path);
     document_keys(&doc, root,
                   WORDS("name", "firmware", "defines", "include-dirs", "parts", "start-time",
-                        "limits", "steps", "version", "author"));
+                        "limits", "explore", "steps", "version", "author"));
 
     node *name = document_optional(&doc, root, "name");
     if (name && *document_text(&doc, name, NULL)) {
@@ -206,7 +215,11 @@ scenario *scenario_read(const char *path)
     }
     test->start_us = document_duration(&doc, document_optional(&doc, root, "start-time"));
     bounds_read(test, &doc, document_optional(&doc, root, "limits"));
-    steps_read(test, &doc, document_required(&doc, root, "steps"));
+    test->asks_to_explore =
+        settings_read(&test->explore, &doc, document_optional(&doc, root, "explore"));
+    if (!test->asks_to_explore || document_optional(&doc, root, "steps")) {
+        steps_read(test, &doc, document_required(&doc, root, "steps"));
+    }
 
     test->error = g_steal_pointer(&doc.error);
     document_close(&doc);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "document.h"
+#include "explore/settings.h"
 #include "script.h"
 
 typedef struct {
@@ -27,6 +28,8 @@ typedef struct {
     uint64_t start_us;
     GArray *limits;
     GArray *script; /* Empty for plain firmware. */
+    bool asks_to_explore;
+    settings explore;
     GStringChunk *texts;
     GError *error; /* Why it cannot run. */
 } scenario;
@@ -38,6 +41,9 @@ scenario *scenario_of_firmware(const GPtrArray *paths);
 
 void scenario_free(scenario *test);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scenario, scenario_free)
+
+/* Puts the test's place in front of an error from building or running it. */
+void scenario_blame(const scenario *test, GError **error);
 
 /* The part with that name, whatever its letter case, or on that pin; or NULL. */
 const part *scenario_part_named(const scenario *test, node *name);

@@ -127,7 +127,7 @@ session *session_play(const scenario *test, const image *built, const session_op
     run->post_mortem = g_array_new(false, false, sizeof(pawl_message));
     run->texts = g_string_chunk_new(1024);
 
-    g_autoptr(device) running = device_start(built, options->debugger_commands, error);
+    g_autoptr(device) running = device_start(built, &options->launch, error);
     conversation talk = {.run = run, .running = running};
     if (!running || !greet(&talk, options, error)) {
         return NULL;

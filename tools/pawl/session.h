@@ -1,7 +1,7 @@
 /* Plays one test on a target, as the player's client. */
 #pragma once
 
-#include "image.h"
+#include "launch.h"
 #include "scenario.h"
 #include "serial_log.h"
 
@@ -9,7 +9,7 @@ typedef struct {
     uint64_t seed;
     uint64_t work_limit;
     bool stream_events;
-    const char *const *debugger_commands; /* Null to run without a debugger. */
+    launch_options launch;
 } session_options;
 
 /* What a run left. The messages own their texts, each of which also ends in a null byte. */

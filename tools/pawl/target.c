@@ -32,6 +32,12 @@ static char **get_paths(GKeyFile *file, const char *group, const char *key, cons
     return paths;
 }
 
+/* Another way to build for a target, such as `sim.explore`. */
+static bool is_variant(const char *group)
+{
+    return strchr(group, '.');
+}
+
 target *target_load(const char *name, GError **error)
 {
     g_autofree char *program = g_file_read_link("/proc/self/exe", error);
@@ -49,9 +55,14 @@ target *target_load(const char *name, GError **error)
     }
     if (!g_key_file_has_group(file, name)) {
         g_auto(GStrv) names = g_key_file_get_groups(file, NULL);
-        g_autofree char *all = g_strjoinv(", ", names);
+        g_autoptr(GString) all = g_string_new(NULL);
+        for (char **each = names; *each; each++) {
+            if (!is_variant(*each)) {
+                g_string_append_printf(all, "%s%s", all->len ? ", " : "", *each);
+            }
+        }
         g_set_error(error, PAWL_ERROR, 0, "pawl: unknown target `%s`; the targets are %s", name,
-                    all);
+                    all->str);
         return NULL;
     }
 

@@ -1,0 +1,68 @@
+"""What the tests of `pawl explore` and `pawl replay` share."""
+
+import json
+from textwrap import dedent
+
+STATUSES = {"exhausted": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
+
+INCLUDES = """\
+#include <pawl/pawl.h>
+#include <pawl/test.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+static inline void arm(unsigned line, void (*handler)(void), unsigned priority, unsigned times)
+{
+    pawl_irq_attach(line, handler, priority);
+    pawl_irq_enable(line);
+    pawl_test_irq(line, times);
+}
+"""
+
+
+def program(pawl, source, name="firmware.c"):
+    """Writes firmware that has the usual headers and `arm`. Returns its name."""
+    return pawl.write(name, INCLUDES + dedent(source))
+
+
+def duel(pawl, shared, handler, main, times=1):
+    """Writes firmware in which one handler may interrupt main."""
+    return program(
+        pawl,
+        f"{shared}\nstatic void handler(void)\n{{\n{handler}\n}}\n"
+        f"int main(void)\n{{\narm(0, handler, 1, {times});\n{main}\nreturn 0;\n}}\n",
+    )
+
+
+def explore(pawl, *arguments, command="explore", **variables):
+    """The JSON, which must agree with the exit status."""
+    run = pawl(command, "--json", *arguments, **variables)
+    assert run.stdout, run.stderr
+    report = json.loads(run.stdout)
+    assert run.returncode == STATUSES[report["result"]], run.stderr
+    return report
+
+
+def exhausts(pawl, *arguments, **variables):
+    report = explore(pawl, *arguments, **variables)
+    assert report["result"] == "exhausted", json.dumps(report, indent=1).replace("\\n", "\n")
+    assert report["findings"] == []
+    return report
+
+
+def finds(pawl, *arguments, **variables):
+    """The one finding."""
+    report = explore(pawl, *arguments, **variables)
+    assert report["result"] == "found", report
+    (finding,) = report["findings"]
+    return finding
+
+
+def outcome(pawl, *arguments, **variables):
+    """The kind of the finding, or else the result. A search with bounds is `bounded`."""
+    report = explore(pawl, *arguments, **variables)
+    assert report["result"] != "error", report["message"]
+    if report["findings"]:
+        return report["findings"][0]["kind"]
+    return "bounded" if report["result"] == "exhausted" and report["bounds"] else report["result"]

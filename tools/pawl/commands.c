@@ -1,0 +1,23 @@
+#include "commands.h"
+
+#include "reports.h"
+
+#include <errno.h>
+
+int command_refuse(const GError *error, bool as_json)
+{
+    fprintf(stderr, "%s\n", error->message);
+    if (as_json) {
+        report_json_error(error, stdout);
+    }
+    return EXIT_BAD_INPUT;
+}
+
+bool command_is_written(FILE *file, const char *name)
+{
+    if (fflush(file) != 0 || ferror(file)) {
+        fprintf(stderr, "%s: cannot write %s: %s\n", g_get_prgname(), name, g_strerror(errno));
+        return false;
+    }
+    return true;
+}

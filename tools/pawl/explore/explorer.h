@@ -1,0 +1,48 @@
+/* A way to search and replay on one target. */
+#pragma once
+
+#include "../options.h"
+#include "../workshop.h"
+#include "finding.h"
+#include "settings.h"
+#include "token.h"
+
+typedef struct {
+    settings chosen;
+    uint64_t seed;
+    uint64_t work_limit;
+    uint64_t shard, shards; /* From 0. */
+} search_order;
+
+typedef struct {
+    bool debugs;
+    session_listener *listener; /* Hears the replayed run. */
+    void *context;
+    bool stream_events;
+} replay_order;
+
+typedef struct {
+    const char *target;
+    const char *build; /* The group of targets.ini that builds firmware for it. */
+
+    /* An error means bad set-up; in a replay, also a token that does not fit. */
+    exploration *(*search)(const scenario *test, const image *built, const search_order *order,
+                           GError **error);
+    finding *(*replay)(const scenario *test, const image *built, const token *word,
+                       const replay_order *order, GError **error);
+} explorer;
+
+extern const explorer host_explorer;
+
+/* Also loads how to build for it. */
+const explorer *explorer_load(const char *target_name, target **chip, GError **error);
+
+/* Builds and searches. `order` holds the command line's settings. Bad input is in the result. */
+exploration *explorer_search(const explorer *way, const scenario *test, workshop *shop,
+                             search_order order);
+
+/* The whole search, with no settings given. */
+search_order explorer_order(const options *common);
+
+/* For `pawl run`: the search that a scenario asks for, as a test's result. */
+result *explorer_run(const scenario *test, const options *common);

@@ -1,0 +1,160 @@
+#include "host_replay.h"
+
+#include "story.h"
+
+/* A token's numbers: these, and then for each move the steps since the last, and what it is. */
+enum { ENDING, TRIPLE_STEP, WORK_MILLIONS, STALL, UNTIL, HEADER_LENGTH };
+enum { KIND_BITS = 3, MILLION = 1000000 };
+
+static token *token_of_job(const host_job *work)
+{
+    const pawl_job *job = work->job;
+    token *word = token_new(host_explorer.target);
+    token_add(word, job->news.ending);
+    token_add(word, job->findings[0].triple_step);
+    token_add(word, work->work_limit / MILLION);
+    token_add(word, job->order.stall_us + 1); /* So that no bound is 0. */
+    token_add(word, work->until_us);
+    for (size_t i = 0; i < job->findings[0].move_count; i++) {
+        token_add(word, job->moves[i].step - (i ? job->moves[i - 1].step : 0));
+        token_add(word, (uint64_t)job->moves[i].argument << KIND_BITS | job->moves[i].kind);
+    }
+    return word;
+}
+
+static void put_token(pawl_job *job, const uint64_t *numbers, size_t count)
+{
+    job->order.stall_us = numbers[STALL] - 1;
+    job->findings[0] = (pawl_job_finding){.move_count = (count - HEADER_LENGTH) / 2,
+                                          .triple_step = numbers[TRIPLE_STEP],
+                                          .triple_name = numbers[ENDING]};
+    uint64_t step = 0;
+    for (size_t i = 0; i < job->findings[0].move_count; i++) {
+        const uint64_t *move = numbers + HEADER_LENGTH + 2 * i;
+        step += move[0];
+        job->moves[i] =
+            (pawl_move){step, move[1] % (1 << KIND_BITS), (uint32_t)(move[1] >> KIND_BITS)};
+    }
+}
+
+static location locate(const image *built, uint64_t code)
+{
+    g_autoptr(GArray) found = locations_new();
+    image_locate(built, code, found);
+    const location *first = found->len ? &g_array_index(found, location, 0) : NULL;
+    return (location){.file = g_strdup(first ? first->file : "?"), .line = first ? first->line : 0};
+}
+
+finding_access host_access(const image *built, pawl_job_access access)
+{
+    const location place = locate(built, access.code - 1);
+    return (finding_access){access.is_write, place.file, place.line};
+}
+
+static finding *describe_triple(const host_job *work)
+{
+    finding_access accesses[3];
+    for (size_t i = 0; i < 3; i++) {
+        accesses[i] = host_access(work->built, work->job->findings[0].triple[i]);
+    }
+    g_autofree char *variable = story_last_subject(work->job, &work->all);
+    return finding_of_accesses(accesses, variable);
+}
+
+static finding *describe_failure(const host_job *work, const session *run)
+{
+    result *failure = result_of_session(run);
+    finding *found = finding_of_result(failure);
+    result_free(failure);
+    if (!found->file) {
+        const location main = locate(work->built, work->job->news.main);
+        found->file = main.file;
+        found->line = main.line;
+    }
+    return found;
+}
+
+static void ignore(const session *run G_GNUC_UNUSED, const pawl_message *message G_GNUC_UNUSED,
+                   void *context G_GNUC_UNUSED)
+{
+}
+
+static const replay_order in_silence = {.listener = ignore};
+
+/* Returns null and no error if the schedule does not end in a finding. */
+static finding *replay_job(host_job *work, const replay_order *order, GError **error)
+{
+    /* The rehearsal before a replay must pass no breakpoint. */
+    static const char *const stop_at_interruptions[] = {
+        "delete",          "tbreak pawl_replay_begins", "run",
+        "break pawl_fail", "break pawl_interruption",   NULL};
+    pawl_job *job = work->job;
+    job->order = (typeof(job->order)){.mode = PAWL_JOB_REPLAY, .stall_us = job->order.stall_us};
+    const session_options playing = {
+        .stream_events = order->stream_events,
+        .launch = {.debugger_commands = order->debugs ? stop_at_interruptions : NULL,
+                   .has_started = true},
+    };
+    g_autoptr(session) run = host_job_run(work, playing, order->listener, order->context, error);
+    const bool is_triple = job->findings[0].triple_step;
+    if (!run || job->news.misfit || !job->news.ending ||
+        (run->verdict.verdict.outcome == PAWL_VERDICT_PASSED) != is_triple) {
+        return NULL;
+    }
+    finding *found = is_triple ? describe_triple(work) : describe_failure(work, run);
+    story_tell(job, work->built, &work->all, found->story);
+    found->interruptions = (unsigned)job->findings[0].interruptions;
+    g_autoptr(token) word = token_of_job(work);
+    found->token = token_write(word);
+    return found;
+}
+
+finding *host_confirm(host_job *work, pawl_job_finding found, const pawl_move *moves,
+                      GError **error)
+{
+    work->job->findings[0] = found;
+    for (size_t i = 0; i < found.move_count; i++) {
+        work->job->moves[i] = moves[found.first_move + i];
+    }
+    finding *confirmed = replay_job(work, &in_silence, error);
+    if (!confirmed && !*error) {
+        g_set_error(error, PAWL_ERROR, 0,
+                    "the firmware is not deterministic: a schedule failed, and did not when it was "
+                    "run again. Does it read the host, or memory that it has not initialised?");
+    }
+    return confirmed;
+}
+
+finding *host_replay(const scenario *test, const image *built, const token *word,
+                     const replay_order *order, GError **error)
+{
+    const uint64_t *numbers = (const uint64_t *)word->numbers->data;
+    const size_t count = word->numbers->len;
+    if (count < HEADER_LENGTH || (count - HEADER_LENGTH) % 2 || count > PAWL_JOB_MOVES_MAX ||
+        !numbers[WORK_MILLIONS] || numbers[WORK_MILLIONS] > UINT32_MAX) {
+        g_set_error(error, PAWL_ERROR, 0, "the token is not one that `pawl explore` prints");
+        return NULL;
+    }
+    g_autoptr(host_job) work =
+        host_job_new(test, built, numbers[WORK_MILLIONS] * MILLION, numbers[UNTIL], error);
+    if (!work) {
+        return NULL;
+    }
+    put_token(work->job, numbers, count);
+
+    /* Nothing is shown of a run that is not the token's. */
+    g_autoptr(finding) found = replay_job(work, &in_silence, error);
+    if (!found || work->job->news.ending != numbers[ENDING]) {
+        if (!*error) {
+            g_set_error(
+                error, PAWL_ERROR, 0,
+                "the token does not fit this firmware: its schedule no longer ends in the "
+                "same finding. That shows a change, and not that the bug is gone; explore again");
+        }
+        return NULL;
+    }
+    /* The user may leave the debugger before the end, so the finding is the first run's. */
+    finding *shown = replay_job(work, order, error);
+    g_clear_pointer(&shown, finding_free);
+    return *error ? NULL : g_steal_pointer(&found);
+}

@@ -1,0 +1,188 @@
+/* The search on the host. The firmware's own process does it: see sim/explore. */
+#include "host_replay.h"
+
+#include "../display.h"
+#include "../text.h"
+
+#include <inttypes.h>
+
+typedef struct {
+    const pawl_job *job;
+    display screen;
+} onlooker;
+
+static void show_progress(const session *run, const pawl_message *message G_GNUC_UNUSED,
+                          void *context)
+{
+    onlooker *watcher = context;
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%" PRIu64 " schedules", watcher->job->news.schedules);
+    if (watcher->job->news.covered > 1) {
+        g_string_append_printf(text, ", all with up to %" PRIu64 " interruptions",
+                               watcher->job->news.covered - 1);
+    }
+    display_progress(&watcher->screen, run->test, text->str);
+}
+
+static void put_order(pawl_job *job, const search_order *order)
+{
+    const uint64_t *chosen = order->chosen.values;
+    job->order = (typeof(job->order)){
+        .mode = chosen[SETTING_RANDOM] ? PAWL_JOB_SAMPLE : PAWL_JOB_EXHAUST,
+        .seed = order->seed,
+        .time_us = chosen[SETTING_TIME],
+        .schedules = chosen[SETTING_SCHEDULES],
+        .interruptions = chosen[SETTING_INTERRUPTIONS],
+        .stall_us = chosen[SETTING_STALL],
+        .patience = chosen[SETTING_PATIENCE],
+        .workers = chosen[SETTING_JOBS],
+        .shard = order->shard,
+        .shards = order->shards,
+        .atomicity = chosen[SETTING_ATOMICITY],
+        .unreduced = chosen[SETTING_NO_REDUCTIONS],
+    };
+}
+
+static void add_loop_bounds(exploration *search, const host_job *work)
+{
+    const pawl_job *job = work->job;
+    for (size_t i = 0; i < job->news.loop_count; i++) {
+        const finding_access loop =
+            host_access(work->built, (pawl_job_access){.code = job->news.loops[i]});
+        exploration_add_bound(
+            search,
+            "The loop at %s:%u never ends by itself, so what it waits for comes within %" PRIu64
+            " turns (--patience).",
+            loop.file, loop.line, job->order.patience);
+        g_free(loop.file);
+    }
+    if (job->news.waits_for_ever) {
+        exploration_add_bound(search,
+                              "The firmware can go on waking for ever, so firings are put off, and "
+                              "code is stalled, only in its first %" PRIu64 " sleeps (--patience).",
+                              job->order.patience);
+    }
+    if (job->news.never_returns) {
+        exploration_add_bound(search,
+                              "`main` never returns, so each schedule ends after %" PRIu64
+                              " sleeps (--patience, or --until).",
+                              PAWL_JOB_HORIZON_FACTOR * job->order.patience);
+    }
+}
+
+static void add_stop(exploration *search, const pawl_job *job)
+{
+    const char *cause =
+        job->news.overflowed
+            ? "The search met its limit of 8000 moves in a schedule, or of 4096 findings"
+        : job->news.schedules >= job->order.schedules ? "The count ran out (--schedules)"
+                                                      : "The time ran out (--time)";
+    if (job->news.covered) {
+        exploration_add_bound(
+            search, "%s. Every schedule with up to %" PRIu64 " interruptions is searched.", cause,
+            job->news.covered - 1);
+    } else {
+        exploration_add_bound(search, "%s.", cause);
+    }
+}
+
+static void add_bounds(exploration *search, const host_job *work)
+{
+    const pawl_job *job = work->job;
+    if (job->order.mode == PAWL_JOB_EXHAUST && !job->news.complete) {
+        add_stop(search, job);
+    }
+    if (job->order.shards > 1) {
+        exploration_add_bound(search, "This is shard %" PRIu64 " of %" PRIu64 " (--shard).",
+                              job->order.shard ? job->order.shard : job->order.shards,
+                              job->order.shards);
+    }
+    if (job->news.left_out) {
+        exploration_add_bound(search,
+                              "A schedule has at most %" PRIu64 " interruptions (--interruptions).",
+                              job->order.interruptions);
+    }
+    if (job->news.stalled) {
+        g_autofree char *time = text_duration(job->order.stall_us);
+        exploration_add_bound(search, "At most %s passes while code runs (--stall).", time);
+    }
+    if (work->until_us) {
+        g_autofree char *time = text_duration(work->until_us);
+        exploration_add_bound(search, "Each schedule ends at %s (--until).", time);
+    }
+    add_loop_bounds(search, work);
+}
+
+/* The failure first, then the triples by their place in the code. */
+static int in_telling_order(const void *first, const void *second)
+{
+    const pawl_job_finding *one = first;
+    const pawl_job_finding *other = second;
+    for (size_t i = 0; i < 3; i++) {
+        if (one->triple[i].code != other->triple[i].code) {
+            return one->triple[i].code < other->triple[i].code ? -1 : 1;
+        }
+    }
+    return memcmp(one->triple, other->triple, sizeof one->triple);
+}
+
+/* Each replay uses the job anew, so what the search left there is copied out first. */
+static bool add_findings(exploration *search, host_job *work, GError **error)
+{
+    const pawl_job *job = work->job;
+    const size_t count = job->news.finding_count;
+    const bool is_fewest = job->news.is_fewest;
+    g_autofree pawl_job_finding *all = g_memdup2(job->findings, (count + 1) * sizeof *all);
+    g_autofree pawl_move *moves = g_memdup2(job->moves, (job->news.move_count + 1) * sizeof *moves);
+    qsort(all, count, sizeof *all, in_telling_order);
+    for (size_t i = 0; i < count; i++) {
+        finding *found = host_confirm(work, all[i], moves, error);
+        if (!found) {
+            return false;
+        }
+        found->is_fewest = is_fewest && !all[i].triple_step;
+        exploration_add(search, found);
+    }
+    return true;
+}
+
+static exploration *host_search(const scenario *test, const image *built, const search_order *order,
+                                GError **error)
+{
+    g_autoptr(host_job) work =
+        host_job_new(test, built, order->work_limit, order->chosen.values[SETTING_UNTIL], error);
+    if (!work) {
+        return NULL;
+    }
+    const pawl_job *job = work->job;
+    put_order(work->job, order);
+    onlooker watcher = {job, display_new(true, false, 1)};
+    g_autoptr(session) run =
+        host_job_run(work, (session_options){0}, show_progress, &watcher, error);
+    display_finish(&watcher.screen);
+    display_clear(&watcher.screen);
+    if (!run) {
+        return NULL;
+    }
+    if (!job->news.has_ended) {
+        result *failure = result_of_session(run);
+        g_set_error(error, PAWL_ERROR, 0, "the search was lost, outside any schedule:\n%s",
+                    failure->report ? g_strchomp(failure->report)
+                                    : "the firmware exits before main");
+        result_free(failure);
+        return NULL;
+    }
+
+    g_autoptr(exploration) search = exploration_new(test);
+    search->schedules = job->news.schedules;
+    search->elapsed_us = job->news.elapsed_us;
+    search->outcome = job->order.mode == PAWL_JOB_SAMPLE ? SEARCH_SAMPLED
+                      : job->news.complete               ? SEARCH_EXHAUSTED
+                                                         : SEARCH_STOPPED;
+    if (!job->news.finding_count || job->order.atomicity) {
+        add_bounds(search, work);
+    }
+    return add_findings(search, work, error) ? g_steal_pointer(&search) : NULL;
+}
+
+const explorer host_explorer = {"sim", "sim.explore", host_search, host_replay};

@@ -1,0 +1,261 @@
+#include "story.h"
+
+#include "../text.h"
+
+#include <inttypes.h>
+
+enum { RUN_ENDS_KEPT = 4, FIRST_SENTENCES = 24, LAST_SENTENCES = 16, BYTES_COMPARED = 256 };
+
+typedef struct {
+    const pawl_job *job;
+    const image *built;
+    const variables *all;
+    GHashTable *places; /* From an address of code to the user's locations there. */
+} teller;
+
+static bool is_access(const pawl_told *told)
+{
+    return told->kind == PAWL_TOLD_READ || told->kind == PAWL_TOLD_WRITE;
+}
+
+static const GArray *locate(const teller *self, uint64_t code)
+{
+    GArray *found = g_hash_table_lookup(self->places, GSIZE_TO_POINTER(code));
+    if (!found) {
+        found = locations_new();
+        image_locate(self->built, code, found);
+        g_hash_table_insert(self->places, GSIZE_TO_POINTER(code), found);
+    }
+    return found;
+}
+
+/* ---- Words ---- */
+
+/* The innermost place in the user's code, or else in Pawl's. */
+static char *place_of(const teller *self, const pawl_told *told)
+{
+    for (size_t i = 0; i < PAWL_JOB_FRAMES_MAX && told->frames[i]; i++) {
+        const GArray *found = locate(self, told->frames[i]);
+        if (found->len) {
+            const location *place = &g_array_index(found, location, 0);
+            return g_strdup_printf(" at %s:%u", place->file, place->line);
+        }
+    }
+    g_autoptr(GArray) own = locations_new();
+    image_locate_all(self->built, told->frames[0], own);
+    return own->len ? g_strdup_printf(" at %s:%u", g_array_index(own, location, 0).file,
+                                      g_array_index(own, location, 0).line)
+                    : g_strdup("");
+}
+
+static char *actor_named(const teller *self, uint64_t function)
+{
+    if (!function) {
+        return g_strdup("`main`");
+    }
+    const GArray *found = locate(self, function);
+    const char *name = found->len ? g_array_index(found, location, found->len - 1).function : NULL;
+    return name ? g_strdup_printf("`%s`", name) : g_strdup("Pawl's handler");
+}
+
+static bool is_within(pawl_job_range range, uint64_t address)
+{
+    return address >= range.start && address < range.end;
+}
+
+static char *subject_named(const pawl_job *job, const pawl_told *told, const variable_part *part)
+{
+    if (part->name && told->size >= part->size) {
+        return g_strdup_printf("`%s`", part->name);
+    }
+    if (part->name && part->size == sizeof(uint64_t) && told->size == sizeof(uint32_t)) {
+        return g_strdup_printf("the %s half of `%s`", part->offset ? "high" : "low", part->name);
+    }
+    if (part->name) {
+        return g_strdup_printf("bytes %" PRIu64 " to %" PRIu64 " of `%s`", part->offset,
+                               part->offset + told->size - 1, part->name);
+    }
+    const char *kind = is_within(job->news.heap, told->subject)    ? "the heap"
+                       : is_within(job->news.stack, told->subject) ? "a local"
+                                                                   : "the register";
+    return g_strdup_printf("%s (0x%" PRIx64 ")", kind, told->subject);
+}
+
+static char *value_shown(const teller *self, const pawl_told *told, const variable_part *part)
+{
+    if (told->size > sizeof told->value) {
+        return g_strdup("");
+    }
+    const unsigned unused_bits = 64 - 8 * (unsigned)told->size;
+    const union {
+        uint64_t bits;
+        float single;
+        double whole;
+    } number = {told->value};
+    g_autofree char *pointee = variables_find(self->all, told->value, 1).name;
+    if (part->shown == SHOWN_POINTER && (pointee || !told->value)) {
+        return g_strdup_printf(" = %s%s", pointee ? "&" : "NULL", pointee ? pointee : "");
+    }
+    if (part->shown == SHOWN_SIGNED) {
+        return g_strdup_printf(" = %" PRId64, (int64_t)(told->value << unused_bits) >> unused_bits);
+    }
+    if (part->shown == SHOWN_FLOAT) {
+        return g_strdup_printf(" = %g", unused_bits ? number.single : number.whole);
+    }
+    const bool is_decimal = told->value < (part->shown == SHOWN_UNSIGNED ? 1000000 : 10);
+    return g_strdup_printf(is_decimal ? " = %" PRIu64 : " = 0x%" PRIx64, told->value);
+}
+
+static char *access_told(const teller *self, const pawl_told *told, const char *actor,
+                         const char *place)
+{
+    g_auto(variable_part) part = variables_find(self->all, told->subject, told->size);
+    g_autofree char *subject = subject_named(self->job, told, &part);
+    g_autofree char *value = value_shown(self, told, &part);
+    return g_strdup_printf("%s %s %s%s%s", actor, told->kind == PAWL_TOLD_READ ? "read" : "wrote",
+                           subject, value, place);
+}
+
+static char *sentence_for(const teller *self, const pawl_told *told)
+{
+    g_autofree char *actor = actor_named(self, told->actor);
+    g_autofree char *place = place_of(self, told);
+    const char *doing = told->while_waiting ? "waits" : "is";
+    g_autofree char *other = NULL;
+    switch (told->kind) {
+    case PAWL_TOLD_READ:
+    case PAWL_TOLD_WRITE:
+        return access_told(self, told, actor, place);
+    case PAWL_TOLD_HANDLER:
+        other = actor_named(self, told->subject);
+        return g_strdup_printf("%s interrupts %s%s", other, actor, place);
+    case PAWL_TOLD_HARDWARE:
+        other = actor_named(self, told->subject);
+        return g_strdup_printf("the hardware steps in %s while %s %s%s", other, actor, doing,
+                               place);
+    case PAWL_TOLD_FIRING:
+        return g_strdup_printf("line %" PRIu64 " is pended while %s %s%s", told->subject, actor,
+                               doing, place);
+    case PAWL_TOLD_STALL:
+        other = text_duration(told->subject);
+        return g_strdup_printf("%s passes and %s while %s is%s", other,
+                               told->value ? "the alarm rings" : "the next stimulus arrives", actor,
+                               place);
+    default:
+        return g_strdup_printf("%s chose %" PRIu64 " of 0 to %" PRIu64 "%s", actor, told->value,
+                               told->subject - 1, place);
+    }
+}
+
+/* ---- What is worth telling ---- */
+
+/* Who has used a byte. */
+typedef struct {
+    uint64_t actor;
+    bool has_several, is_written;
+} users;
+
+static GHashTable *users_of_bytes(const pawl_job *job)
+{
+    GHashTable *bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    for (const pawl_told *told = job->story; told < job->story + job->news.story_length; told++) {
+        for (uint64_t i = 0; is_access(told) && i < MIN(told->size, BYTES_COMPARED); i++) {
+            users *known = g_hash_table_lookup(bytes, GSIZE_TO_POINTER(told->subject + i));
+            if (!known) {
+                known = g_memdup2(&(users){.actor = told->actor}, sizeof *known);
+                g_hash_table_insert(bytes, GSIZE_TO_POINTER(told->subject + i), known);
+            }
+            known->has_several |= known->actor != told->actor;
+            known->is_written |= told->kind == PAWL_TOLD_WRITE;
+        }
+    }
+    return bytes;
+}
+
+static bool is_shared(GHashTable *bytes, const pawl_told *told)
+{
+    for (uint64_t i = 0; i < MIN(told->size, BYTES_COMPARED); i++) {
+        const users *known = g_hash_table_lookup(bytes, GSIZE_TO_POINTER(told->subject + i));
+        if (known->has_several && known->is_written) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Accesses count if two contexts use the bytes and one writes. Pawl's own count only if the user's
+   code made none. A firing that is taken at once is told by its handler. */
+static GPtrArray *select_told(const teller *self)
+{
+    g_autoptr(GHashTable) bytes = users_of_bytes(self->job);
+    const pawl_told *const end = self->job->story + self->job->news.story_length;
+    bool user_shares = false;
+    for (const pawl_told *told = self->job->story; told < end && !user_shares; told++) {
+        user_shares =
+            is_access(told) && is_shared(bytes, told) && locate(self, told->frames[0])->len;
+    }
+    GPtrArray *selected = g_ptr_array_new();
+    for (const pawl_told *told = self->job->story; told < end; told++) {
+        const bool is_taken = told->kind == PAWL_TOLD_FIRING && told + 1 < end &&
+                              told[1].kind == PAWL_TOLD_HANDLER && !told->while_waiting &&
+                              !memcmp(told->frames, told[1].frames, sizeof told->frames);
+        if (is_access(told)
+                ? is_shared(bytes, told) && (!user_shares || locate(self, told->frames[0])->len)
+                : !is_taken) {
+            g_ptr_array_add(selected, (void *)told);
+        }
+    }
+    return selected;
+}
+
+static bool is_near_a_change(const GPtrArray *selected, unsigned index)
+{
+    if (index + RUN_ENDS_KEPT >= selected->len) {
+        return true;
+    }
+    const pawl_told *told = selected->pdata[index];
+    for (unsigned i = MAX(index, RUN_ENDS_KEPT) - RUN_ENDS_KEPT; i <= index + RUN_ENDS_KEPT; i++) {
+        const pawl_told *other = selected->pdata[i];
+        if (other->depth != told->depth || (!is_access(other) && other->kind != PAWL_TOLD_GAP)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* Null stands for what is left out. */
+static void add_sentence(const teller *self, GPtrArray *sentences, const pawl_told *told)
+{
+    if (told && told->kind != PAWL_TOLD_GAP) {
+        g_autofree char *sentence = sentence_for(self, told);
+        g_ptr_array_add(sentences, g_strdup_printf("%*s%s", 2 * (int)told->depth, "", sentence));
+    } else if (!sentences->len || !g_str_equal(sentences->pdata[sentences->len - 1], "...")) {
+        g_ptr_array_add(sentences, g_strdup("..."));
+    }
+}
+
+void story_tell(const pawl_job *job, const image *built, const variables *all, GPtrArray *sentences)
+{
+    g_autoptr(GHashTable) places =
+        g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
+    const teller self = {job, built, all, places};
+    g_autoptr(GPtrArray) selected = select_told(&self);
+    g_autoptr(GPtrArray) kept = g_ptr_array_new();
+    for (unsigned i = 0; i < selected->len; i++) {
+        const bool is_kept = is_near_a_change(selected, i);
+        if (is_kept || !kept->len || kept->pdata[kept->len - 1]) {
+            g_ptr_array_add(kept, is_kept ? selected->pdata[i] : NULL);
+        }
+    }
+    for (unsigned i = 0; i < kept->len; i++) {
+        const bool is_told = i < FIRST_SENTENCES || i + LAST_SENTENCES >= kept->len;
+        add_sentence(&self, sentences, is_told ? kept->pdata[i] : NULL);
+    }
+}
+
+char *story_last_subject(const pawl_job *job, const variables *all)
+{
+    const pawl_told *told = &job->story[MAX(job->news.story_length, 1) - 1];
+    g_auto(variable_part) part = variables_find(all, told->subject, told->size);
+    return subject_named(job, told, &part);
+}

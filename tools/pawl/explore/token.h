@@ -1,0 +1,22 @@
+/* The word that replays a finding. docs/races.md defines the format. */
+#pragma once
+
+#include "../error.h"
+
+#include <stdint.h>
+
+enum { TOKEN_VERSION = 1 };
+
+/* What the numbers mean is the target's own matter. */
+typedef struct {
+    char *target;
+    GArray *numbers; /* Of uint64_t. */
+} token;
+
+token *token_new(const char *target_name);
+void token_add(token *word, uint64_t number);
+char *token_write(const token *word);
+token *token_read(const char *text, GError **error);
+
+void token_free(token *word);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(token, token_free)

@@ -1,0 +1,31 @@
+/* Types in the debug information. */
+#pragma once
+
+#include <dwarf.h>
+#include <elfutils/libdw.h>
+#include <stdbool.h>
+#include <stdint.h>
+
+/* The type of a variable, member or element, without typedefs and qualifiers. */
+typedef struct {
+    Dwarf_Die entry;
+    int tag; /* 0 for void. */
+    uint64_t size;
+    bool is_whole; /* It has 8 bytes on the host, and 4 on the target. */
+} type;
+
+type type_of(Dwarf_Die *entry);
+uint64_t type_number(Dwarf_Die *entry, unsigned attribute_name);
+
+static inline bool type_has_members(const type *kind)
+{
+    return kind->tag == DW_TAG_structure_type || kind->tag == DW_TAG_union_type;
+}
+
+/* NOLINTNEXTLINE(bugprone-macro-parentheses) */
+#define FOR_EACH_CHILD(child, parent)                                                              \
+    for (Dwarf_Die child, *more = dwarf_child(parent, &child) ? NULL : &child; more;               \
+         more = dwarf_siblingof(&child, &child) ? NULL : more)
+
+/* Whether a name of a type means 64 bits on the target too, though the host makes it of a long. */
+bool type_name_is_wide(const char *name);

@@ -1,0 +1,216 @@
+#include "variables.h"
+
+#include "types.h"
+
+#include <inttypes.h>
+
+enum { HOST_WORD = 8 };
+
+typedef struct {
+    uint64_t address;
+    const char *name;
+    type kind;
+} variable;
+
+static uint64_t address_of(Dwarf_Die *entry)
+{
+    Dwarf_Attribute place, indexed;
+    Dwarf_Op *operations;
+    size_t count;
+    Dwarf_Addr address = 0;
+    if (!dwarf_attr(entry, DW_AT_location, &place) ||
+        dwarf_getlocation(&place, &operations, &count) != 0 || count != 1) {
+        return 0;
+    }
+    if (operations->atom == DW_OP_addrx &&
+        dwarf_getlocation_attr(&place, operations, &indexed) == 0) {
+        dwarf_formaddr(&indexed, &address);
+    }
+    return operations->atom == DW_OP_addr ? operations->number : address;
+}
+
+static void add_statics(GArray *statics, Dwarf_Die *scope)
+{
+    FOR_EACH_CHILD (child, scope) {
+        const int tag = dwarf_tag(&child);
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
+            add_statics(statics, &child);
+        } else if (tag == DW_TAG_variable && dwarf_diename(&child) && address_of(&child)) {
+            const variable found = {address_of(&child), dwarf_diename(&child), type_of(&child)};
+            g_array_append_val(statics, found);
+        }
+    }
+}
+
+/* For anything that starts with its address. */
+static int by_address(const void *first, const void *second)
+{
+    const uint64_t one = *(const uint64_t *)first;
+    const uint64_t other = *(const uint64_t *)second;
+    return (one > other) - (one < other);
+}
+
+variables variables_read(const image *built)
+{
+    variables all = {g_array_new(false, false, sizeof(variable))};
+    Dwarf_Die entry;
+    for (Dwarf_CU *unit = NULL;
+         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+        add_statics(all.statics, &entry);
+    }
+    g_array_sort(all.statics, by_address);
+    return all;
+}
+
+void variables_clear(variables *all)
+{
+    g_array_unref(all->statics);
+}
+
+/* ---- Names ---- */
+
+static void append_indexes(GString *name, type *array, uint64_t index, uint64_t element_count)
+{
+    FOR_EACH_CHILD (dimension, &array->entry) {
+        const uint64_t length = dwarf_hasattr(&dimension, DW_AT_count)
+                                    ? type_number(&dimension, DW_AT_count)
+                                    : type_number(&dimension, DW_AT_upper_bound) + 1;
+        element_count = MAX(element_count / MAX(length, 1), 1);
+        g_string_append_printf(name, "[%" PRIu64 "]", index / element_count);
+        index %= element_count;
+    }
+}
+
+/* Goes into the element or member that holds all of the bytes, if there is one. Of a union's it
+   prefers one of their very size. */
+static bool go_into(type *kind, GString *name, uint64_t *offset, uint64_t size)
+{
+    if (kind->tag == DW_TAG_array_type) {
+        const type element = type_of(&kind->entry);
+        if (!element.size || *offset % element.size + size > element.size) {
+            return false;
+        }
+        append_indexes(name, kind, *offset / element.size, kind->size / element.size);
+        *offset %= element.size;
+        *kind = element;
+        return true;
+    }
+    Dwarf_Die best;
+    bool is_found = false;
+    FOR_EACH_CHILD (member, &kind->entry) {
+        const uint64_t start = type_number(&member, DW_AT_data_member_location);
+        const uint64_t length = type_of(&member).size;
+        if (type_has_members(kind) && dwarf_tag(&member) == DW_TAG_member &&
+            !dwarf_hasattr(&member, DW_AT_bit_size) && start <= *offset &&
+            *offset + size <= start + length &&
+            (!is_found || (length == size && type_of(&best).size != size))) {
+            best = member;
+            is_found = true;
+        }
+    }
+    if (is_found) {
+        if (dwarf_diename(&best)) {
+            g_string_append_printf(name, ".%s", dwarf_diename(&best));
+        }
+        *offset -= type_number(&best, DW_AT_data_member_location);
+        *kind = type_of(&best);
+    }
+    return is_found;
+}
+
+static int style_of(type *kind)
+{
+    if (kind->tag != DW_TAG_base_type) {
+        return kind->tag == DW_TAG_pointer_type       ? SHOWN_POINTER
+               : kind->tag == DW_TAG_enumeration_type ? SHOWN_UNSIGNED
+                                                      : SHOWN_BITS;
+    }
+    const uint64_t encoding = type_number(&kind->entry, DW_AT_encoding);
+    return encoding == DW_ATE_float                                      ? SHOWN_FLOAT
+           : encoding == DW_ATE_signed || encoding == DW_ATE_signed_char ? SHOWN_SIGNED
+                                                                         : SHOWN_UNSIGNED;
+}
+
+variable_part variables_find(const variables *all, uint64_t address, uint64_t size)
+{
+    for (unsigned i = 0; i < all->statics->len; i++) {
+        variable each = g_array_index(all->statics, variable, i);
+        uint64_t offset = address - each.address;
+        if (offset < each.kind.size) {
+            GString *name = g_string_new(each.name);
+            while (go_into(&each.kind, name, &offset, size)) {
+            }
+            return (variable_part){g_string_free(name, false), offset, each.kind.size,
+                                   size == each.kind.size ? style_of(&each.kind) : SHOWN_BITS};
+        }
+    }
+    return (variable_part){.size = size, .shown = SHOWN_BITS};
+}
+
+/* ---- What cannot tear ---- */
+
+static void add_wholes(GArray *words, type *kind, uint64_t address);
+
+static void add_array_wholes(GArray *words, type *array, uint64_t address)
+{
+    type element = type_of(&array->entry);
+    const unsigned first = words->len;
+    add_wholes(words, &element, address);
+    const unsigned end = words->len;
+    for (uint64_t offset = element.size; first < end && offset < array->size;
+         offset += element.size) {
+        for (unsigned i = first; i < end; i++) {
+            const uint64_t word = g_array_index(words, uint64_t, i) + offset;
+            g_array_append_val(words, word);
+        }
+    }
+}
+
+/* Unions have none: a pointer's high half is always 0 here, so splitting it shows nothing, while
+   another member may tear. */
+static void add_wholes(GArray *words, type *kind, uint64_t address)
+{
+    if (kind->is_whole) {
+        g_array_append_val(words, address);
+    } else if (kind->tag == DW_TAG_array_type) {
+        add_array_wholes(words, kind, address);
+    } else if (kind->tag == DW_TAG_structure_type) {
+        FOR_EACH_CHILD (member, &kind->entry) {
+            type own = type_of(&member);
+            if (dwarf_tag(&member) == DW_TAG_member && !dwarf_hasattr(&member, DW_AT_bit_size)) {
+                add_wholes(words, &own, address + type_number(&member, DW_AT_data_member_location));
+            }
+        }
+    }
+}
+
+static void add_range(GArray *ranges, address_range next)
+{
+    address_range *last =
+        ranges->len ? &g_array_index(ranges, address_range, ranges->len - 1) : NULL;
+    if (last && last->end >= next.start) {
+        last->end = MAX(last->end, next.end);
+    } else {
+        g_array_append_val(ranges, next);
+    }
+}
+
+GArray *variables_wholes(const variables *all)
+{
+    g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint64_t));
+    for (unsigned i = 0; i < all->statics->len; i++) {
+        variable *each = &g_array_index(all->statics, variable, i);
+        add_wholes(words, &each->kind, each->address);
+    }
+    GArray *ranges = g_array_new(false, false, sizeof(address_range));
+    for (unsigned i = 0; i < words->len; i++) {
+        const uint64_t word = g_array_index(words, uint64_t, i);
+        add_range(ranges, (address_range){word, word + HOST_WORD});
+    }
+    return ranges;
+}
+
+void address_ranges_sort(GArray *ranges)
+{
+    g_array_sort(ranges, by_address);
+}
