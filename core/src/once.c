@@ -7,13 +7,13 @@
 pawl_status pawl_once_begin_start(pawl_waiter *waiter, pawl_once *once, const pawl_site *site)
 {
     if (pawl_once_is_done(once)) {
-        pawl_wait_begin(waiter);
+        pawl_require_may_wait(waiter);
         waiter->amount = PAWL_ONCE_DONE;
         return PAWL_DONE;
     }
     waiter->amount = PAWL_ONCE_INITIALISE;
     const pawl_status status = pawl_mutex_lock_start(waiter, &once->turn, site);
-    /* Whoever preempted us before the mask may have finished, and then has also unlocked. */
+    /* A task that preempted this one may have finished, and then has also unlocked. */
     if (once->is_done) {
         pawl_mutex_give(&once->turn, site);
         waiter->amount = PAWL_ONCE_DONE;

@@ -58,7 +58,7 @@ pawl_status pawl_recursive_mutex_lock_start(pawl_waiter *waiter, pawl_recursive_
     if (!lock_again(mutex, hold, (pawl_task *)waiter, site)) {
         return pawl_mutex_lock_start(waiter, &mutex->outermost, site);
     }
-    pawl_wait_begin(waiter);
+    pawl_require_may_wait(waiter);
     return PAWL_DONE;
 }
 

@@ -20,16 +20,26 @@ static unsigned lends(const pawl_guard *guard)
     return head && hold == earliest_hold(hold->lock) ? head->priority : 0;
 }
 
+/* Most holders neither inherit nor ought to, which is quicker to see than a review is. */
+static void review_holder(pawl_task *task, unsigned lent)
+{
+    const pawl_waiter *waiter = &task->waiter;
+    if (lent > waiter->priority || waiter->priority != pawl_base_priority(waiter)) {
+        pawl_priority_review(task);
+    }
+}
+
 static void review_inheritance(pawl_turnstile *turnstile)
 {
     pawl_rwlock *lock = (pawl_rwlock *)turnstile;
     const pawl_rwlock_hold *heir = earliest_hold(lock);
     pawl_task *task = heir ? heir->task : NULL;
+    const unsigned lent = heir ? lends(&heir->guard) : 0;
     if (pawl_interrupt_executors) {
-        pawl_loan_review(&lock->borrower, task, task ? lends(&heir->guard) : 0);
+        pawl_loan_review(&lock->borrower, task, lent);
     }
     if (task) {
-        pawl_priority_review(task);
+        review_holder(task, lent);
     }
 }
 
@@ -39,7 +49,7 @@ static void end_hold(pawl_rwlock_hold *hold, uint32_t state)
     hold->lock = NULL;
     pawl_list_remove(&lock->holds, &hold->node);
     if (hold->task) {
-        pawl_priority_review(hold->task);
+        review_holder(hold->task, 0);
     }
     pawl_turnstile_advance(&lock->turnstile, state);
 }

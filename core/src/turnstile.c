@@ -23,22 +23,25 @@ static void run_usher(pawl_task *usher)
     pawl_turnstile_advance((pawl_turnstile *)((char *)usher - offsetof(pawl_turnstile, usher)), 0);
 }
 
-/* Has the usher ready exactly if there is work for it, and returns whether there is. */
-static bool review_usher(pawl_turnstile *turnstile)
+static void dismiss_usher(pawl_task *usher)
 {
-    pawl_task *usher = &turnstile->usher;
     if (usher->waiter.place) {
         pawl_task_detach(usher);
         usher->waiter.place = 0;
     }
-    if (!admits_head(turnstile)) {
-        return false;
+}
+
+static void summon_usher(pawl_task *usher, pawl_waiter *head)
+{
+    const pawl_task *root = pawl_task_root((pawl_task *)head);
+    if (usher->waiter.place && usher->waiter.executor == root->waiter.executor &&
+        usher->waiter.priority == head->priority) {
+        return;
     }
-    pawl_waiter *head = pawl_turnstile_head(turnstile);
-    pawl_task_serve(usher, pawl_task_root((pawl_task *)head), run_usher);
+    dismiss_usher(usher);
+    pawl_task_serve(usher, root, run_usher);
     usher->waiter.priority = head->priority; /* A branch may inherit more than its root. */
     pawl_task_schedule(usher);
-    return true;
 }
 
 /* Admits one waiter at most, and returns whether there are more to admit. */
@@ -50,7 +53,12 @@ static bool step(pawl_turnstile *turnstile)
         pawl_wake(head);
     }
     report_head(turnstile);
-    return review_usher(turnstile);
+    if (!admits_head(turnstile)) {
+        dismiss_usher(&turnstile->usher);
+        return false;
+    }
+    summon_usher(&turnstile->usher, pawl_turnstile_head(turnstile));
+    return true;
 }
 
 static void waiters_changed(pawl_watched_queue *waiters)

@@ -9,8 +9,8 @@
    Zero is an unlocked lock. Each holder brings a pawl_rwlock_hold, which starts as zero and stays
    in place until the unlock; a task keeps it in its frame. The lock must outlive every call on it.
 
-   Readers and writers share one queue, by priority and then by arrival, so neither side can starve
-   the other: a reader waits behind a waiting writer that is at least as urgent.
+   Readers and writers share one queue, by priority and then by arrival, so neither side is favoured
+   and only a higher priority overtakes: a reader waits behind a writer that is at least as urgent.
 
    A writer inherits the priority of the most urgent waiter, just as a mutex's holder does. Readers
    inherit it one at a time, the earliest first. So a waiter is delayed by at most the sum of their
