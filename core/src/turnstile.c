@@ -33,13 +33,7 @@ static void dismiss_usher(pawl_task *usher)
 
 static void summon_usher(pawl_task *usher, pawl_waiter *head)
 {
-    const pawl_task *root = pawl_task_root((pawl_task *)head);
-    if (usher->waiter.place && usher->waiter.executor == root->waiter.executor &&
-        usher->waiter.priority == head->priority) {
-        return;
-    }
-    dismiss_usher(usher);
-    pawl_task_serve(usher, root, run_usher);
+    pawl_task_serve(usher, pawl_task_root((pawl_task *)head), run_usher);
     usher->waiter.priority = head->priority; /* A branch may inherit more than its root. */
     pawl_task_schedule(usher);
 }
@@ -53,8 +47,8 @@ static bool step(pawl_turnstile *turnstile)
         pawl_wake(head);
     }
     report_head(turnstile);
+    dismiss_usher(&turnstile->usher);
     if (!admits_head(turnstile)) {
-        dismiss_usher(&turnstile->usher);
         return false;
     }
     summon_usher(&turnstile->usher, pawl_turnstile_head(turnstile));

@@ -45,10 +45,11 @@ PAWL_TASK_POOL(taker, 4, {
 }
 PAWL_END
 
-/* The release that wakes it is preempted, yet must not keep the next waiter waiting. */
+/* It runs in a gap of the release that wakes it, which must not keep the next waiter waiting. */
 PAWL_TASK(front_runner, {})
 {
     PAWL_AWAIT(pawl_semaphore_acquire(&permits, 1));
+    PAWL_ASSERT(permits.permits == 1);
     PAWL_AWAIT(pawl_yield());
     PAWL_ASSERT(permits.permits == 0);
 }

@@ -2,7 +2,9 @@
 #include "support.h"
 
 static pawl_once radio;
-static pawl_handle first, second;
+static pawl_handle first;
+
+PAWL_INTERRUPT_EXECUTOR(urgent);
 
 static void power_down(void *unused __attribute__((unused)))
 {
@@ -44,7 +46,7 @@ PAWL_TASK(director, {})
     pawl_spawn_into(&first, user, 1, .mark = 'a');
     PAWL_AWAIT(pawl_yield());
     pawl_spawn(user, 2, .mark = 'b');
-    pawl_spawn_into(&second, user, 3, .mark = 'c');
+    pawl_spawn(user, 3, .mark = 'c');
     PAWL_AWAIT(pawl_yield());
     PAWL_ASSERT(noted("^") && radio.turn.holder->waiter.priority == 3);
     PAWL_ASSERT(!pawl_once_try_begin(&radio) && !pawl_once_is_done(&radio));
@@ -59,8 +61,28 @@ PAWL_TASK(director, {})
 }
 PAWL_END
 
+PAWL_TASK_POOL(early_riser, 2, {})
+{
+    PAWL_AWAIT(pawl_once_begin(&radio));
+    PAWL_ASSERT(pawl_outcome() == PAWL_ONCE_DONE);
+    note(radio.turn.waiters.queue.first ? '1' : '2');
+}
+PAWL_END
+
+static void finishing_unmasks_between_waiters(void)
+{
+    radio = (pawl_once){0};
+    PAWL_ASSERT(pawl_once_try_begin(&radio));
+    pawl_executor_start(urgent, 0, 2);
+    pawl_spawn_on(urgent, early_riser, 1);
+    pawl_spawn_on(urgent, early_riser, 1);
+    pawl_once_finish(&radio);
+    PAWL_ASSERT(noted("12"));
+}
+
 int main(void)
 {
     pawl_spawn(director, 0);
     pawl_run();
+    finishing_unmasks_between_waiters();
 }

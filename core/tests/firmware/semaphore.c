@@ -29,6 +29,30 @@ PAWL_TASK(lender, { PAWL_BRANCHES(2) limit; })
 }
 PAWL_END
 
+PAWL_ASYNC(take_under_lock, {})
+{
+    PAWL_AWAIT(pawl_mutex_lock(&lock));
+    PAWL_AWAIT(pawl_semaphore_acquire(&permits, 1));
+    note('b');
+    pawl_mutex_unlock(&lock);
+}
+PAWL_END
+
+PAWL_TASK(brancher, {
+    PAWL_BRANCHES(1) alone;
+    take_under_lock_frame call;
+})
+{
+    PAWL_AWAIT(pawl_all(&self->alone, pawl_call(take_under_lock, &self->call)));
+}
+PAWL_END
+
+PAWL_TASK(bystander, {})
+{
+    note('-');
+}
+PAWL_END
+
 static void spawn_three_modest_takers(void)
 {
     for (const char *mark = "abc"; *mark; mark++) {
@@ -66,11 +90,25 @@ PAWL_TASK(director, { PAWL_BRANCHES(2) both; })
     PAWL_ASSERT(noted(""));
     PAWL_AWAIT(pawl_sleep(pawl_ms(5)));
     PAWL_ASSERT(noted("abc"));
-    pawl_semaphore_release(&permits, 4 + 3);
+    pawl_semaphore_release(&permits, 4);
     PAWL_AWAIT(pawl_yield());
     PAWL_ASSERT(noted("g"));
 
+    /* Each is let through at the priority that it has, be that a branch's by inheritance. */
+    pawl_spawn_into(&greedy, taker, 9, .count = 4, .mark = 'g');
+    pawl_spawn(taker, 8, .count = 1, .mark = 'a');
+    pawl_spawn(brancher, 1);
+    PAWL_AWAIT(pawl_yield());
+    pawl_spawn(taker, 5, .count = 1, .mark = 'c', .locks = true);
+    release_three();
+    PAWL_AWAIT(pawl_yield());
+    pawl_abort(&greedy);
+    pawl_spawn(bystander, 3);
+    PAWL_AWAIT(pawl_yield());
+    PAWL_ASSERT(noted("abc-"));
+
     /* A select takes once, and a join twice. */
+    release_three();
     PAWL_AWAIT(pawl_select(&self->both, pawl_semaphore_acquire(&permits, 1),
                            pawl_semaphore_acquire(&permits, 1)));
     PAWL_AWAIT(pawl_all(&self->both, pawl_semaphore_acquire(&permits, 1),
