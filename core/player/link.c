@@ -2,25 +2,22 @@
 
 #include <pawl/harness.h>
 
-static struct {
-    size_t size;
-    uint8_t bytes[2 * PAWL_MESSAGE_MAX];
-} outbox;
+pawl_link_buffer pawl_outbox;
 
 void pawl_link_flush(void)
 {
-    if (outbox.size) {
-        pawl_harness_send(outbox.bytes, outbox.size);
-        outbox.size = 0;
+    if (pawl_outbox.size) {
+        pawl_harness_send(pawl_outbox.bytes, pawl_outbox.size);
+        pawl_outbox.size = 0;
     }
 }
 
 void pawl_link_tell(const pawl_message *message)
 {
-    if (sizeof outbox.bytes - outbox.size < PAWL_MESSAGE_MAX) {
+    if (sizeof pawl_outbox.bytes - pawl_outbox.size < PAWL_MESSAGE_MAX) {
         pawl_link_flush();
     }
-    outbox.size += pawl_message_encode(message, outbox.bytes + outbox.size);
+    pawl_outbox.size += pawl_message_encode(message, pawl_outbox.bytes + pawl_outbox.size);
 }
 
 size_t pawl_link_ask(const pawl_message *question, uint8_t reply[PAWL_REPLY_MAX])

@@ -4,6 +4,14 @@
 
 #include <pawl/protocol.h>
 
+/* What is told and not yet sent. It is no part of the firmware's state. */
+typedef struct {
+    size_t size;
+    uint8_t bytes[2 * PAWL_MESSAGE_MAX];
+} pawl_link_buffer;
+
+extern pawl_link_buffer pawl_outbox;
+
 void pawl_link_tell(const pawl_message *message);
 void pawl_link_flush(void);
 

@@ -105,7 +105,7 @@ static void advance(uint64_t time_us)
 
 static void observe(const pawl_event *event)
 {
-    if (setup.stream_events) {
+    if (setup.stream_events & PAWL_STREAM_EVENTS) {
         pawl_tell_event(PAWL_MESSAGE_EVENT, event);
     }
     const bool done =

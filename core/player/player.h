@@ -55,5 +55,6 @@ bool pawl_console_feed(pawl_text text);
 void pawl_chance_seed(uint64_t seed);
 
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event);
+void pawl_tell_tasks(pawl_message_kind kind);
 _Noreturn void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us,
                              const char *text);

@@ -35,18 +35,19 @@ static void tell_recent_events(void)
     }
 }
 
-static void tell_tasks(void)
+void pawl_tell_tasks(pawl_message_kind kind)
 {
     for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
         const pawl_waiter *waiter = &task->waiter;
         const bool sleeps = waiter->state == PAWL_TASK_SLEEPING;
         pawl_link_tell(&(pawl_message){
-            .kind = PAWL_MESSAGE_TASK,
+            .kind = kind,
             .task = {.instance = task->instance,
                      .priority = waiter->priority,
                      .state = waiter->state,
                      .line = task->site->line,
-                     .deadline_us = sleeps ? pawl_client_time(waiter->deadline_us) : 0},
+                     .deadline_us = sleeps ? pawl_client_time(waiter->deadline_us) : 0,
+                     .address = (uintptr_t)task},
             .text = pawl_text_of(task->name),
             .file = pawl_text_of(task->site->file),
             .code = pawl_text_of(task->site->text),
@@ -82,7 +83,7 @@ void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const 
     if (outcome != PAWL_VERDICT_PASSED) {
         tell_frames();
         tell_recent_events();
-        tell_tasks();
+        pawl_tell_tasks(PAWL_MESSAGE_TASK);
     }
     pawl_link_tell(&(pawl_message){
         .kind = PAWL_MESSAGE_VERDICT,

@@ -73,5 +73,6 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc __attribute__((unu
     pawl_spin.work_limit = setup->work_limit;
     pawl_sim_spin_start();
     pawl_player_start(0);
+    pawl_sim_watch_start(setup);
     pawl_sim_watchdog_start();
 }

@@ -18,8 +18,11 @@ void pawl_sim_ring_alarm(void)
     pawl_sim_raise(PAWL_SIM_ALARM);
 }
 
-__attribute__((noinline)) static void run_player(void)
+__attribute__((noinline)) static bool run_player(uint64_t limit_us)
 {
+    if (pawl_sim_is_watched()) {
+        return pawl_sim_watched_advance(limit_us);
+    }
     if (pawl_player_due_us > pawl_sim.now_us) {
         pawl_sim.now_us = pawl_player_due_us;
     }
@@ -32,6 +35,7 @@ __attribute__((noinline)) static void run_player(void)
         pawl_spin.rested = true;
     }
     pawl_sim.masked = was_masked;
+    return true;
 }
 
 /* The player comes last at any instant: after the alarm, and after work that ends then. */
@@ -45,7 +49,7 @@ static inline bool advance(uint64_t limit_us)
         pawl_sim.now_us = alarm_us;
         pawl_sim_ring_alarm();
     } else if (pawl_player_due_us < limit_us) {
-        run_player();
+        return run_player(limit_us);
     } else {
         pawl_sim.now_us = limit_us;
     }

@@ -2,6 +2,8 @@
    C library's data counts too, or a loop over rand() would look like a wait. */
 #include "sim.h"
 
+#include "../../core/player/link.h"
+
 #include <pawl/trace.h>
 
 #include <link.h>
@@ -92,5 +94,7 @@ uint64_t pawl_sim_memory_print(void)
         sum += digest(registers.pages[i], registers.pages[i] + registers.page_size);
     }
     dl_iterate_phdr(add_object, &sum);
-    return sum;
+    /* What a client is told, and where it pauses, must not change the run. */
+    return sum - digest((uintptr_t)&pawl_outbox, (uintptr_t)(&pawl_outbox + 1)) -
+           digest((uintptr_t)&pawl_watch, (uintptr_t)(&pawl_watch + 1));
 }

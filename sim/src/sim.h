@@ -29,6 +29,9 @@ void pawl_sim_call(void (*handler)(void));
 /* The firmware waits, masked. Returns true if something has come, and false if time is to pass. */
 bool pawl_sim_idle(void);
 
+#define pawl_sim_watch_start(setup) ((void)0)
+#define pawl_sim_is_watched() false
+
 #else
 
 bool pawl_sim_fire(void);
@@ -38,6 +41,9 @@ bool pawl_sim_fire(void);
 #define pawl_sim_may_dispatch() true
 #define pawl_sim_call(handler) (handler)()
 #define pawl_sim_idle() (pawl_chance_sources && pawl_sim_fire())
+
+void pawl_sim_watch_start(const pawl_setup *setup);
+#define pawl_sim_is_watched() pawl_watch.is_veiled
 
 #endif
 
@@ -106,6 +112,24 @@ extern pawl_activity pawl_sim_activity;
 /* Moves time to the next thing that is due, and makes that happen; or else to `limit_us`. Returns
    false if there is no limit and nothing will ever be due. */
 bool pawl_sim_advance(uint64_t limit_us);
+
+/* ---- watch.c and pause.c ---- */
+
+/* Fingerprints leave this out, so that being watched changes no run. */
+typedef struct {
+    bool is_veiled;    /* The player looks overdue, and is truly due at `player_due_us`. */
+    bool tells_events; /* In the player's stead. */
+    uint64_t player_due_us;
+    uint64_t start_us;
+    uint64_t events;
+    uintptr_t busy;   /* Who last spent time; 0 for nobody. */
+    pawl_leave leave; /* By the firmware's clock. */
+} pawl_sim_watch_state;
+
+extern pawl_sim_watch_state pawl_watch;
+
+bool pawl_sim_watched_advance(uint64_t limit_us);
+void pawl_sim_pause(pawl_pause_cause cause, uint64_t next_us);
 
 /* ---- waits.c ---- */
 

@@ -19,10 +19,20 @@ void device_stop(device *running)
     g_free(running);
 }
 
-static bool has_spoken(const device *running)
+static bool speaks_within(const device *running, int timeout_ms)
 {
     struct pollfd link = {.fd = running->processes.from_target, .events = POLLIN};
-    return poll(&link, 1, running->processes.is_debugged ? -1 : SILENCE_LIMIT_S * 1000) != 0;
+    return poll(&link, 1, timeout_ms) != 0;
+}
+
+static bool has_spoken(const device *running)
+{
+    return speaks_within(running, running->processes.is_debugged ? -1 : SILENCE_LIMIT_S * 1000);
+}
+
+bool device_has_message(const device *running, int timeout_ms)
+{
+    return running->position < running->size || speaks_within(running, timeout_ms);
 }
 
 void device_await_end(device *running)

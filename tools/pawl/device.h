@@ -21,6 +21,9 @@ void device_await_end(device *running);
 void device_stop(device *running);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(device, device_stop)
 
+/* Whether the target has begun another message, or is lost, by the end of the timeout. */
+bool device_has_message(const device *running, int timeout_ms);
+
 /* Waits for the next message, whose texts last until the next call. The error tells how the target
    was lost. */
 bool device_receive(device *running, pawl_message *message, GError **error);

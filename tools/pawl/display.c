@@ -72,7 +72,7 @@ static void show_story(display *screen)
 /* One written step may be played as several. */
 static void add_step(display *screen, const session *run, uint64_t time_us)
 {
-    if (run->step && run->step->line != screen->shown_line) {
+    if (screen->shows_timeline && run->step && run->step->line != screen->shown_line) {
         screen->shown_line = run->step->line;
         g_autofree char *text = g_strdup_printf("%s, line %u", run->step->name, run->step->line);
         timeline_add_line(&screen->story, time_us, "step", text);
@@ -82,6 +82,9 @@ static void add_step(display *screen, const session *run, uint64_t time_us)
 void display_message(const session *run, const pawl_message *message, void *context)
 {
     display *screen = context;
+    if (screen->recorder) {
+        trace_message(run, message, screen->recorder);
+    }
     switch (message->kind) {
     case PAWL_MESSAGE_SERIAL:
         if (!run->test->script->len && !screen->shows_timeline) {
@@ -89,7 +92,9 @@ void display_message(const session *run, const pawl_message *message, void *cont
         }
         break;
     case PAWL_MESSAGE_EVENT:
-        timeline_add_event(&screen->story, run, message);
+        if (screen->shows_timeline) {
+            timeline_add_event(&screen->story, run, message);
+        }
         break;
     case PAWL_MESSAGE_STEP_BEGUN:
         add_step(screen, run, message->begun.time_us);

@@ -3,10 +3,12 @@
 
 #include "reports.h"
 #include "timeline.h"
+#include "trace/trace.h"
 
 typedef struct {
     bool quiet; /* Standard output belongs to --json. */
     bool shows_timeline;
+    trace *recorder; /* If set, it hears all that the display does. */
     unsigned test_count;
     unsigned test_number;
     timeline story;

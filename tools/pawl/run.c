@@ -27,19 +27,22 @@ static result *run_test(const scenario *test, workshop *shop, const session_opti
 }
 
 static summary run_tests(const GPtrArray *tests, const target *chip, const options *common,
-                         bool shows_timeline, bool debugs)
+                         bool shows_timeline, bool debugs, trace *recorder)
 {
     static const char *const stop_in_main[] = {"tbreak main", NULL};
     const session_options playing = {.seed = common->seed,
                                      .work_limit = common->work_limit,
-                                     .stream_events = shows_timeline && !common->json,
+                                     .stream_events = recorder
+                                                          ? PAWL_STREAM_EVENTS | PAWL_STREAM_BUSY
+                                                          : shows_timeline && !common->json,
                                      .launch = {.debugger_commands = debugs ? stop_in_main : NULL}};
     summary all = {chip->name, g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
     g_auto(workshop) shop = workshop_new(chip);
     g_auto(display) screen = display_new(common->json, shows_timeline, tests->len);
+    screen.recorder = recorder;
     for (unsigned i = 0; i < tests->len; i++) {
         const scenario *test = tests->pdata[i];
-        const bool explores = test->asks_to_explore && !debugs && !shows_timeline &&
+        const bool explores = test->asks_to_explore && !debugs && !shows_timeline && !recorder &&
                               g_str_equal(common->target, host_explorer.target);
         result *outcome =
             explores ? explorer_run(test, common) : run_test(test, &shop, &playing, &screen);
@@ -78,6 +81,7 @@ static int exit_status(const summary *all)
 int command_run(char **arguments)
 {
     g_autofree char *junit_path = NULL;
+    g_autofree char *trace_path = NULL;
     gboolean shows_timeline = false;
     gboolean debugs = false;
     const GOptionEntry entries[] = {
@@ -86,6 +90,8 @@ int command_run(char **arguments)
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &debugs, "Start the firmware under gdb, stopped in main",
          NULL},
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Write a JUnit XML report", "FILE"},
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
+         "Write the events as FILE.vcd or FILE.json", "FILE"},
         {0},
     };
     g_autoptr(GError) error = NULL;
@@ -106,7 +112,17 @@ int command_run(char **arguments)
     }
 
     g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
-    const summary all = run_tests(tests, chip, &common, shows_timeline, debugs);
+    g_autoptr(trace) recorder = NULL;
+    if (trace_path && tests->len > 1) {
+        g_set_error(&error, PAWL_ERROR, 0, "pawl run: a trace holds one test, and here are %u",
+                    tests->len);
+    } else if (trace_path) {
+        recorder = trace_open(trace_path, &error);
+    }
+    if (error) {
+        return command_refuse(error, common.json);
+    }
+    const summary all = run_tests(tests, chip, &common, shows_timeline, debugs, recorder);
     if (common.json) {
         report_json(&all, stdout);
     }
@@ -116,7 +132,8 @@ int command_run(char **arguments)
     const int status = exit_status(&all);
     g_ptr_array_unref(all.results);
     return command_is_written(stdout, "the output") &&
-                   (!junit || command_is_written(junit, junit_path))
+                   (!junit || command_is_written(junit, junit_path)) &&
+                   (!recorder || trace_finish(recorder))
                ? status
                : EXIT_BAD_INPUT;
 }

@@ -4,7 +4,7 @@
 
 #include <pawl/check.h>
 
-typedef struct {
+typedef struct conversation {
     session *run;
     device *running;
     script_cursor unsent;
@@ -12,20 +12,27 @@ typedef struct {
     uint64_t time_us;  /* The latest that the player has told. */
 } conversation;
 
+static void hang_up(conversation *talk)
+{
+    g_clear_pointer(&talk->running, device_stop);
+    g_free(talk);
+}
+
 void session_free(session *run)
 {
+    g_clear_pointer(&run->talk, hang_up);
     g_array_unref(run->post_mortem);
     serial_log_clear(&run->serial);
     g_string_chunk_free(run->texts);
     g_free(run);
 }
 
-static pawl_message keep(session *run, pawl_message message)
+pawl_message session_keep(GStringChunk *texts, pawl_message message)
 {
     for (size_t i = 0; i < PAWL_MESSAGE_TEXTS; i++) {
         const pawl_text text = message.texts[i];
-        message.texts[i].bytes = g_string_chunk_insert_len(
-            run->texts, text.length ? text.bytes : "", (gssize)text.length);
+        message.texts[i].bytes =
+            g_string_chunk_insert_len(texts, text.length ? text.bytes : "", (gssize)text.length);
     }
     return message;
 }
@@ -91,35 +98,35 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
     case PAWL_MESSAGE_STEP_BEGUN:
         follow_to(talk, message->begun.index);
         return true;
-    case PAWL_MESSAGE_EVENT:
-        return true;
     case PAWL_MESSAGE_VERDICT:
-        run->verdict = keep(run, *message);
+        run->verdict = session_keep(run->texts, *message);
         follow_to(talk, message->verdict.step_index);
         return message->verdict.outcome != PAWL_VERDICT_REFUSED ||
                fail(error, "%s", run->verdict.text.bytes);
-    default: {
-        const pawl_message kept = keep(run, *message);
-        g_array_append_val(run->post_mortem, kept);
+    default:
+        if (message->kind >= PAWL_MESSAGE_RECENT_EVENT) {
+            const pawl_message kept = session_keep(run->texts, *message);
+            g_array_append_val(run->post_mortem, kept);
+        }
         return true;
-    }
     }
 }
 
 static void note_loss(conversation *talk, const char *cause)
 {
     talk->run->step = NULL;
-    talk->run->verdict = keep(talk->run, (pawl_message){
-                                             .kind = PAWL_MESSAGE_VERDICT,
-                                             .verdict = {.time_us = talk->time_us,
-                                                         .outcome = PAWL_VERDICT_FAULT,
-                                                         .seen = PAWL_FAULT_CRASH},
-                                             .text = {cause, strlen(cause)},
-                                         });
+    talk->run->verdict =
+        session_keep(talk->run->texts, (pawl_message){
+                                           .kind = PAWL_MESSAGE_VERDICT,
+                                           .verdict = {.time_us = talk->time_us,
+                                                       .outcome = PAWL_VERDICT_FAULT,
+                                                       .seen = PAWL_FAULT_CRASH},
+                                           .text = {cause, strlen(cause)},
+                                       });
 }
 
-session *session_play(const scenario *test, const image *built, const session_options *options,
-                      session_listener *listener, void *context, GError **error)
+session *session_start(const scenario *test, const image *built, const session_options *options,
+                       GError **error)
 {
     g_autoptr(session) run = g_new0(session, 1);
     run->test = test;
@@ -127,22 +134,50 @@ session *session_play(const scenario *test, const image *built, const session_op
     run->post_mortem = g_array_new(false, false, sizeof(pawl_message));
     run->texts = g_string_chunk_new(1024);
 
-    g_autoptr(device) running = device_start(built, &options->launch, error);
-    conversation talk = {.run = run, .running = running};
-    if (!running || !greet(&talk, options, error)) {
+    run->talk = g_new(conversation, 1);
+    *run->talk =
+        (conversation){.run = run, .running = device_start(built, &options->launch, error)};
+    return run->talk->running && greet(run->talk, options, error) ? g_steal_pointer(&run) : NULL;
+}
+
+bool session_has_message(session *run, int timeout_ms)
+{
+    return device_has_message(run->talk->running, timeout_ms);
+}
+
+bool session_hear(session *run, pawl_message *message, GError **error)
+{
+    g_autoptr(GError) loss = NULL;
+    if (device_receive(run->talk->running, message, &loss)) {
+        return handle(run->talk, message, error);
+    }
+    note_loss(run->talk, loss->message);
+    *message = run->verdict;
+    return true;
+}
+
+void session_reply(session *run, const void *bytes, size_t size)
+{
+    device_reply(run->talk->running, bytes, size);
+}
+
+session *session_play(const scenario *test, const image *built, const session_options *options,
+                      session_listener *listener, void *context, GError **error)
+{
+    g_autoptr(session) run = session_start(test, built, options, error);
+    if (!run) {
         return NULL;
     }
     while (run->verdict.kind != PAWL_MESSAGE_VERDICT) {
         pawl_message message;
-        g_autoptr(GError) loss = NULL;
-        if (!device_receive(running, &message, &loss)) {
-            note_loss(&talk, loss->message);
-        } else if (!handle(&talk, &message, error)) {
+        if (!session_hear(run, &message, error)) {
             return NULL;
-        } else if (message.kind < PAWL_MESSAGE_RECENT_EVENT) {
+        }
+        if (message.kind < PAWL_MESSAGE_RECENT_EVENT || message.kind == PAWL_MESSAGE_VERDICT) {
             listener(run, &message, context);
         }
     }
-    device_await_end(running);
+    device_await_end(run->talk->running);
+    g_clear_pointer(&run->talk, hang_up);
     return g_steal_pointer(&run);
 }

@@ -8,7 +8,7 @@
 typedef struct {
     uint64_t seed;
     uint64_t work_limit;
-    bool stream_events;
+    uint64_t stream_events; /* PAWL_STREAM flags. */
     launch_options launch;
 } session_options;
 
@@ -22,14 +22,26 @@ typedef struct {
     GArray *post_mortem;      /* Of pawl_message. */
     serial_log serial;
     GStringChunk *texts;
+    struct conversation *talk; /* Null once the target is gone. */
 } session;
 
-/* Hears SERIAL, PROGRESS, WANT_STEPS, EVENT and STEP_BEGUN, for which `run->step` is that step. */
+/* Hears all but the post-mortem. At a STEP_BEGUN, `run->step` is that step. */
 typedef void session_listener(const session *run, const pawl_message *message, void *context);
 
 /* A target that is lost on the way gives a verdict of a crash. An error means bad set-up. */
 session *session_play(const scenario *test, const image *built, const session_options *options,
                       session_listener *listener, void *context, GError **error);
+
+/* The same in parts, for a client that has more to do than wait. Hear messages up to the VERDICT,
+   and reply to each PAUSED; their texts last until the next. */
+session *session_start(const scenario *test, const image *built, const session_options *options,
+                       GError **error);
+bool session_has_message(session *run, int timeout_ms);
+bool session_hear(session *run, pawl_message *message, GError **error);
+void session_reply(session *run, const void *bytes, size_t size);
+
+/* A copy of the message whose texts are in the chunk, each ended by a null byte. */
+pawl_message session_keep(GStringChunk *texts, pawl_message message);
 
 void session_free(session *run);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(session, session_free)

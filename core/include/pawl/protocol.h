@@ -33,16 +33,26 @@ typedef enum {
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
 
+    /* Requests, which make up the client's reply to PAUSED. Without a RESUME it is asked again. */
+    PAWL_MESSAGE_LOOK, /* For a LIVE_TASK of each task, and a TIMER of each timer. */
+    PAWL_MESSAGE_PEEK, /* For a MEMORY. */
+    PAWL_MESSAGE_RESUME,
+
     /* Questions from the player, each answered by one reply. */
     PAWL_MESSAGE_HELLO = 64,
     PAWL_MESSAGE_WANT_STEPS,
     PAWL_MESSAGE_RECALL, /* The reply is the serial output from that offset on. */
+    PAWL_MESSAGE_PAUSED,
 
     /* News from the player. */
     PAWL_MESSAGE_SERIAL,
     PAWL_MESSAGE_PROGRESS,
     PAWL_MESSAGE_EVENT,
     PAWL_MESSAGE_STEP_BEGUN,
+    PAWL_MESSAGE_BUSY, /* As an EVENT whose kind is a pawl_busy: who spends the time from now on. */
+    PAWL_MESSAGE_LIVE_TASK,
+    PAWL_MESSAGE_TIMER, /* As a TASK, with its owner's name and its deadline alone. */
+    PAWL_MESSAGE_MEMORY,
 
     /* The post-mortem of a failure, and then the end of every run. */
     PAWL_MESSAGE_RECENT_EVENT,
@@ -54,6 +64,18 @@ typedef enum {
 } pawl_message_kind;
 
 enum { PAWL_LEVEL_FLOATING = 2 };
+
+/* Flags in `stream_events`. Any of them brings STEP_BEGUN. Only the simulator knows the last two.
+ */
+enum {
+    PAWL_STREAM_EVENTS = 1,
+    PAWL_STREAM_BUSY = 2,
+    PAWL_STREAM_PAUSES = 4, /* In place of both others. The first pause comes before main. */
+};
+
+typedef enum { PAWL_BUSY_NOBODY, PAWL_BUSY_MAIN, PAWL_BUSY_TASK, PAWL_BUSY_HANDLER } pawl_busy;
+
+typedef enum { PAWL_PAUSED_AT_EVENT, PAWL_PAUSED_AT_TIME, PAWL_PAUSED_AT_END } pawl_pause_cause;
 
 typedef enum {
     PAWL_VERDICT_PASSED,
@@ -88,14 +110,22 @@ typedef struct {
     uint64_t has_steps, stream_events, seed, start_us, work_limit, measure;
 } pawl_setup;
 
+/* A run pauses once it has had `until_events`, or before its clock passes `until_us`. It does not
+   tell of the first `events_known`. */
+typedef struct {
+    uint64_t events_known, until_events, until_us;
+} pawl_leave;
+
 typedef struct {
     pawl_message_kind kind;
     union {
         uint64_t numbers[PAWL_MESSAGE_NUMBERS];
         pawl_step step;
         pawl_setup setup;
+        pawl_leave leave; /* RESUME */
+        uint64_t word;    /* MEMORY */
         uint64_t version; /* HELLO */
-        uint64_t time_us; /* WANT_STEPS, PROGRESS */
+        uint64_t time_us; /* WANT_STEPS, PROGRESS, and all that begin with a time */
         uint64_t offset;  /* RECALL */
         uint64_t address; /* FRAME, from the innermost on: within the instruction or the call */
         uint64_t line;    /* SITE */
@@ -106,8 +136,14 @@ typedef struct {
             uint64_t time_us, index; /* In the latest batch. */
         } begun;
         struct {
-            uint64_t instance, priority, state, line, deadline_us;
+            uint64_t instance, priority, state, line, deadline_us, address;
         } task;
+        struct {
+            uint64_t time_us, events, cause, activity, next_us; /* Where the clock is bound. */
+        } paused;
+        struct {
+            uint64_t address, size; /* Up to 8 bytes. */
+        } peek;
         struct {
             uint64_t kind, value, address;
         } measure;

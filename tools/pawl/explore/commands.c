@@ -111,6 +111,7 @@ static token *read_token(const char *text, GError **error)
 int command_replay(char **arguments)
 {
     g_autofree char *token_text = NULL;
+    g_autofree char *trace_path = NULL;
     gboolean debugs = false;
     gboolean shows_timeline = false;
     const GOptionEntry entries[] = {
@@ -120,6 +121,8 @@ int command_replay(char **arguments)
          NULL},
         {"timeline", 0, 0, G_OPTION_ARG_NONE, &shows_timeline, "Print each event as it happens",
          NULL},
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
+         "Write the events as FILE.vcd or FILE.json", "FILE"},
         {0},
     };
     g_autoptr(GError) error = NULL;
@@ -142,8 +145,15 @@ int command_replay(char **arguments)
         return command_refuse(error, common.json);
     }
 
+    g_autoptr(trace) recorder = trace_path ? trace_open(trace_path, &error) : NULL;
+    if (error) {
+        return command_refuse(error, common.json);
+    }
+
     g_auto(display) screen = display_new(common.json, shows_timeline, 1);
-    const replay_order order = {debugs, display_message, &screen, shows_timeline && !common.json};
+    screen.recorder = recorder;
+    const replay_order order = {debugs, display_message, &screen,
+                                recorder || (shows_timeline && !common.json)};
     g_autoptr(finding) found = replay_test(test, word, &order, &error);
     display_finish(&screen);
     if (!found) {
@@ -156,5 +166,7 @@ int command_replay(char **arguments)
         g_autofree char *text = report_finding(found, test, NULL);
         printf("%s %s\n\n%s", display_label(RESULT_FAILED), name, text);
     }
-    return command_is_written(stdout, "the output") ? EXIT_FAILED : EXIT_BAD_INPUT;
+    return command_is_written(stdout, "the output") && (!recorder || trace_finish(recorder))
+               ? EXIT_FAILED
+               : EXIT_BAD_INPUT;
 }

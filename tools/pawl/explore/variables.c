@@ -6,12 +6,6 @@
 
 enum { HOST_WORD = 8 };
 
-typedef struct {
-    uint64_t address;
-    const char *name;
-    type kind;
-} variable;
-
 static uint64_t address_of(Dwarf_Die *entry)
 {
     Dwarf_Attribute place, indexed;
@@ -36,7 +30,8 @@ static void add_statics(GArray *statics, Dwarf_Die *scope)
         if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
             add_statics(statics, &child);
         } else if (tag == DW_TAG_variable && dwarf_diename(&child) && address_of(&child)) {
-            const variable found = {address_of(&child), dwarf_diename(&child), type_of(&child)};
+            const static_variable found = {address_of(&child), dwarf_diename(&child),
+                                           type_of(&child)};
             g_array_append_val(statics, found);
         }
     }
@@ -52,7 +47,7 @@ static int by_address(const void *first, const void *second)
 
 variables variables_read(const image *built)
 {
-    variables all = {g_array_new(false, false, sizeof(variable))};
+    variables all = {g_array_new(false, false, sizeof(static_variable))};
     Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL;
          built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
@@ -134,7 +129,7 @@ static int style_of(type *kind)
 variable_part variables_find(const variables *all, uint64_t address, uint64_t size)
 {
     for (unsigned i = 0; i < all->statics->len; i++) {
-        variable each = g_array_index(all->statics, variable, i);
+        static_variable each = g_array_index(all->statics, static_variable, i);
         uint64_t offset = address - each.address;
         if (offset < each.kind.size) {
             GString *name = g_string_new(each.name);
@@ -199,7 +194,7 @@ GArray *variables_wholes(const variables *all)
 {
     g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint64_t));
     for (unsigned i = 0; i < all->statics->len; i++) {
-        variable *each = &g_array_index(all->statics, variable, i);
+        static_variable *each = &g_array_index(all->statics, static_variable, i);
         add_wholes(words, &each->kind, each->address);
     }
     GArray *ranges = g_array_new(false, false, sizeof(address_range));

@@ -2,12 +2,19 @@
 #pragma once
 
 #include "../image.h"
+#include "types.h"
 
 typedef struct {
     uint64_t start, end;
 } address_range;
 
 void address_ranges_sort(GArray *ranges);
+
+typedef struct {
+    uint64_t address;
+    const char *name;
+    type kind;
+} static_variable;
 
 typedef struct {
     GArray *statics; /* By address. */

@@ -1,0 +1,74 @@
+/* Answers the client's questions about the firmware, until it gives leave to go on. */
+#include "sim.h"
+
+#include "../../core/player/link.h"
+#include "../../core/player/player.h"
+#include "../../core/src/timers.h"
+
+#include <string.h>
+
+static void tell_timers(const pawl_waiter *tree)
+{
+    for (; tree; tree = tree->later) {
+        tell_timers(tree->earlier);
+        const pawl_task *owner = ((const pawl_task *)tree)->root;
+        pawl_link_tell(&(pawl_message){
+            .kind = PAWL_MESSAGE_TIMER,
+            .task = {.instance = owner->instance,
+                     .deadline_us = pawl_client_time(tree->deadline_us)},
+            .text = pawl_text_of(owner->name),
+        });
+    }
+}
+
+static void tell_tasks_and_timers(void)
+{
+    pawl_tell_tasks(PAWL_MESSAGE_LIVE_TASK);
+    tell_timers(pawl_main_executor.timers);
+    for (const pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
+        tell_timers(each->executor.timers);
+    }
+}
+
+static void tell_memory(uint64_t address, uint64_t size)
+{
+    pawl_message message = {.kind = PAWL_MESSAGE_MEMORY};
+    memcpy(&message.word, (const void *)address,
+           size < sizeof message.word ? size : sizeof message.word);
+    pawl_link_tell(&message);
+}
+
+/* Returns whether the run is to go on. */
+static bool obey(const uint8_t *reply, size_t size)
+{
+    for (size_t position = 0; position < size;) {
+        pawl_message request;
+        const ptrdiff_t length = pawl_message_decode(&request, reply + position, size - position);
+        if (length <= 0) {
+            pawl_player_refuse("the client sent a malformed request");
+        }
+        position += (size_t)length;
+        if (request.kind == PAWL_MESSAGE_LOOK) {
+            tell_tasks_and_timers();
+        } else if (request.kind == PAWL_MESSAGE_PEEK) {
+            tell_memory(request.peek.address, request.peek.size);
+        } else {
+            pawl_watch.leave = request.leave;
+            pawl_watch.leave.until_us = pawl_later_us(pawl_watch.start_us, request.leave.until_us);
+            return true;
+        }
+    }
+    return false;
+}
+
+void pawl_sim_pause(pawl_pause_cause cause, uint64_t next_us)
+{
+    const pawl_message question = {
+        .kind = PAWL_MESSAGE_PAUSED,
+        .paused = {pawl_client_time(pawl_sim.now_us), pawl_watch.events, cause, pawl_sim_activity,
+                   pawl_client_time(next_us)},
+    };
+    uint8_t reply[PAWL_REPLY_MAX];
+    while (!obey(reply, pawl_link_ask(&question, reply))) {
+    }
+}

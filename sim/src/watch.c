@@ -1,0 +1,120 @@
+/* Watches the clock and the events for a client that draws them: tells who spends time, and pauses
+   wherever it is asked to.
+
+   An unwatched run must pay nothing, and a watched one must go exactly alike. So the player is made
+   to look overdue, which sends each move of the clock through here, and its true time is put back
+   for as long as the clock or the player itself runs. */
+#include "sim.h"
+
+#include "../../core/player/link.h"
+#include "../../core/player/player.h"
+
+#include <pawl/wait.h>
+
+pawl_sim_watch_state pawl_watch;
+
+static void (*players_observer)(const pawl_event *event);
+
+static void veil_player(void)
+{
+    pawl_watch.player_due_us = pawl_player_due_us;
+    pawl_player_due_us = 0;
+    pawl_watch.is_veiled = true;
+}
+
+static void unveil_player(void)
+{
+    pawl_player_due_us = pawl_watch.player_due_us;
+    pawl_watch.is_veiled = false;
+}
+
+static void observe(const pawl_event *event)
+{
+    if (pawl_watch.events++ >= pawl_watch.leave.events_known && pawl_watch.tells_events) {
+        pawl_tell_event(PAWL_MESSAGE_EVENT, event);
+    }
+    const bool was_veiled = pawl_watch.is_veiled;
+    if (was_veiled) {
+        unveil_player();
+    }
+    players_observer(event);
+    if (was_veiled) {
+        veil_player();
+    }
+    if (pawl_watch.events == pawl_watch.leave.until_events) {
+        pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_sim.now_us);
+    }
+}
+
+static void tell_who_is_busy(void)
+{
+    const pawl_task *task = pawl_current_task();
+    pawl_message message = {.kind = PAWL_MESSAGE_BUSY};
+    uintptr_t who = 0;
+    if (pawl_sim_activity != PAWL_FIRMWARE_RUNNING) {
+        message.event.kind = PAWL_BUSY_NOBODY;
+    } else if (task) {
+        message.event.kind = PAWL_BUSY_TASK;
+        message.event.subject = task->root->instance;
+        message.text = pawl_text_of(task->root->name);
+        who = (uintptr_t)task->root;
+    } else if (pawl_sim_running_line() >= 0) {
+        message.event.kind = PAWL_BUSY_HANDLER;
+        message.event.subject = (uint64_t)pawl_sim_running_line();
+        who = PAWL_BUSY_HANDLER + message.event.subject;
+    } else {
+        message.event.kind = who = PAWL_BUSY_MAIN;
+    }
+    if (who != pawl_watch.busy && pawl_watch.events >= pawl_watch.leave.events_known) {
+        message.event.time_us = pawl_client_time(pawl_sim.now_us);
+        pawl_link_tell(&message);
+    }
+    pawl_watch.busy = who;
+}
+
+static uint64_t earlier(uint64_t one_us, uint64_t other_us)
+{
+    return one_us < other_us ? one_us : other_us;
+}
+
+bool pawl_sim_watched_advance(uint64_t limit_us)
+{
+    const uint64_t next_us =
+        earlier(earlier(pawl_sim.alarm_us, pawl_watch.player_due_us), limit_us);
+    if (next_us > pawl_sim.now_us) {
+        if (pawl_watch.busy || pawl_sim_activity == PAWL_FIRMWARE_RUNNING) {
+            tell_who_is_busy();
+        }
+        while (next_us > pawl_watch.leave.until_us) {
+            pawl_sim_pause(PAWL_PAUSED_AT_TIME, next_us);
+        }
+    }
+    unveil_player();
+    const bool has_moved = pawl_sim_advance(limit_us);
+    veil_player();
+    return has_moved;
+}
+
+static void pause_at_end(void)
+{
+    /* The firmware may have wrecked what a pause shows, which ends the run a second time. */
+    pawl_player_before_verdict = NULL;
+    pawl_sim_pause(PAWL_PAUSED_AT_END, pawl_sim.now_us);
+}
+
+void pawl_sim_watch_start(const pawl_setup *setup)
+{
+    if (!(setup->stream_events & (PAWL_STREAM_BUSY | PAWL_STREAM_PAUSES))) {
+        return;
+    }
+    pawl_watch.start_us = setup->start_us;
+    pawl_watch.leave.until_us = PAWL_NEVER_US;
+    veil_player();
+    players_observer = pawl_trace.observer;
+    pawl_trace.observer = observe;
+    if (setup->stream_events & PAWL_STREAM_PAUSES) {
+        pawl_watch.tells_events = true;
+        pawl_player_before_verdict = pause_at_end;
+        pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_sim.now_us);
+    }
+}
