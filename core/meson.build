@@ -21,13 +21,17 @@ core_sources = files(
   'src/irq.c',
   'src/mutex.c',
   'src/once.c',
+  'src/pipe.c',
   'src/pool.c',
   'src/priority.c',
+  'src/priority_channel.c',
+  'src/pubsub.c',
   'src/recursive_mutex.c',
   'src/rwlock.c',
   'src/scope.c',
   'src/select.c',
   'src/semaphore.c',
+  'src/service.c',
   'src/signal.c',
   'src/supervisor.c',
   'src/ticker.c',
@@ -36,7 +40,9 @@ core_sources = files(
   'src/turnstile.c',
   'src/uart.c',
   'src/waker.c',
+  'src/watch.c',
   'src/watchdog.c',
+  'src/zero_copy.c',
 )
 
 wire_source = files('player/wire.c')

@@ -16,10 +16,14 @@
 #include <pawl/irq.h>
 #include <pawl/mutex.h>
 #include <pawl/once.h>
+#include <pawl/pipe.h>
+#include <pawl/priority_channel.h>
+#include <pawl/pubsub.h>
 #include <pawl/recursive_mutex.h>
 #include <pawl/rwlock.h>
 #include <pawl/select.h>
 #include <pawl/semaphore.h>
+#include <pawl/service.h>
 #include <pawl/signal.h>
 #include <pawl/task.h>
 #include <pawl/ticker.h>
@@ -27,3 +31,5 @@
 #include <pawl/timer.h>
 #include <pawl/uart.h>
 #include <pawl/waker.h>
+#include <pawl/watch.h>
+#include <pawl/zero_copy.h>

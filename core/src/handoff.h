@@ -1,0 +1,66 @@
+/* What the primitives that hand elements over have in common. Call these masked. */
+#pragma once
+
+#include "copy.h"
+#include "rules.h"
+
+#include <pawl/channel.h>
+#include <pawl/select.h>
+
+/* Whether it is a branch that is one wait, and runs no async function. */
+static inline bool pawl_is_plain_branch(const pawl_task *task)
+{
+    return task->waiter.is_branch && !task->continuation.state;
+}
+
+/* The await that a waiter is in. */
+static inline const pawl_site *pawl_await_of(const pawl_waiter *waiter __attribute__((unused)))
+{
+#if PAWL_CHECKED
+    const pawl_task *task = (const pawl_task *)waiter;
+    while (pawl_is_plain_branch(task)) {
+        task = pawl_task_parent(task);
+    }
+    return task->site;
+#else
+    return NULL;
+#endif
+}
+
+static inline void *pawl_slot_at(void *channel, const pawl_channel_layout *layout, size_t index)
+{
+    return (char *)channel + layout->slots_offset + index * layout->element_size;
+}
+
+/* For an index below twice the capacity. */
+static inline unsigned pawl_ring_index(const pawl_channel_layout *layout, unsigned index)
+{
+    return index < layout->capacity ? index : index - layout->capacity;
+}
+
+/* A waiting sender carries a small element itself, so that it may send a temporary. */
+static inline void pawl_carry(pawl_waiter *sender, const void *source, size_t size)
+{
+    if (size <= sizeof sender->value) {
+        pawl_copy_element(sender->value, source, size);
+    } else {
+        pawl_require_lasting(source);
+        sender->source = source;
+    }
+}
+
+static inline const void *pawl_carried(const pawl_waiter *sender, size_t size)
+{
+    return size <= sizeof sender->value ? sender->value : sender->source;
+}
+
+/* Makes a wait that has taken effect the winner of its select, if it is in one. Only then may it
+   open gaps to serve others, before it returns PAWL_DONE. */
+static inline void pawl_wait_decide(pawl_waiter *waiter)
+{
+    if (pawl_is_plain_branch((pawl_task *)waiter)) {
+        waiter->executor = &((pawl_branch *)waiter)->group->stand_in;
+        pawl_wake(waiter);
+        pawl_queue_remove(&waiter->executor->ready, waiter);
+    }
+}
