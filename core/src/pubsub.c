@@ -132,6 +132,8 @@ void pawl_pubsub_leave(pawl_pubsub *topic, pawl_subscriber *subscriber, const pa
 {
     require_subscribed(topic, subscriber, site);
     if (subscriber->farewell.task) {
+        PAWL_REQUIRE_AT(pawl_caller_is(subscriber->farewell.task),
+                        "a task's subscription is ended by other than that task", site, NULL);
         pawl_cleanup_dismiss(&subscriber->farewell);
     }
     unsubscribe(subscriber);

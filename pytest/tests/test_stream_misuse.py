@@ -25,6 +25,8 @@ PRELUDE = """
 
     PAWL_TASK(client, {})
     { PAWL_AWAIT(pawl_service_request(&service, &client_request, &word, NULL)); } PAWL_END
+    PAWL_TASK(listener, {})
+    { pawl_pubsub_subscribe(&topic, &subscriber); PAWL_AWAIT(pawl_sleep(pawl_ms(1))); } PAWL_END
     PAWL_TASK(borrower, {})
     { slot = pawl_zero_copy_try_reserve(&slots); PAWL_AWAIT(pawl_sleep(pawl_ms(1))); } PAWL_END
 """
@@ -83,6 +85,11 @@ MISUSES = {
         f"{SUBSCRIBE} pawl_pubsub_unsubscribe(&topic, &subscriber);",
         "pawl_pubsub_unsubscribe(&topic, &subscriber);",
         "not subscribed",
+    ),
+    "another's subscription": (
+        f"pawl_spawn(listener, 1); {YIELD}",
+        "pawl_pubsub_unsubscribe(&topic, &subscriber);",
+        "other than that task",
     ),
     "unsubscribed in a wait": (
         SUBSCRIBE,

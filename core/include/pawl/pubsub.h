@@ -45,7 +45,8 @@ typedef struct {
 #define pawl_pubsub_subscribe_detached(topic, subscriber)                                          \
     PAWL_SUBSCRIBE(topic, subscriber, NULL, NULL)
 
-/* Ends a subscription, and gives up what it has not received. */
+/* Ends a subscription, and gives up what it has not received. Unless it is detached, only its own
+   task may. */
 #define pawl_pubsub_unsubscribe(topic, subscriber)                                                 \
     pawl_pubsub_leave(PAWL_SUBSCRIPTION(topic, subscriber), PAWL_CALLER(#topic))
 
