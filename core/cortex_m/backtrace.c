@@ -45,7 +45,8 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
     frames *found = data;
     add(found, _Unwind_GetIP(context));
     found->last_stack_pointer = _Unwind_GetGR(context, SP);
-    return found->count < found->capacity ? _URC_NO_REASON : _URC_END_OF_STACK;
+    const bool goes_on = found->count < found->capacity && is_code(_Unwind_GetIP(context));
+    return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
 /* Whether it points behind a BL, or a BLX through a register. */

@@ -27,7 +27,7 @@ SECTIONS
         *(.ARM.exidx*)
         __exidx_end = .;
     } > FLASH
-    pawl_code_start = ADDR(.text);
+    pawl_code_start = ORIGIN(FLASH);
     pawl_code_end = ADDR(.text) + SIZEOF(.text);
 
     /* Lowest, so that even an overflow which the limit register misses harms no data. */
