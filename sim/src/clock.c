@@ -1,6 +1,8 @@
 /* Virtual time. It moves only when the firmware sleeps, declares work or spins. */
 #include "sim.h"
 
+#include <pawl/soft_watchdog.h>
+
 /* A loop that counts as it polls the clock never repeats its state, so only its length shows it. */
 enum { READS_THAT_MAKE_A_SPIN = 100000 };
 
@@ -38,9 +40,22 @@ __attribute__((noinline)) static bool run_player(uint64_t limit_us)
     return true;
 }
 
+/* The watchdog comes first at any instant. */
+__attribute__((noinline)) static void check_watchdog(uint64_t limit_us)
+{
+    const uint64_t due_us = pawl_soft_watchdog_due_us;
+    if (due_us <= pawl_sim.alarm_us && due_us <= pawl_player_due_us && due_us <= limit_us) {
+        pawl_sim.now_us = due_us;
+        pawl_soft_watchdog_check();
+    }
+}
+
 /* The player comes last at any instant: after the alarm, and after work that ends then. */
 static inline bool advance(uint64_t limit_us)
 {
+    if (pawl_soft_watchdog_due_us != PAWL_NEVER_US) {
+        check_watchdog(limit_us);
+    }
     const uint64_t alarm_us = pawl_sim.alarm_us;
     if (alarm_us <= pawl_player_due_us && alarm_us <= limit_us) {
         if (alarm_us == PAWL_NEVER_US) {

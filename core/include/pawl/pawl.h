@@ -32,4 +32,5 @@
 #include <pawl/uart.h>
 #include <pawl/waker.h>
 #include <pawl/watch.h>
+#include <pawl/watchdog.h>
 #include <pawl/zero_copy.h>
