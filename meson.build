@@ -25,6 +25,8 @@ if meson.is_cross_build()
   subdir_done()
 endif
 subdir('sim')
+subdir('hal_rp2350')
+subdir('tools/pico2')
 subdir('tools')
 
 # UBSan would only print what it finds. Status 1 is a verdict of `pawl`, so no sanitizer may use it.
@@ -33,5 +35,6 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:exitcode=99:print_stacktrace=1',
 }
 subdir('core/tests')
+subdir('hal_rp2350/tests')
 subdir('tools/tests')
 subdir('pytest')

@@ -4,6 +4,7 @@ qemu_sources = [
   soft_pins_source,
   cortex_m_sources,
   cortex_m_libc_source,
+  cortex_m_fault_sources,
   cortex_m_harness_sources,
   files(
     'src/clock.c',
@@ -93,6 +94,11 @@ targets += {
         '-semihosting-config', 'enable=on,target=native',
         '-icount', 'shift=7,sleep=off',
         '-kernel',
+      ],
+      'debugger-flags': [
+        '-S',
+        '-chardev', 'socket,id=gdb,fd={fd},server=on,wait=off,nodelay=on',
+        '-gdb', 'chardev:gdb',
       ],
     },
     'built': {

@@ -4,6 +4,7 @@ tool_dependencies = [
   dependency('jansson', version: '>= 2.11'),
   dependency('libdw'),
   dependency('libelf'),
+  pico2_host,
 ]
 tool_args = [
   '-D_GNU_SOURCE',
@@ -34,6 +35,7 @@ tool_library = static_library(
   'pawl/explore/types.c',
   'pawl/explore/variables.c',
   'pawl/explore/whole_code.c',
+  'pawl/flash.c',
   'pawl/image.c',
   'pawl/lanes.c',
   'pawl/launch.c',

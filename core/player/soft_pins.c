@@ -28,9 +28,7 @@ static bool get(uint32_t bits, unsigned pin)
 static void settle(unsigned pin)
 {
     if (get(pins.is_output & pins.is_driven & (pins.output_level ^ pins.driven_level), pin)) {
-        pawl_fail(PAWL_FAULT_MISUSE,
-                  "a short circuit: the firmware and the scenario drive one pin to opposite levels",
-                  NULL, NULL);
+        pawl_fail(PAWL_FAULT_MISUSE, PAWL_SHORT_CIRCUIT, NULL, NULL);
     }
     const bool level = get(get(pins.is_output, pin)   ? pins.output_level
                            : get(pins.is_driven, pin) ? pins.driven_level

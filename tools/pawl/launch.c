@@ -118,7 +118,7 @@ static bool start_on_host(launch *processes, const image *built, const launch_op
 }
 
 /* The socket listens before the emulator starts, so the debugger cannot be too early. */
-static bool listen_for_debugger(command *emulator, unsigned *port)
+static bool listen_for_debugger(command *emulator, char **flags, unsigned *port)
 {
     struct sockaddr_in address = {.sin_family = AF_INET, .sin_addr = {htonl(INADDR_LOOPBACK)}};
     socklen_t size = sizeof address;
@@ -128,11 +128,13 @@ static bool listen_for_debugger(command *emulator, unsigned *port)
         return false;
     }
     *port = ntohs(address.sin_port);
-    g_autofree char *socket_option = g_strdup_printf(
-        "socket,id=gdb,fd=%zu,server=on,wait=off,nodelay=on", FIRST_FD + emulator->passed_count);
+    g_autofree char *number = g_strdup_printf("%zu", FIRST_FD + emulator->passed_count);
     emulator->passed[emulator->passed_count++] = server;
-    g_strv_builder_addv(emulator->words, (const char *[]){"-S", "-chardev", socket_option, "-gdb",
-                                                          "chardev:gdb", NULL});
+    for (; *flags; flags++) {
+        g_autoptr(GString) word = g_string_new(*flags);
+        g_string_replace(word, "{fd}", number, 0);
+        g_strv_builder_add(emulator->words, word->str);
+    }
     return true;
 }
 
@@ -143,6 +145,9 @@ static bool start_emulated(launch *processes, const image *built, const char *co
 {
     char **words = built->chip->emulator;
     int steps[2], news[2], uart[2];
+    if (commands && !*built->chip->debugger_flags) {
+        return fail(error, "--gdb cannot reach a real board; use --target pico2-model");
+    }
     if (!is_installed(words[0], words[0], error)) {
         return false;
     }
@@ -161,7 +166,7 @@ static bool start_emulated(launch *processes, const image *built, const char *co
     g_strv_builder_add(emulator.words, built->path);
 
     unsigned port = 0;
-    if (commands && !listen_for_debugger(&emulator, &port)) {
+    if (commands && !listen_for_debugger(&emulator, built->chip->debugger_flags, &port)) {
         return lack_descriptors(error);
     }
     if (!spawn(&emulator, &processes->target, error) || !commands) {

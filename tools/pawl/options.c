@@ -43,7 +43,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_autofree char *work_limit = NULL;
     const GOptionEntry entries[] = {
         {"target", 0, 0, G_OPTION_ARG_STRING, &common->target,
-         "Where to run: sim (the default) or qemu", "NAME"},
+         "Where to run: sim (the default), qemu, pico2-model or pico2", "NAME"},
         {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines, "Define a macro for the firmware",
          "NAME[=VALUE]"},
         {"include-dir", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,

@@ -100,7 +100,11 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
         return true;
     case PAWL_MESSAGE_VERDICT:
         run->verdict = session_keep(run->texts, *message);
-        follow_to(talk, message->verdict.step_index);
+        if (message->verdict.step_index == PAWL_STEP_UNKNOWN) {
+            run->step = NULL;
+        } else {
+            follow_to(talk, message->verdict.step_index);
+        }
         return message->verdict.outcome != PAWL_VERDICT_REFUSED ||
                fail(error, "%s", run->verdict.text.bytes);
     default:

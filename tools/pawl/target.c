@@ -11,6 +11,7 @@ void target_free(target *chip)
     g_strfreev(chip->linker_scripts);
     g_strfreev(chip->emulator);
     g_free(chip->debugger);
+    g_strfreev(chip->debugger_flags);
     g_strfreev(chip->own_dirs);
     g_free(chip);
 }
@@ -89,7 +90,12 @@ target *target_load(const char *name, GError **error)
     chip->libraries = get_paths(file, name, "libraries", prefix);
     chip->linker_scripts = get_paths(file, name, "linker-scripts", prefix);
     chip->emulator = get_list(file, name, "emulator");
+    if (*chip->emulator && strchr(*chip->emulator, '/')) {
+        g_autofree char *own_program = *chip->emulator;
+        *chip->emulator = g_canonicalize_filename(own_program, prefix);
+    }
     chip->debugger = g_strdup(*chip->emulator ? "gdb-multiarch" : "gdb");
+    chip->debugger_flags = get_list(file, name, "debugger-flags");
     chip->own_dirs = get_paths(file, name, "own-dirs", prefix);
     return chip;
 }

@@ -77,6 +77,8 @@ _Noreturn void pawl_harness_halt(void);
 /* Drives a pin from outside, or lets go of it. The target records a PAWL_EVENT_PIN for each change
    of level, whoever causes it. */
 void pawl_harness_drive_pin(unsigned pin, unsigned level);
+#define PAWL_SHORT_CIRCUIT                                                                         \
+    "a short circuit: the firmware and the scenario drive one pin to opposite levels"
 
 /* Pends the interrupt that calls pawl_soft_pins_interrupt. */
 void pawl_harness_pend_pins(void);

@@ -77,6 +77,9 @@ typedef enum { PAWL_BUSY_NOBODY, PAWL_BUSY_MAIN, PAWL_BUSY_TASK, PAWL_BUSY_HANDL
 
 typedef enum { PAWL_PAUSED_AT_EVENT, PAWL_PAUSED_AT_TIME, PAWL_PAUSED_AT_END } pawl_pause_cause;
 
+/* The step of a verdict that the host gives for a board that cannot. */
+#define PAWL_STEP_UNKNOWN UINT64_MAX
+
 typedef enum {
     PAWL_VERDICT_PASSED,
     PAWL_VERDICT_MISMATCH, /* The step saw something else than it expected. */

@@ -1,0 +1,110 @@
+/* Firmware that runs alone: its vector table, and all that comes before and after main. */
+#include "console.h"
+#include "hooks.h"
+
+#include <pawl_faults.h>
+
+#include <stdio.h>
+
+static void unexpected_interrupt(void)
+{
+    pawl_fail(PAWL_FAULT_MISUSE, "an enabled interrupt line is pending, but has no handler", NULL,
+              NULL);
+}
+
+#define IRQ(number) (PAWL_SYSTEM_VECTORS + (number))
+
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Woverride-init"
+__attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
+    (pawl_vector)pawl_stack_top,
+    pawl_reset,
+    [2 ... IRQ(-1)] = pawl_fault_vector,
+    [IRQ(0)... IRQ(PAWL_PORT_IRQ_COUNT - 1)] = unexpected_interrupt,
+    [IRQ(IRQ_TIMER)] = pawl_timer_interrupt,
+    [IRQ(IRQ_DMA)] = pawl_dma_interrupt,
+    [IRQ(IRQ_USB)] = pawl_console_usb_interrupt,
+    [IRQ(IRQ_PINS)] = pawl_pins_interrupt,
+    [IRQ(IRQ_UART0)] = pawl_uart_driver_interrupt,
+};
+#pragma GCC diagnostic pop
+
+void pawl_port_start(void)
+{
+    pawl_chip_start();
+    pawl_console_start();
+    for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
+        pawl_nvic_set_priority(irq, PAWL_IRQ_PRIORITY_MAX);
+        if (pawl_vectors[IRQ(irq)] != unexpected_interrupt) {
+            pawl_nvic_write(PAWL_NVIC_ENABLE, irq);
+        }
+    }
+    pawl_run_main();
+}
+
+void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
+{
+    pawl_nvic_set_vector(PAWL_PORT_FIRST_IRQ + line, handler);
+    pawl_nvic_set_priority(PAWL_PORT_FIRST_IRQ + line, priority);
+}
+
+void pawl_port_sleep(void)
+{
+    __asm__ volatile("dsb\n\twfi" ::: "memory");
+}
+
+/* It counts the ticks that it sees, and so misses those during which a handler runs. */
+void pawl_work(pawl_duration duration)
+{
+    for (uint64_t ticks = 0; duration.us && ticks <= duration.us; ticks++) {
+        for (const uint32_t tick = TIMER->raw_low; TIMER->raw_low == tick;) {
+        }
+    }
+}
+
+/* The firmware is over, but USB goes on, so that its last words get out and the board can be
+   flashed again without its button. It sleeps unless a handler has ended the firmware: no
+   interrupt might wake that. */
+static _Noreturn void serve_usb(void)
+{
+    for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
+        pawl_nvic_write(irq == IRQ_USB ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
+    }
+    for (;;) {
+        pawl_nvic_write(PAWL_NVIC_UNPEND, IRQ_USB);
+        pawl_usb_poll();
+        if (!pawl_port_in_handler()) {
+            pawl_port_sleep();
+        }
+    }
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
+_Noreturn void _exit(int status)
+{
+    pawl_port_mask();
+    if (status != 0) {
+        printf("\npawl: main returned %d\n", status);
+    }
+    serve_usb();
+}
+
+static void print_site(const char *role, const pawl_site *site)
+{
+    if (site) {
+        printf("  %s %s:%lu: %s\n", role, site->file, (unsigned long)site->line, site->text);
+    }
+}
+
+void pawl_fail(pawl_fault fault __attribute__((unused)), const char *message, const pawl_site *site,
+               const pawl_site *earlier)
+{
+    pawl_port_mask();
+    printf("\npawl: %s\n", message ? message : "the firmware has failed");
+    print_site("at", site);
+    print_site("after", earlier);
+    if (pawl_interrupted) {
+        printf("  at address 0x%08lx\n", (unsigned long)pawl_interrupted->pc);
+    }
+    serve_usb();
+}

@@ -1,0 +1,19 @@
+/* Under the harness: how it learns what the drivers do. */
+#pragma once
+
+#include "../src/chip.h"
+
+#include <pawl_board.h>
+
+/* UART0 is kept for the link. */
+enum { CONSOLE_UART = 1 };
+
+#define pawl_hook_input_polled pawl_harness_input_polled
+
+/* These enclose every change to a pin. */
+uint32_t pawl_hook_before_pin(unsigned pin);
+void pawl_hook_after_pin(unsigned pin, uint32_t state);
+
+/* A transfer has begun. The channel is null if it reads from the console. The output is null unless
+   it writes there. */
+void pawl_hook_dma_started(dma_channel_registers *channel, const void *console_output, size_t size);

@@ -1,0 +1,78 @@
+/* The scenario's side of the pins. It needs no wiring: a pin's overrides drive its own pad, and the
+   level comes back through the real input and edge detector. */
+#include "board.h"
+
+#include <pawl/trace.h>
+
+enum {
+    OVERRIDE_FIELDS = 0xF << 12,
+    FORCE_LOW = 3 << 14 | 2 << 12,
+    FORCE_HIGH = 3 << 14 | 3 << 12,
+    /* For the pad, the input's synchroniser and the way to the NVIC. */
+    SETTLE_CYCLES = CYCLES_PER_US / 2,
+};
+
+static uint32_t recorded_levels;
+
+static bool bit(uint32_t bits, unsigned pin)
+{
+    return bits >> pin & 1U;
+}
+
+static void record(unsigned pin)
+{
+    const uint32_t forced = IO_BANK->pins[pin].control & OVERRIDE_FIELDS;
+    /* The override wins inside the chip, so no current flows. */
+    if (forced && bit(SIO->drive.value, pin) &&
+        bit(SIO->out.value, pin) != (forced == FORCE_HIGH)) {
+        pawl_fail(PAWL_FAULT_MISUSE, PAWL_SHORT_CIRCUIT, NULL, NULL);
+    }
+    pawl_spin_cycles(SETTLE_CYCLES);
+    if (bit(SIO->in ^ recorded_levels, pin)) {
+        recorded_levels ^= 1U << pin;
+        pawl_trace_record(PAWL_EVENT_PIN, pin, bit(recorded_levels, pin));
+    }
+}
+
+uint32_t pawl_hook_before_pin(unsigned pin)
+{
+    const uint32_t state = pawl_device_pause();
+    pawl_board_link_spare_pin(pin);
+    return state;
+}
+
+void pawl_hook_after_pin(unsigned pin, uint32_t state)
+{
+    record(pin);
+    pawl_device_resume(state);
+}
+
+static void force(unsigned pin, uint32_t overrides)
+{
+    WRITE_FIELD(IO_BANK->pins[pin].control, OVERRIDE_FIELDS, overrides);
+}
+
+/* A pin that is let go must end where it does in the simulator. A pad would keep its charge, and
+   under erratum E9 even against the pull-down, so it is first driven to where its pull leads. */
+static void let_go(unsigned pin)
+{
+    if (!bit(SIO->drive.value, pin)) {
+        force(pin, PADS[pin] & PAD_PULL_UP ? FORCE_HIGH : FORCE_LOW);
+        pawl_spin_cycles(SETTLE_CYCLES);
+    }
+    force(pin, 0);
+}
+
+void pawl_harness_drive_pin(unsigned pin, unsigned level)
+{
+    const uint32_t state = pawl_hook_before_pin(pin);
+    if (PADS[pin] & PAD_ISOLATED) {
+        pawl_pin_connect(pin, FUNCTION_SIO, PAWL_PULL_DOWN);
+    }
+    if (level == PAWL_LEVEL_FLOATING) {
+        let_go(pin);
+    } else {
+        force(pin, level ? FORCE_HIGH : FORCE_LOW);
+    }
+    pawl_hook_after_pin(pin, state);
+}

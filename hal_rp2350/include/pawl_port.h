@@ -1,0 +1,15 @@
+/* The inline half of <pawl/port.h> for the RP2350. It runs on core 0 alone. All masking goes
+   through <pawl_cortex_m.h>, which is where a second core would add its lock. */
+#pragma once
+
+#include <pawl/time.h>
+
+#define PAWL_PORT_FIRST_IRQ 46 /* No hardware drives the last six. */
+#define PAWL_PORT_IRQ_COUNT 52
+#define PAWL_BOARD_HARNESS_IRQ 1 /* TIMER0's alarm 1 */
+#define PAWL_BOARD_INSTRUCTIONS_PER_US 75
+
+#include <pawl_cortex_m.h>
+
+pawl_instant pawl_port_now(void);
+void pawl_port_alarm_by(pawl_instant deadline);

@@ -1,0 +1,154 @@
+/* Takes each access to its block, and makes the checks that hold for every register. */
+#include "../host/flash_image.h"
+#include "usb.h"
+
+enum { BLOCK_SIZE = 0x1000, ALIAS_COUNT = 4, NVIC_PRIORITIES = 0xE000E400 };
+enum { PLAIN, TOGGLE, SET, CLEAR };
+
+uint8_t flash_memory[FLASH_SIZE] __attribute__((aligned(4096)));
+uint8_t ram[RAM_SIZE] __attribute__((aligned(4096)));
+
+/* The busiest come first. */
+static block *const blocks[] = {
+    &timer,   &usb,      &uarts[1], &system_control, &sio,          &io_bank,
+    &pads,    &uarts[0], &dma,      &ticks,          &crystal,      &pll_sys,
+    &pll_usb, &clocks,   &resets,   &watchdog,       &power_states, &nmi_masks,
+};
+
+uint8_t *bus_memory(uint32_t address, uint32_t size, bool writes)
+{
+    if (address - RAM_START <= RAM_SIZE - size) {
+        return ram + (address - RAM_START);
+    }
+    return !writes && address - FLASH_START <= FLASH_SIZE - size
+               ? flash_memory + (address - FLASH_START)
+               : NULL;
+}
+
+void bus_reset(uint32_t reset_bits)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        block *self = blocks[i];
+        if (reset_bits != ALL_BLOCKS && !(self->reset_bit & reset_bits)) {
+            continue;
+        }
+        for (const register_spec *spec = self->registers; spec->name; spec++) {
+            for (unsigned n = 0; n < MAX(spec->count, 1); n++) {
+                REG(self, spec->offset + n * spec->stride) = spec->reset_value;
+            }
+        }
+    }
+    /* Only now, as a block's reset may look at another's registers. */
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        if (blocks[i]->reset && (reset_bits == ALL_BLOCKS || blocks[i]->reset_bit & reset_bits)) {
+            blocks[i]->reset(blocks[i]);
+        }
+    }
+}
+
+typedef struct {
+    block *owner;
+    const register_spec *spec;
+    uint32_t offset;
+    unsigned alias;
+} destination;
+
+static const register_spec *find_register(const block *owner, uint32_t offset)
+{
+    for (const register_spec *spec = owner->registers; spec->name; spec++) {
+        const uint32_t distance = offset - spec->offset;
+        if (!distance || (distance < spec->count * spec->stride && !(distance % spec->stride))) {
+            return spec;
+        }
+    }
+    return NULL;
+}
+
+static bool decode(uint32_t address, unsigned size, destination *found)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        block *owner = blocks[i];
+        const uint32_t distance = address - owner->base;
+        if (distance >= (owner->has_aliases ? ALIAS_COUNT : 1U) * BLOCK_SIZE) {
+            continue;
+        }
+        const uint32_t offset = distance % BLOCK_SIZE & ~3U;
+        *found = (destination){owner, find_register(owner, offset), offset, distance / BLOCK_SIZE};
+        if (!found->spec) {
+            violation("unknown register: %s has none at offset 0x%x that the model knows",
+                      owner->name, offset);
+            return false;
+        }
+        require(resets_are_done(owner->reset_bit), "%s %s is touched while its block is in reset",
+                owner->name, found->spec->name);
+        require(size == 4 || address - NVIC_PRIORITIES < IRQ_COUNT,
+                "%s %s is touched with an access of %u bits, not 32", owner->name,
+                found->spec->name, size * 8);
+        return true;
+    }
+    violation("unknown register: the model has no block at 0x%08x", address);
+    return false;
+}
+
+static uint32_t lane_mask(unsigned size)
+{
+    return UINT32_MAX >> (32 - 8 * size);
+}
+
+uint32_t bus_read(uint32_t address, unsigned size)
+{
+    if (address - USB_MEMORY_START < USB_MEMORY_SIZE) {
+        return usb_memory_read(address - USB_MEMORY_START, size);
+    }
+    destination at;
+    if (!decode(address, size, &at)) {
+        return 0;
+    }
+    const uint32_t word =
+        at.owner->read ? at.owner->read(at.owner, at.offset) : REG(at.owner, at.offset);
+    return word >> address % 4 * 8 & lane_mask(size);
+}
+
+static uint32_t value_after(const destination *at, uint32_t before, uint32_t value)
+{
+    if (at->spec->kind == STROBE) {
+        return value;
+    }
+    switch (at->spec->kind == ONE_CLEARS ? CLEAR : at->alias) {
+    case TOGGLE:
+        return before ^ value;
+    case SET:
+        return before | value;
+    case CLEAR:
+        return before & ~value;
+    default:
+        return value;
+    }
+}
+
+void bus_write(uint32_t address, unsigned size, uint32_t value)
+{
+    if (address - USB_MEMORY_START < USB_MEMORY_SIZE) {
+        usb_memory_write(address - USB_MEMORY_START, size, value);
+        return;
+    }
+    destination at;
+    if (!decode(address, size, &at)) {
+        return;
+    }
+    const uint32_t before = REG(at.owner, at.offset);
+    const uint32_t lane = lane_mask(size) << address % 4 * 8;
+    const uint32_t after =
+        value_after(&at, before, (before & ~lane) | (value << address % 4 * 8 & lane));
+    if (at.spec->kind == READ_ONLY) {
+        violation("%s %s is written, but is read-only", at.owner->name, at.spec->name);
+    } else if (at.spec->kind != ONE_CLEARS && after & ~at.spec->known_bits) {
+        violation("%s %s is given the bits 0x%x, which are reserved or unknown to the model",
+                  at.owner->name, at.spec->name, after & ~at.spec->known_bits);
+    } else {
+        REG(at.owner, at.offset) = after;
+        if (at.owner->written) {
+            at.owner->written(at.owner, at.offset, before);
+        }
+    }
+}

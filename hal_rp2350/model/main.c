@@ -1,0 +1,243 @@
+/* pawl-pico2-model: runs an image, with its cable leading to `pawl run` or to the terminal. */
+#include "../host/flash_image.h"
+#include "../host/relay.h"
+#include "usb.h"
+
+#include <poll.h>
+#include <stdio.h>
+
+enum { EXIT_VIOLATION = 1, EXIT_BAD_INPUT = 2 };
+
+/* How long the firmware gets to answer the host, or to tell its post-mortem. */
+enum { PATIENCE_MS = 1000 };
+
+GByteArray *cable_outbox;
+
+static gboolean is_terminal;
+
+void model_log(const char *format, ...)
+{
+    if (is_terminal) {
+        va_list arguments;
+        va_start(arguments, format);
+        g_autofree char *text = g_strdup_vprintf(format, arguments);
+        va_end(arguments);
+        fprintf(stderr, "[%10.3f ms] %s\n", (double)now_ps / PS_PER_MS, text);
+    }
+}
+
+void model_halt(const char *reason)
+{
+    if (!is_terminal) {
+        relay_fail(PAWL_FAULT_CRASH, "%s", reason);
+    }
+    model_log("%s (at 0x%08x)", reason, cpu_pc());
+    exit(EXIT_VIOLATION);
+}
+
+void model_enter_boot_loader(void)
+{
+    if (!is_terminal) {
+        model_halt("the firmware has left for the boot loader");
+    }
+    model_log("the chip restarts into its boot loader");
+    exit(EXIT_SUCCESS);
+}
+
+static void halt_for(void *reason)
+{
+    model_halt(reason);
+}
+
+/* A fault makes the firmware tell where it is, and the relay puts the true reason in its verdict.
+ */
+void violation(const char *format, ...)
+{
+    static char reason[PAWL_TEXT_MAX];
+    static event deadline = {.fire = halt_for, .context = reason};
+    if (*reason) {
+        return;
+    }
+    va_list arguments;
+    va_start(arguments, format);
+    g_vsnprintf(reason, sizeof reason, format, arguments);
+    va_end(arguments);
+    relay_overrule(reason);
+    if (is_terminal || !relay_is_playing()) {
+        model_halt(reason);
+    }
+    cpu_request_fault();
+    event_schedule(&deadline, PATIENCE_MS * PS_PER_MS);
+}
+
+static void nudge_cable(void)
+{
+    usb_host_nudge();
+    uart_nudge_wire();
+}
+
+void cable_deliver(const uint8_t *bytes, size_t size)
+{
+    if (is_terminal) {
+        fwrite(bytes, 1, size, stdout);
+        fflush(stdout);
+    } else {
+        relay_hear(bytes, size);
+        nudge_cable();
+    }
+}
+
+/* ---- Under `pawl run` ---- */
+
+static void check_answer(void *unused G_GNUC_UNUSED)
+{
+    if (!relay_is_accepted()) {
+        relay_refuse("the image does not answer; is it firmware alone, without the harness?");
+    }
+}
+
+static void connect_relay(const GByteArray *flash)
+{
+    static event deadline = {.fire = check_answer};
+    relay_start(flash, cable_outbox);
+    relay_send(PAWL_FRAME_CONNECT, cable_outbox);
+    event_schedule(&deadline, PATIENCE_MS * PS_PER_MS);
+}
+
+/* ---- At the terminal ---- */
+
+static bool has_input = true;
+
+static void read_input(void)
+{
+    uint8_t bytes[4096];
+    const ssize_t size = read(STDIN_FILENO, bytes, sizeof bytes);
+    has_input = size > 0;
+    g_byte_array_append(cable_outbox, bytes, (unsigned)MAX(size, 0));
+    nudge_cable();
+}
+
+static void poll_input(void *unused G_GNUC_UNUSED)
+{
+    static event next_poll = {.fire = poll_input};
+    if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0) {
+        read_input();
+    }
+    if (has_input) {
+        event_schedule(&next_poll, PS_PER_MS);
+    } else {
+        usb_host_play(usb_boot_loader_script);
+    }
+}
+
+static void finish(void *unused G_GNUC_UNUSED)
+{
+    model_log("time is up; the core was awake for %.3f ms",
+              (double)(now_ps - skipped_ps) / PS_PER_MS);
+    exit(EXIT_SUCCESS);
+}
+
+/* With a duration, all input is read first, so that the run repeats exactly. */
+static void connect_terminal(int duration_ms)
+{
+    static event end = {.fire = finish};
+    if (duration_ms <= 0) {
+        poll_input(NULL);
+        return;
+    }
+    while (has_input && !isatty(STDIN_FILENO)) {
+        read_input();
+    }
+    event_schedule(&end, (uint64_t)duration_ms * PS_PER_MS);
+}
+
+typedef struct {
+    event due;
+    unsigned pin, level;
+} pin_change;
+
+static void change_pin(void *context)
+{
+    g_autofree pin_change *change = context;
+    pins_drive_from_outside(change->pin, change->level);
+}
+
+static gboolean plan_pin_change(const char *option G_GNUC_UNUSED, const char *text,
+                                void *unused G_GNUC_UNUSED, GError **error)
+{
+    unsigned pin, time_ms;
+    char level, rest;
+    if (sscanf(text, "%2u=%c@%7u%c", &pin, &level, &time_ms, &rest) != 3 || pin >= PIN_COUNT ||
+        !strchr("01z", level)) {
+        g_set_error(error, PICO2_ERROR, 0, "--pin takes PIN=0|1|z@MS, not `%s`", text);
+        return false;
+    }
+    pin_change *change = g_new(pin_change, 1);
+    *change = (pin_change){
+        {.fire = change_pin, .context = change}, pin, level == 'z' ? LEVEL_FLOATING : level == '1'};
+    event_schedule(&change->due, time_ms * PS_PER_MS);
+    return true;
+}
+
+static _Noreturn void refuse(const char *reason)
+{
+    if (!is_terminal) {
+        relay_refuse("%s", reason);
+    }
+    fprintf(stderr, "%s: %s\n", g_get_prgname(), reason);
+    exit(EXIT_BAD_INPUT);
+}
+
+static void attach_cable(const char *name)
+{
+    cable_outbox = g_byte_array_new();
+    if (g_str_equal(name, "uart")) {
+        uart_attach_wire();
+    } else if (usb_script_of(name)) {
+        usb_host_attach(usb_script_of(name));
+    } else {
+        refuse("PAWL_MODEL_CABLE must be linux, macos, windows or uart");
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static int duration_ms;
+    static int gdb_listener = -1;
+    static const GOptionEntry entries[] = {
+        {"terminal", 0, 0, G_OPTION_ARG_NONE, &is_terminal,
+         "Join the cable to standard input and output; the input's end sets 1200 baud", NULL},
+        {"for", 0, 0, G_OPTION_ARG_INT, &duration_ms, "At the terminal, end after this long", "MS"},
+        {"pin", 0, 0, G_OPTION_ARG_CALLBACK, plan_pin_change, "Drive a pin from outside",
+         "PIN=0|1|z@MS"},
+        {"gdb", 0, 0, G_OPTION_ARG_INT, &gdb_listener, "Wait for gdb on this listening socket",
+         "FD"},
+        {0},
+    };
+    g_autoptr(GOptionContext) context = g_option_context_new("IMAGE");
+    g_option_context_set_summary(
+        context,
+        "Runs an ELF or UF2 image on a strict model of the RP2350. PAWL_MODEL_CABLE names\n"
+        "the cable: USB to linux (the default), macos or windows, or else uart.");
+    g_option_context_add_main_entries(context, entries, NULL);
+    g_autoptr(GError) error = NULL;
+    if (!g_option_context_parse(context, &argc, &argv, &error) || argc != 2) {
+        is_terminal = true;
+        refuse(error ? error->message : "name one image; see --help");
+    }
+    g_autoptr(GByteArray) flash = flash_image_read(argv[1], &error);
+    if (!flash) {
+        refuse(error->message);
+    }
+    memcpy(flash_memory, flash->data, flash->len);
+    attach_cable(g_getenv("PAWL_MODEL_CABLE") ?: "linux");
+    if (is_terminal) {
+        connect_terminal(duration_ms);
+    } else {
+        connect_relay(flash);
+    }
+    if (gdb_listener >= 0) {
+        gdb_attach(gdb_listener);
+    }
+    cpu_run();
+}

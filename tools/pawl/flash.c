@@ -1,0 +1,91 @@
+/* pawl flash */
+#include "collect.h"
+#include "commands.h"
+#include "host/flash_image.h"
+#include "options.h"
+#include "workshop.h"
+
+static const scenario *the_one_test(const GPtrArray *tests, GError **error)
+{
+    for (unsigned i = 0; i < tests->len; i++) {
+        const scenario *test = tests->pdata[i];
+        if (test->error) {
+            g_propagate_error(error, g_error_copy(test->error));
+            return NULL;
+        }
+    }
+    if (tests->len != 1) {
+        g_set_error(error, PAWL_ERROR, 0, "a board holds one firmware, but these are %u tests",
+                    tests->len);
+        return NULL;
+    }
+    return tests->pdata[0];
+}
+
+static char *build_image(const scenario *test, GError **error)
+{
+    g_autoptr(target) chip =
+        target_load(test->script->len ? "pico2.harness" : "pico2.alone", error);
+    if (!chip) {
+        return NULL;
+    }
+    g_auto(workshop) shop = workshop_new(chip);
+    const image *built = workshop_image(&shop, &test->firmware, error);
+    if (!built && strstr((*error)->message, "undefined reference to `pawl_test_")) {
+        g_prefix_error(error, "<pawl/test.h> needs the harness: use `pawl run --target pico2`; ");
+    }
+    return built ? g_strdup(built->path) : NULL;
+}
+
+static bool write_uf2(const char *image_path, const char *path, GError **error)
+{
+    if (collect_is_source(path)) {
+        return fail(error, "--output would overwrite %s; name a .uf2 file", path);
+    }
+    g_autoptr(GByteArray) flash = flash_image_read(image_path, error);
+    g_autoptr(GByteArray) uf2 = flash ? flash_image_to_uf2(flash) : NULL;
+    return uf2 && g_file_set_contents_full(path, (const char *)uf2->data, uf2->len,
+                                           G_FILE_SET_CONTENTS_NONE, 0666, error);
+}
+
+/* The board's program tells of its own errors. */
+static bool copy_to_board(const char *image_path, GError **error)
+{
+    g_autoptr(target) board = target_load("pico2", error);
+    int status;
+    return board &&
+           g_spawn_sync(NULL, (char *[]){board->emulator[0], "--flash", (char *)image_path, NULL},
+                        NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, error) &&
+           status == 0;
+}
+
+static bool flash(const options *common, const char *output, GError **error)
+{
+    g_autoptr(GPtrArray) tests = collect_tests(common->tests, common->compiler_flags);
+    const scenario *test = the_one_test(tests, error);
+    g_autofree char *image_path = test ? build_image(test, error) : NULL;
+    return image_path &&
+           (output ? write_uf2(image_path, output, error) : copy_to_board(image_path, error));
+}
+
+int command_flash(char **arguments)
+{
+    g_autofree char *output = NULL;
+    const GOptionEntry entries[] = {
+        {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Only write the image, as a UF2",
+         "FILE"},
+        {0},
+    };
+    g_autoptr(GError) error = NULL;
+    g_auto(options) common = {0};
+    if (options_parse(
+            &common, arguments,
+            "Builds a TEST for the Pico 2 and copies it to the board. C files make the\n"
+            "firmware alone, which prints to UART0 and USB. A scenario makes it with the\n"
+            "harness, which waits for `pawl run`.",
+            entries, &error) &&
+        flash(&common, output, &error)) {
+        return EXIT_PASSED;
+    }
+    return error ? command_refuse(error, common.json) : EXIT_BAD_INPUT;
+}

@@ -1,0 +1,27 @@
+# The program that talks to a real board.
+serialport = dependency('libserialport', required: false)
+if not serialport.found()
+  lacks = [' and '.join(arm_gcc_lacks + ['libserialport (Debian: libserialport-dev)'])]
+  targets += {'pico2': {'common': {'lacks': lacks}, 'built': {}, 'installed': {}}}
+  subdir_done()
+endif
+
+pico2_board = executable(
+  'pawl-pico2',
+  'drive.c',
+  'main.c',
+  'port.c',
+  include_directories: include_directories('../pawl'),
+  dependencies: [pico2_host, serialport],
+  install: true,
+  install_dir: pico2_program_dir,
+)
+pico2_parts += pico2_board
+
+targets += {
+  'pico2': {
+    'common': pico2_target['common'],
+    'built': pico2_target['built'] + {'emulator': [pico2_board.full_path()]},
+    'installed': pico2_target['installed'] + {'emulator': [pico2_program_dir / 'pawl-pico2']},
+  },
+}
