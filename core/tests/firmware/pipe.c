@@ -58,6 +58,13 @@ PAWL_TASK_POOL(reader, 3, {
 }
 PAWL_END
 
+PAWL_TASK(bystander, {})
+{
+    PAWL_AWAIT(pawl_signal_wait(&bell, NULL));
+    note('.');
+}
+PAWL_END
+
 /* Each reader runs as soon as it is woken, while bytes that are due to the others lie in the pipe.
    It may come back ahead of less urgent ones only; and its bell is too late to win the select. */
 PAWL_TASK(writer, { PAWL_BRANCHES(2) race; })
@@ -73,6 +80,13 @@ PAWL_TASK(writer, { PAWL_BRANCHES(2) race; })
     pawl_spawn_on(urgent, reader, 1, .name = 'A', .times = 2);
     pawl_spawn_on(urgent, reader, 1, .name = 'B', .times = 1);
     PAWL_ASSERT(pawl_pipe_try_write(&narrow, "123", 3) == 3 && noted("A1B2A3"));
+
+    /* The most urgent reader does not wait for the writer that it has preempted. */
+    PAWL_ASSERT(pawl_signal_try_take(&bell, NULL));
+    pawl_spawn_on(urgent, bystander, 0);
+    pawl_spawn_on(urgent, reader, 2, .name = 'A', .times = 2);
+    pawl_spawn_on(urgent, reader, 1, .name = 'B', .times = 1);
+    PAWL_ASSERT(pawl_pipe_try_write(&narrow, "123", 3) == 3 && noted("A1A2B3."));
 }
 PAWL_END
 

@@ -95,8 +95,33 @@ PAWL_TASK_POOL(talker, 2, { const char *text; })
 {
     for (; *self->text; self->text++) {
         PAWL_AWAIT(pawl_pubsub_publish(&letters, *self->text));
+        note(*self->text);
         pawl_signal_set(&bell, true);
         PAWL_ASSERT(!self->text[1] || !pawl_pubsub_try_publish(&letters, '?'));
+    }
+}
+PAWL_END
+
+PAWL_TASK(bystander, {})
+{
+    PAWL_AWAIT(pawl_signal_wait(&bell, NULL));
+    note('.');
+}
+PAWL_END
+
+PAWL_TASK_POOL(echo, 2, {
+    pawl_subscriber subscriber;
+    word heard;
+    bool answers;
+})
+{
+    pawl_pubsub_subscribe(&words, &self->subscriber);
+    PAWL_AWAIT(pawl_pubsub_receive(&words, &self->subscriber, &self->heard));
+    if (self->answers) {
+        PAWL_AWAIT(pawl_pubsub_publish_from(&words, &self->heard));
+        note('e');
+    } else {
+        PAWL_AWAIT(pawl_sleep(pawl_ms(1)));
     }
 }
 PAWL_END
@@ -117,13 +142,28 @@ PAWL_TASK(gaps, { PAWL_BRANCHES(2) race; })
     PAWL_AWAIT(pawl_select(&self->race, pawl_signal_wait(&bell, NULL),
                            pawl_pubsub_receive(&letters, &slow, NULL)));
     PAWL_ASSERT(pawl_winner(&self->race) == 1 && pawl_signal_try_take(&bell, NULL));
-    PAWL_ASSERT(noted("AwBw"));
+    PAWL_ASSERT(noted("wAwBw"));
 
     /* woken-slot-stolen: the first talker comes back while there is room for the second. */
     pawl_spawn_on(urgent, talker, 0, .text = "xz");
     pawl_spawn_on(urgent, talker, 0, .text = "y");
     pawl_pubsub_unsubscribe(&letters, &slow);
-    PAWL_ASSERT(noted("AxBxAyByAzBz"));
+    PAWL_ASSERT(noted("xAxBxyAyByzAzBz"));
+
+    /* The most urgent talker does not wait for the task that it has preempted. */
+    pawl_pubsub_subscribe_detached(&letters, &slow);
+    PAWL_ASSERT(pawl_pubsub_try_publish(&letters, '1') && pawl_pubsub_try_publish(&letters, '2'));
+    PAWL_ASSERT(pawl_signal_try_take(&bell, NULL));
+    pawl_spawn_on(urgent, bystander, 0);
+    pawl_spawn_on(urgent, talker, 2, .text = "ab");
+    pawl_spawn_on(urgent, talker, 1, .text = "c");
+    pawl_pubsub_unsubscribe(&letters, &slow);
+    PAWL_ASSERT(noted("abc."));
+
+    /* The first to hear finds no room for its answer until the second has been served. */
+    pawl_spawn_on(urgent, echo, 1, .answers = true);
+    pawl_spawn_on(urgent, echo, 1);
+    PAWL_ASSERT(pawl_pubsub_try_publish(&words, (word){"hello"}) && noted("e"));
 }
 PAWL_END
 
