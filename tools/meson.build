@@ -23,6 +23,8 @@ tool_library = static_library(
   'pawl/display.c',
   'pawl/document.c',
   'pawl/explore/commands.c',
+  'pawl/explore/device_run.c',
+  'pawl/explore/device_search.c',
   'pawl/explore/explorer.c',
   'pawl/explore/finding.c',
   'pawl/explore/host_job.c',

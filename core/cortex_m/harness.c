@@ -4,7 +4,7 @@
 #include <pawl/test.h>
 #include <pawl/trace.h>
 #include <pawl/wait.h>
-#include <pawl_board.h>
+#include <pawl_landing.h>
 
 enum {
     /* An alarm this soon after a step's time was meant for that time: sleeps drift by the time that
@@ -33,7 +33,8 @@ static struct {
     uint64_t next_look_us;
     uint64_t wake_us; /* When a sleep or declared work ends; 0 if the firmware is busy. */
     uint64_t resumed_us;
-    uint64_t work; /* In instructions. */
+    uint64_t skipped_us; /* By a search. */
+    uint64_t work;       /* In instructions. */
     uint64_t work_when_involved;
     size_t events_seen;
     unsigned looks;
@@ -79,6 +80,9 @@ uint32_t pawl_device_pause(void)
         run.work += busy_us * PAWL_BOARD_INSTRUCTIONS_PER_US + INSTRUCTIONS_PER_PAUSE +
                     run.polls * INSTRUCTIONS_PER_POLL;
         run.polls = 0;
+        if (pawl_landing_is_on) {
+            pawl_landing_paused(run.wake_us != 0);
+        }
     }
     return state;
 }
@@ -87,6 +91,9 @@ void pawl_device_resume(uint32_t state)
 {
     if (--pause_depth == 0) {
         run.resumed_us = pawl_port_now().us;
+        if (pawl_landing_is_on) {
+            pawl_landing_resuming(run.wake_us != 0);
+        }
         pawl_board_resume_clock(run.wake_us ? run.wake_us
                                             : earlier(run.next_look_us, next_grace_look_us()));
     }
@@ -121,8 +128,9 @@ void pawl_device_output(const void *bytes, size_t size)
 
 static void plan_look(void)
 {
-    run.next_look_us = pawl_port_now().us +
-                       (pawl_chance_sources ? 1 + pawl_test_choose(FIRING_GAP_US) : HEARTBEAT_US);
+    const bool fires = pawl_chance_sources && !pawl_landing_is_on;
+    run.next_look_us =
+        pawl_port_now().us + (fires ? 1 + pawl_test_choose(FIRING_GAP_US) : HEARTBEAT_US);
 }
 
 void pawl_test_irq(unsigned line, unsigned times)
@@ -182,6 +190,15 @@ static bool run_player(void)
     return stimulated;
 }
 
+void pawl_device_skip_to(uint64_t time_us, bool stimulates)
+{
+    run.skipped_us += time_us - pawl_port_now().us;
+    pawl_player_allow(later_by(SLACK_US, run.skipped_us));
+    pawl_board_set_clock(time_us);
+    while (stimulates && !run_player()) {
+    }
+}
+
 /* As in the simulator, steps wait for a task or handler that nothing outside bears on: it is
    computing, or else it is stuck. */
 static bool is_involved(const pawl_exception_frame *frame)
@@ -199,9 +216,11 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
 {
     const uint32_t state = pawl_device_pause();
     pawl_interrupted = frame;
+    if (pawl_landing_is_on ? pawl_landing_look(frame) : run.next_look_us <= pawl_port_now().us) {
+        fire();
+    }
     const uint64_t now_us = pawl_port_now().us;
     if (run.next_look_us <= now_us) {
-        fire();
         plan_look();
     }
     const bool involved = is_involved(frame);
@@ -312,6 +331,9 @@ const pawl_setup *pawl_device_start(void)
     pawl_board_set_clock(setup->start_us);
     run.resumed_us = setup->start_us;
     const uint32_t state = pawl_device_pause();
+    if (pawl_player_schedule.length) {
+        pawl_landing_start(pawl_player_schedule);
+    }
     pawl_player_start(SLACK_US);
     players_observer = pawl_trace.observer;
     pawl_trace.observer = observe;

@@ -2,7 +2,7 @@ cortex_m_include = include_directories('include')
 cortex_m_sources = files('nvic.c', 'startup.c')
 cortex_m_libc_source = files('libc.c')
 cortex_m_fault_sources = files('backtrace.c', 'faults.c')
-cortex_m_harness_sources = files('harness.c', 'interrupts.c')
+cortex_m_harness_sources = files('harness.c', 'interrupts.c', 'landing.c')
 cortex_m_script = meson.current_source_dir() / 'sections.ld'
 
 cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '-mfloat-abi=soft', '--specs=picolibc.specs']

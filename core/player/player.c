@@ -3,6 +3,7 @@
 #include "link.h"
 
 uint64_t pawl_player_due_us = PAWL_NEVER_US;
+pawl_text pawl_player_schedule;
 
 static pawl_setup setup;
 static pawl_play play;
@@ -170,6 +171,7 @@ const pawl_setup *pawl_player_connect(void)
         pawl_player_refuse("the client sent a malformed set-up");
     }
     setup = reply.setup;
+    pawl_player_schedule = reply.text;
     return &setup;
 }
 

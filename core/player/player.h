@@ -40,7 +40,6 @@ static inline uint64_t pawl_step_end_us(const pawl_play *play)
 
 /* From the firmware's clock to the client's, which starts at main. */
 uint64_t pawl_client_time(uint64_t time_us);
-size_t pawl_player_step_index(void);
 
 void pawl_pin_steps_start(uint64_t start_us);
 void pawl_pin_steps_note(const pawl_event *event);

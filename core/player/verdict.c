@@ -6,12 +6,9 @@ enum { FRAMES_MAX = 32 };
 
 void (*pawl_player_before_verdict)(void);
 
-void pawl_player_tell_measure(pawl_measure_kind kind, uint32_t value, uintptr_t address,
-                              const char *task_name)
+void pawl_player_tell(const pawl_message *message)
 {
-    pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_MEASURE,
-                                   .measure = {kind, value, address},
-                                   .text = pawl_text_of(task_name)});
+    pawl_link_tell(message);
 }
 
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event)

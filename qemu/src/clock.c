@@ -26,10 +26,11 @@ enum {
 static uint64_t start_us;
 static uint64_t ticks;
 static uint64_t alarm_us = PAWL_NEVER_US;
+static uint32_t landing_ticks = UINT32_MAX;
 
 void pawl_board_set_clock(uint64_t now_us)
 {
-    start_us = now_us;
+    start_us = now_us - ticks / TICKS_PER_US;
     CLOCK->reload = UINT32_MAX;
     /* A timer that reloads ends QEMU's skipping of idle time a whole period late. */
     ALARM->reload = 0;
@@ -126,7 +127,9 @@ void pawl_board_resume_clock(uint64_t harness_us)
     pawl_meter_after_harness();
     HARNESS->interrupt = 1;
     pawl_nvic_write(PAWL_NVIC_UNPEND, PAWL_BOARD_HARNESS_IRQ);
-    HARNESS->load = ticks_until(harness_us);
+    const uint32_t harness_ticks = ticks_until(harness_us);
+    HARNESS->load = harness_ticks < landing_ticks ? harness_ticks : landing_ticks;
+    landing_ticks = UINT32_MAX;
     ALARM->value = ticks_until(alarm_us);
     const uint32_t alarm_control = alarm_us == PAWL_NEVER_US ? 0 : TIMER_RUN | TIMER_INTERRUPT;
 
@@ -135,3 +138,10 @@ void pawl_board_resume_clock(uint64_t harness_us)
     ALARM->control = alarm_control;
     HARNESS->control = DUAL_ONE_SHOT_WITH_INTERRUPT;
 }
+
+static void interrupt_after(uint32_t count)
+{
+    landing_ticks = count;
+}
+
+const pawl_landing_board pawl_clock_landings = {pawl_clock_ticks, interrupt_after, TICKS_PER_US};

@@ -152,6 +152,14 @@ static uint32_t instructions(uint32_t ticks)
                       TICKS_PER_US);
 }
 
+static void tell(pawl_measure_kind kind, uint32_t value, uintptr_t address, const char *task_name)
+{
+    pawl_player_tell(
+        &(pawl_message){.kind = PAWL_MESSAGE_MEASURE,
+                        .measure = {kind, value, address},
+                        .text = {task_name, task_name ? __builtin_strlen(task_name) : 0}});
+}
+
 static void tell_measures(void)
 {
     pawl_device_pause();
@@ -162,16 +170,14 @@ static void tell_measures(void)
     if (lowest < harness_reach() && lowest < meter.deepest) {
         meter.deepest = lowest;
     }
-    pawl_player_tell_measure(PAWL_MEASURE_STACK,
-                             (uintptr_t)pawl_stack_top - (uintptr_t)meter.deepest, 0, NULL);
-    pawl_player_tell_measure(PAWL_MEASURE_MASKED, instructions(meter.worst_masked), 0, NULL);
+    tell(PAWL_MEASURE_STACK, (uintptr_t)pawl_stack_top - (uintptr_t)meter.deepest, 0, NULL);
+    tell(PAWL_MEASURE_MASKED, instructions(meter.worst_masked), 0, NULL);
     for (size_t i = 0; i < meter.worst_unmask_depth; i++) {
-        pawl_player_tell_measure(PAWL_MEASURE_UNMASK_FRAME, 0, meter.worst_unmask[i], NULL);
+        tell(PAWL_MEASURE_UNMASK_FRAME, 0, meter.worst_unmask[i], NULL);
     }
     for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
         if (task->meter.worst_latency) {
-            pawl_player_tell_measure(PAWL_MEASURE_LATENCY, instructions(task->meter.worst_latency),
-                                     0, task->name);
+            tell(PAWL_MEASURE_LATENCY, instructions(task->meter.worst_latency), 0, task->name);
         }
     }
 }

@@ -1,12 +1,11 @@
 #include "session.h"
 
-#include "device.h"
-
 #include <pawl/check.h>
 
 typedef struct conversation {
     session *run;
     device *running;
+    device *own; /* The same, unless it is borrowed. */
     script_cursor unsent;
     uint64_t followed; /* How many steps of the latest batch `run->cursor` is behind. */
     uint64_t time_us;  /* The latest that the player has told. */
@@ -14,7 +13,7 @@ typedef struct conversation {
 
 static void hang_up(conversation *talk)
 {
-    g_clear_pointer(&talk->running, device_stop);
+    g_clear_pointer(&talk->own, device_stop);
     g_free(talk);
 }
 
@@ -65,13 +64,15 @@ static bool greet(conversation *talk, const session_options *options, GError **e
     if (hello.kind != PAWL_MESSAGE_HELLO || hello.version != PAWL_PROTOCOL_VERSION) {
         return fail(error, "the image was built with another version of Pawl; build it again");
     }
-    const pawl_message setup = {.kind = PAWL_MESSAGE_SETUP,
-                                .setup = {.has_steps = test->script->len > 0,
-                                          .stream_events = options->stream_events,
-                                          .seed = options->seed,
-                                          .start_us = test->start_us,
-                                          .work_limit = options->work_limit,
-                                          .measure = test->limits->len > 0}};
+    const pawl_message setup = {
+        .kind = PAWL_MESSAGE_SETUP,
+        .text = options->schedule,
+        .setup = {.has_steps = test->script->len > 0,
+                  .stream_events = options->stream_events,
+                  .seed = options->seed,
+                  .start_us = test->start_us,
+                  .work_limit = options->work_limit,
+                  .measure = test->limits->len > 0 && !options->schedule.length}};
     uint8_t reply[PAWL_MESSAGE_MAX];
     device_reply(talk->running, reply, pawl_message_encode(&setup, reply));
     return true;
@@ -139,8 +140,8 @@ session *session_start(const scenario *test, const image *built, const session_o
     run->texts = g_string_chunk_new(1024);
 
     run->talk = g_new(conversation, 1);
-    *run->talk =
-        (conversation){.run = run, .running = device_start(built, &options->launch, error)};
+    device *own = options->running ? NULL : device_start(built, &options->launch, error);
+    *run->talk = (conversation){.run = run, .running = own ? own : options->running, .own = own};
     return run->talk->running && greet(run->talk, options, error) ? g_steal_pointer(&run) : NULL;
 }
 
@@ -181,7 +182,9 @@ session *session_play(const scenario *test, const image *built, const session_op
             listener(run, &message, context);
         }
     }
-    device_await_end(run->talk->running);
+    if (run->talk->own) {
+        device_await_end(run->talk->own);
+    }
     g_clear_pointer(&run->talk, hang_up);
     return g_steal_pointer(&run);
 }

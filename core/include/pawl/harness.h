@@ -10,6 +10,10 @@
 /* Greets the client. The target then sets its clock to `start_us`, and calls start before main. */
 const pawl_setup *pawl_player_connect(void);
 
+/* The set-up's text, which lasts until the player starts; and the place of the step in hand. */
+extern pawl_text pawl_player_schedule;
+size_t pawl_player_step_index(void);
+
 /* Where code takes time, what is due at t happens a little later: `slack_us` allows for that. */
 void pawl_player_start(uint64_t slack_us);
 
@@ -36,8 +40,7 @@ _Noreturn void pawl_player_refuse(const char *reason);
 
 /* If the target sets this, it is called before a verdict, and may tell what it has measured. */
 extern void (*pawl_player_before_verdict)(void);
-void pawl_player_tell_measure(pawl_measure_kind kind, uint32_t value, uintptr_t address,
-                              const char *task_name);
+void pawl_player_tell(const pawl_message *message);
 
 /* The serial console: what the firmware writes, and what the scenario has sent it. */
 void pawl_console_write(const char *bytes, size_t size);
@@ -58,6 +61,9 @@ void pawl_chance_add(pawl_firing firing, unsigned times);
 /* Gives a source's firing, and whether it can come now. If it does, spend it. */
 bool pawl_chance_ready(unsigned source, pawl_firing *firing);
 void pawl_chance_spend(unsigned source);
+
+/* If the target sets this, it makes the choices in place of the seed. */
+extern unsigned (*pawl_chance_chooser)(unsigned n);
 
 /* Lets the seed pick one that can come now, if there is any. */
 bool pawl_chance_take(pawl_firing *firing);

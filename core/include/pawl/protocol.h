@@ -60,6 +60,7 @@ typedef enum {
     PAWL_MESSAGE_FRAME,
     PAWL_MESSAGE_SITE, /* The fault's site, and then the earlier one. */
     PAWL_MESSAGE_MEASURE,
+    PAWL_MESSAGE_LANDING, /* See <pawl/schedule.h>. */
     PAWL_MESSAGE_VERDICT,
 } pawl_message_kind;
 
@@ -150,6 +151,9 @@ typedef struct {
         struct {
             uint64_t kind, value, address;
         } measure;
+        struct {
+            uint64_t news, values[3];
+        } landing;
         struct {
             uint64_t time_us, outcome, step_index, seen, seen_us, activity;
         } verdict;

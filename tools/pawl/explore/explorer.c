@@ -3,10 +3,12 @@
 #include "../text.h"
 #include "report.h"
 
+#include <inttypes.h>
+
 /* A tenth of a plain run's, as hooks make each block that much dearer. */
 enum { DEFAULT_WORK_LIMIT = 100000000 };
 
-static const explorer *const explorers[] = {&host_explorer};
+static const explorer *const explorers[] = {&host_explorer, &qemu_explorer};
 
 const explorer *explorer_load(const char *target_name, target **chip, GError **error)
 {
@@ -40,6 +42,42 @@ exploration *explorer_search(const explorer *way, const scenario *test, workshop
     refused->outcome = SEARCH_ERROR;
     refused->error = g_strdup(error->message);
     return refused;
+}
+
+static void add_stop(exploration *search, const search_order *order, search_reach reach)
+{
+    const bool is_counted_out = search->schedules >= order->chosen.values[SETTING_SCHEDULES];
+    g_autofree char *cause = reach.limit
+                                 ? g_strconcat("The search met its limit of ", reach.limit, NULL)
+                                 : g_strdup(is_counted_out ? "The count ran out (--schedules)"
+                                                           : "The time ran out (--time)");
+    if (reach.covered) {
+        exploration_add_bound(
+            search, "%s. Every schedule with up to %" PRIu64 " interruptions is searched.", cause,
+            reach.covered - 1);
+    } else {
+        exploration_add_bound(search, "%s.", cause);
+    }
+}
+
+void explorer_add_bounds(exploration *search, const search_order *order, search_reach reach)
+{
+    if (search->outcome == SEARCH_STOPPED) {
+        add_stop(search, order, reach);
+    }
+    if (order->shards > 1) {
+        exploration_add_bound(search, "This is shard %" PRIu64 " of %" PRIu64 " (--shard).",
+                              order->shard ? order->shard : order->shards, order->shards);
+    }
+    if (reach.left_out) {
+        exploration_add_bound(search,
+                              "A schedule has at most %" PRIu64 " interruptions (--interruptions).",
+                              order->chosen.values[SETTING_INTERRUPTIONS]);
+    }
+    if (reach.stalled) {
+        g_autofree char *time = text_duration(order->chosen.values[SETTING_STALL]);
+        exploration_add_bound(search, "At most %s passes while code runs (--stall).", time);
+    }
 }
 
 static result *result_of_exploration(const exploration *search, const options *common)

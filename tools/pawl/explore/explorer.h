@@ -32,7 +32,18 @@ typedef struct {
                        const replay_order *order, GError **error);
 } explorer;
 
-extern const explorer host_explorer;
+extern const explorer host_explorer, qemu_explorer;
+
+/* How far a search got. */
+typedef struct {
+    uint64_t covered;  /* Every schedule with fewer interruptions is searched. */
+    const char *limit; /* One of the search's own that it met, or null. */
+    bool left_out;     /* The bound on interruptions left schedules out. */
+    bool stalled;      /* The bound on stalls did. */
+} search_reach;
+
+/* Says why a search stopped early, and which of the order's bounds mattered. */
+void explorer_add_bounds(exploration *search, const search_order *order, search_reach reach);
 
 /* Also loads how to build for it. */
 const explorer *explorer_load(const char *target_name, target **chip, GError **error);

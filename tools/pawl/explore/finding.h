@@ -48,6 +48,9 @@ finding *finding_of_result(const result *failure);
 /* Takes the accesses' files. `variable` says what they touch. */
 finding *finding_of_accesses(const finding_access accesses[3], const char *variable);
 
+/* For a schedule that failed in the search, and not when it was confirmed. */
+void finding_set_unrepeatable(GError **error);
+
 void finding_free(finding *found);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(finding, finding_free)
 

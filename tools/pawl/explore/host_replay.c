@@ -118,9 +118,7 @@ finding *host_confirm(host_job *work, pawl_job_finding found, const pawl_move *m
     }
     finding *confirmed = replay_job(work, &in_silence, error);
     if (!confirmed && !*error) {
-        g_set_error(error, PAWL_ERROR, 0,
-                    "the firmware is not deterministic: a schedule failed, and did not when it was "
-                    "run again. Does it read the host, or memory that it has not initialised?");
+        finding_set_unrepeatable(error);
     }
     return confirmed;
 }
@@ -132,7 +130,7 @@ finding *host_replay(const scenario *test, const image *built, const token *word
     const size_t count = word->numbers->len;
     if (count < HEADER_LENGTH || (count - HEADER_LENGTH) % 2 || count > PAWL_JOB_MOVES_MAX ||
         !numbers[WORK_MILLIONS] || numbers[WORK_MILLIONS] > UINT32_MAX) {
-        g_set_error(error, PAWL_ERROR, 0, "the token is not one that `pawl explore` prints");
+        token_set_foreign(error);
         return NULL;
     }
     g_autoptr(host_job) work =
@@ -146,10 +144,7 @@ finding *host_replay(const scenario *test, const image *built, const token *word
     g_autoptr(finding) found = replay_job(work, &in_silence, error);
     if (!found || work->job->news.ending != numbers[ENDING]) {
         if (!*error) {
-            g_set_error(
-                error, PAWL_ERROR, 0,
-                "the token does not fit this firmware: its schedule no longer ends in the "
-                "same finding. That shows a change, and not that the bug is gone; explore again");
+            token_set_misfit(error);
         }
         return NULL;
     }

@@ -70,42 +70,16 @@ static void add_loop_bounds(exploration *search, const host_job *work)
     }
 }
 
-static void add_stop(exploration *search, const pawl_job *job)
-{
-    const char *cause =
-        job->news.overflowed
-            ? "The search met its limit of 8000 moves in a schedule, or of 4096 findings"
-        : job->news.schedules >= job->order.schedules ? "The count ran out (--schedules)"
-                                                      : "The time ran out (--time)";
-    if (job->news.covered) {
-        exploration_add_bound(
-            search, "%s. Every schedule with up to %" PRIu64 " interruptions is searched.", cause,
-            job->news.covered - 1);
-    } else {
-        exploration_add_bound(search, "%s.", cause);
-    }
-}
-
-static void add_bounds(exploration *search, const host_job *work)
+static void add_bounds(exploration *search, const host_job *work, const search_order *order)
 {
     const pawl_job *job = work->job;
-    if (job->order.mode == PAWL_JOB_EXHAUST && !job->news.complete) {
-        add_stop(search, job);
-    }
-    if (job->order.shards > 1) {
-        exploration_add_bound(search, "This is shard %" PRIu64 " of %" PRIu64 " (--shard).",
-                              job->order.shard ? job->order.shard : job->order.shards,
-                              job->order.shards);
-    }
-    if (job->news.left_out) {
-        exploration_add_bound(search,
-                              "A schedule has at most %" PRIu64 " interruptions (--interruptions).",
-                              job->order.interruptions);
-    }
-    if (job->news.stalled) {
-        g_autofree char *time = text_duration(job->order.stall_us);
-        exploration_add_bound(search, "At most %s passes while code runs (--stall).", time);
-    }
+    const search_reach reach = {
+        .covered = job->news.covered,
+        .limit = job->news.overflowed ? "8000 moves in a schedule, or of 4096 findings" : NULL,
+        .left_out = job->news.left_out,
+        .stalled = job->news.stalled,
+    };
+    explorer_add_bounds(search, order, reach);
     if (work->until_us) {
         g_autofree char *time = text_duration(work->until_us);
         exploration_add_bound(search, "Each schedule ends at %s (--until).", time);
@@ -180,7 +154,7 @@ static exploration *host_search(const scenario *test, const image *built, const 
                       : job->news.complete               ? SEARCH_EXHAUSTED
                                                          : SEARCH_STOPPED;
     if (!job->news.finding_count || job->order.atomicity) {
-        add_bounds(search, work);
+        add_bounds(search, work, order);
     }
     return add_findings(search, work, error) ? g_steal_pointer(&search) : NULL;
 }

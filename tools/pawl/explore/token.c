@@ -89,3 +89,15 @@ token *token_read(const char *text, GError **error)
     }
     return g_steal_pointer(&word);
 }
+
+void token_set_foreign(GError **error)
+{
+    g_set_error(error, PAWL_ERROR, 0, "the token is not one that `pawl explore` prints");
+}
+
+void token_set_misfit(GError **error)
+{
+    g_set_error(error, PAWL_ERROR, 0,
+                "the token does not fit this firmware: its schedule no longer ends in the "
+                "same finding. That shows a change, and not that the bug is gone; explore again");
+}

@@ -18,5 +18,9 @@ void token_add(token *word, uint64_t number);
 char *token_write(const token *word);
 token *token_read(const char *text, GError **error);
 
+/* For numbers that make no sense to their target, and for a schedule that now ends otherwise. */
+void token_set_foreign(GError **error);
+void token_set_misfit(GError **error);
+
 void token_free(token *word);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(token, token_free)
