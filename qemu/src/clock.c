@@ -93,6 +93,7 @@ void pawl_port_alarm_by(pawl_instant deadline)
     if (deadline.us < alarm_us) {
         alarm_us = deadline.us;
         arm_alarm();
+        pawl_landing_note_alarm();
     }
 }
 

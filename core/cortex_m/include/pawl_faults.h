@@ -10,12 +10,23 @@ typedef struct {
     uint32_t r0_to_r3[4], r12, lr, pc, xpsr;
 } pawl_exception_frame;
 
+/* Lets a debugger unwind through the vector. Without -g the directives would be errors. */
+#ifdef __GCC_HAVE_DWARF2_CFI_ASM
+#define PAWL_FRAME_FOR_DEBUGGERS                                                                   \
+    ".cfi_adjust_cfa_offset 40\n\t"                                                                \
+    ".cfi_rel_offset lr, 36\n\t"                                                                   \
+    ".irp n, 4, 5, 6, 7, 8, 9, 10, 11\n\t"                                                         \
+    ".cfi_rel_offset \\n, 4 * (\\n - 4)\n\t"                                                       \
+    ".endr\n\t"
+#else
+#define PAWL_FRAME_FOR_DEBUGGERS
+#endif
+
 /* Defines a vector that calls `void handler(const pawl_exception_frame *)`. */
 #define PAWL_FRAMED_VECTOR(name, handler)                                                          \
     __attribute__((naked)) void name(void)                                                         \
     {                                                                                              \
-        __asm__("push {r4-r12, lr}\n\t"                                                            \
-                "mov r0, sp\n\t"                                                                   \
+        __asm__("push {r4-r12, lr}\n\t" PAWL_FRAME_FOR_DEBUGGERS "mov r0, sp\n\t"                  \
                 "bl " #handler "\n\t"                                                              \
                 "pop {r4-r12, pc}");                                                               \
     }

@@ -29,3 +29,11 @@ bool pawl_landing_look(const pawl_exception_frame *frame);
 
 /* Puts the clock forward, for which steps then allow, and may play up to the next stimulus. */
 void pawl_device_skip_to(uint64_t time_us, bool stimulates);
+
+/* The board calls this when it has set the alarm, which from then on can ring early. */
+static inline void pawl_landing_note_alarm(void)
+{
+    if (PAWL_CHECKED && pawl_landing_is_on) {
+        pawl_device_resume(pawl_device_pause());
+    }
+}

@@ -28,9 +28,8 @@ typedef struct {
     GRand *random;
     display screen;
     int64_t start_us;
-    uint64_t
-        entry_ticks;  /* The least by which a landing has been late: it takes that long to stop. */
-    unsigned covered; /* As in search_reach. */
+    uint64_t entry_ticks; /* How late a landing is where nothing is masked. */
+    unsigned covered;     /* As in search_reach. */
     bool lost_patience, stalled, left_out, too_long;
     GError *error;
 } search;
@@ -82,7 +81,7 @@ static void read_news(search *state, const session *run, unsigned landings, news
             told->has_landed = --landings == 0;
             told->position = values[0];
             told->options = values[1];
-            told->state = values[2];
+            told->state = values[2] + told->options; /* Time can bring an option within reach. */
             break;
         case PAWL_LANDING_MAY_CHOOSE: {
             const pawl_schedule_move choice = {(uint32_t)values[0], true,
@@ -198,16 +197,19 @@ static bool is_new(search *state, uint64_t digest)
 
 static void run_sweep(search *state, const sweep *along)
 {
-    uint64_t last_state = 0;
+    struct {
+        uint64_t state, position, lateness;
+    } last = {.lateness = UINT64_MAX};
     unsigned repeats = 0;
     for (uint64_t position = along->from; position <= along->to; position += along->step) {
         const pawl_schedule_move landing = {.position = (uint32_t)position};
         g_autoptr(GArray) moves = extended(along->moves, landing);
         news told;
         bool goes_on = try_schedule(state, moves, along->landings + 1, &told) && told.has_landed;
-        if (goes_on && told.state == last_state) {
-            goes_on = ++repeats < REPEATS_OF_A_LOOP ||
-                      told.position - position > state->entry_ticks + along->step;
+        const bool has_moved = told.position != last.position;
+        if (goes_on && told.state == last.state) {
+            repeats += has_moved;
+            goes_on = repeats < REPEATS_OF_A_LOOP;
         } else if (goes_on && (goes_on = is_new(state, told.state))) {
             repeats = 0;
             take_options(state, along, landing, &told);
@@ -216,10 +218,15 @@ static void run_sweep(search *state, const sweep *along)
         if (!goes_on) {
             return;
         }
+
+        /* One landing can be prompt by chance, when the harness stops the firmware anyway. */
+        const uint64_t lateness = told.position - position;
+        if (has_moved) {
+            state->entry_ticks = MIN(state->entry_ticks, MAX(lateness, last.lateness));
+        }
+        last = (typeof(last)){told.state, told.position, lateness};
         /* All landings in a masked stretch come at its end. */
-        last_state = told.state;
-        state->entry_ticks = MIN(state->entry_ticks, told.position - position);
-        position = told.position - state->entry_ticks;
+        position += lateness - MIN(lateness, state->entry_ticks);
     }
 }
 
