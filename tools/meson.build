@@ -76,12 +76,18 @@ tool = declare_dependency(
 
 pawl = executable('pawl', 'pawl/main.c', dependencies: tool, install: true)
 
+install_data('pawl.gdb', install_dir: data_dir)
+every_target = {
+  'built': {'debugger-scripts': [meson.current_source_dir() / 'pawl.gdb']},
+  'installed': {'debugger-scripts': [data_dir / 'pawl.gdb']},
+}
+
 # `pawl` reads the targets.ini beside it, or else the installed one.
 foreach layout, output : {'built': 'targets.ini', 'installed': 'installed.ini'}
   lines = []
   foreach name, description : targets
     lines += '[@0@]'.format(name)
-    foreach key, list : description['common'] + description[layout]
+    foreach key, list : description['common'] + description[layout] + every_target[layout]
       lines += '@0@=@1@'.format(key, ';'.join(list))
     endforeach
   endforeach

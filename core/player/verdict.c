@@ -2,6 +2,9 @@
 #include "link.h"
 #include "player.h"
 
+#include <pawl/guard.h>
+#include <pawl/wait.h>
+
 enum { FRAMES_MAX = 32 };
 
 void (*pawl_player_before_verdict)(void);
@@ -61,11 +64,12 @@ static void tell_frames(void)
     }
 }
 
-static void tell_site(const pawl_site *site)
+static void tell_site(const pawl_site *site, pawl_task *task)
 {
     const pawl_site known = site ? *site : (pawl_site){0};
     pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_SITE,
                                    .line = known.line,
+                                   .text = pawl_text_of(task ? pawl_task_root(task)->name : NULL),
                                    .file = pawl_text_of(known.file),
                                    .code = pawl_text_of(known.text)});
 }
@@ -96,8 +100,8 @@ void pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
                const pawl_site *earlier)
 {
     pawl_port_mask();
-    tell_site(site);
-    tell_site(earlier);
+    tell_site(site, pawl_current_task());
+    tell_site(earlier, NULL);
     pawl_conclude(PAWL_VERDICT_FAULT, fault, 0, message);
 }
 

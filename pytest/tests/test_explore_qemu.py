@@ -59,7 +59,7 @@ def test_a_race_inside_one_c_access_is_found(pawl):
 
 
 def test_a_lost_wake_up_is_a_deadlock(pawl):
-    sleep = MASKED.format("pawl_port_sleep();")
+    sleep = MASKED.format("pawl_wait_for_interrupt();")
     source = duel(pawl, "static volatile bool ready;", "ready = 1;", f"if (!ready) {{ {sleep} }}")
     assert finds(pawl, QEMU, source)["kind"] == "deadlock"
 

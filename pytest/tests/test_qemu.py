@@ -193,7 +193,7 @@ def test_gdb_stops_in_main_and_the_run_goes_on(pawl, target):
             "--json",
             ROOT / "scenarios/button_led.yaml",
         ],
-        input=f"break button_led.c:{line}\ncontinue\nprint self->count\ncontinue\n",
+        input=f"break button_led.c:{line}\ncontinue\nprint self->count\npawl-tasks\ncontinue\n",
         env=pawl.environment,
         capture_output=True,
         text=True,
@@ -202,4 +202,5 @@ def test_gdb_stops_in_main_and_the_run_goes_on(pawl, target):
     )
     assert "main ()" in run.stderr
     assert "$1 = 1" in run.stderr
+    assert re.search(r"\w+ \(priority \d+\) PAWL_TASK_\w+\s+at .*button_led.c:\d+", run.stderr)
     assert json.loads(run.stdout)["result"] == "passed"

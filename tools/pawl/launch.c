@@ -84,6 +84,9 @@ static command debugger_command(const image *built, const char *attach, const ch
     command gdb = {.words = g_strv_builder_new(), .input = -1, .takes_terminal = true};
     g_strv_builder_addv(gdb.words,
                         (const char *[]){built->chip->debugger, "-q", built->path, NULL});
+    for (char **script = built->chip->debugger_scripts; *script; script++) {
+        g_strv_builder_addv(gdb.words, (const char *[]){"-x", *script, NULL});
+    }
     add_commands(gdb.words, (const char *[]){attach, "break pawl_fail", NULL});
     add_commands(gdb.words, commands);
     add_commands(gdb.words, (const char *[]){go, NULL});

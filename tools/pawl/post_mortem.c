@@ -32,6 +32,13 @@ GArray *post_mortem_backtrace(const session *run)
     return locations;
 }
 
+const char *post_mortem_task(const session *run)
+{
+    g_autoptr(GPtrArray) sites = messages(run, PAWL_MESSAGE_SITE);
+    const pawl_message *site = sites->len ? sites->pdata[0] : NULL;
+    return site && site->text.length ? site->text.bytes : NULL;
+}
+
 const pawl_message *post_mortem_site(const session *run, unsigned index)
 {
     g_autoptr(GPtrArray) sites = messages(run, PAWL_MESSAGE_SITE);

@@ -88,7 +88,15 @@ static char *describe_fault(const session *run, const char *time)
         return g_strdup_printf("assertion failed at %s: %s", time, site->code.bytes);
     }
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s at %s: %s", fault_name(fault), time, run->verdict.text.bytes);
+    g_string_printf(text, "%s at %s", fault_name(fault), time);
+    const char *task = post_mortem_task(run);
+    if (fault == PAWL_FAULT_MISUSE && task) {
+        g_string_append_printf(text, " in task %s", task);
+    }
+    g_string_append_printf(text, ": %s", run->verdict.text.bytes);
+    if (fault == PAWL_FAULT_MISUSE && site && site->code.length) {
+        g_string_append_printf(text, " (%s)", site->code.bytes);
+    }
     const pawl_message *earlier = post_mortem_site(run, 1);
     if (earlier) {
         g_autofree char *file = text_path(earlier->file.bytes);

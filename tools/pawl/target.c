@@ -12,6 +12,7 @@ void target_free(target *chip)
     g_strfreev(chip->emulator);
     g_free(chip->debugger);
     g_strfreev(chip->debugger_flags);
+    g_strfreev(chip->debugger_scripts);
     g_strfreev(chip->own_dirs);
     g_free(chip);
 }
@@ -96,6 +97,7 @@ target *target_load(const char *name, GError **error)
     }
     chip->debugger = g_strdup(*chip->emulator ? "gdb-multiarch" : "gdb");
     chip->debugger_flags = get_list(file, name, "debugger-flags");
+    chip->debugger_scripts = get_paths(file, name, "debugger-scripts", prefix);
     chip->own_dirs = get_paths(file, name, "own-dirs", prefix);
     return chip;
 }

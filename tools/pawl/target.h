@@ -15,7 +15,8 @@ typedef struct {
     char **emulator; /* The command that runs an image; empty if the host does. */
     char *debugger;
     char **debugger_flags; /* They make the emulator wait for it on the listening socket {fd}. */
-    char **own_dirs;       /* Pawl's sources, which backtraces leave out. */
+    char **debugger_scripts;
+    char **own_dirs; /* Pawl's sources, which backtraces leave out. */
 } target;
 
 target *target_load(const char *name, GError **error);

@@ -1,4 +1,4 @@
-/* The messages between the step player and its client. docs/protocol.md tells the conversation.
+/* The messages between the step player and its client. docs/architecture.md tells the conversation.
    Times count microseconds from entry to main. */
 #pragma once
 
@@ -58,7 +58,7 @@ typedef enum {
     PAWL_MESSAGE_RECENT_EVENT,
     PAWL_MESSAGE_TASK,
     PAWL_MESSAGE_FRAME,
-    PAWL_MESSAGE_SITE, /* The fault's site, and then the earlier one. */
+    PAWL_MESSAGE_SITE, /* The fault's, and then the earlier one. The text names the task. */
     PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_LANDING, /* See <pawl/schedule.h>. */
     PAWL_MESSAGE_VERDICT,

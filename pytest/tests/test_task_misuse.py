@@ -1,0 +1,94 @@
+"""Misuse of mutexes, channels, handles, cleanups and local objects is told with its place."""
+
+import pytest
+
+from support import line_of
+
+PROGRAM = """
+#include <pawl/pawl.h>
+static pawl_mutex bus;
+static pawl_handle handle;
+static PAWL_CHANNEL(int, 1) numbers;
+static PAWL_LOCAL_CHANNEL(int, 1) nearby;
+static PAWL_SIGNAL(int) never;
+PAWL_INTERRUPT_EXECUTOR(urgent);
+PAWL_INTERRUPT_EXECUTOR(twin);
+static void nothing(void *unused) {}
+static void handler(void) { %(handler)s
+}
+PAWL_TASK(other, {}) { %(other)s
+    PAWL_AWAIT(pawl_signal_wait(&never, NULL));
+}
+PAWL_END
+PAWL_TASK(culprit, { PAWL_BRANCHES(2) race; pawl_cleanup cleanup; }) {
+%(culprit)s
+}
+PAWL_END
+int main(void) {
+    pawl_executor_start(urgent, 1, 2);
+    pawl_irq_attach(0, handler, 3);
+    pawl_irq_enable(0);
+    pawl_spawn_on(urgent, other, 1);
+    pawl_spawn(culprit, 1);
+    pawl_run();
+}
+"""
+LOCK = "PAWL_AWAIT(pawl_mutex_lock(&bus)); /* EARLIER */\n"
+UNLOCK = "pawl_mutex_unlock(&bus); /* HERE */"
+USE_NEARBY = "pawl_channel_try_receive(&nearby, NULL);"
+DEFER = "pawl_defer(&self->cleanup, nothing, NULL);"
+
+
+@pytest.mark.parametrize(
+    ("parts", "words"),
+    [
+        ({"culprit": UNLOCK}, ["task culprit", "not locked", "&bus"]),
+        ({"other": LOCK, "culprit": UNLOCK}, ["task culprit", "other than its holder", "&bus"]),
+        ({"culprit": LOCK + "pawl_irq_pend(0);", "handler": UNLOCK}, ["other than its holder"]),
+        (
+            {"culprit": LOCK + "PAWL_AWAIT(pawl_mutex_lock(&bus)); /* HERE */"},
+            ["task culprit", "that it holds", "&bus"],
+        ),
+        (
+            {
+                "culprit": LOCK
+                + "PAWL_AWAIT(pawl_within(&self->race, pawl_ms(1), pawl_mutex_lock(&bus)));"
+                " /* HERE */"
+            },
+            ["task culprit", "that it holds"],
+        ),
+        (
+            {"culprit": "PAWL_AWAIT(pawl_mutex_lock(&bus)); /* HERE */"},
+            ["task culprit", "ends while it holds", "&bus"],
+        ),
+        (
+            {
+                "culprit": "pawl_channel_close(&numbers);\n"
+                "PAWL_AWAIT(pawl_channel_receive(&numbers, NULL)); /* HERE */"
+            },
+            ["task culprit", "closed channel"],
+        ),
+        (
+            {"other": USE_NEARBY + " /* EARLIER */", "culprit": USE_NEARBY + " /* HERE */"},
+            ["task culprit", "second executor", "&nearby"],
+        ),
+        (
+            {"culprit": "pawl_irq_pend(0);", "handler": USE_NEARBY + " /* HERE */"},
+            ["a handler uses a local object", "&nearby"],
+        ),
+        ({"culprit": DEFER + "\n" + DEFER + " /* HERE */"}, ["already pending"]),
+        ({"culprit": "pawl_cleanup_run(&self->cleanup); /* HERE */"}, ["not pending"]),
+        ({"culprit": "pawl_executor_start(twin, 2, 2); /* HERE */"}, ["another executor"]),
+        ({"culprit": "pawl_irq_pend(0);", "handler": "pawl_run(); /* HERE */"}, ["may not call"]),
+    ],
+)
+def test_it_is_caught(pawl, parts, words):
+    code = PROGRAM % ({"handler": "", "other": "", "culprit": ""} | parts)
+    path = pawl.folder / pawl.write("misuse.c", code)
+    failure = pawl.fails(path.name)
+    assert (failure["kind"], failure["line"]) == ("misuse", line_of(path, "/* HERE */"))
+    assert [word for word in words if word not in failure["message"]] == []
+    if "/* EARLIER */" in code:
+        assert f"misuse.c:{line_of(path, '/* EARLIER */')}" in failure["message"]
+    if "handler" in parts:
+        assert "in task" not in failure["message"]
