@@ -1,25 +1,18 @@
-#include "copy.h"
+#include "handoff.h"
 
 #include <pawl/channel.h>
 #include <pawl/wait.h>
 
 PAWL_INLINE unsigned wrap(const pawl_channel_layout *layout, unsigned index)
 {
-    /* The first test lets the compiler drop all indexing from a channel of one. */
-    return layout->capacity == 1 ? 0 : index < layout->capacity ? index : index - layout->capacity;
+    /* This lets the compiler drop all indexing from a channel of one. */
+    return layout->capacity == 1 ? 0 : pawl_ring_index(layout, index);
 }
 
 /* The slot that many behind the oldest. */
 PAWL_INLINE void *slot(pawl_channel *channel, const pawl_channel_layout *layout, unsigned behind)
 {
-    const size_t index = wrap(layout, channel->oldest + behind);
-    return (char *)channel + layout->slots_offset + index * layout->element_size;
-}
-
-/* A waiting sender carries a small element itself, so that it may send a temporary. */
-PAWL_INLINE bool fits_in_waiter(const pawl_channel_layout *layout)
-{
-    return layout->element_size <= sizeof((pawl_waiter *)NULL)->value;
+    return pawl_slot_at(channel, layout, wrap(layout, channel->oldest + behind));
 }
 
 PAWL_INLINE bool first_waiter_is(const pawl_channel *channel, unsigned role)
@@ -65,7 +58,7 @@ static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout
     }
     pawl_waiter *sender = pawl_queue_pop(&channel->waiters);
     if (sender) {
-        pawl_copy_element(destination, fits_in_waiter(layout) ? sender->value : sender->source,
+        pawl_copy_element(destination, pawl_carried(sender, layout->element_size),
                           layout->element_size);
         pawl_wake(sender);
     } else {
@@ -109,12 +102,7 @@ PAWL_RARE pawl_status send_or_park(pawl_channel *channel, const pawl_channel_lay
         return PAWL_DONE;
     }
     const pawl_status status = park(waiter, channel);
-    if (fits_in_waiter(layout)) {
-        pawl_copy_element(waiter->value, source, layout->element_size);
-    } else {
-        pawl_require_lasting(source);
-        waiter->source = source;
-    }
+    pawl_carry(waiter, source, layout->element_size);
     return status;
 }
 

@@ -27,19 +27,19 @@ static inline const pawl_site *pawl_await_of(const pawl_waiter *waiter __attribu
 #endif
 }
 
-static inline void *pawl_slot_at(void *channel, const pawl_channel_layout *layout, size_t index)
+PAWL_INLINE void *pawl_slot_at(void *channel, const pawl_channel_layout *layout, size_t index)
 {
     return (char *)channel + layout->slots_offset + index * layout->element_size;
 }
 
 /* For an index below twice the capacity. */
-static inline unsigned pawl_ring_index(const pawl_channel_layout *layout, unsigned index)
+PAWL_INLINE unsigned pawl_ring_index(const pawl_channel_layout *layout, unsigned index)
 {
     return index < layout->capacity ? index : index - layout->capacity;
 }
 
 /* A waiting sender carries a small element itself, so that it may send a temporary. */
-static inline void pawl_carry(pawl_waiter *sender, const void *source, size_t size)
+PAWL_INLINE void pawl_carry(pawl_waiter *sender, const void *source, size_t size)
 {
     if (size <= sizeof sender->value) {
         pawl_copy_element(sender->value, source, size);
@@ -49,7 +49,7 @@ static inline void pawl_carry(pawl_waiter *sender, const void *source, size_t si
     }
 }
 
-static inline const void *pawl_carried(const pawl_waiter *sender, size_t size)
+PAWL_INLINE const void *pawl_carried(const pawl_waiter *sender, size_t size)
 {
     return size <= sizeof sender->value ? sender->value : sender->source;
 }

@@ -1,4 +1,4 @@
-#include "supervisor.h"
+#include "loan.h"
 
 #include <pawl/mutex.h>
 
@@ -21,22 +21,10 @@ static unsigned lends(const pawl_guard *guard)
     return most_urgent(mutex_of(guard));
 }
 
-/* Within an executor a priority is enough. Across them, the supervisor must know. */
 static void review_loan(pawl_mutex *mutex)
 {
-    const unsigned priority = most_urgent(mutex);
-    const unsigned former = mutex->borrower;
-    mutex->borrower = 0;
-    if (mutex->holder && mutex->holder != &nobody) {
-        pawl_executor *executor = pawl_task_root(mutex->holder)->waiter.executor;
-        if (priority >> PAWL_PRIORITY_BITS > executor->level) {
-            mutex->borrower = executor->level + 1;
-            pawl_loan_begin(executor, priority);
-        }
-    }
-    if (former) {
-        pawl_loan_end(former - 1);
-    }
+    pawl_loan_review(&mutex->borrower, mutex->holder == &nobody ? NULL : mutex->holder,
+                     most_urgent(mutex));
 }
 
 static void waiters_changed(pawl_watched_queue *waiters)
