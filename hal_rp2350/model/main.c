@@ -14,6 +14,8 @@ enum { PATIENCE_MS = 1000 };
 GByteArray *cable_outbox;
 
 static gboolean is_terminal;
+static int duration_ms;
+static int gdb_listener = -1;
 
 void model_log(const char *format, ...)
 {
@@ -138,7 +140,7 @@ static void finish(void *unused G_GNUC_UNUSED)
 }
 
 /* With a duration, all input is read first, so that the run repeats exactly. */
-static void connect_terminal(int duration_ms)
+static void connect_terminal(void)
 {
     static event end = {.fire = finish};
     if (duration_ms <= 0) {
@@ -200,10 +202,9 @@ static void attach_cable(const char *name)
     }
 }
 
-int main(int argc, char **argv)
+/* Returns the image's path. */
+static const char *parse_options(int argc, char **argv)
 {
-    static int duration_ms;
-    static int gdb_listener = -1;
     static const GOptionEntry entries[] = {
         {"terminal", 0, 0, G_OPTION_ARG_NONE, &is_terminal,
          "Join the cable to standard input and output; the input's end sets 1200 baud", NULL},
@@ -225,14 +226,21 @@ int main(int argc, char **argv)
         is_terminal = true;
         refuse(error ? error->message : "name one image; see --help");
     }
-    g_autoptr(GByteArray) flash = flash_image_read(argv[1], &error);
+    return argv[1];
+}
+
+int main(int argc, char **argv)
+{
+    static GByteArray *flash;
+    static GError *error;
+    flash = flash_image_read(parse_options(argc, argv), &error);
     if (!flash) {
         refuse(error->message);
     }
     memcpy(flash_memory, flash->data, flash->len);
     attach_cable(g_getenv("PAWL_MODEL_CABLE") ?: "linux");
     if (is_terminal) {
-        connect_terminal(duration_ms);
+        connect_terminal();
     } else {
         connect_relay(flash);
     }

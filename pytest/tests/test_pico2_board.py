@@ -10,7 +10,7 @@ from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS
 
 PICO2 = ("--target", "pico2")
 SCENARIO = ROOT / "scenarios/button_led.yaml"
-IMPATIENT = {"PAWL_PICO2_PATIENCE": "1"}
+IMPATIENT = {"PAWL_PICO2_STARTUP": "1"}
 
 
 @pytest.fixture(scope="session")
@@ -86,9 +86,8 @@ def test_flash_copies_what_it_would_write_and_again_without_the_button(pawl, boa
 @pytest.mark.parametrize("cable", ["linux", "uart"])
 def test_tests_follow_one_another_with_the_models_verdicts(pawl, desk, cable):
     wrong = pawl.scenario(BUTTON_LED, ["expect-pin: {pin: 25, value: 1}"])
-    hung = pawl.scenario(
-        ROOT / "qemu/tests/faults.c", ["delay: 1s"], "hung.yaml", "defines: FAULT=MASKED_LOOP"
-    )
+    masked = 'int main(void) { for (;;) { __asm__("cpsid i; wfe"); } }'
+    hung = pawl.scenario(pawl.write("hung.c", masked), ["delay: 1s"], "hung.yaml")
     tests = [SCENARIO, wrong, hung, ROOT / "core/tests/scenarios/uart.yaml"]
     tests.append(ROOT / "core/tests/firmware/timers.c")
     named = {"PAWL_PICO2_PORT": "/dev/ttyUSB0"} if cable == "uart" else {}
@@ -176,9 +175,9 @@ def test_a_cable_pulled_in_the_run(pawl, board):
 
 def test_a_board_that_falls_silent(pawl, board):
     board.from_board = lambda offset, byte: [byte] if offset < IN_THE_RUN else []
-    failure = pawl.fails(*PICO2, SCENARIO, PAWL_PICO2_PATIENCE="4")
+    failure = pawl.fails(*PICO2, SCENARIO, PAWL_PICO2_SILENCE="1")
     assert failure["kind"] == "livelock"
-    assert "silent for 4 s" in failure["message"]
+    assert "silent for 1 s" in failure["message"]
 
 
 @pytest.mark.parametrize("noise", [lambda byte: [byte ^ 4], lambda byte: [byte, 0]])

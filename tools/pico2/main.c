@@ -6,10 +6,10 @@
 
 #include <stdio.h>
 
-/* The most is below the silence that `pawl` allows a target. */
-enum { DEFAULT_PATIENCE_S = 20, MOST_PATIENCE_S = 25, RETRY_MS = 50 };
+/* The longest is below the silence that `pawl` allows a target. */
+enum { DEFAULT_WAIT_S = 20, LONGEST_WAIT_S = 25, RETRY_MS = 50 };
 
-static unsigned patience_ms;
+static unsigned silence_s;
 static gint64 deadline_us; /* For all that comes before the run. */
 
 /* Waits a moment, unless the deadline has passed. It forgets the error that it waits out. */
@@ -44,7 +44,7 @@ static bool request_boot_loader(const char *name, GError **error)
     } else if (line) {
         g_autoptr(GByteArray) frame = g_byte_array_new();
         relay_send(PAWL_FRAME_REBOOT, frame);
-        port_write(line, frame, patience_ms);
+        port_write(line, frame, silence_s * 1000);
         port_drain(line);
     }
     return line != NULL;
@@ -105,8 +105,9 @@ static bool await_restart(GError **error)
     return fail(error, "the board has not taken the image: its drive is still there");
 }
 
-static bool flash_board(const GByteArray *uf2, GError **error)
+static bool flash_board(const GByteArray *flash, GError **error)
 {
+    g_autoptr(GByteArray) uf2 = flash_image_to_uf2(flash);
     g_autofree char *folder = enter_boot_loader(error) ? await_drive(error) : NULL;
     return folder && drive_write(folder, uf2, error) && await_restart(error);
 }
@@ -136,7 +137,7 @@ static port *await_port(GError **error)
 static bool exchange(port *line, GByteArray *to_board, unsigned timeout_ms)
 {
     uint8_t bytes[4096];
-    const ssize_t size = port_write(line, to_board, patience_ms)
+    const ssize_t size = port_write(line, to_board, silence_s * 1000)
                              ? port_read(line, bytes, sizeof bytes, timeout_ms)
                              : -1;
     if (size < 0) {
@@ -161,24 +162,32 @@ static _Noreturn void run(port *line, const GByteArray *flash)
         relay_send(PAWL_FRAME_CONNECT, to_board);
         has_spoken |= exchange(line, to_board, RETRY_MS);
     }
-    while (exchange(line, to_board, patience_ms)) {
+    while (exchange(line, to_board, silence_s * 1000)) {
     }
     relay_fail(PAWL_FAULT_LIVELOCK,
                "the board has been silent for %u s: its firmware is hung, or the line is cut",
-               patience_ms / 1000);
+               silence_s);
 }
 
-static bool read_patience(GError **error)
+static bool read_seconds(const char *variable, unsigned *seconds, GError **error)
 {
-    const char *text = g_getenv("PAWL_PICO2_PATIENCE");
-    guint64 seconds = DEFAULT_PATIENCE_S;
-    if (text && !g_ascii_string_to_unsigned(text, 10, 1, MOST_PATIENCE_S, &seconds, error)) {
-        g_prefix_error(error, "PAWL_PICO2_PATIENCE: ");
+    const char *text = g_getenv(variable);
+    guint64 number = DEFAULT_WAIT_S;
+    if (text && !g_ascii_string_to_unsigned(text, 10, 1, LONGEST_WAIT_S, &number, error)) {
+        g_prefix_error(error, "%s: ", variable);
         return false;
     }
-    patience_ms = (unsigned)seconds * 1000;
-    deadline_us = g_get_monotonic_time() + (gint64)seconds * G_USEC_PER_SEC;
+    *seconds = (unsigned)number;
     return true;
+}
+
+static bool read_limits(GError **error)
+{
+    unsigned startup_s = 0;
+    const bool are_good = read_seconds("PAWL_PICO2_STARTUP", &startup_s, error) &&
+                          read_seconds("PAWL_PICO2_SILENCE", &silence_s, error);
+    deadline_us = g_get_monotonic_time() + (gint64)startup_s * G_USEC_PER_SEC;
+    return are_good;
 }
 
 int main(int argc, char **argv)
@@ -189,17 +198,18 @@ int main(int argc, char **argv)
         fputs("Usage: pawl-pico2 [--flash] IMAGE\n`pawl run` and `pawl flash` start it.\n", stderr);
         return EXIT_BAD_INPUT;
     }
-    g_autoptr(GError) error = NULL;
-    g_autoptr(GByteArray) flash = flash_image_read(argv[argc - 1], &error);
-    g_autoptr(GByteArray) uf2 = flash ? flash_image_to_uf2(flash) : NULL;
-    const bool is_flashed = flash && read_patience(&error) && flash_board(uf2, &error);
+    static GError *error;
+    static GByteArray *flash;
+    static port *line;
+    flash = flash_image_read(argv[argc - 1], &error);
+    const bool is_flashed = flash && read_limits(&error) && flash_board(flash, &error);
     if (only_flashes) {
         if (!is_flashed) {
             fprintf(stderr, "pawl flash: %s\n", error->message);
         }
         return is_flashed ? EXIT_PASSED : EXIT_BAD_INPUT;
     }
-    port *line = is_flashed ? await_port(&error) : NULL;
+    line = is_flashed ? await_port(&error) : NULL;
     if (!line) {
         relay_refuse("%s", error->message);
     }
