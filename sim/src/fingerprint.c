@@ -24,6 +24,7 @@ void pawl_sim_fingerprint_start(const void *top)
     stack_top = (uintptr_t)top;
     /* Keeps the heap in one piece, and its start where it is now: nothing is allocated yet. */
     mallopt(M_MMAP_MAX, 0);
+    mallopt(M_TOP_PAD, 4096); /* The usual 128 KiB of spare room would be most of each digest. */
     heap_start = (uintptr_t)sbrk(0);
 }
 

@@ -11,7 +11,7 @@ from . import cortex_m, host
 class Row:
     key: str
     peers: dict[str, float]
-    target: float
+    target: float | None
     prepare: Callable[[], None]
     measure: Callable[[], float]
     noise: float = 0  # The share by which the same source may measure worse on another machine.
@@ -33,6 +33,28 @@ def on_host(key: str, peers: dict[str, float], target: float, measure: Callable[
     return Row(key, peers, target, host.prepare, measure, noise=0.01)
 
 
+def unrivalled(primitive: str) -> Row:
+    """No peer was measured, so the row only guards against getting worse."""
+    key = f"P.{primitive}"
+    return Row(key, {}, None, cortex_m.prepare, partial(cortex_m.per_operation, key))
+
+
+PRIMITIVES = [
+    "condition",
+    "event_queue",
+    "flags",
+    "once",
+    "pipe",
+    "priority_channel",
+    "pubsub",
+    "recursive_mutex",
+    "rwlock",
+    "semaphore",
+    "service",
+    "watch",
+    "zero_copy",
+]
+
 ROWS = [
     on_device("T1", (64.5, 57, 70), 28),
     on_device("T2", (199, 453, 224), 99),
@@ -49,6 +71,7 @@ ROWS = [
     on_device("T7.flash", (1920, 4172, 2184), 960, cortex_m.flash_bytes),
     on_device("T7.ram", (208, 844, 428), 104, cortex_m.ram_bytes),
     on_device("T7.task", (64, 216, 172), 32, cortex_m.task_bytes),
+    *map(unrivalled, PRIMITIVES),
     on_host("H1.16", {"Embassy": 311}, 155, partial(host.per_operation, "tickers.c", "-DTASKS=16")),
     on_host(
         "H1.256", {"Embassy": 3040}, 400, partial(host.per_operation, "tickers.c", "-DTASKS=256")

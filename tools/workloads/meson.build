@@ -36,6 +36,23 @@ counted = {
   'T6.16': ['tickers.c', 4096, ['-DTASKS=16']],
   'T6.256': ['tickers.c', 4096, ['-DTASKS=256']],
 }
+foreach primitive : [
+  'condition',
+  'event_queue',
+  'flags',
+  'once',
+  'pipe',
+  'priority_channel',
+  'pubsub',
+  'recursive_mutex',
+  'rwlock',
+  'semaphore',
+  'service',
+  'watch',
+  'zero_copy',
+]
+  counted += {'P.' + primitive: [primitive + '.c', 256, []]}
+endforeach
 images = []
 foreach name, workload : counted
   foreach operations : [workload[1], 2 * workload[1]]
