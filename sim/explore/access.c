@@ -10,6 +10,8 @@ enum { STAGED_MAX = 1 << 30 };
 void (*pawl_access_unfinished)(void);
 void (*pawl_access_observer)(pawl_access piece, bool is_write);
 
+pawl_job_range pawl_access_unheard;
+
 /* No stop lies between leaving something here and taking it, so snapshots need not hold it. */
 static struct {
     pawl_access access;
@@ -87,18 +89,21 @@ static void step_before(const void *address, size_t size, bool is_write)
     }
 }
 
-/* The lookups say that the bytes are open to any handler, so a late rival is a surprise. */
-static bool is_observed(const void *address, size_t size)
+/* This notes the bytes as open to any handler, so that one which touches them later is a surprise.
+ */
+static bool concerns_handlers(const void *address, size_t size)
 {
-    if (!pawl_access_observer) {
-        return false;
-    }
     const pawl_standing unmasked = {.ceiling = (uint8_t)pawl_access_level()};
     pawl_sharing_judge((uintptr_t)address, size, true, unmasked);
     return pawl_sharing_touched_above((uintptr_t)address, size, 0);
 }
 
-static void report(pawl_access piece, bool is_write)
+static inline bool is_observed(const void *address, size_t size)
+{
+    return pawl_access_is_heard() && concerns_handlers(address, size);
+}
+
+static inline void report(pawl_access piece, bool is_write)
 {
     if (is_observed(piece.address, piece.size)) {
         pawl_access_observer(piece, is_write);

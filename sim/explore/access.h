@@ -21,6 +21,16 @@ extern void (*pawl_access_unfinished)(void);
 /* Hears each piece of an access to bytes that handlers use, once its value is in memory. */
 extern void (*pawl_access_observer)(pawl_access piece, bool is_write);
 
+/* It hears nothing at the steps from `start` up to `end`. */
+extern pawl_job_range pawl_access_unheard;
+
+static inline bool pawl_access_is_heard(void)
+{
+    const uint64_t step = pawl_machine.course.steps;
+    return pawl_access_observer &&
+           (step < pawl_access_unheard.start || step >= pawl_access_unheard.end);
+}
+
 static inline void pawl_access_settle(void)
 {
     if (__builtin_expect(pawl_access_unfinished != NULL, false)) {

@@ -12,7 +12,7 @@ enum {
     DEPTH_MAX = 8000,
     FIRST_DEPTH = 32,
     /* Code that nothing can disturb is looked up at a few stops, in ever longer intervals. */
-    FIRST_QUIET_STEPS = 48,
+    FIRST_QUIET_STEPS = 32,
     LOOKS_IN_A_ROW = 3,
     /* Before branching at every turn of a long loop, see whether it ends. */
     STOPS_BEFORE_SCOUTING = 1 << 14,
@@ -20,6 +20,7 @@ enum {
     /* Starting workers costs about as much as this many stops. */
     STOPS_WORTH_SHARING = 5000,
     SHRINKING_STOPS = 4000000,
+    SMALL_SEARCH_STOPS = 4000,
 };
 
 static struct {
@@ -29,7 +30,7 @@ static struct {
     uint64_t stops, stops_bound;
     bool is_shared;
     bool is_sharded;
-    uint32_t stretches, stretch_stride;
+
 } pass;
 
 /* A run of code that nothing disturbs. If it comes to a state twice, it is a loop that waits. */
@@ -45,7 +46,7 @@ typedef struct {
 static stretch new_stretch(void)
 {
     pawl_machine.quiet_until = 0;
-    return (stretch){.name = pass.stretches += pass.stretch_stride,
+    return (stretch){.name = __atomic_add_fetch(&pawl_search.news->stretches, 1, __ATOMIC_RELAXED),
                      .schedule_length = pawl_search.schedule.length,
                      .waits = pawl_machine.course.waits,
                      .quiet_steps = FIRST_QUIET_STEPS};
@@ -77,7 +78,7 @@ static bool can_afford(const pawl_offer *offer, unsigned depth)
     return false;
 }
 
-typedef enum { STATE_NEW, STATE_SEARCHED, STATE_REPEATS } familiarity;
+typedef enum { STATE_NEW, STATE_SEARCHED, STATE_BRANCHED, STATE_REPEATS } familiarity;
 
 /* If no schedule has been left out, a state was searched in full however it was reached. */
 static familiarity look_up(const stretch *run)
@@ -98,6 +99,13 @@ static familiarity look_up(const stretch *run)
         earlier->allowance = visit.allowance;
         return STATE_NEW;
     }
+    /* Two workers in one loop must not each leave it to the other, so the older stretch goes on. An
+       entry that is still being filled in has none. */
+    if (pass.is_shared && pawl_machine.stop <= PAWL_STOP_LINES &&
+        earlier->stretch - 1 >= run->name) {
+        earlier->stretch = run->name;
+        return STATE_BRANCHED;
+    }
     return STATE_SEARCHED;
 }
 
@@ -114,7 +122,8 @@ static bool is_time_to_look(stretch *run)
         run->looks_left--;
         return true;
     }
-    pawl_machine.quiet_until = step + run->quiet_steps;
+    /* On a grid, so that schedules which have become alike look at the same places. */
+    pawl_machine.quiet_until = (step / run->quiet_steps + 2) * run->quiet_steps;
     run->quiet_steps *= 2;
     run->looks_left = LOOKS_IN_A_ROW;
     return false;
@@ -190,7 +199,7 @@ static void follow(unsigned depth)
             /* The machine's own probe makes the finding, as it will in the replay. */
             pawl_machine.quiet_until = UINT64_MAX;
             pawl_machine.listens = false;
-        } else if (branches) {
+        } else if (branches && state == STATE_NEW) {
             if (is_race && ++run.stops == STOPS_BEFORE_SCOUTING) {
                 scout();
             }
@@ -270,9 +279,8 @@ static void follow_trunk(void)
     }
 }
 
-static void work_on_pass(unsigned worker)
+static void work_on_pass(unsigned worker __attribute__((unused)))
 {
-    pass.stretches = worker;
     pawl_search_rewind();
     if (pass.is_shared || pass.is_sharded) {
         follow_trunk();
@@ -293,7 +301,7 @@ static pass_outcome run_pass(void)
     pawl_seen_reset(pawl_seen_count() * (pass.is_shared ? 8 : 1), pass.is_shared);
     pass.lessons = pawl_search.news->lessons;
     pass.stops = pawl_search.news->stops = 0;
-    pass.stretch_stride = workers;
+    pawl_search.news->stretches = 0;
     pawl_search.news->left_out = pawl_search.news->too_deep = false;
     pawl_workers_run(workers, work_on_pass);
     if (!pass_goes_on()) {
@@ -302,21 +310,42 @@ static pass_outcome run_pass(void)
     return surprises == pawl_sharing_surprises() ? PASS_SOUND : PASS_SURPRISED;
 }
 
-/* While each pass costs twice the one before, all of them together cost at most twice the last.
+/* While each pass costs 2.5 times the one before, all the earlier ones cost less than the last.
    Once the cost levels off, the bound grows faster. */
 static void raise_bounds(uint64_t stops_before)
 {
     const uint64_t limit = pawl_job_in_hand->order.interruptions;
-    const bool levels_off = pawl_search.news->stops < 2 * stops_before;
+    const bool levels_off = 2 * pawl_search.news->stops < 5 * stops_before;
     pass.bound = levels_off && pass.bound ? 2 * pass.bound : pass.bound + 1;
     pass.bound = pass.bound < limit ? pass.bound : limit;
     pass.bound = pass.bound < INT32_MAX ? pass.bound : INT32_MAX;
     pass.depth_bound = 2 * pass.depth_bound < DEPTH_MAX ? 2 * pass.depth_bound : DEPTH_MAX;
 }
 
+/* Most tests are so small that one pass with no bound is the quickest. It also learns much for the
+   passes that follow if it is cut short, and what it finds is shrunk all the same. */
+static bool exhaust_at_once(void)
+{
+    pass.bound = INT32_MAX;
+    pass.depth_bound = DEPTH_MAX;
+    pass.stops_bound = SMALL_SEARCH_STOPS;
+    pass_outcome outcome;
+    while ((outcome = run_pass()) == PASS_SURPRISED) {
+        pass.stops_bound -= pass.stops;
+    }
+    pass.bound = 0;
+    return outcome == PASS_SOUND && !pawl_search.news->left_out;
+}
+
 void pawl_exhaust(void)
 {
     pawl_job *job = pawl_job_in_hand;
+    /* Triples are not shrunk, so each must be met in its simplest schedule first. */
+    if (!job->order.atomicity && job->order.shards == 1 &&
+        job->order.interruptions == PAWL_JOB_UNBOUNDED && exhaust_at_once()) {
+        job->news.complete = true;
+        return;
+    }
     pass.depth_bound = FIRST_DEPTH;
     pass.stops_bound = UINT64_MAX;
     pass.is_sharded = job->order.shards > 1;

@@ -34,7 +34,7 @@ SECTIONS
         *libpawl-explore.a:*player_player*(.data .data.* .bss .bss.*)
         *libpawl-explore.a:*player_console*(.data .data.* .bss .bss.*)
         *libpawl-explore.a:*player_pin_steps*(.data .data.* .bss .bss.*)
-        . = ALIGN(64);
+        . = ALIGN(4096);
 
         /* All from here to the end of the image is saved and restored. */
         pawl_saved_data = .;

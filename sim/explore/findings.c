@@ -45,6 +45,7 @@ static void keep_schedule(pawl_job_finding *finding, const pawl_job_access tripl
         .first_move = job->news.move_count,
         .move_count = schedule->length,
         .interruptions = schedule->interruptions,
+        .last_step = pawl_machine.course.steps,
         .triple_step = triple[0].code ? pawl_machine.course.steps : 0,
         .triple_name = triple[0].code ? pawl_atomicity_name(triple) : 0,
         .triple = {triple[0], triple[1], triple[2]},

@@ -52,7 +52,8 @@ typedef struct {
     uint64_t first_move;
     uint64_t move_count;
     uint64_t interruptions;
-    uint64_t triple_step; /* Where an atomicity violation is complete; 0 for a failure. */
+    uint64_t last_step;
+    uint64_t triple_step; /* The same for an atomicity violation; 0 for a failure. */
     uint64_t triple_name;
     pawl_job_access triple[3];
 } pawl_job_finding;

@@ -60,6 +60,7 @@ void pawl_loops_rest(void)
     pawl_sim_count_blocks();
     begin_stretch();
     pawl_machine.course.turns = 0;
+    pawl_machine.course.blocks_at_rest = pawl_spin.blocks;
     pawl_spin.clock.reads = 0;
     pawl_spin.clock.last_reader = NULL;
     refuel();
@@ -115,7 +116,7 @@ static bool is_known_endless(const void *code)
 
 bool pawl_loops_is_cause(void)
 {
-    return pawl_spin.stretch >= pawl_spin.work_limit / 4;
+    return pawl_spin.blocks - pawl_machine.course.blocks_at_rest >= pawl_spin.work_limit / 4;
 }
 
 bool pawl_loops_learn(void)

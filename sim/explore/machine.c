@@ -4,9 +4,11 @@
 #include "stack_switch.h"
 
 #include <errno.h>
+#include <link.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <unistd.h>
 
 enum {
     STACK_ADDRESS = 0x38000000,
@@ -46,6 +48,18 @@ static void add_to_state(void *start, size_t size)
     pawl_memory_add(start, size, (uintptr_t)start);
 }
 
+/* The executable comes first. */
+static int add_thread_locals(struct dl_phdr_info *object, size_t size __attribute__((unused)),
+                             void *unused __attribute__((unused)))
+{
+    for (unsigned i = 0; i < object->dlpi_phnum; i++) {
+        if (object->dlpi_phdr[i].p_type == PT_TLS) {
+            add_to_state(object->dlpi_tls_data, object->dlpi_phdr[i].p_memsz);
+        }
+    }
+    return true;
+}
+
 void pawl_sim_register_page_added(void *page, size_t size)
 {
     add_to_state(page, size);
@@ -71,6 +85,7 @@ void pawl_machine_start(int (*main)(int, char **), char **arguments)
     self.arguments = arguments;
 
     add_to_state(pawl_saved_data, (size_t)(_end - pawl_saved_data));
+    dl_iterate_phdr(add_thread_locals, NULL);
     if (pawl_spin.has_steps) {
         add_to_state(pawl_steps_data, (size_t)(pawl_saved_data - pawl_steps_data));
         /* getchar waits inside the C library. This covers the stream's buffer pointers. */
@@ -82,6 +97,7 @@ void pawl_machine_start(int (*main)(int, char **), char **arguments)
 void pawl_machine_stop(pawl_stop stop)
 {
     pawl_machine.stop = stop;
+    pawl_machine.course.is_overworked |= stop == PAWL_STOP_OVERWORK;
     pawl_stack_switch(&pawl_machine.stack_pointer, self.search_stack);
 }
 
@@ -150,7 +166,7 @@ uint64_t pawl_sim_stack_print(const void *stack)
 static uint64_t digest_beside_stack(uint64_t digest)
 {
     const pawl_course *course = &pawl_machine.course;
-    digest = pawl_digest(digest, course->choices);
+    digest = pawl_digest(digest, course->choices << 32 | (uint32_t)errno);
     digest = pawl_digest(digest, course->stalled_us);
     digest = pawl_digest(digest, course->script_offset);
     digest = pawl_digest(digest, course->serial_digest);
@@ -162,16 +178,27 @@ uint64_t pawl_sim_memory_print(void)
     return digest_beside_stack(pawl_memory_sync());
 }
 
+/* The counts matter only as far as a bound rests on them. */
 uint64_t pawl_machine_digest(void)
 {
+    const pawl_course *course = &pawl_machine.course;
+    const uint64_t waits = pawl_job_in_hand->news.waits_for_ever ? course->waits : 0;
     const uint64_t digest =
-        pawl_digest(digest_beside_stack(pawl_machine_memory_digest()), pawl_machine.course.turns);
+        pawl_digest(digest_beside_stack(pawl_machine_memory_digest()), course->turns << 32 | waits);
     return pawl_digest(digest, pawl_sim_stack_print(pawl_machine.stack_pointer));
 }
 
 static size_t stack_in_use(void)
 {
     return pawl_machine.stack_top - (uintptr_t)pawl_machine.stack_pointer;
+}
+
+void pawl_machine_clear_dead_stack(void)
+{
+    const size_t dead = (uintptr_t)pawl_machine.stack_pointer - pawl_machine.stack_bottom;
+    const size_t in_pages = dead - dead % (size_t)getpagesize();
+    madvise((void *)pawl_machine.stack_bottom, in_pages, MADV_DONTNEED);
+    memset((char *)pawl_machine.stack_bottom + in_pages, 0, dead - in_pages);
 }
 
 void pawl_machine_save(pawl_snapshot *snapshot)

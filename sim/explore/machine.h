@@ -29,10 +29,13 @@ typedef struct {
     uint64_t serial_digest;
 
     uint64_t steps;
-    uint64_t waits;
+    uint64_t waits;          /* Sleeps, and alarms that came instead. */
+    uint64_t blocks_at_rest; /* When it last waited or was disturbed. */
     uint64_t serial_size;
     uintptr_t frame_top; /* The running context's own stack lies below this. */
-    bool in_hardware;    /* Modelled hardware or the player runs, and nothing can preempt it. */
+    bool has_waited;
+    bool is_overworked;
+    bool in_hardware; /* Modelled hardware or the player runs, and nothing can preempt it. */
 } pawl_course;
 
 typedef struct {
@@ -80,6 +83,9 @@ uint64_t pawl_machine_digest(void);
 
 /* Of its memory alone, without its stack. */
 uint64_t pawl_machine_memory_digest(void);
+
+/* Zeroes all of the stack that is not in use. */
+void pawl_machine_clear_dead_stack(void);
 
 /* Snapshots nest. Only the innermost can be restored, or dropped straight after that. */
 void pawl_machine_save(pawl_snapshot *snapshot);

@@ -1,71 +1,167 @@
+/* Memory is compared a page at a time. A page that has not changed for a while is made read-only
+   and left out until it faults, so the cost follows what the firmware writes, not what it has. */
 #include "memory.h"
 
 #include "host.h"
 
+#include <signal.h>
 #include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
-/* memcmp passes over unchanged memory far faster than a loop here would. */
-enum { WORDS = PAWL_MEMORY_BLOCK / sizeof(uint64_t), CHUNK_BLOCKS = 8 };
+enum {
+    WORDS = PAWL_MEMORY_BLOCK / sizeof(uint64_t),
+    PAGE_BLOCKS = 64,
+    PAGE_SIZE = PAGE_BLOCKS * PAWL_MEMORY_BLOCK,
+    LOW_PAGES = 1 << 20,
+    /* A fault and two changes of protection cost about as much as comparing a page so often. */
+    SEASON_SYNCS = 128,
+};
 
 typedef struct __attribute__((may_alias)) {
     uint64_t words[WORDS];
 } block;
 
-typedef struct {
+/* The blocks of one page, or fewer. */
+typedef struct span {
     block *live;
     block *copy;      /* As of the last sync. */
     uint64_t *epochs; /* For each block, the mark for which its old content is in the log. */
     size_t count;
     uint64_t name;
+    uint64_t warm; /* A bit for each block that has changed this season. */
+    bool is_guarded;
+    bool can_be_guarded;
+    struct span *next_open;
 } span;
 
 typedef struct {
     block content;
-    size_t span, index;
+    span *owner;
+    size_t index;
     uint64_t epoch;
 } log_entry;
 
 static struct {
-    span *spans;
-    size_t span_count, span_capacity;
+    span *open; /* All that are not guarded. */
+    span **by_page;
+    struct sigaction on_crash;
+    unsigned syncs;
     log_entry *log;
     size_t log_length, log_capacity;
     uint64_t digest; /* A sum over the words, so that one change costs the same in any state. */
     uint64_t epoch, last_epoch;
 } memory;
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the library's own, with no wrapper. */
+int __real_memcmp(const void *first, const void *second, size_t size);
+
+/* ---- Guards ---- */
+
+static void open_span(span *owner)
+{
+    if (owner->is_guarded && mprotect(owner->live, PAGE_SIZE, PROT_READ | PROT_WRITE) != 0) {
+        pawl_host_refuse("the search has run out of memory mappings");
+    }
+    owner->is_guarded = false;
+    owner->next_open = memory.open;
+    memory.open = owner;
+}
+
+static void faulted(int signal, siginfo_t *info, void *context)
+{
+    const uintptr_t page = (uintptr_t)info->si_addr / PAGE_SIZE;
+    span *owner = page < LOW_PAGES ? memory.by_page[page] : NULL;
+    if (owner && owner->is_guarded) {
+        open_span(owner);
+    } else {
+        memory.on_crash.sa_sigaction(signal, info, context);
+    }
+}
+
+/* Not in a replay, where the kernel writes what the link receives, and would not fault. */
+static void allow_guard(span *owner)
+{
+    const uintptr_t page = (uintptr_t)owner->live / PAGE_SIZE;
+    if (pawl_job_in_hand->order.mode == PAWL_JOB_REPLAY || owner->count < PAGE_BLOCKS ||
+        page >= LOW_PAGES || getpagesize() != PAGE_SIZE) {
+        return;
+    }
+    if (!memory.by_page) {
+        memory.by_page = pawl_host_reserve(LOW_PAGES * sizeof(span *), false);
+        sigaction(SIGSEGV, NULL, &memory.on_crash);
+        struct sigaction first = memory.on_crash;
+        first.sa_sigaction = faulted;
+        sigaction(SIGSEGV, &first, NULL);
+    }
+    memory.by_page[page] = owner;
+    owner->can_be_guarded = true;
+}
+
+static void end_season(void)
+{
+    for (span **link = &memory.open; *link;) {
+        span *each = *link;
+        each->is_guarded =
+            each->can_be_guarded && !each->warm && mprotect(each->live, PAGE_SIZE, PROT_READ) == 0;
+        each->warm = 0;
+        if (each->is_guarded) {
+            *link = each->next_open;
+        } else {
+            link = &each->next_open;
+        }
+    }
+}
+
 void pawl_memory_add(void *start, size_t size, uint64_t name)
 {
     const size_t count = (size + sizeof(block) - 1) / sizeof(block);
     block *copy = pawl_host_allocate(count * (sizeof(block) + sizeof(uint64_t)));
     memcpy(copy, start, count * sizeof(block));
-    memory.spans =
-        pawl_host_grow(memory.spans, &memory.span_capacity, memory.span_count + 1, sizeof(span));
-    memory.spans[memory.span_count++] =
-        (span){start, copy, (uint64_t *)(copy + count), count, name};
+    for (size_t first = 0; first < count;) {
+        block *live = (block *)start + first;
+        const size_t room = PAGE_BLOCKS - (uintptr_t)live / sizeof(block) % PAGE_BLOCKS;
+        span *added = pawl_host_allocate(sizeof *added);
+        *added = (span){.live = live,
+                        .copy = copy + first,
+                        .epochs = (uint64_t *)(copy + count) + first,
+                        .count = count - first < room ? count - first : room,
+                        .name = name + first * sizeof(block)};
+        open_span(added);
+        if ((uintptr_t)live % PAGE_SIZE == 0) {
+            allow_guard(added);
+        }
+        first += added->count;
+    }
 }
+
+/* ---- Changes ---- */
 
 static inline bool differ(const block *first, const block *second)
 {
-    uint64_t difference = 0;
-    for (size_t i = 0; i < WORDS; i++) {
-        difference |= first->words[i] ^ second->words[i];
-    }
-    return difference;
+    typedef uint64_t pair __attribute__((vector_size(16), aligned(8), may_alias));
+    const pair *one = (const pair *)first;
+    const pair *other = (const pair *)second;
+    const pair difference =
+        (one[0] ^ other[0]) | (one[1] ^ other[1]) | (one[2] ^ other[2]) | (one[3] ^ other[3]);
+    return difference[0] | difference[1];
 }
 
-static void take_in(const span *owner, size_t index)
+static void take_in(span *owner, size_t index)
 {
     block *copy = &owner->copy[index];
     if (owner->epochs[index] != memory.epoch) {
-        memory.log = pawl_host_grow(memory.log, &memory.log_capacity, memory.log_length + 1,
-                                    sizeof(log_entry));
-        memory.log[memory.log_length++] =
-            (log_entry){*copy, (size_t)(owner - memory.spans), index, owner->epochs[index]};
+        if (memory.log_length == memory.log_capacity) {
+            memory.log = pawl_host_grow(memory.log, &memory.log_capacity, memory.log_length + 1,
+                                        sizeof(log_entry));
+        }
+        memory.log[memory.log_length++] = (log_entry){*copy, owner, index, owner->epochs[index]};
         owner->epochs[index] = memory.epoch;
     }
+    const block *live = &owner->live[index];
+#pragma GCC unroll 8
     for (size_t i = 0; i < WORDS; i++) {
-        const uint64_t word = owner->live[index].words[i];
+        const uint64_t word = live->words[i];
         if (word != copy->words[i]) {
             const uint64_t place = pawl_scramble(owner->name + (index * WORDS + i) * sizeof word);
             memory.digest += pawl_scramble(place ^ word) - pawl_scramble(place ^ copy->words[i]);
@@ -74,26 +170,34 @@ static void take_in(const span *owner, size_t index)
     }
 }
 
-static void take_back(const span *owner, size_t index)
+static void take_back(span *owner, size_t index)
 {
     owner->live[index] = owner->copy[index];
 }
 
-static inline void for_each_change(void (*visit)(const span *, size_t))
+/* What changed lately mostly changes again. Once that is dealt with, one quick comparison of the
+   whole span shows that nothing else has. */
+__attribute__((always_inline)) static inline void for_each_change(void (*visit)(span *, size_t))
 {
-    for (const span *each = memory.spans; each < memory.spans + memory.span_count; each++) {
-        for (size_t first = 0; first < each->count; first += CHUNK_BLOCKS) {
-            const size_t end =
-                first + CHUNK_BLOCKS < each->count ? first + CHUNK_BLOCKS : each->count;
-            if (!memcmp(each->live + first, each->copy + first, (end - first) * sizeof(block))) {
-                continue;
-            }
-            for (size_t i = first; i < end; i++) {
-                if (differ(each->live + i, each->copy + i)) {
-                    visit(each, i);
-                }
+    for (span *each = memory.open; each; each = each->next_open) {
+        for (uint64_t warm = each->warm; warm; warm &= warm - 1) {
+            const size_t i = (size_t)__builtin_ctzll(warm);
+            if (differ(each->live + i, each->copy + i)) {
+                visit(each, i);
             }
         }
+        if (!__real_memcmp(each->live, each->copy, each->count * sizeof(block))) {
+            continue;
+        }
+        for (size_t i = 0; i < each->count; i++) {
+            if (differ(each->live + i, each->copy + i)) {
+                each->warm |= UINT64_C(1) << i;
+                visit(each, i);
+            }
+        }
+    }
+    if (++memory.syncs % SEASON_SYNCS == 0) {
+        end_season();
     }
 }
 
@@ -120,7 +224,10 @@ void pawl_memory_rewind(const pawl_memory_mark *mark)
 {
     while (memory.log_length > mark->log_length) {
         const log_entry *entry = &memory.log[--memory.log_length];
-        const span *owner = &memory.spans[entry->span];
+        span *owner = entry->owner;
+        if (owner->is_guarded) {
+            open_span(owner);
+        }
         owner->live[entry->index] = owner->copy[entry->index] = entry->content;
         owner->epochs[entry->index] = entry->epoch;
     }

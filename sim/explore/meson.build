@@ -61,7 +61,7 @@ explore_hooked = static_library(
   core_sources,
   soft_pins_source,
   c_args: explore_flags[cc.get_id()] + ['-fdata-sections'],
-  include_directories: [core_include, explore_include],
+  include_directories: [explore_include, core_include],
   pic: false,
   override_options: explore_options,
 )
@@ -72,6 +72,7 @@ explore_library = static_library(
   sim_model_sources,
   'access.c',
   'atomicity.c',
+  'call_hooks.c',
   'exhaust.c',
   'findings.c',
   'heap.c',
@@ -106,16 +107,20 @@ explore_library = static_library(
   install: true,
 )
 
-install_headers('include/pawl_hooked.h', 'include/pawl_port.h', subdir: 'pawl-sim/explore')
+install_subdir('include', strip_directory: true, install_dir: include_dir / 'pawl-sim/explore')
 install_data('explore.ld', install_dir: data_dir)
 
 explore_link_flags = ['-no-pie', '-Wl,-z,now,--undefined=pawl_sim_boot', '-lm']
 explore_link_flags += '-Wl,--wrap=' + ',--wrap='.join(explore_wrapped)
 
+# See tools/pawl/explore/call_hooks.c.
+hooks_calls = host_machine.cpu_family() == 'x86_64'
+
 targets += {
   'sim.explore': {
     'common': sim_target + {
-      'gcc-flags': ['-std=gnu11'] + explore_flags['gcc'],
+      'gcc-flags': ['-std=gnu11'] + explore_flags['gcc'] + (hooks_calls ? ['-ffixed-r11'] : []),
+      'gcc-hook-calls': [hooks_calls.to_string()],
       'clang-flags': ['-std=gnu11'] + explore_flags['clang'],
       'link-flags': explore_link_flags,
       'own-dirs': sim_target['own-dirs'] + [meson.current_source_dir()],

@@ -8,6 +8,9 @@
 /* A schedule with this many waits is one that never ends. */
 enum { WAITS_MAX = 50000 };
 
+/* A handler is far dearer than a block, and a storm of them must also end soon. */
+enum { BLOCKS_PER_HANDLER = 16 };
+
 static pawl_course *const course = &pawl_machine.course;
 
 /* What the next point before a dispatch is to do. No stop lies between setting and using either. */
@@ -23,7 +26,7 @@ static uint64_t earlier(uint64_t first_us, uint64_t second_us)
 /* Steps at time 0 wait for start-up, and no stall passes a step that judges. */
 static uint64_t next_arrival_us(void)
 {
-    const uint64_t stimulus_us = course->waits || pawl_player_due_us > pawl_sim.now_us
+    const uint64_t stimulus_us = course->has_waited || pawl_player_due_us > pawl_sim.now_us
                                      ? pawl_player_stimulus_us()
                                      : PAWL_NEVER_US;
     if (stimulus_us == PAWL_NEVER_US && pawl_sim.alarm_us > pawl_player_due_us) {
@@ -135,6 +138,12 @@ void pawl_moves_offer_all(pawl_offer *offer)
     list_moves(offer, true, true);
 }
 
+/* Whether the loop reads the clock, and its reads do not move the clock yet. */
+static bool waits_for_still_clock(void)
+{
+    return pawl_spin.clock.last_reader && pawl_spin.clock.last_reader != pawl_spin.clock.spinner;
+}
+
 bool pawl_moves_can_end_loop(void)
 {
     if (course->in_hardware) {
@@ -142,7 +151,7 @@ bool pawl_moves_can_end_loop(void)
     }
     pawl_offer firings = {0};
     add_firings(&firings, true);
-    return firings.count || pawl_spin.clock.last_reader ||
+    return firings.count || waits_for_still_clock() ||
            (pawl_sim_loop_may_wait() &&
             earlier(pawl_sim.alarm_us, pawl_player_due_us) != PAWL_NEVER_US);
 }
@@ -155,8 +164,8 @@ static void fire(unsigned source, bool is_waiting)
     pawl_chance_ready(source, &firing);
     pawl_chance_spend(source);
     pawl_story_firing(firing, is_waiting);
-    just_fired =
-        !is_waiting && !firing.event && !pawl_sim.interrupt_due && pawl_sim_would_take(firing.line);
+    just_fired = !is_waiting && !firing.event && !pawl_sim.interrupt_due &&
+                 pawl_sim_would_take(firing.line) && !hardware_remains();
     course->in_hardware = true;
     pawl_sim_land(firing);
     course->in_hardware = false;
@@ -169,6 +178,7 @@ static void stall(void)
     const bool rings = pawl_sim.alarm_us == arrival_us;
     const uint64_t bound_us = pawl_job_in_hand->order.stall_us;
     pawl_story_stall(delay_us, rings);
+    course->waits += rings;
     if (bound_us != PAWL_JOB_UNBOUNDED) {
         course->stalled_us += delay_us;
     }
@@ -185,8 +195,9 @@ static void stall(void)
 
 static void wait_in_loop(void)
 {
+    const bool starts_clock = waits_for_still_clock();
     pawl_spin.clock.spinner = pawl_spin.clock.last_reader;
-    if (!pawl_spin.clock.spinner) {
+    if (!starts_clock) {
         pawl_sim_wait_in_loop();
     }
 }
@@ -253,7 +264,8 @@ void pawl_sim_point(pawl_sim_point_kind kind)
     }
 }
 
-/* A firing that can be taken at once is one move with the start of its handler. */
+/* A firing that can be taken at once is one move with the start of its handler, unless hardware
+ could step between the two and see the line pending. */
 bool pawl_sim_may_dispatch(void)
 {
     if (just_fired) {
@@ -268,6 +280,7 @@ bool pawl_sim_may_dispatch(void)
 
 void pawl_sim_call(void (*handler)(void))
 {
+    pawl_spin.fuel -= BLOCKS_PER_HANDLER;
     const uintptr_t preempted_top = course->frame_top;
     course->frame_top = (uintptr_t)__builtin_frame_address(0);
     const uintptr_t preempted_actor = pawl_story_enter(handler);
@@ -290,6 +303,7 @@ bool pawl_sim_idle(void)
     }
     course->steps++;
     course->stalled_us = course->turns = 0;
+    course->has_waited = true;
     pawl_machine_stop(PAWL_STOP_IDLE);
     if (pawl_machine.move.kind == PAWL_MOVE_NONE) {
         pawl_loops_rest();

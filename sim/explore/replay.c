@@ -5,6 +5,12 @@
 #include "search.h"
 #include "story.h"
 
+/* A story needs only the steps that lie this near a move or the end. */
+enum { STEPS_TOLD = 5000 };
+
+/* Of a failure's rehearsal, once that is over. */
+static uint64_t last_step_told;
+
 /* Makes the move that is due at this stop, or else the plainest, if the stop offers it. */
 static bool take_if_offered(pawl_move move)
 {
@@ -38,6 +44,11 @@ static void stop_next_at(const pawl_move *move, uint64_t last_step)
     pawl_machine.forced = pawl_machine.quiet_until = is_move ? move->step : last_step;
     pawl_machine.forced_wait = is_move && move->kind == PAWL_MOVE_WAIT ? move->argument : 0;
     pawl_machine.listens = false;
+    const uint64_t next = move ? move->step : last_step_told;
+    if (last_step_told && next > STEPS_TOLD && next != pawl_access_unheard.end + STEPS_TOLD) {
+        pawl_access_unheard =
+            (pawl_job_range){pawl_machine.course.steps + STEPS_TOLD, next - STEPS_TOLD};
+    }
 }
 
 bool pawl_replay_moves(const pawl_move *moves, size_t count, uint64_t last_step)
@@ -104,7 +115,6 @@ void pawl_replay(void)
     const pawl_job_finding *finding = &job->findings[0];
     const bool is_triple = finding->triple_step;
     const uint64_t last_step = is_triple ? finding->triple_step + 1 : UINT64_MAX;
-    pawl_access_observer = observe;
 
     pawl_search_start();
     if (!pawl_replay_moves(job->moves, finding->move_count, last_step) ||
@@ -115,7 +125,10 @@ void pawl_replay(void)
     job->news.ending =
         is_triple ? finding->triple_name : pawl_machine.verdict % PAWL_JOB_ENDINGS + 1;
 
+    last_step_told = is_triple ? 0 : pawl_machine.course.steps;
+
     pawl_search_rewind();
+    pawl_access_observer = observe;
     if (is_triple) {
         pawl_atomicity_start(end_at_triple);
     }

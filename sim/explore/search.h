@@ -21,6 +21,7 @@ typedef struct {
     uint8_t ending;
     uint64_t lessons; /* Each changes what the schedules are, so a pass starts again. */
     uint64_t stops;
+    uint32_t stretches;
 } pawl_search_news;
 
 typedef struct {

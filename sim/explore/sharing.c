@@ -34,7 +34,7 @@ uint64_t pawl_sharing_surprises(void)
 
 static pawl_sharing_group *add_page(uintptr_t address)
 {
-    if (address >= (uintptr_t)pawl_search_data && address < (uintptr_t)pawl_trace_data) {
+    if (address >= (uintptr_t)pawl_search_data && address < (uintptr_t)pawl_saved_data) {
         pawl_fail(PAWL_FAULT_CRASH, "access to memory that it may not touch", NULL, NULL);
     }
     if (shared->pages_used + PAWL_JOB_WORKERS_MAX >= PAGES_USED_MAX) {

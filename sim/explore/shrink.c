@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { SHRINKING_US = 10000000, MOVES_TRIED_MAX = 500 };
+enum { SHRINKING_US = 10000000, MOVES_TRIED_MAX = 500, STEPS_TO_SPARE = 10000 };
 
 /* How many steps a move adds before the code that it interrupts goes on; 0 if it never does. */
 static uint64_t steps_taken_by(const pawl_move *moves, size_t count, size_t index)
@@ -28,7 +28,8 @@ static uint64_t steps_taken_by(const pawl_move *moves, size_t count, size_t inde
     return pawl_machine.course.steps - step;
 }
 
-/* The moves nested in it go with it, and the later ones keep their places in the code. */
+/* The moves nested in it go with it, and the later ones keep their places in the code. A
+ schedule that now runs on and on may only be waiting for the firing that is left out. */
 static bool fails_without(size_t index)
 {
     const pawl_job_finding *failure = pawl_findings_failure();
@@ -46,8 +47,9 @@ static bool fails_without(size_t index)
         }
     }
     pawl_search_rewind();
-    const bool fails = pawl_replay_moves(fewer, count, UINT64_MAX) &&
-                       pawl_machine.stop == PAWL_STOP_END && pawl_machine.has_failed;
+    const bool fails = pawl_replay_moves(fewer, count, 2 * failure->last_step + STEPS_TO_SPARE) &&
+                       !pawl_machine.course.is_overworked && pawl_machine.stop == PAWL_STOP_END &&
+                       pawl_machine.has_failed;
     free(fewer);
     return fails;
 }

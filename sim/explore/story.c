@@ -133,7 +133,8 @@ uintptr_t pawl_story_enter(void (*handler)(void))
     if (!story.has_begun) {
         return 0;
     }
-    if (!pawl_machine.course.in_hardware && !pawl_host_is_harness(handler)) {
+    if (pawl_access_is_heard() && !pawl_machine.course.in_hardware &&
+        !pawl_host_is_harness(handler)) {
         add_with_place(PAWL_TOLD_HANDLER, (uintptr_t)handler, 0);
     }
     const uintptr_t preempted_actor = story.actor;

@@ -7,19 +7,22 @@
 static const struct {
     const char *name;
     int (*run)(char **arguments);
-    const char *summary;
+    const char *summary; /* Null for one that only builds use. */
 } commands[] = {
     {"run", command_run, "Build and run scenarios, or plain C firmware"},
     {"explore", command_explore, "Search the orders of interrupts for a race"},
     {"replay", command_replay, "Repeat what a search has found"},
     {"flash", command_flash, "Build firmware for a Pico 2, and copy it to the board"},
+    {"hook-calls", command_hook_calls, NULL},
 };
 
 static void print_usage(FILE *file)
 {
     fputs("Usage: pawl COMMAND TEST... [OPTION...]\n\nCommands:\n", file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        if (commands[i].summary) {
+            fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
+        }
     }
     fputs("\n`pawl COMMAND --help` lists a command's options.\n"
           "Exit status: 0 passed, 1 failed, 2 bad input or set-up, 3 a search stopped early.\n",

@@ -176,7 +176,7 @@ static char *compose_report(const result *outcome, const session *run, const GAr
 {
     g_autoptr(GString) report = g_string_new(NULL);
     append_cause(report, outcome);
-    if (!outcome->expected && run->step) {
+    if (!outcome->expected && run->step && run->step->line) {
         g_autofree char *rounds = describe_rounds(run);
         g_string_append_printf(report, "  the next step to finish was %s at %s:%u%s\n",
                                run->step->name, run->test->path, run->step->line, rounds);

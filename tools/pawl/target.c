@@ -13,6 +13,7 @@ void target_free(target *chip)
     g_free(chip->debugger);
     g_strfreev(chip->debugger_flags);
     g_strfreev(chip->debugger_scripts);
+    g_free(chip->call_hooker);
     g_strfreev(chip->own_dirs);
     g_free(chip);
 }
@@ -86,6 +87,9 @@ target *target_load(const char *name, GError **error)
     const bool is_clang = is_chosen ? strstr(chosen, "clang") != NULL
                                     : g_key_file_get_boolean(file, name, "compiler-is-clang", NULL);
     chip->compile_flags = get_list(file, name, is_clang ? "clang-flags" : "gcc-flags");
+    if (!is_clang && g_key_file_get_boolean(file, name, "gcc-hook-calls", NULL)) {
+        chip->call_hooker = g_strdup(program);
+    }
     chip->link_flags = get_list(file, name, "link-flags");
     chip->include_dirs = get_paths(file, name, "include-dirs", prefix);
     chip->libraries = get_paths(file, name, "libraries", prefix);

@@ -16,7 +16,8 @@ typedef struct {
     char *debugger;
     char **debugger_flags; /* They make the emulator wait for it on the listening socket {fd}. */
     char **debugger_scripts;
-    char **own_dirs; /* Pawl's sources, which backtraces leave out. */
+    char *call_hooker; /* This program, if the assembly must pass its hook-calls; else null. */
+    char **own_dirs;   /* Pawl's sources, which backtraces leave out. */
 } target;
 
 target *target_load(const char *name, GError **error);

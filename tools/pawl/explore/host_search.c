@@ -3,6 +3,7 @@
 
 #include "../display.h"
 #include "../text.h"
+#include "report.h"
 
 #include <inttypes.h>
 
@@ -18,8 +19,9 @@ static void show_progress(const session *run, const pawl_message *message G_GNUC
     g_autoptr(GString) text = g_string_new(NULL);
     g_string_printf(text, "%" PRIu64 " schedules", watcher->job->news.schedules);
     if (watcher->job->news.covered > 1) {
-        g_string_append_printf(text, ", all with up to %" PRIu64 " interruptions",
-                               watcher->job->news.covered - 1);
+        g_string_append_printf(text, ", all with up to %" PRIu64 " interruption%s",
+                               watcher->job->news.covered - 1,
+                               report_plural(watcher->job->news.covered - 1));
     }
     display_progress(&watcher->screen, run->test, text->str);
 }
@@ -75,7 +77,9 @@ static void add_bounds(exploration *search, const host_job *work, const search_o
     const pawl_job *job = work->job;
     const search_reach reach = {
         .covered = job->news.covered,
-        .limit = job->news.overflowed ? "8000 moves in a schedule, or of 4096 findings" : NULL,
+        .limit = job->news.overflowed ? "8000 moves in a schedule, or of 4096 "
+                                        "findings; --interruptions or --until bounds it"
+                                      : NULL,
         .left_out = job->news.left_out,
         .stalled = job->news.stalled,
     };

@@ -7,7 +7,7 @@
 
 static const char *const outcome_names[] = {"exhausted", "sampled", "stopped", "found", "error"};
 
-static const char *plural(uint64_t count)
+const char *report_plural(uint64_t count)
 {
     return count == 1 ? "" : "s";
 }
@@ -18,7 +18,7 @@ char *report_summary(const exploration *search)
         search->outcome == SEARCH_FOUND ? "searched" : outcome_names[search->outcome];
     return g_strdup_printf("%s%s %" PRIu64 " schedule%s", verb,
                            search->outcome == SEARCH_STOPPED ? " after" : "", search->schedules,
-                           plural(search->schedules));
+                           report_plural(search->schedules));
 }
 
 static void append_word(GString *command, const char *word)
@@ -38,7 +38,13 @@ static void append_path(GString *command, const char *prefix, const char *path)
 
 static char *replay_command(const finding *found, const scenario *test, const options *common)
 {
-    GString *command = g_string_new("pawl replay");
+    GString *command = g_string_new(NULL);
+    const char *compiler = g_getenv("CC");
+    if (compiler && *compiler) {
+        append_word(command, compiler);
+        g_string_append_c(g_string_prepend(g_string_erase(command, 0, 1), "CC="), ' ');
+    }
+    g_string_append(command, "pawl replay");
     if (test->firmware_line) {
         append_path(command, "", test->path);
     }
@@ -65,7 +71,7 @@ static void append_story(GString *text, const finding *found)
     } else {
         g_string_append_printf(
             text, "\nWith %u interruption%s%s:\n", found->interruptions,
-            plural(found->interruptions),
+            report_plural(found->interruptions),
             found->is_fewest && found->interruptions > 1 ? ", the fewest that fail" : "");
     }
     for (unsigned i = 0; i < found->story->len; i++) {

@@ -4,7 +4,9 @@
 #include "../options.h"
 #include "finding.h"
 
-/* "exhausted, 412 schedules" */
+const char *report_plural(uint64_t count);
+
+/* "exhausted 412 schedules" */
 char *report_summary(const exploration *search);
 
 /* Its findings and its bounds, on many lines; it may be empty. */

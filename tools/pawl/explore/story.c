@@ -1,10 +1,9 @@
 #include "story.h"
 
 #include "../text.h"
+#include "plot.h"
 
 #include <inttypes.h>
-
-enum { RUN_ENDS_KEPT = 4, FIRST_SENTENCES = 24, LAST_SENTENCES = 16, BYTES_COMPARED = 256 };
 
 typedef struct {
     const pawl_job *job;
@@ -12,11 +11,6 @@ typedef struct {
     const variables *all;
     GHashTable *places; /* From an address of code to the user's locations there. */
 } teller;
-
-static bool is_access(const pawl_told *told)
-{
-    return told->kind == PAWL_TOLD_READ || told->kind == PAWL_TOLD_WRITE;
-}
 
 static const GArray *locate(const teller *self, uint64_t code)
 {
@@ -28,8 +22,6 @@ static const GArray *locate(const teller *self, uint64_t code)
     }
     return found;
 }
-
-/* ---- Words ---- */
 
 /* The innermost place in the user's code, or else in Pawl's. */
 static char *place_of(const teller *self, const pawl_told *told)
@@ -147,86 +139,10 @@ static char *sentence_for(const teller *self, const pawl_told *told)
     }
 }
 
-/* ---- What is worth telling ---- */
-
-/* Who has used a byte. */
-typedef struct {
-    uint64_t actor;
-    bool has_several, is_written;
-} users;
-
-static GHashTable *users_of_bytes(const pawl_job *job)
-{
-    GHashTable *bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    for (const pawl_told *told = job->story; told < job->story + job->news.story_length; told++) {
-        for (uint64_t i = 0; is_access(told) && i < MIN(told->size, BYTES_COMPARED); i++) {
-            users *known = g_hash_table_lookup(bytes, GSIZE_TO_POINTER(told->subject + i));
-            if (!known) {
-                known = g_memdup2(&(users){.actor = told->actor}, sizeof *known);
-                g_hash_table_insert(bytes, GSIZE_TO_POINTER(told->subject + i), known);
-            }
-            known->has_several |= known->actor != told->actor;
-            known->is_written |= told->kind == PAWL_TOLD_WRITE;
-        }
-    }
-    return bytes;
-}
-
-static bool is_shared(GHashTable *bytes, const pawl_told *told)
-{
-    for (uint64_t i = 0; i < MIN(told->size, BYTES_COMPARED); i++) {
-        const users *known = g_hash_table_lookup(bytes, GSIZE_TO_POINTER(told->subject + i));
-        if (known->has_several && known->is_written) {
-            return true;
-        }
-    }
-    return false;
-}
-
-/* Accesses count if two contexts use the bytes and one writes. Pawl's own count only if the user's
-   code made none. A firing that is taken at once is told by its handler. */
-static GPtrArray *select_told(const teller *self)
-{
-    g_autoptr(GHashTable) bytes = users_of_bytes(self->job);
-    const pawl_told *const end = self->job->story + self->job->news.story_length;
-    bool user_shares = false;
-    for (const pawl_told *told = self->job->story; told < end && !user_shares; told++) {
-        user_shares =
-            is_access(told) && is_shared(bytes, told) && locate(self, told->frames[0])->len;
-    }
-    GPtrArray *selected = g_ptr_array_new();
-    for (const pawl_told *told = self->job->story; told < end; told++) {
-        const bool is_taken = told->kind == PAWL_TOLD_FIRING && told + 1 < end &&
-                              told[1].kind == PAWL_TOLD_HANDLER && !told->while_waiting &&
-                              !memcmp(told->frames, told[1].frames, sizeof told->frames);
-        if (is_access(told)
-                ? is_shared(bytes, told) && (!user_shares || locate(self, told->frames[0])->len)
-                : !is_taken) {
-            g_ptr_array_add(selected, (void *)told);
-        }
-    }
-    return selected;
-}
-
-static bool is_near_a_change(const GPtrArray *selected, unsigned index)
-{
-    if (index + RUN_ENDS_KEPT >= selected->len) {
-        return true;
-    }
-    const pawl_told *told = selected->pdata[index];
-    for (unsigned i = MAX(index, RUN_ENDS_KEPT) - RUN_ENDS_KEPT; i <= index + RUN_ENDS_KEPT; i++) {
-        const pawl_told *other = selected->pdata[i];
-        if (other->depth != told->depth || (!is_access(other) && other->kind != PAWL_TOLD_GAP)) {
-            return true;
-        }
-    }
-    return false;
-}
-
 /* Null stands for what is left out. */
 static void add_sentence(const teller *self, GPtrArray *sentences, const pawl_told *told)
 {
-    if (told && told->kind != PAWL_TOLD_GAP) {
+    if (told) {
         g_autofree char *sentence = sentence_for(self, told);
         g_ptr_array_add(sentences, g_strdup_printf("%*s%s", 2 * (int)told->depth, "", sentence));
     } else if (!sentences->len || !g_str_equal(sentences->pdata[sentences->len - 1], "...")) {
@@ -234,22 +150,19 @@ static void add_sentence(const teller *self, GPtrArray *sentences, const pawl_to
     }
 }
 
+static bool is_users(const pawl_told *told, void *self)
+{
+    return locate(self, told->frames[0])->len;
+}
+
 void story_tell(const pawl_job *job, const image *built, const variables *all, GPtrArray *sentences)
 {
     g_autoptr(GHashTable) places =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    const teller self = {job, built, all, places};
-    g_autoptr(GPtrArray) selected = select_told(&self);
-    g_autoptr(GPtrArray) kept = g_ptr_array_new();
-    for (unsigned i = 0; i < selected->len; i++) {
-        const bool is_kept = is_near_a_change(selected, i);
-        if (is_kept || !kept->len || kept->pdata[kept->len - 1]) {
-            g_ptr_array_add(kept, is_kept ? selected->pdata[i] : NULL);
-        }
-    }
+    teller self = {job, built, all, places};
+    g_autoptr(GPtrArray) kept = plot_select(job, is_users, &self);
     for (unsigned i = 0; i < kept->len; i++) {
-        const bool is_told = i < FIRST_SENTENCES || i + LAST_SENTENCES >= kept->len;
-        add_sentence(&self, sentences, is_told ? kept->pdata[i] : NULL);
+        add_sentence(&self, sentences, kept->pdata[i]);
     }
 }
 
