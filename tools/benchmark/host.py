@@ -33,3 +33,12 @@ def per_operation(workload: str, *flags: str) -> float:
         for count in (OPERATIONS, 2 * OPERATIONS)
     )
     return round((twice - once) / OPERATIONS, 1)
+
+
+def whole_search(workload: str) -> float:
+    """Start-up drops out of the difference to a search with nothing to interleave."""
+    empty, whole = (
+        firmware_instructions("explore", shell.WORKLOADS / workload, f"-DOPERATIONS={count}")
+        for count in (0, 1)
+    )
+    return whole - empty

@@ -77,4 +77,10 @@ ROWS = [
         "H1.256", {"Embassy": 3040}, 400, partial(host.per_operation, "tickers.c", "-DTASKS=256")
     ),
     on_host("H2", {"Embassy": 317}, 158, partial(host.per_operation, "channel_ping_pong.c")),
+    on_host(
+        "X1.handler",
+        {"naive search": 1068000},
+        530000,
+        partial(host.whole_search, "shared_counter.c"),
+    ),
 ]

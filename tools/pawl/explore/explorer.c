@@ -53,8 +53,8 @@ static void add_stop(exploration *search, const search_order *order, search_reac
                                                            : "The time ran out (--time)");
     if (reach.covered) {
         exploration_add_bound(
-            search, "%s. Every schedule with up to %" PRIu64 " interruptions is searched.", cause,
-            reach.covered - 1);
+            search, "%s. Every schedule with up to %" PRIu64 " interruption%s is searched.", cause,
+            reach.covered - 1, report_plural(reach.covered - 1));
     } else {
         exploration_add_bound(search, "%s.", cause);
     }
@@ -70,9 +70,10 @@ void explorer_add_bounds(exploration *search, const search_order *order, search_
                               order->shard ? order->shard : order->shards, order->shards);
     }
     if (reach.left_out) {
-        exploration_add_bound(search,
-                              "A schedule has at most %" PRIu64 " interruptions (--interruptions).",
-                              order->chosen.values[SETTING_INTERRUPTIONS]);
+        exploration_add_bound(
+            search, "A schedule has at most %" PRIu64 " interruption%s (--interruptions).",
+            order->chosen.values[SETTING_INTERRUPTIONS],
+            report_plural(order->chosen.values[SETTING_INTERRUPTIONS]));
     }
     if (reach.stalled) {
         g_autofree char *time = text_duration(order->chosen.values[SETTING_STALL]);

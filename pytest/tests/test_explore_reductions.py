@@ -1,0 +1,124 @@
+"""Generated programs reach the same outcomes with reductions as without, and however a search is
+divided. A program writes each outcome past the console, so that all schedules' can be read."""
+
+import random
+
+import pytest
+
+from exploring import explore, program
+
+# The last three have hardware that looks at a pending line.
+SEEDS = [*range(24), 64, 77, 105]
+VARIABLES = ["a", "b", "c"]
+
+
+def statement(dice, context, depth=0):
+    one, other = dice.choice(VARIABLES), dice.choice(VARIABLES)
+    line = dice.randrange(2)
+    seen = f"seen[{context}] = seen[{context}] * 5"
+    choices = [
+        f"{one} = {other} + {context + 1};",
+        f"{one}++;",
+        f"{seen} + {one};",
+        f"wide = wide * 3 + 0x100000001 * {context + 1};",
+        f"{seen} + (unsigned)(wide >> 32) - (unsigned)wide;",
+        f"bits.{one} = {context + 1};",
+        dice.choice(["first = second;", "second.x++; second.y++;"]),
+        f"{seen} + NVIC_GetPendingIRQ({line});",
+        f"{dice.choice(['NVIC_ClearPendingIRQ', 'NVIC_DisableIRQ', 'NVIC_EnableIRQ'])}({line});",
+        f"if (!pends[{context}]++) pawl_irq_pend({line});",
+        f"{one} = pawl_test_choose(2);",
+    ]
+    if depth == 0:
+        inner = statement(dice, context, 1)
+        choices += [
+            f"if ({one}) {{ {inner} }}",
+            f"{{ uint32_t s = pawl_critical_enter(); {inner} pawl_critical_exit(s); }}",
+        ] * 2
+    return dice.choice(choices)
+
+
+def generate(seed):
+    dice = random.Random(seed)
+
+    def body(context, count):
+        return "\n".join(statement(dice, context) for _ in range(count))
+
+    outside = dice.choice(["arm(1, second_handler, PRIORITY, 1);", "pawl_test_event(hardware, 1);"])
+    if dice.randrange(3) == 0:
+        outside = "arm(1, second_handler, PRIORITY, 1); pawl_test_event(hardware, 1);"
+    return f"""
+        #include <pawl_cmsis.h>
+        enum {{ PRIORITY = {dice.randrange(1, 4)} }};
+        volatile unsigned a, b, c, seen[4], pends[4];
+        volatile uint64_t wide;
+        volatile struct {{ unsigned a : 4, b : 4, c : 4; }} bits;
+        struct {{ unsigned x, y; }} first, second;
+        void first_handler(void) {{ {body(1, 2)} }}
+        void second_handler(void) {{ {body(2, 1)} }}
+        void hardware(void) {{ {body(3, 1)} }}
+        void idle(void) {{}}
+        __attribute__((no_sanitize("thread"), noinline)) void tell(void)
+        {{
+            dprintf(2, "outcome %u %u %u %u %u %u %u %lx %u %u %u %u %u\\n", a, b, c,
+            seen[0], seen[1],
+                    seen[2], seen[3], wide, bits.a, bits.b, bits.c, first.x, first.y);
+        }}
+        int main(void)
+        {{
+            {"" if "arm" in outside else "pawl_irq_attach(1, idle, 1);"}
+            {outside}
+            arm(0, first_handler, 2, {1 if outside.count(";") > 1 else 2});
+            {body(0, 3)}
+            pawl_critical_enter();
+            tell();
+        }}
+    """
+
+
+def outcomes(pawl, *arguments):
+    run = pawl("explore", *arguments)
+    assert run.returncode == 0, run.stdout + run.stderr
+    return {line for line in run.stderr.splitlines() if line.startswith("outcome")}
+
+
+def triples(pawl, *arguments):
+    findings = explore(pawl, "--atomicity", *arguments)["findings"]
+    return sorted(str(finding["accesses"]) for finding in findings)
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_reductions_and_shards_lose_no_outcome(pawl, seed):
+    firmware = program(pawl, generate(seed))
+    expected = outcomes(pawl, firmware, "--no-reductions")
+    assert expected
+    assert outcomes(pawl, firmware) == expected
+    assert set.union(*(outcomes(pawl, firmware, f"--shard={i}/3") for i in (1, 2, 3))) == expected
+    if seed % 4 == 0:
+        assert triples(pawl, firmware) == triples(pawl, firmware, "--no-reductions")
+
+
+WIDE = """
+    static volatile unsigned n, trail;
+    static void handler(void) { trail = trail * 64 + n + 1; }
+    __attribute__((no_sanitize("thread"), noinline)) void tell(void)
+    { dprintf(2, "outcome %u\\n", trail); }
+    int main(void)
+    {
+        arm(0, handler, 1, 3);
+        for (unsigned i = 1; i < 30; i++) n = i;
+        pawl_critical_enter();
+        tell();
+    }
+"""
+
+
+def test_workers_and_shards_divide_the_schedules_and_miss_none(pawl):
+    firmware = program(pawl, WIDE)
+    # Up to three firings, in order, each at one of 30 values: 33 choose 3.
+    count = 33 * 32 * 31 // 6
+    assert len(outcomes(pawl, firmware)) == count
+    assert len(outcomes(pawl, firmware, "--jobs=3")) == count
+    halves = [outcomes(pawl, firmware, f"--shard={i}/2", "--jobs=2") for i in (0, 1)]
+    assert len(halves[0] | halves[1]) == count
+    assert max(map(len, halves)) < 0.8 * count

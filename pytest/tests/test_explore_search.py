@@ -1,0 +1,287 @@
+"""What the search covers, what it finds, and which bounds it states."""
+
+import pytest
+
+from exploring import duel, exhausts, explore, finds, outcome, program
+from support import BUTTON_LED, ROOT, files
+
+FLAG = "static volatile int flag, n;"
+QUICK = ("--work-limit", "1")
+
+# What is shared, the handler's body, main's, and the outcome.
+DUELS = {
+    "a spin-wait ends": (FLAG, "flag = 1;", "while (!flag) {}", "exhausted"),
+    "a spin for two firings": (FLAG, "n++;", "while (n < 2) {}", "livelock"),
+    "a masked spin": (FLAG, "flag = 1;", "pawl_critical_enter(); while (!flag) {}", "livelock"),
+    "an empty loop": (FLAG, "flag = 1;", "for (;;) {}", "livelock"),
+    "a firing ends an empty loop": (FLAG, "exit(0);", "for (;;) {}", "exhausted"),
+    "a spin that counts": (FLAG, "flag = 1;", "while (!flag) n++;", "bounded"),
+    "a lost flag in a spin that counts": (
+        FLAG,
+        "flag = 1;",
+        "flag = 0; while (!flag) n++;",
+        "livelock",
+    ),
+    "a spin with a timeout": (
+        FLAG,
+        "flag = 1;",
+        "int left = 50000; while (!flag && --left) {} PAWL_ASSERT(left != 7);",
+        "assert",
+    ),
+    "a spin on the clock": (
+        FLAG,
+        "n = (int)pawl_now().us;",
+        "while (pawl_now().us < 50) {} PAWL_ASSERT(n != 31);",
+        "assert",
+    ),
+    "a lost wake-up": (FLAG, "flag = 1;", "if (!flag) pawl_wait_for_interrupt();", "deadlock"),
+    "a masked sleep": (
+        FLAG,
+        "flag = 1;",
+        "uint32_t s = pawl_critical_enter(); if (!flag) pawl_wait_for_interrupt();\n"
+        "pawl_critical_exit(s); PAWL_ASSERT(flag);",
+        "exhausted",
+    ),
+    "a storm": (FLAG, "pawl_irq_pend(0);", "", "livelock"),
+    "a storm that counts": (FLAG, "n++; pawl_irq_pend(0);", "", "livelock"),
+    "a null pointer": ("int a, *volatile p = &a;", "p = 0;", "if (p) *p = 1;", "crash"),
+    "a double free": (
+        "void *volatile p;",
+        "free(p); p = 0;",
+        "p = malloc(1); free(p); p = 0;",
+        "crash",
+    ),
+    "a stack overflow": (
+        "static int deep(int k) { volatile char b[4096]; b[0] = 1; "
+        "return k ? deep(k + 1) + b[0] : 0; }",
+        "deep(1);",
+        "",
+        "crash",
+    ),
+    "a write before all data": ("char b[4], *volatile p = b;", "for (;;) *--p = 1;", "", "crash"),
+    "misuse": (FLAG, "pawl_irq_attach(0, handler, 1);", "", "misuse"),
+    "main's status": (FLAG, "flag = 1;", "return flag;", "assert"),
+    "a choice": (FLAG, "n = (int)pawl_test_choose(100);", "PAWL_ASSERT(n != 77);", "assert"),
+    "a firing merges with a pend": (
+        FLAG,
+        "n++;",
+        "pawl_irq_disable(0); pawl_irq_pend(0); pawl_irq_enable(0);\n"
+        "uint32_t s = pawl_critical_enter(); if (n < 2) pawl_wait_for_interrupt(); "
+        "pawl_critical_exit(s);",
+        "deadlock",
+    ),
+    "hardware moves under a mask": (
+        FLAG + "static void tick(void) { n++; }",
+        "",
+        "pawl_critical_enter(); pawl_test_event(tick, 1); int first = n; PAWL_ASSERT(first == n);",
+        "assert",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", DUELS)
+def test_the_outcome(pawl, name):
+    *parts, expected = DUELS[name]
+    assert outcome(pawl, duel(pawl, *parts), *QUICK) == expected
+
+
+@pytest.mark.parametrize("path", files("scenarios/races/*.c"))
+def test_the_corpus(pawl, path):
+    finding = finds(pawl, ROOT / path, "-DBROKEN")
+    assert f"Finding: {finding['kind']} " in (ROOT / path).read_text()
+    assert exhausts(pawl, ROOT / path)["bounds"] == []
+
+
+@pytest.mark.parametrize(("priority", "expected"), [(1, "exhausted"), (2, "assert")])
+def test_only_a_more_urgent_handler_nests(pawl, priority, expected):
+    source = f"""
+        static volatile int inside;
+        static void outer(void) {{ inside = 1; inside = 0; }}
+        static void inner(void) {{ PAWL_ASSERT(!inside); }}
+        int main(void) {{ arm(0, outer, 1, 2); arm(63, inner, {priority}, 2); }}
+    """
+    assert outcome(pawl, program(pawl, source)) == expected
+
+
+def test_a_long_private_loop_adds_no_schedules(pawl):
+    shared = FLAG + "static volatile int table[100000];"
+    main = "n++; for (int i = 0; i < LENGTH; i++) table[i] = i; n++;"
+    firmware = duel(pawl, shared, "n++;", main, times=3)
+    short, long = (exhausts(pawl, firmware, f"-DLENGTH={n}")["schedules"] for n in (10, 100000))
+    assert long <= 2 * short
+
+
+def test_a_long_shared_loop_is_searched_at_every_turn(pawl):
+    shared = FLAG + "static volatile char table[100000];"
+    main = "for (n = 0; n < 100000; n++) table[n] = 1;"
+    firmware = duel(pawl, shared, "PAWL_ASSERT(n != TURN);", main)
+    assert finds(pawl, firmware, "-DTURN=77777")["interruptions"] == 1
+    assert exhausts(pawl, firmware, "-DTURN=-1")["bounds"] == []
+
+
+DEEP = (FLAG, "flag = flag * 3 + n;", "for (n = 0; n < TURNS; n++) {} PAWL_ASSERT(flag != BAD);")
+
+
+def test_the_finding_has_the_fewest_interruptions(pawl):
+    firmware = duel(pawl, *DEEP, times=8)
+    for how in ([], ["--random"], ["--jobs", "2"]):
+        # 3 * (3 * 9 + 9) + 9 is the most that three firings reach.
+        finding = finds(pawl, firmware, "-DTURNS=9", "-DBAD=118", *how)
+        assert finding["interruptions"] == 4
+        assert "the fewest that fail" in finding["report"]
+
+
+def test_a_search_that_is_cut_short_says_so(pawl):
+    arguments = (duel(pawl, *DEEP, times=12), "-DTURNS=1000", "-DBAD=-1")
+    for limit in (["--schedules", "5000"], ["--time", "1ms"]):
+        report = explore(pawl, *arguments, *limit)
+        assert report["result"] == "stopped"
+        assert limit[0] in report["bounds"][0]
+    (bound,) = exhausts(pawl, *arguments, "--interruptions", "1")["bounds"]
+    assert "at most 1 interruption" in bound
+
+
+def test_a_random_search_repeats_with_its_seed(pawl):
+    firmware = duel(pawl, *DEEP, times=3)
+    arguments = (firmware, "-DTURNS=30", "--random", "--schedules")
+    first, again, other = (
+        explore(pawl, *arguments, "1000000", "-DBAD=100", "--seed", seed) for seed in (5, 5, 6)
+    )
+    assert first["findings"] == again["findings"] != []
+    assert first["schedules"] == again["schedules"] != other["schedules"]
+    clean = explore(pawl, *arguments, "500", "-DBAD=-1")
+    assert (clean["result"], clean["schedules"]) == ("sampled", 500)
+
+
+@pytest.mark.parametrize(
+    "call",
+    ["time(0)", "clock()", "getpid()", "__builtin_ia32_rdtsc()", "lseek(2, 0, 0) + ticket()"],
+)
+def test_firmware_that_is_not_deterministic_is_refused(pawl, call):
+    shared = """#include <time.h>
+        #include <unistd.h>
+        static volatile long n;
+        long ticket(void) { FILE *f = fopen("tickets", "a"); fputc(0, f);
+        long t = ftell(f); fclose(f); return t; }
+    """
+    report = explore(pawl, duel(pawl, shared, f"n = (long)({call});", "n++;"))
+    assert "not deterministic" in report["message"]
+
+
+# ---- Time ----
+
+TIMED = """
+    PAWL_INTERRUPT_EXECUTOR(urgent);
+    static volatile int n;
+    PAWL_TASK(late, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(10))); n++; } PAWL_END
+    PAWL_TASK(early, {}) { n++; } PAWL_END
+    int main(void)
+    {
+        pawl_executor_start(urgent, 0, 1);
+        pawl_spawn_on(urgent, late, 1);
+        pawl_spawn(early, 1);
+        pawl_run();
+        PAWL_ASSERT(n == 2);
+    }
+"""
+
+
+def test_an_alarm_rings_while_code_runs(pawl):
+    firmware = program(pawl, TIMED)
+    assert any("the alarm rings" in line for line in finds(pawl, firmware)["story"])
+    (bound,) = exhausts(pawl, firmware, "--stall", "9ms")["bounds"]
+    assert "9 ms" in bound
+
+
+POLLER = """
+    static volatile int flag, polls;
+    static void handler(void) { flag = 1; }
+    PAWL_TASK(poller, {})
+    {
+        flag = CLEARS ? 0 : flag;
+        while (!flag || FOR_EVER) {
+            PAWL_AWAIT(pawl_sleep(pawl_ms(1)));
+            PAWL_ASSERT(++polls != BAD || !flag);
+        }
+    }
+    PAWL_END
+    int main(void)
+    {
+        pawl_spawn(poller, 1);
+        arm(0, handler, 1, 1);
+        pawl_run();
+    }
+""".replace("flag = CLEARS ? 0 : flag;", "if (CLEARS) flag = 0;")
+
+
+@pytest.mark.parametrize(
+    ("clears", "for_ever", "bad", "options", "expected"),
+    [
+        (0, 0, -1, [], "bounded"),
+        (0, 0, 9, [], "assert"),
+        (0, 0, 40, ["--patience", "50"], "assert"),
+        (1, 0, -1, [], "livelock"),
+        (0, 1, -1, [], "bounded"),
+        (0, 1, 500, [], "assert"),
+        (0, 1, 500, ["--until", "100ms"], "bounded"),
+    ],
+)
+def test_firmware_that_can_wake_for_ever(pawl, clears, for_ever, bad, options, expected):
+    defines = [f"-DCLEARS={clears}", f"-DFOR_EVER={for_ever}", f"-DBAD={bad}"]
+    assert outcome(pawl, program(pawl, POLLER), *defines, *options, *QUICK) == expected
+
+
+def test_a_superloop_is_searched_up_to_a_time(pawl):
+    firmware = duel(pawl, FLAG, "flag++;", "for (;;) { n++; PAWL_ASSERT(flag != BAD); }", times=2)
+    assert outcome(pawl, firmware, "-DBAD=3", *QUICK) == "livelock"
+    assert outcome(pawl, firmware, "-DBAD=2", "--until", "1s", *QUICK) == "assert"
+    assert "1 s" in exhausts(pawl, firmware, "-DBAD=3", "--until", "1s", *QUICK)["bounds"][0]
+
+
+def test_the_reference_scenario_is_exhausted(pawl):
+    steps = ["delay: 10ms", "set-pin: {pin: 16, value: 0}"]
+    steps += ["delay: 40us", "set-pin: {pin: 16, value: 1}", "set-pin: {pin: 16, value: 0}"]
+    steps += ['wait-serial: "count 1"', "delay: 50ms", "expect-pin: {pin: 25, value: 1}"]
+    assert exhausts(pawl, pawl.scenario(BUTTON_LED, steps))["schedules"] > 10
+    finding = finds(pawl, pawl.scenario(BUTTON_LED, [*steps, 'wait-serial: "count 2"']))
+    assert (finding["kind"], finding["file"], finding["line"]) == ("assert", "test.yaml", 11)
+
+
+LEVEL = """
+    PAWL_TASK(waiter, { pawl_input pin; })
+    {
+        PAWL_AWAIT(pawl_sleep(pawl_ms(1)));
+        if (!pawl_gpio_read(self->pin)) {
+            PAWL_AWAIT(pawl_gpio_wait_edge(self->pin, PAWL_RISING));
+        }
+        puts("high");
+    }
+    PAWL_END
+    int main(void)
+    {
+        pawl_spawn(waiter, 1, .pin = pawl_gpio_input(3, PAWL_PULL_DOWN));
+        pawl_run();
+    }
+"""
+
+
+def test_a_stimulus_arrives_while_code_runs_and_a_scenario_can_ask_for_that(pawl):
+    steps = ["delay: 1050us", "set-pin: {pin: 3, value: 1}", "wait-serial: high"]
+    firmware = program(pawl, LEVEL)
+    pawl.passes(pawl.scenario(firmware, steps))
+    failure = pawl.fails(pawl.scenario(firmware, steps, head="explore: true"))
+    assert "the next stimulus arrives" in failure["report"]
+    assert "pawl replay test.yaml --token" in failure["report"]
+    pawl.passes(pawl.scenario(firmware, steps, head="explore: {stall: 10us}"))
+    stopped = pawl.scenario(firmware, steps, head="explore: {stall: 10us, schedules: 1}")
+    assert pawl("run", stopped).returncode == 3
+
+
+def test_serial_input_and_output_are_part_of_the_state(pawl):
+    main = "for (int c; (c = getchar()) != '.';) putchar(c);"
+    firmware = duel(pawl, "", "if (NOISY) putchar('!');", main)
+    test = pawl.scenario(
+        firmware, ["write-serial: ab", "delay: 1ms", "write-serial: c.", "wait-serial: abc"]
+    )
+    exhausts(pawl, test, "-DNOISY=0")
+    assert finds(pawl, test, "-DNOISY=1")["line"] == 6
