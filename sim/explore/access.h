@@ -27,7 +27,7 @@ extern pawl_job_range pawl_access_unheard;
 static inline bool pawl_access_is_heard(void)
 {
     const uint64_t step = pawl_machine.course.steps;
-    return pawl_access_observer &&
+    return pawl_access_observer && !pawl_machine.course.is_over &&
            (step < pawl_access_unheard.start || step >= pawl_access_unheard.end);
 }
 

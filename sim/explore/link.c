@@ -20,6 +20,10 @@ static struct {
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these. */
 
+_Noreturn void __real_pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
+                                const pawl_site *earlier);
+_Noreturn void __real_pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us,
+                                    const char *text);
 void __real_pawl_link_tell(const pawl_message *message);
 size_t __real_pawl_link_ask(const pawl_message *question, uint8_t *reply);
 void __real_pawl_console_write(const char *bytes, size_t size);
@@ -72,6 +76,30 @@ void __wrap_pawl_link_tell(const pawl_message *message)
     } else if (is_verdict) {
         end_schedule(message);
     }
+}
+
+/* A post-mortem calls on the core, whose hooks must do nothing more to this schedule. */
+static void begin_verdict(void)
+{
+    course->is_over = course->in_hardware = true;
+    pawl_spin.fuel = pawl_spin.fuel_given = INT32_MAX;
+}
+
+void __wrap_pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
+                      const pawl_site *earlier)
+{
+    if (fault == PAWL_FAULT_CRASH) {
+        pawl_access_forget();
+    }
+    pawl_access_settle();
+    begin_verdict();
+    __real_pawl_fail(fault, message, site, earlier);
+}
+
+void __wrap_pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const char *text)
+{
+    begin_verdict();
+    __real_pawl_conclude(outcome, seen, seen_us, text);
 }
 
 static size_t next_steps(uint8_t *reply)

@@ -35,6 +35,7 @@ typedef struct {
     uintptr_t frame_top; /* The running context's own stack lies below this. */
     bool has_waited;
     bool is_overworked;
+    bool is_over;     /* The verdict is being told. */
     bool in_hardware; /* Modelled hardware or the player runs, and nothing can preempt it. */
 } pawl_course;
 

@@ -59,6 +59,10 @@ static GString *describe_build(const firmware *code, const target *chip)
     for (unsigned i = 0; i < code->files->len; i++) {
         g_string_append_printf(file, "build %u.o: compile", i);
         append_path(file, code->files->pdata[i]);
+        if (chip->call_hooker) {
+            g_string_append(file, " |");
+            append_path(file, chip->call_hooker);
+        }
         g_string_append_c(file, '\n');
     }
     g_string_append(file, "build firmware: link");
