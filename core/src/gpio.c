@@ -137,27 +137,20 @@ pawl_status pawl_gpio_wait_level_start(pawl_waiter *waiter, pawl_input input, bo
     return pawl_park(waiters_for(input.pin, edge), waiter);
 }
 
-static bool wake_first(pawl_queue *queue)
-{
-    const uint32_t state = pawl_critical_enter();
-    pawl_waiter *waiter = pawl_queue_pop(queue);
-    if (waiter) {
-        pawl_wake(waiter);
-    }
-    pawl_critical_exit(state);
-    return waiter != NULL;
-}
-
+/* It masks for one waiter at a time. */
 void pawl_gpio_edges_seen(unsigned pin, unsigned edges)
 {
     if (edges & pins[pin].routed_edges) {
         pawl_irq_pend(pins[pin].routed_line);
     }
+    pawl_port_mask();
     for (unsigned awaited = PAWL_FALLING; awaited <= PAWL_ANY_EDGE; awaited++) {
-        while ((awaited & edges) && wake_first(waiters_for(pin, awaited))) {
+        pawl_queue *queue = waiters_for(pin, awaited);
+        while ((awaited & edges) && queue->first) {
+            pawl_wake(pawl_queue_pop(queue));
+            pawl_admit_interrupts();
         }
     }
-    const uint32_t state = pawl_critical_enter();
     listen(pin, 0);
-    pawl_critical_exit(state);
+    pawl_port_unmask();
 }
