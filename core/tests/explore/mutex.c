@@ -4,7 +4,7 @@
  */
 #include "world.h"
 
-enum { CASES = 7 };
+enum { CASES = 8 };
 enum {
     URGENT_WAITERS,
     URGENT_TIMES_OUT,
@@ -12,7 +12,8 @@ enum {
     WAITER_ABORTED,
     HANDLER_TRIES,
     TWO_HELD,
-    TIMED_HOLDER
+    TIMED_HOLDER,
+    HANDLER_KEEPS
 };
 
 static pawl_mutex bus, other;
@@ -81,8 +82,21 @@ static void handler(void)
     }
 }
 
+static void take_for_good(void)
+{
+    if (pawl_mutex_try_lock(&bus)) {
+        select_chip();
+    }
+}
+
 int main(void)
 {
+    if (CASE == HANDLER_KEEPS) {
+        interrupt_at_any_moment(take_for_good, 1);
+        take_for_good();
+        PAWL_ASSERT(selected);
+        return 0;
+    }
     start_urgent_executor();
     pawl_handle *first = CASE == HOLDER_ABORTED ? &victim : NULL;
     if (first) {

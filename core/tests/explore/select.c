@@ -1,8 +1,16 @@
 /* Exactly one wait of a select takes effect, and no value is lost to a timeout or an abort. */
 #include "world.h"
 
-enum { CASES = 6 };
-enum { BOTH_AT_ONCE, ONE_IS_READY, FUNCTION_TIMES_OUT, SELECT_ABORTED, JOIN, NESTED };
+enum { CASES = 7 };
+enum {
+    BOTH_AT_ONCE,
+    ONE_IS_READY,
+    FUNCTION_TIMES_OUT,
+    SELECT_ABORTED,
+    JOIN,
+    NESTED,
+    FUNCTION_IS_READY
+};
 
 static PAWL_CHANNEL(int, 1) left, right;
 static volatile int sent, received;
@@ -30,12 +38,18 @@ PAWL_ASYNC(receive_both, { pawl_cleanup cleanup; })
 }
 PAWL_END
 
+PAWL_ASYNC(do_nothing, {})
+{
+}
+PAWL_END
+
 #define LEFT pawl_channel_receive(&left, &self->from_left)
 #define RIGHT pawl_channel_receive(&right, &self->from_right)
 
 PAWL_TASK(chooser, {
     PAWL_BRANCHES(2) outer, inner;
     receive_both_frame both;
+    do_nothing_frame nothing;
     int from_left, from_right;
 })
 {
@@ -48,6 +62,9 @@ PAWL_TASK(chooser, {
     } else if (CASE == NESTED) {
         PAWL_AWAIT(pawl_within(&self->outer, pawl_us(5), pawl_select(&self->inner, LEFT, RIGHT)));
         PAWL_ASSERT(self->from_left + self->from_right == !pawl_timed_out(&self->outer));
+    } else if (CASE == FUNCTION_IS_READY) {
+        PAWL_AWAIT(pawl_select(&self->outer, LEFT, pawl_call(do_nothing, &self->nothing)));
+        PAWL_ASSERT(self->from_left == (pawl_winner(&self->outer) == 0));
     } else {
         PAWL_AWAIT(pawl_select(&self->outer, LEFT, RIGHT));
         PAWL_ASSERT(self->from_left == (pawl_winner(&self->outer) == 0));

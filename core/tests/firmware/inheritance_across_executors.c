@@ -2,7 +2,9 @@
 #include "support.h"
 
 static pawl_mutex lock;
+static PAWL_SIGNAL(bool) go;
 
+PAWL_INTERRUPT_EXECUTOR(low);
 PAWL_INTERRUPT_EXECUTOR(middle);
 PAWL_INTERRUPT_EXECUTOR(high);
 
@@ -54,6 +56,22 @@ PAWL_TASK(waiter, {
 }
 PAWL_END
 
+PAWL_TASK(dependent_holder, {})
+{
+    PAWL_AWAIT(pawl_mutex_lock(&lock));
+    PAWL_AWAIT(pawl_signal_wait(&go, NULL));
+    note('u');
+    pawl_mutex_unlock(&lock);
+}
+PAWL_END
+
+PAWL_TASK(releaser, {})
+{
+    PAWL_AWAIT(pawl_sleep(pawl_ms(4)));
+    pawl_signal_set(&go, true);
+}
+PAWL_END
+
 static void contend(holder_fields conduct, uint64_t patience_ms, uint64_t expected_ms)
 {
     const pawl_instant expected = in_ms(expected_ms);
@@ -65,6 +83,7 @@ static void contend(holder_fields conduct, uint64_t patience_ms, uint64_t expect
 
 int main(void)
 {
+    pawl_executor_start(low, 2, 1);
     pawl_executor_start(middle, 0, 2);
     pawl_executor_start(high, 1, 5);
 
@@ -81,4 +100,11 @@ int main(void)
     /* The loan ends with the wait. */
     contend((holder_fields){.work_ms = 10}, 3, 5);
     PAWL_ASSERT(noted("tmul"));
+
+    /* Nobody holds back for an idle interrupt executor, whose holder may be waiting for them. */
+    pawl_spawn_on(low, dependent_holder, 0);
+    pawl_spawn_on(high, waiter, 0, .expected = in_ms(4), .patience_ms = 100);
+    pawl_spawn_on(middle, releaser, 0);
+    pawl_run();
+    PAWL_ASSERT(noted("uh"));
 }
