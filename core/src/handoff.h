@@ -56,11 +56,4 @@ PAWL_INLINE const void *pawl_carried(const pawl_waiter *sender, size_t size)
 
 /* Makes a wait that has taken effect the winner of its select, if it is in one. Only then may it
    open gaps to serve others, before it returns PAWL_DONE. */
-static inline void pawl_wait_decide(pawl_waiter *waiter)
-{
-    if (pawl_is_plain_branch((pawl_task *)waiter)) {
-        waiter->executor = &((pawl_branch *)waiter)->group->stand_in;
-        pawl_wake(waiter);
-        pawl_queue_remove(&waiter->executor->ready, waiter);
-    }
-}
+void pawl_wait_decide(pawl_waiter *waiter);

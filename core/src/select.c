@@ -1,5 +1,6 @@
 /* The parent parks while its branches run. The last to be done with resumes it. */
 #include "cancel.h"
+#include "handoff.h"
 #include "ready.h"
 
 #include <pawl/select.h>
@@ -59,6 +60,15 @@ static void granted(pawl_executor *stand_in)
     winner->waiter.executor = group->parent->waiter.executor;
     decide(group, winner);
     pawl_wake(&winner->waiter);
+}
+
+/* The first test lets link-time optimisation drop this from firmware that has no select. */
+void pawl_wait_decide(pawl_waiter *waiter)
+{
+    pawl_branch *branch = (pawl_branch *)waiter;
+    if (pawl_select_granted && pawl_is_plain_branch(&branch->task)) {
+        decide(branch->group, &branch->task);
+    }
 }
 
 static void cancel_branch(pawl_task *branch)
