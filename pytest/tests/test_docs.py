@@ -6,6 +6,7 @@ of its own page, and those of scenarios/. A C file that defines `main`, and that
 page names, must pass by itself. Other blocks are fragments.
 """
 
+import json
 import re
 import shutil
 
@@ -55,3 +56,17 @@ def test_every_step_is_documented_and_has_an_example(pawl):
     used = "".join((ROOT / name).read_text() for name in files("scenarios/*.yaml"))
     assert [step for step in steps if f"| `{step}:" not in reference] == []
     assert [step for step in steps if f"- {step}:" not in used] == []
+
+
+def test_the_benchmarks_are_the_recorded_ones():
+    recorded = json.loads((ROOT / "tools/workloads/recorded.json").read_text())
+    page = (ROOT / "docs/benchmarks.md").read_text()
+    rows = re.findall(r"^\| `(\S+)` \|(?: [^|\d][^|]* \|)? ([\d,.]+) \|", page, re.M)
+    del recorded["toolchain"]
+    assert {key: float(figure.replace(",", "")) for key, figure in rows} == recorded
+
+
+@pytest.mark.parametrize("page", PAGES)
+def test_every_link_leads_to_a_file(page):
+    links = re.findall(r"\]\((?!https?:)([^)#]+)", (ROOT / page).read_text())
+    assert [link for link in links if not ((ROOT / page).parent / link).exists()] == []
