@@ -285,3 +285,13 @@ def test_serial_input_and_output_are_part_of_the_state(pawl):
     )
     exhausts(pawl, test, "-DNOISY=0")
     assert finds(pawl, test, "-DNOISY=1")["line"] == 6
+
+
+def test_a_pin_that_comes_late_misses_its_deadline(pawl):
+    main = """pawl_output pin = pawl_gpio_output(5, false);
+        pawl_work(pawl_us(flag ? 300 : 100));
+        pawl_gpio_write(pin, true);"""
+    firmware = duel(pawl, FLAG, "flag = 1;", main)
+    exhausts(pawl, pawl.scenario(firmware, ["wait-pin: {pin: 5, value: 1, timeout: 300us}"]))
+    tight = pawl.scenario(firmware, ["wait-pin: {pin: 5, value: 1, timeout: 200us}"])
+    assert finds(pawl, tight)["kind"] == "deadline"

@@ -66,6 +66,8 @@ static void blame_step(result *outcome, const session *run, const char *time)
     outcome->kind = "step";
     outcome->file = g_strdup(run->test->path);
     outcome->line = run->step->line;
+    outcome->is_late = run->verdict.verdict.outcome == PAWL_VERDICT_TIMEOUT &&
+                       run->step->kind >= PAWL_STEP_WAIT_PIN && run->step->kind <= PAWL_STEP_PULSE;
     outcome->message = g_strdup_printf("%s failed at %s%s", run->step->name, time, rounds);
     mismatch_describe(run, &outcome->expected, &outcome->seen);
 }

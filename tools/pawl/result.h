@@ -27,6 +27,7 @@ typedef struct {
     char *message;  /* The cause. */
     char *expected; /* Of a step; else null. */
     char *seen;
+    bool is_late; /* A pin did not change by the time that a step allows. */
     char *report; /* All that is known, on many lines. */
 } result;
 

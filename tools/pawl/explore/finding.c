@@ -6,7 +6,9 @@ finding *finding_of_result(const result *failure)
     const bool asserts = g_strv_contains(WORDS("step", "exit"), failure->kind);
     finding *found = g_new(finding, 1);
     *found = (finding){
-        .kind = asserts ? "assert" : failure->kind,
+        .kind = failure->is_late ? "deadline"
+                : asserts        ? "assert"
+                                 : failure->kind,
         .file = g_strdup(failure->file),
         .line = failure->line,
         .message = g_strdup(failure->message),
