@@ -46,6 +46,7 @@ tool_library = static_library(
   'pawl/locals.c',
   'pawl/mismatch.c',
   'pawl/options.c',
+  'pawl/panel_command.c',
   'pawl/pin_steps.c',
   'pawl/post_mortem.c',
   'pawl/quantity.c',
@@ -77,6 +78,46 @@ tool = declare_dependency(
 )
 
 pawl = executable('pawl', 'pawl/main.c', dependencies: tool, install: true)
+
+# The window is a program of its own, so that no other command pays for loading SDL.
+panel_dependencies = [
+  dependency('sdl2', version: '>= 2.0.22', required: get_option('panel'), disabler: true),
+  dependency('SDL2_ttf', version: '>= 2.0.18', required: get_option('panel'), disabler: true),
+  dependency('fontconfig', required: get_option('panel'), disabler: true),
+  cc.find_library('m'),
+]
+
+panel = executable(
+  'pawl-panel',
+  'pawl/panel/actions.c',
+  'pawl/panel/board.c',
+  'pawl/panel/canvas.c',
+  'pawl/panel/checkpoints.c',
+  'pawl/panel/events.c',
+  'pawl/panel/fonts.c',
+  'pawl/panel/history.c',
+  'pawl/panel/inputs.c',
+  'pawl/panel/layout.c',
+  'pawl/panel/loop.c',
+  'pawl/panel/main.c',
+  'pawl/panel/pace.c',
+  'pawl/panel/probes.c',
+  'pawl/panel/record.c',
+  'pawl/panel/record_head.c',
+  'pawl/panel/rig.c',
+  'pawl/panel/snapshot.c',
+  'pawl/panel/source.c',
+  'pawl/panel/view_bar.c',
+  'pawl/panel/view_board.c',
+  'pawl/panel/view_race.c',
+  'pawl/panel/view_state.c',
+  'pawl/panel/view_timeline.c',
+  'pawl/panel/viewport.c',
+  'pawl/panel/widgets.c',
+  'pawl/panel/yaml_writer.c',
+  dependencies: [tool, panel_dependencies],
+  install: true,
+)
 
 install_data('pawl.gdb', install_dir: data_dir)
 every_target = {

@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-enum { LINK_FD = 3, EXIT_NO_LINK = 2 };
+enum { EXIT_NO_LINK = 2 };
 
 static _Noreturn void lose_link(void)
 {
@@ -16,7 +16,7 @@ static _Noreturn void lose_link(void)
 void pawl_harness_send(const void *bytes, size_t size)
 {
     for (const char *next = bytes; size;) {
-        const ssize_t sent = write(LINK_FD, next, size);
+        const ssize_t sent = write(PAWL_SIM_LINK_FD, next, size);
         if (sent <= 0) {
             lose_link();
         }
@@ -28,7 +28,7 @@ void pawl_harness_send(const void *bytes, size_t size)
 void pawl_harness_receive(void *bytes, size_t size)
 {
     for (char *next = bytes; size;) {
-        const ssize_t received = read(LINK_FD, next, size);
+        const ssize_t received = read(PAWL_SIM_LINK_FD, next, size);
         if (received <= 0) {
             lose_link();
         }

@@ -5,7 +5,13 @@
 #include "../../core/player/player.h"
 #include "../../core/src/timers.h"
 
+#include <sched.h>
+#include <signal.h>
 #include <string.h>
+#include <sys/prctl.h>
+#include <sys/socket.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 static void tell_timers(const pawl_waiter *tree)
 {
@@ -38,6 +44,33 @@ static void tell_memory(uint64_t address, uint64_t size)
     pawl_link_tell(&message);
 }
 
+static int receive_socket(void)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof(int))];
+    struct msghdr letter = {.msg_iov = &(struct iovec){&(char){0}, 1},
+                            .msg_iovlen = 1,
+                            .msg_control = control,
+                            .msg_controllen = sizeof control};
+    int socket = -1;
+    if (recvmsg(PAWL_SIM_LINK_FD, &letter, 0) == 1 && CMSG_FIRSTHDR(&letter)) {
+        memcpy(&socket, CMSG_DATA(CMSG_FIRSTHDR(&letter)), sizeof socket);
+    }
+    return socket;
+}
+
+/* The copy is the client's child, so that it can outlive this process. */
+static void fork_for_client(void)
+{
+    const int socket = receive_socket();
+    if (socket >= 0 && syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0) == 0) {
+        prctl(PR_SET_PDEATHSIG, SIGKILL);
+        dup2(socket, PAWL_SIM_LINK_FD);
+        pawl_sim_watchdog_start();
+        pawl_harness_send(&(pid_t){getpid()}, sizeof(pid_t));
+    }
+    close(socket);
+}
+
 /* Returns whether the run is to go on. */
 static bool obey(const uint8_t *reply, size_t size)
 {
@@ -52,6 +85,8 @@ static bool obey(const uint8_t *reply, size_t size)
             tell_tasks_and_timers();
         } else if (request.kind == PAWL_MESSAGE_PEEK) {
             tell_memory(request.peek.address, request.peek.size);
+        } else if (request.kind == PAWL_MESSAGE_FORK) {
+            fork_for_client();
         } else {
             pawl_watch.leave = request.leave;
             pawl_watch.leave.until_us = pawl_later_us(pawl_watch.start_us, request.leave.until_us);

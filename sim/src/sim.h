@@ -212,6 +212,8 @@ bool pawl_sim_back_register(uintptr_t address);
 
 /* ---- boot.c, console.c, crash.c, watchdog.c ---- */
 
+enum { PAWL_SIM_LINK_FD = 3 };
+
 extern uintptr_t pawl_sim_stack_top;
 
 /* Whether main returned or exit was called, the firmware is over; the steps may not be. */

@@ -9,6 +9,7 @@
 #include "../../core/player/link.h"
 #include "../../core/player/player.h"
 
+#include <pawl/soft_watchdog.h>
 #include <pawl/wait.h>
 
 pawl_sim_watch_state pawl_watch;
@@ -79,8 +80,8 @@ static uint64_t earlier(uint64_t one_us, uint64_t other_us)
 
 bool pawl_sim_watched_advance(uint64_t limit_us)
 {
-    const uint64_t next_us =
-        earlier(earlier(pawl_sim.alarm_us, pawl_watch.player_due_us), limit_us);
+    const uint64_t next_us = earlier(earlier(pawl_sim.alarm_us, pawl_watch.player_due_us),
+                                     earlier(pawl_soft_watchdog_due_us, limit_us));
     if (next_us > pawl_sim.now_us) {
         if (pawl_watch.busy || pawl_sim_activity == PAWL_FIRMWARE_RUNNING) {
             tell_who_is_busy();

@@ -9,6 +9,7 @@
 int command_run(char **arguments);
 int command_explore(char **arguments);
 int command_replay(char **arguments);
+int command_panel(char **arguments);
 int command_flash(char **arguments);
 int command_hook_calls(char **arguments);
 

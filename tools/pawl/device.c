@@ -87,3 +87,17 @@ void device_reply(device *running, const void *bytes, size_t size)
     memcpy(reply + 2, bytes, size);
     launch_send(&running->processes, reply, 2 + size);
 }
+
+device *device_fork(device *paused)
+{
+    pawl_message message = {.kind = PAWL_MESSAGE_FORK};
+    uint8_t reply[PAWL_MESSAGE_MAX];
+    device_reply(paused, reply, pawl_message_encode(&message, reply));
+    g_autoptr(device) copy = g_new0(device, 1);
+    const bool is_forked = launch_fork(&paused->processes, &copy->processes);
+    /* Each asks its question again. */
+    return device_receive(paused, &message, NULL) && is_forked &&
+                   device_receive(copy, &message, NULL)
+               ? g_steal_pointer(&copy)
+               : NULL;
+}

@@ -14,6 +14,9 @@ typedef struct {
 
 device *device_start(const image *built, const launch_options *options, GError **error);
 
+/* A copy of a simulator that waits for the reply to a PAUSED, as both then do; or null. */
+device *device_fork(device *paused);
+
 /* After its verdict a target ends by itself, and may write out a profile as it does. */
 void device_await_end(device *running);
 

@@ -201,6 +201,35 @@ bool launch_start(launch *processes, const image *built, const launch_options *o
                                   : start_on_host(processes, built, options, error);
 }
 
+/* Without a socket to send, the simulator must still stop waiting for one. */
+static void send_socket(const launch *processes, int socket)
+{
+    _Alignas(struct cmsghdr) char control[CMSG_SPACE(sizeof socket)] = {0};
+    struct cmsghdr *header = (struct cmsghdr *)control;
+    *header = (struct cmsghdr){
+        .cmsg_len = CMSG_LEN(sizeof socket), .cmsg_level = SOL_SOCKET, .cmsg_type = SCM_RIGHTS};
+    memcpy(CMSG_DATA(header), &socket, sizeof socket);
+    const struct msghdr letter = {.msg_iov = &(struct iovec){&(char){0}, 1},
+                                  .msg_iovlen = 1,
+                                  .msg_control = control,
+                                  .msg_controllen = socket < 0 ? 0 : sizeof control};
+    sendmsg(processes->to_target, &letter, MSG_NOSIGNAL);
+}
+
+bool launch_fork(const launch *original, launch *copy)
+{
+    *copy = (launch){.descriptors = g_array_new(false, false, sizeof(int))};
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends) != 0) {
+        send_socket(original, -1);
+        return false;
+    }
+    copy->to_target = copy->from_target = keep(copy, ends[0]);
+    send_socket(original, ends[1]);
+    close(ends[1]);
+    return read(ends[0], &copy->target, sizeof copy->target) == sizeof copy->target;
+}
+
 void launch_send(const launch *processes, const void *bytes, size_t size)
 {
     void (*const usual)(int) = signal(SIGPIPE, SIG_IGN);

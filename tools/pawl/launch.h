@@ -24,6 +24,10 @@ typedef struct {
 bool launch_start(launch *processes, const image *built, const launch_options *options,
                   GError **error);
 
+/* Gives the simulator the socket for a FORK that it was asked for. Clear the copy even if this
+   fails. */
+bool launch_fork(const launch *original, launch *copy);
+
 /* What cannot be sent shows as the link's end. */
 void launch_send(const launch *processes, const void *bytes, size_t size);
 

@@ -12,6 +12,7 @@ static const struct {
     {"run", command_run, "Build and run scenarios, or plain C firmware"},
     {"explore", command_explore, "Search the orders of interrupts for a race"},
     {"replay", command_replay, "Repeat what a search has found"},
+    {"panel", command_panel, "Step virtual time in a window"},
     {"flash", command_flash, "Build firmware for a Pico 2, and copy it to the board"},
     {"hook-calls", command_hook_calls, NULL},
 };

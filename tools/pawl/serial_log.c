@@ -18,12 +18,25 @@ bool serial_log_append(serial_log *log, const char *bytes, size_t size, GError *
 
 GString *serial_log_read(const serial_log *log, uint64_t offset, size_t size)
 {
+    size = MIN(size, log->size - MIN(offset, log->size));
     GString *text = g_string_sized_new(size);
     if (log->file && fflush(log->file) == 0) {
         const ssize_t got = pread(fileno(log->file), text->str, size, (off_t)offset);
         g_string_set_size(text, (size_t)MAX(got, 0));
     }
     return text;
+}
+
+bool serial_log_fork(const serial_log *log, serial_log *copy)
+{
+    *copy = (serial_log){.size = log->size};
+    if (!log->file) {
+        return true;
+    }
+    /* Unlike a duplicate descriptor, this has a position of its own. */
+    g_autofree char *path = g_strdup_printf("/proc/self/fd/%d", fileno(log->file));
+    copy->file = fflush(log->file) == 0 ? fopen(path, "r+e") : NULL;
+    return copy->file && fseeko(copy->file, (off_t)log->size, SEEK_SET) == 0;
 }
 
 void serial_log_clear(serial_log *log)

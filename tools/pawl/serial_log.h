@@ -16,4 +16,7 @@ bool serial_log_append(serial_log *log, const char *bytes, size_t size, GError *
 /* Up to `size` bytes from `offset` on. */
 GString *serial_log_read(const serial_log *log, uint64_t offset, size_t size);
 
+/* For a copy of the run. Both write the same bytes to the same places, so they share the file. */
+bool serial_log_fork(const serial_log *log, serial_log *copy);
+
 void serial_log_clear(serial_log *log);

@@ -130,19 +130,37 @@ static void note_loss(conversation *talk, const char *cause)
                                        });
 }
 
-session *session_start(const scenario *test, const image *built, const session_options *options,
-                       GError **error)
+static session *session_new(const scenario *test, const image *built)
 {
-    g_autoptr(session) run = g_new0(session, 1);
+    session *run = g_new0(session, 1);
     run->test = test;
     run->built = built;
     run->post_mortem = g_array_new(false, false, sizeof(pawl_message));
     run->texts = g_string_chunk_new(1024);
-
     run->talk = g_new(conversation, 1);
+    return run;
+}
+
+session *session_start(const scenario *test, const image *built, const session_options *options,
+                       GError **error)
+{
+    g_autoptr(session) run = session_new(test, built);
     device *own = options->running ? NULL : device_start(built, &options->launch, error);
     *run->talk = (conversation){.run = run, .running = own ? own : options->running, .own = own};
     return run->talk->running && greet(run->talk, options, error) ? g_steal_pointer(&run) : NULL;
+}
+
+session *session_fork(const session *paused)
+{
+    g_autoptr(session) copy = session_new(paused->test, paused->built);
+    copy->step = paused->step;
+    copy->cursor = paused->cursor;
+    *copy->talk = *paused->talk;
+    copy->talk->run = copy;
+    copy->talk->running = copy->talk->own = device_fork(paused->talk->running);
+    return copy->talk->running && serial_log_fork(&paused->serial, &copy->serial)
+               ? g_steal_pointer(&copy)
+               : NULL;
 }
 
 bool session_has_message(session *run, int timeout_ms)
@@ -164,6 +182,11 @@ bool session_hear(session *run, pawl_message *message, GError **error)
 void session_reply(session *run, const void *bytes, size_t size)
 {
     device_reply(run->talk->running, bytes, size);
+}
+
+void session_ignore(const session *run G_GNUC_UNUSED, const pawl_message *message G_GNUC_UNUSED,
+                    void *context G_GNUC_UNUSED)
+{
 }
 
 session *session_play(const scenario *test, const image *built, const session_options *options,

@@ -30,6 +30,8 @@ typedef struct {
 /* Hears all but the post-mortem. At a STEP_BEGUN, `run->step` is that step. */
 typedef void session_listener(const session *run, const pawl_message *message, void *context);
 
+session_listener session_ignore;
+
 /* A target that is lost on the way gives a verdict of a crash. An error means bad set-up. */
 session *session_play(const scenario *test, const image *built, const session_options *options,
                       session_listener *listener, void *context, GError **error);
@@ -41,6 +43,9 @@ session *session_start(const scenario *test, const image *built, const session_o
 bool session_has_message(session *run, int timeout_ms);
 bool session_hear(session *run, pawl_message *message, GError **error);
 void session_reply(session *run, const void *bytes, size_t size);
+
+/* A copy of a paused run, which goes on by itself; null if the host has no room for one. */
+session *session_fork(const session *paused);
 
 /* A copy of the message whose texts are in the chunk, each ended by a null byte. */
 pawl_message session_keep(GStringChunk *texts, pawl_message message);

@@ -88,7 +88,8 @@ target *target_load(const char *name, GError **error)
                                     : g_key_file_get_boolean(file, name, "compiler-is-clang", NULL);
     chip->compile_flags = get_list(file, name, is_clang ? "clang-flags" : "gcc-flags");
     if (!is_clang && g_key_file_get_boolean(file, name, "gcc-hook-calls", NULL)) {
-        chip->call_hooker = g_strdup(program);
+        const bool is_panel = g_str_has_suffix(program, "/pawl-panel");
+        chip->call_hooker = is_panel ? g_build_filename(beside, "pawl", NULL) : g_strdup(program);
     }
     chip->link_flags = get_list(file, name, "link-flags");
     chip->include_dirs = get_paths(file, name, "include-dirs", prefix);

@@ -16,7 +16,7 @@ typedef struct {
     char *debugger;
     char **debugger_flags; /* They make the emulator wait for it on the listening socket {fd}. */
     char **debugger_scripts;
-    char *call_hooker; /* This program, if the assembly must pass its hook-calls; else null. */
+    char *call_hooker; /* `pawl`, if the assembly must pass its hook-calls; else null. */
     char **own_dirs;   /* Pawl's sources, which backtraces leave out. */
 } target;
 

@@ -36,6 +36,7 @@ typedef enum {
     /* Requests, which make up the client's reply to PAUSED. Without a RESUME it is asked again. */
     PAWL_MESSAGE_LOOK, /* For a LIVE_TASK of each task, and a TIMER of each timer. */
     PAWL_MESSAGE_PEEK, /* For a MEMORY. */
+    PAWL_MESSAGE_FORK, /* A socket follows the reply. A copy sends its process id there. */
     PAWL_MESSAGE_RESUME,
 
     /* Questions from the player, each answered by one reply. */

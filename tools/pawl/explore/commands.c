@@ -79,27 +79,6 @@ int command_explore(char **arguments)
                                                     : EXIT_BAD_INPUT;
 }
 
-static finding *replay_test(const scenario *test, const token *word, const replay_order *order,
-                            GError **error)
-{
-    if (test->error) {
-        g_propagate_error(error, g_error_copy(test->error));
-        return NULL;
-    }
-    g_autoptr(target) chip = NULL;
-    const explorer *way = explorer_load(word->target, &chip, error);
-    if (!way) {
-        return NULL;
-    }
-    g_auto(workshop) shop = workshop_new(chip);
-    const image *built = workshop_image(&shop, &test->firmware, error);
-    finding *found = built ? way->replay(test, built, word, order, error) : NULL;
-    if (!found) {
-        scenario_blame(test, error);
-    }
-    return found;
-}
-
 static token *read_token(const char *text, GError **error)
 {
     token *word =
@@ -154,7 +133,7 @@ int command_replay(char **arguments)
     screen.recorder = recorder;
     const replay_order order = {debugs, display_message, &screen,
                                 recorder || (shows_timeline && !common.json)};
-    g_autoptr(finding) found = replay_test(test, word, &order, &error);
+    g_autoptr(finding) found = explorer_replay(test, word, &order, &error);
     display_finish(&screen);
     if (!found) {
         return command_refuse(error, common.json);

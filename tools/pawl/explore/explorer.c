@@ -127,3 +127,24 @@ search_order explorer_order(const options *common)
         .shards = 1,
     };
 }
+
+finding *explorer_replay(const scenario *test, const token *word, const replay_order *order,
+                         GError **error)
+{
+    if (test->error) {
+        g_propagate_error(error, g_error_copy(test->error));
+        return NULL;
+    }
+    g_autoptr(target) chip = NULL;
+    const explorer *way = explorer_load(word->target, &chip, error);
+    if (!way) {
+        return NULL;
+    }
+    g_auto(workshop) shop = workshop_new(chip);
+    const image *built = workshop_image(&shop, &test->firmware, error);
+    finding *found = built ? way->replay(test, built, word, order, error) : NULL;
+    if (!found) {
+        scenario_blame(test, error);
+    }
+    return found;
+}

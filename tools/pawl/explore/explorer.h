@@ -52,6 +52,10 @@ const explorer *explorer_load(const char *target_name, target **chip, GError **e
 exploration *explorer_search(const explorer *way, const scenario *test, workshop *shop,
                              search_order order);
 
+/* Builds for the token's target, and replays. */
+finding *explorer_replay(const scenario *test, const token *word, const replay_order *order,
+                         GError **error);
+
 /* The whole search, with no settings given. */
 search_order explorer_order(const options *common);
 

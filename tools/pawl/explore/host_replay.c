@@ -74,12 +74,7 @@ static finding *describe_failure(const host_job *work, const session *run)
     return found;
 }
 
-static void ignore(const session *run G_GNUC_UNUSED, const pawl_message *message G_GNUC_UNUSED,
-                   void *context G_GNUC_UNUSED)
-{
-}
-
-static const replay_order in_silence = {.listener = ignore};
+static const replay_order in_silence = {.listener = session_ignore};
 
 /* Returns null and no error if the schedule does not end in a finding. */
 static finding *replay_job(host_job *work, const replay_order *order, GError **error)

@@ -1,0 +1,72 @@
+#include "board.h"
+
+enum { SHORTEST_PRESS_US = 20 * G_TIME_SPAN_MILLISECOND };
+
+static void fit(board *parts, rig *machine, unsigned pin, bool is_button, bool active_level)
+{
+    const lane *of = lanes_of_pin(&machine->past.sorted, machine->test, pin);
+    parts->pins[pin] = (fitting){history_track(&machine->past, of), is_button, active_level};
+}
+
+void board_update(board *parts, rig *machine)
+{
+    uint64_t masks[PROBE_PULLED_UP + 1] = {0};
+    for (unsigned i = 0; i < machine->state.words->len; i++) {
+        const probe *word = &g_array_index(machine->probes, probe, i);
+        if (word->kind >= PROBE_PIN_CLAIMED) {
+            masks[word->kind] |= g_array_index(machine->state.words, uint64_t, i) << word->detail;
+        }
+    }
+    for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
+        const part *named = scenario_part_on(machine->test, pin);
+        const bool is_output = masks[PROBE_PIN_IS_OUTPUT] >> pin & 1;
+        if (named) {
+            fit(parts, machine, pin, named->is_button, named->active_level);
+        } else if (masks[PROBE_PIN_CLAIMED] >> pin & 1) {
+            /* A button works against its pull. */
+            fit(parts, machine, pin, !is_output, is_output || !(masks[PROBE_PULLED_UP] >> pin & 1));
+        }
+    }
+}
+
+int board_button(const board *parts, unsigned nth)
+{
+    for (int pin = 0; pin < PAWL_PIN_COUNT; pin++) {
+        if (parts->pins[pin].is_button && nth-- == 0) {
+            return pin;
+        }
+    }
+    return -1;
+}
+
+bool board_level(const board *parts, unsigned pin, moment now)
+{
+    const series *edges = &parts->pins[pin].waveform->events;
+    return series_level(edges, series_count_at(edges, now));
+}
+
+bool board_is_active(const board *parts, const rig *machine, unsigned pin)
+{
+    const fitting *on_pin = &parts->pins[pin];
+    if (!on_pin->is_button) {
+        return board_level(parts, pin, machine->now) == on_pin->active_level;
+    }
+    const input *latest = inputs_on_pin(&machine->given, pin, machine->now.time_us);
+    return latest && latest->level == on_pin->active_level;
+}
+
+bool board_press(const board *parts, rig *machine, unsigned pin, GError **error)
+{
+    const input press = {machine->now.time_us, .pin = pin, .level = parts->pins[pin].active_level};
+    return rig_give(machine, press, error);
+}
+
+bool board_release(rig *machine, unsigned pin, GError **error)
+{
+    const input *press = inputs_on_pin(&machine->given, pin, machine->now.time_us);
+    if (!press || press->level == PAWL_LEVEL_FLOATING) {
+        return true;
+    }
+    const uint64_t time_us = MAX(machine->now.time_us, press->time_us + SHORTEST_PRESS_US);
+    return rig_give(machine, (input){time_us, .pin = pin, .level = PAWL_LEVEL_FLOATING}, error);
+}

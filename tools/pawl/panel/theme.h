@@ -1,0 +1,28 @@
+/* The panel's colours and spacing. */
+#pragma once
+
+#define INK_WINDOW 0xFF0D1117
+#define INK_CARD 0xFF161B23
+#define INK_WELL 0xFF10151C
+#define INK_RULE 0xFF232A35
+#define INK_CONTROL 0xFF262E3B
+#define INK_HOVER 0xFF364153
+
+#define INK_TEXT 0xFFE6EBF2
+#define INK_QUIET 0xFF97A3B5
+#define INK_FAINT 0xFF667286
+
+#define INK_BLUE 0xFF5CA8FF
+#define INK_GREEN 0xFF4ADE8B
+#define INK_AMBER 0xFFFFC24B
+#define INK_RED 0xFFFF6B70
+#define INK_VIOLET 0xFFB69CFF
+#define INK_TEAL 0xFF4FD6DE
+#define INK_PINK 0xFFFF8FC7
+
+#define GAP 8.0F
+#define PADDING 12.0F
+#define RADIUS 8.0F
+#define ROW_HEIGHT 22.0F
+#define CODE_HEIGHT 18.0F
+#define CAPTION_HEIGHT 32.0F

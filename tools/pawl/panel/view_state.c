@@ -1,0 +1,164 @@
+/* Tasks, timers, channels, mutexes, and the scenario's steps. */
+#include "../text.h"
+#include "../timeline.h"
+#include "widgets.h"
+
+#include <pawl/waiter.h>
+
+#include <inttypes.h>
+
+static const pen name_pen = {FONT_BOLD, INK_TEXT, ALIGN_LEFT};
+
+static char *name_of(const pawl_message *task)
+{
+    return timeline_task_name(task->text, task->task.instance);
+}
+
+static void draw_task(panel *self, box row, const pawl_message *task)
+{
+    static const struct {
+        const char *word;
+        colour ink;
+    } states[] = {
+        [PAWL_TASK_FINISHED] = {"finished", INK_FAINT}, [PAWL_TASK_READY] = {"ready", INK_AMBER},
+        [PAWL_TASK_RUNNING] = {"running", INK_GREEN},   [PAWL_TASK_WAITING] = {"waits", INK_BLUE},
+        [PAWL_TASK_SLEEPING] = {"sleeps", INK_VIOLET},
+    };
+    const uint64_t state = MIN(task->task.state, G_N_ELEMENTS(states) - 1);
+    if (state == PAWL_TASK_RUNNING) {
+        widget_highlight(self, row, INK_GREEN);
+    }
+    g_autofree char *name = name_of(task);
+    canvas_text(self->paint, cut_left(&row, CLAMP(row.w * 0.17F, 84, 180)), name_pen, name);
+    canvas_printf(self->paint, cut_left(&row, 28), (pen){FONT_CODE, INK_QUIET, ALIGN_CENTRE},
+                  "%" PRIu64, task->task.priority & PAWL_PRIORITY_MAX);
+    widget_chip(self, cut_left(&row, 72), states[state].word, states[state].ink);
+
+    g_autofree char *place =
+        g_strdup_printf("%s:%" PRIu64, widget_file_name(task->file.bytes), task->task.line);
+    const float width = MIN(canvas_measure(self->paint, FONT_SMALL, place), row.w / 2);
+    canvas_text(self->paint, cut_right(&row, width), (pen){FONT_SMALL, INK_QUIET, ALIGN_RIGHT},
+                place);
+    cut_right(&row, GAP);
+    const bool is_parked = state == PAWL_TASK_WAITING || state == PAWL_TASK_SLEEPING;
+    canvas_text(self->paint, row, (pen){FONT_CODE, is_parked ? INK_TEXT : INK_FAINT, ALIGN_LEFT},
+                task->code.bytes);
+}
+
+void view_tasks(panel *self, box area)
+{
+    const GArray *tasks = self->machine->state.tasks;
+    area = widget_card(self, area, "TASKS", "name, priority, state, latest await");
+    if (!tasks->len) {
+        widget_placeholder(self, area, "No task is spawned");
+    }
+    int running = -1;
+    for (unsigned i = 0; i < tasks->len && !self->clock.is_running; i++) {
+        if (g_array_index(tasks, pawl_message, i).task.state == PAWL_TASK_RUNNING) {
+            running = (int)i;
+        }
+    }
+    const rows list = widget_list(self, LIST_TASKS, area, ROW_HEIGHT, tasks->len, running);
+    for (unsigned i = list.first; i < list.end; i++) {
+        draw_task(self, rows_box(list, i), &g_array_index(tasks, pawl_message, i));
+    }
+}
+
+void view_timers(panel *self, box area)
+{
+    const GArray *timers = self->machine->state.timers;
+    g_autofree char *count = timers->len ? g_strdup_printf("%u pending", timers->len) : NULL;
+    area = widget_card(self, area, "TIMERS", count);
+    if (!timers->len) {
+        widget_placeholder(self, area, "None pending");
+    }
+    const rows list = widget_list(self, LIST_TIMERS, area, ROW_HEIGHT, timers->len, -1);
+    for (unsigned i = list.first; i < list.end; i++) {
+        const pawl_message *timer = &g_array_index(timers, pawl_message, i);
+        const uint64_t due_us = timer->task.deadline_us;
+        g_autofree char *name = name_of(timer);
+        g_autofree char *wait = text_duration(due_us - MIN(due_us, self->machine->now.time_us));
+        box row = rows_box(list, i);
+        cut_left(&row, canvas_text(self->paint, row, name_pen, name) + GAP);
+        canvas_printf(self->paint, row, (pen){FONT_CODE, INK_VIOLET, ALIGN_RIGHT}, "%s%s",
+                      due_us == UINT64_MAX ? "" : "in ", due_us == UINT64_MAX ? "never" : wait);
+    }
+}
+
+static void draw_fill(panel *self, box area, uint64_t count, uint64_t capacity)
+{
+    const colour ink = count == capacity && count ? INK_AMBER : INK_TEAL;
+    g_autofree char *fill = g_strdup_printf("%" PRIu64 " of %" PRIu64, count, capacity);
+    canvas_text(self->paint, cut_right(&area, canvas_measure(self->paint, FONT_CODE, fill) + GAP),
+                (pen){FONT_CODE, ink, ALIGN_RIGHT}, fill);
+    box gauge = box_inset(cut_right(&area, 80), 0, (area.h - 6) / 2);
+    canvas_round(self->paint, gauge, 3, INK_CONTROL);
+    if (count && capacity) {
+        gauge.w *= MIN((float)count / (float)capacity, 1);
+        canvas_round(self->paint, gauge, 3, ink);
+    }
+}
+
+static void draw_holder(panel *self, box area, uint64_t address)
+{
+    const pawl_message *task = snapshot_task_at(&self->machine->state, address);
+    g_autofree char *name = task ? name_of(task) : NULL;
+    canvas_printf(self->paint, area, (pen){FONT_CODE, address ? INK_AMBER : INK_FAINT, ALIGN_RIGHT},
+                  "%s%s", task ? "held by " : "",
+                  task      ? name
+                  : address ? "held"
+                            : "free");
+}
+
+unsigned view_objects_count(const panel *self)
+{
+    const rig *machine = self->machine;
+    unsigned count = 0;
+    while (count < machine->state.words->len &&
+           g_array_index(machine->probes, probe, count).kind <= PROBE_MUTEX) {
+        count++;
+    }
+    return count;
+}
+
+void view_objects(panel *self, box area)
+{
+    const rig *machine = self->machine;
+    const unsigned count = view_objects_count(self);
+    area = widget_card(self, area, "CHANNELS AND MUTEXES", NULL);
+    if (!count) {
+        widget_placeholder(self, area, "None in static data");
+    }
+    const rows list = widget_list(self, LIST_OBJECTS, area, ROW_HEIGHT, count, -1);
+    for (unsigned i = list.first; i < list.end; i++) {
+        const probe *object = &g_array_index(machine->probes, probe, i);
+        const uint64_t word = g_array_index(machine->state.words, uint64_t, i);
+        box row = rows_box(list, i);
+        const box name = {row.x, row.y, row.w * 0.6F, row.h};
+        cut_left(&row, canvas_text(self->paint, name, name_pen, object->name) + GAP);
+        if (object->kind == PROBE_CHANNEL) {
+            draw_fill(self, row, word, object->detail);
+        } else {
+            draw_holder(self, row, word);
+        }
+    }
+}
+
+void view_steps(panel *self, box area)
+{
+    const rig *machine = self->machine;
+    const unsigned line = machine->is_taken_over ? 0 : machine->state.step_line;
+    const bool has_failed = machine->is_at_end && line && machine->ending->expected;
+    const bool has_passed = !line && !machine->is_taken_over && machine->state.is_known;
+    g_autofree char *status = machine->is_taken_over ? g_strdup("set aside for your inputs")
+                              : has_passed           ? g_strdup("all steps passed")
+                              : has_failed           ? g_strdup_printf("failed at line %u", line)
+                                                     : g_strdup_printf("at line %u", line);
+    const box inside = widget_card(self, area, "SCENARIO", NULL);
+    box caption = box_inset(cut_top(&area, CAPTION_HEIGHT), PADDING, 0);
+    const colour ink = has_failed ? INK_RED : has_passed ? INK_GREEN : line ? INK_BLUE : INK_QUIET;
+    widget_chip(self,
+                cut_right(&caption, canvas_measure(self->paint, FONT_CAPTION, status) + 2 * GAP),
+                status, ink);
+    widget_source(self, inside, self->test->path, line, ink);
+}

@@ -1,0 +1,26 @@
+/* pawl panel: becomes the window's own program, which lies beside this one. */
+#include "commands.h"
+
+#include <errno.h>
+#include <unistd.h>
+
+int command_panel(char **arguments)
+{
+    g_autoptr(GError) error = NULL;
+    g_autofree char *own = g_file_read_link("/proc/self/exe", &error);
+    if (!own) {
+        return command_refuse(error, false);
+    }
+    g_autofree char *folder = g_path_get_dirname(own);
+    g_autofree char *program = g_build_filename(folder, "pawl-panel", NULL);
+    execv(program, arguments);
+    if (errno == ENOENT) {
+        g_set_error(&error, PAWL_ERROR, 0,
+                    "pawl panel: Pawl was built without it. Install SDL2, SDL2_ttf and fontconfig "
+                    "(Debian: libsdl2-dev libsdl2-ttf-dev libfontconfig-dev), and build again");
+    } else {
+        g_set_error(&error, PAWL_ERROR, 0, "pawl panel: cannot start %s: %s", program,
+                    g_strerror(errno));
+    }
+    return command_refuse(error, false);
+}
