@@ -7,11 +7,13 @@ import pytest
 from exploring import exhausts
 from support import ROOT, files
 
-CASES = [
-    (name, case)
-    for name in files("core/tests/explore/*.c")
-    for case in range(int(re.search(r"CASES = (\d+)", (ROOT / name).read_text())[1]))
-]
+
+def case_count(name):
+    stated = re.search(r"CASES = (\d+)", (ROOT / name).read_text())
+    return int(stated[1]) if stated else 1
+
+
+CASES = [(name, n) for name in files("core/tests/explore/*.c") for n in range(case_count(name))]
 
 
 @pytest.mark.parametrize(("name", "case"), CASES)
