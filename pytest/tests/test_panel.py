@@ -26,6 +26,12 @@ ECHO = r"""
 """
 
 
+@pytest.fixture(scope="module", autouse=True)
+def _is_built(program):
+    if not program.with_name("pawl-panel").exists():
+        pytest.skip("Pawl is built without SDL2")
+
+
 @pytest.fixture(scope="module")
 def display(tmp_path_factory):
     # SDL loads D-Bus and never shuts it down.
@@ -121,6 +127,36 @@ def test_polls_show_inheritance_timers_and_the_holder_of_a_mutex(panel):
     assert frame.shows("bus", "held by logger")
     assert window.key("shift+p").shows("control", "3", "running")
     assert window.key("t").shows("bus", "free")
+
+
+def test_timeouts_are_timers_and_objects_are_found_inside_others(pawl, panel):
+    firmware = pawl.source("""
+        static struct {
+            PAWL_CHANNEL(int, 3) requests;
+            pawl_mutex locks[2];
+        } bus;
+
+        PAWL_TASK(server, { PAWL_BRANCHES(2) race; int request; })
+        {
+            PAWL_AWAIT(pawl_mutex_lock(&bus.locks[1]));
+            PAWL_AWAIT(pawl_select(&self->race, pawl_channel_receive(&bus.requests, &self->request),
+                                   pawl_sleep(pawl_ms(25))));
+            pawl_mutex_unlock(&bus.locks[1]);
+        }
+        PAWL_END
+
+        int main(void)
+        {
+            pawl_spawn(server, 1);
+            pawl_run();
+        }
+    """)
+    window = panel(firmware)
+    frame = window.key("t")
+    assert frame.shows("server", "in 15 ms")
+    assert frame.shows("bus.requests", "0 of 3", "bus.locks[0]", "free")
+    assert frame.shows("bus.locks[1]", "held by server")
+    assert window.key("t", "t").shows("main has returned")
 
 
 def test_channels_fill_while_the_consumer_is_held_up(panel):
@@ -334,6 +370,31 @@ def test_a_long_run_goes_back_and_on_again_with_its_output_and_steps(pawl, panel
     again = [window.key(key) for key in ["shift+t"] * 4 + ["End"]]
     for frame, first in zip(again, [*forwards[-2::-1], forwards[-1]], strict=True):
         assert (frame.events, frame.words) == (first.events, first.words)
+
+
+def test_a_copy_of_the_simulator_fails_as_the_original_does(pawl, panel):
+    firmware = pawl.source("""
+        static void handler(void)
+        {
+            pawl_work(pawl_us(1));
+            if (pawl_now().us == 55000) {
+                abort();
+            }
+        }
+
+        int main(void)
+        {
+            pawl_irq_attach(2, handler, 1);
+            for (pawl_irq_enable(2);; pawl_irq_pend(2)) {
+            }
+        }
+    """)
+    window = panel(firmware)
+    first = step_by(window, "60ms")
+    assert first.shows("irq 2")
+    assert any(word.startswith("crash at 55 ms") for word in first.words)
+    assert window.key("Left").shows("at event 55,000: irq 2")
+    assert window.key("Right").words == first.words
 
 
 def test_nothing_wakes_a_paused_window(panel):

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/socket.h>
-#include <sys/syscall.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 static void tell_timers(const pawl_waiter *tree)
@@ -58,12 +58,31 @@ static int receive_socket(void)
     return socket;
 }
 
-/* The copy is the client's child, so that it can outlive this process. */
+/* Returns true in a copy that the client has adopted, and which can so outlive this process. */
+static bool fork_orphan(void)
+{
+    const pid_t child = fork();
+    if (child > 0) {
+        waitpid(child, NULL, 0);
+    }
+    if (child != 0) {
+        return false;
+    }
+    const pid_t go_between = getpid();
+    if (fork() != 0) {
+        _exit(0);
+    }
+    while (getppid() == go_between) {
+        sched_yield();
+    }
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    return true;
+}
+
 static void fork_for_client(void)
 {
     const int socket = receive_socket();
-    if (socket >= 0 && syscall(SYS_clone, CLONE_PARENT | SIGCHLD, 0, 0, 0, 0) == 0) {
-        prctl(PR_SET_PDEATHSIG, SIGKILL);
+    if (socket >= 0 && fork_orphan()) {
         dup2(socket, PAWL_SIM_LINK_FD);
         pawl_sim_watchdog_start();
         pawl_harness_send(&(pid_t){getpid()}, sizeof(pid_t));

@@ -225,6 +225,7 @@ bool launch_fork(const launch *original, launch *copy)
         return false;
     }
     copy->to_target = copy->from_target = keep(copy, ends[0]);
+    prctl(PR_SET_CHILD_SUBREAPER, true); /* The copy comes as an orphan. */
     send_socket(original, ends[1]);
     close(ends[1]);
     return read(ends[0], &copy->target, sizeof copy->target) == sizeof copy->target;

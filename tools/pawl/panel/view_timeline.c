@@ -50,6 +50,12 @@ static cluster cluster_at(const viewport *view, const series *line, unsigned ind
     }
 }
 
+/* A wide one would glare. */
+static colour ink_of_cluster(cluster marks, colour ink)
+{
+    return marks.right - marks.left > GAP ? faded(ink, 0xA0) : ink;
+}
+
 static unsigned first_in_view(const viewport *view, const series *line)
 {
     return series_find_time(line, 0, (uint64_t)ceil(fmax(view->start_us, 0)));
@@ -87,7 +93,7 @@ static void draw_levels(panel *self, box row, const series *line, bool is_wavefo
         draw_level(self, (box){x, row.y, edges.left - x, row.h}, series_level(line, index),
                    is_waveform, ink);
         canvas_fill(self->paint, (box){edges.left, row.y, edges.right - edges.left + 1, row.h},
-                    is_waveform ? ink : faded(ink, 0x90));
+                    is_waveform ? ink_of_cluster(edges, ink) : faded(ink, 0x90));
         x = edges.right + 1;
         index = edges.end;
     }
@@ -101,7 +107,8 @@ static void draw_ticks(panel *self, box row, const series *line, colour ink)
     for (unsigned index = first_in_view(&self->view, line); is_in_view(&self->view, line, index);) {
         const cluster ticks = cluster_at(&self->view, line, index, width);
         canvas_fill(self->paint,
-                    (box){ticks.left - 1, row.y, ticks.right - ticks.left + width, row.h}, ink);
+                    (box){ticks.left - 1, row.y, ticks.right - ticks.left + width, row.h},
+                    ink_of_cluster(ticks, ink));
         index = ticks.end;
     }
 }
