@@ -20,6 +20,15 @@ void pawl_pin_steps_note(const pawl_event *event)
     pins[event->subject].since_us = event->time_us;
 }
 
+uint64_t pawl_pin_steps_levels(void)
+{
+    uint64_t levels = 0;
+    for (unsigned pin = PAWL_PIN_COUNT; pin--;) {
+        levels = levels << 1 | pins[pin].level;
+    }
+    return levels;
+}
+
 static bool concerns(const pawl_play *play, const pawl_event *event)
 {
     return event->subject == play->message.step.pin;

@@ -32,6 +32,13 @@ static bool look_at_delay(pawl_play *unused __attribute__((unused)))
     return true;
 }
 
+static bool tell_state(pawl_play *unused __attribute__((unused)))
+{
+    pawl_tell_tasks(PAWL_MESSAGE_LIVE_TASK);
+    pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_LEVELS, .word = pawl_pin_steps_levels()});
+    return true;
+}
+
 static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_END] = &(const pawl_step_rules){.look = look_at_end},
     [PAWL_STEP_DELAY] = &(const pawl_step_rules){.begin = begin_delay, .look = look_at_delay},
@@ -45,6 +52,7 @@ static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_WRITE_SERIAL] = &pawl_write_serial_rules,
     [PAWL_STEP_WAIT_SERIAL] = &pawl_wait_serial_rules,
     [PAWL_STEP_ORDER] = &pawl_order_rules,
+    [PAWL_STEP_LOOK] = &(const pawl_step_rules){.look = tell_state},
 };
 
 uint64_t pawl_client_time(uint64_t time_us)

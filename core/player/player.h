@@ -43,6 +43,7 @@ uint64_t pawl_client_time(uint64_t time_us);
 
 void pawl_pin_steps_start(uint64_t start_us);
 void pawl_pin_steps_note(const pawl_event *event);
+uint64_t pawl_pin_steps_levels(void);
 
 /* Consumes the serial output up to the end of the first match, if there is one. */
 bool pawl_console_find(pawl_text pattern);

@@ -7,6 +7,8 @@
 
 /* Each takes its own name and what follows it, and returns the exit status. */
 int command_run(char **arguments);
+int command_drive(char **arguments);
+int command_list(char **arguments);
 int command_explore(char **arguments);
 int command_replay(char **arguments);
 int command_panel(char **arguments);

@@ -12,7 +12,10 @@ static void fail_at_line(document *doc, size_t line, const char *cause)
 {
     if (!doc->error) {
         g_autofree char *printable = text_printable(cause, strlen(cause), false);
-        g_set_error(&doc->error, PAWL_ERROR, 0, "%s:%zu: %s", doc->path, line, printable);
+        g_set_error_literal(&doc->error, PAWL_ERROR, 0, printable);
+        if (doc->path) {
+            g_prefix_error(&doc->error, "%s:%zu: ", doc->path, line);
+        }
     }
 }
 
@@ -87,6 +90,19 @@ static void check_shape(document *doc, const char *bytes, size_t size)
     }
 }
 
+static node *load(document *doc, const char *bytes, size_t size)
+{
+    check_shape(doc, bytes, size);
+
+    g_auto(yaml_parser_t) parser;
+    yaml_parser_initialize(&parser);
+    yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
+    if (!doc->error && !yaml_parser_load(&parser, &doc->yaml)) {
+        fail_to_parse(doc, &parser, bytes);
+    }
+    return doc->error ? NULL : yaml_document_get_root_node(&doc->yaml);
+}
+
 node *document_open(document *doc, const char *path)
 {
     *doc = (document){.path = path};
@@ -100,15 +116,13 @@ node *document_open(document *doc, const char *path)
     if (!g_file_get_contents(path, &bytes, &size, &doc->error)) {
         return NULL;
     }
-    check_shape(doc, bytes, size);
+    return load(doc, bytes, size);
+}
 
-    g_auto(yaml_parser_t) parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
-    if (!doc->error && !yaml_parser_load(&parser, &doc->yaml)) {
-        fail_to_parse(doc, &parser, bytes);
-    }
-    return doc->error ? NULL : yaml_document_get_root_node(&doc->yaml);
+node *document_open_text(document *doc, const char *text)
+{
+    *doc = (document){0};
+    return load(doc, text, strlen(text));
 }
 
 void document_close(document *doc)

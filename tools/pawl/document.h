@@ -21,6 +21,7 @@ typedef const yaml_node_t node;
 
 /* Returns the root. Close the document even if that is null. */
 node *document_open(document *doc, const char *path);
+node *document_open_text(document *doc, const char *text); /* Its errors name no place. */
 void document_close(document *doc);
 
 void document_fail(document *doc, node *at, const char *format, ...) G_GNUC_PRINTF(3, 4);

@@ -13,6 +13,8 @@ static const struct {
     {"explore", command_explore, "Search the orders of interrupts for a race"},
     {"replay", command_replay, "Repeat what a search has found"},
     {"panel", command_panel, "Step virtual time in a window"},
+    {"list", command_list, "Check scenarios and name them, without running any"},
+    {"drive", command_drive, "Play steps from standard input, for another program"},
     {"flash", command_flash, "Build firmware for a Pico 2, and copy it to the board"},
     {"hook-calls", command_hook_calls, NULL},
 };

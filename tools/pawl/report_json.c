@@ -34,7 +34,7 @@ static json_t *measures_in(const result *outcome)
     return list;
 }
 
-static json_t *test_of(const result *outcome)
+json_t *report_json_test(const result *outcome)
 {
     return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o*, s:o*}", "name",
                      report_json_text(outcome->test->name, -1), "file",
@@ -59,7 +59,7 @@ void report_json(const summary *all, FILE *file)
     result_status worst = RESULT_PASSED;
     for (unsigned i = 0; i < all->results->len; i++) {
         const result *outcome = all->results->pdata[i];
-        json_array_append_new(tests, test_of(outcome));
+        json_array_append_new(tests, report_json_test(outcome));
         worst = MAX(worst, outcome->status);
     }
     report_json_write(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o}", "result", status_names[worst],

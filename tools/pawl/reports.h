@@ -14,6 +14,9 @@ typedef struct {
 void report_json(const summary *all, FILE *file);
 void report_junit(const summary *all, FILE *file);
 
+/* One of a report's `tests`. */
+json_t *report_json_test(const result *outcome);
+
 /* For an error that came before any test. */
 void report_json_error(const GError *error, FILE *file);
 

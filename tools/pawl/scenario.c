@@ -188,9 +188,10 @@ static void read_part(scenario *test, document *doc, node *name, node *fields)
     g_array_append_val(test->parts, entry);
 }
 
-scenario *scenario_read(const char *path)
+static scenario *read_scenario(const char *path, bool is_open)
 {
     scenario *test = scenario_new(path);
+    test->is_open = is_open;
     document doc;
     node *root = document_open(&doc, path);
     document_keys(&doc, root,
@@ -217,11 +218,21 @@ scenario *scenario_read(const char *path)
     bounds_read(test, &doc, document_optional(&doc, root, "limits"));
     test->asks_to_explore =
         settings_read(&test->explore, &doc, document_optional(&doc, root, "explore"));
-    if (!test->asks_to_explore || document_optional(&doc, root, "steps")) {
+    if (!(test->asks_to_explore || is_open) || document_optional(&doc, root, "steps")) {
         steps_read(test, &doc, document_required(&doc, root, "steps"));
     }
 
     test->error = g_steal_pointer(&doc.error);
     document_close(&doc);
     return test;
+}
+
+scenario *scenario_read(const char *path)
+{
+    return read_scenario(path, false);
+}
+
+scenario *scenario_read_open(const char *path)
+{
+    return read_scenario(path, true);
 }

@@ -28,6 +28,7 @@ typedef struct {
     uint64_t start_us;
     GArray *limits;
     GArray *script; /* Empty for plain firmware. */
+    bool is_open;   /* More steps may come while it runs. */
     bool asks_to_explore;
     settings explore;
     GStringChunk *texts;
@@ -37,6 +38,7 @@ typedef struct {
 /* None returns null: bad input is in the scenario's `error`. */
 scenario *scenario_new(const char *path);
 scenario *scenario_read(const char *path);
+scenario *scenario_read_open(const char *path); /* It needs no `steps`. */
 scenario *scenario_of_firmware(const GPtrArray *paths);
 
 void scenario_free(scenario *test);

@@ -23,7 +23,7 @@ const script_entry *script_next(const GArray *script, script_cursor *cursor)
     return NULL;
 }
 
-size_t script_encode(const GArray *script, script_cursor *cursor, uint8_t reply[PAWL_REPLY_MAX])
+static size_t encode(const GArray *script, script_cursor *cursor, bool ends, uint8_t *reply)
 {
     /* A step has one text at most. */
     enum { STEP_MAX = PAWL_MESSAGE_MAX - (PAWL_MESSAGE_TEXTS - 1) * PAWL_TEXT_MAX };
@@ -31,11 +31,23 @@ size_t script_encode(const GArray *script, script_cursor *cursor, uint8_t reply[
     while (size + STEP_MAX <= PAWL_REPLY_MAX) {
         const script_entry *entry = script_next(script, cursor);
         if (!entry) {
-            return size + pawl_message_encode(&(pawl_message){.kind = PAWL_STEP_END}, reply + size);
+            const pawl_message end = {.kind = PAWL_STEP_END};
+            return ends ? size + pawl_message_encode(&end, reply + size) : size;
         }
         pawl_message message = {.kind = entry->kind, .text = entry->text};
         message.step = entry->step;
         size += pawl_message_encode(&message, reply + size);
     }
     return size;
+}
+
+size_t script_encode(const GArray *script, script_cursor *cursor, uint8_t reply[PAWL_REPLY_MAX])
+{
+    return encode(script, cursor, true, reply);
+}
+
+size_t script_encode_open(const GArray *script, script_cursor *cursor,
+                          uint8_t reply[PAWL_REPLY_MAX])
+{
+    return encode(script, cursor, false, reply);
 }

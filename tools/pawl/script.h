@@ -34,3 +34,7 @@ const script_entry *script_next(const GArray *script, script_cursor *cursor);
 
 /* Fills a reply with as many steps as fit, the last of all being END. Returns its size. */
 size_t script_encode(const GArray *script, script_cursor *cursor, uint8_t reply[PAWL_REPLY_MAX]);
+
+/* The same without END, for a script that may grow. Returns 0 if there is no step left. */
+size_t script_encode_open(const GArray *script, script_cursor *cursor,
+                          uint8_t reply[PAWL_REPLY_MAX]);

@@ -43,13 +43,19 @@ static void follow_to(conversation *talk, uint64_t index)
     }
 }
 
-static void send_steps(conversation *talk)
+void session_send_steps(session *run)
 {
-    talk->run->cursor = talk->unsent;
+    conversation *talk = run->talk;
+    run->cursor = talk->unsent;
     talk->followed = 0;
     uint8_t reply[PAWL_REPLY_MAX];
-    device_reply(talk->running, reply,
-                 script_encode(talk->run->test->script, &talk->unsent, reply));
+    const size_t size = run->test->is_open
+                            ? script_encode_open(run->test->script, &talk->unsent, reply)
+                            : script_encode(run->test->script, &talk->unsent, reply);
+    run->awaits_steps = size == 0;
+    if (size) {
+        device_reply(talk->running, reply, size);
+    }
 }
 
 static bool greet(conversation *talk, const session_options *options, GError **error)
@@ -67,7 +73,7 @@ static bool greet(conversation *talk, const session_options *options, GError **e
     const pawl_message setup = {
         .kind = PAWL_MESSAGE_SETUP,
         .text = options->schedule,
-        .setup = {.has_steps = test->script->len > 0,
+        .setup = {.has_steps = test->script->len > 0 || test->is_open,
                   .stream_events = options->stream_events,
                   .seed = options->seed,
                   .start_us = test->start_us,
@@ -83,7 +89,7 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
     session *run = talk->run;
     switch (message->kind) {
     case PAWL_MESSAGE_WANT_STEPS:
-        send_steps(talk);
+        session_send_steps(run);
         talk->time_us = message->time_us;
         return true;
     case PAWL_MESSAGE_PROGRESS:
@@ -189,6 +195,14 @@ void session_ignore(const session *run G_GNUC_UNUSED, const pawl_message *messag
 {
 }
 
+void session_end(session *run)
+{
+    if (run->talk->own) {
+        device_await_end(run->talk->own);
+    }
+    g_clear_pointer(&run->talk, hang_up);
+}
+
 session *session_play(const scenario *test, const image *built, const session_options *options,
                       session_listener *listener, void *context, GError **error)
 {
@@ -205,9 +219,6 @@ session *session_play(const scenario *test, const image *built, const session_op
             listener(run, &message, context);
         }
     }
-    if (run->talk->own) {
-        device_await_end(run->talk->own);
-    }
-    g_clear_pointer(&run->talk, hang_up);
+    session_end(run);
     return g_steal_pointer(&run);
 }

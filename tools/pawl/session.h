@@ -21,6 +21,7 @@ typedef struct {
     pawl_message verdict;
     const script_entry *step; /* In hand at the end; null if there was none left. */
     script_cursor cursor;     /* Just behind that step. */
+    bool awaits_steps;        /* An open scenario has run out of them. */
     GArray *post_mortem;      /* Of pawl_message. */
     serial_log serial;
     GStringChunk *texts;
@@ -46,6 +47,12 @@ void session_reply(session *run, const void *bytes, size_t size);
 
 /* A copy of a paused run, which goes on by itself; null if the host has no room for one. */
 session *session_fork(const session *paused);
+
+/* Lets a run that awaits steps go on, once its scenario has more or is no longer open. */
+void session_send_steps(session *run);
+
+/* After the verdict: lets the target end by itself, as it may have a profile to write. */
+void session_end(session *run);
 
 /* A copy of the message whose texts are in the chunk, each ended by a null byte. */
 pawl_message session_keep(GStringChunk *texts, pawl_message message);

@@ -29,6 +29,7 @@ typedef enum {
     PAWL_STEP_WRITE_SERIAL, /* text, duration: how long to wait for room */
     PAWL_STEP_WAIT_SERIAL,  /* text, duration: the timeout */
     PAWL_STEP_ORDER,        /* text: task names, each ended by a null byte; duration: the timeout */
+    PAWL_STEP_LOOK,         /* Tells a LIVE_TASK of each task, and then LEVELS. */
     PAWL_STEP_KINDS,
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
@@ -54,6 +55,7 @@ typedef enum {
     PAWL_MESSAGE_LIVE_TASK,
     PAWL_MESSAGE_TIMER, /* As a TASK, with its owner's name and its deadline alone. */
     PAWL_MESSAGE_MEMORY,
+    PAWL_MESSAGE_LEVELS, /* Its word has a bit for each pin. */
 
     /* The post-mortem of a failure, and then the end of every run. */
     PAWL_MESSAGE_RECENT_EVENT,
