@@ -1,3 +1,22 @@
+# pytest finds a plugin by its metadata, so that is installed as pip would install it.
+python = import('python').find_installation(required: false)
+if python.found()
+  install_subdir(
+    'pytest_pawl',
+    exclude_directories: '__pycache__',
+    install_dir: python.get_install_dir(),
+  )
+  install_data(
+    configure_file(
+      input: 'metadata/METADATA.in',
+      output: 'METADATA',
+      configuration: {'version': meson.project_version()},
+    ),
+    'metadata/entry_points.txt',
+    install_dir: python.get_install_dir() / 'pytest_pawl-@0@.dist-info'.format(meson.project_version()),
+  )
+endif
+
 # Debian's pytest sees Debian's plugins, which one from a virtual environment on PATH does not.
 pytest = find_program('/usr/bin/pytest', 'pytest', required: get_option('tests'), disabler: true)
 

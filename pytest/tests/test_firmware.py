@@ -1,4 +1,4 @@
-"""The core's firmware tests and the example scenarios, on every target."""
+"""The core's firmware tests on every target. The plugin runs the scenarios there."""
 
 import pytest
 
@@ -9,7 +9,7 @@ SCENARIOS = files("core/tests/scenarios/*.yaml", "scenarios/*.yaml")
 SEEDED = [name for name in PROGRAMS if "pawl_test_" in (ROOT / name).read_text()]
 
 
-@pytest.mark.parametrize("name", PROGRAMS + SCENARIOS)
+@pytest.mark.parametrize("name", PROGRAMS)
 def test_passes_without_a_warning(pawl, target, name):
     run = pawl("run", "--target", target, ROOT / name)
     assert run.returncode == 0, run.stdout + run.stderr

@@ -1,0 +1,56 @@
+"""Runs `pawl`, and reads its JSON."""
+
+import json
+import subprocess
+import warnings
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from pytest_pawl.errors import BadInput
+from pytest_pawl.settings import Settings
+
+__tracebackhide__ = True
+
+Words = Sequence[str | Path]
+
+PASSES = ("passed", "exhausted", "sampled")
+VERDICT_STATUSES = (0, 1, 3)
+
+
+def run(settings: Settings, words: Words) -> "subprocess.CompletedProcess[str]":
+    return subprocess.run(
+        [settings.program(), *words],
+        cwd=settings.folder,
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        check=False,
+    )
+
+
+def report(settings: Settings, words: Words) -> Any:
+    """The command's JSON, unless it met bad input or died."""
+    ended = run(settings, [*words, "--json"])
+    try:
+        answer = json.loads(ended.stdout)
+    except ValueError:
+        raise refusal(ended.returncode, ended.stderr) from None
+    # A verdict is believed only if the exit status bears it out.
+    passes = answer.get("result", "passed") in PASSES
+    if ended.returncode not in VERDICT_STATUSES or passes != (ended.returncode == 0):
+        raise refusal(ended.returncode, ended.stderr)
+    pass_on_warnings(ended.stderr)
+    return answer
+
+
+def refusal(status: int, stderr: str) -> BadInput:
+    if status == 2 and stderr.strip():
+        return BadInput(stderr.rstrip())
+    return BadInput(f"pawl ended with status {status} and no verdict\n{stderr}".rstrip())
+
+
+def pass_on_warnings(stderr: str) -> None:
+    if "warning: " in stderr:
+        warnings.warn(f"the firmware builds with warnings\n{stderr.rstrip()}", stacklevel=1)
