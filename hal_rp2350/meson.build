@@ -62,7 +62,13 @@ rp2350_kinds = {
     player_sources,
     cortex_m_harness_sources,
     frame_source,
-    files('harness/console.c', 'harness/link.c', 'harness/pins.c', 'harness/start.c'),
+    files(
+      'harness/clock.c',
+      'harness/console.c',
+      'harness/link.c',
+      'harness/pins.c',
+      'harness/start.c',
+    ),
   ],
 }
 pico2_libraries = {}

@@ -240,14 +240,23 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
 
 PAWL_FRAMED_VECTOR(pawl_device_harness_vector, look_at_busy_firmware)
 
-__attribute__((used)) static void report_masked_hang(const pawl_exception_frame *frame)
+/* The NMI is a masked hang, unless it is how the board's search lands. */
+__attribute__((used)) static void look_despite_mask(const pawl_exception_frame *frame)
 {
-    pawl_device_pause();
+    const uint32_t state = pawl_device_pause();
+    const pawl_landing_board *board = pawl_landing_on_board;
     pawl_interrupted = frame;
-    pawl_fail(PAWL_FAULT_LIVELOCK, "an endless loop with interrupts masked", NULL, NULL);
+    if (!(board && board->take_nmi && board->take_nmi())) {
+        pawl_fail(PAWL_FAULT_LIVELOCK, "an endless loop with interrupts masked", NULL, NULL);
+    }
+    if (pawl_landing_look(frame)) {
+        fire();
+    }
+    pawl_interrupted = NULL;
+    pawl_device_resume(state);
 }
 
-PAWL_FRAMED_VECTOR(pawl_device_hang_vector, report_masked_hang)
+PAWL_FRAMED_VECTOR(pawl_device_nmi_vector, look_despite_mask)
 
 /* When the player may run, if the firmware stays idle until `limit_us`. */
 static uint64_t settled_us(uint64_t limit_us)

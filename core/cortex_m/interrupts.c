@@ -73,7 +73,7 @@ bool pawl_harness_line_pending(unsigned line)
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     (pawl_vector)pawl_stack_top,
     pawl_reset,
-    pawl_device_hang_vector,
+    pawl_device_nmi_vector,
     [3 ... IRQ(-1)] = pawl_fault_vector,
     [IRQ(0)... IRQ(PAWL_BOARD_HARNESS_IRQ - 1)] = enter_interrupt,
     [IRQ(PAWL_BOARD_HARNESS_IRQ)] = pawl_device_harness_vector,

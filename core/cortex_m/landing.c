@@ -210,6 +210,9 @@ static void tell_what_is_left(void)
         const uint32_t step = pawl_landing_on_board->ticks_per_us / PAWL_BOARD_INSTRUCTIONS_PER_US;
         tell(PAWL_LANDING_MAY_LAND, run.window_from, run.window_to, step);
     }
+    if (pawl_landing_on_board->take_nmi) {
+        tell(PAWL_LANDING_MAY_LAND_MASKED, 0, 0, 0);
+    }
     if (run.lost_patience) {
         tell(PAWL_LANDING_LOST_PATIENCE, 0, 0, 0);
     }

@@ -60,6 +60,7 @@ SECTIONS
         *libpawl-*.a:*harness.*(.bss*) *libpawl-*.a:*landing.*(.bss*) *libpawl-*.a:*clock.*(.bss*)
         *libpawl-*.a:*player.*(.bss*) *libpawl-*.a:*link.*(.bss*) *libpawl-*.a:*_steps.*(.bss*)
         *libpawl-*.a:*console.*(.bss.output) *libpawl-*.a:*faults.*(.bss*) *(.bss.pawl_trace)
+        *libpawl-*.a:*usb_*(.bss*)
         . = ALIGN(4);
         pawl_harness_bss_end = .;
         *(SORT_BY_ALIGNMENT(.bss*) COMMON)

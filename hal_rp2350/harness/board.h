@@ -3,6 +3,7 @@
 
 #include "hooks.h"
 
+void pawl_board_clock_start(void);
 void pawl_board_console_start(void);
 
 /* Waits until a host connects, over USB or UART0. */

@@ -3,12 +3,13 @@
 
 #include "../src/chip.h"
 
-#include <pawl_board.h>
+#include <pawl_landing.h>
 
 /* UART0 is kept for the link. */
 enum { CONSOLE_UART = 1 };
 
 #define pawl_hook_input_polled pawl_harness_input_polled
+#define pawl_hook_alarm_moved pawl_landing_note_alarm
 
 /* These enclose every change to a pin. */
 uint32_t pawl_hook_before_pin(unsigned pin);

@@ -1,9 +1,15 @@
 #include "relay.h"
 
+#include <pawl/schedule.h>
+
 #include <stdio.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
 
 /* Where `pawl` puts the link of an emulator. */
 enum { FROM_CLIENT = 3, TO_CLIENT = 4 };
+
+static const pawl_message hello = {.kind = PAWL_MESSAGE_HELLO, .version = PAWL_PROTOCOL_VERSION};
 
 static struct {
     const GByteArray *flash;
@@ -11,9 +17,12 @@ static struct {
     pawl_frame_reader reader;
     uint8_t frames_sent;
     bool is_accepted, is_greeted;
+    bool is_copy;
     uint64_t time_us; /* The latest that the board has told. */
     const char *overruling_reason;
 } relay;
+
+void (*relay_before_copy)(void);
 
 void relay_start(const GByteArray *flash, GByteArray *to_board)
 {
@@ -70,6 +79,9 @@ static _Noreturn void conclude(pawl_message verdict)
         verdict.text = text_of(relay.overruling_reason);
     }
     tell(&verdict);
+    if (relay.is_copy) {
+        _exit(EXIT_SUCCESS);
+    }
     exit(EXIT_SUCCESS);
 }
 
@@ -79,7 +91,7 @@ static _Noreturn void conclude_for_board(pawl_verdict outcome, pawl_fault fault,
     char reason[PAWL_TEXT_MAX];
     g_vsnprintf(reason, sizeof reason, format, arguments);
     if (!relay.is_greeted) {
-        tell(&(pawl_message){.kind = PAWL_MESSAGE_HELLO, .version = PAWL_PROTOCOL_VERSION});
+        tell(&hello);
     }
     conclude((pawl_message){.kind = PAWL_MESSAGE_VERDICT,
                             .verdict = {.time_us = relay.time_us,
@@ -113,13 +125,58 @@ void relay_send(pawl_frame_kind kind, GByteArray *to_board)
     pawl_frame_write(kind, 0, NULL, 0, append, to_board);
 }
 
-static void pass_reply_on(void)
+typedef struct __attribute__((packed)) {
+    uint16_t size;
+    uint8_t bytes[UINT16_MAX];
+} client_reply;
+
+static void read_reply(client_reply *reply)
 {
-    uint8_t reply[2 + UINT16_MAX];
-    transfer(FROM_CLIENT, reply, 2);
-    const size_t size = reply[0] | (size_t)reply[1] << 8;
-    transfer(FROM_CLIENT, reply + 2, size);
-    pawl_frame_write(PAWL_FRAME_DATA, relay.frames_sent++, reply, 2 + size, append, relay.to_board);
+    transfer(FROM_CLIENT, (uint8_t *)reply, sizeof reply->size);
+    transfer(FROM_CLIENT, reply->bytes, reply->size);
+}
+
+static bool asks_to_restart(const client_reply *reply)
+{
+    pawl_message setup;
+    pawl_schedule plan = {0};
+    if (pawl_message_decode(&setup, reply->bytes, reply->size) > 0 && setup.text.length) {
+        memcpy(&plan, setup.text.bytes, MIN(setup.text.length, sizeof plan));
+    }
+    return plan.restarts;
+}
+
+/* A search wants the model afresh for each schedule. Booting takes far longer than a schedule does,
+   so each runs in a copy of this process, in which this returns. */
+static void copy_for_each_schedule(client_reply *setup)
+{
+    for (; asks_to_restart(setup); read_reply(setup)) {
+        if (relay_before_copy) {
+            relay_before_copy();
+        }
+        const pid_t copy = fork();
+        if (copy == 0) {
+            prctl(PR_SET_PDEATHSIG, SIGKILL);
+            relay.is_copy = true;
+            return;
+        }
+        int status;
+        if (copy < 0 || waitpid(copy, &status, 0) < 0 || status != 0) {
+            exit(EXIT_FAILURE);
+        }
+        tell(&hello);
+    }
+}
+
+static void pass_reply_on(pawl_message_kind question)
+{
+    static client_reply reply;
+    read_reply(&reply);
+    if (question == PAWL_MESSAGE_HELLO) {
+        copy_for_each_schedule(&reply);
+    }
+    pawl_frame_write(PAWL_FRAME_DATA, relay.frames_sent++, &reply, sizeof reply.size + reply.size,
+                     append, relay.to_board);
 }
 
 static void pass_message_on(const pawl_message *message)
@@ -133,7 +190,7 @@ static void pass_message_on(const pawl_message *message)
         relay.time_us = message->time_us;
     }
     if (message->kind >= PAWL_MESSAGE_HELLO && message->kind < PAWL_MESSAGE_SERIAL) {
-        pass_reply_on();
+        pass_reply_on(message->kind);
     }
 }
 

@@ -10,9 +10,9 @@ uint8_t ram[RAM_SIZE] __attribute__((aligned(4096)));
 
 /* The busiest come first. */
 static block *const blocks[] = {
-    &timer,   &usb,      &uarts[1], &system_control, &sio,          &io_bank,
-    &pads,    &uarts[0], &dma,      &ticks,          &crystal,      &pll_sys,
-    &pll_usb, &clocks,   &resets,   &watchdog,       &power_states, &nmi_masks,
+    &timers[0], &timers[1], &usb,      &uarts[1],     &system_control, &sio,     &io_bank,
+    &pads,      &uarts[0],  &dma,      &ticks,        &crystal,        &pll_sys, &pll_usb,
+    &clocks,    &resets,    &watchdog, &power_states, &nmi_masks,
 };
 
 uint8_t *bus_memory(uint32_t address, uint32_t size, bool writes)

@@ -219,6 +219,7 @@ static void open_engine(void)
                 RAM_START + RAM_SIZE);
     uc_hook_add(engine, &hook, UC_HOOK_INTR, on_exception, NULL, 1, 0);
     uc_hook_add(engine, &hook, UC_HOOK_MEM_INVALID, on_bad_access, NULL, 1, 0);
+    translations_watch();
 }
 
 /* The state in which the boot ROM hands over. RAM holds no zeros to rely on. */

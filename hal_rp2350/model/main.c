@@ -102,6 +102,7 @@ static void connect_relay(const GByteArray *flash)
 {
     static event deadline = {.fire = check_answer};
     relay_start(flash, cable_outbox);
+    relay_before_copy = translations_catch_up;
     relay_send(PAWL_FRAME_CONNECT, cable_outbox);
     event_schedule(&deadline, PATIENCE_MS * PS_PER_MS);
 }

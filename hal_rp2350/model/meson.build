@@ -14,6 +14,7 @@ pico2_model = executable(
   'rom.c',
   'time.c',
   'timer.c',
+  'translations.c',
   'uart.c',
   'usb_controller.c',
   'usb_host.c',

@@ -81,7 +81,7 @@ struct block {
 
 #define REG(self, offset) ((self)->values[(offset) / 4])
 
-extern block resets, crystal, pll_sys, pll_usb, clocks, ticks, timer, watchdog, power_states,
+extern block resets, crystal, pll_sys, pll_usb, clocks, ticks, timers[2], watchdog, power_states,
     io_bank, pads, sio, uarts[2], dma, usb, system_control, nmi_masks;
 
 enum { RAM_START = 0x20000000, RAM_SIZE = 520 << 10 };
@@ -107,6 +107,7 @@ enum {
     RESET_PLL_SYS = 1 << 14,
     RESET_PLL_USB = 1 << 15,
     RESET_TIMER0 = 1 << 23,
+    RESET_TIMER1 = 1 << 24,
     RESET_UART0 = 1 << 26,
     RESET_UART1 = 1 << 27,
     RESET_USB = 1 << 28,
@@ -145,6 +146,11 @@ void cpu_request_chip_reset(void);
 
 /* Waits for gdb on a socket that listens. The core then stops before its first instruction. */
 void gdb_attach(int listener);
+
+/* ---- translations.c ---- */
+
+void translations_watch(void);
+void translations_catch_up(void);
 
 /* ---- pins.c, uart.c, dma.c ---- */
 

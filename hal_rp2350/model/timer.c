@@ -1,4 +1,5 @@
-/* TIMER0. An alarm fires as the low half of the count becomes equal to it, and at no other time. */
+/* The two timers. An alarm fires as the low half of the count becomes equal to it, and at no other
+   time: not if it is set to what the count already is. */
 #include "model.h"
 
 enum {
@@ -10,6 +11,7 @@ enum {
     TIMERAWL = 0x28,
     DBGPAUSE = 0x2C,
     PAUSE = 0x30,
+    SOURCE = 0x38,
     INTR = 0x3C,
     INTE = 0x40,
     INTF = 0x44,
@@ -17,75 +19,104 @@ enum {
 };
 enum { ALARM_COUNT = 4, ALL_ALARMS = 0xF };
 
-static uint64_t count;
-static uint64_t counted_ticks; /* The generator's ticks up to which `count` holds. */
-static bool is_paused;
+typedef struct {
+    uint64_t count;
+    uint64_t counted_ps; /* The time up to which `count` holds. */
+    bool is_paused;
+    event next_alarm;
+    uint32_t next_alarms; /* Those that the event is for. */
+} counter;
 
-static uint32_t status(void)
+static counter counters[2];
+
+static unsigned index_of(const block *self)
 {
-    return (REG(&timer, INTR) & REG(&timer, INTE)) | REG(&timer, INTF);
+    return (unsigned)(self - timers);
 }
 
-static uint64_t ticks_to_alarm(unsigned alarm)
+static uint32_t status(const block *self)
 {
-    return (uint64_t)(uint32_t)(REG(&timer, ALARM + 4 * alarm) - count - 1) + 1;
+    return (REG(self, INTR) & REG(self, INTE)) | REG(self, INTF);
 }
 
-static void catch_up(void)
+static uint64_t tick_ps(const block *self)
 {
-    require_tick(TICK_TIMER0, "TIMER0");
-    const uint64_t elapsed = is_paused ? 0 : now_ps / PS_PER_US - counted_ticks;
-    counted_ticks = now_ps / PS_PER_US;
-    count += elapsed;
+    return REG(self, SOURCE) ? cycle_ps : PS_PER_US;
 }
 
-static void ring(void *unused);
-static event next_alarm = {.fire = ring};
-static uint32_t next_alarms; /* Those that the event is for. */
-
-static void plan(void)
+static void catch_up(const block *self)
 {
+    counter *state = &counters[index_of(self)];
+    if (!REG(self, SOURCE)) {
+        require_tick(TICK_TIMER0 + index_of(self), self->name);
+    }
+    if (!state->is_paused) {
+        state->count += now_ps / tick_ps(self) - state->counted_ps / tick_ps(self);
+    }
+    state->counted_ps = now_ps;
+}
+
+static void plan(block *self)
+{
+    counter *state = &counters[index_of(self)];
     uint64_t soonest = NEVER;
     for (unsigned alarm = 0; alarm < ALARM_COUNT; alarm++) {
-        irq_set_level(IRQ_TIMER0 + alarm, status() >> alarm & 1);
-        if (REG(&timer, ARMED) >> alarm & 1 && ticks_to_alarm(alarm) <= soonest) {
-            next_alarms = (ticks_to_alarm(alarm) == soonest ? next_alarms : 0) | 1U << alarm;
-            soonest = ticks_to_alarm(alarm);
+        irq_set_level(IRQ_TIMER0 + ALARM_COUNT * index_of(self) + alarm, status(self) >> alarm & 1);
+        const uint64_t wait =
+            (uint64_t)(uint32_t)(REG(self, ALARM + 4 * alarm) - state->count - 1) + 1;
+        if (REG(self, ARMED) >> alarm & 1 && wait <= soonest) {
+            state->next_alarms = (wait == soonest ? state->next_alarms : 0) | 1U << alarm;
+            soonest = wait;
         }
     }
-    if (soonest == NEVER || is_paused) {
-        event_cancel(&next_alarm);
+    if (soonest == NEVER || state->is_paused) {
+        event_cancel(&state->next_alarm);
     } else {
-        event_schedule(&next_alarm, (counted_ticks + soonest) * PS_PER_US - now_ps);
+        event_schedule(&state->next_alarm, soonest * tick_ps(self) - now_ps % tick_ps(self));
     }
 }
 
-static void ring(void *unused G_GNUC_UNUSED)
+static void ring(block *self, uint32_t alarms)
 {
-    catch_up();
-    REG(&timer, ARMED) &= ~next_alarms;
-    REG(&timer, INTR) |= next_alarms;
-    plan();
+    REG(self, INTR) |= REG(self, ARMED) & alarms;
+    REG(self, ARMED) &= ~alarms;
 }
 
-static void reset(block *self G_GNUC_UNUSED)
+static void reach_alarm(void *timer)
 {
-    count = 0;
-    counted_ticks = now_ps / PS_PER_US;
-    is_paused = false;
-    plan();
+    catch_up(timer);
+    ring(timer, counters[index_of(timer)].next_alarms);
+    plan(timer);
+}
+
+/* An access can come within the same instruction as an alarm, and must not plan that away. */
+static void prepare_access(block *self)
+{
+    const event *next = &counters[index_of(self)].next_alarm;
+    if (event_is_scheduled(next) && next->at_ps <= now_ps) {
+        reach_alarm(self);
+    }
+    catch_up(self);
+}
+
+static void reset(block *self)
+{
+    counter *state = &counters[index_of(self)];
+    event_cancel(&state->next_alarm);
+    *state = (counter){.counted_ps = now_ps, .next_alarm = {.fire = reach_alarm, .context = self}};
+    plan(self);
 }
 
 static uint32_t read_register(block *self, uint32_t offset)
 {
-    catch_up();
+    prepare_access(self);
     switch (offset) {
     case TIMERAWH:
-        return (uint32_t)(count >> 32);
+        return (uint32_t)(counters[index_of(self)].count >> 32);
     case TIMERAWL:
-        return (uint32_t)count;
+        return (uint32_t)counters[index_of(self)].count;
     case INTS:
-        return status();
+        return status(self);
     default:
         return REG(self, offset);
     }
@@ -93,38 +124,42 @@ static uint32_t read_register(block *self, uint32_t offset)
 
 static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
 {
-    catch_up();
-    is_paused = REG(self, PAUSE);
+    counter *state = &counters[index_of(self)];
+    prepare_access(self);
+    state->is_paused = REG(self, PAUSE);
     if (offset == TIMEHW) {
-        count = (uint64_t)REG(self, TIMEHW) << 32 | REG(self, TIMELW);
+        state->count = (uint64_t)REG(self, TIMEHW) << 32 | REG(self, TIMELW);
+        for (unsigned alarm = 0; alarm < ALARM_COUNT; alarm++) {
+            ring(self, REG(self, ALARM + 4 * alarm) == REG(self, TIMELW) ? 1U << alarm : 0);
+        }
     } else if (offset >= ALARM && offset < ARMED) {
         REG(self, ARMED) |= 1U << (offset - ALARM) / 4;
     }
-    plan();
+    plan(self);
 }
 
-block timer = {
-    .name = "TIMER0",
-    .base = 0x400B0000,
-    .reset_bit = RESET_TIMER0,
-    .has_aliases = true,
-    .registers =
-        (const register_spec[]){
-            {"TIMERAWH", TIMERAWH, READ_ONLY},
-            {"TIMERAWL", TIMERAWL, READ_ONLY},
-            {"PAUSE", PAUSE, READ_WRITE, 1},
-            {"ALARM", ALARM, STROBE, UINT32_MAX, 0, ALARM_COUNT, 4},
-            {"ARMED", ARMED, ONE_CLEARS},
-            {"INTR", INTR, ONE_CLEARS},
-            {"INTE", INTE, READ_WRITE, ALL_ALARMS},
-            {"INTF", INTF, READ_WRITE, ALL_ALARMS},
-            {"INTS", INTS, READ_ONLY},
-            {"TIMEHW", TIMEHW, STROBE, UINT32_MAX},
-            {"TIMELW", TIMELW, STROBE, UINT32_MAX},
-            {"DBGPAUSE", DBGPAUSE, READ_WRITE, 6, 6},
-            {0},
-        },
-    .reset = reset,
-    .read = read_register,
-    .written = written,
+static const register_spec timer_registers[] = {
+    {"TIMERAWH", TIMERAWH, READ_ONLY},
+    {"TIMERAWL", TIMERAWL, READ_ONLY},
+    {"PAUSE", PAUSE, READ_WRITE, 1},
+    {"ALARM", ALARM, STROBE, UINT32_MAX, 0, ALARM_COUNT, 4},
+    {"ARMED", ARMED, ONE_CLEARS},
+    {"INTR", INTR, ONE_CLEARS},
+    {"INTE", INTE, READ_WRITE, ALL_ALARMS},
+    {"INTF", INTF, READ_WRITE, ALL_ALARMS},
+    {"INTS", INTS, READ_ONLY},
+    {"TIMEHW", TIMEHW, STROBE, UINT32_MAX},
+    {"TIMELW", TIMELW, STROBE, UINT32_MAX},
+    {"SOURCE", SOURCE, READ_WRITE, 1},
+    {"DBGPAUSE", DBGPAUSE, READ_WRITE, 6, 6},
+    {0},
 };
+
+#define TIMER(its_name, its_base, its_bit)                                                         \
+    {                                                                                              \
+        .name = its_name, .base = its_base, .reset_bit = its_bit, .has_aliases = true,             \
+        .registers = timer_registers, .reset = reset, .read = read_register, .written = written    \
+    }
+
+block timers[2] = {TIMER("TIMER0", 0x400B0000, RESET_TIMER0),
+                   TIMER("TIMER1", 0x400B8000, RESET_TIMER1)};

@@ -14,7 +14,7 @@
 
 enum { SYSTEM_HZ = 150000000, CYCLES_PER_US = SYSTEM_HZ / 1000000 };
 
-enum { IRQ_TIMER = 0, IRQ_DMA = 10, IRQ_USB = 14, IRQ_PINS = 21, IRQ_UART0 = 33 };
+enum { IRQ_TIMER = 0, IRQ_TIMER1 = 4, IRQ_DMA = 10, IRQ_USB = 14, IRQ_PINS = 21, IRQ_UART0 = 33 };
 
 typedef enum {
     BLOCK_DMA = 1 << 2,
@@ -23,6 +23,7 @@ typedef enum {
     BLOCK_PLL_SYS = 1 << 14,
     BLOCK_PLL_USB = 1 << 15,
     BLOCK_TIMER0 = 1 << 23,
+    BLOCK_TIMER1 = 1 << 24,
     BLOCK_UART0 = 1 << 26,
     BLOCK_USB = 1 << 28,
 } reset_block;

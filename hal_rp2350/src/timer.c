@@ -50,6 +50,7 @@ void pawl_port_alarm_by(pawl_instant deadline)
 {
     if (deadline.us < alarm_us) {
         alarm_us = deadline.us;
+        pawl_hook_alarm_moved();
         pawl_timer_arm(FIRMWARE_ALARM, alarm_us);
     }
 }

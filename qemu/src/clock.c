@@ -145,4 +145,5 @@ static void interrupt_after(uint32_t count)
     landing_ticks = count;
 }
 
-const pawl_landing_board pawl_clock_landings = {pawl_clock_ticks, interrupt_after, TICKS_PER_US};
+const pawl_landing_board pawl_clock_landings = {pawl_clock_ticks, interrupt_after, TICKS_PER_US,
+                                                NULL};

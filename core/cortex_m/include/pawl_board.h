@@ -46,7 +46,7 @@ void pawl_device_output(const void *bytes, size_t size);
 /* ---- Within the harness ---- */
 
 void pawl_device_harness_vector(void);
-void pawl_device_hang_vector(void);
+void pawl_device_nmi_vector(void);
 
 /* Whether an interrupt of the firmware's or of a driver's would preempt now, but for the mask. */
 bool pawl_device_interrupt_due(void);

@@ -8,6 +8,9 @@ typedef struct {
     /* The next resume has the harness's interrupt come no later than this many ticks on. */
     void (*interrupt_after)(uint32_t ticks);
     uint32_t ticks_per_us;
+    /* For a board on which that interrupt is the NMI, and so lands in masked code too: whether this
+       NMI is that one, which it then clears. */
+    bool (*take_nmi)(void);
 } pawl_landing_board;
 
 /* A board that can be searched sets this before pawl_device_start. */

@@ -32,8 +32,9 @@ typedef enum {
     PAWL_LANDED_CHOICE, /* The value, and the number of options. */
 
     /* What a longer schedule could do behind the last move. */
-    PAWL_LANDING_MAY_CHOOSE, /* How many choices came before, and the number of options. */
-    PAWL_LANDING_MAY_LAND,   /* From, to, and a step in ticks that misses no instruction. */
+    PAWL_LANDING_MAY_CHOOSE,      /* How many choices came before, and the number of options. */
+    PAWL_LANDING_MAY_LAND,        /* From, to, and a step in ticks that misses no instruction. */
+    PAWL_LANDING_MAY_LAND_MASKED, /* A mask puts no landing off. */
 
     /* Bounds that the run met. */
     PAWL_LANDING_LOST_PATIENCE,

@@ -30,6 +30,7 @@ typedef struct {
     int64_t start_us;
     uint64_t entry_ticks; /* How late a landing is where nothing is masked. */
     unsigned covered;     /* As in search_reach. */
+    bool lands_masked;
     bool lost_patience, stalled, left_out, too_long;
     GError *error;
 } search;
@@ -94,6 +95,7 @@ static void read_news(search *state, const session *run, unsigned landings, news
             told->window = (sweep){.from = values[0], .to = values[1], .step = MAX(values[2], 1)};
             break;
         default:
+            state->lands_masked |= message->landing.news == PAWL_LANDING_MAY_LAND_MASKED;
             state->lost_patience |= message->landing.news == PAWL_LANDING_LOST_PATIENCE;
             state->stalled |= message->landing.news == PAWL_LANDING_STALL_TOO_LONG;
         }
@@ -226,7 +228,7 @@ static void run_sweep(search *state, const sweep *along)
         }
         last = (typeof(last)){told.state, told.position, lateness};
         /* All landings in a masked stretch come at its end. */
-        position += lateness - MIN(lateness, state->entry_ticks);
+        position += state->lands_masked ? 0 : lateness - MIN(lateness, state->entry_ticks);
     }
 }
 
@@ -301,6 +303,9 @@ static void add_bounds(search *state)
     explorer_add_bounds(report, state->order, reach);
     exploration_add_bound(report, "Interrupts land before each instruction of the checked build. "
                                   "States that differ only in the time count as one.");
+    if (state->lands_masked) {
+        exploration_add_bound(report, "What lands inside an IT block is put off to its end.");
+    }
     if (state->lost_patience) {
         exploration_add_bound(
             report,
@@ -357,3 +362,4 @@ static exploration *device_search(const scenario *test, const image *built,
 }
 
 const explorer qemu_explorer = {"qemu", "qemu", device_search, device_replay};
+const explorer pico2_explorer = {"pico2-model", "pico2-model", device_search, device_replay};

@@ -8,7 +8,7 @@
 /* A tenth of a plain run's, as hooks make each block that much dearer. */
 enum { DEFAULT_WORK_LIMIT = 100000000 };
 
-static const explorer *const explorers[] = {&host_explorer, &qemu_explorer};
+static const explorer *const explorers[] = {&host_explorer, &qemu_explorer, &pico2_explorer};
 
 const explorer *explorer_load(const char *target_name, target **chip, GError **error)
 {

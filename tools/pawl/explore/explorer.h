@@ -32,7 +32,7 @@ typedef struct {
                        const replay_order *order, GError **error);
 } explorer;
 
-extern const explorer host_explorer, qemu_explorer;
+extern const explorer host_explorer, qemu_explorer, pico2_explorer;
 
 /* How far a search got. */
 typedef struct {
