@@ -1,6 +1,8 @@
 /* The steps that drive and judge pins. A failure reports the level that it saw, and a time. */
 #include "player.h"
 
+enum { LEAST_SLACK_US = 20 };
+
 /* While a step watches an event, this still holds the state before it. */
 static struct {
     bool level;
@@ -93,14 +95,29 @@ static bool look_at_hold(pawl_play *play)
     return false;
 }
 
+/* The slack may not swallow a short length, but always leaves time for some code to run. */
+static uint64_t slack_for(const pawl_play *play, uint64_t length_us)
+{
+    const uint64_t most_us = length_us / 4 > LEAST_SLACK_US ? length_us / 4 : LEAST_SLACK_US;
+    return play->slack_us < most_us ? play->slack_us : most_us;
+}
+
 /* The pin may still be on its way to the level as the hold starts, but may never leave it. A level
-   that lasts exactly as long as the hold has held. */
+   that lasts as long as the hold, give or take the slack, has held: unless it then comes back. */
 static bool watch_hold(pawl_play *play, const pawl_event *event)
 {
-    if (concerns(play, event) && event->value != play->message.step.level &&
-        pawl_later_us(event->time_us, play->slack_us) < pawl_step_end_us(play)) {
-        pawl_conclude(PAWL_VERDICT_MISMATCH, event->value, pawl_client_time(event->time_us), NULL);
+    if (!concerns(play, event) || event->time_us >= pawl_step_end_us(play)) {
+        return false;
     }
+    const uint64_t slack_us = slack_for(play, play->message.step.duration_us);
+    const bool leaves = event->value != play->message.step.level;
+    if (leaves ? pawl_later_us(event->time_us, slack_us) < pawl_step_end_us(play)
+               : play->progress) {
+        const uint64_t left_us = leaves ? event->time_us : pins[event->subject].since_us;
+        pawl_conclude(PAWL_VERDICT_MISMATCH, !play->message.step.level, pawl_client_time(left_us),
+                      NULL);
+    }
+    play->progress = leaves;
     return false;
 }
 
@@ -138,8 +155,11 @@ static bool watch_edge(pawl_play *play, const pawl_event *event)
         return false;
     }
     const uint64_t after_us = event->time_us - play->start_us;
-    if (event->value != play->message.step.level ||
-        !within_bounds(play, after_us, play->slack_us)) {
+    /* A pulse runs from the pin's own edge, so it does not matter how late the step began. */
+    const uint64_t slack_us = play->message.kind == PAWL_STEP_PULSE
+                                  ? slack_for(play, play->message.step.least_us)
+                                  : play->slack_us;
+    if (event->value != play->message.step.level || !within_bounds(play, after_us, slack_us)) {
         pawl_conclude(PAWL_VERDICT_MISMATCH, event->value, after_us, NULL);
     }
     return true;

@@ -2,6 +2,8 @@
 #include "player.h"
 #include "link.h"
 
+#include <pawl/wait.h>
+
 uint64_t pawl_player_due_us = PAWL_NEVER_US;
 pawl_text pawl_player_schedule;
 
@@ -207,6 +209,8 @@ void pawl_player_exited(int status)
     if (status != 0) {
         pawl_conclude(PAWL_VERDICT_EXIT, (uint64_t)status, 0, NULL);
     }
+    PAWL_REQUIRE(pawl_has_run || !pawl_main_executor.ready.first,
+                 "main ends, and the tasks that it spawned never ran; call pawl_run");
     if (!setup.has_steps) {
         pawl_conclude(PAWL_VERDICT_PASSED, 0, 0, NULL);
     }

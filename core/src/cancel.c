@@ -1,14 +1,21 @@
 #include "cancel.h"
 #include "ready.h"
 
-bool pawl_task_is_busy(const pawl_task *task)
+pawl_task *pawl_task_busy_part(pawl_task *task)
 {
     if (!task->waiter.is_asleep && !task->waiter.place) {
-        return true;
+        return task;
     }
     /* A task's branches are the last thing that it took on. */
     const pawl_guard *latest = task->guards;
-    return latest && latest->kind->is_busy && latest->kind->is_busy(latest);
+    return latest && latest->kind->busy_part ? latest->kind->busy_part(latest) : NULL;
+}
+
+void pawl_task_hasten(pawl_task *part)
+{
+    if (pawl_queue_remove(&part->waiter.executor->ready, &part->waiter)) {
+        pawl_task_poll(part);
+    }
 }
 
 void pawl_task_detach(pawl_task *task)

@@ -18,11 +18,16 @@ static inline void pawl_tell_watcher(const pawl_waiter *waiter)
     }
 }
 
-/* Whether the task, or a branch of it, has been granted something that it has yet to take up. It
-   must run once more before it can be cancelled. */
-bool pawl_task_is_busy(const pawl_task *task);
+/* The task, or a branch of it, that has been granted something and has yet to take it up; or NULL.
+   It must run once more before the task can be cancelled. */
+pawl_task *pawl_task_busy_part(pawl_task *task);
 
-/* Unlinks a parked task, so that nothing more can be granted to it. Safe from any context. */
+/* Runs such a part now, in its executor. That returns masked at its next wait, where the caller can
+   detach it. Left to take its turn, it could be granted again each time, and never be cancelled. */
+void pawl_task_hasten(pawl_task *part);
+
+/* Unlinks what is parked of a task, so that nothing more can be granted to it. Safe from any
+ * context. */
 void pawl_task_detach(pawl_task *task);
 
 /* Ends the wait of a task that is not busy. Only in its executor, as it may open gaps in the mask.

@@ -81,7 +81,7 @@ static void refuse(pawl_waiter *waiter)
         pawl_fail(PAWL_FAULT_MISUSE,
                   PAWL_CHECKED ? "a wait on a closed channel must be one of the `_or_closed` forms"
                                : NULL,
-                  NULL, NULL);
+                  pawl_await_of(waiter), NULL);
     }
     waiter->amount = PAWL_CLOSED;
 }

@@ -4,6 +4,7 @@
 
 pawl_executor pawl_main_executor;
 uintptr_t pawl_task_stack_top;
+bool pawl_has_run;
 
 unsigned pawl_live_tasks;
 void (*pawl_select_granted)(pawl_executor *stand_in);
@@ -15,6 +16,7 @@ void pawl_run(void)
         PAWL_REQUIRE(!pawl_task_stack_top && !pawl_port_in_handler(),
                      "pawl_run waits, so a task or a handler may not call it");
         pawl_task_stack_top = pawl_port_stack_pointer();
+        pawl_has_run = true;
     }
     PAWL_REQUIRE(!pawl_port_masked(), "pawl_run may not be called inside a critical section");
     pawl_port_mask();

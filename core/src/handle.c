@@ -58,14 +58,19 @@ pawl_status pawl_join_start(pawl_waiter *waiter, pawl_handle *handle)
 
 static void reap(pawl_task *reaper)
 {
-    pawl_task *task = ((pawl_handle *)((char *)reaper - offsetof(pawl_handle, reaper)))->task;
+    const pawl_handle *handle = (pawl_handle *)((char *)reaper - offsetof(pawl_handle, reaper));
     pawl_port_mask();
-    if (pawl_task_is_busy(task)) {
-        pawl_make_ready(reaper->waiter.executor, &reaper->waiter);
+    pawl_task *busy = pawl_task_busy_part(handle->task);
+    if (!busy) {
+        pawl_task_withdraw(handle->task);
+        pawl_task_end(handle->task, true);
         return;
     }
-    pawl_task_withdraw(task);
-    pawl_task_end(task, true);
+    pawl_make_ready(reaper->waiter.executor, &reaper->waiter);
+    pawl_task_hasten(busy);
+    if (is_aborting(handle)) {
+        pawl_task_detach(handle->task);
+    }
 }
 
 void pawl_abort(pawl_handle *handle)
@@ -73,7 +78,7 @@ void pawl_abort(pawl_handle *handle)
     const uint32_t state = pawl_critical_enter();
     pawl_task *task = handle->task;
     if (task && !is_aborting(handle)) {
-        if (!pawl_task_is_busy(task)) {
+        if (!pawl_task_busy_part(task)) {
             pawl_task_detach(task);
         }
         pawl_task_serve(&handle->reaper, task, reap);

@@ -94,25 +94,31 @@ static void follows(pawl_guard *guard)
     }
 }
 
-static bool is_busy(const pawl_guard *guard)
+/* A winner is busy until it has cancelled the rest. */
+static pawl_task *busy_part(const pawl_guard *guard)
 {
     const pawl_group *group = (const pawl_group *)guard;
-    bool busy = group->winner != NO_WINNER;
     FOR_EACH_BRANCH (branch, group) {
-        busy = busy || pawl_task_is_busy(branch);
+        pawl_task *part = pawl_task_busy_part(branch);
+        if (part) {
+            return part;
+        }
     }
-    return busy;
+    return group->winner == NO_WINNER ? NULL : branch_at(group, group->winner);
 }
 
 static void detach(pawl_guard *guard)
 {
-    FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
-        pawl_task_detach(branch);
+    const pawl_group *group = (const pawl_group *)guard;
+    FOR_EACH_BRANCH (branch, group) {
+        if (index_of(branch) != group->winner) {
+            pawl_task_detach(branch);
+        }
     }
 }
 
 static const pawl_guard_kind kind = {
-    .release = release, .follows = follows, .is_busy = is_busy, .detach = detach};
+    .release = release, .follows = follows, .busy_part = busy_part, .detach = detach};
 
 /* ---- A branch's end ---- */
 
@@ -139,7 +145,7 @@ static bool cancel_losers(pawl_group *group, const pawl_task *winner)
 {
     bool all_gone = true;
     FOR_EACH_BRANCH (branch, group) {
-        if (branch != winner && pawl_task_is_busy(branch)) {
+        if (branch != winner && pawl_task_busy_part(branch)) {
             all_gone = false;
         } else if (branch != winner) {
             cancel_branch(branch);
@@ -161,6 +167,13 @@ static void retire(pawl_task *branch, pawl_group *group)
     }
 }
 
+/* What a sleep leaves in its waiter is no outcome, and nor is what a cancelled wait does. */
+unsigned pawl_group_outcome(const pawl_group *group, unsigned index)
+{
+    const bool has_outcome = (group->finished & ~group->timers) >> index & 1U;
+    return has_outcome ? branch_at(group, index)->waiter.amount : 0;
+}
+
 static void end_group(pawl_group *group)
 {
     pawl_guard_remove(group->parent, &group->guard);
@@ -170,7 +183,7 @@ static void end_group(pawl_group *group)
             group->winner = (uint8_t)__builtin_ctz(effective);
         }
         group->finished = (uint8_t)(effective | 1U << group->winner);
-        group->parent->waiter.amount = branch_at(group, group->winner)->waiter.amount;
+        group->parent->waiter.amount = (uint16_t)pawl_group_outcome(group, group->winner);
     }
     for (unsigned i = 0; i < group->started; i++) {
         bool *unconfirmed = ((pawl_branch *)branch_at(group, i))->unconfirmed;
@@ -185,7 +198,13 @@ static void finish_branch(pawl_task *branch)
     pawl_group *group = ((pawl_branch *)branch)->group;
     pawl_port_mask();
     retire(branch, group);
-    if (!next_live(group, 0)) {
+    if (is_live(branch)) {
+        pawl_task *loser = busy_part(&group->guard);
+        if (loser != branch) {
+            pawl_task_hasten(loser);
+            detach(&group->guard);
+        }
+    } else if (!next_live(group, 0)) {
         end_group(group);
         group->parent->waiter.place = 0;
         pawl_waiter_note(&group->parent->waiter, PAWL_TASK_RUNNING);
@@ -198,6 +217,12 @@ static void finish_branch(pawl_task *branch)
 void pawl_group_open(pawl_group *group, pawl_waiter *parent, bool waits_for_all)
 {
     pawl_require_lasting(group);
+    for (const pawl_task *outer = (pawl_task *)parent; PAWL_CHECKED && outer->waiter.is_branch;
+         outer = pawl_task_parent(outer)) {
+        PAWL_REQUIRE_AT(((const pawl_branch *)outer)->group != group,
+                        "a select within a select needs branches of its own", pawl_await_of(parent),
+                        NULL);
+    }
     pawl_wait_begin(parent);
     pawl_select_granted = granted;
     *group = (pawl_group){.stand_in = {.doorbell = PAWL_DOORBELL_SELECT},
@@ -220,6 +245,16 @@ pawl_waiter *pawl_branch_open(pawl_group *group)
     return &branch->waiter;
 }
 
+static void require_own_frame(const pawl_task *branch, const pawl_group *group)
+{
+    for (unsigned i = 0; PAWL_CHECKED && branch->continuation.state && i < index_of(branch); i++) {
+        const pawl_task *other = branch_at(group, i);
+        PAWL_REQUIRE_AT(!is_live(other) || other->continuation.state != branch->continuation.state,
+                        "two calls at once need a frame each",
+                        pawl_await_of(&group->parent->waiter), NULL);
+    }
+}
+
 void pawl_branch_close(pawl_group *group, bool suspended)
 {
     pawl_task *branch = branch_at(group, group->started - 1U);
@@ -230,6 +265,7 @@ void pawl_branch_close(pawl_group *group, bool suspended)
     const bool is_compound = branch->continuation.state || branch->guards;
     const pawl_queue *queue = pawl_parked_on(&branch->waiter);
     if (is_compound) {
+        require_own_frame(branch, group);
         return;
     }
     if (branch->waiter.is_asleep || queue == &branch->waiter.executor->ready) {

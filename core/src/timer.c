@@ -45,9 +45,14 @@ void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
     }
 }
 
+pawl_instant pawl_sleep_end(pawl_duration duration)
+{
+    return pawl_after(pawl_port_now(), duration);
+}
+
 void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)
 {
-    pawl_sleep_until_start(waiter, pawl_after(pawl_port_now(), duration));
+    pawl_sleep_until_start(waiter, pawl_sleep_end(duration));
 }
 
 /* The alarm stays set, and then finds nothing due. */

@@ -75,3 +75,17 @@ def test_the_c_library_reads_and_writes_the_console(pawl, compiler):
     """)
     steps = ["delay: 1s", "write-serial: HA", "delay: 1s", "write-serial: L.", "wait-serial: IBM!"]
     assert pawl.passes(pawl.scenario(firmware, steps))["time_us"] == 2_000_000
+
+
+def test_a_read_that_times_out_tells_what_it_took(pawl, target):
+    code = """
+        PAWL_TASK(reader, { PAWL_BRANCHES(2) race; pawl_uart *uart; char text[5]; })
+        {
+            PAWL_AWAIT(pawl_within(&self->race, pawl_ms(10),
+                                   pawl_uart_read(self->uart, self->text, 4)));
+            printf("took %u: %s.", (unsigned)pawl_uart_transferred(&self->race, 0, 4), self->text);
+        }
+        PAWL_END
+        int main(void) { pawl_spawn(reader, 1, .uart = pawl_uart_console()); pawl_run(); }"""
+    steps = ["write-serial: ABC", 'wait-serial: "took 3: ABC."']
+    pawl.passes("--target", target, pawl.scenario(pawl.source(code), steps))

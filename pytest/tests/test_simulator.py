@@ -80,3 +80,11 @@ def test_firmware_has_the_targets_char_and_enums(pawl, compiler):
         int main(void) { printf("%d %zu", (char)200, sizeof(enum { ONLY })); }
     """)
     assert pawl.passes(firmware)["serial"] == "200 1"
+
+
+def test_firmware_may_have_its_own_read_and_write(pawl):
+    code = """
+        int read(void) { return 1; }
+        int write(int value) { return value; }
+        int main(void) { printf("got %d", write(read())); }"""
+    assert pawl.passes(pawl.source(code))["serial"] == "got 1"

@@ -260,3 +260,25 @@ def test_driving_an_output_is_a_short_circuit(pawl):
     failure = pawl.fails(pawl.scenario(PUPPET, ["set-pin: {pin: 3, value: 0}", "delay: 1s"]))
     assert (failure["kind"], failure["time_us"]) == ("misuse", 30_000)
     assert "short circuit" in failure["message"]
+
+
+SQUARE_WAVE = """
+    int main(void)
+    {
+        const pawl_output led = pawl_gpio_output(25, false);
+        for (pawl_work(pawl_us(800));; pawl_work(pawl_us(100))) {
+            pawl_gpio_toggle(led);
+        }
+    }"""
+
+
+@pytest.mark.parametrize(
+    "step",
+    [
+        "expect-hold: {pin: 25, value: 0, for: 950us}",
+        "expect-blink: {pin: 25, on: 300us, off: 10us, times: 2}",
+    ],
+)
+def test_a_target_s_slack_hides_no_short_pulse(pawl, target, step):
+    failure = pawl.fails("--target", target, pawl.scenario(pawl.source(SQUARE_WAVE), [step]))
+    assert (failure["file"], failure["line"]) == ("test.yaml", 3)

@@ -20,7 +20,9 @@ PAWL_TASK(other, {}) { %(other)s
     PAWL_AWAIT(pawl_signal_wait(&never, NULL));
 }
 PAWL_END
-PAWL_TASK(culprit, { PAWL_BRANCHES(2) race; pawl_cleanup cleanup; }) {
+PAWL_ASYNC(nap, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(1))); }
+PAWL_END
+PAWL_TASK(culprit, { PAWL_BRANCHES(2) race; pawl_cleanup cleanup; nap_frame nap; }) {
 %(culprit)s
 }
 PAWL_END
@@ -36,6 +38,8 @@ int main(void) {
 LOCK = "PAWL_AWAIT(pawl_mutex_lock(&bus)); /* EARLIER */\n"
 UNLOCK = "pawl_mutex_unlock(&bus); /* HERE */"
 USE_NEARBY = "pawl_channel_try_receive(&nearby, NULL);"
+NAP = "pawl_call(nap, &self->nap)"
+NESTED = "pawl_select(&self->race, pawl_yield(), pawl_select(&self->race, pawl_yield()))"
 DEFER = "pawl_defer(&self->cleanup, nothing, NULL);"
 
 
@@ -66,7 +70,7 @@ DEFER = "pawl_defer(&self->cleanup, nothing, NULL);"
                 "culprit": "pawl_channel_close(&numbers);\n"
                 "PAWL_AWAIT(pawl_channel_receive(&numbers, NULL)); /* HERE */"
             },
-            ["task culprit", "closed channel"],
+            ["task culprit", "closed channel", "&numbers"],
         ),
         (
             {"other": USE_NEARBY + " /* EARLIER */", "culprit": USE_NEARBY + " /* HERE */"},
@@ -76,6 +80,11 @@ DEFER = "pawl_defer(&self->cleanup, nothing, NULL);"
             {"culprit": "pawl_irq_pend(0);", "handler": USE_NEARBY + " /* HERE */"},
             ["a handler uses a local object", "&nearby"],
         ),
+        (
+            {"culprit": f"PAWL_AWAIT(pawl_all(&self->race, {NAP}, {NAP})); /* HERE */"},
+            ["a frame each"],
+        ),
+        ({"culprit": f"PAWL_AWAIT({NESTED}); /* HERE */"}, ["branches of its own"]),
         ({"culprit": DEFER + "\n" + DEFER + " /* HERE */"}, ["already pending"]),
         ({"culprit": "pawl_cleanup_run(&self->cleanup); /* HERE */"}, ["not pending"]),
         ({"culprit": "pawl_executor_start(twin, 2, 2); /* HERE */"}, ["another executor"]),
@@ -92,3 +101,8 @@ def test_it_is_caught(pawl, parts, words):
         assert f"misuse.c:{line_of(path, '/* EARLIER */')}" in failure["message"]
     if "handler" in parts:
         assert "in task" not in failure["message"]
+
+
+def test_forgetting_pawl_run_does_not_pass(pawl, target):
+    code = "PAWL_TASK(idle, {}) {} PAWL_END int main(void) { pawl_spawn(idle, 1); }"
+    assert "call pawl_run" in pawl.fails("--target", target, pawl.source(code))["message"]

@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 enum { EXIT_NO_LINK = 2 };
@@ -13,10 +14,11 @@ static _Noreturn void lose_link(void)
     _exit(EXIT_NO_LINK);
 }
 
+/* By system call, since firmware may well have a `read` or `write` of its own. */
 void pawl_harness_send(const void *bytes, size_t size)
 {
     for (const char *next = bytes; size;) {
-        const ssize_t sent = write(PAWL_SIM_LINK_FD, next, size);
+        const ssize_t sent = syscall(SYS_write, PAWL_SIM_LINK_FD, next, size);
         if (sent <= 0) {
             lose_link();
         }
@@ -28,7 +30,7 @@ void pawl_harness_send(const void *bytes, size_t size)
 void pawl_harness_receive(void *bytes, size_t size)
 {
     for (char *next = bytes; size;) {
-        const ssize_t received = read(PAWL_SIM_LINK_FD, next, size);
+        const ssize_t received = syscall(SYS_read, PAWL_SIM_LINK_FD, next, size);
         if (received <= 0) {
             lose_link();
         }

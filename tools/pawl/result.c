@@ -102,8 +102,7 @@ static char *describe_fault(const session *run, const char *time)
     const pawl_message *earlier = post_mortem_site(run, 1);
     if (earlier) {
         g_autofree char *file = text_path(earlier->file.bytes);
-        g_string_append_printf(text, ", by %s at %s:%" PRIu64, earlier->code.bytes, file,
-                               earlier->line);
+        g_string_append_printf(text, "; the earlier use is at %s:%" PRIu64, file, earlier->line);
     }
     return g_string_free(text, false);
 }

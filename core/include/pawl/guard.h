@@ -14,8 +14,8 @@ typedef struct {
     void (*follows)(pawl_guard *guard);
     /* It has passed to another holder, from a branch that finished. */
     void (*moved)(pawl_guard *guard, pawl_task *holder);
-    /* Whether it has been granted something, which cancelling its holder would lose. */
-    bool (*is_busy)(const pawl_guard *guard);
+    /* A branch that has been granted something, which cancelling its holder would lose; or NULL. */
+    pawl_task *(*busy_part)(const pawl_guard *guard);
     /* Its holder is being cancelled, so nothing more may be granted to it. */
     void (*detach)(pawl_guard *guard);
     /* Whether it lives in that frame, and so ends with that async function. */

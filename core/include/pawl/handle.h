@@ -33,8 +33,9 @@ typedef struct {
    Any number of tasks may join. Cancelling a join does nothing to the task. */
 #define pawl_join(handle) pawl_join_start(PAWL_WAITER, handle)
 
-/* Ends the task at its present wait, or at its next if it is running or has just been granted
-   something. Its cleanups run and its mutexes are released, in its executor and at its priority;
+/* Ends the task at its present wait, or where it next suspends if it is running or has just been
+   granted something. Waits that finish at once do not suspend, so a long loop should yield.
+   Its cleanups run and its mutexes are released, in its executor and at its priority;
    join it to wait for that. Safe in handlers, and harmless if the task has ended. */
 void pawl_abort(pawl_handle *handle);
 

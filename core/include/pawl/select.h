@@ -6,8 +6,8 @@
            uint8_t byte;
        })
        {
-           PAWL_AWAIT(pawl_within(&self->race, pawl_ms(5), pawl_channel_receive(&bytes,
-   &self->byte))); if (pawl_timed_out(&self->race)) {
+           PAWL_AWAIT(pawl_within(&self->race, pawl_ms(5), pawl_signal_wait(&key, &self->byte)));
+           if (pawl_timed_out(&self->race)) {
                ...
 
    The waits start in the order written, and their arguments are evaluated with interrupts masked.
@@ -24,26 +24,29 @@
     struct {                                                                                       \
         pawl_group group;                                                                          \
         pawl_branch branch[count];                                                                 \
+        pawl_instant deadline;                                                                     \
     }
 
 /* Awaitable: ends with the first wait to finish, and cancels the rest. Exactly one of the plain
-   waits takes effect. A losing async function, select or join is cancelled at its next wait that is
-   not granted; so it may yet finish, which pawl_finished then tells. */
+   waits takes effect. A losing async function, select or join is cancelled where it next
+   suspends; so it may yet finish, which pawl_finished then tells. */
 #define pawl_select(branches, ...) PAWL_GROUP(branches, false, __VA_ARGS__)
 
 /* Awaitable: ends once all of the waits have finished. */
 #define pawl_all(branches, ...) PAWL_GROUP(branches, true, __VA_ARGS__)
 
-/* Awaitable: a wait with a timeout, or with a deadline. It needs two branches. */
+/* Awaitable: a wait with a timeout, or with a deadline. It needs two branches. The time counts from
+   before the wait starts, since an async function may first work for a while. */
 #define pawl_within(branches, duration, ...)                                                       \
-    pawl_select(branches, __VA_ARGS__, pawl_sleep(duration))
+    ((branches)->deadline = pawl_sleep_end(duration),                                              \
+     pawl_before(branches, (branches)->deadline, __VA_ARGS__))
 #define pawl_before(branches, deadline, ...)                                                       \
     pawl_select(branches, __VA_ARGS__, pawl_sleep_until(deadline))
 
-/* Afterwards. Waits count from 0. */
+/* Afterwards. Waits count from 0. The outcome of a sleep, or of an unfinished wait, is 0. */
 #define pawl_winner(branches) ((unsigned)(branches)->group.winner)
 #define pawl_finished(branches, index) (((branches)->group.finished >> (index)&1U) != 0)
-#define pawl_outcome_of(branches, index) ((unsigned)(branches)->branch[index].task.waiter.amount)
+#define pawl_outcome_of(branches, index) pawl_group_outcome(&(branches)->group, index)
 
 /* A sleep never wins over a wait that took effect. So this is true only if the wait did not, even
    where the time ran out in the same instant. After a select, pawl_outcome is the winner's. */
@@ -96,3 +99,4 @@ void pawl_group_open(pawl_group *group, pawl_waiter *parent, bool waits_for_all)
 pawl_waiter *pawl_branch_open(pawl_group *group);
 void pawl_branch_close(pawl_group *group, bool suspended);
 pawl_status pawl_group_close(pawl_group *group);
+unsigned pawl_group_outcome(const pawl_group *group, unsigned index);

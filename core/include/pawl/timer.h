@@ -12,5 +12,6 @@
 /* Awaitable: sleeps until a pawl_instant. */
 #define pawl_sleep_until(deadline) (pawl_sleep_until_start(PAWL_WAITER, deadline), PAWL_SUSPENDED)
 
+pawl_instant pawl_sleep_end(pawl_duration duration);
 void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration);
 void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline);

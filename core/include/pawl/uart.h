@@ -3,7 +3,8 @@
    so are writes. A buffer must last until its await is over, and holds up to 65535 bytes.
 
    Cancelling a transfer stops it where it is: bytes that were read stay in the buffer, and a line
-   that is cut short still ends in a null byte. */
+   that is cut short still ends in a null byte. So unlike other waits, one that times out may have
+   had an effect, which pawl_uart_transferred tells. */
 #pragma once
 
 #include <pawl/waiter.h>
@@ -23,6 +24,13 @@ typedef struct pawl_uart pawl_uart;
 
 /* Awaitable: ends once the transmitter has taken all `size` bytes. */
 #define pawl_uart_write(uart, data, size) pawl_uart_write_start(PAWL_WAITER, uart, data, size)
+
+/* After a select or timeout: how many of its `size` bytes the read or write at `index` has moved.
+ */
+#define pawl_uart_transferred(branches, index, size)                                               \
+    ((index) < (branches)->group.started                                                           \
+         ? (size_t)(size) - (branches)->branch[index].task.waiter.amount                           \
+         : 0)
 
 /* These move what they can without waiting, and return how many bytes that was. They never overtake
    a waiting task. Safe in handlers. */

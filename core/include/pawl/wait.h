@@ -140,6 +140,8 @@ static inline uint16_t pawl_amount(size_t count)
     return (uint16_t)count;
 }
 
+extern bool pawl_has_run; /* In a checked build: whether pawl_run has been called. */
+
 /* Tasks' stack frames lie below this address, and are gone when they suspend. */
 extern uintptr_t pawl_task_stack_top;
 
