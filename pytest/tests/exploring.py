@@ -5,6 +5,8 @@ from textwrap import dedent
 
 STATUSES = {"exhausted": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
 
+ENDS_OF_A_SLEEP = "During a sleep, a firing comes only at its start or its end."
+
 INCLUDES = """\
 #include <pawl/pawl.h>
 #include <pawl/test.h>

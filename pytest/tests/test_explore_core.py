@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from exploring import exhausts
+from exploring import ENDS_OF_A_SLEEP, exhausts
 from support import ROOT, files
 
 
@@ -13,9 +13,9 @@ def case_count(name):
     return int(stated[1]) if stated else 1
 
 
-CASES = [(name, n) for name in files("core/tests/explore/*.c") for n in range(case_count(name))]
+CASES = [(it, case) for it in files("core/tests/explore/*.c") for case in range(case_count(it))]
 
 
 @pytest.mark.parametrize(("name", "case"), CASES)
 def test_the_core_has_no_race(pawl, name, case):
-    assert exhausts(pawl, ROOT / name, f"-DCASE={case}")["bounds"] == []
+    assert exhausts(pawl, ROOT / name, f"-DCASE={case}")["bounds"] in ([], [ENDS_OF_A_SLEEP])

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exploring import duel, exhausts, explore, finds, outcome, program
+from exploring import ENDS_OF_A_SLEEP, duel, exhausts, explore, finds, outcome, program
 from support import BUTTON_LED, ROOT, files
 
 FLAG = "static volatile int flag, n;"
@@ -295,3 +295,9 @@ def test_a_pin_that_comes_late_misses_its_deadline(pawl):
     exhausts(pawl, pawl.scenario(firmware, ["wait-pin: {pin: 5, value: 1, timeout: 300us}"]))
     tight = pawl.scenario(firmware, ["wait-pin: {pin: 5, value: 1, timeout: 200us}"])
     assert finds(pawl, tight)["kind"] == "deadline"
+
+
+def test_the_moments_within_a_sleep_are_named_as_a_bound(pawl):
+    task = "PAWL_TASK(nap, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(10))); } PAWL_END"
+    firmware = duel(pawl, task, "", "pawl_spawn(nap, 1); pawl_run();")
+    assert exhausts(pawl, firmware)["bounds"] == [ENDS_OF_A_SLEEP]

@@ -97,9 +97,10 @@ static void offer_while_idle(pawl_offer *offer, bool is_patient)
     if (is_patient && due_us != PAWL_NEVER_US && !pawl_player_judges()) {
         add(offer, PAWL_MOVE_NONE, 0);
         add_firings(offer, true);
+        const bool may_fire_later = offer->count > 1 && time_until(due_us) > 1;
+        pawl_job_in_hand->news.skipped_moments |= may_fire_later;
         /* With no bound on stalls, a firing and then a stall do the same. */
-        if (offer->count > 1 && time_until(due_us) > 1 &&
-            pawl_job_in_hand->order.stall_us != PAWL_JOB_UNBOUNDED) {
+        if (may_fire_later && pawl_job_in_hand->order.stall_us != PAWL_JOB_UNBOUNDED) {
             add(offer, PAWL_MOVE_APPROACH, 0);
         }
         return;

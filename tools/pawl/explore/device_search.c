@@ -306,6 +306,8 @@ static void add_bounds(search *state)
     if (state->lands_masked) {
         exploration_add_bound(report, "What lands inside an IT block is put off to its end.");
     }
+    exploration_add_bound(report,
+                          "Firings that are still owed come as soon as the firmware sleeps.");
     if (state->lost_patience) {
         exploration_add_bound(
             report,

@@ -88,6 +88,10 @@ static void add_bounds(exploration *search, const host_job *work, const search_o
         g_autofree char *time = text_duration(work->until_us);
         exploration_add_bound(search, "Each schedule ends at %s (--until).", time);
     }
+    if (job->news.skipped_moments) {
+        exploration_add_bound(search,
+                              "During a sleep, a firing comes only at its start or its end.");
+    }
     add_loop_bounds(search, work);
 }
 
