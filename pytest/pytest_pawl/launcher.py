@@ -62,8 +62,12 @@ class Launcher:
         )
         self._cleanup.callback(link.close)
         firmware = Firmware(link)
-        firmware.await_start()
-        self._runs.append(firmware)
+        try:
+            firmware.await_start()
+        finally:
+            # A crash before `main` counts too, but firmware that did not build has no run.
+            if link.is_open or firmware.failure:
+                self._runs.append(firmware)
         return firmware
 
     def finish(self) -> None:

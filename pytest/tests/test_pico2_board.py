@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from nested_pytest import run_pytest
 from pico2_desk import STICK, Board, Desk, model_of
 from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS
 
@@ -199,3 +200,22 @@ def test_a_rattle_before_the_run_is_no_noise(pawl, board):
 
 def test_gdb_is_refused(pawl):
     assert "--gdb cannot reach a real board" in pawl.refuses(*PICO2, "--gdb", SCENARIO)
+
+
+def test_two_pytest_workers_take_turns_on_the_board(pawl, board):
+    pawl.write(
+        "test_it.py",
+        f"""
+        import pytest
+
+        @pytest.mark.parametrize("level", [0, 1])
+        def test_it(pawl_start, level):
+            board = pawl_start({str(BUTTON_LED)!r})
+            board.advance("10ms")
+            board.set_pin(16, level)
+            board.advance("10ms")
+            assert board.pin(25) == 1 - level
+        """,
+    )
+    assert list(run_pytest(pawl, "-n2", "--pawl-target=pico2").values()) == [("passed", "")] * 2
+    assert len(board.images) == 2

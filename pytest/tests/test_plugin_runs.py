@@ -4,15 +4,14 @@ import json
 import re
 import shutil
 import subprocess
-import sys
 import zipfile
 from dataclasses import replace
 from importlib.metadata import PathDistribution
 from pathlib import Path
-from xml.etree import ElementTree
 
 import pytest
 
+from nested_pytest import python, run_pytest
 from support import BUTTON_LED, ROOT
 
 LIT = ["set-pin: {pin: 16, value: 0}", "expect-pin: {pin: 25, value: 1}"]
@@ -27,29 +26,6 @@ FRAGILE = """
         PAWL_ASSERT(!"pressed");
     }
 """
-
-
-def python(pawl, *arguments, **variables):
-    return replace(pawl, program=sys.executable)(*arguments, **variables)
-
-
-def run_pytest(pawl, *arguments):
-    """Each test's outcome and report, by its name."""
-    run = python(
-        pawl,
-        *("-m", "pytest", "-p", "pytest_pawl", "-p", "xdist.plugin", "--junitxml=out.xml"),
-        *arguments,
-        PYTEST_DISABLE_PLUGIN_AUTOLOAD="1",
-        PYTHONPATH=str(ROOT / "pytest"),
-        PAWL=str(pawl.program),
-        TMPDIR=str(pawl.folder),
-    )
-    assert run.returncode in (0, 1, 2), run.stdout + run.stderr
-    tests = {}
-    for case in ElementTree.parse(pawl.folder / "out.xml").iter("testcase"):
-        assert case.get("name") not in tests
-        tests[case.get("name")] = (case[0].tag, case[0].text) if len(case) else ("passed", "")
-    return tests
 
 
 def outcomes(tests):
