@@ -21,13 +21,22 @@ targets = {}
 subdir('core')
 subdir('qemu')
 if meson.is_cross_build()
-  subdir('tools/workloads')
+  if not meson.is_subproject()
+    subdir('tools/workloads')
+  endif
   subdir_done()
 endif
 subdir('sim')
 subdir('hal_rp2350')
 subdir('tools/pico2')
 subdir('tools')
+
+# For a parent project: the command, and all that it links firmware with or runs it on.
+meson.override_find_program('pawl', pawl)
+runtime = [sim_library, explore_library, get_variable('qemu_library', []), pico2_parts]
+if meson.is_subproject() and not get_option('tests').enabled()
+  subdir_done()
+endif
 
 # UBSan would only print what it finds. Status 1 is a verdict of `pawl`, so no sanitizer may use it.
 test_environment = {

@@ -35,6 +35,15 @@ if meson.is_cross_build()
     install: true,
     install_dir: qemu_dir,
   )
+  meson.override_dependency(
+    'pawl-qemu',
+    declare_dependency(
+      link_with: qemu_library,
+      include_directories: [core_include, cortex_m_include, include_directories('include')],
+      compile_args: device_flags,
+      link_args: device_link_flags + ['-T' + qemu_scripts[0], '-T' + qemu_scripts[1]],
+    ),
+  )
 elif arm_gcc_lacks.length() > 0
   targets += {'qemu': {'common': {'lacks': arm_gcc_lacks}, 'built': {}, 'installed': {}}}
   subdir_done()

@@ -26,6 +26,7 @@ sim_library = static_library(
   sim_model_sources,
   'src/fingerprint.c',
   'src/pause.c',
+  'src/sanitizers.c',
   'src/spin.c',
   'src/watch.c',
   c_args: sim_own_flags + ['-fno-tree-vectorize'],
@@ -72,6 +73,16 @@ import('pkgconfig').generate(
   libraries: sim_link_flags,
 )
 
+meson.override_dependency(
+  'pawl-sim',
+  declare_dependency(
+    link_with: sim_library,
+    include_directories: [core_include, sim_include, include_directories('include/cmsis')],
+    compile_args: sim_flags[cc.get_id()],
+    link_args: sim_link_flags,
+  ),
+)
+
 sim_include_dirs = {
   'built': [source_dir / 'core/include', source_dir / 'sim/include', source_dir / 'sim/include/cmsis'],
   'installed': [include_dir, include_dir / 'pawl-sim', include_dir / 'pawl-sim/cmsis'],
@@ -95,5 +106,36 @@ targets += {
     },
   },
 }
+
+# `pawl run --sanitize` and `--coverage`.
+sim_sanitize = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
+sim_sanitize_link = sim_sanitize + ['-Wl,--undefined=pawl_sim_sanitizer_options']
+# An atomic count is never kept in a register, where it would make a wait look like work.
+sim_coverage = ['--coverage', '-fprofile-update=atomic', '-fdata-sections', '-fno-inline']
+sim_coverage_link = ['--coverage', '-Wl,--undefined=__gcov_dump']
+install_data('coverage.ld', install_dir: data_dir)
+foreach name, flags : {
+  'sim.sanitize': [sim_sanitize, sim_sanitize_link],
+  'sim.coverage': [sim_coverage, sim_coverage_link],
+  'sim.sanitize.coverage': [sim_sanitize + sim_coverage, sim_sanitize_link + sim_coverage_link],
+}
+  counts = name.endswith('.coverage')
+  targets += {
+    name: {
+      'common': sim_target + {
+        # A function that nothing calls must show as not covered.
+        'gcc-flags': sim_flags['gcc'] + flags[0] + (counts ? ['-fkeep-static-functions'] : []),
+        'clang-flags': sim_flags['clang'] + flags[0],
+        'link-flags': sim_link_flags + flags[1],
+      },
+      'built': targets['sim']['built'] + {
+        'linker-scripts': counts ? [meson.current_source_dir() / 'coverage.ld'] : [],
+      },
+      'installed': targets['sim']['installed'] + {
+        'linker-scripts': counts ? [data_dir / 'coverage.ld'] : [],
+      },
+    },
+  }
+endforeach
 
 subdir('explore')

@@ -24,6 +24,7 @@ tool_library = static_library(
   'pawl/document.c',
   'pawl/drive.c',
   'pawl/explore/call_hooks.c',
+  'pawl/examples.c',
   'pawl/explore/commands.c',
   'pawl/explore/device_run.c',
   'pawl/explore/device_search.c',
@@ -42,11 +43,13 @@ tool_library = static_library(
   'pawl/explore/whole_code.c',
   'pawl/flash.c',
   'pawl/image.c',
+  'pawl/instruments.c',
   'pawl/lanes.c',
   'pawl/launch.c',
   'pawl/list.c',
   'pawl/locals.c',
   'pawl/mismatch.c',
+  'pawl/new.c',
   'pawl/options.c',
   'pawl/panel_command.c',
   'pawl/pin_steps.c',
@@ -121,6 +124,8 @@ panel = executable(
   install: true,
 )
 
+subdir('starter')
+install_data('scenario.schema.json', install_dir: data_dir)
 install_data('pawl.gdb', install_dir: data_dir)
 every_target = {
   'built': {'debugger-scripts': [meson.current_source_dir() / 'pawl.gdb']},

@@ -39,8 +39,14 @@ void pawl_harness_receive(void *bytes, size_t size)
     }
 }
 
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): gcov's, which only --coverage links. */
+__attribute__((weak)) void __gcov_dump(void);
+
 void pawl_harness_halt(void)
 {
+    if (__gcov_dump) {
+        __gcov_dump();
+    }
     _exit(EXIT_SUCCESS);
 }
 

@@ -10,6 +10,9 @@
 #include <malloc.h>
 #include <unistd.h>
 
+/* From coverage.ld. The counts change at each turn of a loop that only waits. */
+__attribute__((weak)) extern char pawl_sim_counters_start[], pawl_sim_counters_end[];
+
 static uintptr_t stack_top;
 static uintptr_t heap_start;
 
@@ -95,6 +98,7 @@ uint64_t pawl_sim_memory_print(void)
         sum += digest(registers.pages[i], registers.pages[i] + registers.page_size);
     }
     dl_iterate_phdr(add_object, &sum);
+    sum -= digest((uintptr_t)pawl_sim_counters_start, (uintptr_t)pawl_sim_counters_end);
     /* What a client is told, and where it pauses, must not change the run. */
     return sum - digest((uintptr_t)&pawl_outbox, (uintptr_t)(&pawl_outbox + 1)) -
            digest((uintptr_t)&pawl_watch, (uintptr_t)(&pawl_watch + 1));

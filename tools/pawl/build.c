@@ -223,7 +223,8 @@ char *build_firmware(const firmware *code, const target *chip, GError **error)
     }
     g_autofree char *key = build_key(code, chip);
     g_autofree char *cache = g_canonicalize_filename(g_get_user_cache_dir(), NULL);
-    g_autofree char *folder = g_build_filename(cache, "pawl", key, NULL);
+    g_autofree char *folder = chip->builds_dir ? g_build_filename(chip->builds_dir, key, NULL)
+                                               : g_build_filename(cache, "pawl", key, NULL);
     g_autofree char *lock_path = g_build_filename(folder, "lock", NULL);
     g_autoptr(FILE) lock = g_mkdir_with_parents(folder, 0777) == 0 ? fopen(lock_path, "ae") : NULL;
     return build_locked(folder, lock, code, chip, error)

@@ -6,6 +6,7 @@
 #include <stdio.h>
 
 /* Each takes its own name and what follows it, and returns the exit status. */
+int command_new(char **arguments);
 int command_run(char **arguments);
 int command_drive(char **arguments);
 int command_list(char **arguments);

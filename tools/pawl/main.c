@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "error.h"
+#include "examples.h"
 
 #include <locale.h>
 #include <stdio.h>
@@ -9,6 +10,7 @@ static const struct {
     int (*run)(char **arguments);
     const char *summary; /* Null for one that only builds use. */
 } commands[] = {
+    {"new", command_new, "Make a project in a folder"},
     {"run", command_run, "Build and run scenarios, or plain C firmware"},
     {"explore", command_explore, "Search the orders of interrupts for a race"},
     {"replay", command_replay, "Repeat what a search has found"},
@@ -27,7 +29,8 @@ static void print_usage(FILE *file)
             fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
         }
     }
-    fputs("\n`pawl COMMAND --help` lists a command's options.\n"
+    fprintf(file, "\n%s", examples_of("pawl"));
+    fputs("\n`pawl COMMAND --help` lists a command's options, and `pawl --version` the version.\n"
           "Exit status: 0 passed, 1 failed, 2 bad input or set-up, 3 a search stopped early.\n",
           file);
 }

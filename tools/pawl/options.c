@@ -1,5 +1,7 @@
 #include "options.h"
 
+#include "examples.h"
+
 enum { MILLION = 1000000, DEFAULT_WORK_MILLIONS = 1000 };
 
 void options_clear(options *common)
@@ -61,6 +63,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     };
     g_autoptr(GOptionContext) context = g_option_context_new(NULL);
     g_option_context_set_summary(context, summary);
+    g_option_context_set_description(context, examples_of(g_get_prgname()));
     g_option_context_add_main_entries(context, own, NULL);
     g_option_context_add_main_entries(context, entries, NULL);
 

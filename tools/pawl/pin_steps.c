@@ -34,6 +34,7 @@ static unsigned read_pin(step_reader *reader, node *fields)
 {
     document *doc = reader->doc;
     node *part_id = document_optional(doc, fields, "part-id");
+    document_text(doc, part_id, NULL); /* Checked even where it is ignored. */
     node *pin =
         part_id ? document_optional(doc, fields, "pin") : document_required(doc, fields, "pin");
     if (pin && scenario_part_named(reader->test, part_id)) {

@@ -3,6 +3,7 @@
 #include "commands.h"
 #include "display.h"
 #include "explore/explorer.h"
+#include "instruments.h"
 #include "options.h"
 #include "text.h"
 #include "workshop.h"
@@ -84,6 +85,8 @@ int command_run(char **arguments)
     g_autofree char *trace_path = NULL;
     gboolean shows_timeline = false;
     gboolean debugs = false;
+    gboolean sanitizes = false;
+    g_autofree char *coverage_folder = NULL;
     const GOptionEntry entries[] = {
         {"timeline", 0, 0, G_OPTION_ARG_NONE, &shows_timeline, "Print each event as it happens",
          NULL},
@@ -92,6 +95,10 @@ int command_run(char **arguments)
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Write a JUnit XML report", "FILE"},
         {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
          "Write the events as FILE.vcd or FILE.json", "FILE"},
+        {"sanitize", 0, 0, G_OPTION_ARG_NONE, &sanitizes,
+         "Fail on bad memory accesses and undefined behaviour (sim only)", NULL},
+        {"coverage", 0, 0, G_OPTION_ARG_FILENAME, &coverage_folder,
+         "Count the lines that run, for gcovr (sim only)", "FOLDER"},
         {0},
     };
     g_autoptr(GError) error = NULL;
@@ -106,12 +113,14 @@ int command_run(char **arguments)
         (junit_path && !open_junit(junit_path, &junit, &error))) {
         return command_refuse(error, common.json);
     }
-    chip = target_load(common.target, &error);
+    const instruments wanted = {sanitizes, coverage_folder};
+    chip = instruments_load_target(&wanted, common.target, &error);
     if (!chip) {
         return command_refuse(error, common.json);
     }
 
     g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
+    instruments_vet(&wanted, tests);
     g_autoptr(trace) recorder = NULL;
     if (trace_path && tests->len > 1) {
         g_set_error(&error, PAWL_ERROR, 0, "pawl run: a trace holds one test, and here are %u",

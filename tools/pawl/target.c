@@ -15,6 +15,7 @@ void target_free(target *chip)
     g_strfreev(chip->debugger_scripts);
     g_free(chip->call_hooker);
     g_strfreev(chip->own_dirs);
+    g_free(chip->builds_dir);
     g_free(chip);
 }
 

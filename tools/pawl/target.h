@@ -18,6 +18,7 @@ typedef struct {
     char **debugger_scripts;
     char *call_hooker; /* `pawl`, if the assembly must pass its hook-calls; else null. */
     char **own_dirs;   /* Pawl's sources, which backtraces leave out. */
+    char *builds_dir;  /* Null for the user's cache. */
 } target;
 
 target *target_load(const char *name, GError **error);

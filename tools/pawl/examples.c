@@ -1,0 +1,41 @@
+#include "examples.h"
+
+#include <glib.h>
+
+static const struct {
+    const char *command;
+    const char *text;
+} examples[] = {
+    {"pawl", "Examples:\n"
+             "  pawl new lamp                 # start a project\n"
+             "  pawl run lamp                 # test it in virtual time\n"
+             "  pawl run lamp --target qemu   # and on a Cortex-M33\n"},
+    {"pawl new", "Examples:\n"
+                 "  pawl new lamp   # then `pawl run lamp`\n"},
+    {"pawl run", "Examples:\n"
+                 "  pawl run lamp.yaml --timeline                  # one scenario, event by event\n"
+                 "  pawl run . --target qemu --junit results.xml   # all of a folder, for CI\n"
+                 "  pawl run . --sanitize                          # catch bad memory accesses\n"
+                 "  pawl run . --coverage coverage                 # then `gcovr coverage`\n"},
+    {"pawl explore", "Examples:\n"
+                     "  pawl explore lamp.yaml                            # every schedule\n"
+                     "  pawl explore lamp.yaml --random --schedules 100   # a sample\n"},
+    {"pawl replay", "Examples:\n"
+                    "  pawl replay lamp.yaml --token TOKEN         # as `pawl explore` prints it\n"
+                    "  pawl replay lamp.yaml --token TOKEN --gdb   # stop at each interruption\n"},
+    {"pawl panel", "Examples:\n"
+                   "  pawl panel lamp.yaml   # step through a scenario\n"},
+    {"pawl flash", "Examples:\n"
+                   "  pawl flash main.c                         # onto a board\n"
+                   "  pawl flash main.c --output firmware.uf2   # only write the image\n"},
+};
+
+const char *examples_of(const char *command)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(examples); i++) {
+        if (g_strcmp0(command, examples[i].command) == 0) {
+            return examples[i].text;
+        }
+    }
+    return NULL;
+}
