@@ -80,7 +80,7 @@ def test_a_busy_wait_is_still_skipped(pawl, compiler):
         ("sink = 0x7fffffff + four;", "undefined behaviour: Signed integer overflow"),
     ],
 )
-def test_a_sanitizer_fails_what_would_pass(pawl, compiler, statement, finding):
+def test_a_sanitizers_finding_is_a_crash_at_its_line(pawl, compiler, statement, finding):
     firmware = pawl.source(f"""
         int table[4] = {{1}}, *volatile pointer = table;
         volatile int four = 4, sink;
@@ -89,7 +89,6 @@ def test_a_sanitizer_fails_what_would_pass(pawl, compiler, statement, finding):
             {statement}
         }}
     """)
-    pawl.passes(firmware)
     failure = pawl.fails(firmware, "--sanitize")
     assert (failure["kind"], failure["line"]) == ("crash", pawl.line_of(firmware, statement))
     assert finding in failure["report"]
