@@ -106,9 +106,9 @@ def test_each_command_has_examples_and_they_work(pawl):
     for command in commands:
         text = pawl(command, "--help").stdout
         options, examples = text.split("Examples:\n")
-        assert f"  pawl {command} " in examples
+        assert f" pawl {command} " in examples
         assert [it for it in re.findall(r"--[\w-]+", examples) if it not in options] == []
-        if command in {"run", "explore"}:
+        if command in {"run", "explore", "list", "drive"}:
             shell(pawl, examples)
 
 

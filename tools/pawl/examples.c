@@ -25,6 +25,10 @@ static const struct {
                     "  pawl replay lamp.yaml --token TOKEN --gdb   # stop at each interruption\n"},
     {"pawl panel", "Examples:\n"
                    "  pawl panel lamp.yaml   # step through a scenario\n"},
+    {"pawl list", "Examples:\n"
+                  "  pawl list . --json   # each test's name and file\n"},
+    {"pawl drive", "Examples:\n"
+                   "  echo 'press: button' | pawl drive lamp.yaml   # one more step\n"},
     {"pawl flash", "Examples:\n"
                    "  pawl flash main.c                         # onto a board\n"
                    "  pawl flash main.c --output firmware.uf2   # only write the image\n"},
