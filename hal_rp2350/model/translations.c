@@ -6,6 +6,9 @@
 
 #include <sys/mman.h>
 
+/* What uc_ctl_request_cache asks for. That macro shifts a signed int too far. */
+#define REQUEST_CACHE UC_CTL(UC_CTL_TB_REQUEST_CACHE, 2, (unsigned)UC_CTL_IO_READ_WRITE)
+
 enum { NOTES_MAX = 16384 };
 
 typedef struct {
@@ -36,7 +39,7 @@ static void translate_for(uint32_t vector)
     cpu_set(UC_ARM_REG_APSR_NZCV, cpu_get(UC_ARM_REG_APSR_NZCV)); /* So that Unicorn notices. */
     for (size_t i = 0; i < shared->count; i++) {
         uc_tb translated;
-        uc_ctl_request_cache(engine, (uint64_t)shared->addresses[i], &translated);
+        uc_ctl(engine, REQUEST_CACHE, (uint64_t)shared->addresses[i], &translated);
     }
 }
 
