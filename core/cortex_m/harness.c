@@ -13,6 +13,7 @@ enum {
     GRACE_US = 200,
     SLACK_US = GRACE_US + DRIFT_US,
     PRINTING_GRACE_US = 20000,
+    START_UP_GRACE_US = 5000,
     HEARTBEAT_US = 50000,
     LOOKS_PER_PROGRESS = 16,
     FIRING_GAP_US = 8,
@@ -41,6 +42,7 @@ static struct {
     uint32_t polls; /* Since the last pause. */
     bool polled_input;
     bool printed;
+    bool has_idled;
 } run;
 
 static uint64_t earlier(uint64_t first, uint64_t second)
@@ -223,14 +225,16 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
     if (run.next_look_us <= now_us) {
         plan_look();
     }
+    const bool is_starting =
+        !run.has_idled && !run.polled_input && now_us - setup->start_us < START_UP_GRACE_US;
     const bool involved = is_involved(frame);
     run.looked_us = now_us;
     if (involved) {
         run.work_when_involved = run.work;
     }
     keep_watch();
-    /* Output takes time here and none in the simulator, so a report gets to finish. */
-    const uint64_t patience_us = run.printed ? PRINTING_GRACE_US : 0;
+    /* Output and start-up take time here and none in the simulator, so they get to finish. */
+    const uint64_t patience_us = run.printed || is_starting ? PRINTING_GRACE_US : 0;
     run.printed = false;
     while (involved && later_by(grace_end_us(), patience_us) <= now_us && !run_player()) {
     }
@@ -272,6 +276,7 @@ static uint64_t settled_us(uint64_t limit_us)
 static void idle(uint64_t limit_us, bool interruptible)
 {
     pawl_device_pause();
+    run.has_idled = true;
     while (pawl_port_now().us < limit_us && !(interruptible && pawl_device_interrupt_due())) {
         run.work_when_involved = run.work;
         keep_watch();

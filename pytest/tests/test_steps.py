@@ -282,3 +282,21 @@ SQUARE_WAVE = """
 def test_a_target_s_slack_hides_no_short_pulse(pawl, target, step):
     failure = pawl.fails("--target", target, pawl.scenario(pawl.source(SQUARE_WAVE), [step]))
     assert (failure["file"], failure["line"]) == ("test.yaml", 3)
+
+
+def test_a_first_stimulus_waits_for_a_slow_start_up(pawl, target):
+    code = """
+        PAWL_TASK(waiter, { pawl_input pin; })
+        {
+            PAWL_AWAIT(pawl_gpio_wait_edge(self->pin, PAWL_RISING));
+            puts("seen");
+        }
+        PAWL_END
+        int main(void)
+        {
+            for (volatile int i = 0; i < 10000; i++) {}
+            pawl_spawn(waiter, 1, .pin = pawl_gpio_input(3, PAWL_PULL_DOWN));
+            pawl_run();
+        }"""
+    steps = ["set-pin: {pin: 3, value: 1}", "wait-serial: seen"]
+    pawl.passes("--target", target, pawl.scenario(pawl.source(code), steps))
