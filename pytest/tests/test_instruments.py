@@ -94,6 +94,21 @@ def test_a_sanitizers_finding_is_a_crash_at_its_line(pawl, compiler, statement, 
     assert finding in failure["report"]
 
 
+def test_work_on_the_sanitizers_heap_is_no_busy_wait(pawl, compiler):
+    firmware = pawl.source("""
+        int main(void)
+        {
+            void *volatile earlier = malloc(1);
+            volatile long *count = calloc(1, sizeof *count);
+            free(earlier);
+            while (*count < 1000000) {
+                ++*count;
+            }
+        }
+    """)
+    assert pawl.passes(firmware, "--sanitize")["time_us"] == 0
+
+
 def test_registers_work_under_the_sanitizer(pawl):
     firmware = pawl.source("""
         int main(void)

@@ -94,6 +94,9 @@ void pawl_sim_register_page_added(void *page, size_t size)
 uint64_t pawl_sim_memory_print(void)
 {
     uint64_t sum = digest(heap_start, (uintptr_t)sbrk(0));
+    if (pawl_sim_sanitizer_heap_print) {
+        sum += pawl_sim_sanitizer_heap_print(digest);
+    }
     for (size_t i = 0; i < registers.count; i++) {
         sum += digest(registers.pages[i], registers.pages[i] + registers.page_size);
     }

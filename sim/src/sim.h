@@ -105,6 +105,12 @@ extern uint8_t pawl_sim_handler_flags;
 /* Whether a handler of the firmware's, or its modelled hardware, could preempt the running code. */
 bool pawl_sim_preemptible(void);
 
+/* ---- sanitizers.c ---- */
+
+/* The sum of the digests of the blocks in ASan's heap. Null without --sanitize. */
+__attribute__((weak))
+uint64_t pawl_sim_sanitizer_heap_print(uint64_t (*digest)(uintptr_t start, uintptr_t end));
+
 /* ---- clock.c ---- */
 
 extern pawl_activity pawl_sim_activity;
