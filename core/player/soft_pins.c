@@ -15,6 +15,21 @@ static struct {
 static uint8_t listened_edges[PAWL_PIN_COUNT];
 static uint8_t latched_edges[PAWL_PIN_COUNT];
 
+unsigned pawl_soft_pins_changing;
+
+static uint32_t begin_change(void)
+{
+    const uint32_t state = pawl_critical_enter();
+    pawl_soft_pins_changing++;
+    return state;
+}
+
+static void end_change(uint32_t state)
+{
+    pawl_soft_pins_changing--;
+    pawl_critical_exit(state);
+}
+
 static void assign(uint32_t *bits, unsigned pin, bool value)
 {
     *bits = (*bits & ~(1U << pin)) | (uint32_t)value << pin;
@@ -56,20 +71,20 @@ void pawl_harness_drive_pin(unsigned pin, unsigned level)
 
 void pawl_port_gpio_input(unsigned pin, pawl_pull pull)
 {
-    const uint32_t state = pawl_critical_enter();
+    const uint32_t state = begin_change();
     assign(&pins.is_output, pin, false);
     assign(&pins.pulled_up, pin, pull == PAWL_PULL_UP);
     settle(pin);
-    pawl_critical_exit(state);
+    end_change(state);
 }
 
 void pawl_port_gpio_output(unsigned pin, bool level)
 {
-    const uint32_t state = pawl_critical_enter();
+    const uint32_t state = begin_change();
     assign(&pins.is_output, pin, true);
     assign(&pins.output_level, pin, level);
     settle(pin);
-    pawl_critical_exit(state);
+    end_change(state);
 }
 
 void pawl_port_gpio_write(unsigned pin, bool level)
@@ -79,10 +94,10 @@ void pawl_port_gpio_write(unsigned pin, bool level)
 
 void pawl_port_gpio_toggle(unsigned pin)
 {
-    const uint32_t state = pawl_critical_enter();
+    const uint32_t state = begin_change();
     pins.output_level ^= 1U << pin;
     settle(pin);
-    pawl_critical_exit(state);
+    end_change(state);
 }
 
 bool pawl_port_gpio_read(unsigned pin)
@@ -93,19 +108,21 @@ bool pawl_port_gpio_read(unsigned pin)
 
 void pawl_port_gpio_listen(unsigned pin, unsigned edges)
 {
+    const uint32_t state = begin_change();
     listened_edges[pin] = (uint8_t)edges;
     latched_edges[pin] &= (uint8_t)edges;
+    end_change(state);
 }
 
 void pawl_soft_pins_interrupt(void)
 {
-    for (pawl_port_mask(); pins.has_latched; pawl_port_mask()) {
+    for (begin_change(); pins.has_latched; begin_change()) {
         const unsigned pin = (unsigned)__builtin_ctz(pins.has_latched);
         const unsigned edges = latched_edges[pin];
         latched_edges[pin] = 0;
         assign(&pins.has_latched, pin, false);
-        pawl_port_unmask();
+        end_change(0);
         pawl_gpio_edges_seen(pin, edges);
     }
-    pawl_port_unmask();
+    end_change(0);
 }

@@ -5,7 +5,7 @@ from textwrap import dedent
 
 STATUSES = {"exhausted": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
 
-ENDS_OF_A_SLEEP = "During a sleep, a firing comes only at its start or its end."
+ENDS_OF_A_SLEEP = "A firing comes only at the start or the end of a sleep, or of declared work."
 
 INCLUDES = """\
 #include <pawl/pawl.h>

@@ -301,3 +301,56 @@ def test_the_moments_within_a_sleep_are_named_as_a_bound(pawl):
     task = "PAWL_TASK(nap, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(10))); } PAWL_END"
     firmware = duel(pawl, task, "", "pawl_spawn(nap, 1); pawl_run();")
     assert exhausts(pawl, firmware)["bounds"] == [ENDS_OF_A_SLEEP]
+
+
+def test_a_step_that_judges_does_not_use_up_the_firings(pawl):
+    task = """
+        static volatile unsigned count, ticks;
+        PAWL_TASK(button, { pawl_input pin; })
+        {
+            PAWL_AWAIT(pawl_gpio_wait_edge(self->pin, PAWL_FALLING));
+            if (FIXED) pawl_irq_disable(0);
+            count++;
+            pawl_irq_disable(0);
+            PAWL_ASSERT(count == ticks + 1);
+            pawl_irq_enable(0);
+        }
+        PAWL_END"""
+    main = "pawl_spawn(button, 1, .pin = pawl_gpio_input(16, PAWL_PULL_UP)); pawl_run();"
+    firmware = duel(pawl, task, 'count++; ticks++; puts("tick");', main)
+    press = ["delay: 5ms", "set-pin: {pin: 16, value: 0}", "delay: 5ms"]
+    test = pawl.scenario(firmware, ["delay: 5ms", "expect-pin: {pin: 16, value: 1}", *press])
+    assert finds(pawl, test, "-DFIXED=0")["kind"] == "assert"
+    exhausts(pawl, test, "-DFIXED=1")
+    exhausts(pawl, pawl.scenario(firmware, ["wait-serial: tick"]), "-DFIXED=1")
+    assert finds(pawl, pawl.scenario(firmware, ["wait-serial: tock"]), "-DFIXED=1")["line"] == 3
+
+
+def test_the_moments_within_declared_work_are_named_as_a_bound(pawl):
+    firmware = duel(pawl, "", "", "pawl_work(pawl_ms(1));")
+    assert exhausts(pawl, firmware)["bounds"] == [ENDS_OF_A_SLEEP]
+
+
+@pytest.mark.parametrize(
+    "meanwhile",
+    ["pawl_gpio_route(input, PAWL_FALLING, 0);", "pawl_gpio_toggle(pawl_gpio_output(3, true));"],
+)
+def test_no_stimulus_is_lost_inside_the_simulated_pins(pawl, meanwhile):
+    tasks = """
+        static pawl_input input;
+        PAWL_TASK(waiter, {})
+        {
+            PAWL_AWAIT(pawl_gpio_wait_level(input, true));
+            printf("level %d", pawl_gpio_read(input));
+        }
+        PAWL_END
+        PAWL_TASK(other, {}) { PAWL_AWAIT(pawl_sleep(pawl_us(990))); %s } PAWL_END
+        int main(void)
+        {
+            input = pawl_gpio_input(2, PAWL_PULL_DOWN);
+            pawl_spawn(waiter, 1);
+            pawl_spawn(other, 1);
+            pawl_run();
+        }"""
+    steps = ["delay: 1ms", "set-pin: {pin: 2, value: 1}", "wait-serial: level 1"]
+    exhausts(pawl, pawl.scenario(program(pawl, tasks.replace("%s", meanwhile)), steps))

@@ -113,7 +113,7 @@ typedef struct {
         bool
             waits_for_ever; /* Unless firings come, so the patience bounds how long they may not. */
         bool never_returns;
-        bool skipped_moments; /* A firing was owed during a sleep, and came only at its ends. */
+        bool skipped_moments; /* A firing was owed while the clock jumped. */
         bool overflowed;      /* The search met one of its own limits. */
         uint64_t schedules;
         uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */

@@ -2,6 +2,7 @@
 
 #include "../../core/player/link.h"
 #include "access.h"
+#include "moves.h"
 
 #include <string.h>
 #include <unistd.h>
@@ -98,8 +99,11 @@ void __wrap_pawl_fail(pawl_fault fault, const char *message, const pawl_site *si
 
 void __wrap_pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const char *text)
 {
+    const bool is_of_step = outcome == PAWL_VERDICT_MISMATCH || outcome == PAWL_VERDICT_TIMEOUT;
     begin_verdict();
-    __real_pawl_conclude(outcome, seen, seen_us, text);
+    __real_pawl_conclude(is_of_step && pawl_moves_kept_step_waiting() ? PAWL_VERDICT_PASSED
+                                                                      : outcome,
+                         seen, seen_us, text);
 }
 
 static size_t next_steps(uint8_t *reply)

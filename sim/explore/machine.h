@@ -26,6 +26,7 @@ typedef struct {
     uint64_t stalled_us;    /* Since the firmware last waited. */
     uint64_t turns;         /* Of a loop that is known not to end by itself. */
     uint64_t script_offset; /* Of the player's next steps. */
+    uint64_t slighted_step; /* The last to judge while a firing was held back, from 1; or 0. */
     uint64_t serial_digest;
 
     uint64_t steps;

@@ -42,7 +42,7 @@ static uint64_t time_until(uint64_t time_us)
 
 static bool can_stall(void)
 {
-    if (pawl_sim.alarm_us == PAWL_NEVER_US && !pawl_spin.has_steps) {
+    if (pawl_spin.has_steps ? pawl_soft_pins_changing : pawl_sim.alarm_us == PAWL_NEVER_US) {
         return false;
     }
     const uint64_t arrival_us = next_arrival_us();
@@ -90,26 +90,39 @@ static void add_firings(pawl_offer *offer, bool pending_matters)
     }
 }
 
-/* A firing always comes before a step of the scenario is judged. */
+/* A step that judges may be waiting for a firing, which is then no interruption, and comes first.
+ */
 static void offer_while_idle(pawl_offer *offer, bool is_patient)
 {
     const uint64_t due_us = earlier(pawl_sim.alarm_us, pawl_player_due_us);
-    if (is_patient && due_us != PAWL_NEVER_US && !pawl_player_judges()) {
+    const bool may_sleep = is_patient && due_us != PAWL_NEVER_US;
+    offer->is_free = !may_sleep || pawl_player_judges();
+    if (!offer->is_free) {
         add(offer, PAWL_MOVE_NONE, 0);
-        add_firings(offer, true);
-        const bool may_fire_later = offer->count > 1 && time_until(due_us) > 1;
-        pawl_job_in_hand->news.skipped_moments |= may_fire_later;
-        /* With no bound on stalls, a firing and then a stall do the same. */
-        if (may_fire_later && pawl_job_in_hand->order.stall_us != PAWL_JOB_UNBOUNDED) {
-            add(offer, PAWL_MOVE_APPROACH, 0);
-        }
-        return;
     }
-    offer->is_free = true;
     add_firings(offer, true);
-    if (!offer->count) {
+    if (offer->is_free && (may_sleep || !offer->count)) {
         add(offer, PAWL_MOVE_NONE, 0);
     }
+    const bool may_fire_later = may_sleep && offer->count > 1 && time_until(due_us) > 1;
+    pawl_job_in_hand->news.skipped_moments |= may_fire_later;
+    /* With no bound on stalls, a firing and then a stall do the same. */
+    if (may_fire_later && pawl_job_in_hand->order.stall_us != PAWL_JOB_UNBOUNDED) {
+        add(offer, PAWL_MOVE_APPROACH, 0);
+    }
+}
+
+static bool can_fire(void)
+{
+    pawl_offer offer = {0};
+    add_firings(&offer, true);
+    return offer.count > 0;
+}
+
+bool pawl_moves_kept_step_waiting(void)
+{
+    return course->slighted_step &&
+           (pawl_chance_sources || course->slighted_step == pawl_player_step_index() + 1);
 }
 
 static void list_moves(pawl_offer *offer, bool is_patient, bool is_unreduced)
@@ -261,6 +274,9 @@ void pawl_sim_point(pawl_sim_point_kind kind)
 {
     pawl_access_settle();
     if (is_preemptible()) {
+        if (kind == PAWL_SIM_WORK_POINT && pawl_chance_sources) {
+            pawl_job_in_hand->news.skipped_moments = true;
+        }
         pawl_moves_step(kind == PAWL_SIM_LINES_POINT ? PAWL_STOP_LINES : PAWL_STOP_ACCESS, true);
     }
 }
@@ -306,6 +322,9 @@ bool pawl_sim_idle(void)
     course->stalled_us = course->turns = 0;
     course->has_waited = true;
     pawl_machine_stop(PAWL_STOP_IDLE);
+    if (pawl_machine.move.kind != PAWL_MOVE_FIRE && pawl_player_judges() && can_fire()) {
+        course->slighted_step = pawl_player_step_index() + 1;
+    }
     if (pawl_machine.move.kind == PAWL_MOVE_NONE) {
         pawl_loops_rest();
         return false;

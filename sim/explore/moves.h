@@ -54,3 +54,7 @@ static inline void pawl_moves_step(pawl_stop stop, bool is_contested)
 
 /* A loop's own stop. It counts as a step only if the search makes it a wait. */
 void pawl_moves_invite_wait(pawl_stop stop);
+
+/* Whether the present step may be waiting for a firing that this schedule held back. Its failure is
+   then the schedule's doing, and no finding. */
+bool pawl_moves_kept_step_waiting(void);

@@ -99,7 +99,7 @@ void pawl_port_sleep(void)
 void pawl_work(pawl_duration duration)
 {
     while (duration.us) {
-        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+        pawl_sim_point(PAWL_SIM_WORK_POINT);
         const pawl_instant start = pawl_port_now();
         pawl_spin.rested = true;
         if (!pawl_sim_advance(pawl_after(start, duration).us)) {

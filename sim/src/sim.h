@@ -10,6 +10,7 @@
 typedef enum {
     PAWL_SIM_PLAIN_POINT,
     PAWL_SIM_LINES_POINT, /* It matters here which lines are pending. */
+    PAWL_SIM_WORK_POINT,  /* The clock is about to jump. */
 } pawl_sim_point_kind;
 
 #ifdef PAWL_EXPLORE

@@ -34,9 +34,10 @@ typedef struct {
 #define pawl_join(handle) pawl_join_start(PAWL_WAITER, handle)
 
 /* Ends the task at its present wait, or where it next suspends if it is running or has just been
-   granted something. Waits that finish at once do not suspend, so a long loop should yield.
-   Its cleanups run and its mutexes are released, in its executor and at its priority;
-   join it to wait for that. Safe in handlers, and harmless if the task has ended. */
+   granted something. Then one more wait may be granted before the abort has its turn. Waits that
+   finish at once do not suspend, so a long loop should yield. Its cleanups run and its mutexes are
+   released, in its executor and at its priority; join it to wait for that. Safe in handlers, and
+   harmless if the task has ended. */
 void pawl_abort(pawl_handle *handle);
 
 static inline pawl_fate pawl_fate_of(const volatile pawl_handle *handle)

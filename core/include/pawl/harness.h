@@ -71,6 +71,9 @@ bool pawl_chance_take(pawl_firing *firing);
 /* For targets that use the software pins: the body of their pin interrupt. */
 void pawl_soft_pins_interrupt(void);
 
+/* Hardware changes in one step, so a search lets no stimulus come while this is not 0. */
+extern unsigned pawl_soft_pins_changing;
+
 /* ---- The target, called by the player ---- */
 
 /* The link. Both block until done, with the firmware's clock paused. */

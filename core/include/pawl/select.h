@@ -28,8 +28,8 @@
     }
 
 /* Awaitable: ends with the first wait to finish, and cancels the rest. Exactly one of the plain
-   waits takes effect. A losing async function, select or join is cancelled where it next
-   suspends; so it may yet finish, which pawl_finished then tells. */
+   waits takes effect. A losing async function, select or join is cancelled once the winner runs,
+   where it next suspends; so it may yet finish, which pawl_finished then tells. */
 #define pawl_select(branches, ...) PAWL_GROUP(branches, false, __VA_ARGS__)
 
 /* Awaitable: ends once all of the waits have finished. */
@@ -49,7 +49,8 @@
 #define pawl_outcome_of(branches, index) pawl_group_outcome(&(branches)->group, index)
 
 /* A sleep never wins over a wait that took effect. So this is true only if the wait did not, even
-   where the time ran out in the same instant. After a select, pawl_outcome is the winner's. */
+ * if the time ran out before its executor could see to that. After a select, pawl_outcome is the
+ * winner's. */
 #define pawl_timed_out(branches) (pawl_winner(branches) != 0)
 
 /* ---- What the macros above are made of ---- */

@@ -89,8 +89,8 @@ static void add_bounds(exploration *search, const host_job *work, const search_o
         exploration_add_bound(search, "Each schedule ends at %s (--until).", time);
     }
     if (job->news.skipped_moments) {
-        exploration_add_bound(search,
-                              "During a sleep, a firing comes only at its start or its end.");
+        exploration_add_bound(
+            search, "A firing comes only at the start or the end of a sleep, or of declared work.");
     }
     add_loop_bounds(search, work);
 }
