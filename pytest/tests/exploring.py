@@ -22,6 +22,23 @@ static inline void arm(unsigned line, void (*handler)(void), unsigned priority, 
 }
 """
 
+# Misses an edge that comes between its look at the pin and its wait.
+LEVEL = """
+    PAWL_TASK(waiter, { pawl_input pin; })
+    {
+        PAWL_AWAIT(pawl_sleep(pawl_ms(1)));
+        if (!pawl_gpio_read(self->pin)) {
+            PAWL_AWAIT(pawl_gpio_wait_edge(self->pin, PAWL_RISING));
+        }
+        puts("high");
+    }
+    PAWL_END
+    int main(void)
+    {
+        pawl_spawn(waiter, 1, .pin = pawl_gpio_input(3, PAWL_PULL_DOWN));
+        pawl_run();
+    }"""
+
 
 def program(pawl, source, name="firmware.c"):
     """Writes firmware that has the usual headers and `arm`. Returns its name."""

@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from exploring import duel, exhausts, explore, finds, program
+from exploring import LEVEL, duel, exhausts, explore, finds, program
 
 QEMU = "--target=qemu"
 MASKED = "const uint32_t state = pawl_critical_enter(); {} pawl_critical_exit(state);"
@@ -90,22 +90,6 @@ def test_every_choice_is_taken(pawl):
     story = finds(pawl, QEMU, source)["story"]
     assert story == ["choice 2 of 0 to 2 was taken", "choice 3 of 0 to 3 was taken"]
 
-
-LEVEL = """
-    PAWL_TASK(waiter, { pawl_input pin; })
-    {
-        PAWL_AWAIT(pawl_sleep(pawl_ms(1)));
-        if (!pawl_gpio_read(self->pin)) {
-            PAWL_AWAIT(pawl_gpio_wait_edge(self->pin, PAWL_RISING));
-        }
-        puts("high");
-    }
-    PAWL_END
-    int main(void)
-    {
-        pawl_spawn(waiter, 1, .pin = pawl_gpio_input(3, PAWL_PULL_DOWN));
-        pawl_run();
-    }"""
 
 ALARM = """
     static volatile unsigned count;

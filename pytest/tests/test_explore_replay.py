@@ -82,7 +82,6 @@ def test_a_token_that_does_not_fit_never_passes(pawl, ring):
         assert cause in run.stderr
 
 
-@pytest.mark.skipif(not shutil.which("gdb"), reason="needs gdb")
 def test_gdb_stops_at_the_interruption(pawl, ring):
     token = finds(pawl, ring, "-DFIXED=0")["token"]
     pawl.write(".gdbinit", "define hook-stop\nbacktrace\nprint ring.head\nend\n")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from exploring import ENDS_OF_A_SLEEP, duel, exhausts, explore, finds, outcome, program
+from exploring import ENDS_OF_A_SLEEP, LEVEL, duel, exhausts, explore, finds, outcome, program
 from support import BUTTON_LED, ROOT, files
 
 FLAG = "static volatile int flag, n;"
@@ -245,24 +245,6 @@ def test_the_reference_scenario_is_exhausted(pawl):
     assert exhausts(pawl, pawl.scenario(BUTTON_LED, steps))["schedules"] > 10
     finding = finds(pawl, pawl.scenario(BUTTON_LED, [*steps, 'wait-serial: "count 2"']))
     assert (finding["kind"], finding["file"], finding["line"]) == ("assert", "test.yaml", 11)
-
-
-LEVEL = """
-    PAWL_TASK(waiter, { pawl_input pin; })
-    {
-        PAWL_AWAIT(pawl_sleep(pawl_ms(1)));
-        if (!pawl_gpio_read(self->pin)) {
-            PAWL_AWAIT(pawl_gpio_wait_edge(self->pin, PAWL_RISING));
-        }
-        puts("high");
-    }
-    PAWL_END
-    int main(void)
-    {
-        pawl_spawn(waiter, 1, .pin = pawl_gpio_input(3, PAWL_PULL_DOWN));
-        pawl_run();
-    }
-"""
 
 
 def test_a_stimulus_arrives_while_code_runs_and_a_scenario_can_ask_for_that(pawl):

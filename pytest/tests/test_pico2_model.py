@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from pico2_desk import model_of
-from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS, files, line_of
-from test_qemu import FAULTS, events
+from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS, line_of
+from test_qemu import FAULTS
 
 MODEL = ("--target", "pico2-model")
 TESTS = ROOT / "hal_rp2350/tests"
@@ -40,20 +40,6 @@ def trial(pawl, name, **options):
 
 
 # ---- Under the harness ----
-
-
-@pytest.mark.parametrize("name", files("scenarios/*.yaml"))
-def test_events_come_in_the_simulators_order(pawl, name):
-    simulated = events(pawl, "sim", ROOT / name)
-    assert simulated
-    assert events(pawl, "pico2-model", ROOT / name) == simulated
-
-
-def test_runs_repeat_exactly(pawl):
-    scenario = ROOT / "core/tests/scenarios/uart.yaml"
-    outputs = {pawl("run", *MODEL, "--timeline", scenario).stdout for _ in range(3)}
-    assert len(outputs) == 1
-    assert "PASS" in outputs.pop()
 
 
 @pytest.mark.parametrize("cable", [*HOSTS, "uart"])

@@ -13,6 +13,7 @@ from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS, files, line_of
 FAULTS = ROOT / "qemu/tests/faults.c"
 METERED = ROOT / "qemu/tests/metered.c"
 QEMU = ("--target", "qemu")
+DEVICES = pytest.mark.parametrize("device", ["qemu", "pico2-model"])
 
 
 def events(pawl, target, scenario):
@@ -23,15 +24,17 @@ def events(pawl, target, scenario):
 
 
 @pytest.mark.parametrize("name", files("scenarios/*.yaml"))
-def test_events_come_in_the_simulators_order(pawl, name):
+@DEVICES
+def test_events_come_in_the_simulators_order(pawl, device, name):
     simulated = events(pawl, "sim", ROOT / name)
     assert simulated
-    assert events(pawl, "qemu", ROOT / name) == simulated
+    assert events(pawl, device, ROOT / name) == simulated
 
 
-def test_runs_repeat_exactly(pawl):
+@DEVICES
+def test_runs_repeat_exactly(pawl, device):
     scenario = ROOT / "core/tests/scenarios/uart.yaml"
-    outputs = {pawl("run", *QEMU, "--timeline", scenario).stdout for _ in range(4)}
+    outputs = {pawl("run", "--target", device, "--timeline", scenario).stdout for _ in range(4)}
     assert len(outputs) == 1
     assert "PASS" in outputs.pop()
 

@@ -187,9 +187,7 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
         pawl_body_exit pawl_exit                                                                   \
             __attribute__((cleanup(pawl_leave_body), unused)) = {pawl_self, finish};               \
         PAWL_BODY_PRELUDE                                                                          \
-        if (__builtin_expect(*pawl_label != NULL, true)) {                                         \
-            goto *PAWL_LABEL_TO_RESUME;                                                            \
-        }
+        PAWL_RESUME
 
 /* To the compiler, a local that lives across an await is uninitialised after the resume. These
    errors end at PAWL_END. `pawl` finds the cases that they miss in the debug information. */
@@ -231,14 +229,25 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
                            PAWL_CALLER(#name), NULL))
 
 /* The simulator calls a hook in every basic block. Storing the label beforehand, and not only on
-   suspending, saves it a block; reading the label afresh saves it a register. */
+   suspending, saves it a block, as does picking one without a branch; reading the label afresh
+   saves it a register. */
 #if PAWL_CHECKED
-#define PAWL_LABEL_TO_RESUME (*(void *volatile *)pawl_label)
+__attribute__((always_inline)) static inline void *pawl_label_or(void *label, void *start)
+{
+    return (void *)((uintptr_t)label | ((uintptr_t)start & -(uintptr_t)!label));
+}
+
+#define PAWL_RESUME                                                                                \
+    goto *pawl_label_or(*(void *volatile *)pawl_label, &&pawl_start);                              \
+    pawl_start:;
 #define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text), *pawl_label = &&pawl_resumed)
 #define PAWL_NOTE_SPAWN(task, name, instance)                                                      \
     pawl_task_register(task, name, (uint32_t)(instance), PAWL_SITE("its start"))
 #else
-#define PAWL_LABEL_TO_RESUME (*pawl_label)
+#define PAWL_RESUME                                                                                \
+    if (__builtin_expect(*pawl_label != NULL, true)) {                                             \
+        goto **pawl_label;                                                                         \
+    }
 #define PAWL_NOTE_AWAIT(text) ((void)0)
 #define PAWL_NOTE_SPAWN(task, name, instance) ((void)0)
 #endif

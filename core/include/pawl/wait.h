@@ -109,15 +109,20 @@ PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
 enum { PAWL_DOORBELL_SELECT = UINT8_MAX };
 extern void (*pawl_select_granted)(pawl_executor *stand_in);
 
+__attribute__((unused)) PAWL_RARE void pawl_executor_ring(pawl_executor *executor)
+{
+    if (pawl_select_granted && executor->doorbell == PAWL_DOORBELL_SELECT) {
+        pawl_select_granted(executor);
+    } else {
+        pawl_port_ring(executor->doorbell);
+    }
+}
+
 /* The main executor needs no telling: whatever interrupt this is has ended its sleep. */
 PAWL_INLINE void pawl_executor_notify(pawl_executor *executor)
 {
     if (executor->doorbell) {
-        if (pawl_select_granted && executor->doorbell == PAWL_DOORBELL_SELECT) {
-            pawl_select_granted(executor);
-        } else {
-            pawl_port_ring(executor->doorbell);
-        }
+        pawl_executor_ring(executor);
     }
 }
 
