@@ -50,6 +50,16 @@ def test_an_edited_header_rebuilds(pawl, compiler):
         assert printed(pawl, firmware) == value
 
 
+@pytest.mark.parametrize("name", ["value.h", "board/value.h"])
+@pytest.mark.parametrize("nearer", [".", "first"])
+def test_a_new_header_that_shadows_another_rebuilds(pawl, name, nearer):
+    firmware = pawl.source(f'#include "{name}"\n{PRINT_VALUE}')
+    (pawl.folder / "first").mkdir()
+    for folder, value in [("second", "1"), (nearer, "2")]:
+        pawl.write(f"{folder}/{name}", f"#define VALUE {value}\n")
+        assert printed(pawl, firmware, "-Ifirst", "-Isecond") == value
+
+
 @pytest.mark.parametrize("replaced", ["main.c", "value.h"])
 def test_a_file_replaced_by_an_older_one_rebuilds(pawl, replaced):
     pawl.write("value.h", "#define VALUE 1\n")

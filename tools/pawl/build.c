@@ -123,9 +123,41 @@ static void remove_output(const char *folder, const char *name)
     g_unlink(path);
 }
 
+/* Where the user's includes are looked for. */
+static GHashTable *search_folders(const firmware *code)
+{
+    GHashTable *folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (unsigned i = 0; i < code->files->len; i++) {
+        g_hash_table_add(folders, g_path_get_dirname(code->files->pdata[i]));
+    }
+    for (unsigned i = 0; i < code->flags->len; i++) {
+        const char *flag = code->flags->pdata[i];
+        if (g_str_has_prefix(flag, "-I")) {
+            g_hash_table_add(folders, g_strdup(flag + strlen("-I")));
+        }
+    }
+    return folders;
+}
+
+/* Whether a new file may now be included in its place, by any tail of its path. */
+static bool may_be_shadowed(const char *header, GHashTable *folders, const struct timespec *time)
+{
+    GHashTableIter each;
+    g_hash_table_iter_init(&each, folders);
+    for (void *folder; g_hash_table_iter_next(&each, &folder, NULL);) {
+        for (const char *tail = header; (tail = strchr(tail + 1, '/'));) {
+            g_autofree char *rival = g_strconcat(folder, tail, NULL);
+            if (changed_since(rival, time)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
 /* ninja goes by modification times, and so misses a file that an older one has replaced (mv, cp -p,
    an archive). A file's change time cannot be set back. */
-static bool remove_stale_outputs(const char *folder, const target *chip,
+static bool remove_stale_outputs(const char *folder, const firmware *code, const target *chip,
                                  const struct timespec *last_build, GError **error)
 {
     g_autofree char *listing = NULL;
@@ -133,12 +165,14 @@ static bool remove_stale_outputs(const char *folder, const target *chip,
     if (!run_ninja(folder, "deps", &listing, &succeeded, error)) {
         return false;
     }
+    g_autoptr(GHashTable) folders = search_folders(code);
     const char *object = NULL;
     char *rest = listing;
     for (char *line; (line = strsep(&rest, "\n"));) {
         if (line[0] != ' ') {
             object = strsep(&line, ":");
-        } else if (object && changed_since(g_strchug(line), last_build)) {
+        } else if (object && (changed_since(g_strchug(line), last_build) ||
+                              may_be_shadowed(line, folders, last_build))) {
             remove_output(folder, object);
         }
     }
@@ -193,7 +227,7 @@ static bool build_locked(const char *folder, FILE *lock, const firmware *code, c
         if (!g_file_set_contents(path, description->str, -1, error)) {
             return false;
         }
-    } else if (!remove_stale_outputs(folder, chip, &last_build.st_mtim, error)) {
+    } else if (!remove_stale_outputs(folder, code, chip, &last_build.st_mtim, error)) {
         return false;
     }
     futimens(fileno(lock), NULL);
