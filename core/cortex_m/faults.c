@@ -94,3 +94,9 @@ __attribute__((naked)) void pawl_fault_vector(void)
             :
             : "i"(FAULT_STACK_SIZE));
 }
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): 64-bit division is in software, and calls this. */
+long long __aeabi_ldiv0(long long quotient __attribute__((unused)))
+{
+    pawl_fail(PAWL_FAULT_CRASH, "division by zero", NULL, NULL);
+}

@@ -61,6 +61,7 @@ def test_the_clock_is_exact_across_many_wraps_of_its_timer(pawl):
         ("RECURSION", "crash", "stack overflow"),
         ("BIG_FRAMES", "crash", "stack overflow"),
         ("DIVISION", "crash", "division by zero"),
+        ("LONG_QUOTIENT", "crash", "division by zero"),
         ("ASSERTION", "assert", "zero"),
         ("ABORT", "crash", "abort"),
         ("IN_HANDLER", "crash", "null"),

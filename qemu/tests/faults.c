@@ -13,6 +13,7 @@ enum {
     RECURSION,
     BIG_FRAMES,
     DIVISION,
+    LONG_QUOTIENT,
     ASSERTION,
     ABORT,
     IN_HANDLER,
@@ -68,6 +69,7 @@ int main(void)
     case RECURSION: sink = descend(0); break;
     case BIG_FRAMES: sink = plunge(0); break;
     case DIVISION: sink = 7 / zero; break; /* DIVISION */
+    case LONG_QUOTIENT: sink = (int)((1LL << 40) / zero); break; /* LONG_QUOTIENT */
     case ASSERTION: assert(zero); break; /* ASSERTION */
     case ABORT: abort(); /* ABORT */
     case IN_HANDLER: pawl_irq_attach(0, handler, 1); pawl_irq_enable(0); pawl_irq_pend(0); break;
