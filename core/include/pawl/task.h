@@ -239,7 +239,8 @@ __attribute__((always_inline)) static inline void *pawl_label_or(void *label, vo
 
 #define PAWL_RESUME                                                                                \
     goto *pawl_label_or(*(void *volatile *)pawl_label, &&pawl_start);                              \
-    pawl_start:;
+    pawl_start:                                                                                    \
+    __asm__ volatile(""); /* Or a loop that opens the body would take on this line. */
 #define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text), *pawl_label = &&pawl_resumed)
 #define PAWL_NOTE_SPAWN(task, name, instance)                                                      \
     pawl_task_register(task, name, (uint32_t)(instance), PAWL_SITE("its start"))
