@@ -15,6 +15,7 @@ tool_args = [
 tool_library = static_library(
   'pawl-tool',
   wire_source,
+  'pawl/board_lock.c',
   'pawl/bounds.c',
   'pawl/build.c',
   'pawl/collect.c',
@@ -44,6 +45,7 @@ tool_library = static_library(
   'pawl/flash.c',
   'pawl/image.c',
   'pawl/instruments.c',
+  'pawl/judge.c',
   'pawl/lanes.c',
   'pawl/launch.c',
   'pawl/list.c',
@@ -51,6 +53,7 @@ tool_library = static_library(
   'pawl/mismatch.c',
   'pawl/new.c',
   'pawl/options.c',
+  'pawl/output.c',
   'pawl/panel_command.c',
   'pawl/pin_steps.c',
   'pawl/post_mortem.c',

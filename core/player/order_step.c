@@ -16,7 +16,7 @@ static bool is_named(const pawl_task *task, const char *name)
     while (*++name) {
         instance = instance * 10 + (uint32_t)(*name - '0');
     }
-    return instance == task->instance;
+    return instance == (task->instance ?: 1); /* The only slot of a pool has no number. */
 }
 
 static size_t behind(pawl_text names, size_t offset)

@@ -19,7 +19,8 @@ class Evidence:
         self.settings = item.config.stash[KEY]
         # The digest parts tests whose names differ only in what a file's name cannot hold.
         digest = hashlib.sha256(item.nodeid.encode(errors="replace")).hexdigest()[:8]
-        name = re.sub(r"[^\w.-]+", "-", item.nodeid.rpartition("/")[2], flags=re.ASCII)
+        title = f"{item.path.name}-{item.nodeid.partition('::')[2]}"
+        name = re.sub(r"[^\w.-]+", "-", title, flags=re.ASCII)
         self.folder = self.settings.failures / f"{name[:100].strip('-.')}-{digest}"
         shutil.rmtree(self.folder, ignore_errors=True)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from pytest_pawl import board, notation
+from pytest_pawl import notation
 from pytest_pawl.errors import BadInput, Failed
 from pytest_pawl.evidence import Evidence
 from pytest_pawl.firmware import Firmware
@@ -42,8 +42,6 @@ class Launcher:
         """Builds C files, or takes an image. Paths are relative to the test's file."""
         if self._target == BOARD and any(run.link.is_open for run in self._runs):
             raise BadInput("a board runs one firmware at a time; call `finish` on the one before")
-        if not self._count:
-            self._cleanup.enter_context(board.reserved(self._target))
         self._count += 1
         base = self._item.path.parent
         head = {
@@ -83,16 +81,11 @@ class Launcher:
     def explain(self) -> str:
         """Ends the runs of a test that has failed, and keeps their evidence."""
         runs, self._runs = self._runs, []
-        return "\n\n".join(map(self._explain, runs))
+        # All end before any is replayed, as one that is open holds the board.
+        endings = [_end(run) for run in runs]
+        return "\n\n".join(map(self._explain, runs, endings))
 
-    def _explain(self, run: Firmware) -> str:
-        lines = []
-        if run.link.is_open:
-            with suppress(Failed, BadInput):
-                lines = _state(run)
-                run.finish()
-            if run.failure:
-                lines = ["The firmware has failed too:", run.failure.report]
+    def _explain(self, run: Firmware, lines: list[str]) -> str:
         try:
             kept = self._evidence.path(run.link.scenario.name)
             shutil.copyfile(run.link.scenario, kept)
@@ -101,6 +94,17 @@ class Launcher:
         status = 1 if run.failure else 0
         lines.append(self._evidence.keep(["run", kept, *run.link.options], kept.stem, status))
         return "\n".join(lines)
+
+
+def _end(run: Firmware) -> list[str]:
+    lines = []
+    if run.link.is_open:
+        with suppress(Failed, BadInput):
+            lines = _state(run)
+            run.finish()
+        if run.failure:
+            lines = ["The firmware has failed too:", run.failure.report]
+    return lines
 
 
 def _state(run: Firmware) -> list[str]:

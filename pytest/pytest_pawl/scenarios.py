@@ -6,33 +6,39 @@ from typing import Any
 
 import pytest
 
-from pytest_pawl import board, command
+from pytest_pawl import command
 from pytest_pawl.errors import BadInput, Failed, Failure
 from pytest_pawl.evidence import Evidence
 from pytest_pawl.exploration import Explorer, Shard
-from pytest_pawl.settings import KEY
+from pytest_pawl.settings import BOARD, KEY
 
 
 class ScenarioFile(pytest.File):
     def collect(self) -> Iterator["Scenario"]:
         settings = self.config.stash[KEY]
-        try:
-            (test,) = command.report(settings, ["list", self.path])["tests"]
-        except BadInput:
-            # Its tests then fail with the cause. An error here would keep all others from running.
-            test = {"name": self.path.name, "explores": False}
+        test = self._listed(settings.targets[0])
         title = self.path.name if test["name"] == str(self.path) else test["name"]
         # A node's id is one line, and is cut at these when it is given as an argument.
         title = " ".join(title.replace("::", ":").replace("[", "(").replace("]", ")").split())
         title = "".join(filter(str.isprintable, title))
         for target in settings.targets:
-            # As under `pawl run`, the other targets play the steps once.
-            if test["explores"] and target == "sim":
+            if target != settings.targets[0]:
+                test = self._listed(target)
+            # `pawl run` sees to the rest: it measures limits, and refuses to search a board.
+            if test["explores"] and not test["has_limits"] and target != BOARD:
                 for shard in Shard.all(settings.shards):
                     name = f"{title}[{target}-{shard}]"
                     yield Scenario.from_parent(self, name=name, target=target, shard=shard)
             else:
                 yield Scenario.from_parent(self, name=f"{title}[{target}]", target=target)
+
+    def _listed(self, target: str) -> Any:
+        words: command.Words = ["list", self.path, f"--target={target}"]
+        try:
+            return command.report(self.config.stash[KEY], words)["tests"][0]
+        except BadInput:
+            # Its tests then fail with the cause. An error here would keep all others from running.
+            return {"name": self.path.name, "explores": False}
 
 
 class Scenario(pytest.Item):
@@ -47,12 +53,11 @@ class Scenario(pytest.Item):
             return
         evidence = Evidence(self)
         words: command.Words = ["run", self.path, f"--target={self.target}"]
-        with board.reserved(self.target):
-            (test,) = command.report(evidence.settings, words)["tests"]
-            if test["serial"]:
-                self.add_report_section("call", "serial", test["serial"])
-            if test["result"] != "passed":
-                raise Failed(Failure.from_json(test["failure"]), evidence.keep(words))
+        (test,) = command.report(evidence.settings, words)["tests"]
+        if test["serial"]:
+            self.add_report_section("call", "serial", test["serial"])
+        if test["result"] != "passed":
+            raise Failed(Failure.from_json(test["failure"]), evidence.keep(words))
 
     def repr_failure(self, excinfo: pytest.ExceptionInfo[BaseException], style: Any = None) -> Any:
         if isinstance(excinfo.value, Failed | BadInput):

@@ -25,7 +25,7 @@ class Desk:
 
     def __init__(self, root):
         self.root = root
-        for folder in ["sys/class/block", "sys/class/tty", "dev", "proc/self", "media"]:
+        for folder in ["sys/class/block", "sys/class/tty", "dev", "proc/self", "media", "tmp"]:
             (root / folder).mkdir(parents=True)
         self.mounts = root / "proc/self/mounts"
         self.mounts.touch()

@@ -38,6 +38,19 @@ class Pawl:
             check=False,
         )
 
+    def start(self, *arguments, **variables):
+        """Leaves it running, in a session of its own."""
+        return subprocess.Popen(
+            [self.program, *map(str, arguments)],
+            cwd=self.folder,
+            env=self.environment | variables,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.PIPE,
+            text=True,
+            start_new_session=True,
+        )
+
     def write(self, name, content):
         """Writes bytes as they are, and text without its indentation. Returns the name."""
         path = self.folder / name

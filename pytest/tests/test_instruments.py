@@ -125,9 +125,20 @@ def test_what_cannot_be_instrumented_is_refused(pawl, option):
     assert "already built" in pawl.refuses("/bin/true", option)
 
 
-def test_a_search_says_that_it_is_not_instrumented(pawl):
-    scenario = pawl.write("t.yaml", f"firmware: {pawl.source('int main(void) {}')}\nexplore: true")
-    assert "--sanitize does not apply" in pawl("run", scenario, "--sanitize").stderr
+def test_a_scenario_that_is_searched_is_also_played_with_them(pawl):
+    firmware = pawl.source("volatile int most = 0x7fffffff;\nint main(void) { most += ADDED; }")
+    scenario = pawl.write("t.yaml", f"firmware: {firmware}\nexplore: true")
+    assert "overflow" in pawl.fails(scenario, "--sanitize", "-DADDED=1")["message"]
+    assert "exhausted" in pawl.passes(scenario, "--coverage", "my counts", "-DADDED=0")["search"]
+    assert counts(pawl, "ADDED") == [1]
+
+
+def test_bad_arguments_leave_the_earlier_counts(pawl):
+    firmware = pawl.source('int main(void) { puts("once"); }')
+    pawl.passes(firmware, "--coverage", "my counts")
+    for slip in [["mian.c"], [firmware, "--trace", "trace.txt"]]:
+        pawl.refuses(*slip, "--coverage", "my counts")
+    assert counts(pawl, "once") == [1]
 
 
 def test_a_coverage_folder_that_cannot_be_made(pawl):

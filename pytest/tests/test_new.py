@@ -101,8 +101,6 @@ def test_each_command_has_examples_and_they_work(pawl):
     commands = re.findall(r"^  (\w+)  ", overview.split("Examples:")[0], re.M)
     assert {"new", "run", "explore", "replay", "flash"} <= set(commands)
     shell(pawl, "pawl new .")
-    if not pawl.program.with_name("pawl-panel").exists():
-        commands.remove("panel")
     for command in commands:
         text = pawl(command, "--help").stdout
         options, examples = text.split("Examples:\n")

@@ -28,8 +28,7 @@ ECHO = r"""
 
 @pytest.fixture(scope="module", autouse=True)
 def _is_built(program):
-    if not program.with_name("pawl-panel").exists():
-        pytest.skip("Pawl is built without SDL2")
+    assert program.with_name("pawl-panel").exists(), "build Pawl with -Dpanel=enabled"
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 """`pawl flash` and `--target pico2`, from end to end against stand-in boards."""
 
+import fcntl
 import struct
 import subprocess
 
@@ -206,7 +207,7 @@ def test_two_pytest_workers_take_turns_on_the_board(pawl, board):
     pawl.write(
         "test_it.py",
         f"""
-        import pytest
+        import pytest, pytest_pawl
 
         @pytest.mark.parametrize("level", [0, 1])
         def test_it(pawl_start, level):
@@ -215,7 +216,36 @@ def test_two_pytest_workers_take_turns_on_the_board(pawl, board):
             board.set_pin(16, level)
             board.advance("10ms")
             assert board.pin(25) == 1 - level
+            with pytest.raises(pytest_pawl.BadInput, match="one firmware at a time"):
+                pawl_start({str(BUTTON_LED)!r})
         """,
     )
     assert list(run_pytest(pawl, "-n2", "--pawl-target=pico2").values()) == [("passed", "")] * 2
     assert len(board.images) == 2
+
+
+def test_a_failed_test_with_two_runs_is_replayed_on_the_board(pawl, board):
+    start = f"pawl_start({str(BUTTON_LED)!r})"
+    pawl.write("test_it.py", f"def test_it(pawl_start): {start}.finish(); assert not {start}")
+    ((outcome, report),) = run_pytest(pawl, "--pawl-target=pico2").values()
+    assert (outcome, report.count("Replay: ")) == ("failure", 2)
+
+
+@pytest.mark.parametrize("command", [("run", *PICO2), ("flash",)])
+def test_a_command_waits_for_a_board_in_use(pawl, desk, board, command):
+    with (desk.root / "tmp/pawl-board.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        with pawl.start(*command, SCENARIO, TMPDIR=str(pawl.folder)) as waiting:
+            assert "Waiting for the board" in waiting.stderr.readline()
+            assert board.images == []
+            lock.close()
+            assert waiting.wait(TIMEOUT_SECONDS) == 0
+    assert len(board.images) == 1
+
+
+def test_a_board_plays_a_search_once_only_if_it_is_told_to(pawl, board):
+    steps = ["delay: 1ms"]
+    unnamed = pawl.scenario(BUTTON_LED, steps, head="explore: true")
+    assert "a real board cannot be searched" in pawl.refuses(*PICO2, unnamed)
+    named = pawl.scenario(BUTTON_LED, steps, head="explore: {targets: sim}")
+    assert "played once" in pawl.passes(*PICO2, named)["search"]

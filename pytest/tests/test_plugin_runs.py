@@ -13,6 +13,7 @@ import pytest
 
 from nested_pytest import python, run_pytest
 from support import BUTTON_LED, ROOT
+from test_searched_scenarios import LOST_UPDATE, TIGHT
 
 LIT = ["set-pin: {pin: 16, value: 0}", "expect-pin: {pin: 25, value: 1}"]
 RACE = ROOT / "scenarios/races/check-then-sleep.c"
@@ -133,38 +134,30 @@ def test_workers_share_the_shards_of_a_search(pawl):
     assert len(list(pawl.folder.glob("gw?"))) == 3
 
 
-def test_a_board_has_one_user_at_a_time(pawl):
-    """The model stands in for the board, and refuses to run unless the lock is held."""
-    stand_in = pawl.write(
-        "stand-in",
-        f"""
-        #!/bin/bash
-        [[ $1 == list ]] && exec '{pawl.program}' "$@"
-        flock --nonblock --shared pawl-board.lock true && exit 9
-        mkdir busy || exit 9
-        '{pawl.program}' "$@" --target=pico2-model
-        rmdir busy
-        """,
-    )
-    (pawl.folder / stand_in).chmod(0o755)
-    for number in range(3):
-        pawl.scenario(BUTTON_LED, LIT, f"test_{number}.yaml")
-    pawl.write(
-        "test_it.py",
-        f"""
-        import pytest, pytest_pawl
+def test_a_scenario_is_searched_on_devices_too(pawl):
+    head = f"firmware: {pawl.source(LOST_UPDATE)}\n"
+    pawl.write("test_all.yaml", f"{head}name: all\nexplore: true")
+    pawl.write("test_host.yaml", f"{head}name: host\nexplore: {{targets: sim}}")
+    pawl.write("test_tight.yaml", f"{head}name: tight\n{TIGHT}")
+    tests = run_pytest(pawl, "--pawl-target=qemu,pico2-model", "-k", "qemu or not tight")
+    assert outcomes(tests) == {
+        "all[qemu-shard1of1]": "failure",
+        "all[pico2-model-shard1of1]": "failure",
+        "host[qemu]": "passed",
+        "host[pico2-model]": "passed",
+        "tight[qemu]": "failure",
+    }
+    assert "With 1 interruption" in replay(pawl, tests["all[qemu-shard1of1]"][1]).stdout
+    assert "the limit on stack" in tests["tight[qemu]"][1]
 
-        @pytest.mark.parametrize("round", range(3))
-        def test_it(pawl_start, round):
-            first = pawl_start({str(BUTTON_LED)!r})
-            with pytest.raises(pytest_pawl.BadInput, match="one firmware at a time"):
-                pawl_start({str(BUTTON_LED)!r})
-            first.finish()
-            pawl_start({str(BUTTON_LED)!r}).advance("1ms")
-        """,
-    )
-    tests = run_pytest(pawl, "-n3", "--pawl-target=pico2", "--pawl-command=./stand-in")
-    assert list(tests.values()) == [("passed", "")] * 6
+
+def test_a_failures_folder_is_named_after_its_test(pawl):
+    test = f"def test_it(pawl_start, path): assert not pawl_start({str(BUTTON_LED)!r})"
+    marked = f"import pytest\n@pytest.mark.parametrize('path', ['a/b'])\n{test}"
+    pawl.write("deep/test_paths.py", marked)
+    run_pytest(pawl)
+    (folder,) = pawl.folder.glob("pawl-failures/*")
+    assert folder.name.startswith("test_paths.py-test_it-sim-a-b-")
 
 
 @pytest.mark.parametrize(

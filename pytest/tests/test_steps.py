@@ -77,6 +77,7 @@ PASSING = {
     ),
     "expect-duty when active low": (["expect-duty: {pin: mirror, duty: 0%, for: 1s}"], 1_000_000),
     "expect-order from the start": (["expect-order: [first, worker, worker, wave]"], 0),
+    "expect-order of an only slot": (["expect-order: [first#1, worker#1]"], 0),
     "expect-order skips others": (
         ["delay: 1ms", "expect-order: [first, worker#1, worker#2, first]"],
         200_000,

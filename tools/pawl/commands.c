@@ -21,3 +21,10 @@ bool command_is_written(FILE *file, const char *name)
     }
     return true;
 }
+
+bool command_finish_trace(trace *recorder, const withheld *file, GError **error)
+{
+    return !recorder ||
+           ((trace_finish(recorder) || fail(error, "%s: there is no trace", g_get_prgname())) &&
+            output_release(file, error));
+}

@@ -1,7 +1,8 @@
 /* The commands, and what they have in common. */
 #pragma once
 
-#include "error.h"
+#include "output.h"
+#include "trace/trace.h"
 
 #include <stdio.h>
 
@@ -21,3 +22,6 @@ int command_refuse(const GError *error, bool as_json);
 
 /* Flushes the file, and says so if anything could not be written. */
 bool command_is_written(FILE *file, const char *name);
+
+/* Completes the trace, if there is one, and gives it its name. */
+bool command_finish_trace(trace *recorder, const withheld *file, GError **error);

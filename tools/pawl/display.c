@@ -137,10 +137,9 @@ void display_result(display *screen, const result *outcome)
     g_autofree char *name = text_printable(test->name, strlen(test->name), false);
     g_autofree char *time = text_duration(outcome->time_us);
     g_string_append_printf(text, "%s %s", display_label(outcome->status), name);
-    if (outcome->status == RESULT_PASSED && outcome->search) {
-        g_string_append_printf(text, " (%s)", outcome->search);
-    } else if (outcome->status == RESULT_PASSED) {
-        g_string_append_printf(text, " (%s of virtual time)", time);
+    if (outcome->status == RESULT_PASSED) {
+        g_string_append_printf(text, outcome->search ? " (%s)" : " (%s of virtual time)",
+                               outcome->search ?: time);
         measures_append(text, test, outcome->measures);
     } else if (outcome->status == RESULT_FAILED) {
         g_string_append_printf(text, "\n\n%s", outcome->report);

@@ -1,8 +1,11 @@
 /* pawl flash */
+#include "board_lock.h"
 #include "collect.h"
 #include "commands.h"
 #include "host/flash_image.h"
+#include "launch.h"
 #include "options.h"
+#include "output.h"
 #include "workshop.h"
 
 static const scenario *the_one_test(const GPtrArray *tests, GError **error)
@@ -44,19 +47,21 @@ static bool write_uf2(const char *image_path, const char *path, GError **error)
     }
     g_autoptr(GByteArray) flash = flash_image_read(image_path, error);
     g_autoptr(GByteArray) uf2 = flash ? flash_image_to_uf2(flash) : NULL;
-    return uf2 && g_file_set_contents_full(path, (const char *)uf2->data, uf2->len,
-                                           G_FILE_SET_CONTENTS_NONE, 0666, error);
+    return uf2 && output_write(path, uf2->data, uf2->len, error);
 }
 
 /* The board's program tells of its own errors. */
 static bool copy_to_board(const char *image_path, GError **error)
 {
     g_autoptr(target) board = target_load("pico2", error);
-    int status;
-    return board &&
-           g_spawn_sync(NULL, (char *[]){board->emulator[0], "--flash", (char *)image_path, NULL},
-                        NULL, G_SPAWN_DEFAULT, NULL, NULL, NULL, NULL, &status, error) &&
-           status == 0;
+    const int lock = board ? board_lock(board, error) : -1;
+    bool is_copied = false;
+    if (lock >= 0) {
+        launch_tool(NULL, WORDS(board->emulator[0], "--flash", image_path), lock, NULL, &is_copied,
+                    error);
+        close(lock);
+    }
+    return is_copied;
 }
 
 static bool flash(const options *common, const char *output, GError **error)

@@ -59,10 +59,6 @@ target *instruments_load_target(const instruments *wanted, const char *name, GEr
         /* The counts land beside the objects, so those must be where gcovr is sent. */
         g_autofree char *folder = g_canonicalize_filename(wanted->coverage_folder, NULL);
         chip->builds_dir = g_build_filename(folder, "pawl", NULL);
-        if (!forget_counts(chip->builds_dir, error)) {
-            g_prefix_error(error, "pawl run: --coverage: ");
-            return NULL;
-        }
     }
     return g_steal_pointer(&chip);
 }
@@ -76,8 +72,19 @@ void instruments_vet(const instruments *wanted, const GPtrArray *tests)
             g_set_error(&test->error, PAWL_ERROR, 0,
                         "%s needs the firmware's sources, and this image is already built", option);
             scenario_blame(test, &test->error);
-        } else if (!test->error && test->asks_to_explore) {
-            fprintf(stderr, "%s: warning: %s does not apply to its search\n", test->path, option);
         }
     }
+}
+
+bool instruments_forget_counts(const target *chip, const GPtrArray *tests, GError **error)
+{
+    bool will_count = false;
+    for (unsigned i = 0; i < tests->len; i++) {
+        will_count |= !((const scenario *)tests->pdata[i])->error;
+    }
+    if (chip->builds_dir && will_count && !forget_counts(chip->builds_dir, error)) {
+        g_prefix_error(error, "pawl run: --coverage: ");
+        return false;
+    }
+    return true;
 }

@@ -9,9 +9,10 @@ typedef struct {
     char *coverage_folder; /* Or null. */
 } instruments;
 
-/* Like target_load. With coverage, it also drops the counts of earlier runs. */
 target *instruments_load_target(const instruments *wanted, const char *name, GError **error);
 
-/* Gives an error to each test whose image is already built, as it would pass unchecked. Warns of
-   each that is searched, which the explorer builds in its own way. */
+/* Gives an error to each test whose image is already built, as it would pass unchecked. */
 void instruments_vet(const instruments *wanted, const GPtrArray *tests);
+
+/* With coverage, drops the counts of earlier runs, unless no test can run. */
+bool instruments_forget_counts(const target *chip, const GPtrArray *tests, GError **error);

@@ -1,5 +1,7 @@
 #include "launch.h"
 
+#include "board_lock.h"
+
 #include <arpa/inet.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -154,6 +156,9 @@ static bool start_emulated(launch *processes, const image *built, const char *co
     if (!is_installed(words[0], words[0], error)) {
         return false;
     }
+    if (built->chip->lock_path && keep(processes, board_lock(built->chip, error)) < 0) {
+        return false;
+    }
     if (pipe2(steps, O_CLOEXEC) != 0 || pipe2(news, O_CLOEXEC) != 0 ||
         pipe2(uart, O_CLOEXEC) != 0) {
         return lack_descriptors(error);
@@ -229,6 +234,24 @@ bool launch_fork(const launch *original, launch *copy)
     send_socket(original, ends[1]);
     close(ends[1]);
     return read(ends[0], &copy->target, sizeof copy->target) == sizeof copy->target;
+}
+
+static void prepare_tool(void *input)
+{
+    /* Unlike SIGKILL, this lets it end its own children. */
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    signal(SIGTERM, SIG_DFL);
+    dup2(*(const int *)input, STDIN_FILENO);
+}
+
+bool launch_tool(const char *folder, const char *const *words, int lock, char **output,
+                 bool *succeeded, GError **error)
+{
+    int status = -1;
+    const bool has_run = g_spawn_sync(folder, (char **)words, NULL, G_SPAWN_SEARCH_PATH,
+                                      prepare_tool, &lock, output, NULL, &status, error);
+    *succeeded = status == 0;
+    return has_run;
 }
 
 void launch_send(const launch *processes, const void *bytes, size_t size)

@@ -35,3 +35,8 @@ void launch_send(const launch *processes, const void *bytes, size_t size);
 int launch_end(launch *processes);
 
 void launch_clear(launch *processes);
+
+/* Runs a program to its end, or until `pawl` dies. It holds the lock for as long as it lives, as
+   its standard input. `output` may be null. */
+bool launch_tool(const char *folder, const char *const *words, int lock, char **output,
+                 bool *succeeded, GError **error);

@@ -5,16 +5,18 @@
 #include "reports.h"
 #include "text.h"
 
-static void print_json(const GPtrArray *tests)
+static void print_json(const GPtrArray *tests, const char *target_name)
 {
     json_t *list = json_array();
     for (unsigned i = 0; i < tests->len; i++) {
         const scenario *test = tests->pdata[i];
+        const bool explores =
+            test->asks_to_explore && settings_has_target(&test->explore, target_name);
         json_array_append_new(
-            list,
-            json_pack("{s:o, s:o, s:b, s:o*}", "name", report_json_text(test->name, -1), "file",
-                      report_json_text(test->path, -1), "explores", test->asks_to_explore,
-                      "message", report_json_text(test->error ? test->error->message : NULL, -1)));
+            list, json_pack("{s:o, s:o, s:b, s:b, s:o*}", "name", report_json_text(test->name, -1),
+                            "file", report_json_text(test->path, -1), "explores", explores,
+                            "has_limits", test->limits->len > 0, "message",
+                            report_json_text(test->error ? test->error->message : NULL, -1)));
     }
     report_json_write(json_pack("{s:o}", "tests", list), stdout);
 }
@@ -41,7 +43,7 @@ int command_list(char **arguments)
         }
     }
     if (common.json) {
-        print_json(tests);
+        print_json(tests, common.target);
     }
     return command_is_written(stdout, "the output") ? status : EXIT_BAD_INPUT;
 }

@@ -23,6 +23,11 @@ void result_free(result *outcome)
     g_free(outcome);
 }
 
+bool result_is_stopped(const result *outcome)
+{
+    return g_strcmp0(outcome->kind, RESULT_KIND_STOPPED) == 0;
+}
+
 result *result_of_error(const scenario *test, const GError *error)
 {
     result *outcome = g_new(result, 1);

@@ -18,7 +18,7 @@ typedef struct {
     uint64_t serial_size;
     GArray
         *measures; /* Of `measure`; empty unless the scenario has limits and the target counts. */
-    char *search;  /* How far it went, if the test was explored; else null. */
+    char *search;  /* How far it went, if the test asks for a search; else null. */
 
     /* Unless it passed: */
     const char *kind; /* "step", "assert", "crash" and so on */
@@ -33,4 +33,5 @@ typedef struct {
 
 result *result_of_session(const session *run);
 result *result_of_error(const scenario *test, const GError *error);
+bool result_is_stopped(const result *outcome);
 void result_free(result *outcome);

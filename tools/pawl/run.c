@@ -1,34 +1,14 @@
 /* pawl run */
 #include "collect.h"
 #include "commands.h"
-#include "display.h"
-#include "explore/explorer.h"
 #include "instruments.h"
-#include "options.h"
+#include "judge.h"
 #include "text.h"
-#include "workshop.h"
 
 #include <errno.h>
 
-static result *run_test(const scenario *test, workshop *shop, const session_options *playing,
-                        display *screen)
-{
-    if (test->error) {
-        return result_of_error(test, test->error);
-    }
-    g_autoptr(GError) error = NULL;
-    const image *built = workshop_image(shop, &test->firmware, &error);
-    g_autoptr(session) run =
-        built ? session_play(test, built, playing, display_message, screen, &error) : NULL;
-    if (run) {
-        return result_of_session(run);
-    }
-    scenario_blame(test, &error);
-    return result_of_error(test, error);
-}
-
 static summary run_tests(const GPtrArray *tests, const target *chip, const options *common,
-                         bool shows_timeline, bool debugs, trace *recorder)
+                         bool is_instrumented, bool shows_timeline, bool debugs, trace *recorder)
 {
     static const char *const stop_in_main[] = {"tbreak main", NULL};
     const session_options playing = {.seed = common->seed,
@@ -41,12 +21,10 @@ static summary run_tests(const GPtrArray *tests, const target *chip, const optio
     g_auto(workshop) shop = workshop_new(chip);
     g_auto(display) screen = display_new(common->json, shows_timeline, tests->len);
     screen.recorder = recorder;
+    const judge how = {common, playing, is_instrumented || shows_timeline || debugs || recorder,
+                       &shop, &screen};
     for (unsigned i = 0; i < tests->len; i++) {
-        const scenario *test = tests->pdata[i];
-        const bool explores = test->asks_to_explore && !debugs && !shows_timeline && !recorder &&
-                              g_str_equal(common->target, host_explorer.target);
-        result *outcome =
-            explores ? explorer_run(test, common) : run_test(test, &shop, &playing, &screen);
+        result *outcome = judge_test(&how, tests->pdata[i]);
         display_result(&screen, outcome);
         g_ptr_array_add(all.results, outcome);
         all.counts[outcome->status]++;
@@ -65,6 +43,14 @@ static bool open_junit(const char *path, FILE **file, GError **error)
     return *file || fail(error, "pawl run: cannot write %s: %s", path, g_strerror(errno));
 }
 
+static bool finish_junit(const summary *all, FILE *file, const char *path,
+                         const withheld *unfinished, GError **error)
+{
+    report_junit(all, file);
+    return (command_is_written(file, path) || fail(error, "pawl run: there is no JUnit report")) &&
+           output_release(unfinished, error);
+}
+
 static int exit_status(const summary *all)
 {
     if (all->counts[RESULT_ERROR]) {
@@ -72,7 +58,7 @@ static int exit_status(const summary *all)
     }
     for (unsigned i = 0; i < all->results->len; i++) {
         const result *outcome = all->results->pdata[i];
-        if (outcome->status == RESULT_FAILED && !g_str_equal(outcome->kind, RESULT_KIND_STOPPED)) {
+        if (outcome->status == RESULT_FAILED && !result_is_stopped(outcome)) {
             return EXIT_FAILED;
         }
     }
@@ -113,6 +99,7 @@ int command_run(char **arguments)
         (junit_path && !open_junit(junit_path, &junit, &error))) {
         return command_refuse(error, common.json);
     }
+    g_auto(withheld) unfinished_junit = output_withhold(junit_path);
     const instruments wanted = {sanitizes, coverage_folder};
     chip = instruments_load_target(&wanted, common.target, &error);
     if (!chip) {
@@ -128,21 +115,21 @@ int command_run(char **arguments)
     } else if (trace_path) {
         recorder = trace_open(trace_path, &error);
     }
-    if (error) {
+    g_auto(withheld) unfinished_trace = output_withhold(recorder ? trace_path : NULL);
+    if (error || !instruments_forget_counts(chip, tests, &error)) {
         return command_refuse(error, common.json);
     }
-    const summary all = run_tests(tests, chip, &common, shows_timeline, debugs, recorder);
+    const summary all = run_tests(tests, chip, &common, sanitizes || coverage_folder,
+                                  shows_timeline, debugs, recorder);
+    g_autoptr(GPtrArray) results G_GNUC_UNUSED = all.results;
+
+    /* The JSON comes last, so that it cannot tell of a pass that the exit status then denies. */
+    if (!command_finish_trace(recorder, &unfinished_trace, &error) ||
+        (junit && !finish_junit(&all, junit, junit_path, &unfinished_junit, &error))) {
+        return command_refuse(error, common.json);
+    }
     if (common.json) {
         report_json(&all, stdout);
     }
-    if (junit) {
-        report_junit(&all, junit);
-    }
-    const int status = exit_status(&all);
-    g_ptr_array_unref(all.results);
-    return command_is_written(stdout, "the output") &&
-                   (!junit || command_is_written(junit, junit_path)) &&
-                   (!recorder || trace_finish(recorder))
-               ? status
-               : EXIT_BAD_INPUT;
+    return command_is_written(stdout, "the output") ? exit_status(&all) : EXIT_BAD_INPUT;
 }

@@ -10,6 +10,7 @@ void target_free(target *chip)
     g_strfreev(chip->libraries);
     g_strfreev(chip->linker_scripts);
     g_strfreev(chip->emulator);
+    g_free(chip->lock_path);
     g_free(chip->debugger);
     g_strfreev(chip->debugger_flags);
     g_strfreev(chip->debugger_scripts);
@@ -101,6 +102,7 @@ target *target_load(const char *name, GError **error)
         g_autofree char *own_program = *chip->emulator;
         *chip->emulator = g_canonicalize_filename(own_program, prefix);
     }
+    chip->lock_path = g_key_file_get_string(file, name, "lock", NULL);
     chip->debugger = g_strdup(*chip->emulator ? "gdb-multiarch" : "gdb");
     chip->debugger_flags = get_list(file, name, "debugger-flags");
     chip->debugger_scripts = get_paths(file, name, "debugger-scripts", prefix);

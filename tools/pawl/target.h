@@ -13,6 +13,7 @@ typedef struct {
     char **libraries;
     char **linker_scripts;
     char **emulator; /* The command that runs an image; empty if the host does. */
+    char *lock_path; /* Of a real board, which has one user at a time; else null. */
     char *debugger;
     char **debugger_flags; /* They make the emulator wait for it on the listening socket {fd}. */
     char **debugger_scripts;

@@ -20,7 +20,8 @@ pico2_parts += pico2_board
 
 targets += {
   'pico2': {
-    'common': pico2_target['common'],
+    # One lock for all boards, as each shows the same drive while it is flashed.
+    'common': pico2_target['common'] + {'lock': ['/tmp/pawl-board.lock']},
     'built': pico2_target['built'] + {'emulator': [pico2_board.full_path()]},
     'installed': pico2_target['installed'] + {'emulator': [pico2_program_dir / 'pawl-pico2']},
   },

@@ -129,13 +129,14 @@ int command_replay(char **arguments)
         return command_refuse(error, common.json);
     }
 
+    g_auto(withheld) unfinished_trace = output_withhold(trace_path);
     g_auto(display) screen = display_new(common.json, shows_timeline, 1);
     screen.recorder = recorder;
     const replay_order order = {debugs, display_message, &screen,
                                 recorder || (shows_timeline && !common.json)};
     g_autoptr(finding) found = explorer_replay(test, word, &order, &error);
     display_finish(&screen);
-    if (!found) {
+    if (!found || !command_finish_trace(recorder, &unfinished_trace, &error)) {
         return command_refuse(error, common.json);
     }
     if (common.json) {
@@ -145,7 +146,5 @@ int command_replay(char **arguments)
         g_autofree char *text = report_finding(found, test, NULL);
         printf("%s %s\n\n%s", display_label(RESULT_FAILED), name, text);
     }
-    return command_is_written(stdout, "the output") && (!recorder || trace_finish(recorder))
-               ? EXIT_FAILED
-               : EXIT_BAD_INPUT;
+    return command_is_written(stdout, "the output") ? EXIT_FAILED : EXIT_BAD_INPUT;
 }

@@ -286,7 +286,7 @@ static void sample(search *state)
             g_array_unref(told.choices);
         }
     }
-    if (state->report->outcome == SEARCH_STOPPED) {
+    if (state->report->outcome == SEARCH_STOPPED && state->report->schedules) {
         state->report->outcome = SEARCH_SAMPLED;
     }
 }

@@ -7,6 +7,8 @@ typedef enum { SWITCH, NUMBER, DURATION } value_type;
 /* About 15,000 cycles. A scenario's steps judge times, so its code cannot be stalled at will. */
 enum { SCENARIO_STALL_US = 100 };
 
+static const char *const targets[] = {"sim", "qemu", "pico2-model", NULL};
+
 static const struct {
     const char *key;
     value_type type;
@@ -83,16 +85,39 @@ static bool read_switch(document *doc, node *value)
     return document_word(doc, value, "value", WORDS("false", "true")) == 1;
 }
 
+static unsigned read_targets(document *doc, node *value)
+{
+    const bool is_list = node_is_list(value);
+    unsigned named = 0;
+    for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : value != NULL); i++) {
+        node *word = is_list ? document_item(doc, value, i) : value;
+        const int index = document_word(doc, word, "target to search on", targets);
+        named |= index < 0 ? 0 : 1U << index;
+    }
+    return named;
+}
+
+bool settings_has_target(const settings *own, const char *target_name)
+{
+    for (unsigned i = 0; targets[i]; i++) {
+        if (own->targets >> i & 1 && g_str_equal(targets[i], target_name)) {
+            return true;
+        }
+    }
+    return !own->targets;
+}
+
 bool settings_read(settings *given, document *doc, node *value)
 {
     if (!node_is_mapping(value)) {
         return value && read_switch(doc, value);
     }
-    const char *keys[SETTING_COUNT + 1] = {0};
+    const char *keys[SETTING_COUNT + 2] = {[SETTING_COUNT] = "targets"};
     for (setting i = 0; i < SETTING_COUNT; i++) {
         keys[i] = rules[i].key;
     }
     document_keys(doc, value, keys);
+    given->targets = read_targets(doc, document_optional(doc, value, "targets"));
     for (setting i = 0; i < SETTING_COUNT; i++) {
         node *field = document_optional(doc, value, rules[i].key);
         g_autoptr(GError) error = NULL;

@@ -23,6 +23,7 @@ typedef enum {
 typedef struct {
     uint64_t values[SETTING_COUNT];
     bool is_given[SETTING_COUNT];
+    unsigned targets; /* A scenario's alone: a bit for each that it names. */
 } settings;
 
 /* What GLib's option parser fills in. */
@@ -38,6 +39,9 @@ bool settings_from_words(settings *given, settings_words *words, GError **error)
 
 /* From `true`, `false` or a mapping. Returns whether the scenario asks to be explored. */
 bool settings_read(settings *given, document *doc, node *value);
+
+/* Whether `pawl run` must search on that target, as it must on all unless some are named. */
+bool settings_has_target(const settings *own, const char *target_name);
 
 /* Gives every setting its value: the command line's, or else the scenario's, or else the default.
  */

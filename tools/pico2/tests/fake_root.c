@@ -27,8 +27,9 @@ static bool is_faking(void)
 static const char *moved(const char *path)
 {
     static char result[PATH_MAX];
-    if (!is_faking() || !(starts_with(path, "/sys/") || starts_with(path, "/dev/tty") ||
-                          starts_with(path, "/proc/self/mounts"))) {
+    const bool is_device = starts_with(path, "/sys/") || starts_with(path, "/dev/tty") ||
+                           starts_with(path, "/proc/self/mounts");
+    if (!(is_faking() && is_device) && strcmp(path, "/tmp/pawl-board.lock") != 0) {
         return path;
     }
     snprintf(result, sizeof result, "%s%s", getenv("FAKE_ROOT"), path);

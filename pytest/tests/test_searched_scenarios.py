@@ -1,0 +1,77 @@
+"""`pawl run` searches a scenario with `explore`, whatever the target and the options."""
+
+import pytest
+
+from support import ROOT
+
+LOST_UPDATE = """
+    static volatile unsigned count, ticks;
+
+    static void tick(void)
+    {
+        count++;
+        ticks++;
+    }
+
+    int main(void)
+    {
+        pawl_irq_attach(0, tick, 1);
+        pawl_irq_enable(0);
+        pawl_test_irq(0, 1);
+        count++;
+        pawl_irq_disable(0);
+        PAWL_ASSERT(count == ticks + 1);
+    }
+"""
+TIGHT = "explore: {interruptions: 0}\nlimits: {stack: 8}"
+
+
+def racy(pawl, keys="explore: true"):
+    return pawl.write("t.yaml", f"firmware: {pawl.source(LOST_UPDATE)}\n{keys}")
+
+
+def test_a_race_that_one_play_misses_is_found(pawl, target):
+    pawl.passes(pawl.source(LOST_UPDATE), "--target", target)
+    assert f"--token v1.{target}." in pawl.fails(racy(pawl), "--target", target)["report"]
+
+
+@pytest.mark.parametrize("option", ["--timeline", "--trace=t.vcd", "--sanitize", "--coverage=c"])
+def test_no_option_turns_the_search_off(pawl, option):
+    assert "With 1 interruption" in pawl.fails(racy(pawl), option)["report"]
+
+
+def test_a_search_that_stops_is_no_pass(pawl, target):
+    run = pawl("run", racy(pawl, "explore: {schedules: 1}"), "--target", target, "--timeline")
+    assert run.returncode == 3
+    assert "proves nothing" in run.stdout
+
+
+def test_sampling_nothing_is_no_pass(pawl):
+    run = pawl("run", racy(pawl, "explore: {random: true, time: 1us}"), "--target", "qemu")
+    assert "sampled 0" not in run.stdout
+
+
+def test_only_a_target_that_is_left_out_plays_it_once(pawl):
+    scenario = racy(pawl, "explore: {targets: [sim, pico2-model]}")
+    pawl.fails(scenario)
+    assert "played once" in pawl.passes(scenario, "--target", "qemu")["search"]
+    assert "t.yaml:2: unknown target" in pawl.refuses(racy(pawl, "explore: {targets: pico2}"))
+
+
+def test_limits_are_judged_beside_the_search(pawl):
+    assert pawl.fails(racy(pawl, TIGHT), "--target", "qemu")["kind"] == "limit"
+
+
+def test_a_play_ends_when_the_search_does(pawl):
+    firmware = pawl.source("int main(void) { pawl_run(); }")
+    scenario = pawl.write("t.yaml", f"firmware: {firmware}\nexplore: {{until: 3ms}}")
+    assert pawl.passes(scenario, "--timeline")["time_us"] == 3000
+
+
+def test_modelled_hardware_is_refused_and_not_passed(pawl):
+    firmware = pawl.source(
+        "static void step(void) {}\nint main(void) { pawl_test_event(step, 1); }"
+    )
+    scenario = pawl.write("t.yaml", f"firmware: {firmware}\nexplore: true")
+    assert "only the target `sim`" in pawl.refuses(scenario, "--target", "qemu")
+    pawl.refuses(ROOT / "scenarios/vendor_uart", "--target", "qemu")
