@@ -47,17 +47,17 @@ size_t pawl_message_encode(const pawl_message *message, uint8_t *bytes)
 static ptrdiff_t get_number(uint64_t *number, const uint8_t *bytes, size_t size, size_t position)
 {
     *number = 0;
-    for (unsigned shift = 0; shift < 64; shift += DIGIT_BITS) {
-        if (position == size) {
-            return PAWL_DECODE_INCOMPLETE;
-        }
+    for (unsigned shift = 0; position < size; shift += DIGIT_BITS) {
         const uint8_t digit = bytes[position++];
+        if (shift == 63 && digit > 1) {
+            return PAWL_DECODE_MALFORMED;
+        }
         *number |= (uint64_t)(digit & DIGIT_MASK) << shift;
         if (!(digit & MORE_DIGITS)) {
             return (ptrdiff_t)position;
         }
     }
-    return PAWL_DECODE_MALFORMED;
+    return PAWL_DECODE_INCOMPLETE;
 }
 
 static ptrdiff_t get_text(pawl_text *text, const uint8_t *bytes, size_t size, size_t position)

@@ -11,7 +11,8 @@
 #define FAMILY_ABSOLUTE 0xE48BFF57U
 #define EXTENSION_IGNORE_BLOCK 0x9957E304U
 
-enum { PAGE_SIZE = 256, HAS_FAMILY = 0x2000, HAS_EXTENSIONS = 0x8000, BOOT_SEARCH_SIZE = 4096 };
+enum { PAGE_SIZE = 256, BOOT_SEARCH_SIZE = 4096 };
+enum { NOT_FOR_FLASH = 1, HAS_FAMILY = 0x2000, HAS_EXTENSIONS = 0x8000 };
 
 typedef struct {
     uint32_t magic[2], flags, address, size, number, count, family;
@@ -64,6 +65,14 @@ static bool load_elf(GByteArray *flash, const char *file, size_t size, GError **
     return true;
 }
 
+/* The boot ROM passes over any other block. */
+static bool is_program_page(const uf2_block *block)
+{
+    return (block->flags & (HAS_FAMILY | NOT_FOR_FLASH)) == HAS_FAMILY &&
+           block->family == FAMILY_ARM_SECURE && block->size == PAGE_SIZE &&
+           block->address % PAGE_SIZE == 0;
+}
+
 static bool load_uf2(GByteArray *flash, const char *file, size_t size, GError **error)
 {
     const uf2_block *blocks = (const uf2_block *)file;
@@ -75,9 +84,10 @@ static bool load_uf2(GByteArray *flash, const char *file, size_t size, GError **
             block->last_magic != UF2_MAGIC_LAST) {
             return refuse(error, "it is neither an ELF file nor a sound UF2");
         }
-        if (block->family == FAMILY_ARM_SECURE && block->size == PAGE_SIZE &&
-            block->number == loaded) {
-            loaded++;
+        if (is_program_page(block) && block->number == loaded) {
+            if (loaded++ && block->count != count) {
+                return refuse(error, "its blocks disagree on how many there are");
+            }
             count = block->count;
             if (!place(flash, block->address, block->page, PAGE_SIZE, error)) {
                 return false;

@@ -37,10 +37,11 @@ void pawl_usb_control_reset(void)
 static bool clear_halt(unsigned endpoint_address)
 {
     const unsigned pipe = (endpoint_address & ~TO_HOST) * 2 + !(endpoint_address & TO_HOST);
-    if (pipe > USB_CONTROL_OUT && pipe < USB_PIPE_COUNT) {
+    if (pipe == USB_NOTIFY_IN || pipe == USB_DATA_IN || pipe == USB_DATA_OUT) {
         pawl_usb_reset_toggle((usb_pipe)pipe);
+        return true;
     }
-    return pipe < USB_PIPE_COUNT;
+    return pipe <= USB_CONTROL_OUT;
 }
 
 static bool accept(const usb_setup *setup, usb_data *data)
@@ -61,14 +62,15 @@ static bool accept(const usb_setup *setup, usb_data *data)
     case GET_DESCRIPTOR:
         return pawl_usb_find_descriptor(setup->value >> 8, setup->value & 0xFF, data);
     case CLEAR_ENDPOINT_HALT:
-        return clear_halt(setup->index);
+        return !setup->length && clear_halt(setup->index);
     case SET_ADDRESS:
         return true;
     case SET_CONFIGURATION:
-        if (setup->value <= 1) {
-            configure((uint8_t)setup->value);
+        if (setup->length || setup->value > 1) {
+            return false;
         }
-        return setup->value <= 1;
+        configure((uint8_t)setup->value);
+        return true;
     default:
         return pawl_usb_serial_accept(setup, data);
     }
@@ -88,11 +90,12 @@ static void send_next_packet(void)
 
 void pawl_usb_control_begin(const usb_setup *setup)
 {
-    const bool reads = setup->type & TO_HOST && setup->length;
+    const bool is_to_host = setup->type & TO_HOST;
+    const bool reads = is_to_host && setup->length;
     transfer.setup = *setup;
     transfer.data = (usb_data){0};
     transfer.status_pipe = reads ? USB_CONTROL_OUT : USB_CONTROL_IN;
-    if (!accept(setup, &transfer.data) || (!reads && setup->length > transfer.data.size)) {
+    if (!accept(setup, &transfer.data) || (!is_to_host && setup->length != transfer.data.size)) {
         pawl_usb_stall();
         return;
     }
@@ -112,8 +115,12 @@ void pawl_usb_control_begin(const usb_setup *setup)
 /* No request brings more than one packet. */
 static void take_packet(size_t size)
 {
+    if (size != transfer.data.size) {
+        pawl_usb_stall();
+        return;
+    }
     const volatile uint8_t *buffer = pawl_usb_buffer(USB_CONTROL_OUT);
-    for (size_t i = 0; i < size && i < transfer.data.size; i++) {
+    for (size_t i = 0; i < size; i++) {
         transfer.data.destination[i] = buffer[i];
     }
     pawl_usb_submit(USB_CONTROL_IN, 0);

@@ -55,6 +55,9 @@ bool pawl_usb_serial_accept(const usb_setup *setup, usb_data *data)
         return true;
     case SET_LINE_STATE:
     case SET_LINE_STATE_OF_DEVICE:
+        if (setup->length) {
+            return false;
+        }
         port.has_terminal = port.is_configured && setup->value & LINE_TERMINAL_READY;
         return true;
     default:

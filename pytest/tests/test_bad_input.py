@@ -32,6 +32,8 @@ BAD_STEPS = [
     ("delay: 0.5us", "not a whole number of microseconds"),
     ("delay: 876001h", "out of range"),
     (f"delay: {2**64 + 1}us", "out of range"),
+    ('delay: "1ms\\0 or so"', "a null byte follows `1ms`"),
+    ('"delay\\0ed": 1ms', "a null byte follows `delay`"),
     ("delay: [1ms]", "expected a single value"),
     ("expect-pin: {pin: 30, value: 0}", "there is no pin `30`"),
     ("expect-pin: {pin: -1, value: 0}", "there is no pin `-1`"),

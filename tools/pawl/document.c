@@ -156,6 +156,12 @@ static char fold(char character)
     return (char)(character == '_' || character == ' ' ? '-' : g_ascii_tolower(character));
 }
 
+/* YAML can spell one, and it would hide the rest of a C string. */
+static bool has_null_byte(node *at)
+{
+    return at && at->type == YAML_SCALAR_NODE && strlen(scalar_text(at)) < at->data.scalar.length;
+}
+
 int document_match(node *at, const char *const *choices)
 {
     for (int index = 0; choices[index]; index++) {
@@ -164,7 +170,7 @@ int document_match(node *at, const char *const *choices)
         for (; *choice && fold(*text) == fold(*choice); text++) {
             choice++;
         }
-        if (!*text && !*choice) {
+        if (!*text && !*choice && !has_null_byte(at)) {
             return index;
         }
     }
@@ -173,7 +179,7 @@ int document_match(node *at, const char *const *choices)
 
 void document_fail_unknown(document *doc, node *at, const char *what, const char *const *choices)
 {
-    const char *text = scalar_text(at);
+    const char *text = has_null_byte(at) ? document_text(doc, at, NULL) : scalar_text(at);
     const char *nearest = text_nearest(text, choices);
     g_autofree char *all = g_strjoinv(", ", (char **)choices);
     if (strchr(text, ':')) {
@@ -274,6 +280,9 @@ const char *document_text(document *doc, node *scalar, size_t *length)
     }
     if (length) {
         *length = size;
+    } else if (has_null_byte(scalar)) {
+        document_fail(doc, scalar, "a null byte follows `%.60s`; only serial text may hold one",
+                      scalar_text(scalar));
     }
     return scalar_text(scalar);
 }

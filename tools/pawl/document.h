@@ -51,7 +51,8 @@ node *document_value(document *doc, node *mapping, size_t index);
 size_t document_items(document *doc, node *list, const char *what);
 node *document_item(document *doc, node *list, size_t index);
 
-/* Never null, and never empty unless there is an error. `length` may be null. */
+/* Never null, and never empty unless there is an error. With a null `length`, the text may
+   hold no null byte. */
 const char *document_text(document *doc, node *scalar, size_t *length);
 int document_word(document *doc, node *scalar, const char *what, const char *const *choices);
 uint64_t document_number(document *doc, node *scalar, uint64_t least, uint64_t most);

@@ -21,13 +21,6 @@ void token_add(token *word, uint64_t number)
     g_array_append_val(word->numbers, number);
 }
 
-static char *check_of(const char *text, size_t length)
-{
-    char *check = g_compute_checksum_for_string(G_CHECKSUM_SHA256, text, (gssize)length);
-    check[CHECK_LENGTH] = '\0';
-    return check;
-}
-
 char *token_write(const token *word)
 {
     g_autoptr(GString) bytes = g_string_new(NULL);
@@ -41,11 +34,11 @@ char *token_write(const token *word)
     g_autofree char *digits = g_base64_encode((const uint8_t *)bytes->str, bytes->len);
     g_strdelimit(g_strdelimit(digits, "+", '-'), "/", '_')[strcspn(digits, "=")] = '\0';
     g_autofree char *body = g_strdup_printf("v%d.%s.%s", TOKEN_VERSION, word->target, digits);
-    g_autofree char *check = check_of(body, strlen(body));
-    return g_strconcat(body, ".", check, NULL);
+    g_autofree char *check = g_compute_checksum_for_string(G_CHECKSUM_SHA256, body, -1);
+    return g_strdup_printf("%s.%.*s", body, CHECK_LENGTH, check);
 }
 
-static bool read_numbers(token *word, const char *digits)
+static void read_numbers(token *word, const char *digits)
 {
     g_autofree char *padded = g_strconcat(digits, &"==="[(strlen(digits) + 3) % 4], NULL);
     size_t size;
@@ -61,7 +54,6 @@ static bool read_numbers(token *word, const char *digits)
             number = shift = 0;
         }
     }
-    return !shift;
 }
 
 token *token_read(const char *text, GError **error)
@@ -80,10 +72,11 @@ token *token_read(const char *text, GError **error)
                     (unsigned)version, TOKEN_VERSION);
         return NULL;
     }
-    g_autofree char *check = check_of(text, (size_t)(strrchr(text, '.') - text));
     g_autoptr(token) word = token_new(parts[1]);
-    if (g_strv_length(parts) != 4 || !g_str_equal(parts[3], check) ||
-        !read_numbers(word, parts[2])) {
+    read_numbers(word, parts[2] ? parts[2] : "");
+    /* This compares the check, and whatever the reading passed over. */
+    g_autofree char *written = token_write(word);
+    if (!g_str_equal(written, text)) {
         g_set_error(error, PAWL_ERROR, 0, "the token is damaged; was it copied whole?");
         return NULL;
     }
