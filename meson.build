@@ -46,4 +46,5 @@ test_environment = {
 subdir('core/tests')
 subdir('hal_rp2350/tests')
 subdir('tools/tests')
+subdir('tools/fuzzers')
 subdir('pytest')

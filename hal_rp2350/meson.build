@@ -5,6 +5,7 @@ pico2_program_dir = get_option('libexecdir') / 'pawl'
 # ---- For the host: what the model and the board's program share ----
 
 frame_source = files('link/frame.c')
+usb_request_sources = files('src/usb_control.c', 'src/usb_descriptors.c', 'src/usb_serial.c')
 pico2_host = declare_dependency(
   compile_args: '-D_GNU_SOURCE',
   include_directories: [core_include, include_directories('.')],
@@ -50,11 +51,9 @@ rp2350_sources = [
     'src/gpio.c',
     'src/timer.c',
     'src/uart.c',
-    'src/usb_control.c',
     'src/usb_controller.c',
-    'src/usb_descriptors.c',
-    'src/usb_serial.c',
   ),
+  usb_request_sources,
 ]
 rp2350_kinds = {
   'alone': files('alone/console.c', 'alone/start.c', 'alone/watchdog.c'),

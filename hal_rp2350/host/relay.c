@@ -11,7 +11,7 @@ enum { FROM_CLIENT = 3, TO_CLIENT = 4 };
 
 static const pawl_message hello = {.kind = PAWL_MESSAGE_HELLO, .version = PAWL_PROTOCOL_VERSION};
 
-static struct {
+typedef struct {
     const GByteArray *flash;
     GByteArray *to_board;
     pawl_frame_reader reader;
@@ -20,14 +20,15 @@ static struct {
     bool is_copy;
     uint64_t time_us; /* The latest that the board has told. */
     const char *overruling_reason;
-} relay;
+} relay_state;
+
+static relay_state relay;
 
 void (*relay_before_copy)(void);
 
 void relay_start(const GByteArray *flash, GByteArray *to_board)
 {
-    relay.flash = flash;
-    relay.to_board = to_board;
+    relay = (relay_state){.flash = flash, .to_board = to_board};
 }
 
 bool relay_is_accepted(void)

@@ -1,0 +1,30 @@
+# tools/fuzz builds these, with clang and with everything instrumented.
+usb = declare_dependency(
+  sources: usb_request_sources,
+  include_directories: [cortex_m_include, include_directories('../../hal_rp2350/include')],
+)
+yaml = declare_dependency(sources: 'playable.c', link_args: '-Wl,--wrap=fopen64')
+client = declare_dependency(link_args: '-Wl,--wrap=read,--wrap=write,--wrap=exit')
+
+fuzzers = []
+foreach name, more : {
+  'frame': [],
+  'image': [],
+  'message': [],
+  'relay': client,
+  'scenario': yaml,
+  'step': yaml,
+  'token': [],
+  'usb': usb,
+  'value': [],
+}
+  fuzzers += executable(
+    name,
+    name + '.c',
+    'fuzz.c',
+    build_by_default: false,
+    link_args: '-fsanitize=fuzzer',
+    dependencies: [tool, more],
+  )
+endforeach
+alias_target('fuzzers', fuzzers)
