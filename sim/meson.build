@@ -28,6 +28,7 @@ sim_library = static_library(
   'src/pause.c',
   'src/sanitizers.c',
   'src/spin.c',
+  'src/threads.c',
   'src/watch.c',
   c_args: sim_own_flags + ['-fno-tree-vectorize'],
   include_directories: [core_include, sim_include],

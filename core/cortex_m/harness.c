@@ -208,7 +208,7 @@ static bool is_involved(const pawl_exception_frame *frame)
     const unsigned vector = frame->xpsr & 0x1FF;
     const bool involved = run.polled_input || run.events_seen != pawl_trace.count ||
                           pawl_chance_sources || pawl_device_preemptible(vector) ||
-                          (!vector && !pawl_task_stack_top);
+                          (!vector && !pawl_running.stack_top);
     run.polled_input = false;
     run.events_seen = pawl_trace.count;
     return involved;

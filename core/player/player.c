@@ -211,6 +211,8 @@ void pawl_player_exited(int status)
     }
     PAWL_REQUIRE(pawl_has_run || !pawl_main_executor.ready.first,
                  "main ends, and the tasks that it spawned never ran; call pawl_run");
+    PAWL_REQUIRE(pawl_has_run || !pawl_threads || !pawl_threads->turns.executor.ready.first->next,
+                 "main ends, and the threads that it started never ran; call pawl_run");
     if (!setup.has_steps) {
         pawl_conclude(PAWL_VERDICT_PASSED, 0, 0, NULL);
     }

@@ -3,7 +3,8 @@
 #include <pawl/mutex.h>
 
 pawl_executor pawl_main_executor;
-uintptr_t pawl_task_stack_top;
+pawl_running_task pawl_running;
+pawl_scheduler *pawl_threads;
 bool pawl_has_run;
 
 unsigned pawl_live_tasks;
@@ -13,9 +14,11 @@ bool (*pawl_supervisor)(pawl_executor *executor);
 void pawl_run(void)
 {
     if (PAWL_CHECKED) {
-        PAWL_REQUIRE(!pawl_task_stack_top && !pawl_port_in_handler(),
+        PAWL_REQUIRE(!pawl_running.stack_top && !pawl_port_in_handler(),
                      "pawl_run waits, so a task or a handler may not call it");
-        pawl_task_stack_top = pawl_port_stack_pointer();
+        PAWL_REQUIRE(!pawl_threads || pawl_threads->current == pawl_main_executor.host,
+                     "only main may call pawl_run; see pawl_thread_serve");
+        pawl_running.stack_top = pawl_port_stack_pointer();
         pawl_has_run = true;
     }
     PAWL_REQUIRE(!pawl_port_masked(), "pawl_run may not be called inside a critical section");
@@ -30,8 +33,8 @@ void pawl_run(void)
         pawl_admit_interrupts();
     }
 #if PAWL_CHECKED
-    pawl_running.task = NULL;
-    pawl_task_stack_top = 0;
+    pawl_running.task = pawl_calling_thread();
+    pawl_running.stack_top = 0;
 #endif
     pawl_port_unmask();
 }
@@ -60,7 +63,10 @@ void pawl_task_end(pawl_task *task, bool cancelled)
     pawl_guard *handle = task->guards ? pawl_guards_release(task, cancelled) : NULL;
 #if PAWL_CHECKED
     if (task->held) {
-        pawl_fail(PAWL_FAULT_MISUSE, "a task ends while it holds a mutex", task->held->site, NULL);
+        pawl_fail(PAWL_FAULT_MISUSE,
+                  task->is_thread ? "a thread ends while it holds a mutex"
+                                  : "a task ends while it holds a mutex",
+                  task->held->site, NULL);
     }
 #endif
     pawl_live_tasks--;
@@ -70,6 +76,15 @@ void pawl_task_end(pawl_task *task, bool cancelled)
     if (handle) {
         handle->kind->release(handle, cancelled);
     }
+}
+
+pawl_task *pawl_calling_thread(void)
+{
+    if (!pawl_threads || pawl_port_in_handler()) {
+        return NULL;
+    }
+    pawl_thread *thread = pawl_threads->current;
+    return thread->running == &thread->task ? &thread->task : NULL;
 }
 
 PAWL_HOT void pawl_yield_start(pawl_waiter *waiter)

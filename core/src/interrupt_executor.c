@@ -27,6 +27,7 @@ PAWL_HOT void pawl_executor_serve(pawl_executor *executor)
 #if PAWL_CHECKED
     const pawl_running_task preempted = pawl_running;
     pawl_running.context = pawl_port_context();
+    pawl_running.stack_top = pawl_port_stack_pointer();
 #endif
     pawl_run_ready_tasks(executor);
 #if PAWL_CHECKED

@@ -38,6 +38,9 @@ void pawl_priority_move(pawl_waiter *waiter, unsigned priority)
         pawl_queue_push(queue, waiter);
         pawl_tell_watcher(waiter);
     }
+    if (pawl_threads) {
+        pawl_executor_notify(pawl_task_root((pawl_task *)waiter)->waiter.executor);
+    }
 }
 
 void pawl_priority_review(pawl_task *task)

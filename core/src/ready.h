@@ -17,7 +17,7 @@ static inline void pawl_task_place(pawl_task *task, pawl_interrupt_executor *hom
                                    unsigned priority)
 {
     PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");
-    PAWL_REQUIRE(!home || home->executor.level,
+    PAWL_REQUIRE(!home || home->executor.doorbell,
                  "this executor is not started; see pawl_executor_start");
     task->waiter.executor = home ? &home->executor : &pawl_main_executor;
     task->waiter.own_priority = priority & PAWL_PRIORITY_MAX;
@@ -58,12 +58,17 @@ PAWL_INLINE void pawl_task_resume(pawl_task *task)
     task->continuation.poll(task);
 }
 
-PAWL_INLINE void pawl_task_poll(pawl_task *task)
+PAWL_INLINE void pawl_task_note_poll(pawl_task *task __attribute__((unused)))
 {
 #if PAWL_CHECKED
     pawl_waiter_note(&task->waiter, PAWL_TASK_RUNNING);
     pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)task->root, 0);
 #endif
+}
+
+PAWL_INLINE void pawl_task_poll(pawl_task *task)
+{
+    pawl_task_note_poll(task);
     pawl_task_resume(task);
 }
 

@@ -1,4 +1,5 @@
 /* The parent parks while its branches run. The last to be done with resumes it. */
+#include "branches.h"
 #include "cancel.h"
 #include "handoff.h"
 #include "ready.h"
@@ -7,45 +8,14 @@
 
 enum { NO_WINNER = UINT8_MAX };
 
-typedef PAWL_BRANCHES(1) any_branches;
-
-static pawl_task *branch_at(const pawl_group *group, unsigned index)
-{
-    return &((pawl_branch *)((uintptr_t)group + offsetof(any_branches, branch)))[index].task;
-}
-
-static unsigned index_of(const pawl_task *branch)
-{
-    const pawl_branch *self = (const pawl_branch *)branch;
-    return (unsigned)(self - (const pawl_branch *)branch_at(self->group, 0));
-}
-
-static bool is_live(const pawl_task *branch)
-{
-    return branch->continuation.poll != NULL;
-}
-
-/* Each live branch in turn, as `branch`. */
-#define FOR_EACH_BRANCH(branch, group)                                                             \
-    for (pawl_task *branch = next_live(group, 0); branch;                                          \
-         branch = next_live(group, index_of(branch) + 1))
-
-static pawl_task *next_live(const pawl_group *group, unsigned index)
-{
-    while (index < group->started && !is_live(branch_at(group, index))) {
-        index++;
-    }
-    return index < group->started ? branch_at(group, index) : NULL;
-}
-
 /* The first grant takes the other plain waits off their queues, under the same mask. */
 static void decide(pawl_group *group, const pawl_task *winner)
 {
     if (group->waits_for_all || group->winner != NO_WINNER) {
         return;
     }
-    group->winner = (uint8_t)index_of(winner);
-    FOR_EACH_BRANCH (branch, group) {
+    group->winner = (uint8_t)pawl_branch_index(winner);
+    PAWL_FOR_EACH_BRANCH (branch, group) {
         if (branch->waiter.executor == &group->stand_in) {
             branch->waiter.executor = group->parent->waiter.executor;
             pawl_task_detach(branch);
@@ -82,14 +52,14 @@ static void cancel_branch(pawl_task *branch)
 
 static void release(pawl_guard *guard, bool cancelled __attribute__((unused)))
 {
-    FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
+    PAWL_FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
         cancel_branch(branch);
     }
 }
 
 static void follows(pawl_guard *guard)
 {
-    FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
+    PAWL_FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
         pawl_priority_review(branch);
     }
 }
@@ -98,20 +68,20 @@ static void follows(pawl_guard *guard)
 static pawl_task *busy_part(const pawl_guard *guard)
 {
     const pawl_group *group = (const pawl_group *)guard;
-    FOR_EACH_BRANCH (branch, group) {
+    PAWL_FOR_EACH_BRANCH (branch, group) {
         pawl_task *part = pawl_task_busy_part(branch);
         if (part) {
             return part;
         }
     }
-    return group->winner == NO_WINNER ? NULL : branch_at(group, group->winner);
+    return group->winner == NO_WINNER ? NULL : pawl_branch_at(group, group->winner);
 }
 
 static void detach(pawl_guard *guard)
 {
     const pawl_group *group = (const pawl_group *)guard;
-    FOR_EACH_BRANCH (branch, group) {
-        if (index_of(branch) != group->winner) {
+    PAWL_FOR_EACH_BRANCH (branch, group) {
+        if (pawl_branch_index(branch) != group->winner) {
             pawl_task_detach(branch);
         }
     }
@@ -144,7 +114,7 @@ static void pass_guards_on(pawl_task *branch, pawl_group *group)
 static bool cancel_losers(pawl_group *group, const pawl_task *winner)
 {
     bool all_gone = true;
-    FOR_EACH_BRANCH (branch, group) {
+    PAWL_FOR_EACH_BRANCH (branch, group) {
         if (branch != winner && pawl_task_busy_part(branch)) {
             all_gone = false;
         } else if (branch != winner) {
@@ -157,10 +127,10 @@ static bool cancel_losers(pawl_group *group, const pawl_task *winner)
 /* The winner stays live until it has cancelled the rest. */
 static void retire(pawl_task *branch, pawl_group *group)
 {
-    group->finished |= (uint8_t)(1U << index_of(branch));
+    group->finished |= (uint8_t)(1U << pawl_branch_index(branch));
     decide(group, branch);
     pass_guards_on(branch, group);
-    if (group->winner == index_of(branch) && !cancel_losers(group, branch)) {
+    if (group->winner == pawl_branch_index(branch) && !cancel_losers(group, branch)) {
         pawl_make_ready(branch->waiter.executor, &branch->waiter);
     } else {
         branch->continuation.poll = NULL;
@@ -171,7 +141,7 @@ static void retire(pawl_task *branch, pawl_group *group)
 unsigned pawl_group_outcome(const pawl_group *group, unsigned index)
 {
     const bool has_outcome = (group->finished & ~group->timers) >> index & 1U;
-    return has_outcome ? branch_at(group, index)->waiter.amount : 0;
+    return has_outcome ? pawl_branch_at(group, index)->waiter.amount : 0;
 }
 
 static void end_group(pawl_group *group)
@@ -186,7 +156,7 @@ static void end_group(pawl_group *group)
         group->parent->waiter.amount = (uint16_t)pawl_group_outcome(group, group->winner);
     }
     for (unsigned i = 0; i < group->started; i++) {
-        bool *unconfirmed = ((pawl_branch *)branch_at(group, i))->unconfirmed;
+        bool *unconfirmed = ((pawl_branch *)pawl_branch_at(group, i))->unconfirmed;
         if (unconfirmed && group->finished >> i & 1U) {
             *unconfirmed = false;
         }
@@ -198,13 +168,13 @@ static void finish_branch(pawl_task *branch)
     pawl_group *group = ((pawl_branch *)branch)->group;
     pawl_port_mask();
     retire(branch, group);
-    if (is_live(branch)) {
+    if (pawl_branch_is_live(branch)) {
         pawl_task *loser = busy_part(&group->guard);
         if (loser != branch) {
             pawl_task_hasten(loser);
             detach(&group->guard);
         }
-    } else if (!next_live(group, 0)) {
+    } else if (!pawl_live_branch(group, 0)) {
         end_group(group);
         group->parent->waiter.place = 0;
         pawl_waiter_note(&group->parent->waiter, PAWL_TASK_RUNNING);
@@ -237,7 +207,7 @@ pawl_waiter *pawl_branch_open(pawl_group *group)
     if (group->winner != NO_WINNER) {
         return NULL;
     }
-    pawl_task *branch = branch_at(group, group->started++);
+    pawl_task *branch = pawl_branch_at(group, group->started++);
     ((pawl_branch *)branch)->group = group;
     ((pawl_branch *)branch)->unconfirmed = NULL;
     pawl_task_serve(branch, group->parent, finish_branch);
@@ -247,17 +217,18 @@ pawl_waiter *pawl_branch_open(pawl_group *group)
 
 static void require_own_frame(const pawl_task *branch, const pawl_group *group)
 {
-    for (unsigned i = 0; PAWL_CHECKED && branch->continuation.state && i < index_of(branch); i++) {
-        const pawl_task *other = branch_at(group, i);
-        PAWL_REQUIRE_AT(!is_live(other) || other->continuation.state != branch->continuation.state,
-                        "two calls at once need a frame each",
-                        pawl_await_of(&group->parent->waiter), NULL);
+    for (unsigned i = 0;
+         PAWL_CHECKED && branch->continuation.state && i < pawl_branch_index(branch); i++) {
+        const pawl_task *other = pawl_branch_at(group, i);
+        PAWL_REQUIRE_AT(
+            !pawl_branch_is_live(other) || other->continuation.state != branch->continuation.state,
+            "two calls at once need a frame each", pawl_await_of(&group->parent->waiter), NULL);
     }
 }
 
 void pawl_branch_close(pawl_group *group, bool suspended)
 {
-    pawl_task *branch = branch_at(group, group->started - 1U);
+    pawl_task *branch = pawl_branch_at(group, group->started - 1U);
     if (!suspended) {
         retire(branch, group);
         return;
@@ -269,7 +240,7 @@ void pawl_branch_close(pawl_group *group, bool suspended)
         return;
     }
     if (branch->waiter.is_asleep || queue == &branch->waiter.executor->ready) {
-        group->timers |= (uint8_t)(1U << index_of(branch));
+        group->timers |= (uint8_t)(1U << pawl_branch_index(branch));
     } else if (queue && !group->waits_for_all) {
         branch->waiter.executor = &group->stand_in;
     }
@@ -277,7 +248,7 @@ void pawl_branch_close(pawl_group *group, bool suspended)
 
 pawl_status pawl_group_close(pawl_group *group)
 {
-    if (!next_live(group, 0)) {
+    if (!pawl_live_branch(group, 0)) {
         end_group(group);
         return PAWL_DONE;
     }

@@ -18,8 +18,14 @@ static pawl_executor *next_executor(const pawl_executor *executor)
     return next ? &next->executor : NULL;
 }
 
+/* The scheduler speaks for all that run in threads, the main executor among them. */
+static pawl_executor *first_executor(void)
+{
+    return pawl_threads ? next_executor(&pawl_main_executor) : &pawl_main_executor;
+}
+
 #define FOR_EACH_EXECUTOR(each)                                                                    \
-    for (pawl_executor *each = &pawl_main_executor; each; each = next_executor(each))
+    for (pawl_executor *each = first_executor(); each; each = next_executor(each))
 
 static bool wants_more_than(const pawl_executor *executor, unsigned priority)
 {
@@ -50,29 +56,31 @@ static void notify_above(unsigned level)
     }
 }
 
-static void poll_next(pawl_executor *executor)
+pawl_task *pawl_supervised_next(pawl_executor *executor)
 {
     pawl_waiter *next =
         pawl_supervising.choose ? pawl_supervising.choose(executor) : executor->ready.first;
     /* It may have been aborted, or moved, while the choice was made. */
-    if (next && next->executor == executor && pawl_queue_remove(&executor->ready, next)) {
-        if (pawl_supervising.poll) {
-            pawl_supervising.poll((pawl_task *)next);
-        } else {
-            pawl_task_poll((pawl_task *)next);
-        }
+    const bool is_ready =
+        next && next->executor == executor && pawl_queue_remove(&executor->ready, next);
+    return is_ready ? (pawl_task *)next : NULL;
+}
+
+void pawl_supervised_poll(pawl_task *task)
+{
+    if (pawl_supervising.poll) {
+        pawl_supervising.poll(task);
+    } else {
+        pawl_task_poll(task);
     }
 }
 
-static bool supervise(pawl_executor *executor)
+bool pawl_supervisor_attend(pawl_executor *executor)
 {
     const unsigned level = executor->level;
-    if (executor->gate == PAWL_GATE_ALARM) {
+    while (executor->gate == PAWL_GATE_ALARM) {
         levels[level].claim = levels[level].lent;
         pawl_timers_expire(executor);
-    }
-    if (executor->gate == PAWL_GATE_ALARM) {
-        return true;
     }
     const bool is_wanted = all_loans || pawl_supervising.choose || pawl_supervising.poll;
     executor->gate = is_wanted ? PAWL_GATE_SUPERVISED : PAWL_GATE_OPEN;
@@ -83,10 +91,22 @@ static bool supervise(pawl_executor *executor)
     if (levels[level].loans) {
         notify_above(level);
     }
-    if (may_run && is_wanted) {
-        poll_next(executor);
-    }
     return may_run;
+}
+
+static bool supervise(pawl_executor *executor)
+{
+    if (pawl_threads && executor == &pawl_main_executor) {
+        return pawl_threads->serve(executor);
+    }
+    if (!pawl_supervisor_attend(executor)) {
+        return false;
+    }
+    pawl_task *task = executor->gate == PAWL_GATE_OPEN ? NULL : pawl_supervised_next(executor);
+    if (task) {
+        pawl_supervised_poll(task);
+    }
+    return true;
 }
 
 void pawl_supervise(void)

@@ -15,6 +15,14 @@ typedef struct {
 extern pawl_supervision pawl_supervising;
 void pawl_supervise(void);
 
+/* Sees to the alarm and the loans of an executor whose gate is shut, and opens it if it can.
+   Returns whether the first ready task may run. */
+bool pawl_supervisor_attend(pawl_executor *executor);
+
+/* Takes the chosen task off a ready queue that is not empty; or returns NULL, to be asked again. */
+pawl_task *pawl_supervised_next(pawl_executor *executor);
+void pawl_supervised_poll(pawl_task *task);
+
 /* A task of this executor holds what a task of a higher one, at this priority, waits for. The
    holder cannot move up, as its executor may be in the middle of it, and its fellow tasks count on
    not being preempted by it. So the executors above hold back their less urgent tasks while it can

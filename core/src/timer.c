@@ -1,5 +1,5 @@
+#include "ready.h"
 #include "timer_tree.h"
-#include "timers.h"
 
 #include <pawl/timer.h>
 #include <pawl/wait.h>
@@ -12,17 +12,39 @@ static uint16_t next_rank(pawl_executor *executor)
     return executor->rank_seed;
 }
 
+/* The executor whose tree the waiter sleeps in. All that run in threads share the scheduler's, so
+   that a timer can expire while its own executor is preempted. */
+static pawl_executor *keeper_of(const pawl_waiter *waiter)
+{
+    const bool is_in_thread = pawl_threads && !waiter->executor->level;
+    return is_in_thread ? &pawl_threads->turns.executor : waiter->executor;
+}
+
+static bool is_scheduler(const pawl_executor *keeper)
+{
+    return pawl_threads && keeper == &pawl_threads->turns.executor;
+}
+
 static void fall_asleep(pawl_waiter *waiter, pawl_instant deadline)
 {
+    pawl_executor *executor = keeper_of(waiter);
+    const bool is_shared = is_scheduler(executor);
+    if (is_shared) {
+        pawl_port_mask();
+        pawl_threads_hold();
+        pawl_port_unmask();
+    }
     waiter->is_asleep = true;
     __atomic_signal_fence(__ATOMIC_SEQ_CST); /* A handler must not take the links for a queue's. */
 
-    pawl_executor *executor = waiter->executor;
     waiter->rank = next_rank(executor);
     waiter->deadline_us = deadline.us;
     pawl_timer_tree_insert(&executor->timers, waiter);
 
     pawl_port_mask();
+    if (is_shared) {
+        pawl_threads_release();
+    }
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
     pawl_alarm_request(executor, deadline);
 }
@@ -58,9 +80,16 @@ void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)
 /* The alarm stays set, and then finds nothing due. */
 void pawl_timers_cancel(pawl_waiter *waiter)
 {
+    pawl_executor *executor = keeper_of(waiter);
+    if (is_scheduler(executor)) {
+        pawl_threads_hold();
+    }
     pawl_port_unmask();
-    pawl_timer_tree_remove(pawl_timer_tree_find(&waiter->executor->timers, waiter));
+    pawl_timer_tree_remove(pawl_timer_tree_find(&executor->timers, waiter));
     pawl_port_mask();
+    if (is_scheduler(executor)) {
+        pawl_threads_release();
+    }
     waiter->is_asleep = false;
     waiter->previous = waiter;
 }
@@ -80,6 +109,10 @@ void pawl_timers_expire(pawl_executor *executor)
         }
         pawl_timer_tree_remove_earliest(link);
         waiter->is_asleep = false;
-        pawl_make_ready(executor, waiter);
+        if (is_scheduler(executor)) {
+            pawl_task_schedule((pawl_task *)waiter);
+        } else {
+            pawl_make_ready(executor, waiter);
+        }
     }
 }

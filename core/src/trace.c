@@ -4,7 +4,6 @@
 #if PAWL_CHECKED
 
 pawl_trace_log pawl_trace;
-pawl_running_task pawl_running;
 
 void pawl_task_register(pawl_task *task, const char *name, uint32_t instance, const pawl_site *site)
 {

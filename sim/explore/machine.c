@@ -66,7 +66,7 @@ void pawl_sim_register_page_added(void *page, size_t size)
 }
 
 /* The digests are the machine's own. */
-void pawl_sim_fingerprint_start(const void *stack_top __attribute__((unused)))
+void pawl_sim_fingerprint_start(void)
 {
 }
 

@@ -23,6 +23,11 @@ extern pawl_sim_core pawl_sim;
 
 void pawl_sim_take_interrupts(void);
 void pawl_sim_ring_alarm(void);
+void pawl_sim_pend_switch(void);
+
+#define pawl_port_switch_soon() pawl_sim_pend_switch()
+#define pawl_port_switch_now() (pawl_sim_pend_switch(), pawl_port_unmask())
+#define PAWL_PORT_STACK_BYTES(bytes) 0 /* The simulator brings its own. */
 
 static inline void pawl_port_mask(void)
 {

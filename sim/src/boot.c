@@ -70,7 +70,8 @@ static void firmware_exited(int status, void *unused __attribute__((unused)))
 /* It runs before the firmware's own constructors. The linker is told to keep it. */
 __attribute__((constructor(101))) void pawl_sim_boot(int argc __attribute__((unused)), char **argv)
 {
-    pawl_sim_fingerprint_start(argv);
+    pawl_sim_stack_top = (uintptr_t)argv;
+    pawl_sim_fingerprint_start();
     pawl_sim_crash_start();
     pawl_sim_console_start();
     on_exit(firmware_exited, NULL);

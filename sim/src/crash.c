@@ -96,8 +96,6 @@ static void crashed(int signal, siginfo_t *info, void *context)
 
 void pawl_sim_crash_start(void)
 {
-    pawl_sim_stack_top = pawl_port_stack_pointer();
-
     /* Outside the data that fingerprints read, and usable after a stack overflow. */
     const size_t size = 256 << 10;
     void *stack = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -13,7 +13,6 @@
 /* From coverage.ld. The counts change at each turn of a loop that only waits. */
 __attribute__((weak)) extern char pawl_sim_counters_start[], pawl_sim_counters_end[];
 
-static uintptr_t stack_top;
 static uintptr_t heap_start;
 
 static struct {
@@ -22,9 +21,8 @@ static struct {
     size_t page_size;
 } registers;
 
-void pawl_sim_fingerprint_start(const void *top)
+void pawl_sim_fingerprint_start(void)
 {
-    stack_top = (uintptr_t)top;
     /* Keeps the heap in one piece, and its start where it is now: nothing is allocated yet. */
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TOP_PAD, 4096); /* The usual 128 KiB of spare room would be most of each digest. */
@@ -50,7 +48,7 @@ __attribute__((no_sanitize("address"))) static uint64_t digest(uintptr_t start, 
 
 uint64_t pawl_sim_stack_print(const void *stack)
 {
-    return digest((uintptr_t)stack, stack_top);
+    return digest((uintptr_t)stack, pawl_sim_stack_top);
 }
 
 /* Digests a range around the simulator's own bookkeeping, which the watchdog may change at any
@@ -96,6 +94,9 @@ uint64_t pawl_sim_memory_print(void)
     uint64_t sum = digest(heap_start, (uintptr_t)sbrk(0));
     if (pawl_sim_sanitizer_heap_print) {
         sum += pawl_sim_sanitizer_heap_print(digest);
+    }
+    if (pawl_sim_threads.print_other_stacks) {
+        sum += pawl_sim_threads.print_other_stacks(digest);
     }
     for (size_t i = 0; i < registers.count; i++) {
         sum += digest(registers.pages[i], registers.pages[i] + registers.page_size);

@@ -1,6 +1,7 @@
 /* The interrupt controller. A handler is a nested call, as it is on the chip's one stack. */
 #include "sim.h"
 
+#include <pawl/scheduler.h>
 #include <pawl/test.h>
 #include <pawl/trace.h>
 
@@ -9,10 +10,13 @@ static struct {
     uint64_t enabled;
     uint64_t active;
     uint8_t floor;
+    bool switch_pending; /* As PendSV, below every line. */
+    bool switch_active;
     void (*handlers[PAWL_PORT_LINE_COUNT])(void);
     uint8_t priorities[PAWL_PORT_LINE_COUNT];
 } nvic;
 
+pawl_sim_thread_hooks pawl_sim_threads;
 uint8_t pawl_sim_handler_flags = PAWL_SIM_NO_RESERVATION;
 
 static uint64_t bit_of(unsigned line)
@@ -47,10 +51,44 @@ static bool device_due(void)
     return pawl_sim.pending_devices && pawl_sim.level < PAWL_IRQ_PRIORITY_MAX;
 }
 
-static inline void reconsider(void)
+static bool line_due(void)
 {
     const uint64_t lines = nvic.pending & nvic.enabled;
-    pawl_sim.interrupt_due = device_due() || (lines && most_urgent(lines) >= 0);
+    return lines && most_urgent(lines) >= 0;
+}
+
+static bool switch_due(void)
+{
+    return nvic.switch_pending && !nvic.switch_active && !pawl_sim.level && !nvic.floor;
+}
+
+static inline void reconsider(void)
+{
+    pawl_sim.interrupt_due = device_due() || line_due() || switch_due();
+}
+
+void pawl_sim_pend_switch(void)
+{
+    nvic.switch_pending = true;
+    reconsider();
+}
+
+/* It ends when this thread is next chosen. Meanwhile another thread ends the switch. */
+__attribute__((noinline)) static void serve_switch(void)
+{
+    nvic.switch_pending = false;
+    nvic.switch_active = true;
+    reconsider();
+    pawl_sim_threads.switch_threads();
+    nvic.switch_active = false;
+    pawl_sim_handler_flags = PAWL_SIM_EVENT | PAWL_SIM_NO_RESERVATION;
+}
+
+void pawl_sim_switched(void)
+{
+    nvic.switch_active = false;
+    reconsider();
+    pawl_port_unmask();
 }
 
 static void serve_devices(void)
@@ -99,8 +137,10 @@ void pawl_sim_take_interrupts(void)
         }
         if (device_due()) {
             pawl_sim_call(serve_devices);
-        } else {
+        } else if (line_due()) {
             serve_line((unsigned)most_urgent(nvic.pending & nvic.enabled));
+        } else {
+            serve_switch();
         }
         pawl_sim.level = preempted_level;
         reconsider();
@@ -119,7 +159,9 @@ bool pawl_harness_line_pending(unsigned line)
 
 bool pawl_sim_preemptible(void)
 {
-    return pawl_chance_sources || (!pawl_sim.masked && most_urgent(nvic.enabled) >= 0);
+    const bool is_in_thread = pawl_threads && !pawl_sim.level;
+    return pawl_chance_sources ||
+           (!pawl_sim.masked && (is_in_thread || most_urgent(nvic.enabled) >= 0));
 }
 
 bool pawl_sim_would_take(unsigned line)

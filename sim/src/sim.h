@@ -103,8 +103,20 @@ unsigned pawl_sim_priority(unsigned line);
 enum { PAWL_SIM_EVENT = 1, PAWL_SIM_NO_RESERVATION = 2 };
 extern uint8_t pawl_sim_handler_flags;
 
-/* Whether a handler of the firmware's, or its modelled hardware, could preempt the running code. */
+/* Whether a handler of the firmware's, its modelled hardware or a thread could preempt the running
+   code. */
 bool pawl_sim_preemptible(void);
+
+/* threads.c sets these, so that firmware without threads links none of it. */
+typedef struct {
+    void (*switch_threads)(void);
+    uint64_t (*print_other_stacks)(uint64_t (*digest)(uintptr_t start, uintptr_t end));
+} pawl_sim_thread_hooks;
+
+extern pawl_sim_thread_hooks pawl_sim_threads;
+
+/* A new thread ends the switch that led to it. */
+void pawl_sim_switched(void);
 
 /* ---- sanitizers.c ---- */
 
@@ -203,7 +215,7 @@ _Noreturn void pawl_sim_give_up(void);
 
 /* ---- fingerprint.c, or the explorer's machine ---- */
 
-void pawl_sim_fingerprint_start(const void *stack_top);
+void pawl_sim_fingerprint_start(void);
 uint64_t pawl_sim_stack_print(const void *stack);
 uint64_t pawl_sim_memory_print(void);
 void pawl_sim_register_page_added(void *page, size_t size);
@@ -221,7 +233,7 @@ bool pawl_sim_back_register(uintptr_t address);
 
 enum { PAWL_SIM_LINK_FD = 3 };
 
-extern uintptr_t pawl_sim_stack_top;
+extern uintptr_t pawl_sim_stack_top; /* Of the running thread. */
 
 /* Whether main returned or exit was called, the firmware is over; the steps may not be. */
 _Noreturn void pawl_sim_exit(int status);

@@ -47,7 +47,7 @@ void pawl_sim_give_up(void)
 static bool may_loop_for_good(void)
 {
     return pawl_spin.has_steps && !pawl_sim.masked && !pawl_port_in_handler() &&
-           !pawl_task_stack_top;
+           !pawl_running.stack_top;
 }
 
 bool pawl_sim_loop_may_wait(void)

@@ -2,12 +2,10 @@
 
 #include "text.h"
 
-#include <pawl/waiter.h>
-
 #include <dwarf.h>
 
-/* Each await declares this in a block of its own. */
-#define AWAIT_MARK G_STRINGIFY(PAWL_WAITER)
+/* Each PAWL_AWAIT declares this in a block of its own. */
+#define AWAIT_MARK "pawl_started"
 
 static int declared_line(Dwarf_Die *entry)
 {

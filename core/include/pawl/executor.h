@@ -22,10 +22,13 @@
 
 struct pawl_executor {
     pawl_queue ready;
-    uintptr_t gate;      /* One of the above. */
-    pawl_waiter *timers; /* Only this executor touches the tree, so nothing masks for it. */
-    uint8_t doorbell;    /* The port's name for an interrupt executor's line, or else 0. */
-    uint8_t level;       /* Its interrupt's priority, or else 0. */
+    uintptr_t gate; /* One of the above. */
+    union {
+        pawl_waiter *timers; /* Only this executor touches the tree, so nothing masks for it. */
+        struct pawl_thread *host; /* Where a thread runs it, the scheduler has its timers. */
+    };
+    uint8_t doorbell; /* The port's name for an interrupt executor's line, or else 0. */
+    uint8_t level;    /* Its interrupt's priority, or else 0. */
     uint16_t rank_seed;
 };
 
@@ -38,7 +41,7 @@ typedef struct pawl_interrupt_executor {
 extern pawl_executor pawl_main_executor;
 
 /* Runs the main executor, and sleeps while no task is ready. Returns once every task, on any
-   executor, has finished. Call it from main. */
+   executor, and every thread has finished. Call it from main. */
 void pawl_run(void);
 
 #define PAWL_INTERRUPT_EXECUTOR(name)                                                              \

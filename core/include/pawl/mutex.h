@@ -27,8 +27,9 @@ typedef struct pawl_mutex {
 /* Awaitable. */
 #define pawl_mutex_lock(mutex) pawl_mutex_lock_start(PAWL_WAITER, mutex, PAWL_CALLER(#mutex))
 
-/* Returns false if the mutex is held. Safe in handlers. In a body the task becomes the holder;
-   anywhere else nobody does, nothing is inherited, and the caller must unlock before it returns. */
+/* Returns false if the mutex is held. Safe in handlers. In a body or a thread, that becomes the
+   holder; anywhere else nobody does, nothing is inherited, and the caller must unlock before it
+   returns. */
 #define pawl_mutex_try_lock(mutex) pawl_mutex_take(mutex, PAWL_SELF_IF_ANY, PAWL_CALLER(#mutex))
 
 #define pawl_mutex_unlock(mutex) pawl_mutex_give(mutex, PAWL_CALLER(#mutex))

@@ -26,6 +26,7 @@
 #include <pawl/service.h>
 #include <pawl/signal.h>
 #include <pawl/task.h>
+#include <pawl/thread.h>
 #include <pawl/ticker.h>
 #include <pawl/time.h>
 #include <pawl/timer.h>

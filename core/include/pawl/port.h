@@ -39,6 +39,14 @@
                              statement. */
 #define pawl_port_barrier() ((void)0)
 #endif
+#ifndef pawl_port_switch_soon /* For threads; see <pawl/scheduler.h>. Both are called masked. */
+/* Has pawl_threads_switch called as soon as no mask or handler stands in the way. */
+#define pawl_port_switch_soon() ((void)0)
+/* The same from a thread, which it unmasks. It returns when that thread goes on. */
+#define pawl_port_switch_now() ((void)0)
+/* How much static memory gives a thread so many bytes of stack. */
+#define PAWL_PORT_STACK_BYTES(bytes) (bytes)
+#endif
 #ifndef PAWL_HOT /* Marks what pays for being inlined across files. */
 #define PAWL_HOT
 #endif

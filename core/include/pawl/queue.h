@@ -15,6 +15,16 @@ PAWL_INLINE void pawl_queue_start_group(pawl_waiter **link, pawl_waiter *waiter)
     *link = waiter;
 }
 
+/* The link to the group of that priority, or to where it would stand. */
+static inline pawl_waiter **pawl_queue_group(pawl_queue *queue, unsigned priority)
+{
+    pawl_waiter **link = &queue->first;
+    while (*link && (*link)->priority > priority) {
+        link = &(*link)->previous->next;
+    }
+    return link;
+}
+
 PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
 {
     pawl_waiter **link = &queue->first;
@@ -41,6 +51,30 @@ PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
     group->previous = waiter;
 }
 
+/* Ahead of its equals. */
+static inline void pawl_queue_push_first(pawl_queue *queue, pawl_waiter *waiter)
+{
+    pawl_waiter **link = pawl_queue_group(queue, waiter->priority);
+    pawl_waiter *group = *link;
+    pawl_queue_start_group(link, waiter);
+    if (group && group->priority == waiter->priority) {
+        waiter->previous = group->previous;
+        group->previous = waiter;
+    }
+}
+
+/* Moves the first waiter, which must exist, behind its equals. */
+PAWL_INLINE void pawl_queue_rotate(pawl_queue *queue)
+{
+    pawl_waiter *first = queue->first;
+    pawl_waiter *last = first->previous;
+    if (last != first) {
+        queue->first = first->next;
+        first->next = last->next;
+        last->next = first;
+    }
+}
+
 /* Null if the queue is empty. */
 PAWL_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
 {
@@ -59,10 +93,7 @@ PAWL_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
    queued waiter is a group's first, or else the `next` of its `previous`. */
 static inline bool pawl_queue_remove(pawl_queue *queue, pawl_waiter *waiter)
 {
-    pawl_waiter **link = &queue->first;
-    while (*link && (*link)->priority > waiter->priority) {
-        link = &(*link)->previous->next;
-    }
+    pawl_waiter **link = pawl_queue_group(queue, waiter->priority);
     pawl_waiter *group = *link;
     if (group == waiter) {
         pawl_queue rest = {group};

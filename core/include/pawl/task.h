@@ -42,6 +42,7 @@ struct pawl_task {
     const pawl_site *site; /* Its latest await, or else its spawn. */
     const char *name;
     uint32_t instance; /* From 1 in a pool of several, or else 0. */
+    bool is_thread;
     pawl_task *next_spawned;
     struct pawl_mutex *held; /* By it and its branches. */
     uint32_t polls;          /* These two count while <pawl/insight.h> is on. */
@@ -253,9 +254,14 @@ __attribute__((always_inline)) static inline void *pawl_label_or(void *label, vo
 #define PAWL_NOTE_SPAWN(task, name, instance) ((void)0)
 #endif
 
-/* The task whose body this stands in, or else NULL: a body's parameter hides this declaration. */
+/* A body's parameter hides this declaration. */
 void pawl_self(void);
-#define PAWL_SELF_IF_ANY _Generic(pawl_self, pawl_task * : pawl_self, default : (pawl_task *)NULL)
+#define PAWL_IS_IN_BODY _Generic(pawl_self, pawl_task * : true, default : false)
+
+/* The task whose body this stands in, or else the calling thread's, or else NULL. */
+#define PAWL_SELF_IF_ANY                                                                           \
+    _Generic(pawl_self, pawl_task * : pawl_self, default : pawl_calling_thread())
+pawl_task *pawl_calling_thread(void);
 
 /* A function, so that ignoring "busy" draws a warning. */
 __attribute__((warn_unused_result)) static inline bool pawl_spawned(const void *slot)

@@ -19,18 +19,13 @@
 #include <pawl/executor.h>
 #include <pawl/port.h>
 #include <pawl/queue.h>
-
-#if PAWL_CHECKED
-
-/* The latest task of the innermost executor that is running. */
-typedef struct {
-    struct pawl_task *task;
-    unsigned context;
-} pawl_running_task;
+#include <pawl/scheduler.h>
 
 extern pawl_running_task pawl_running;
 
-/* Null in a handler, and in main. */
+#if PAWL_CHECKED
+
+/* Null in a handler, and in main until that is a thread. */
 static inline struct pawl_task *pawl_current_task(void)
 {
     return pawl_running.context == pawl_port_context() ? pawl_running.task : NULL;
@@ -113,6 +108,8 @@ __attribute__((unused)) PAWL_RARE void pawl_executor_ring(pawl_executor *executo
 {
     if (pawl_select_granted && executor->doorbell == PAWL_DOORBELL_SELECT) {
         pawl_select_granted(executor);
+    } else if (pawl_threads && executor->doorbell == PAWL_DOORBELL_THREAD) {
+        pawl_threads->notify(executor);
     } else {
         pawl_port_ring(executor->doorbell);
     }
@@ -130,6 +127,12 @@ PAWL_INLINE void pawl_executor_notify(pawl_executor *executor)
 PAWL_INLINE void pawl_wake(pawl_waiter *waiter)
 {
     pawl_executor *executor = waiter->executor;
+    if (pawl_threads && executor->gate == PAWL_GATE_BLOCKED) {
+        waiter->place = 0;
+        pawl_waiter_note(waiter, PAWL_TASK_READY);
+        pawl_thread_unblock(waiter);
+        return;
+    }
     pawl_queue_push(&executor->ready, waiter);
     waiter->place = 0;
     pawl_waiter_note(waiter, PAWL_TASK_READY);
@@ -145,16 +148,14 @@ static inline uint16_t pawl_amount(size_t count)
     return (uint16_t)count;
 }
 
-extern bool pawl_has_run; /* In a checked build: whether pawl_run has been called. */
-
-/* Tasks' stack frames lie below this address, and are gone when they suspend. */
-extern uintptr_t pawl_task_stack_top;
+extern bool pawl_has_run; /* In a checked build: whether pawl_run, or any thread, has run. */
 
 /* For memory that a wait will use after its task has suspended. */
 PAWL_INLINE void pawl_require_lasting(const void *memory)
 {
     PAWL_REQUIRE((uintptr_t)memory < pawl_port_stack_pointer() ||
-                     (uintptr_t)memory >= pawl_task_stack_top,
+                     (uintptr_t)memory >= pawl_running.stack_top ||
+                     (pawl_threads && !pawl_current_task()), /* A handler may have a stack apart. */
                  "a wait was given memory on the stack, which is gone once the task suspends; "
                  "keep it in the task's frame");
 }

@@ -1,0 +1,196 @@
+/* Which thread runs. A thread's turn has the priority of the most urgent task that it is in the
+   middle of or has ready. So whatever a task inherits, its thread does. */
+#include "scheduler.h"
+#include "branches.h"
+
+pawl_scheduler pawl_the_scheduler;
+pawl_thread pawl_main_thread;
+
+/* With no thread ready, it is main's stack that sleeps. */
+static pawl_thread *chosen(void)
+{
+    return PAWL_TURNS->ready.first ? (pawl_thread *)PAWL_TURNS->ready.first : &pawl_main_thread;
+}
+
+/* Any of a task's branches may be the part that is running. */
+static unsigned urgency_of(const pawl_task *task)
+{
+    unsigned urgency = task->waiter.priority;
+    const pawl_group *group = pawl_branches_of(task);
+    if (group) {
+        PAWL_FOR_EACH_BRANCH (branch, group) {
+            urgency = urgency_of(branch) > urgency ? urgency_of(branch) : urgency;
+        }
+    }
+    return urgency;
+}
+
+/* Whether the thread that leads this priority has only inherited it. */
+static bool is_borrowed(unsigned priority)
+{
+    const pawl_thread *leader = (pawl_thread *)*pawl_queue_group(&PAWL_TURNS->ready, priority);
+    return leader && leader->turn.priority == priority && leader->running &&
+           pawl_base_priority(&leader->running->waiter) < priority;
+}
+
+/* A thread goes behind its equals, but for two cases. Giving back what it inherited does not cost
+   it its place. And a timeout must not wait for the very thread that it lends its priority to. */
+static void place_turn(pawl_thread *thread, unsigned priority, bool may_be_timeout)
+{
+    pawl_waiter *turn = &thread->turn;
+    if (turn->place && turn->priority == priority) {
+        return;
+    }
+    const bool goes_first =
+        (turn->place && priority < turn->priority) || (may_be_timeout && is_borrowed(priority));
+    if (turn->place) {
+        pawl_queue_remove(&PAWL_TURNS->ready, turn);
+    }
+    turn->place = (uintptr_t)&PAWL_TURNS->ready;
+    turn->priority = (uint8_t)priority;
+    if (goes_first) {
+        pawl_queue_push_first(&PAWL_TURNS->ready, turn);
+    } else {
+        pawl_queue_push(&PAWL_TURNS->ready, turn);
+    }
+}
+
+static void drop_turn(pawl_thread *thread)
+{
+    if (thread->turn.place) {
+        pawl_queue_remove(&PAWL_TURNS->ready, &thread->turn);
+        thread->turn.place = 0;
+    }
+}
+
+void pawl_thread_review(pawl_thread *thread)
+{
+    const pawl_waiter *first = PAWL_TURNS->ready.first;
+    const pawl_waiter *next = thread->task.waiter.executor->ready.first;
+    if (next && (!thread->running || next->priority > urgency_of(thread->running))) {
+        place_turn(thread, next->priority, next->is_branch);
+    } else if (thread->running) {
+        place_turn(thread, urgency_of(thread->running), false);
+    } else {
+        drop_turn(thread);
+    }
+    if (PAWL_TURNS->ready.first != first || PAWL_TURNS->gate != PAWL_GATE_OPEN) {
+        pawl_port_switch_soon();
+    }
+}
+
+/* An executor has another ready task, or one of its tasks another priority. */
+static void notify(pawl_executor *executor)
+{
+    if (executor == PAWL_TURNS) {
+        pawl_port_switch_soon();
+    } else if (executor->gate == PAWL_GATE_BLOCKED) {
+        executor->host->turn.priority = executor->host->task.waiter.priority;
+        if (executor->ready.first) {
+            pawl_thread_unblock(pawl_queue_pop(&executor->ready));
+        }
+    } else if (executor->host) {
+        pawl_thread_review(executor->host);
+    }
+}
+
+static pawl_task *wait_for_task(pawl_thread *thread)
+{
+    const bool ends_when_idle = thread == &pawl_main_thread && !thread->is_waiting;
+    for (;;) {
+        pawl_thread_review(thread);
+        if (chosen() != thread) {
+            pawl_port_switch_soon();
+        }
+        pawl_admit_interrupts();
+        pawl_executor *executor = thread->task.waiter.executor;
+        pawl_task *task = executor->ready.first ? pawl_supervised_next(executor) : NULL;
+        if (task || (ends_when_idle && !pawl_live_tasks)) {
+            return task;
+        }
+        if (!PAWL_TURNS->ready.first) {
+            pawl_port_sleep();
+        }
+    }
+}
+
+bool pawl_thread_run_next(pawl_thread *thread)
+{
+    /* Each poll is a turn of its own, so tasks take turns with threads of their priority. */
+    thread->running = NULL;
+    thread->slice_used_us = 0;
+    drop_turn(thread);
+    pawl_task *task = wait_for_task(thread);
+    thread->running = task ? pawl_task_root(task) : &thread->task;
+    pawl_thread_review(thread);
+    if (task) {
+        pawl_supervised_poll(task);
+    }
+    return task != NULL;
+}
+
+static bool serve(pawl_executor *executor)
+{
+    return pawl_thread_run_next(executor->host);
+}
+
+void pawl_scheduler_start(void)
+{
+    pawl_scheduler *scheduler = &pawl_the_scheduler;
+    scheduler->notify = notify;
+    scheduler->serve = serve;
+    scheduler->current = &pawl_main_thread;
+    scheduler->turns.executor.doorbell = PAWL_DOORBELL_THREAD;
+    scheduler->turns.executor.timers = pawl_main_executor.timers;
+    scheduler->turns.executor.gate = PAWL_GATE_ALARM; /* To ask for the alarm for those. */
+    scheduler->turns.alarm_us = PAWL_NEVER_US;
+    scheduler->turns.next = pawl_interrupt_executors;
+    pawl_interrupt_executors = &scheduler->turns;
+    pawl_port_threads_start();
+    pawl_threads = scheduler;
+
+    pawl_main_executor.host = &pawl_main_thread;
+    pawl_main_executor.doorbell = PAWL_DOORBELL_THREAD;
+    pawl_main_executor.gate = PAWL_GATE_SUPERVISED;
+    pawl_supervise();
+    pawl_thread_review(&pawl_main_thread);
+}
+
+void pawl_threads_rotate(void)
+{
+    pawl_queue_rotate(&PAWL_TURNS->ready);
+    pawl_port_switch_soon();
+}
+
+/* All that a switch may have to do besides taking the first turn. */
+__attribute__((noinline)) static pawl_thread *switch_with_care(void)
+{
+    pawl_scheduler *scheduler = &pawl_the_scheduler;
+    pawl_port_mask();
+    if (!scheduler->is_held) {
+        if (PAWL_TURNS->gate != PAWL_GATE_OPEN) {
+            pawl_supervisor_attend(PAWL_TURNS);
+        }
+        if (scheduler->slice) {
+            scheduler->slice();
+        }
+#if PAWL_CHECKED
+        scheduler->current->preempted = pawl_running;
+        pawl_running = chosen()->preempted;
+#endif
+        scheduler->current = chosen();
+    }
+    pawl_port_unmask();
+    return scheduler->current;
+}
+
+/* It needs no mask: whoever changes the first turn meanwhile asks for another switch. */
+pawl_thread *pawl_threads_switch(void *stack_pointer)
+{
+    pawl_the_scheduler.current->stack.pointer = stack_pointer;
+    pawl_waiter *first = PAWL_TURNS->ready.first;
+    if (__builtin_expect((uintptr_t)first <= PAWL_TURNS->gate, false) || PAWL_CHECKED) {
+        return switch_with_care();
+    }
+    return pawl_the_scheduler.current = (pawl_thread *)first;
+}

@@ -1,0 +1,235 @@
+/* A thread's life, and the one adapter through which it blocks on any wait. */
+#include "rules.h"
+#include "scheduler.h"
+
+void pawl_thread_resume(pawl_task *task)
+{
+    pawl_port_mask();
+    pawl_thread_around(task)->is_waiting = false;
+}
+
+/* Threads of one function are told apart by number, from the second on. */
+static void name_thread(pawl_thread *thread __attribute__((unused)),
+                        const pawl_site *site __attribute__((unused)))
+{
+#if PAWL_CHECKED
+    pawl_task *task = &thread->task;
+    uint32_t last = 0;
+    for (const pawl_task *other = pawl_trace.first_spawned; other; other = other->next_spawned) {
+        if (other != task && other->is_thread &&
+            pawl_thread_around(other)->function == thread->function) {
+            const uint32_t number = other->instance ? other->instance : 1;
+            last = number > last ? number : last;
+        }
+    }
+    pawl_task_register(task, site->text, 0, site);
+    task->is_thread = true;
+    task->name = site->text;
+    task->instance = last ? last + 1 : 0;
+    thread->preempted = (pawl_running_task){.task = task};
+#endif
+}
+
+static void prepare_task(pawl_thread *thread, pawl_executor *executor, unsigned priority)
+{
+    pawl_task_place(&thread->task, NULL, priority);
+    thread->task.waiter.executor = executor;
+    thread->task.waiter.previous = &thread->task.waiter;
+    thread->task.continuation.poll = pawl_thread_resume;
+    thread->running = &thread->task;
+}
+
+__attribute__((noinline)) static pawl_thread *adopt_main(void)
+{
+    pawl_thread *thread = &pawl_main_thread;
+    const uint32_t state = pawl_critical_enter();
+    prepare_task(thread, &pawl_main_executor, PAWL_PRIORITY_MAX);
+    name_thread(thread, PAWL_CALLER("main"));
+#if PAWL_CHECKED
+    pawl_running.task = pawl_running.task ? pawl_running.task : &thread->task;
+    thread->running = pawl_running.task->root;
+#endif
+    pawl_scheduler_start();
+    pawl_critical_exit(state);
+    return thread;
+}
+
+/* For what only a thread's own code may do. */
+PAWL_INLINE pawl_thread *calling_thread(const pawl_site *site)
+{
+    PAWL_REQUIRE_AT(!pawl_port_in_handler(), "only a thread may do this, and not a handler", site,
+                    NULL);
+    PAWL_REQUIRE_AT(!pawl_port_masked(), "a thread may not wait inside a critical section", site,
+                    NULL);
+    pawl_thread *thread = pawl_the_scheduler.current;
+    if (__builtin_expect(!thread, false)) {
+        thread = adopt_main();
+    }
+    PAWL_REQUIRE_AT(pawl_current_task() == &thread->task && !pawl_running.stack_top,
+                    "only a thread may do this, and not a task or an async function", site, NULL);
+    return thread;
+}
+
+void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
+                        void (*function)(void *argument), void *argument, unsigned priority,
+                        const pawl_site *site)
+{
+    PAWL_REQUIRE_AT(!pawl_port_in_handler(), "a handler may not start a thread", site, NULL);
+    PAWL_REQUIRE_AT(priority <= PAWL_PRIORITY_MAX, "a thread's priority runs from 0 to 31", site,
+                    NULL);
+    if (!pawl_threads) {
+        adopt_main();
+    }
+    uint32_t state = pawl_critical_enter();
+    if (thread->task.continuation.poll) {
+        pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "this thread is running; join it first" : NULL,
+                  site, NULL);
+    }
+    prepare_task(thread, &thread->executor, priority);
+    pawl_live_tasks++;
+    pawl_critical_exit(state);
+
+    if (!thread->stack.memory) {
+        thread->stack.memory = stack;
+        thread->stack.size = stack_size;
+    }
+    pawl_port_stack_prepare(thread);
+    thread->executor = (pawl_executor){.host = thread, .doorbell = PAWL_DOORBELL_THREAD};
+    thread->argument = argument;
+    const bool is_named = thread->function == function;
+    thread->function = function;
+
+    state = pawl_critical_enter();
+    if (!is_named) {
+        name_thread(thread, site);
+    }
+    pawl_waiter_note(&thread->task.waiter, PAWL_TASK_READY);
+    pawl_thread_review(thread);
+    pawl_critical_exit(state);
+    pawl_port_barrier();
+}
+
+/* As an executor does for a task that it polls. */
+PAWL_INLINE void note_running(pawl_thread *thread)
+{
+    if (PAWL_CHECKED) {
+        pawl_port_mask();
+        pawl_task_note_poll(&thread->task);
+        pawl_port_unmask();
+    }
+}
+
+void pawl_thread_enter(void)
+{
+    pawl_thread *thread = pawl_the_scheduler.current;
+    pawl_has_run = true;
+    note_running(thread);
+    thread->function(thread->argument);
+
+    PAWL_REQUIRE(!pawl_port_masked(), "a thread may not end inside a critical section");
+    pawl_port_mask();
+    pawl_threads_hold(); /* A joiner may start it again, on this very stack. */
+    pawl_task_end(&thread->task, false);
+    for (pawl_waiter *joiner; (joiner = pawl_queue_pop(&thread->joiners));) {
+        pawl_wake(joiner);
+        pawl_admit_interrupts();
+    }
+    pawl_threads_release();
+    for (;;) {
+        pawl_thread_run_next(thread);
+    }
+}
+
+pawl_status pawl_thread_join_start(pawl_waiter *waiter, pawl_thread *thread)
+{
+    pawl_wait_begin(waiter);
+    PAWL_REQUIRE(pawl_task_root((pawl_task *)waiter) != &thread->task, "a thread joins itself");
+    waiter->amount = 0;
+    return thread->task.continuation.poll ? pawl_park(&thread->joiners, waiter) : PAWL_DONE;
+}
+
+PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
+{
+    pawl_thread *thread = calling_thread(site);
+#if PAWL_CHECKED
+    thread->task.site = site;
+    pawl_running.stack_top = pawl_port_stack_pointer();
+#endif
+    return thread;
+}
+
+__attribute__((noinline)) static void serve_until_resumed(pawl_thread *thread)
+{
+    for (thread->is_waiting = true; thread->is_waiting;) {
+        pawl_thread_run_next(thread);
+    }
+    thread->running = &thread->task;
+    pawl_thread_review(thread);
+    pawl_port_unmask();
+}
+
+/* A shortcut for the common wait, in which the thread's executor has nothing to run. */
+PAWL_INLINE void block(pawl_thread *thread)
+{
+    thread->executor.gate = PAWL_GATE_BLOCKED;
+    if (__builtin_expect(PAWL_TURNS->ready.first == &thread->turn, true)) {
+        pawl_queue_pop(&PAWL_TURNS->ready);
+    } else {
+        pawl_queue_remove(&PAWL_TURNS->ready, &thread->turn);
+    }
+    pawl_port_switch_now();
+    note_running(thread);
+}
+
+PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, bool is_call)
+{
+    if (!suspended) {
+        pawl_port_unmask();
+    } else if (is_call || thread->task.guards || thread->executor.ready.first ||
+               thread == &pawl_main_thread) {
+        serve_until_resumed(thread);
+    } else {
+        block(thread);
+    }
+#if PAWL_CHECKED
+    pawl_running.stack_top = 0;
+#endif
+    return thread->task.waiter.amount;
+}
+
+PAWL_HOT void pawl_thread_yield(void)
+{
+    pawl_thread *thread = calling_thread(NULL);
+    pawl_port_mask();
+    pawl_queue_rotate(&PAWL_TURNS->ready);
+    pawl_waiter_note(&thread->task.waiter, PAWL_TASK_READY);
+    pawl_port_switch_now();
+    note_running(thread);
+}
+
+void pawl_thread_set_priority(unsigned priority)
+{
+    PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a thread's priority runs from 0 to 31");
+    pawl_thread *thread = calling_thread(NULL);
+    pawl_port_mask();
+    thread->task.waiter.own_priority = priority & PAWL_PRIORITY_MAX;
+    pawl_priority_review(&thread->task);
+    pawl_port_switch_now();
+}
+
+void pawl_thread_host(pawl_executor *executor, const pawl_site *site)
+{
+    pawl_thread *thread = pawl_block_begin(site);
+    pawl_port_mask();
+    PAWL_REQUIRE_AT(thread != &pawl_main_thread, "main has an executor already; call pawl_run",
+                    site, NULL);
+    PAWL_REQUIRE_AT(executor->doorbell == PAWL_DOORBELL_THREAD && !executor->host,
+                    "this is no PAWL_THREAD_EXECUTOR, or another thread serves it", site, NULL);
+    executor->host = thread;
+    thread->task.waiter.executor = executor;
+    pawl_waiter_note(&thread->task.waiter, PAWL_TASK_WAITING);
+    pawl_live_tasks--;
+    for (;;) {
+        pawl_thread_run_next(thread);
+    }
+}

@@ -1,0 +1,156 @@
+/* Threads on the host, with the C library's contexts. makecontext enters a stack, and from then on
+   _setjmp and _longjmp switch, since swapcontext would make a system call each time. */
+#undef _FORTIFY_SOURCE /* It refuses a jump to another stack. */
+
+#include "sim.h"
+
+#include <pawl/scheduler.h>
+#include <pawl/trace.h>
+
+#include <errno.h>
+#include <fenv.h>
+#include <setjmp.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <ucontext.h>
+
+/* The host's frames are far larger than a device's, and handlers nest on a thread's stack here. */
+enum { STACK_SIZE = 1 << 20, GUARD_SIZE = 1 << 20 };
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): ASan names these. Null without it. */
+__attribute__((weak)) void __sanitizer_start_switch_fiber(void **fake, const void *bottom,
+                                                          size_t size);
+__attribute__((weak)) void __sanitizer_finish_switch_fiber(void *fake, const void **bottom,
+                                                           size_t *size);
+__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t size);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* It lies on its thread's stack, below all that the thread has live there. */
+typedef struct {
+    jmp_buf registers;
+    fenv_t floating_point;
+    int error_number;
+} context;
+
+static struct {
+    const void *bottom;
+    size_t size;
+    uintptr_t top;
+} main_stack;
+
+static uintptr_t top_of(const pawl_thread *thread)
+{
+    return thread->stack.memory ? (uintptr_t)thread->stack.memory + thread->stack.size
+                                : main_stack.top;
+}
+
+static void arrive(void)
+{
+    if (__sanitizer_finish_switch_fiber) {
+        const bool is_first = !main_stack.bottom;
+        __sanitizer_finish_switch_fiber(NULL, is_first ? &main_stack.bottom : NULL,
+                                        is_first ? &main_stack.size : NULL);
+    }
+    pawl_sim_stack_top = top_of(pawl_threads->current);
+}
+
+static void enter(void)
+{
+    arrive();
+    errno = 0;
+    fesetenv(FE_DFL_ENV);
+    pawl_sim_switched();
+    pawl_thread_enter();
+}
+
+__attribute__((noinline)) static _Noreturn void start(const pawl_thread *thread)
+{
+    ucontext_t first;
+    getcontext(&first);
+    first.uc_stack = (stack_t){.ss_sp = thread->stack.memory, .ss_size = thread->stack.size};
+    first.uc_link = NULL;
+    makecontext(&first, enter, 0);
+    setcontext(&first);
+    __builtin_unreachable();
+}
+
+static _Noreturn void leave_for(const pawl_thread *thread)
+{
+    if (__sanitizer_start_switch_fiber) {
+        static void *no_fake_stack;
+        const bool is_main = !thread->stack.memory;
+        __sanitizer_start_switch_fiber(&no_fake_stack,
+                                       is_main ? main_stack.bottom : thread->stack.memory,
+                                       is_main ? main_stack.size : thread->stack.size);
+    }
+    if (!thread->stack.pointer) {
+        start(thread);
+    }
+    _longjmp(((context *)thread->stack.pointer)->registers, true);
+}
+
+/* What PendSV does on a device. */
+static void switch_threads(void)
+{
+    context saved = {.error_number = errno};
+    const pawl_thread *former = pawl_threads->current;
+    const pawl_thread *next = pawl_threads_switch(&saved);
+    if (next == former) {
+        return;
+    }
+    fegetenv(&saved.floating_point);
+    if (!_setjmp(saved.registers)) {
+        leave_for(next);
+    }
+    arrive();
+    fesetenv(&saved.floating_point);
+    errno = saved.error_number;
+}
+
+static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t end))
+{
+    uint64_t sum = 0;
+    for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
+        const pawl_thread *thread = pawl_thread_around(task);
+        if (task->is_thread && thread != pawl_threads->current && thread->stack.pointer) {
+            sum += digest((uintptr_t)thread->stack.pointer, top_of(thread));
+        }
+    }
+    return sum;
+}
+
+void pawl_port_threads_start(void)
+{
+    main_stack.top = pawl_sim_stack_top;
+    pawl_sim_threads.switch_threads = switch_threads;
+    pawl_sim_threads.print_other_stacks = print_other_stacks;
+}
+
+void pawl_port_stack_prepare(pawl_thread *thread)
+{
+    if (thread->stack.limit) {
+        madvise(thread->stack.memory, STACK_SIZE, MADV_DONTNEED);
+    } else {
+        char *guard = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_NONE,
+                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (guard == MAP_FAILED ||
+            mprotect(guard + GUARD_SIZE, STACK_SIZE, PROT_READ | PROT_WRITE)) {
+            pawl_player_refuse("the host has no memory for another thread's stack");
+        }
+        thread->stack.limit = thread->stack.memory = guard + GUARD_SIZE;
+        thread->stack.size = STACK_SIZE;
+    }
+    if (__asan_unpoison_memory_region) {
+        __asan_unpoison_memory_region(thread->stack.memory, STACK_SIZE);
+    }
+    thread->stack.pointer = NULL;
+}
+
+__attribute__((no_sanitize("address"))) size_t pawl_port_stack_used(const pawl_thread *thread)
+{
+    const uint64_t *word = (const uint64_t *)thread->stack.memory;
+    while (word && (uintptr_t)word < top_of(thread) && !*word) {
+        word++;
+    }
+    return word ? top_of(thread) - (uintptr_t)word : 0;
+}
