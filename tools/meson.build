@@ -43,6 +43,7 @@ tool_library = static_library(
   'pawl/explore/variables.c',
   'pawl/explore/whole_code.c',
   'pawl/flash.c',
+  'pawl/freshness.c',
   'pawl/image.c',
   'pawl/instruments.c',
   'pawl/judge.c',

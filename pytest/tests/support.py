@@ -59,6 +59,12 @@ class Pawl:
         path.write_bytes(dedent(content).lstrip("\n").encode() if is_text else content)
         return name
 
+    def script(self, name, commands):
+        """Writes a shell script. Returns its whole path."""
+        path = self.folder / self.write(name, f"#!/bin/sh\n{commands}\n")
+        path.chmod(0o755)
+        return str(path)
+
     def source(self, code, name="main.c"):
         """Writes C behind the usual includes. Returns its name."""
         return self.write(name, "".join(f"#include <{it}>\n" for it in HEADERS) + dedent(code))

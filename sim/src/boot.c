@@ -62,9 +62,17 @@ void pawl_sim_exit(int status)
     }
 }
 
-static void firmware_exited(int status, void *unused __attribute__((unused)))
+static int exit_status;
+
+static void note_exit(int status, void *unused __attribute__((unused)))
 {
-    pawl_sim_exit(status);
+    exit_status = status;
+}
+
+/* It runs after the firmware's own destructors. */
+__attribute__((destructor(101))) static void firmware_exited(void)
+{
+    pawl_sim_exit(exit_status);
 }
 
 /* It runs before the firmware's own constructors. The linker is told to keep it. */
@@ -74,7 +82,7 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc __attribute__((unu
     pawl_sim_fingerprint_start();
     pawl_sim_crash_start();
     pawl_sim_console_start();
-    on_exit(firmware_exited, NULL);
+    on_exit(note_exit, NULL);
 
     const pawl_setup *setup = pawl_player_connect();
     pawl_sim.now_us = setup->start_us;

@@ -1,5 +1,7 @@
 #include "build.h"
 
+#include "freshness.h"
+#include "launch.h"
 #include "text.h"
 
 #include <errno.h>
@@ -39,7 +41,8 @@ static void append_strv(GString *file, const char *prefix, char **words)
 /* Each tool's output goes to a log, so that a warning shows on every run and not only the first. */
 static GString *describe_build(const firmware *code, const target *chip)
 {
-    GString *file = g_string_new("cc = ");
+    GString *file = g_string_new(NULL);
+    g_string_printf(file, "# The compiler's digest is %s.\ncc = ", chip->compiler_digest);
     append_ninja(file, chip->compiler, "$");
     g_string_append(file, "\nrule compile\n  deps = gcc\n  depfile = $out.d\n  command = $cc");
     append_strv(file, "", chip->compile_flags);
@@ -59,13 +62,9 @@ static GString *describe_build(const firmware *code, const target *chip)
     for (unsigned i = 0; i < code->files->len; i++) {
         g_string_append_printf(file, "build %u.o: compile", i);
         append_path(file, code->files->pdata[i]);
-        if (chip->call_hooker) {
-            g_string_append(file, " |");
-            append_path(file, chip->call_hooker);
-        }
         g_string_append_c(file, '\n');
     }
-    g_string_append(file, "build firmware: link");
+    g_string_append(file, "build linked: link");
     for (unsigned i = 0; i < code->files->len; i++) {
         g_string_append_printf(file, " %u.o", i);
     }
@@ -94,103 +93,43 @@ static bool can_be_described(const GPtrArray *words, const char *banned, GError 
     return true;
 }
 
-static bool run_ninja(const char *folder, const char *tool, char **output, bool *succeeded,
-                      GError **error)
+static bool run_ninja(const char *folder, FILE *lock, const char *tool, char **output,
+                      bool *succeeded, GError **error)
 {
-    const char *arguments[] = {"ninja", tool ? "-t" : "-k0", tool, NULL};
-    int status;
-    if (!g_spawn_sync(folder, (char **)arguments, NULL,
-                      G_SPAWN_SEARCH_PATH | G_SPAWN_STDERR_TO_DEV_NULL, NULL, NULL, output, NULL,
-                      &status, error)) {
+    if (!launch_tool(folder, WORDS("ninja", tool ? "-t" : "-k0", tool), fileno(lock), output,
+                     succeeded, error)) {
         g_prefix_error(error, "building needs ninja (Debian: ninja-build): ");
         return false;
     }
-    *succeeded = status == 0;
     return true;
 }
 
-static bool changed_since(const char *path, const struct timespec *time)
+/* Empty if it is not there. */
+static char *read_file(const char *folder, const char *name)
 {
-    struct stat status;
-    return stat(path, &status) == 0 &&
-           (status.st_ctim.tv_sec != time->tv_sec ? status.st_ctim.tv_sec > time->tv_sec
-                                                  : status.st_ctim.tv_nsec > time->tv_nsec);
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    char *text;
+    return g_file_get_contents(path, &text, NULL, NULL) ? text : g_strdup("");
 }
 
-static void remove_output(const char *folder, const char *name)
+static void remove_file(const char *folder, const char *name)
 {
     g_autofree char *path = g_build_filename(folder, name, NULL);
     g_unlink(path);
 }
 
-/* Where the user's includes are looked for. */
-static GHashTable *search_folders(const firmware *code)
+/* A part of one does no harm: it only agrees with less. */
+static bool write_file(const char *folder, const char *name, const char *text, GError **error)
 {
-    GHashTable *folders = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    for (unsigned i = 0; i < code->files->len; i++) {
-        g_hash_table_add(folders, g_path_get_dirname(code->files->pdata[i]));
-    }
-    for (unsigned i = 0; i < code->flags->len; i++) {
-        const char *flag = code->flags->pdata[i];
-        if (g_str_has_prefix(flag, "-I")) {
-            g_hash_table_add(folders, g_strdup(flag + strlen("-I")));
-        }
-    }
-    return folders;
-}
-
-/* Whether a new file may now be included in its place, by any tail of its path. */
-static bool may_be_shadowed(const char *header, GHashTable *folders, const struct timespec *time)
-{
-    GHashTableIter each;
-    g_hash_table_iter_init(&each, folders);
-    for (void *folder; g_hash_table_iter_next(&each, &folder, NULL);) {
-        for (const char *tail = header; (tail = strchr(tail + 1, '/'));) {
-            g_autofree char *rival = g_strconcat(folder, tail, NULL);
-            if (changed_since(rival, time)) {
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* ninja goes by modification times, and so misses a file that an older one has replaced (mv, cp -p,
-   an archive). A file's change time cannot be set back. */
-static bool remove_stale_outputs(const char *folder, const firmware *code, const target *chip,
-                                 const struct timespec *last_build, GError **error)
-{
-    g_autofree char *listing = NULL;
-    bool succeeded;
-    if (!run_ninja(folder, "deps", &listing, &succeeded, error)) {
-        return false;
-    }
-    g_autoptr(GHashTable) folders = search_folders(code);
-    const char *object = NULL;
-    char *rest = listing;
-    for (char *line; (line = strsep(&rest, "\n"));) {
-        if (line[0] != ' ') {
-            object = strsep(&line, ":");
-        } else if (object && (changed_since(g_strchug(line), last_build) ||
-                              may_be_shadowed(line, folders, last_build))) {
-            remove_output(folder, object);
-        }
-    }
-    for (char **library = chip->libraries; *library; library++) {
-        if (changed_since(*library, last_build)) {
-            remove_output(folder, "firmware");
-        }
-    }
-    return true;
+    g_autofree char *path = g_build_filename(folder, name, NULL);
+    return g_file_set_contents_full(path, text, -1, G_FILE_SET_CONTENTS_NONE, 0666, error);
 }
 
 static void append_log(GString *logs, const char *folder, const char *output)
 {
-    g_autofree char *path = g_strdup_printf("%s/%s.log", folder, output);
-    g_autofree char *log = NULL;
-    if (g_file_get_contents(path, &log, NULL, NULL)) {
-        g_string_append(logs, log);
-    }
+    g_autofree char *name = g_strconcat(output, ".log", NULL);
+    g_autofree char *log = read_file(folder, name);
+    g_string_append(logs, log);
 }
 
 static GString *read_logs(const char *folder, const firmware *code)
@@ -204,7 +143,7 @@ static GString *read_logs(const char *folder, const firmware *code)
         all_compiled &= g_file_test(object, G_FILE_TEST_EXISTS);
     }
     if (all_compiled) {
-        append_log(logs, folder, "firmware");
+        append_log(logs, folder, "linked");
     }
     g_autofree char *here = g_get_current_dir();
     g_autofree char *prefix = g_strconcat(here, G_DIR_SEPARATOR_S, NULL);
@@ -212,36 +151,79 @@ static GString *read_logs(const char *folder, const firmware *code)
     return logs;
 }
 
-/* The lock keeps two runs out of one folder, and its time is when the last build began. */
+/* Returns whether the image is up to date. If not, it removes the objects that are not. */
+static bool weed(const char *folder, const firmware *code, const target *chip)
+{
+    g_autofree char *listing = read_file(folder, "inputs");
+    g_autofree char *then = read_file(folder, "digests");
+    g_autoptr(GString) now = freshness_describe(folder, listing, code, chip, NULL);
+    if (freshness_agree(then, now->str, "firmware")) {
+        return true;
+    }
+    for (unsigned i = 0; i < code->files->len; i++) {
+        g_autofree char *object = g_strdup_printf("%u.o", i);
+        if (!freshness_agree(then, now->str, object)) {
+            remove_file(folder, object);
+        }
+    }
+    remove_file(folder, "linked");
+    return false;
+}
+
+/* The image is replaced in one step, as another run may be starting it. */
+static bool publish(const char *folder, GError **error)
+{
+    g_autofree char *linked = g_build_filename(folder, "linked", NULL);
+    g_autofree char *path = g_build_filename(folder, "firmware", NULL);
+    return g_rename(linked, path) == 0 ||
+           fail(error, "cannot write %s: %s", path, g_strerror(errno));
+}
+
+static bool build_anew(const char *folder, FILE *lock, const firmware *code, const target *chip,
+                       GError **error)
+{
+    /* By the file system's own clock. */
+    struct stat began = {0};
+    futimens(fileno(lock), NULL);
+    fstat(fileno(lock), &began);
+
+    g_autoptr(GString) description = describe_build(code, chip);
+    g_autofree char *output = NULL;
+    g_autofree char *listing = NULL;
+    bool is_built, is_listed;
+    if (!write_file(folder, "build.ninja", description->str, error) ||
+        !run_ninja(folder, lock, NULL, &output, &is_built, error) ||
+        !run_ninja(folder, lock, "deps", &listing, &is_listed, error)) {
+        return false;
+    }
+    if (!is_built) {
+        remove_file(folder, "firmware");
+    } else if (!publish(folder, error)) {
+        return false;
+    }
+    /* Also after a failure, so that only the file at fault is compiled again. */
+    g_autoptr(GString) digests = freshness_describe(folder, listing, code, chip, &began.st_mtim);
+    if (!write_file(folder, "inputs", listing, error) ||
+        !write_file(folder, "digests", digests->str, error)) {
+        return false;
+    }
+    g_autoptr(GString) logs = is_built ? NULL : read_logs(folder, code);
+    return is_built || fail(error, "the firmware does not build:\n%s",
+                            g_strchomp(logs->len ? logs->str : output));
+}
+
+/* The lock keeps two runs out of one folder. */
 static bool build_locked(const char *folder, FILE *lock, const firmware *code, const target *chip,
                          GError **error)
 {
-    g_autofree char *path = g_build_filename(folder, "build.ninja", NULL);
-    struct stat last_build;
-    if (!lock || flock(fileno(lock), LOCK_EX) != 0 || fstat(fileno(lock), &last_build) != 0) {
+    if (!lock || flock(fileno(lock), LOCK_EX) != 0) {
         return fail(error, "cannot build in %s: %s; XDG_CACHE_HOME chooses another place", folder,
                     g_strerror(errno));
     }
-    if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
-        g_autoptr(GString) description = describe_build(code, chip);
-        if (!g_file_set_contents(path, description->str, -1, error)) {
-            return false;
-        }
-    } else if (!remove_stale_outputs(folder, code, chip, &last_build.st_mtim, error)) {
-        return false;
-    }
-    futimens(fileno(lock), NULL);
-
-    g_autofree char *output = NULL;
-    bool succeeded;
-    if (!run_ninja(folder, NULL, &output, &succeeded, error)) {
+    if (!weed(folder, code, chip) && !build_anew(folder, lock, code, chip, error)) {
         return false;
     }
     g_autoptr(GString) logs = read_logs(folder, code);
-    if (!succeeded) {
-        return fail(error, "the firmware does not build:\n%s",
-                    g_strchomp(logs->len ? logs->str : output));
-    }
     fputs(logs->str, stderr);
     return true;
 }

@@ -2,8 +2,10 @@
 #include "error.h"
 #include "examples.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <stdio.h>
+#include <unistd.h>
 
 static const struct {
     const char *name;
@@ -35,8 +37,21 @@ static void print_usage(FILE *file)
           file);
 }
 
+/* Or the next file to be opened would stand in for a closed stream, and get its text. */
+static void occupy_closed_streams(void)
+{
+    int spare;
+    do {
+        spare = open("/dev/null", O_RDONLY);
+    } while (spare >= 0 && spare <= STDERR_FILENO);
+    if (spare >= 0) {
+        close(spare);
+    }
+}
+
 int main(int argc, char **argv)
 {
+    occupy_closed_streams();
     /* Output is UTF-8 in English wherever it runs, so that it is the same everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
 

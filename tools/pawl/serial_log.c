@@ -3,17 +3,26 @@
 #include <errno.h>
 #include <unistd.h>
 
+static bool cannot_keep(GError **error)
+{
+    return fail(error, "cannot keep the serial output in a temporary file: %s", g_strerror(errno));
+}
+
 bool serial_log_append(serial_log *log, const char *bytes, size_t size, GError **error)
 {
     if (!log->file) {
         log->file = tmpfile();
     }
     if (!log->file || fwrite(bytes, 1, size, log->file) != size) {
-        return fail(error, "cannot keep the serial output in a temporary file: %s",
-                    g_strerror(errno));
+        return cannot_keep(error);
     }
     log->size += size;
     return true;
+}
+
+bool serial_log_flush(const serial_log *log, GError **error)
+{
+    return !log->file || (fflush(log->file) == 0 && !ferror(log->file)) || cannot_keep(error);
 }
 
 GString *serial_log_read(const serial_log *log, uint64_t offset, size_t size)

@@ -20,3 +20,6 @@ GString *serial_log_read(const serial_log *log, uint64_t offset, size_t size);
 bool serial_log_fork(const serial_log *log, serial_log *copy);
 
 void serial_log_clear(serial_log *log);
+
+/* Shows whether all output is kept. A reader would take what is lost for what was never sent. */
+bool serial_log_flush(const serial_log *log, GError **error);

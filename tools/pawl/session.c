@@ -9,6 +9,7 @@ typedef struct conversation {
     script_cursor unsent;
     uint64_t followed; /* How many steps of the latest batch `run->cursor` is behind. */
     uint64_t time_us;  /* The latest that the player has told. */
+    bool is_lost;
 } conversation;
 
 static void hang_up(conversation *talk)
@@ -87,6 +88,12 @@ static bool greet(conversation *talk, const session_options *options, GError **e
 static bool handle(conversation *talk, const pawl_message *message, GError **error)
 {
     session *run = talk->run;
+    const bool leads_to_reading = message->kind == PAWL_MESSAGE_WANT_STEPS ||
+                                  message->kind == PAWL_MESSAGE_RECALL ||
+                                  message->kind == PAWL_MESSAGE_VERDICT;
+    if (leads_to_reading && !serial_log_flush(&run->serial, error)) {
+        return false;
+    }
     switch (message->kind) {
     case PAWL_MESSAGE_WANT_STEPS:
         session_send_steps(run);
@@ -125,6 +132,7 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
 
 static void note_loss(conversation *talk, const char *cause)
 {
+    talk->is_lost = true;
     talk->run->step = NULL;
     talk->run->verdict =
         session_keep(talk->run->texts, (pawl_message){
@@ -177,7 +185,8 @@ bool session_has_message(session *run, int timeout_ms)
 bool session_hear(session *run, pawl_message *message, GError **error)
 {
     g_autoptr(GError) loss = NULL;
-    if (device_receive(run->talk->running, message, &loss)) {
+    if (device_receive(run->talk->running, message, &loss) &&
+        (message->kind != PAWL_MESSAGE_HELLO || fail(&loss, "the chip has been reset"))) {
         return handle(run->talk, message, error);
     }
     note_loss(run->talk, loss->message);
@@ -197,7 +206,7 @@ void session_ignore(const session *run G_GNUC_UNUSED, const pawl_message *messag
 
 void session_end(session *run)
 {
-    if (run->talk->own) {
+    if (run->talk->own && !run->talk->is_lost) {
         device_await_end(run->talk->own);
     }
     g_clear_pointer(&run->talk, hang_up);

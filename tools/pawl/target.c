@@ -1,9 +1,12 @@
 #include "target.h"
 
+#include "freshness.h"
+
 void target_free(target *chip)
 {
     g_free(chip->name);
     g_free(chip->compiler);
+    g_free(chip->compiler_digest);
     g_strfreev(chip->compile_flags);
     g_strfreev(chip->link_flags);
     g_strfreev(chip->include_dirs);
@@ -86,6 +89,7 @@ target *target_load(const char *name, GError **error)
     const bool is_chosen = chosen && *chosen;
     chip->compiler =
         is_chosen ? g_strdup(chosen) : g_key_file_get_string(file, name, "compiler", NULL);
+    chip->compiler_digest = freshness_of_compiler(chip->compiler ?: "");
     const bool is_clang = is_chosen ? strstr(chosen, "clang") != NULL
                                     : g_key_file_get_boolean(file, name, "compiler-is-clang", NULL);
     chip->compile_flags = get_list(file, name, is_clang ? "clang-flags" : "gcc-flags");

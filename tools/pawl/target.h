@@ -7,6 +7,7 @@
 typedef struct {
     char *name;
     char *compiler;
+    char *compiler_digest;
     char **compile_flags;
     char **link_flags;
     char **include_dirs;
