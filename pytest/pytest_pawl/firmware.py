@@ -120,7 +120,7 @@ class Firmware:
     def task(self, name: str) -> Task:
         """`worker`, or `worker#2` in a pool."""
         tasks = self.tasks
-        named = [task for task in tasks if task.name == name]
+        named = [task for task in tasks if name in (task.name, f"{task.name}#1")]
         if len(named) != 1:
             names = ", ".join(task.name for task in tasks) or "none"
             raise BadInput(f"{len(named)} tasks are named `{name}`; the tasks are: {names}")

@@ -24,6 +24,7 @@ BAD_STEPS = [
     ("set-pin: 2", "expected `key: value` pairs"),
     ("{wait-serial: ok, timeout: 1s}", "unknown key `timeout` beside `wait-serial`"),
     ("{name: only a label}", "expected a step"),
+    ("wait-serial: error #3", "put the text in double quotes"),
     ("delay:", "the value is missing"),
     ("delay: 10", "has no unit"),
     ("delay: 10 m", "has an unknown unit"),

@@ -1,6 +1,8 @@
 """`pawl flash` and `--target pico2`, from end to end against stand-in boards."""
 
 import fcntl
+import json
+import signal
 import struct
 import subprocess
 
@@ -8,6 +10,7 @@ import pytest
 
 from nested_pytest import run_pytest
 from pico2_desk import STICK, Board, Desk, model_of
+from processes import interrupt
 from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS
 
 PICO2 = ("--target", "pico2")
@@ -249,3 +252,19 @@ def test_a_board_plays_a_search_once_only_if_it_is_told_to(pawl, board):
     assert "a real board cannot be searched" in pawl.refuses(*PICO2, unnamed)
     named = pawl.scenario(BUTTON_LED, steps, head="explore: {targets: sim}")
     assert "played once" in pawl.passes(*PICO2, named)["search"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
+@pytest.mark.parametrize("command", [("run", *PICO2), ("flash",)])
+def test_a_signal_while_flashing_frees_the_board(pawl, desk, command, number):
+    desk.add_drive("fake1")  # It never takes the image.
+    with pawl.start(*command, SCENARIO) as run:
+        interrupt(run, number, "pawl-pico2")
+        assert run.stderr.read() == ""  # It has not waited to give up by itself.
+    with (desk.root / "tmp/pawl-board.lock").open() as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+
+
+@pytest.mark.parametrize(("output", "result"), [(["-o", "out.uf2"], "passed"), ([], "error")])
+def test_flash_answers_in_json(pawl, output, result):
+    assert json.loads(pawl("flash", BUTTON_LED, "--json", *output).stdout)["result"] == result

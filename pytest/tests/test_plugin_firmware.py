@@ -47,6 +47,7 @@ def test_tasks_tell_what_they_wait_for(pawl_start):
     }
     board.set_pin(16, 0)
     counter = board.task("counter")
+    assert board.task("counter#1") == counter
     assert (counter.state, counter.priority) == ("sleeping", 1)
     assert (counter.code, counter.line) == ("pawl_sleep(pawl_ms(50))", line_of(BUTTON_LED, "Deaf"))
 

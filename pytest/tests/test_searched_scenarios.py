@@ -48,7 +48,7 @@ def test_a_search_that_stops_is_no_pass(pawl, target):
 
 def test_sampling_nothing_is_no_pass(pawl):
     run = pawl("run", racy(pawl, "explore: {random: true, time: 1us}"), "--target", "qemu")
-    assert "sampled 0" not in run.stdout
+    assert run.returncode == (3 if " 0 schedules" in run.stdout else 0)
 
 
 def test_only_a_target_that_is_left_out_plays_it_once(pawl):

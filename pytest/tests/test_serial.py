@@ -2,6 +2,7 @@
 
 import json
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -89,3 +90,17 @@ def test_a_read_that_times_out_tells_what_it_took(pawl, target):
         int main(void) { pawl_spawn(reader, 1, .uart = pawl_uart_console()); pawl_run(); }"""
     steps = ["write-serial: ABC", 'wait-serial: "took 3: ABC."']
     pawl.passes("--target", target, pawl.scenario(pawl.source(code), steps))
+
+
+@pytest.mark.parametrize("start", ["", "\ufeff"])
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_text_that_a_comment_cuts_short_is_no_match(pawl, start, newline):
+    firmware = pawl.source('int main(void) { puts("error #4"); }')
+
+    def scenario(text):
+        lines = [f"{start}name: é😀", f"firmware: {firmware}", "steps:", f"- wait-serial: {text}"]
+        return pawl.write("t.yaml", newline.join(lines).encode())
+
+    assert "t.yaml:4: YAML drops" in pawl.refuses(scenario("error #3"))
+    pawl.passes(scenario("error # Any will do."))
+    pawl.passes(scenario('"error #4" #Just this.'))

@@ -6,6 +6,7 @@
 #include "launch.h"
 #include "options.h"
 #include "output.h"
+#include "reports.h"
 #include "workshop.h"
 
 static const scenario *the_one_test(const GPtrArray *tests, GError **error)
@@ -61,7 +62,7 @@ static bool copy_to_board(const char *image_path, GError **error)
                     error);
         close(lock);
     }
-    return is_copied;
+    return is_copied || (!*error && fail(error, "pawl flash: the board has not been flashed"));
 }
 
 static bool flash(const options *common, const char *output, GError **error)
@@ -90,7 +91,10 @@ int command_flash(char **arguments)
             "harness, which waits for `pawl run`.",
             entries, &error) &&
         flash(&common, output, &error)) {
+        if (common.json) {
+            report_json_write(json_pack("{s:s}", "result", "passed"), stdout);
+        }
         return EXIT_PASSED;
     }
-    return error ? command_refuse(error, common.json) : EXIT_BAD_INPUT;
+    return command_refuse(error, common.json);
 }

@@ -12,6 +12,8 @@ typedef struct {
     double rounds; /* How often the step being read will be played. */
     double played;
     double longest_us;
+    const gunichar *file; /* The scenario's characters, or null. */
+    long file_length;
 } step_reader;
 
 typedef void step_parser(step_reader *reader, node *value);

@@ -78,9 +78,28 @@ static void step_delay(step_reader *reader, node *value)
               (pawl_step){.duration_us = document_duration(reader->doc, value)}, (pawl_text){0});
 }
 
-/* Text, or as in Wokwi a list of byte values. */
-static GString *read_bytes(document *doc, node *value)
+/* To YAML `error #3` is `error` and a comment, and so would match any error. */
+static void refuse_cut_text(step_reader *reader, node *text)
 {
+    if (!text || reader->doc->error || text->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
+        return;
+    }
+    long next = (long)text->end_mark.index;
+    while (next < reader->file_length &&
+           (reader->file[next] == ' ' || reader->file[next] == '\t')) {
+        next++;
+    }
+    if (next + 1 < reader->file_length && reader->file[next] == '#' &&
+        !g_unichar_isspace(reader->file[next + 1])) {
+        document_fail(reader->doc, text,
+                      "YAML drops this text from its ` #` on; put the text in double quotes");
+    }
+}
+
+/* Text, or as in Wokwi a list of byte values. */
+static GString *read_bytes(step_reader *reader, node *value)
+{
+    document *doc = reader->doc;
     GString *bytes = g_string_new(NULL);
     if (node_is_list(value)) {
         for (size_t i = 0; i < document_items(doc, value, "bytes"); i++) {
@@ -91,12 +110,13 @@ static GString *read_bytes(document *doc, node *value)
     }
     size_t length;
     const char *text = document_text(doc, value, &length);
+    refuse_cut_text(reader, value);
     return g_string_append_len(bytes, text, (gssize)length);
 }
 
 static void step_write_serial(step_reader *reader, node *value)
 {
-    g_autoptr(GString) bytes = read_bytes(reader->doc, main_value(reader, value, "text"));
+    g_autoptr(GString) bytes = read_bytes(reader, main_value(reader, value, "text"));
     const pawl_step step = {.duration_us = step_timeout(reader, value)};
     for (size_t sent = 0; sent < bytes->len; sent += PAWL_TEXT_MAX) {
         step_emit(reader, PAWL_STEP_WRITE_SERIAL, step,
@@ -116,7 +136,7 @@ static void emit_wait(step_reader *reader, pawl_message_kind kind, node *value, 
 
 static void step_wait_serial(step_reader *reader, node *value)
 {
-    g_autoptr(GString) bytes = read_bytes(reader->doc, main_value(reader, value, "text"));
+    g_autoptr(GString) bytes = read_bytes(reader, main_value(reader, value, "text"));
     emit_wait(reader, PAWL_STEP_WAIT_SERIAL, value, bytes);
 }
 
@@ -227,5 +247,15 @@ static void read_list(step_reader *reader, node *list)
 
 void steps_read(scenario *test, document *doc, node *list)
 {
-    read_list(&(step_reader){.test = test, .doc = doc, .rounds = 1}, list);
+    step_reader reader = {.test = test, .doc = doc, .rounds = 1};
+    g_autofree char *bytes = NULL;
+    g_autofree gunichar *file = NULL;
+    if (list && doc->path && g_file_test(doc->path, G_FILE_TEST_IS_REGULAR) &&
+        g_file_get_contents(doc->path, &bytes, NULL, NULL) && strchr(bytes, '#')) {
+        /* libyaml counts characters, from behind a byte order mark. */
+        const char *start = bytes + (g_str_has_prefix(bytes, "\uFEFF") ? strlen("\uFEFF") : 0);
+        file = g_utf8_to_ucs4(start, -1, NULL, &reader.file_length, NULL);
+        reader.file = file;
+    }
+    read_list(&reader, list);
 }
