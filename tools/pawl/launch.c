@@ -61,6 +61,11 @@ static bool is_installed(const char *program, const char *package, GError **erro
            fail(error, "%s is not installed, or not on PATH (Debian: %s)", program, package);
 }
 
+bool launch_is_possible(const target *chip, GError **error)
+{
+    return !*chip->emulator || is_installed(*chip->emulator, *chip->emulator, error);
+}
+
 static bool lack_descriptors(GError **error)
 {
     return fail(error, "cannot make a link to the target: %s", g_strerror(errno));
@@ -152,9 +157,6 @@ static bool start_emulated(launch *processes, const image *built, const char *co
     int steps[2], news[2], uart[2];
     if (commands && !*built->chip->debugger_flags) {
         return fail(error, "--gdb cannot reach a real board; use --target pico2-model");
-    }
-    if (!is_installed(words[0], words[0], error)) {
-        return false;
     }
     if (built->chip->lock_path && keep(processes, board_lock(built->chip, error)) < 0) {
         return false;

@@ -19,6 +19,9 @@ typedef struct {
     int shared_file;                      /* For firmware on the host, after the link; or 0. */
 } launch_options;
 
+/* Whether the target's emulator is there, which is worth knowing before a build. */
+bool launch_is_possible(const target *chip, GError **error);
+
 /* Clear it even if this fails. With commands, gdb runs those, starts the firmware and takes the
    terminal. */
 bool launch_start(launch *processes, const image *built, const launch_options *options,

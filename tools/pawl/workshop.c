@@ -1,6 +1,7 @@
 #include "workshop.h"
 
 #include "build.h"
+#include "launch.h"
 #include "locals.h"
 
 typedef struct {
@@ -34,7 +35,9 @@ const image *workshop_image(workshop *shop, const firmware *code, GError **error
     build *done = g_hash_table_lookup(shop->builds, key);
     if (!done) {
         done = g_new0(build, 1);
-        done->path = build_firmware(code, shop->chip, &done->error);
+        if (launch_is_possible(shop->chip, &done->error)) {
+            done->path = build_firmware(code, shop->chip, &done->error);
+        }
         g_hash_table_insert(shop->builds, g_steal_pointer(&key), done);
     }
     if (!done->error && !(shop->latest && g_str_equal(shop->latest->path, done->path))) {
