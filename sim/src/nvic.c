@@ -139,7 +139,7 @@ void pawl_sim_take_interrupts(void)
             pawl_sim_call(serve_devices);
         } else if (line_due()) {
             serve_line((unsigned)most_urgent(nvic.pending & nvic.enabled));
-        } else {
+        } else if (switch_due()) { /* Or a look at the firmware has just taken what was due. */
             serve_switch();
         }
         pawl_sim.level = preempted_level;
