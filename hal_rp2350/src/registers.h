@@ -60,7 +60,7 @@ _Static_assert(offsetof(sio_registers, drive_clear) == 0x40, "GPIO_OE_CLR");
 #define PADS ((volatile uint32_t *)0x40038004)
 #define SIO ((sio_registers *)0xD0000000)
 
-enum { FUNCTION_FIELD = 0x1F, FUNCTION_UART = 2, FUNCTION_SIO = 5, FUNCTION_NONE = 31 };
+enum { FUNCTION_FIELD = 0x1F, FUNCTION_UART = 2, FUNCTION_SIO = 5 };
 
 enum {
     PAD_SCHMITT = 1 << 1,

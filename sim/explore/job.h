@@ -33,7 +33,6 @@ typedef enum {
     PAWL_MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. */
     PAWL_MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     PAWL_MOVE_WAIT,     /* The running loop is a wait. argument: see pawl_loops_context */
-    PAWL_MOVE_KINDS,
 } pawl_move_kind;
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */

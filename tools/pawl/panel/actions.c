@@ -56,7 +56,7 @@ void act_step_time(panel *self, int direction)
     act_seek(self, direction > 0 ? now_us + self->step_us : now_us - MIN(now_us, self->step_us));
 }
 
-void act_jump(panel *self, int direction)
+static void act_jump(panel *self, int direction)
 {
     act_seek(self, direction > 0 ? self->machine->past.last_us : 0);
 }
@@ -66,7 +66,7 @@ void act_change_speed(panel *self, int direction)
     pace_change(&self->clock, direction);
 }
 
-void act_reset(panel *self, int unused G_GNUC_UNUSED)
+static void act_reset(panel *self, int unused G_GNUC_UNUSED)
 {
     self->clock.is_running = false;
     rig_reset(self->machine);
@@ -138,12 +138,12 @@ void act_save(panel *self, int unused G_GNUC_UNUSED)
 
 /* ---- Looking ---- */
 
-void act_zoom(panel *self, int direction)
+static void act_zoom(panel *self, int direction)
 {
     viewport_zoom(&self->view, (double)self->machine->now.time_us, 3 * direction);
 }
 
-void act_fit(panel *self, int unused G_GNUC_UNUSED)
+static void act_fit(panel *self, int unused G_GNUC_UNUSED)
 {
     viewport_fit(&self->view, self->machine->past.first_us, self->machine->past.last_us);
 }
@@ -158,7 +158,7 @@ void act_choose_sentence(panel *self, int index)
     self->sentence = (unsigned)CLAMP(index, 0, (int)self->race->story->len);
 }
 
-void act_step_story(panel *self, int direction)
+static void act_step_story(panel *self, int direction)
 {
     act_choose_sentence(self, (int)self->sentence + direction);
 }

@@ -4,13 +4,12 @@
 #include "panel.h"
 
 /* These take a direction: 1 or -1. */
-action act_step_event, act_step_poll, act_step_time, act_jump, act_change_speed, act_zoom,
-    act_step_story;
+action act_step_event, act_step_poll, act_step_time, act_change_speed;
 
 /* These take a pin. */
 action act_press, act_release;
 
-action act_run_or_pause, act_fit, act_save, act_reset;
+action act_run_or_pause, act_save;
 action act_focus;  /* Takes a field. */
 action act_scroll; /* Takes a list's name. */
 action act_choose_sentence;
