@@ -6,9 +6,9 @@ import subprocess
 
 import pytest
 import yaml
-from benchmark.window import Window, virtual_display
 
 from support import BUTTON_LED, ROOT, line_of
+from window import Window, virtual_display
 
 SCENARIOS = ROOT / "scenarios"
 LIT, DARK, PRESSED = (0x4A, 0xDE, 0x8B), (0x16, 0x30, 0x1F), (0xFF, 0xC2, 0x4B)
