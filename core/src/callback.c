@@ -9,7 +9,7 @@
 /* The setter is on the ready queue while this holds. */
 static bool setting_is_new(const pawl_callback *callback)
 {
-    return callback->setter.waiter.place != 0;
+    return pawl_place_of(&callback->setter.waiter) != 0;
 }
 
 static void pass_setting_on(pawl_callback *callback)

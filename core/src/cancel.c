@@ -3,7 +3,7 @@
 
 pawl_task *pawl_task_busy_part(pawl_task *task)
 {
-    if (!task->waiter.is_asleep && !task->waiter.place) {
+    if (!pawl_is_asleep(&task->waiter) && !pawl_place_of(&task->waiter)) {
         return task;
     }
     /* A task's branches are the last thing that it took on. */
@@ -33,7 +33,7 @@ void pawl_task_detach(pawl_task *task)
 void pawl_task_withdraw(pawl_task *task)
 {
     pawl_task_detach(task);
-    if (task->waiter.is_asleep) {
+    if (pawl_is_asleep(&task->waiter)) {
         pawl_timers_cancel(&task->waiter);
     } else {
         pawl_tell_watcher(&task->waiter);

@@ -1,18 +1,24 @@
 /* Cancelling a task. Call these masked. */
 #pragma once
 
-#include <pawl/task.h>
+#include <pawl/wait.h>
 
 static inline pawl_queue *pawl_parked_on(const pawl_waiter *waiter)
 {
-    return waiter->is_asleep ? NULL
-                             : (pawl_queue *)(waiter->place & ~(uintptr_t)PAWL_PLACE_WATCHED);
+    return pawl_is_asleep(waiter) ? NULL
+                             : (pawl_queue *)(pawl_place_of(waiter) & ~(uintptr_t)PAWL_PLACE_WATCHED);
+}
+
+/* A task with no guard has no handle, and so unless it is a branch it cannot be cancelled. */
+static inline bool pawl_may_be_cancelled(const pawl_task *task)
+{
+    return (PAWL_MAY_USE(pawl_feature_handles) && task->guards) || pawl_is_branch(&task->waiter);
 }
 
 /* Tells a watched queue that this waiter has left it or moved. */
 static inline void pawl_tell_watcher(const pawl_waiter *waiter)
 {
-    if (!waiter->is_asleep && waiter->place & PAWL_PLACE_WATCHED) {
+    if (!pawl_is_asleep(waiter) && pawl_place_of(waiter) & PAWL_PLACE_WATCHED) {
         pawl_watched_queue *queue = (pawl_watched_queue *)pawl_parked_on(waiter);
         queue->changed(queue);
     }

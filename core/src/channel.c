@@ -20,9 +20,14 @@ PAWL_INLINE bool first_waiter_is(const pawl_channel *channel, unsigned role)
     return channel->waiters.first && (channel->waiters.first->amount & PAWL_CHANNEL_SENDER) == role;
 }
 
+__attribute__((always_inline)) static inline bool is_closed(const pawl_channel *channel)
+{
+    return PAWL_MAY_USE(pawl_feature_closing) && channel->is_closed;
+}
+
 static bool append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
 {
-    if (channel->is_closed || channel->count == layout->capacity) {
+    if (is_closed(channel) || channel->count == layout->capacity) {
         return false;
     }
     pawl_copy_element(slot(channel, layout, channel->count++), source, layout->element_size);
@@ -31,7 +36,7 @@ static bool append(pawl_channel *channel, const pawl_channel_layout *layout, con
 
 PAWL_INLINE bool hand_off(pawl_channel *channel, size_t size, const void *source)
 {
-    if (channel->is_closed || !first_waiter_is(channel, PAWL_CHANNEL_RECEIVER)) {
+    if (is_closed(channel) || !first_waiter_is(channel, PAWL_CHANNEL_RECEIVER)) {
         return false;
     }
     pawl_waiter *receiver = pawl_queue_pop(&channel->waiters);
@@ -88,7 +93,7 @@ static void refuse(pawl_waiter *waiter)
 
 PAWL_INLINE pawl_status park(pawl_waiter *waiter, pawl_channel *channel)
 {
-    if (__builtin_expect(channel->is_closed, false)) {
+    if (__builtin_expect(is_closed(channel), false)) {
         refuse(waiter);
         return PAWL_DONE;
     }
@@ -156,6 +161,7 @@ PAWL_HOT pawl_status pawl_channel_receive_start(pawl_channel *channel,
 void pawl_channel_shut(pawl_channel *channel)
 {
     const uint32_t state = pawl_critical_enter();
+    PAWL_USE(pawl_feature_closing);
     channel->is_closed = true;
     for (pawl_waiter *waiter; (waiter = pawl_queue_pop(&channel->waiters));) {
         refuse(waiter);

@@ -7,6 +7,8 @@ pawl_running_task pawl_running;
 pawl_scheduler *pawl_threads;
 bool pawl_has_run;
 
+bool pawl_feature_closing, pawl_feature_doorbells, pawl_feature_handles, pawl_feature_whereabouts;
+
 unsigned pawl_live_tasks;
 void (*pawl_select_granted)(pawl_executor *stand_in);
 bool (*pawl_supervisor)(pawl_executor *executor);
@@ -51,7 +53,8 @@ __attribute__((noinline)) void pawl_task_start(pawl_task *task, pawl_interrupt_e
     pawl_critical_exit(state);
 }
 
-void pawl_task_finish(pawl_task *task)
+/* Inlined, it would make each body save registers. */
+__attribute__((noinline)) void pawl_task_finish(pawl_task *task)
 {
     PAWL_REQUIRE(!pawl_port_masked(), "a task may not end inside a critical section");
     pawl_port_mask();
@@ -90,7 +93,15 @@ pawl_task *pawl_calling_thread(void)
 PAWL_HOT void pawl_yield_start(pawl_waiter *waiter)
 {
     pawl_wait_begin(waiter);
-    pawl_make_ready(waiter->executor, waiter);
+    pawl_queue *ready = &waiter->executor->ready;
+    pawl_note_place(waiter, (uintptr_t)ready);
+    /* Unlike a wake, a yield mostly finds others ready. */
+    if (__builtin_expect(ready->first != NULL, true)) {
+        pawl_queue_join(ready, waiter);
+    } else {
+        pawl_queue_start_group(&ready->first, waiter);
+    }
+    pawl_waiter_note(waiter, PAWL_TASK_READY);
 }
 
 PAWL_HOT void pawl_await_done(void)

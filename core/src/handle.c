@@ -43,6 +43,7 @@ void pawl_handle_start(pawl_task *task, pawl_handle *handle, unsigned priority)
     pawl_require_lasting(handle);
     const uint32_t state = pawl_critical_enter();
     PAWL_REQUIRE(!handle->task, "this handle still holds a task; join that first");
+    PAWL_USE(pawl_feature_handles);
     handle->task = task;
     pawl_guard_add(task, &handle->guard, &kind);
     pawl_task_start(task, handle->executor, priority);

@@ -9,6 +9,7 @@ void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(voi
         PAWL_REQUIRE(other->executor.level != priority, "another executor has this priority");
     }
     pawl_irq_claim(line, handler, priority, site);
+    PAWL_USE(pawl_feature_doorbells);
     executor->executor.doorbell = (uint8_t)pawl_port_doorbell(line);
     executor->executor.level = (uint8_t)priority;
     executor->alarm_us = PAWL_NEVER_US;

@@ -1,3 +1,4 @@
+#include "cancel.h"
 #include "loan.h"
 
 #include <pawl/mutex.h>
@@ -73,12 +74,11 @@ static void note_unlock(const pawl_mutex *mutex)
 #define SITE_OF(mutex) ((void)(mutex), (const pawl_site *)NULL)
 #endif
 
-/* A task with no guard has no handle, and so unless it is a branch it cannot be cancelled. */
 PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site, bool has_waiters)
 {
     mutex->holder = task;
     note_lock(mutex, site);
-    if (has_waiters || __builtin_expect(task->guards || task->waiter.is_branch, false)) {
+    if (has_waiters || __builtin_expect(pawl_may_be_cancelled(task), false)) {
         pawl_guard_add(task, &mutex->guard, &kind);
     }
 }
@@ -86,7 +86,7 @@ PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site,
 /* Now that it has a waiter. It goes last, being older than all that the holder has on its list. */
 PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
 {
-    if (!mutex->guard.kind) {
+    if (__builtin_expect(!mutex->guard.kind, false)) {
         pawl_guard **end = &mutex->holder->guards;
         while (__builtin_expect(*end != NULL, false)) {
             end = &(*end)->next;
@@ -185,7 +185,7 @@ PAWL_HOT void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site)
                   site, mutex->holder ? SITE_OF(mutex) : NULL);
     }
     note_unlock(mutex);
-    if (mutex->guard.kind) {
+    if (__builtin_expect(mutex->guard.kind != NULL, false)) {
         pawl_guard_remove(mutex->holder, &mutex->guard);
         pass_on(mutex);
     } else {

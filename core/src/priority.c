@@ -7,7 +7,7 @@
 
 pawl_task *pawl_task_parent(const pawl_task *task)
 {
-    return task->waiter.is_branch ? ((const pawl_branch *)task)->group->parent : NULL;
+    return pawl_is_branch(&task->waiter) ? ((const pawl_branch *)task)->group->parent : NULL;
 }
 
 pawl_task *pawl_task_root(pawl_task *task)
@@ -32,7 +32,7 @@ static unsigned rightful_priority(pawl_task *task)
 void pawl_priority_move(pawl_waiter *waiter, unsigned priority)
 {
     pawl_queue *queue = pawl_parked_on(waiter) ? pawl_parked_on(waiter) : &waiter->executor->ready;
-    const bool is_queued = !waiter->is_asleep && pawl_queue_remove(queue, waiter);
+    const bool is_queued = !pawl_is_asleep(waiter) && pawl_queue_remove(queue, waiter);
     waiter->priority = (uint8_t)priority;
     if (is_queued) {
         pawl_queue_push(queue, waiter);

@@ -72,11 +72,19 @@ PAWL_INLINE void pawl_task_poll(pawl_task *task)
     pawl_task_resume(task);
 }
 
+PAWL_INLINE bool pawl_may_poll(const pawl_executor *executor)
+{
+    return __builtin_expect((uintptr_t)executor->ready.first > executor->gate, true);
+}
+
 PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
 {
     for (;;) {
-        while (__builtin_expect((uintptr_t)executor->ready.first > executor->gate, true)) {
+        if (pawl_may_poll(executor)) {
             pawl_task_poll((pawl_task *)pawl_queue_pop(&executor->ready));
+            while (pawl_may_poll(executor)) {
+                pawl_task_poll((pawl_task *)pawl_queue_pop(&executor->ready));
+            }
         }
         if (__builtin_expect(executor->gate == PAWL_GATE_OPEN, true)) {
             return;

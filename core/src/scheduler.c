@@ -137,6 +137,7 @@ static bool serve(pawl_executor *executor)
 void pawl_scheduler_start(void)
 {
     pawl_scheduler *scheduler = &pawl_the_scheduler;
+    PAWL_USE(pawl_feature_doorbells);
     scheduler->notify = notify;
     scheduler->serve = serve;
     scheduler->current = &pawl_main_thread;

@@ -194,6 +194,7 @@ void pawl_group_open(pawl_group *group, pawl_waiter *parent, bool waits_for_all)
                         NULL);
     }
     pawl_wait_begin(parent);
+    PAWL_USE(pawl_feature_doorbells);
     pawl_select_granted = granted;
     *group = (pawl_group){.stand_in = {.doorbell = PAWL_DOORBELL_SELECT},
                           .parent = (pawl_task *)parent,
@@ -239,7 +240,7 @@ void pawl_branch_close(pawl_group *group, bool suspended)
         require_own_frame(branch, group);
         return;
     }
-    if (branch->waiter.is_asleep || queue == &branch->waiter.executor->ready) {
+    if (pawl_is_asleep(&branch->waiter) || queue == &branch->waiter.executor->ready) {
         group->timers |= (uint8_t)(1U << pawl_branch_index(branch));
     } else if (queue && !group->waits_for_all) {
         branch->waiter.executor = &group->stand_in;

@@ -35,7 +35,7 @@ void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
 {
     const pawl_instant next = {ticker->last.us + ticker->period.us};
     const bool is_ahead = next.us > ticker->last.us && next.us > pawl_port_now().us;
-    if (__builtin_expect(!is_ahead || waiter->is_branch || ticker->is_owed, false)) {
+    if (__builtin_expect(!is_ahead || pawl_is_branch(waiter) || ticker->is_owed, false)) {
         next_in_general(waiter, ticker);
     } else {
         ticker->last = next;

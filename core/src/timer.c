@@ -34,7 +34,7 @@ static void fall_asleep(pawl_waiter *waiter, pawl_instant deadline)
         pawl_threads_hold();
         pawl_port_unmask();
     }
-    waiter->is_asleep = true;
+    pawl_note_asleep(waiter, true);
     __atomic_signal_fence(__ATOMIC_SEQ_CST); /* A handler must not take the links for a queue's. */
 
     waiter->rank = next_rank(executor);
@@ -59,7 +59,7 @@ __attribute__((noinline)) static void fall_asleep_as_branch(pawl_waiter *waiter,
 
 void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 {
-    if (__builtin_expect(waiter->is_branch, false)) {
+    if (__builtin_expect(pawl_is_branch(waiter), false)) {
         fall_asleep_as_branch(waiter, deadline);
     } else {
         pawl_require_may_wait(waiter);
@@ -90,7 +90,7 @@ void pawl_timers_cancel(pawl_waiter *waiter)
     if (is_scheduler(executor)) {
         pawl_threads_release();
     }
-    waiter->is_asleep = false;
+    pawl_note_asleep(waiter, false);
     waiter->previous = waiter;
 }
 
@@ -108,7 +108,7 @@ void pawl_timers_expire(pawl_executor *executor)
             break;
         }
         pawl_timer_tree_remove_earliest(link);
-        waiter->is_asleep = false;
+        pawl_note_asleep(waiter, false);
         if (is_scheduler(executor)) {
             pawl_task_schedule((pawl_task *)waiter);
         } else {

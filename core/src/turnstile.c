@@ -25,7 +25,7 @@ static void run_usher(pawl_task *usher)
 
 static void dismiss_usher(pawl_task *usher)
 {
-    if (usher->waiter.place) {
+    if (pawl_place_of(&usher->waiter)) {
         pawl_task_detach(usher);
         usher->waiter.place = 0;
     }

@@ -25,14 +25,10 @@ static inline pawl_waiter **pawl_queue_group(pawl_queue *queue, unsigned priorit
     return link;
 }
 
-PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
+/* A push onto a queue that is not empty. Most have one priority. */
+PAWL_INLINE void pawl_queue_join(pawl_queue *queue, pawl_waiter *waiter)
 {
     pawl_waiter **link = &queue->first;
-    /* Most queues are empty, and most others have one priority. */
-    if (__builtin_expect(!*link, true)) {
-        pawl_queue_start_group(link, waiter);
-        return;
-    }
     while (__builtin_expect((*link)->priority != waiter->priority, false)) {
         const bool goes_behind = (*link)->priority > waiter->priority;
         if (goes_behind) {
@@ -49,6 +45,15 @@ PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
     waiter->previous = last;
     last->next = waiter;
     group->previous = waiter;
+}
+
+PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
+{
+    if (__builtin_expect(!queue->first, true)) {
+        pawl_queue_start_group(&queue->first, waiter);
+    } else {
+        pawl_queue_join(queue, waiter);
+    }
 }
 
 /* Ahead of its equals. */

@@ -20,6 +20,7 @@
 #include <pawl/port.h>
 #include <pawl/queue.h>
 #include <pawl/scheduler.h>
+#include <pawl/usage.h>
 
 extern pawl_running_task pawl_running;
 
@@ -41,6 +42,32 @@ PAWL_INLINE void pawl_waiter_note(pawl_waiter *waiter, pawl_task_state state)
 #define pawl_current_task() ((struct pawl_task *)NULL)
 #define pawl_waiter_note(waiter, state) ((void)(waiter))
 #endif
+
+static inline uintptr_t pawl_place_of(const pawl_waiter *waiter)
+{
+    PAWL_USE(pawl_feature_whereabouts);
+    return waiter->place;
+}
+
+static inline bool pawl_is_asleep(const pawl_waiter *waiter)
+{
+    PAWL_USE(pawl_feature_whereabouts);
+    return waiter->is_asleep;
+}
+
+__attribute__((always_inline)) static inline void pawl_note_place(pawl_waiter *waiter, uintptr_t place)
+{
+    if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
+        waiter->place = place;
+    }
+}
+
+__attribute__((always_inline)) static inline void pawl_note_asleep(pawl_waiter *waiter, bool is_asleep)
+{
+    if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
+        waiter->is_asleep = is_asleep;
+    }
+}
 
 PAWL_INLINE void pawl_require_may_wait(const pawl_waiter *waiter)
 {
@@ -72,7 +99,7 @@ static inline void pawl_critical_gap(uint32_t state)
 
 PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 {
-    waiter->place = (uintptr_t)queue;
+    pawl_note_place(waiter, (uintptr_t)queue);
     pawl_queue_push(queue, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_WAITING);
     return PAWL_SUSPENDED;
@@ -84,8 +111,10 @@ PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 PAWL_INLINE pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter *waiter,
                                           void (*changed)(pawl_watched_queue *queue))
 {
-    queue->changed = changed;
-    waiter->place = (uintptr_t)queue | PAWL_PLACE_WATCHED;
+    pawl_note_place(waiter, (uintptr_t)queue | PAWL_PLACE_WATCHED);
+    if (!queue->queue.first) {
+        queue->changed = changed;
+    }
     pawl_queue_push(&queue->queue, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_WAITING);
     return PAWL_SUSPENDED;
@@ -94,7 +123,7 @@ PAWL_INLINE pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter
 /* Readies a waiter that has been given nothing, so that it can still be cancelled. */
 PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
 {
-    waiter->place = (uintptr_t)&executor->ready;
+    pawl_note_place(waiter, (uintptr_t)&executor->ready);
     pawl_queue_push(&executor->ready, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_READY);
 }
@@ -103,6 +132,11 @@ PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
    until a select sets it, so link-time optimisation drops the test from firmware that has none. */
 enum { PAWL_DOORBELL_SELECT = UINT8_MAX };
 extern void (*pawl_select_granted)(pawl_executor *stand_in);
+
+PAWL_INLINE bool pawl_is_branch(const pawl_waiter *waiter)
+{
+    return PAWL_MAY_USE(pawl_select_granted) && waiter->is_branch;
+}
 
 __attribute__((unused)) PAWL_RARE void pawl_executor_ring(pawl_executor *executor)
 {
@@ -116,27 +150,41 @@ __attribute__((unused)) PAWL_RARE void pawl_executor_ring(pawl_executor *executo
 }
 
 /* The main executor needs no telling: whatever interrupt this is has ended its sleep. */
-PAWL_INLINE void pawl_executor_notify(pawl_executor *executor)
+__attribute__((always_inline)) static inline void pawl_executor_notify(pawl_executor *executor)
 {
-    if (executor->doorbell) {
+    if (PAWL_MAY_USE(pawl_feature_doorbells) && executor->doorbell) {
         pawl_executor_ring(executor);
+    }
+}
+
+PAWL_INLINE void pawl_grant(pawl_waiter *waiter)
+{
+    pawl_note_place(waiter, 0);
+    pawl_waiter_note(waiter, PAWL_TASK_READY);
+}
+
+__attribute__((unused)) PAWL_RARE void pawl_wake_anywhere(pawl_waiter *waiter)
+{
+    pawl_executor *executor = waiter->executor;
+    if (pawl_threads && executor->gate == PAWL_GATE_BLOCKED) {
+        pawl_grant(waiter);
+        pawl_thread_unblock(waiter);
+    } else {
+        pawl_queue_push(&executor->ready, waiter);
+        pawl_grant(waiter);
+        pawl_executor_notify(executor);
     }
 }
 
 /* Grants the wait of a waiter that has been popped. Call it masked, from any context. */
 PAWL_INLINE void pawl_wake(pawl_waiter *waiter)
 {
-    pawl_executor *executor = waiter->executor;
-    if (pawl_threads && executor->gate == PAWL_GATE_BLOCKED) {
-        waiter->place = 0;
-        pawl_waiter_note(waiter, PAWL_TASK_READY);
-        pawl_thread_unblock(waiter);
-        return;
+    if (PAWL_CHECKED && !waiter->executor->doorbell) {
+        pawl_queue_push(&waiter->executor->ready, waiter);
+        pawl_grant(waiter);
+    } else {
+        pawl_wake_anywhere(waiter);
     }
-    pawl_queue_push(&executor->ready, waiter);
-    waiter->place = 0;
-    pawl_waiter_note(waiter, PAWL_TASK_READY);
-    pawl_executor_notify(executor);
 }
 
 /* For a waiter's `amount`. */
