@@ -23,6 +23,7 @@ subdir('qemu')
 if meson.is_cross_build()
   if not meson.is_subproject()
     subdir('tools/workloads')
+    subdir('core/tests/release')
   endif
   subdir_done()
 endif

@@ -5,8 +5,9 @@
 
 static inline pawl_queue *pawl_parked_on(const pawl_waiter *waiter)
 {
-    return pawl_is_asleep(waiter) ? NULL
-                             : (pawl_queue *)(pawl_place_of(waiter) & ~(uintptr_t)PAWL_PLACE_WATCHED);
+    return pawl_is_asleep(waiter)
+               ? NULL
+               : (pawl_queue *)(pawl_place_of(waiter) & ~(uintptr_t)PAWL_PLACE_WATCHED);
 }
 
 /* A task with no guard has no handle, and so unless it is a branch it cannot be cancelled. */

@@ -55,14 +55,16 @@ static inline bool pawl_is_asleep(const pawl_waiter *waiter)
     return waiter->is_asleep;
 }
 
-__attribute__((always_inline)) static inline void pawl_note_place(pawl_waiter *waiter, uintptr_t place)
+__attribute__((always_inline)) static inline void pawl_note_place(pawl_waiter *waiter,
+                                                                  uintptr_t place)
 {
     if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
         waiter->place = place;
     }
 }
 
-__attribute__((always_inline)) static inline void pawl_note_asleep(pawl_waiter *waiter, bool is_asleep)
+__attribute__((always_inline)) static inline void pawl_note_asleep(pawl_waiter *waiter,
+                                                                   bool is_asleep)
 {
     if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
         waiter->is_asleep = is_asleep;

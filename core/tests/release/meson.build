@@ -1,0 +1,34 @@
+# Firmware tests as release builds with link-time optimisation, which sheds what each does not use.
+
+qemu = find_program('qemu-system-arm', required: get_option('tests'), disabler: true)
+foreach name : [
+  'abort',
+  'async_calls',
+  'channel_kinds',
+  'channel_model',
+  'condition',
+  'many_timers',
+  'mutex',
+  'pipe',
+  'pools',
+  'recursive_mutex',
+  'rwlock_model',
+  'select',
+  'semaphore',
+  'service',
+  'signal',
+]
+  image = executable(
+    name + '.elf',
+    '../firmware' / name + '.c',
+    'support.c',
+    dependencies: runtimes['fake_clock'],
+    build_by_default: false,
+  )
+  test(
+    name,
+    qemu,
+    args: ['-machine', 'mps2-an505', '-nographic', '-semihosting', '-kernel', image],
+    timeout: 120,
+  )
+endforeach
