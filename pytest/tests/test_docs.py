@@ -44,7 +44,9 @@ def test_an_example_passes(pawl, target, page, name):
         shutil.copy(path, pawl.folder)
     for file, content in (sources(page) | scenarios(page)).items():
         pawl.write(file, content)
-    run = pawl("run", "--target", target, name)
+    # The page says that the simulator's seed misses its planted race. A device's timing may not.
+    has_race = f"$ pawl explore {name}" in (ROOT / page).read_text()
+    run = pawl("run", "--target", "sim" if has_race else target, name)
     assert run.returncode == 0, run.stdout + run.stderr
     assert "warning" not in run.stderr
 

@@ -2,7 +2,6 @@
 #include <pawl/test.h>
 
 #include <stdint.h>
-#include <stdio.h>
 
 unsigned pawl_test_choose(unsigned n)
 {
