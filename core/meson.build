@@ -36,6 +36,7 @@ core_sources = files(
   'src/service.c',
   'src/signal.c',
   'src/supervisor.c',
+  'src/task_report.c',
   'src/thread.c',
   'src/ticker.c',
   'src/timer.c',

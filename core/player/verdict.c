@@ -2,7 +2,7 @@
 #include "link.h"
 #include "player.h"
 
-#include <pawl/guard.h>
+#include <pawl/insight.h>
 #include <pawl/wait.h>
 
 enum { FRAMES_MAX = 32 };
@@ -22,6 +22,7 @@ void pawl_tell_event(pawl_message_kind kind, const pawl_event *event)
     };
     if (event->kind == PAWL_EVENT_TASK) {
         message.event.subject = pawl_event_task(event)->instance;
+        message.event.value |= pawl_event_task(event)->is_thread ? PAWL_RUN_IS_THREAD : 0;
         message.text = pawl_text_of(pawl_event_task(event)->name);
     }
     pawl_link_tell(&message);
@@ -35,23 +36,55 @@ static void tell_recent_events(void)
     }
 }
 
+static void tell_task(pawl_message_kind kind, const pawl_task *task)
+{
+    pawl_task_report report = pawl_task_describe(task);
+    pawl_task_measure_stack(&report);
+    const bool has_exited = pawl_harness_activity() == PAWL_FIRMWARE_EXITED;
+    const bool sleeps = report.state == PAWL_TASK_SLEEPING;
+    /* Until its first wait, a thread's site is where it got its name. */
+    const bool is_at_start = report.site->text == report.name;
+    pawl_link_tell(&(pawl_message){
+        .kind = kind,
+        .task = {.instance = report.instance,
+                 .line = report.site->line,
+                 .state = has_exited && report.is_thread && report.state == PAWL_TASK_RUNNING
+                              ? PAWL_TASK_FINISHED
+                              : report.state,
+                 .priority = (uint16_t)report.priority,
+                 .inherited = report.inherits ? task->waiter.priority : 0,
+                 .is_thread = report.is_thread,
+                 .is_unserved = report.state == PAWL_TASK_READY &&
+                                pawl_executor_is_unserved(task->waiter.executor),
+                 .deadline_us = sleeps ? pawl_client_time(report.wakes_at.us) : 0,
+                 .address = (uintptr_t)task,
+                 .holder = (uintptr_t)report.waits_for,
+                 .stack_used = (uint32_t)report.stack_used,
+                 .stack_size = (uint32_t)report.stack_size},
+        .text = pawl_text_of(report.name),
+        .file = pawl_text_of(report.site->file),
+        .code = pawl_text_of(is_at_start ? "its start" : report.site->text),
+    });
+}
+
 void pawl_tell_tasks(pawl_message_kind kind)
 {
     for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
-        const pawl_waiter *waiter = &task->waiter;
-        const bool sleeps = waiter->state == PAWL_TASK_SLEEPING;
-        pawl_link_tell(&(pawl_message){
-            .kind = kind,
-            .task = {.instance = task->instance,
-                     .priority = waiter->priority,
-                     .state = waiter->state,
-                     .line = task->site->line,
-                     .deadline_us = sleeps ? pawl_client_time(waiter->deadline_us) : 0,
-                     .address = (uintptr_t)task},
-            .text = pawl_text_of(task->name),
-            .file = pawl_text_of(task->site->file),
-            .code = pawl_text_of(task->site->text),
-        });
+        tell_task(kind, task);
+    }
+}
+
+static void tell_culprit(void)
+{
+    if (!pawl_current_task()) {
+        return;
+    }
+    const pawl_task *task = pawl_current_task()->root;
+    tell_task(PAWL_MESSAGE_CULPRIT, task);
+    const pawl_executor *executor = task->waiter.executor;
+    if (!task->is_thread && executor->doorbell == PAWL_DOORBELL_THREAD &&
+        executor != &pawl_main_executor) {
+        tell_task(PAWL_MESSAGE_CULPRIT, &executor->host->task);
     }
 }
 
@@ -64,12 +97,11 @@ static void tell_frames(void)
     }
 }
 
-static void tell_site(const pawl_site *site, pawl_task *task)
+static void tell_site(const pawl_site *site)
 {
     const pawl_site known = site ? *site : (pawl_site){0};
     pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_SITE,
                                    .line = known.line,
-                                   .text = pawl_text_of(task ? pawl_task_root(task)->name : NULL),
                                    .file = pawl_text_of(known.file),
                                    .code = pawl_text_of(known.text)});
 }
@@ -100,8 +132,9 @@ void pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
                const pawl_site *earlier)
 {
     pawl_port_mask();
-    tell_site(site, pawl_current_task());
-    tell_site(earlier, NULL);
+    tell_site(site);
+    tell_site(earlier);
+    tell_culprit();
     pawl_conclude(PAWL_VERDICT_FAULT, fault, 0, message);
 }
 

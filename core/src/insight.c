@@ -1,28 +1,41 @@
-#include "cancel.h"
 #include "supervisor.h"
 
 #include <pawl/insight.h>
 
 #if PAWL_CHECKED
 
-/* The time of all polls that have ended. What it grows by during a poll preempted that one. */
-static uint64_t accounted_us;
+static struct {
+    pawl_task *task; /* Whose time is running, or null. */
+    uint64_t since_us;
+} account;
+
+static void charge(pawl_task *next)
+{
+    const uint64_t now_us = pawl_port_now().us;
+    if (account.task) {
+        account.task->run_us += now_us - account.since_us;
+    }
+    account.task = next ? next->root : NULL;
+    account.since_us = now_us;
+}
 
 static void poll_timed(pawl_task *task)
 {
-    pawl_task *root = task->root;
-    const uint64_t start_us = pawl_port_now().us - accounted_us;
-    root->polls++;
+    pawl_task *outer = account.task;
+    charge(task);
+    task->root->polls++;
     pawl_task_poll(task);
-    const uint64_t own_us = pawl_port_now().us - accounted_us - start_us;
-    root->run_us += own_us;
-    accounted_us += own_us;
+    charge(outer);
 }
 
 void pawl_insight_start(void)
 {
     const uint32_t state = pawl_critical_enter();
+    if (!pawl_supervising.charge) {
+        charge(pawl_calling_thread());
+    }
     pawl_supervising.poll = poll_timed;
+    pawl_supervising.charge = charge;
     pawl_supervise();
     pawl_critical_exit(state);
 }
@@ -32,22 +45,13 @@ bool pawl_insight_next(pawl_task_report *report)
     const uint32_t state = pawl_critical_enter();
     const pawl_task *task = report->task ? report->task->next_spawned : pawl_trace.first_spawned;
     if (task) {
-        const pawl_waiter *waiter = &task->waiter;
-        *report = (pawl_task_report){
-            .name = task->name,
-            .instance = task->instance,
-            .priority = waiter->own_priority,
-            .inherits = waiter->executor && waiter->priority > pawl_base_priority(waiter),
-            .state = (pawl_task_state)waiter->state,
-            .waits_on = waiter->state == PAWL_TASK_WAITING ? pawl_parked_on(waiter) : NULL,
-            .wakes_at = {waiter->state == PAWL_TASK_SLEEPING ? waiter->deadline_us : 0},
-            .site = task->site,
-            .polls = task->polls,
-            .time_run = {task->run_us},
-            .task = task,
-        };
+        charge(account.task);
+        *report = pawl_task_describe(task);
     }
     pawl_critical_exit(state);
+    if (task) {
+        pawl_task_measure_stack(report);
+    }
     return task != NULL;
 }
 

@@ -67,6 +67,17 @@ static void note_unlock(const pawl_mutex *mutex)
     *link = mutex->next_held;
 }
 
+const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter)
+{
+    const uintptr_t queue = waiter->place - PAWL_PLACE_WATCHED;
+    if (waiter->is_asleep || !(waiter->place & PAWL_PLACE_WATCHED) ||
+        ((const pawl_watched_queue *)queue)->changed != waiters_changed) {
+        return NULL;
+    }
+    const pawl_mutex *mutex = (const pawl_mutex *)(queue - offsetof(pawl_mutex, waiters));
+    return mutex->holder ? mutex->holder->root : NULL;
+}
+
 #define SITE_OF(mutex) ((mutex)->site)
 #else
 #define note_lock(mutex, site) ((void)(site))

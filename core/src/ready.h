@@ -17,7 +17,7 @@ static inline void pawl_task_place(pawl_task *task, pawl_interrupt_executor *hom
                                    unsigned priority)
 {
     PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");
-    PAWL_REQUIRE(!home || home->executor.doorbell,
+    PAWL_REQUIRE(!home || home->executor.doorbell || pawl_executor_is_unserved(&home->executor),
                  "this executor is not started; see pawl_executor_start");
     task->waiter.executor = home ? &home->executor : &pawl_main_executor;
     task->waiter.own_priority = priority & PAWL_PRIORITY_MAX;

@@ -94,6 +94,15 @@ static void notify(pawl_executor *executor)
     }
 }
 
+static void note_whose_time_runs(void)
+{
+#if PAWL_CHECKED
+    if (pawl_supervising.charge) {
+        pawl_supervising.charge(pawl_the_scheduler.current->running);
+    }
+#endif
+}
+
 static pawl_task *wait_for_task(pawl_thread *thread)
 {
     const bool ends_when_idle = thread == &pawl_main_thread && !thread->is_waiting;
@@ -118,13 +127,17 @@ bool pawl_thread_run_next(pawl_thread *thread)
 {
     /* Each poll is a turn of its own, so tasks take turns with threads of their priority. */
     thread->running = NULL;
+    note_whose_time_runs();
     thread->slice_used_us = 0;
     drop_turn(thread);
     pawl_task *task = wait_for_task(thread);
     thread->running = task ? pawl_task_root(task) : &thread->task;
+    note_whose_time_runs();
     pawl_thread_review(thread);
     if (task) {
         pawl_supervised_poll(task);
+    } else {
+        pawl_task_note_poll(&thread->task);
     }
     return task != NULL;
 }
@@ -140,6 +153,9 @@ void pawl_scheduler_start(void)
     PAWL_USE(pawl_feature_doorbells);
     scheduler->notify = notify;
     scheduler->serve = serve;
+#if PAWL_CHECKED
+    scheduler->stack_used = pawl_port_stack_used;
+#endif
     scheduler->current = &pawl_main_thread;
     scheduler->turns.executor.doorbell = PAWL_DOORBELL_THREAD;
     scheduler->turns.executor.timers = pawl_main_executor.timers;
@@ -154,6 +170,7 @@ void pawl_scheduler_start(void)
     pawl_main_executor.doorbell = PAWL_DOORBELL_THREAD;
     pawl_main_executor.gate = PAWL_GATE_SUPERVISED;
     pawl_supervise();
+    note_whose_time_runs();
     pawl_thread_review(&pawl_main_thread);
 }
 
@@ -161,6 +178,23 @@ void pawl_threads_rotate(void)
 {
     pawl_queue_rotate(&PAWL_TURNS->ready);
     pawl_port_switch_soon();
+}
+
+/* A thread that goes on from a wait makes its own event. */
+static void note_switch(pawl_thread *former __attribute__((unused)))
+{
+#if PAWL_CHECKED
+    const pawl_thread *next = pawl_the_scheduler.current;
+    if (next == former) {
+        return;
+    }
+    former->preempted = pawl_running;
+    pawl_running = next->preempted;
+    note_whose_time_runs();
+    if (next->running && pawl_running.task->waiter.state != PAWL_TASK_READY) {
+        pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)next->running->root, PAWL_RUN_IS_RESUMED);
+    }
+#endif
 }
 
 /* All that a switch may have to do besides taking the first turn. */
@@ -175,11 +209,9 @@ __attribute__((noinline)) static pawl_thread *switch_with_care(void)
         if (scheduler->slice) {
             scheduler->slice();
         }
-#if PAWL_CHECKED
-        scheduler->current->preempted = pawl_running;
-        pawl_running = chosen()->preempted;
-#endif
+        pawl_thread *former = scheduler->current;
         scheduler->current = chosen();
+        note_switch(former);
     }
     pawl_port_unmask();
     return scheduler->current;

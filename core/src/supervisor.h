@@ -9,6 +9,10 @@ typedef struct {
        returns NULL to be asked again. */
     pawl_waiter *(*choose)(pawl_executor *executor);
     void (*poll)(pawl_task *task);
+#if PAWL_CHECKED
+    /* The scheduler tells whose time runs from now on; null for nobody's. */
+    void (*charge)(pawl_task *task);
+#endif
 } pawl_supervision;
 
 /* Set a member, and then call pawl_supervise. */

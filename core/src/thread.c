@@ -8,7 +8,7 @@ void pawl_thread_resume(pawl_task *task)
     pawl_thread_around(task)->is_waiting = false;
 }
 
-/* Threads of one function are told apart by number, from the second on. */
+/* Threads of one name are told apart by number, from the second on. */
 static void name_thread(pawl_thread *thread __attribute__((unused)),
                         const pawl_site *site __attribute__((unused)))
 {
@@ -16,8 +16,7 @@ static void name_thread(pawl_thread *thread __attribute__((unused)),
     pawl_task *task = &thread->task;
     uint32_t last = 0;
     for (const pawl_task *other = pawl_trace.first_spawned; other; other = other->next_spawned) {
-        if (other != task && other->is_thread &&
-            pawl_thread_around(other)->function == thread->function) {
+        if (other != task && other->is_thread && !__builtin_strcmp(other->name, site->text)) {
             const uint32_t number = other->instance ? other->instance : 1;
             last = number > last ? number : last;
         }
@@ -44,8 +43,10 @@ __attribute__((noinline)) static pawl_thread *adopt_main(void)
     pawl_thread *thread = &pawl_main_thread;
     const uint32_t state = pawl_critical_enter();
     prepare_task(thread, &pawl_main_executor, PAWL_PRIORITY_MAX);
-    name_thread(thread, PAWL_CALLER("main"));
 #if PAWL_CHECKED
+    static const pawl_site start = {.file = "", .text = "main"};
+    name_thread(thread, &start);
+    pawl_waiter_note(&thread->task.waiter, PAWL_TASK_RUNNING);
     pawl_running.task = pawl_running.task ? pawl_running.task : &thread->task;
     thread->running = pawl_running.task->root;
 #endif
@@ -103,6 +104,9 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
     if (!is_named) {
         name_thread(thread, site);
     }
+#if PAWL_CHECKED
+    thread->task.site = site;
+#endif
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_READY);
     pawl_thread_review(thread);
     pawl_critical_exit(state);
@@ -110,13 +114,14 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
 }
 
 /* As an executor does for a task that it polls. */
-PAWL_INLINE void note_running(pawl_thread *thread)
+PAWL_INLINE void note_running(pawl_thread *thread __attribute__((unused)))
 {
-    if (PAWL_CHECKED) {
-        pawl_port_mask();
-        pawl_task_note_poll(&thread->task);
-        pawl_port_unmask();
-    }
+#if PAWL_CHECKED
+    pawl_port_mask();
+    thread->task.polls += pawl_supervising.charge != NULL;
+    pawl_task_note_poll(&thread->task);
+    pawl_port_unmask();
+#endif
 }
 
 void pawl_thread_enter(void)
@@ -223,9 +228,10 @@ void pawl_thread_host(pawl_executor *executor, const pawl_site *site)
     pawl_port_mask();
     PAWL_REQUIRE_AT(thread != &pawl_main_thread, "main has an executor already; call pawl_run",
                     site, NULL);
-    PAWL_REQUIRE_AT(executor->doorbell == PAWL_DOORBELL_THREAD && !executor->host,
+    PAWL_REQUIRE_AT(pawl_executor_is_unserved(executor),
                     "this is no PAWL_THREAD_EXECUTOR, or another thread serves it", site, NULL);
     executor->host = thread;
+    executor->doorbell = PAWL_DOORBELL_THREAD;
     thread->task.waiter.executor = executor;
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_WAITING);
     pawl_live_tasks--;

@@ -21,13 +21,18 @@ Text = str | bytes
 
 @dataclass(frozen=True)
 class Task:
+    """A task or a thread."""
+
     name: str
-    state: str  # ready, running, waiting, sleeping or finished
+    state: str  # ready, running, preempted, waiting, sleeping or finished
     priority: int
     code: str  # Its latest await.
     file: str
     line: int
     wakes_us: int | None
+    is_thread: bool
+    inherits: bool  # It runs above its priority, for the sake of a waiter.
+    stack_used: int | None  # Bytes at most, of a thread on a device.
 
 
 class Firmware:

@@ -121,8 +121,8 @@ def test_polls_show_inheritance_timers_and_the_holder_of_a_mutex(panel):
 
     frame = window.key("p")
     waiting_line = line_of(source, "pawl_gpio_write") - 1
-    assert frame.shows("control", "3", "waits", f"inversion.c:{waiting_line}", "take_bus()")
-    assert frame.shows("logger", "3", "running")
+    assert frame.shows("control", "3", "waits", f"inversion.c:{waiting_line}", "for logger")
+    assert frame.shows("logger", "1→3", "running")
     assert frame.shows("bus", "held by logger")
     assert window.key("shift+p").shows("control", "3", "running")
     assert window.key("t").shows("bus", "free")

@@ -30,7 +30,9 @@ static void tell_timers(const pawl_waiter *tree)
 static void tell_tasks_and_timers(void)
 {
     pawl_tell_tasks(PAWL_MESSAGE_LIVE_TASK);
-    tell_timers(pawl_main_executor.timers);
+    if (!pawl_threads) { /* Or else the scheduler has them, and is on the list. */
+        tell_timers(pawl_main_executor.timers);
+    }
     for (const pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
         tell_timers(each->executor.timers);
     }

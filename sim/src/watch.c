@@ -57,6 +57,7 @@ static void tell_who_is_busy(void)
     } else if (task) {
         message.event.kind = PAWL_BUSY_TASK;
         message.event.subject = task->root->instance;
+        message.event.value = task->root->is_thread ? PAWL_RUN_IS_THREAD : 0;
         message.text = pawl_text_of(task->root->name);
         who = (uintptr_t)task->root;
     } else if (pawl_sim_running_line() >= 0) {

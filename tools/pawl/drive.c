@@ -44,18 +44,21 @@ static json_t *json_of_task(const pawl_message *task)
     static const char *const states[] = {
         [PAWL_TASK_FINISHED] = "finished", [PAWL_TASK_READY] = "ready",
         [PAWL_TASK_RUNNING] = "running",   [PAWL_TASK_WAITING] = "waiting",
-        [PAWL_TASK_SLEEPING] = "sleeping",
+        [PAWL_TASK_SLEEPING] = "sleeping", [PAWL_TASK_PREEMPTED] = "preempted",
     };
     g_autofree char *name = timeline_task_name(task->text, task->task.instance);
     const bool wakes =
         task->task.state == PAWL_TASK_SLEEPING && task->task.deadline_us <= INT64_MAX;
-    return json_pack(
-        "{s:o, s:s, s:i, s:o?, s:o?, s:i, s:o?}", "name", report_json_text(name, -1), "state",
-        task->task.state < G_N_ELEMENTS(states) ? states[task->task.state] : "unknown", "priority",
-        (int)(task->task.priority & PAWL_PRIORITY_MAX), "code",
-        report_json_text(task->code.bytes, (gssize)task->code.length), "file",
-        report_json_text(task->file.bytes, (gssize)task->file.length), "line", (int)task->task.line,
-        "wakes_us", wakes ? json_integer((json_int_t)task->task.deadline_us) : NULL);
+    return json_pack("{s:o, s:s, s:i, s:o?, s:o?, s:i, s:o?, s:b, s:b, s:o?}", "name",
+                     report_json_text(name, -1), "state",
+                     task->task.state < G_N_ELEMENTS(states) ? states[task->task.state] : "unknown",
+                     "priority", task->task.priority, "code",
+                     report_json_text(task->code.bytes, (gssize)task->code.length), "file",
+                     report_json_text(task->file.bytes, (gssize)task->file.length), "line",
+                     (int)task->task.line, "wakes_us",
+                     wakes ? json_integer((json_int_t)task->task.deadline_us) : NULL, "is_thread",
+                     task->task.is_thread, "inherits", task->task.inherited, "stack_used",
+                     task->task.stack_size ? json_integer(task->task.stack_used) : NULL);
 }
 
 static json_t *json_of_view(driver *state, uint64_t levels)

@@ -59,6 +59,10 @@ static char *name_of(const lane *one, const scenario *test)
     }
     case LANE_HANDLER:
         return g_strdup_printf("irq %" PRIu64, one->subject);
+    case LANE_THREAD: {
+        g_autofree char *name = timeline_task_name(one->task, one->subject);
+        return g_strconcat("thread ", name, NULL);
+    }
     case LANE_TASK:
         return timeline_task_name(one->task, one->subject);
     default:
@@ -106,6 +110,14 @@ const lane *lanes_find(lanes *sorted, const scenario *test, const pawl_message *
         wanted.subject = message->event.subject;
         wanted.task = message->text;
     }
+    if (wanted.kind == LANE_TASK && message->event.value & PAWL_RUN_IS_THREAD) {
+        wanted.kind = LANE_THREAD;
+    }
+    /* main keeps the lane that it had before it became a thread. */
+    const lane main_thread = {.kind = LANE_THREAD, .task = {"main", strlen("main")}};
+    if (is_same_lane(&wanted, &main_thread)) {
+        wanted = (lane){.kind = LANE_MAIN};
+    }
     return find_or_add(sorted, test, wanted);
 }
 
@@ -121,6 +133,6 @@ int lanes_compare(const void *first, const void *second)
     if (one->kind != other->kind) {
         return (int)one->kind - (int)other->kind;
     }
-    return one->kind == LANE_TASK ? (int)one->index - (int)other->index
-                                  : (int)one->subject - (int)other->subject;
+    return lane_has_runs(one) ? (int)one->index - (int)other->index
+                              : (int)one->subject - (int)other->subject;
 }

@@ -12,6 +12,7 @@ typedef enum {
     LANE_SERIAL_IN,
     LANE_HANDLER,
     LANE_MAIN,
+    LANE_THREAD,
     LANE_TASK,
 } lane_kind;
 
@@ -19,7 +20,7 @@ typedef struct {
     lane_kind kind;
     uint64_t subject; /* The pin, the line, or the task's instance. */
     pawl_text task;
-    char *name;     /* "led", "gpio16", "irq 2", "worker#2" */
+    char *name;     /* "led", "gpio16", "irq 2", "thread logger", "worker#2" */
     unsigned index; /* In order of first appearance. */
 } lane;
 
@@ -27,6 +28,12 @@ typedef struct {
     GPtrArray *all;
     GHashTable *known;
 } lanes;
+
+/* Whether its events are the runs of a task or a thread. */
+static inline bool lane_has_runs(const lane *one)
+{
+    return one->kind >= LANE_MAIN;
+}
 
 lanes lanes_new(void);
 void lanes_clear(lanes *sorted);

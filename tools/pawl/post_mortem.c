@@ -32,11 +32,21 @@ GArray *post_mortem_backtrace(const session *run)
     return locations;
 }
 
-const char *post_mortem_task(const session *run)
+const pawl_message *post_mortem_culprit(const session *run, unsigned index)
 {
-    g_autoptr(GPtrArray) sites = messages(run, PAWL_MESSAGE_SITE);
-    const pawl_message *site = sites->len ? sites->pdata[0] : NULL;
-    return site && site->text.length ? site->text.bytes : NULL;
+    g_autoptr(GPtrArray) culprits = messages(run, PAWL_MESSAGE_CULPRIT);
+    return index < culprits->len ? culprits->pdata[index] : NULL;
+}
+
+const pawl_message *post_mortem_unserved(const session *run)
+{
+    g_autoptr(GPtrArray) tasks = messages(run, PAWL_MESSAGE_TASK);
+    for (unsigned i = 0; i < tasks->len; i++) {
+        if (((pawl_message *)tasks->pdata[i])->task.is_unserved) {
+            return tasks->pdata[i];
+        }
+    }
+    return NULL;
 }
 
 const pawl_message *post_mortem_site(const session *run, unsigned index)
@@ -98,34 +108,78 @@ static char *describe_state(const pawl_message *task)
     static const char *const states[] = {
         [PAWL_TASK_FINISHED] = "has finished, after", [PAWL_TASK_READY] = "is ready to go on from",
         [PAWL_TASK_RUNNING] = "is running, since",    [PAWL_TASK_WAITING] = "waits on",
-        [PAWL_TASK_SLEEPING] = "sleeps for ever in",
+        [PAWL_TASK_SLEEPING] = "sleeps for ever in",  [PAWL_TASK_PREEMPTED] = "is preempted, after",
     };
     return g_strdup(task->task.state < G_N_ELEMENTS(states) ? states[task->task.state] : "is at");
 }
 
-static void append_tasks(GString *report, const session *run)
+static void append_priority(GString *report, const pawl_task_news *task)
+{
+    g_string_append_printf(report, "priority %u", task->priority);
+    if (task->inherited) {
+        g_string_append_printf(report, ", inherits %u", task->inherited & PAWL_PRIORITY_MAX);
+    }
+    if (task->inherited > PAWL_PRIORITY_MAX) {
+        g_string_append_printf(report, " at interrupt priority %u",
+                               task->inherited >> PAWL_PRIORITY_BITS);
+    }
+}
+
+static void append_holder(GString *report, const GPtrArray *tasks, uint64_t address)
+{
+    for (unsigned i = 0; address && i < tasks->len; i++) {
+        if (((pawl_message *)tasks->pdata[i])->task.address == address) {
+            g_autofree char *title = timeline_task_title(tasks->pdata[i]);
+            g_string_append_printf(report, ", held by %s", title);
+        }
+    }
+}
+
+static void append_task(GString *report, const GPtrArray *tasks, const pawl_message *task)
+{
+    g_autofree char *name = timeline_task_name(task->text, task->task.instance);
+    g_string_append_printf(report, "  %s (", name);
+    append_priority(report, &task->task);
+    if (task->task.stack_size) {
+        g_string_append_printf(report, "; stack %u of %u bytes", task->task.stack_used,
+                               task->task.stack_size);
+    }
+    g_autofree char *state = describe_state(task);
+    g_string_append_printf(report, ") %s %s", state, task->code.bytes);
+    if (task->file.length) {
+        g_autofree char *file = text_path(task->file.bytes);
+        g_string_append_printf(report, " at %s:%u", file, task->task.line);
+    }
+    append_holder(report, tasks, task->task.holder);
+    g_string_append(report,
+                    task->task.is_unserved ? ", but no thread serves its executor\n" : "\n");
+}
+
+static void append_tasks(GString *report, const session *run, bool are_threads)
 {
     g_autoptr(GPtrArray) tasks = messages(run, PAWL_MESSAGE_TASK);
-    if (tasks->len) {
-        g_string_append(report, "\nTasks\n");
-    }
-    for (unsigned i = 0; i < MIN(tasks->len, TASKS_SHOWN); i++) {
+    unsigned count = 0;
+    for (unsigned i = 0; i < tasks->len; i++) {
         const pawl_message *task = tasks->pdata[i];
-        g_autofree char *name = timeline_task_name(task->text, task->task.instance);
-        g_autofree char *state = describe_state(task);
-        g_autofree char *file = text_path(task->file.bytes);
-        g_string_append_printf(report, "  %s (priority %" PRIu64 ") %s %s at %s:%" PRIu64 "\n",
-                               name, task->task.priority & PAWL_PRIORITY_MAX, state,
-                               task->code.bytes, file, task->task.line);
+        if (task->task.is_thread != are_threads) {
+            continue;
+        }
+        if (!count) {
+            g_string_append(report, are_threads ? "\nThreads\n" : "\nTasks\n");
+        }
+        if (count++ < TASKS_SHOWN) {
+            append_task(report, tasks, task);
+        }
     }
-    if (tasks->len > TASKS_SHOWN) {
-        g_string_append_printf(report, "  and %u more\n", tasks->len - TASKS_SHOWN);
+    if (count > TASKS_SHOWN) {
+        g_string_append_printf(report, "  and %u more\n", count - TASKS_SHOWN);
     }
 }
 
 void post_mortem_append(GString *report, const session *run, const GArray *backtrace)
 {
     append_events(report, run);
-    append_tasks(report, run);
+    append_tasks(report, run, true);
+    append_tasks(report, run, false);
     append_whereabouts(report, run, backtrace);
 }

@@ -3,6 +3,7 @@
 #include "mismatch.h"
 #include "post_mortem.h"
 #include "text.h"
+#include "timeline.h"
 
 #include <pawl/check.h>
 
@@ -87,20 +88,51 @@ static const char *fault_name(uint64_t fault)
     return fault < G_N_ELEMENTS(names) && names[fault] ? names[fault] : "crash";
 }
 
+/* The line tells which task it was. It does not tell the thread, as threads share functions. */
+static void append_culprit(GString *text, const session *run)
+{
+    const uint64_t fault = run->verdict.verdict.seen;
+    const pawl_message *task = post_mortem_culprit(run, 0);
+    const pawl_message *host = post_mortem_culprit(run, 1);
+    if (task && fault != PAWL_FAULT_DEADLOCK &&
+        (fault == PAWL_FAULT_MISUSE || task->task.is_thread || host)) {
+        g_autofree char *title = timeline_task_title(task);
+        g_autofree char *hosts_title = host ? timeline_task_title(host) : NULL;
+        g_string_append_printf(text, " in %s%s%s", title, host ? " of " : "",
+                               host ? hosts_title : "");
+    }
+}
+
+/* The primitives word their rules for tasks. */
+static void append_reason(GString *text, const session *run)
+{
+    const pawl_message *culprit = post_mortem_culprit(run, 0);
+    const char *reason = run->verdict.text.bytes;
+    if (culprit && culprit->task.is_thread && g_str_has_prefix(reason, "a task ")) {
+        g_string_append_printf(text, ": a thread %s", reason + strlen("a task "));
+    } else {
+        g_string_append_printf(text, ": %s", reason);
+    }
+    const pawl_message *unserved = post_mortem_unserved(run);
+    if (unserved && run->verdict.verdict.seen == PAWL_FAULT_DEADLOCK) {
+        g_autofree char *title = timeline_task_title(unserved);
+        g_string_append_printf(text, "; no thread serves the executor of %s", title);
+    }
+}
+
 static char *describe_fault(const session *run, const char *time)
 {
     const uint64_t fault = run->verdict.verdict.seen;
     const pawl_message *site = post_mortem_site(run, 0);
-    if (fault == PAWL_FAULT_ASSERT && site) {
-        return g_strdup_printf("assertion failed at %s: %s", time, site->code.bytes);
-    }
+    const bool is_assertion = fault == PAWL_FAULT_ASSERT && site;
     GString *text = g_string_new(NULL);
-    g_string_printf(text, "%s at %s", fault_name(fault), time);
-    const char *task = post_mortem_task(run);
-    if (fault == PAWL_FAULT_MISUSE && task) {
-        g_string_append_printf(text, " in task %s", task);
+    g_string_printf(text, "%s at %s", is_assertion ? "assertion failed" : fault_name(fault), time);
+    append_culprit(text, run);
+    if (is_assertion) {
+        g_string_append_printf(text, ": %s", site->code.bytes);
+        return g_string_free(text, false);
     }
-    g_string_append_printf(text, ": %s", run->verdict.text.bytes);
+    append_reason(text, run);
     if (fault == PAWL_FAULT_MISUSE && site && site->code.length) {
         g_string_append_printf(text, " (%s)", site->code.bytes);
     }

@@ -32,6 +32,12 @@ char *timeline_task_name(pawl_text name, uint64_t instance)
                     : g_strndup(name.bytes, name.length);
 }
 
+char *timeline_task_title(const pawl_message *task)
+{
+    g_autofree char *name = timeline_task_name(task->text, task->task.instance);
+    return g_strconcat(task->task.is_thread ? "thread " : "task ", name, NULL);
+}
+
 static void append_line(timeline *story, uint64_t time_us, const char *lane, const char *text)
 {
     g_string_append_printf(story->lines, "  %8" PRIu64 ".%03" PRIu64 " ms  %-6s  %s\n",
@@ -71,10 +77,12 @@ void timeline_add_event(timeline *story, const session *run, const pawl_message 
     g_autofree char *text = NULL;
     const char *lane = NULL;
     switch ((pawl_event_kind)event->event.kind) {
-    case PAWL_EVENT_TASK:
-        lane = "task";
-        text = timeline_task_name(event->text, event->event.subject);
+    case PAWL_EVENT_TASK: {
+        g_autofree char *name = timeline_task_name(event->text, event->event.subject);
+        lane = event->event.value & PAWL_RUN_IS_THREAD ? "thread" : "task";
+        text = g_strconcat(name, event->event.value & PAWL_RUN_IS_RESUMED ? " resumes" : "", NULL);
         break;
+    }
     case PAWL_EVENT_IRQ:
         lane = "irq";
         text = g_strdup_printf("line %" PRIu64, event->event.subject);

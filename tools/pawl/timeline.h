@@ -22,3 +22,6 @@ char *timeline_pin_name(const scenario *test, uint64_t pin);
 
 /* "worker#2" */
 char *timeline_task_name(pawl_text name, uint64_t instance);
+
+/* "task worker#2" or "thread logger", of a TASK message. */
+char *timeline_task_title(const pawl_message *task);

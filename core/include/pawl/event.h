@@ -2,9 +2,14 @@
 #pragma once
 
 typedef enum {
-    PAWL_EVENT_TASK,       /* subject: the pawl_task that is polled */
+    PAWL_EVENT_TASK,       /* subject: the pawl_task that goes on; value: flags from below */
     PAWL_EVENT_IRQ,        /* subject: the firmware's line whose handler starts */
     PAWL_EVENT_PIN,        /* subject: the pin; value: its new level */
     PAWL_EVENT_SERIAL_OUT, /* subject: the count of bytes written before; value: how many more */
     PAWL_EVENT_SERIAL_IN,  /* value: how many bytes arrived */
 } pawl_event_kind;
+
+enum {
+    PAWL_RUN_IS_RESUMED = 1, /* A thread had preempted it. */
+    PAWL_RUN_IS_THREAD = 2,  /* The player adds this one. */
+};

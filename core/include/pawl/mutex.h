@@ -43,3 +43,6 @@ void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site);
 
 /* Whether that task, or another branch of the same task, holds it. */
 bool pawl_mutex_is_held_by(const pawl_mutex *mutex, pawl_task *task);
+
+/* For reports: the task or thread that holds the mutex on which this is parked, or else NULL. */
+const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter);

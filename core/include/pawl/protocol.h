@@ -61,7 +61,9 @@ typedef enum {
     PAWL_MESSAGE_RECENT_EVENT,
     PAWL_MESSAGE_TASK,
     PAWL_MESSAGE_FRAME,
-    PAWL_MESSAGE_SITE, /* The fault's, and then the earlier one. The text names the task. */
+    PAWL_MESSAGE_SITE,    /* The fault's, and then the earlier one. */
+    PAWL_MESSAGE_CULPRIT, /* As a TASK, of the one that met the fault; then of its thread, if any.
+                           */
     PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_LANDING, /* See <pawl/schedule.h>. */
     PAWL_MESSAGE_VERDICT,
@@ -117,6 +119,20 @@ typedef struct {
     uint64_t has_steps, stream_events, seed, start_us, work_limit, measure;
 } pawl_setup;
 
+/* Its fields share the six numbers; every target is little-endian. */
+typedef struct {
+    uint32_t instance, line;
+    uint16_t state;
+    uint16_t priority;
+    uint16_t inherited; /* A waiter's `priority`, if that is more than its own; or else 0. */
+    uint8_t is_thread;
+    uint8_t is_unserved; /* No thread serves its executor. */
+    uint64_t deadline_us;
+    uint64_t address;
+    uint64_t holder; /* The address of the one whose mutex it waits for. */
+    uint32_t stack_used, stack_size;
+} pawl_task_news;
+
 /* A run pauses once it has had `until_events`, or before its clock passes `until_us`. It does not
    tell of the first `events_known`. */
 typedef struct {
@@ -142,9 +158,7 @@ typedef struct {
         struct {
             uint64_t time_us, index; /* In the latest batch. */
         } begun;
-        struct {
-            uint64_t instance, priority, state, line, deadline_us, address;
-        } task;
+        pawl_task_news task;
         struct {
             uint64_t time_us, events, cause, activity, next_us; /* Where the clock is bound. */
         } paused;

@@ -46,6 +46,9 @@ typedef struct {
     void (*notify)(pawl_executor *executor);
     bool (*serve)(pawl_executor *executor);
     void (*slice)(void);
+#if PAWL_CHECKED
+    size_t (*stack_used)(const pawl_thread *thread);
+#endif
 } pawl_scheduler;
 
 /* Null until threads are used, so link-time optimisation drops each test of it from firmware that
@@ -56,6 +59,13 @@ enum { PAWL_DOORBELL_THREAD = UINT8_MAX - 1 };
 
 /* The gate of a thread's executor while the thread is blocked on one plain wait. */
 #define PAWL_GATE_BLOCKED ((uintptr_t)1)
+
+/* Whether it is a PAWL_THREAD_EXECUTOR that waits for its thread. Until then it has no doorbell. */
+static inline bool pawl_executor_is_unserved(const pawl_executor *executor)
+{
+    return !executor->doorbell && executor->gate == PAWL_GATE_SUPERVISED &&
+           executor != &pawl_main_executor;
+}
 
 /* For a task that is a thread's own. */
 static inline pawl_thread *pawl_thread_around(const pawl_task *task)

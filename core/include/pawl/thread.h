@@ -16,6 +16,7 @@
 #pragma once
 
 #include <pawl/scheduler.h>
+#include <pawl/waker.h>
 
 /* The type of a thread with so many bytes of stack. It must be static, and starts as zero. */
 #define PAWL_THREAD(stack_bytes)                                                                   \
@@ -55,6 +56,11 @@ enum { PAWL_STACK_MIN = 128 };
                                 : true));                                                          \
     })
 
+/* A statement: blocks on a waker for as many wakes as it takes. */
+#define PAWL_BLOCK_UNTIL(waker, condition)                                                         \
+    while (!(condition))                                                                           \
+    PAWL_BLOCK(pawl_waker_wait(waker, condition))
+
 /* Awaitable: ends once the thread has ended, or at once if it is not running. Any number of threads
    and tasks may join. Cancelling a join does nothing to the thread. */
 #define pawl_thread_join(thread_) pawl_thread_join_start(PAWL_WAITER, &(thread_)->thread)
@@ -75,8 +81,7 @@ void pawl_threads_round_robin(pawl_duration length);
 /* An executor for pawl_spawn_on and the like, which a thread runs. Its tasks preempt less urgent
    threads and the tasks of other such executors, but never each other. */
 #define PAWL_THREAD_EXECUTOR(name)                                                                 \
-    static pawl_interrupt_executor name = {                                                        \
-        .executor = {.gate = PAWL_GATE_SUPERVISED, .doorbell = PAWL_DOORBELL_THREAD}}
+    static pawl_interrupt_executor name = {.executor = {.gate = PAWL_GATE_SUPERVISED}}
 
 /* Gives the calling thread over to that executor for good. From then on it has the priority of the
    most urgent task there, and pawl_run waits for the tasks and not for the thread. */

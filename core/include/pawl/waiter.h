@@ -69,6 +69,7 @@ typedef enum {
     PAWL_TASK_RUNNING,
     PAWL_TASK_WAITING,
     PAWL_TASK_SLEEPING,
+    PAWL_TASK_PREEMPTED, /* Only in reports. */
 } pawl_task_state;
 
 /* What starting a wait gives back. Interrupts are then masked, until the task or the next one goes

@@ -76,7 +76,7 @@ uint64_t history_next_poll(const history *past, uint64_t events)
     for (unsigned i = 0; i < past->tracks->len; i++) {
         const track *one = past->tracks->pdata[i];
         const unsigned index = find(&one->events, 0, 0, events);
-        if (one->of->kind == LANE_TASK && index < one->events.marks->len) {
+        if (lane_has_runs(one->of) && index < one->events.marks->len) {
             const uint64_t count = series_mark(&one->events, index)->events_before + UINT64_C(1);
             nearest = nearest ? MIN(nearest, count) : count;
         }
@@ -90,7 +90,7 @@ uint64_t history_previous_poll(const history *past, uint64_t events)
     for (unsigned i = 0; events && i < past->tracks->len; i++) {
         const track *one = past->tracks->pdata[i];
         const unsigned index = find(&one->events, 0, 0, events - 1);
-        if (one->of->kind == LANE_TASK && index) {
+        if (lane_has_runs(one->of) && index) {
             const uint64_t count = series_mark(&one->events, index - 1)->events_before;
             nearest = MAX(nearest, count + 1);
         }

@@ -71,7 +71,7 @@ void snapshot_finish(snapshot *state, const session *run, const pawl_message *pa
 
 const pawl_message *snapshot_task_at(const snapshot *state, uint64_t address)
 {
-    for (unsigned i = 0; i < state->tasks->len; i++) {
+    for (unsigned i = 0; address && i < state->tasks->len; i++) {
         if (g_array_index(state->tasks, pawl_message, i).task.address == address) {
             return &g_array_index(state->tasks, pawl_message, i);
         }

@@ -14,41 +14,87 @@ static char *name_of(const pawl_message *task)
     return timeline_task_name(task->text, task->task.instance);
 }
 
-static void draw_task(panel *self, box row, const pawl_message *task)
+/* Cuts what it draws off the row. */
+static void draw_note(panel *self, box *row, colour ink, const char *text)
+{
+    const float width = MIN(canvas_measure(self->paint, FONT_SMALL, text), row->w / 2);
+    canvas_text(self->paint, cut_right(row, width), (pen){FONT_SMALL, ink, ALIGN_RIGHT}, text);
+    cut_right(row, GAP);
+}
+
+static void draw_name(panel *self, box area, const pawl_message *task)
+{
+    if (task->task.is_thread) {
+        draw_note(self, &area, INK_PINK, "thread");
+    }
+    g_autofree char *name = name_of(task);
+    canvas_text(self->paint, area, name_pen, name);
+}
+
+/* An inherited priority of an interrupt executor has no number on this scale. */
+static void draw_priority(panel *self, box area, const pawl_task_news *task)
+{
+    const pen style = {FONT_CODE, task->inherited ? INK_AMBER : INK_QUIET, ALIGN_CENTRE};
+    if (task->inherited && task->inherited <= PAWL_PRIORITY_MAX) {
+        canvas_printf(self->paint, area, style, "%u→%u", task->priority, task->inherited);
+    } else {
+        canvas_printf(self->paint, area, style, "%u%s", task->priority, task->inherited ? "+" : "");
+    }
+}
+
+static void draw_task(panel *self, box row, const pawl_message *task, bool has_threads)
 {
     static const struct {
         const char *word;
         colour ink;
     } states[] = {
-        [PAWL_TASK_FINISHED] = {"finished", INK_FAINT}, [PAWL_TASK_READY] = {"ready", INK_AMBER},
-        [PAWL_TASK_RUNNING] = {"running", INK_GREEN},   [PAWL_TASK_WAITING] = {"waits", INK_BLUE},
+        [PAWL_TASK_FINISHED] = {"finished", INK_FAINT},
+        [PAWL_TASK_READY] = {"ready", INK_AMBER},
+        [PAWL_TASK_RUNNING] = {"running", INK_GREEN},
+        [PAWL_TASK_WAITING] = {"waits", INK_BLUE},
         [PAWL_TASK_SLEEPING] = {"sleeps", INK_VIOLET},
+        [PAWL_TASK_PREEMPTED] = {"preempted", INK_TEAL},
     };
-    const uint64_t state = MIN(task->task.state, G_N_ELEMENTS(states) - 1);
+    const size_t state = MIN(task->task.state, G_N_ELEMENTS(states) - 1);
     if (state == PAWL_TASK_RUNNING) {
         widget_highlight(self, row, INK_GREEN);
     }
-    g_autofree char *name = name_of(task);
-    canvas_text(self->paint, cut_left(&row, CLAMP(row.w * 0.17F, 84, 180)), name_pen, name);
-    canvas_printf(self->paint, cut_left(&row, 28), (pen){FONT_CODE, INK_QUIET, ALIGN_CENTRE},
-                  "%" PRIu64, task->task.priority & PAWL_PRIORITY_MAX);
-    widget_chip(self, cut_left(&row, 72), states[state].word, states[state].ink);
+    draw_name(self, cut_left(&row, CLAMP(row.w * 0.17F, 84, 180) + (has_threads ? 36.0F : 0.0F)), task);
+    draw_priority(self, cut_left(&row, 44), &task->task);
+    widget_chip(self, cut_left(&row, 84), states[state].word, states[state].ink);
 
-    g_autofree char *place =
-        g_strdup_printf("%s:%" PRIu64, widget_file_name(task->file.bytes), task->task.line);
-    const float width = MIN(canvas_measure(self->paint, FONT_SMALL, place), row.w / 2);
-    canvas_text(self->paint, cut_right(&row, width), (pen){FONT_SMALL, INK_QUIET, ALIGN_RIGHT},
-                place);
-    cut_right(&row, GAP);
+    if (task->file.length) {
+        g_autofree char *place =
+            g_strdup_printf("%s:%u", widget_file_name(task->file.bytes), task->task.line);
+        draw_note(self, &row, INK_QUIET, place);
+    }
+    const pawl_message *holder = snapshot_task_at(&self->machine->state, task->task.holder);
+    if (holder) {
+        g_autofree char *name = name_of(holder);
+        g_autofree char *note = g_strconcat("for ", name, NULL);
+        draw_note(self, &row, INK_AMBER, note);
+    }
     const bool is_parked = state == PAWL_TASK_WAITING || state == PAWL_TASK_SLEEPING;
     canvas_text(self->paint, row, (pen){FONT_CODE, is_parked ? INK_TEXT : INK_FAINT, ALIGN_LEFT},
                 task->code.bytes);
 }
 
+static bool any_is_thread(const GArray *tasks)
+{
+    for (unsigned i = 0; i < tasks->len; i++) {
+        if (g_array_index(tasks, pawl_message, i).task.is_thread) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void view_tasks(panel *self, box area)
 {
     const GArray *tasks = self->machine->state.tasks;
-    area = widget_card(self, area, "TASKS", "name, priority, state, latest await");
+    const bool has_threads = any_is_thread(tasks);
+    area = widget_card(self, area, has_threads ? "THREADS AND TASKS" : "TASKS",
+                       "name, priority, state, latest wait");
     if (!tasks->len) {
         widget_placeholder(self, area, "No task is spawned");
     }
@@ -60,7 +106,7 @@ void view_tasks(panel *self, box area)
     }
     const rows list = widget_list(self, LIST_TASKS, area, ROW_HEIGHT, tasks->len, running);
     for (unsigned i = list.first; i < list.end; i++) {
-        draw_task(self, rows_box(list, i), &g_array_index(tasks, pawl_message, i));
+        draw_task(self, rows_box(list, i), &g_array_index(tasks, pawl_message, i), has_threads);
     }
 }
 

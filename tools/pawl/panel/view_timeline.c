@@ -14,6 +14,7 @@ static colour ink_of(const panel *self, const lane *of)
     switch (of->kind) {
     case LANE_PIN:
         return self->parts.pins[of->subject % PAWL_PIN_COUNT].is_button ? INK_AMBER : INK_GREEN;
+    case LANE_THREAD:
     case LANE_TASK:
         return tasks[of->index % G_N_ELEMENTS(tasks)];
     case LANE_HANDLER:
