@@ -61,6 +61,7 @@ PAWL_INLINE void pawl_task_resume(pawl_task *task)
 PAWL_INLINE void pawl_task_note_poll(pawl_task *task __attribute__((unused)))
 {
 #if PAWL_CHECKED
+    pawl_running.task = task;
     pawl_waiter_note(&task->waiter, PAWL_TASK_RUNNING);
     pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)task->root, 0);
 #endif
@@ -69,7 +70,8 @@ PAWL_INLINE void pawl_task_note_poll(pawl_task *task __attribute__((unused)))
 PAWL_INLINE void pawl_task_poll(pawl_task *task)
 {
     pawl_task_note_poll(task);
-    pawl_task_resume(task);
+    pawl_port_unmask();
+    task->continuation.poll(task);
 }
 
 PAWL_INLINE bool pawl_may_poll(const pawl_executor *executor)

@@ -269,6 +269,17 @@ static int row_of(const history *past, const track *one)
     return one && g_ptr_array_find(past->shown, one->of, &row) ? (int)row : -1;
 }
 
+static float room_for_thread_names(panel *self)
+{
+    const GPtrArray *shown = self->machine->past.shown;
+    for (unsigned i = 0; i < shown->len; i++) {
+        if (((const lane *)shown->pdata[i])->kind == LANE_THREAD) {
+            return roundf(canvas_measure(self->paint, FONT_BODY, "thread "));
+        }
+    }
+    return 0;
+}
+
 void view_timeline(panel *self, box area)
 {
     history *past = &self->machine->past;
@@ -276,7 +287,7 @@ void view_timeline(panel *self, box area)
     area = widget_card(self, area, "TIMELINE",
                        "drag the ruler to scrub  ·  drag to pan  ·  wheel to zoom  ·  "
                        "right-drag to measure");
-    const float names = CLAMP(roundf(area.w * 0.09F), 100, 160);
+    const float names = CLAMP(roundf(area.w * 0.09F), 100, 160) + room_for_thread_names(self);
     box ruler = cut_top(&area, RULER_HEIGHT);
     cut_left(&ruler, names);
     view->plot = (box){ruler.x, area.y, ruler.w, area.h};
