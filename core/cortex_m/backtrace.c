@@ -1,16 +1,18 @@
 /* Backtraces from the unwind tables, through libgcc. The C library has no tables, so one that
    starts there goes on from a return address that it finds. */
 #include <pawl/harness.h>
-#include <pawl/port.h>
+#include <pawl/scheduler.h>
 #include <pawl_faults.h>
 
 #include <unwind.h>
 
 enum { SP = 13, LR = 14, PC = 15, THUMB = 1, XPSR_PADDED = 1 << 9, SCAN_WORDS = 256 };
+enum { FLOATING_POINT_WORDS = 18 };
 
 const pawl_exception_frame *pawl_interrupted;
 
 extern const char pawl_code_start[], pawl_code_end[];
+extern const uint32_t pawl_bss_end[];
 
 /* The state that libgcc unwinds from, and its entry that takes one. */
 typedef struct {
@@ -33,6 +35,11 @@ static bool is_code(uintptr_t address)
     return address >= (uintptr_t)pawl_code_start + 4 && address <= (uintptr_t)pawl_code_end;
 }
 
+static bool is_stack(uintptr_t address)
+{
+    return address >= (uintptr_t)pawl_stack_limit && address <= (uintptr_t)pawl_bss_end;
+}
+
 static void add(frames *found, uintptr_t return_address)
 {
     if (found->count < found->capacity && is_code(return_address)) {
@@ -45,7 +52,9 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
     frames *found = data;
     add(found, _Unwind_GetIP(context));
     found->last_stack_pointer = _Unwind_GetGR(context, SP);
-    const bool goes_on = found->count < found->capacity && is_code(_Unwind_GetIP(context));
+    /* The tables are wrong about a function that is interrupted as it changes stacks. */
+    const bool goes_on = found->count < found->capacity && is_code(_Unwind_GetIP(context)) &&
+                         is_stack(found->last_stack_pointer);
     return goes_on ? _URC_NO_REASON : _URC_END_OF_STACK;
 }
 
@@ -60,42 +69,55 @@ static bool is_return_address(uint32_t value)
            (next[-1] & 0xFF87) == 0x4780;
 }
 
-static void scan_stack(frames *found, const uint32_t *word)
+static void scan_stack(frames *found, const uint32_t *word, uintptr_t top)
 {
-    for (unsigned i = 0; i < SCAN_WORDS && word + i < pawl_stack_top; i++) {
+    for (unsigned i = 0; i < SCAN_WORDS && (uintptr_t)(word + i) < top; i++) {
         if (is_return_address(word[i])) {
             add(found, word[i]);
         }
     }
 }
 
+static pawl_address_range stack_of(const pawl_exception_frame *frame)
+{
+    if (!(frame->exception_return & PAWL_RETURN_TO_PSP)) {
+        return (pawl_address_range){(uintptr_t)pawl_stack_limit, (uintptr_t)pawl_stack_top};
+    }
+    const pawl_thread *thread = pawl_threads->current;
+    return (pawl_address_range){(uintptr_t)thread->stack.limit,
+                                (uintptr_t)thread->stack.memory + thread->stack.size};
+}
+
 static void unwind_exception(frames *found, const pawl_exception_frame *frame)
 {
-    const uint32_t *stack = (const uint32_t *)(frame + 1);
+    const pawl_address_range bounds = stack_of(frame);
+    const pawl_stacked_registers *stacked = pawl_stacked(frame);
+    const uint32_t *stack = (const uint32_t *)(stacked + 1);
     /* The core gives up stacking at the limit, so after an overflow there may be no frame. */
-    if (frame->r0_to_r3 == pawl_stack_limit) {
-        scan_stack(found, stack);
+    if ((uintptr_t)stacked == bounds.start) {
+        scan_stack(found, stack, bounds.end);
         return;
     }
-    stack += frame->xpsr & XPSR_PADDED ? 1 : 0;
+    stack += frame->exception_return & PAWL_RETURN_BASIC_FRAME ? 0 : FLOATING_POINT_WORDS;
+    stack += stacked->xpsr & XPSR_PADDED ? 1 : 0;
 
     unwind_start start = {0};
     __builtin_memcpy(&start.registers[4], frame->r4_to_r11, sizeof frame->r4_to_r11);
     start.registers[SP] = (uintptr_t)stack;
     /* libgcc starts at the link register, which it takes for a return address. */
-    start.registers[LR] = start.registers[PC] = frame->pc + 2 + THUMB;
+    start.registers[LR] = start.registers[PC] = stacked->pc + 2 + THUMB;
     __gnu_Unwind_Backtrace(add_frame, found, &start);
 
     /* A leaf leaves the link register alone, and so seems to return to itself. */
     if (found->count == 0 || (found->count > 1 && found->addresses[0] == found->addresses[1] &&
                               found->last_stack_pointer == (uintptr_t)stack)) {
         found->count = 0;
-        add(found, frame->pc + 2);
+        add(found, stacked->pc + 2);
         const size_t known = found->count;
-        start.registers[LR] = start.registers[PC] = frame->lr;
+        start.registers[LR] = start.registers[PC] = stacked->lr;
         __gnu_Unwind_Backtrace(add_frame, found, &start);
         if (found->count == known) {
-            scan_stack(found, stack);
+            scan_stack(found, stack, bounds.end);
         }
     }
 }

@@ -1,6 +1,9 @@
 #include <pawl/harness.h>
-#include <pawl/port.h>
+#include <pawl/wait.h>
 #include <pawl_faults.h>
+
+#include <stdlib.h>
+#include <string.h>
 
 #define CCR PAWL_REGISTER(0xE000ED14)
 #define CFSR PAWL_REGISTER(0xE000ED28)
@@ -52,10 +55,25 @@ void pawl_faults_start(pawl_address_range code, pawl_address_range ram,
     pawl_synchronise();
 }
 
+static const char *describe_overflow(const pawl_task *thread)
+{
+    static char text[96];
+    strlcpy(text, "stack overflow in thread ", sizeof text);
+    strlcat(text, thread->name, sizeof text);
+    if (thread->instance) {
+        char number[sizeof "#4294967295"] = "#";
+        utoa(thread->instance, number + 1, 10);
+        strlcat(text, number, sizeof text);
+    }
+    return text;
+}
+
 static const char *describe(uint32_t status)
 {
     if (status & CFSR_STACK_OVERFLOW) {
-        return "stack overflow";
+        return pawl_interrupted->exception_return & PAWL_RETURN_TO_PSP
+                   ? describe_overflow(&pawl_threads->current->task)
+                   : "stack overflow";
     }
     if (status & CFSR_DIVISION) {
         return "division by zero";
@@ -73,10 +91,18 @@ static const char *describe(uint32_t status)
                                     : "a trap or an illegal instruction";
 }
 
+void pawl_fail_interrupted(pawl_fault fault, const char *message)
+{
+    if (pawl_interrupted && pawl_interrupted_vector(pawl_interrupted) == pawl_running.context) {
+        pawl_running.context = pawl_port_context();
+    }
+    pawl_fail(fault, message, NULL, NULL);
+}
+
 __attribute__((used)) static _Noreturn void report_fault(const pawl_exception_frame *frame)
 {
     pawl_interrupted = frame;
-    pawl_fail(PAWL_FAULT_CRASH, describe(CFSR), NULL, NULL);
+    pawl_fail_interrupted(PAWL_FAULT_CRASH, describe(CFSR));
 }
 
 /* The report runs on a stack of its own, as the firmware's may be full. The saved registers may go
@@ -94,6 +120,9 @@ __attribute__((naked)) void pawl_fault_vector(void)
             :
             : "i"(FAULT_STACK_SIZE));
 }
+
+/* Without threads, an SVC is a fault like any other. */
+__attribute__((weak, alias("pawl_fault_vector"))) void pawl_switch_vector(void);
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): 64-bit division is in software, and calls this. */
 long long __aeabi_ldiv0(long long quotient __attribute__((unused)))

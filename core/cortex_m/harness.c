@@ -72,10 +72,8 @@ static uint64_t next_grace_look_us(void)
     return run.looked_us - end_us < PRINTING_GRACE_US ? run.looked_us + GRACE_US : PAWL_NEVER_US;
 }
 
-uint32_t pawl_device_pause(void)
+PAWL_ON_MAIN_STACK(pawl_device_stop_time, void)
 {
-    const uint32_t state = pawl_primask();
-    pawl_set_primask(1);
     if (pause_depth++ == 0) {
         pawl_board_pause_clock();
         const uint64_t busy_us = run.wake_us ? 0 : pawl_port_now().us - run.resumed_us;
@@ -86,10 +84,9 @@ uint32_t pawl_device_pause(void)
             pawl_landing_paused(run.wake_us != 0);
         }
     }
-    return state;
 }
 
-void pawl_device_resume(uint32_t state)
+PAWL_ON_MAIN_STACK(pawl_device_restart_time, void)
 {
     if (--pause_depth == 0) {
         run.resumed_us = pawl_port_now().us;
@@ -99,10 +96,9 @@ void pawl_device_resume(uint32_t state)
         pawl_board_resume_clock(run.wake_us ? run.wake_us
                                             : earlier(run.next_look_us, next_grace_look_us()));
     }
-    pawl_set_primask(state);
 }
 
-static void observe(const pawl_event *event)
+static PAWL_ON_MAIN_STACK(observe, const pawl_event *event)
 {
     const uint32_t state = pawl_device_pause();
     players_observer(event);
@@ -120,7 +116,7 @@ void pawl_harness_input_polled(void)
     run.polls++;
 }
 
-void pawl_device_output(const void *bytes, size_t size)
+PAWL_ON_MAIN_STACK(pawl_device_output, const void *bytes, size_t size)
 {
     const uint32_t state = pawl_device_pause();
     run.printed = true;
@@ -135,11 +131,16 @@ static void plan_look(void)
         pawl_port_now().us + (fires ? 1 + pawl_test_choose(FIRING_GAP_US) : HEARTBEAT_US);
 }
 
+static PAWL_ON_MAIN_STACK(expect_firings, unsigned line, unsigned times)
+{
+    pawl_chance_add((pawl_firing){.line = line}, times);
+    plan_look();
+}
+
 void pawl_test_irq(unsigned line, unsigned times)
 {
     const uint32_t state = pawl_device_pause();
-    pawl_chance_add((pawl_firing){.line = line}, times);
-    plan_look();
+    expect_firings(line, times);
     pawl_device_resume(state);
 }
 
@@ -161,11 +162,11 @@ static bool fire(void)
 
 static _Noreturn void give_up(void)
 {
-    pawl_fail(PAWL_FAULT_LIVELOCK,
-              setup->has_steps
-                  ? "an endless loop, or more work than --work-limit allows"
-                  : "main has not returned: an endless loop, or more work than --work-limit allows",
-              NULL, NULL);
+    pawl_fail_interrupted(
+        PAWL_FAULT_LIVELOCK,
+        setup->has_steps
+            ? "an endless loop, or more work than --work-limit allows"
+            : "main has not returned: an endless loop, or more work than --work-limit allows");
 }
 
 /* What every look does, whether the firmware is busy or idle. */
@@ -205,7 +206,7 @@ void pawl_device_skip_to(uint64_t time_us, bool stimulates)
    computing, or else it is stuck. */
 static bool is_involved(const pawl_exception_frame *frame)
 {
-    const unsigned vector = frame->xpsr & 0x1FF;
+    const unsigned vector = pawl_interrupted_vector(frame);
     const bool involved = run.polled_input || run.events_seen != pawl_trace.count ||
                           pawl_chance_sources || pawl_device_preemptible(vector) ||
                           (!vector && !pawl_running.stack_top);
@@ -251,7 +252,7 @@ __attribute__((used)) static void look_despite_mask(const pawl_exception_frame *
     const pawl_landing_board *board = pawl_landing_on_board;
     pawl_interrupted = frame;
     if (!(board && board->take_nmi && board->take_nmi())) {
-        pawl_fail(PAWL_FAULT_LIVELOCK, "an endless loop with interrupts masked", NULL, NULL);
+        pawl_fail_interrupted(PAWL_FAULT_LIVELOCK, "an endless loop with interrupts masked");
     }
     if (pawl_landing_look(frame)) {
         fire();
@@ -273,7 +274,7 @@ static uint64_t settled_us(uint64_t limit_us)
 
 /* Idles, masked, until `limit_us` or, if it is `interruptible`, until an interrupt is due. The
    harness's own interrupt wakes the core but is never taken here, so the firmware cannot tell. */
-static void idle(uint64_t limit_us, bool interruptible)
+static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
 {
     pawl_device_pause();
     run.has_idled = true;
@@ -325,7 +326,7 @@ void pawl_work(pawl_duration duration)
 }
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
-_Noreturn void _exit(int status)
+PAWL_ON_MAIN_STACK(_exit, int status)
 {
     pawl_device_pause();
     activity = PAWL_FIRMWARE_EXITED;
@@ -333,6 +334,7 @@ _Noreturn void _exit(int status)
     for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
         pawl_nvic_write(irq == PAWL_BOARD_HARNESS_IRQ ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
     }
+    PAWL_ICSR = PAWL_ICSR_UNPEND_SWITCH;
     pawl_device_resume(1);
     for (;;) {
         idle(PAWL_NEVER_US, false);

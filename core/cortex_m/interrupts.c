@@ -1,5 +1,6 @@
 /* The vector table under the harness. The firmware's and the drivers' interrupts all enter at one
    place, to be traced. */
+#include <pawl/scheduler.h>
 #include <pawl/trace.h>
 #include <pawl_board.h>
 
@@ -42,6 +43,9 @@ static bool preempts(unsigned irq, unsigned vector)
 
 bool pawl_device_interrupt_due(void)
 {
+    if (PAWL_ICSR & PAWL_ICSR_PEND_SWITCH && !pawl_port_in_handler()) {
+        return true;
+    }
     for (unsigned word = 0; word * 32 < PAWL_PORT_IRQ_COUNT; word++) {
         for (uint32_t pending = PAWL_NVIC_PENDING[word]; pending; pending &= pending - 1) {
             const unsigned irq = word * 32 + (unsigned)__builtin_ctz(pending);
@@ -60,7 +64,7 @@ bool pawl_device_preemptible(unsigned vector)
             return true;
         }
     }
-    return false;
+    return pawl_threads && vector < PAWL_SYSTEM_VECTORS;
 }
 
 bool pawl_harness_line_pending(unsigned line)
@@ -70,11 +74,15 @@ bool pawl_harness_line_pending(unsigned line)
 
 #define IRQ(number) (PAWL_SYSTEM_VECTORS + (number))
 
+#pragma weak pawl_switch_vector
+#pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     (pawl_vector)pawl_stack_top,
     pawl_reset,
     pawl_device_nmi_vector,
     [3 ... IRQ(-1)] = pawl_fault_vector,
+    [PAWL_SVC_VECTOR] = pawl_switch_vector,
+    [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
     [IRQ(0)... IRQ(PAWL_BOARD_HARNESS_IRQ - 1)] = enter_interrupt,
     [IRQ(PAWL_BOARD_HARNESS_IRQ)] = pawl_device_harness_vector,
     [IRQ(PAWL_BOARD_HARNESS_IRQ + 1)... IRQ(PAWL_PORT_IRQ_COUNT - 1)] = enter_interrupt,

@@ -40,20 +40,25 @@ static void finish_move(void)
     run.busy = run.choices = 0;
 }
 
-static unsigned choose(unsigned n)
+static PAWL_ON_MAIN_STACK(follow_plan, unsigned n, unsigned *value)
 {
-    const uint32_t state = pawl_device_pause();
-    unsigned value = 0;
     if (run.next == run.end) {
         tell(PAWL_LANDING_MAY_CHOOSE, run.choices, n, 0);
     }
     if (run.next != run.end && run.next->is_choice && run.next->position == run.choices) {
-        value = run.next->option % n;
-        tell(PAWL_LANDED_CHOICE, value, n, 0);
+        *value = run.next->option % n;
+        tell(PAWL_LANDED_CHOICE, *value, n, 0);
         finish_move();
     } else {
         run.choices++;
     }
+}
+
+static unsigned choose(unsigned n)
+{
+    const uint32_t state = pawl_device_pause();
+    unsigned value = 0;
+    follow_plan(n, &value);
     pawl_device_resume(state);
     return value;
 }
@@ -126,12 +131,23 @@ static uint64_t digest(uint64_t sum, const volatile void *start, const volatile 
     return (uint64_t)high << 32 | low;
 }
 
-/* All that the firmware's future depends on, but for the time. */
+/* It also makes the core stack the floating-point state that it had put off. */
+static uint64_t digest_floating_point(uint64_t sum)
+{
+    uint32_t registers[32];
+    __asm__ volatile("vstm %1, {s0-s31}" : "=m"(registers) : "r"(registers) : "memory");
+    return digest(sum, registers, registers + 32);
+}
+
+/* All that the firmware's future depends on, but for the time. Threads' stacks are among its data.
+ */
 static uint64_t state_digest(const pawl_exception_frame *frame)
 {
     extern const uint32_t pawl_data_start[], pawl_data_end[], pawl_harness_bss_end[];
-    const uint32_t step = (uint32_t)pawl_player_step_index();
-    uint64_t sum = digest(step, frame, pawl_stack_top);
+    uint32_t core[] = {0, PAWL_ICSR & PAWL_ICSR_PEND_SWITCH, pawl_player_step_index()};
+    __asm__ volatile("mrs %0, psp" : "=r"(core[0]));
+    uint64_t sum = digest_floating_point(digest(0, core, core + sizeof core / sizeof *core));
+    sum = digest(sum, frame, pawl_stack_top);
     sum = digest(sum, pawl_data_start, pawl_data_end);
     sum = digest(sum, pawl_harness_bss_end, sbrk(0));
     sum = digest(sum, PAWL_NVIC_ENABLE, PAWL_NVIC_ENABLE + 2);

@@ -1,8 +1,7 @@
 /* What picolibc needs from the system: its streams, its ways to fail, and a call of main. */
-#include <pawl/port.h>
+#include <pawl/scheduler.h>
 
 #include <assert.h>
-#include <picotls.h>
 #include <stdio.h>
 #include <stdlib.h>
 
@@ -17,6 +16,26 @@ void __assert_func(const char *file, int line, const char *function __attribute_
     pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", &(pawl_site){file, condition, (uint32_t)line},
               NULL);
 }
+
+/* Finds the running thread's errno and its like, so that a switch need do nothing for them. The ABI
+   leaves it r0 and r12 alone. */
+__attribute__((naked)) void __aeabi_read_tp(void)
+{
+    __asm__("ldr r0, =pawl_threads\n\t"
+            "ldr r0, [r0]\n\t"
+            "cbz r0, 1f\n\t"
+            "ldr r0, [r0, %0]\n\t"
+            "ldr r0, [r0, %1]\n\t"
+            "cbnz r0, 2f\n"
+            "1:\n\t"
+            "ldr r0, =pawl_tls_start\n"
+            "2:\n\t"
+            "ldr r12, =__arm32_tls_tcb_offset\n\t"
+            "sub r0, r12\n\t"
+            "bx lr"
+            :
+            : "i"(offsetof(pawl_scheduler, current)), "i"(offsetof(pawl_thread, stack.memory)));
+}
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 void abort(void)
@@ -26,9 +45,7 @@ void abort(void)
 
 void pawl_run_main(void)
 {
-    extern char pawl_tls_start[];
     static char *arguments[] = {"firmware", NULL};
-    _set_tls(pawl_tls_start);
     __libc_init_array();
     exit(main(1, arguments));
 }

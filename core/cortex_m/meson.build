@@ -1,18 +1,25 @@
 cortex_m_include = include_directories('include')
-cortex_m_sources = files('nvic.c', 'startup.c')
+cortex_m_sources = files('nvic.c', 'startup.c', 'thread_libc.c', 'threads.c')
 cortex_m_libc_source = files('libc.c')
 cortex_m_fault_sources = files('backtrace.c', 'faults.c')
 cortex_m_harness_sources = files('harness.c', 'interrupts.c', 'landing.c')
 cortex_m_script = meson.current_source_dir() / 'sections.ld'
 
-cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '-mfloat-abi=soft', '--specs=picolibc.specs']
+cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '--specs=picolibc.specs']
 cortex_m_flags = cortex_m_machine_flags + ['-ffunction-sections', '-fdata-sections']
 cortex_m_link_flags = cortex_m_machine_flags + ['-nostartfiles', '-Wl,--gc-sections']
 
+# softfp links with code built without the FPU. A fused multiply-add would round unlike the simulator.
+fpu_flags = ['-mfloat-abi=softfp', '-ffp-contract=off']
+
 # The flags for firmware on either device, stated once: for `pawl`, and through pkg-config for users'
 # own builds.
-device_flags = cortex_m_flags + ['-std=gnu11', '-g', '-O2', '-funwind-tables', '-fno-optimize-sibling-calls']
-device_link_flags = cortex_m_link_flags + ['-lm']
+device_flags = cortex_m_flags + fpu_flags + [
+  '-std=gnu11', '-g', '-O2', '-funwind-tables', '-fno-optimize-sibling-calls',
+]
+device_link_flags = cortex_m_link_flags + fpu_flags + ['-lm']
+# gcc would move 64-bit integers through the FPU, and so give each thread and handler its large frames.
+device_library_flags = device_flags + ['-mgeneral-regs-only']
 
 # Meson builds for one machine at a time, so the host's build calls the cross compiler itself.
 arm_gcc = find_program('arm-none-eabi-gcc', required: false)
@@ -27,7 +34,7 @@ else
     arm_gcc,
     output: '@BASENAME@.o',
     depfile: '@BASENAME@.d',
-    arguments: device_flags + ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
+    arguments: device_library_flags + ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
       '-I' + source_dir / 'core/include',
       '-I' + source_dir / 'core/cortex_m/include',
       '@EXTRA_ARGS@',

@@ -44,7 +44,7 @@ SECTIONS
     } > RAM AT > FLASH
     pawl_data_image = LOADADDR(.data);
 
-    /* The C library keeps errno in thread-local storage, of which there is this one copy. */
+    /* The C library keeps errno in thread-local storage, of which this is main's copy. */
     .tdata : ALIGN_WITH_INPUT {
         *(.tdata .tdata.*)
         . = ALIGN(4);
@@ -52,7 +52,11 @@ SECTIONS
     pawl_data_end = .;
     .tbss (NOLOAD) : { *(.tbss .tbss.* .tcommon) } > RAM
     pawl_tls_start = SIZEOF(.tdata) ? ADDR(.tdata) : ADDR(.tbss);
-    __arm32_tls_tcb_offset = MAX(8, MAX(ALIGNOF(.tdata), ALIGNOF(.tbss)));
+    pawl_tls_image = LOADADDR(.tdata);
+    pawl_tls_image_size = SIZEOF(.tdata);
+    pawl_tls_size = SIZEOF(.tbss) ? ADDR(.tbss) + SIZEOF(.tbss) - pawl_tls_start : SIZEOF(.tdata);
+    pawl_tls_alignment = MAX(ALIGNOF(.tdata), ALIGNOF(.tbss));
+    __arm32_tls_tcb_offset = MAX(8, pawl_tls_alignment);
 
     .bss (NOLOAD) : {
         . += SIZEOF(.tbss) ? SIZEOF(.tbss) + ALIGNOF(.tbss) : 0; /* It takes no room by itself. */

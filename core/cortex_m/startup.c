@@ -1,12 +1,20 @@
 /* From reset to the port's start. */
 #include <pawl/port.h>
 
+#define CPACR PAWL_REGISTER(0xE000ED88)
+
+enum { CPACR_FPU = 0xF << 20 };
+
 extern uint32_t pawl_data_start[], pawl_data_end[], pawl_bss_end[];
 extern const uint32_t pawl_data_image[];
 
 void pawl_reset(void)
 {
     __asm__ volatile("msr msplim, %0" : : "r"(pawl_stack_limit));
+#ifdef __ARM_FP
+    CPACR |= CPACR_FPU;
+    pawl_synchronise();
+#endif
 
     /* Volatile, or the compiler calls memcpy and memset, which small firmware does without. */
     const uint32_t *source = pawl_data_image;

@@ -128,8 +128,8 @@ void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const 
     pawl_harness_halt();
 }
 
-void pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
-               const pawl_site *earlier)
+PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault, const char *message, const pawl_site *site,
+                   const pawl_site *earlier)
 {
     pawl_port_mask();
     tell_site(site);
@@ -138,7 +138,7 @@ void pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
     pawl_conclude(PAWL_VERDICT_FAULT, fault, 0, message);
 }
 
-void pawl_player_refuse(const char *reason)
+PAWL_ON_MAIN_STACK(pawl_player_refuse, const char *reason)
 {
     pawl_conclude(PAWL_VERDICT_REFUSED, 0, 0, reason);
 }

@@ -163,7 +163,7 @@ void pawl_scheduler_start(void)
     scheduler->turns.alarm_us = PAWL_NEVER_US;
     scheduler->turns.next = pawl_interrupt_executors;
     pawl_interrupt_executors = &scheduler->turns;
-    pawl_port_threads_start();
+    pawl_port_threads_start(&pawl_main_thread);
     pawl_threads = scheduler;
 
     pawl_main_executor.host = &pawl_main_thread;

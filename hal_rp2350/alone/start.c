@@ -14,12 +14,15 @@ static void unexpected_interrupt(void)
 
 #define IRQ(number) (PAWL_SYSTEM_VECTORS + (number))
 
+#pragma weak pawl_switch_vector
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     (pawl_vector)pawl_stack_top,
     pawl_reset,
     [2 ... IRQ(-1)] = pawl_fault_vector,
+    [PAWL_SVC_VECTOR] = pawl_switch_vector,
+    [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
     [IRQ(0)... IRQ(PAWL_PORT_IRQ_COUNT - 1)] = unexpected_interrupt,
     [IRQ(IRQ_TIMER)] = pawl_timer_interrupt,
     [IRQ(IRQ_DMA)] = pawl_dma_interrupt,
@@ -70,6 +73,7 @@ static _Noreturn void serve_usb(void)
     for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
         pawl_nvic_write(irq == IRQ_USB ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
     }
+    PAWL_ICSR = PAWL_ICSR_UNPEND_SWITCH;
     for (;;) {
         pawl_nvic_write(PAWL_NVIC_UNPEND, IRQ_USB);
         pawl_usb_poll();
@@ -80,9 +84,8 @@ static _Noreturn void serve_usb(void)
 }
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
-_Noreturn void _exit(int status)
+PAWL_ON_MAIN_STACK(_exit, int status)
 {
-    pawl_port_mask();
     if (status != 0) {
         printf("\npawl: main returned %d\n", status);
     }
@@ -96,15 +99,14 @@ static void print_site(const char *role, const pawl_site *site)
     }
 }
 
-void pawl_fail(pawl_fault fault __attribute__((unused)), const char *message, const pawl_site *site,
-               const pawl_site *earlier)
+PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault __attribute__((unused)), const char *message,
+                   const pawl_site *site, const pawl_site *earlier)
 {
-    pawl_port_mask();
     printf("\npawl: %s\n", message ? message : "the firmware has failed");
     print_site("at", site);
     print_site("after", earlier);
     if (pawl_interrupted) {
-        printf("  at address 0x%08lx\n", (unsigned long)pawl_interrupted->pc);
+        printf("  at address 0x%08lx\n", (unsigned long)pawl_stacked(pawl_interrupted)->pc);
     }
     serve_usb();
 }

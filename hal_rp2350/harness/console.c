@@ -24,7 +24,7 @@ static void await_silence(void)
     }
 }
 
-void pawl_harness_serial_arrived(void)
+PAWL_ON_MAIN_STACK(pawl_harness_serial_arrived, void)
 {
     if (!pawl_console_has_input()) {
         return;

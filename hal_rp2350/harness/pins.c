@@ -19,7 +19,7 @@ static bool bit(uint32_t bits, unsigned pin)
     return bits >> pin & 1U;
 }
 
-static void record(unsigned pin)
+static PAWL_ON_MAIN_STACK(record, unsigned pin)
 {
     const uint32_t forced = IO_BANK->pins[pin].control & OVERRIDE_FIELDS;
     /* The override wins inside the chip, so no current flows. */

@@ -5,7 +5,13 @@
 
 #include <unicorn/unicorn.h>
 
-enum { VECTOR_NMI = 2, VECTOR_HARD_FAULT = 3, VECTOR_FIRST_IRQ = 16 };
+enum {
+    VECTOR_NMI = 2,
+    VECTOR_HARD_FAULT = 3,
+    VECTOR_SVC = 11,
+    VECTOR_PENDSV = 14,
+    VECTOR_FIRST_IRQ = 16
+};
 
 /* ---- cpu.c ---- */
 
@@ -23,7 +29,11 @@ void nvic_activate(unsigned vector);
 void nvic_deactivate(unsigned vector);
 bool nvic_is_active(unsigned vector);
 
+/* Pends the SVC. Returns false if that could not preempt now, which is a fault. */
+bool nvic_call_supervisor(void);
+
 uint32_t nvic_vector_table(void);
+bool nvic_fpu_is_on(void);
 bool nvic_traps_division(void);
 bool nvic_mpu_hides_rom(void);
 
@@ -32,6 +42,7 @@ enum {
     FAULT_ACCESS = 1 << 1 | 1 << 7,
     FAULT_UNDEFINED = 1 << 16,
     FAULT_INVALID_STATE = 1 << 17,
+    FAULT_NO_FPU = 1 << 19,
     FAULT_STACK_OVERFLOW = 1 << 20,
     FAULT_UNALIGNED = 1 << 24,
     FAULT_DIVISION = 1 << 25,
@@ -40,7 +51,8 @@ void nvic_note_fault(uint32_t status, uint32_t address);
 
 /* ---- exceptions.c: both return the address at which the core goes on ---- */
 
-extern uint32_t stack_limit; /* MSPLIM, which Unicorn does not show. */
+enum { MAIN_STACK, PROCESS_STACK, STACK_COUNT };
+extern uint32_t stack_limits[STACK_COUNT]; /* MSPLIM and PSPLIM, which Unicorn does not show. */
 
 uint32_t exception_enter(unsigned vector, uint32_t return_address);
 uint32_t exception_return(void);

@@ -7,7 +7,13 @@ enum { CYCLES_PER_INSTRUCTION = 2, THUMB = 1, PERIPHERALS = 0x40000000, SIO = (i
 enum { YIELD = 0xBF10, WFE = 0xBF20, WFI = 0xBF30, SEV = 0xBF40, SYSTEM_REGISTER_MSPLIM = 0x0A };
 
 /* The numbers that Unicorn's interrupt hook takes over from QEMU. */
-enum { QEMU_DATA_ABORT = 4, QEMU_RETURN = 8, QEMU_INVALID_STATE = 18, QEMU_STACK_OVERFLOW = 19 };
+enum {
+    QEMU_SVC = 2,
+    QEMU_DATA_ABORT = 4,
+    QEMU_RETURN = 8,
+    QEMU_INVALID_STATE = 18,
+    QEMU_STACK_OVERFLOW = 19
+};
 
 typedef enum {
     STOP_UNASKED,
@@ -106,8 +112,8 @@ static void inspect(const uint16_t *code)
     case 0xF3:
         if ((code[0] & 0xFFF0) == 0xF380 && (code[1] & 0xD000) == 0x8000) { /* MSR */
             attention_ps = 0;
-            if ((code[1] & 0xFF) == SYSTEM_REGISTER_MSPLIM) {
-                stack_limit = numbered_register(code[0] & 0xF) & ~7U;
+            if ((code[1] & 0xFE) == SYSTEM_REGISTER_MSPLIM) { /* PSPLIM is the next. */
+                stack_limits[code[1] & 1] = numbered_register(code[0] & 0xF) & ~7U;
             }
         }
         break;
@@ -115,6 +121,12 @@ static void inspect(const uint16_t *code)
         if ((code[0] & 0xFFD0) == 0xFB90 && nvic_traps_division() &&
             !numbered_register(code[1] & 0xF)) {
             fault(FAULT_DIVISION, 0);
+        }
+        break;
+    case 0xEC ... 0xEE: /* The FPU is coprocessors 10 and 11. */
+    case 0xFE:
+        if ((code[1] & 0x0E00) == 0x0A00 && !nvic_fpu_is_on()) {
+            fault(FAULT_NO_FPU, 0);
         }
         break;
     case 0xE8: /* The exclusive loads are among these. */
@@ -155,13 +167,28 @@ static void before_instruction(uc_engine *unused G_GNUC_UNUSED, uint64_t address
     inspect(code_at(cpu.pc));
 }
 
+static void serve_svc(uint32_t next)
+{
+    if (rom_serve_call(next)) {
+        return;
+    }
+    if (nvic_call_supervisor()) {
+        cpu.pc = next;
+        stop(STOP_TO_LOOK);
+    } else {
+        fault(0, 0);
+    }
+}
+
 static void on_exception(uc_engine *unused G_GNUC_UNUSED, uint32_t number, void *data G_GNUC_UNUSED)
 {
     if (number == QEMU_RETURN) {
         stop(STOP_TO_RETURN);
     } else if (cpu.stop) {
         uc_emu_stop(engine); /* The end of the model's own routine. */
-    } else if (!rom_serve_call(cpu_get(UC_ARM_REG_PC))) {
+    } else if (number == QEMU_SVC) {
+        serve_svc(cpu_get(UC_ARM_REG_PC));
+    } else {
         fault(number == QEMU_STACK_OVERFLOW  ? FAULT_STACK_OVERFLOW
               : number == QEMU_INVALID_STATE ? FAULT_INVALID_STATE
               : number == QEMU_DATA_ABORT    ? FAULT_UNALIGNED
@@ -231,7 +258,7 @@ static void reset_chip(uc_context *first_state)
     const uint32_t *vectors = (const uint32_t *)flash_memory;
     cpu_set(UC_ARM_REG_SP, vectors[0]);
     cpu = (typeof(cpu)){.pc = vectors[1] & ~(uint32_t)THUMB};
-    stack_limit = 0;
+    memset(stack_limits, 0, sizeof stack_limits);
 }
 
 static bool is_awake(uint16_t hint)

@@ -8,11 +8,14 @@ enum {
     ISPR = 0x200,
     ICPR = 0x280,
     IPR = 0x400,
+    ICSR = 0xD04,
     VTOR = 0xD08,
     SCR = 0xD10,
     CCR = 0xD14,
+    SHPR = 0xD18,
     CFSR = 0xD28,
     MMFAR = 0xD34,
+    CPACR = 0xD88,
     MPU_CTRL = 0xD94,
     MPU_RNR = 0xD98,
     MPU_RBAR = 0xD9C,
@@ -21,10 +24,13 @@ enum {
     STIR = 0xF00,
 };
 enum { SEVONPEND = 1 << 4, DIV_0_TRP = 1 << 4, CCR_ALWAYS = 0x201, THREAD_PRIORITY = 256 };
+enum { PENDSVCLR = 1 << 27, PENDSVSET = 1 << 28, CPACR_FPU = 0xF << 20, FIRST_SHPR_VECTOR = 4 };
+enum { SVC_BIT = 62, PENDSV_BIT = 63 };
 
+#define SYSTEM_HANDLERS (UINT64_C(1) << SVC_BIT | UINT64_C(1) << PENDSV_BIT)
 #define ALL_IRQS ((UINT64_C(1) << IRQ_COUNT) - 1)
 
-/* A bit for each interrupt. */
+/* A bit for each interrupt, and the top two for SVC and PendSV. */
 static struct {
     uint64_t enabled, pending, active, level;
     bool nmi_pending, nmi_active, fault_active;
@@ -38,7 +44,7 @@ static uint64_t nmi_sources(void)
 static void pend(uint64_t irqs)
 {
     has_wake_event |= REG(&system_control, SCR) & SEVONPEND && irqs & ~nvic.pending;
-    nvic.pending |= irqs & ALL_IRQS;
+    nvic.pending |= irqs & (ALL_IRQS | SYSTEM_HANDLERS);
     attention_ps = 0;
 }
 
@@ -52,19 +58,48 @@ void irq_set_level(unsigned irq, bool level)
     nvic.level = level ? nvic.level | bit : nvic.level & ~bit;
 }
 
-/* The most urgent of them, and of equals the lowest. */
-static unsigned best_priority(uint64_t irqs, unsigned *best_irq)
+static uint64_t bit_of(unsigned vector)
 {
-    const uint8_t *priorities = (const uint8_t *)&REG(&system_control, IPR);
-    unsigned best = THREAD_PRIORITY;
-    for (; irqs; irqs &= irqs - 1) {
-        const unsigned irq = (unsigned)__builtin_ctzll(irqs);
-        if (priorities[irq] < best) {
-            best = priorities[irq];
-            *best_irq = irq;
+    return vector == VECTOR_SVC         ? UINT64_C(1) << SVC_BIT
+           : vector == VECTOR_PENDSV    ? UINT64_C(1) << PENDSV_BIT
+           : vector >= VECTOR_FIRST_IRQ ? UINT64_C(1) << (vector - VECTOR_FIRST_IRQ)
+                                        : 0;
+}
+
+static unsigned vector_of(unsigned bit)
+{
+    return bit == SVC_BIT ? VECTOR_SVC : bit == PENDSV_BIT ? VECTOR_PENDSV : VECTOR_FIRST_IRQ + bit;
+}
+
+static unsigned priority_of(unsigned vector)
+{
+    const uint8_t *bytes = (const uint8_t *)&REG(&system_control, 0);
+    return bytes[vector < VECTOR_FIRST_IRQ ? SHPR + vector - FIRST_SHPR_VECTOR
+                                           : IPR + vector - VECTOR_FIRST_IRQ];
+}
+
+/* The most urgent of them, and of equals the lowest; or 0. */
+static unsigned best_vector(uint64_t bits)
+{
+    unsigned best = 0;
+    for (; bits; bits &= bits - 1) {
+        const unsigned vector = vector_of((unsigned)__builtin_ctzll(bits));
+        if (!best || priority_of(vector) < priority_of(best) ||
+            (priority_of(vector) == priority_of(best) && vector < best)) {
+            best = vector;
         }
     }
     return best;
+}
+
+static bool preempts(unsigned vector, bool heeds_primask)
+{
+    if (nvic.nmi_active || nvic.fault_active || (heeds_primask && cpu_get(UC_ARM_REG_PRIMASK))) {
+        return false;
+    }
+    const unsigned running = nvic.active ? priority_of(best_vector(nvic.active)) : THREAD_PRIORITY;
+    const uint32_t base = cpu_get(UC_ARM_REG_BASEPRI) & 0xF0;
+    return priority_of(vector) < running && (!base || priority_of(vector) < base);
 }
 
 unsigned nvic_due_vector(bool heeds_primask)
@@ -72,20 +107,15 @@ unsigned nvic_due_vector(bool heeds_primask)
     if (nvic.nmi_pending && !nvic.nmi_active) {
         return VECTOR_NMI;
     }
-    if (!(nvic.pending & nvic.enabled) || nvic.nmi_active || nvic.fault_active ||
-        (heeds_primask && cpu_get(UC_ARM_REG_PRIMASK))) {
-        return 0;
-    }
-    unsigned irq = 0;
-    const unsigned running = best_priority(nvic.active, &irq);
-    const unsigned waiting = best_priority(nvic.pending & nvic.enabled, &irq);
-    const uint32_t base = cpu_get(UC_ARM_REG_BASEPRI) & 0xF0;
-    return waiting < running && (!base || waiting < base) ? VECTOR_FIRST_IRQ + irq : 0;
+    const unsigned waiting = best_vector(nvic.pending & (nvic.enabled | SYSTEM_HANDLERS));
+    return waiting && preempts(waiting, heeds_primask) ? waiting : 0;
 }
 
-static uint64_t bit_of(unsigned vector)
+bool nvic_call_supervisor(void)
 {
-    return vector >= VECTOR_FIRST_IRQ ? UINT64_C(1) << (vector - VECTOR_FIRST_IRQ) : 0;
+    const bool is_taken = preempts(VECTOR_SVC, true);
+    pend(is_taken ? bit_of(VECTOR_SVC) : 0);
+    return is_taken;
 }
 
 void nvic_activate(unsigned vector)
@@ -117,6 +147,11 @@ uint32_t nvic_vector_table(void)
     return REG(&system_control, VTOR);
 }
 
+bool nvic_fpu_is_on(void)
+{
+    return (REG(&system_control, CPACR) & CPACR_FPU) == CPACR_FPU;
+}
+
 bool nvic_traps_division(void)
 {
     return REG(&system_control, CCR) & DIV_0_TRP;
@@ -137,7 +172,11 @@ void nvic_note_fault(uint32_t status, uint32_t address)
 static uint32_t read_register(block *self, uint32_t offset)
 {
     if (offset < IPR) {
-        return (uint32_t)((offset < ISPR ? nvic.enabled : nvic.pending) >> offset % 8 * 8);
+        return (uint32_t)((offset < ISPR ? nvic.enabled : nvic.pending & ALL_IRQS) >>
+                          offset % 8 * 8);
+    }
+    if (offset == ICSR) {
+        return (nvic.pending & bit_of(VECTOR_PENDSV) ? PENDSVSET : 0) | cpu_get(UC_ARM_REG_IPSR);
     }
     return REG(self, offset);
 }
@@ -159,7 +198,11 @@ static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
         nvic.pending &= ~(bits & ~(nvic.level & ~nvic.active));
         break;
     case STIR:
-        pend(UINT64_C(1) << REG(self, STIR));
+        pend(UINT64_C(1) << REG(self, STIR) & ALL_IRQS);
+        break;
+    case ICSR & ~4U:
+        nvic.pending &= REG(self, ICSR) & PENDSVCLR ? ~bit_of(VECTOR_PENDSV) : UINT64_MAX;
+        pend(REG(self, ICSR) & PENDSVSET ? bit_of(VECTOR_PENDSV) : 0);
         break;
     default:
         break;
@@ -183,11 +226,15 @@ block system_control = {
             {"NVIC_ICPR", ICPR, STROBE, UINT32_MAX, 0, 2, 4},
             {"NVIC_IPR", IPR, READ_WRITE, 0xF0F0F0F0, 0, IRQ_COUNT / 4, 4},
             {"STIR", STIR, STROBE, 0x3F},
+            {"ICSR", ICSR, STROBE, PENDSVSET | PENDSVCLR},
             {"VTOR", VTOR, READ_WRITE, 0xFFFFFE00, FLASH_START},
             {"SCR", SCR, READ_WRITE, SEVONPEND},
             {"CCR", CCR, READ_WRITE, CCR_ALWAYS | DIV_0_TRP, CCR_ALWAYS},
+            {"SHPR2", SHPR + 4, READ_WRITE, 0xF0000000},
+            {"SHPR3", SHPR + 8, READ_WRITE, 0x00F00000},
             {"CFSR", CFSR, ONE_CLEARS},
             {"MMFAR", MMFAR, READ_WRITE, UINT32_MAX},
+            {"CPACR", CPACR, READ_WRITE, CPACR_FPU},
             {"MPU_CTRL", MPU_CTRL, READ_WRITE, 1},
             {"MPU_RNR", MPU_RNR, READ_WRITE, 7},
             {"MPU_RBAR", MPU_RBAR, READ_WRITE, UINT32_MAX},

@@ -15,9 +15,20 @@ void pawl_meter_masked(void);
 void pawl_meter_unmasking(void);
 void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state);
 
-#define pawl_port_after_mask() (pawl_meter_on ? pawl_meter_masked() : (void)0)
-#define pawl_port_before_unmask() (pawl_meter_on ? pawl_meter_unmasking() : (void)0)
-#define pawl_port_meter(waiter, state) (pawl_meter_on ? pawl_meter_waiter(waiter, state) : (void)0)
+/* A hook returns masked. All are called alike, so that one calibration holds for each. */
+#define PAWL_METER(hook)                                                                           \
+    ({                                                                                             \
+        if (pawl_meter_on) {                                                                       \
+            uint32_t pawl_mask;                                                                    \
+            __asm__ volatile("mrs %0, primask" : "=r"(pawl_mask));                                 \
+            hook;                                                                                  \
+            __asm__ volatile("msr primask, %0" : : "r"(pawl_mask) : "memory");                     \
+        }                                                                                          \
+    })
+
+#define pawl_port_after_mask() PAWL_METER(pawl_meter_masked())
+#define pawl_port_before_unmask() PAWL_METER(pawl_meter_unmasking())
+#define pawl_port_meter(waiter, state) PAWL_METER(pawl_meter_waiter(waiter, state))
 
 #include <pawl_cortex_m.h>
 

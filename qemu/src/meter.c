@@ -4,6 +4,7 @@
    the meter's clock, so the figures are those of the firmware with the meter off. */
 #include "board.h"
 
+#include <pawl/scheduler.h>
 #include <pawl/trace.h>
 
 enum { HARNESS_STACK_WORDS = 512, UNMASK_FRAMES = 12 };
@@ -26,24 +27,30 @@ static struct {
 } meter;
 
 typedef struct {
-    uint32_t primask;
     uint32_t began;
     uint32_t now; /* By the meter's clock; never 0. */
 } hook;
 
+/* What a thread takes to reach the main stack, and again to leave it. */
+static inline uint32_t detour_ticks(void)
+{
+    const bool is_thread =
+        pawl_threads && pawl_threads->current->stack.memory && !pawl_port_in_handler();
+    return is_thread ? PAWL_DETOUR_INSTRUCTIONS * TICKS_PER_US / PAWL_BOARD_INSTRUCTIONS_PER_US : 0;
+}
+
 static inline hook begin_hook(void)
 {
-    const uint32_t primask = pawl_primask();
-    pawl_set_primask(1);
     const uint32_t began = pawl_clock_ticks();
+    const uint32_t detour = detour_ticks();
+    meter.hidden += detour;
     const uint32_t now = began - meter.hidden;
-    return (hook){primask, began, now ? now : 1};
+    return (hook){began - detour, now ? now : 1};
 }
 
 static inline void end_hook(hook self)
 {
     meter.hidden += pawl_clock_ticks() - self.began + meter.hook_ticks;
-    pawl_set_primask(self.primask);
 }
 
 /* The hooks' estimate of themselves may be a tick too long. */
@@ -52,7 +59,7 @@ static uint32_t since(uint32_t start, uint32_t now)
     return (int32_t)(now - start) > -TICKS_PER_US && (int32_t)(now - start) < 0 ? 0 : now - start;
 }
 
-__attribute__((noinline)) void pawl_meter_masked(void)
+PAWL_ON_MAIN_STACK(pawl_meter_masked, void)
 {
     const hook self = begin_hook();
     if (!meter.masked_at) {
@@ -61,7 +68,7 @@ __attribute__((noinline)) void pawl_meter_masked(void)
     end_hook(self);
 }
 
-__attribute__((noinline)) void pawl_meter_unmasking(void)
+PAWL_ON_MAIN_STACK(pawl_meter_unmasking, void)
 {
     const hook self = begin_hook();
     if (meter.masked_at && since(meter.masked_at, self.now) > meter.worst_masked) {
@@ -74,7 +81,7 @@ __attribute__((noinline)) void pawl_meter_unmasking(void)
     end_hook(self);
 }
 
-void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state)
+PAWL_ON_MAIN_STACK(pawl_meter_waiter, pawl_waiter *waiter, pawl_task_state state)
 {
     const hook self = begin_hook();
     pawl_task *task = (pawl_task *)waiter;
@@ -91,17 +98,20 @@ void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state)
     end_hook(self);
 }
 
+static PAWL_ON_MAIN_STACK(note_entry, unsigned irq)
+{
+    const hook self = begin_hook();
+    meter.entered_at = self.now;
+    if (irq == IRQ_ALARM) {
+        meter.alarm_at = self.now;
+    }
+    end_hook(self);
+}
+
 void pawl_board_run_handler(unsigned irq)
 {
     const uint32_t preempted = meter.entered_at;
-    if (pawl_meter_on) {
-        const hook self = begin_hook();
-        meter.entered_at = self.now;
-        if (irq == IRQ_ALARM) {
-            meter.alarm_at = self.now;
-        }
-        end_hook(self);
-    }
+    PAWL_METER(note_entry(irq));
     pawl_board_handlers[irq]();
     meter.entered_at = preempted;
 }
@@ -128,7 +138,7 @@ static uint32_t *harness_reach(void)
     return (uintptr_t)reach > (uintptr_t)pawl_stack_limit ? reach : pawl_stack_limit;
 }
 
-/* The harness shares the firmware's stack, so the marks there are read before it and wiped after.
+/* The harness shares the main stack, so the marks there are read before it and wiped after.
  */
 void pawl_meter_before_harness(void)
 {

@@ -27,7 +27,7 @@ void pawl_board_uart_start(void)
 
 /* The next byte goes down the line with the clock stopped, so its journey through the host cannot
    change a run. */
-void pawl_harness_serial_arrived(void)
+PAWL_ON_MAIN_STACK(pawl_harness_serial_arrived, void)
 {
     uint8_t byte;
     if (!(UART->state & STATE_RECEIVE_FULL) && pawl_console_read(&byte)) {

@@ -119,7 +119,7 @@ static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t
     return sum;
 }
 
-void pawl_port_threads_start(void)
+void pawl_port_threads_start(pawl_thread *main_thread __attribute__((unused)))
 {
     main_stack.top = pawl_sim_stack_top;
     pawl_sim_threads.switch_threads = switch_threads;

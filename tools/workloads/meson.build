@@ -3,7 +3,7 @@
 ports = {'fake_clock': '-O2', 'minimal': '-Os'}
 runtimes = {}
 foreach port, optimization : ports
-  flags = ['-DPAWL_RELEASE', optimization, '-flto']
+  flags = ['-mfloat-abi=soft', '-DPAWL_RELEASE', optimization, '-flto']
   includes = [core_include, cortex_m_include, include_directories(port)]
   runtimes += {
     port: declare_dependency(

@@ -36,11 +36,25 @@ void pawl_board_keep_alive(void);
 void pawl_device_start_interrupts(void);
 const pawl_setup *pawl_device_start(void);
 
-/* The harness works between these two: masked, and with the clock stopped. They nest. */
-uint32_t pawl_device_pause(void);
-void pawl_device_resume(uint32_t state);
+/* The bodies of the next two. They return masked. */
+void pawl_device_stop_time(void);
+void pawl_device_restart_time(void);
 
-/* The firmware has written these bytes to its console. */
+/* The harness works between these two: masked, and with the clock stopped. They nest. */
+static inline uint32_t pawl_device_pause(void)
+{
+    const uint32_t state = pawl_primask();
+    pawl_device_stop_time();
+    return state;
+}
+
+static inline void pawl_device_resume(uint32_t state)
+{
+    pawl_device_restart_time();
+    pawl_set_primask(state);
+}
+
+/* The firmware has written these bytes to its console. Call it masked. */
 void pawl_device_output(const void *bytes, size_t size);
 
 /* ---- Within the harness ---- */
@@ -48,8 +62,9 @@ void pawl_device_output(const void *bytes, size_t size);
 void pawl_device_harness_vector(void);
 void pawl_device_nmi_vector(void);
 
-/* Whether an interrupt of the firmware's or of a driver's would preempt now, but for the mask. */
+/* Whether an interrupt of the firmware's or of a driver's, or a switch of threads, would preempt
+   now, but for the mask. */
 bool pawl_device_interrupt_due(void);
 
-/* Whether one of the firmware's lines could preempt the code that runs that vector. */
+/* Whether one of the firmware's lines or threads could preempt the code that runs that vector. */
 bool pawl_device_preemptible(unsigned vector);

@@ -26,8 +26,10 @@
 #define PAWL_NVIC_UNPEND ((volatile uint32_t *)0xE000E280)
 #define PAWL_NVIC_PRIORITY ((volatile uint8_t *)0xE000E400)
 #define PAWL_NVIC_TRIGGER PAWL_REGISTER(0xE000EF00)
+#define PAWL_ICSR PAWL_REGISTER(0xE000ED04)
 
-enum { PAWL_SYSTEM_VECTORS = 16 };
+enum { PAWL_SVC_VECTOR = 11, PAWL_PENDSV_VECTOR = 14, PAWL_SYSTEM_VECTORS = 16 };
+enum { PAWL_ICSR_UNPEND_SWITCH = 1 << 27, PAWL_ICSR_PEND_SWITCH = 1 << 28 };
 
 typedef void (*pawl_vector)(void);
 
@@ -35,6 +37,9 @@ typedef void (*pawl_vector)(void);
 extern const pawl_vector pawl_vectors[PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT];
 extern uint32_t pawl_stack_top[], pawl_stack_limit[];
 _Noreturn void pawl_reset(void);
+
+/* For SVC and PendSV. The table's file declares it weak, or all firmware would link threads. */
+void pawl_switch_vector(void);
 
 /* The port's own start, once memory is ready. It calls main. */
 _Noreturn void pawl_port_start(void);
@@ -68,6 +73,48 @@ static inline void pawl_synchronise(void)
 #define pawl_port_doorbell(line) (PAWL_PORT_FIRST_IRQ + (line))
 #define pawl_port_ring(doorbell) (PAWL_NVIC_TRIGGER = (doorbell))
 _Static_assert(PAWL_PORT_FIRST_IRQ > 0, "a doorbell is never 0");
+
+#define pawl_port_switch_soon() (PAWL_ICSR = PAWL_ICSR_PEND_SWITCH)
+/* Unlike PendSV, an SVC needs no barriers to be taken on the spot. */
+#define pawl_port_switch_now()                                                                     \
+    ({                                                                                             \
+        pawl_port_unmask();                                                                        \
+        __asm__ volatile("svc 0" ::: "memory");                                                    \
+    })
+#define PAWL_PORT_STACK_BYTES(bytes) ((bytes) + 112) /* See threads.c. */
+
+/* Lets a debugger unwind through assembly. Without -g the directives would be errors. */
+#ifdef __GCC_HAVE_DWARF2_CFI_ASM
+#define PAWL_FOR_DEBUGGERS(directives) directives
+#else
+#define PAWL_FOR_DEBUGGERS(directives)
+#endif
+
+/* Begins the definition of `void name(...)`, with at most four words of parameters, that takes
+   nothing from a thread's stack. It masks, and returns masked: no switch may find a thread on MSP.
+   Bit 1 of CONTROL selects PSP, which is pushed only so that backtraces find their way back. */
+/* clang-format off */
+#define PAWL_ON_MAIN_STACK(name, ...)                                                              \
+    __attribute__((naked)) void name(__VA_ARGS__);                                                 \
+    _Pragma("GCC diagnostic push")                                                                 \
+    _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")                                       \
+    void name(__VA_ARGS__)                                                                         \
+    {                                                                                              \
+        __asm__("cpsid i; mrs r12, control; tst r12, #2; it eq; beq.w " #name "_body;"             \
+                "bic r12, #2; msr control, r12; isb;"                                              \
+                "mrs r12, psp; push {r12, lr}; .save {sp, lr};"                                    \
+                PAWL_FOR_DEBUGGERS(".cfi_def_cfa_offset 8; .cfi_offset sp, -8;"                    \
+                                   ".cfi_offset lr, -4;")                                          \
+                "bl " #name "_body; pop {r12, lr};"                                                \
+                PAWL_FOR_DEBUGGERS(".cfi_def_cfa_offset 0; .cfi_restore sp; .cfi_restore lr;")     \
+                "mrs r12, control; orr r12, #2; msr control, r12; isb; bx lr");                    \
+    }                                                                                              \
+    _Pragma("GCC diagnostic pop")                                                                  \
+    __attribute__((used)) static void name##_body(__VA_ARGS__)
+/* clang-format on */
+
+/* What that adds for a thread, on the way in and again on the way out. */
+enum { PAWL_DETOUR_INSTRUCTIONS = 6 };
 
 /* 0 in thread mode, or else the running vector's number. */
 static inline unsigned pawl_active_vector(void)

@@ -1,26 +1,47 @@
 /* Faults and backtraces on a Cortex-M33, for a port that runs the step player. */
 #pragma once
 
-#include <stdint.h>
+#include <pawl/port.h>
 
-/* The firmware's registers at an exception: what its entry saves, below what the core stacked. */
+/* What the core stacks at an exception. Floating-point state follows, unless the frame is basic. */
+typedef struct {
+    uint32_t r0_to_r3[4], r12, lr, pc, xpsr;
+} pawl_stacked_registers;
+
+/* What a vector's entry saves, on the main stack. */
 typedef struct {
     uint32_t r4_to_r11[8];
     uint32_t padding, exception_return;
-    uint32_t r0_to_r3[4], r12, lr, pc, xpsr;
 } pawl_exception_frame;
 
-/* Lets a debugger unwind through the vector. Without -g the directives would be errors. */
-#ifdef __GCC_HAVE_DWARF2_CFI_ASM
+enum {
+    PAWL_RETURN_TO_PSP = 1 << 2,
+    PAWL_RETURN_TO_THREAD_MODE = 1 << 3,
+    PAWL_RETURN_BASIC_FRAME = 1 << 4,
+};
+
+static inline const pawl_stacked_registers *pawl_stacked(const pawl_exception_frame *frame)
+{
+    const void *stacked = frame + 1;
+    if (frame->exception_return & PAWL_RETURN_TO_PSP) {
+        __asm__ volatile("mrs %0, psp" : "=r"(stacked));
+    }
+    return stacked;
+}
+
+/* As pawl_active_vector, for the code that was interrupted. */
+static inline unsigned pawl_interrupted_vector(const pawl_exception_frame *frame)
+{
+    const bool was_handler = !(frame->exception_return & PAWL_RETURN_TO_THREAD_MODE);
+    return was_handler ? pawl_stacked(frame)->xpsr & 0x1FF : 0;
+}
+
 #define PAWL_FRAME_FOR_DEBUGGERS                                                                   \
-    ".cfi_adjust_cfa_offset 40\n\t"                                                                \
-    ".cfi_rel_offset lr, 36\n\t"                                                                   \
-    ".irp n, 4, 5, 6, 7, 8, 9, 10, 11\n\t"                                                         \
-    ".cfi_rel_offset \\n, 4 * (\\n - 4)\n\t"                                                       \
-    ".endr\n\t"
-#else
-#define PAWL_FRAME_FOR_DEBUGGERS
-#endif
+    PAWL_FOR_DEBUGGERS(".cfi_adjust_cfa_offset 40\n\t"                                             \
+                       ".cfi_rel_offset lr, 36\n\t"                                                \
+                       ".irp n, 4, 5, 6, 7, 8, 9, 10, 11\n\t"                                      \
+                       ".cfi_rel_offset \\n, 4 * (\\n - 4)\n\t"                                    \
+                       ".endr\n\t")
 
 /* Defines a vector that calls `void handler(const pawl_exception_frame *)`. */
 #define PAWL_FRAMED_VECTOR(name, handler)                                                          \
@@ -33,6 +54,9 @@ typedef struct {
 
 /* While this is set, backtraces start from it and not from their caller. */
 extern const pawl_exception_frame *pawl_interrupted;
+
+/* As pawl_fail, but it blames the task or thread that was interrupted, if one was. */
+_Noreturn void pawl_fail_interrupted(pawl_fault fault, const char *message);
 
 typedef struct {
     uintptr_t start, end;

@@ -47,6 +47,9 @@
 /* How much static memory gives a thread so many bytes of stack. */
 #define PAWL_PORT_STACK_BYTES(bytes) (bytes)
 #endif
+#ifndef PAWL_ON_MAIN_STACK /* Defines a function of the harness that spares a thread's stack. */
+#define PAWL_ON_MAIN_STACK(name, ...) void name(__VA_ARGS__)
+#endif
 #ifndef PAWL_HOT /* Marks what pays for being inlined across files. */
 #define PAWL_HOT
 #endif

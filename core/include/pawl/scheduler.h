@@ -110,7 +110,7 @@ static inline void pawl_threads_release(void)
 /* ---- A port with threads supplies these, and the macros that <pawl/port.h> names ---- */
 
 /* Called once, from main's stack and masked, before any switch. */
-void pawl_port_threads_start(void);
+void pawl_port_threads_start(pawl_thread *main_thread);
 
 /* Sets `stack.pointer` and `stack.limit`, so that a switch to the thread calls pawl_thread_enter.
    It may put memory of its own in place of the thread's. */

@@ -1,5 +1,5 @@
 /* Threads block on any wait, and share objects and priorities with tasks. */
-#include "../../../core/tests/firmware/support.h"
+#include "support.h"
 
 static PAWL_THREAD(2048) low, middle, high;
 static PAWL_CHANNEL(uint32_t, 1) numbers;

@@ -1,5 +1,5 @@
 /* Which thread runs: priorities, preemption, yield, join, restart and round robin. */
-#include "../../../core/tests/firmware/support.h"
+#include "support.h"
 
 static PAWL_THREAD(1024) first, second, third;
 static PAWL_SIGNAL(char) letter;

@@ -1,0 +1,78 @@
+/* What picolibc needs once there are threads. Only threads.c draws this file into an image, so
+   firmware without any keeps the library's own locks, which do nothing. */
+#include "thread_libc.h"
+
+#include <pawl/scheduler.h>
+
+#include <string.h>
+#include <sys/lock.h>
+
+/* The linker script gives these as addresses. */
+extern const char pawl_tls_image[], pawl_tls_image_size[], pawl_tls_size[], pawl_tls_alignment[];
+
+enum { ALIGNMENT = sizeof(uint64_t) };
+
+size_t pawl_thread_locals_size(void)
+{
+    PAWL_REQUIRE((size_t)pawl_tls_alignment <= ALIGNMENT,
+                 "a thread-local variable may be aligned to at most 8 bytes");
+    return ((size_t)pawl_tls_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+}
+
+void pawl_thread_locals_prepare(char *memory)
+{
+    memset(memory, 0, (size_t)pawl_tls_size);
+    memcpy(memory, pawl_tls_image, (size_t)pawl_tls_image_size);
+}
+
+/* Any lock, malloc's among them, holds back all switches and leaves interrupts open. */
+static struct __lock { /* NOLINT(bugprone-reserved-identifier) */
+    unsigned depth;
+    bool was_held;
+} lock;
+
+static bool is_in_thread(void)
+{
+    return pawl_threads && !pawl_port_in_handler();
+}
+
+static void acquire(_LOCK_T any __attribute__((unused)))
+{
+    const uint32_t state = pawl_critical_enter();
+    if (is_in_thread() && lock.depth++ == 0) {
+        lock.was_held = pawl_threads->is_held;
+        pawl_threads_hold();
+    }
+    pawl_critical_exit(state);
+}
+
+static void release(_LOCK_T any __attribute__((unused)))
+{
+    const uint32_t state = pawl_critical_enter();
+    if (is_in_thread() && --lock.depth == 0 && !lock.was_held) {
+        pawl_threads_release();
+    }
+    pawl_critical_exit(state);
+}
+
+static void create(_LOCK_T *created)
+{
+    *created = &lock;
+}
+
+static void destroy(_LOCK_T any __attribute__((unused)))
+{
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): the C library names these. */
+extern struct __lock __lock___libc_recursive_mutex __attribute__((alias("lock")));
+
+#define LOCK_FUNCTION(name, function)                                                              \
+    __typeof__(function) __retarget_lock_##name __attribute__((alias(#function))),                 \
+        __retarget_lock_##name##_recursive __attribute__((alias(#function)))
+
+LOCK_FUNCTION(init, create);
+LOCK_FUNCTION(close, destroy);
+LOCK_FUNCTION(acquire, acquire);
+LOCK_FUNCTION(release, release);
+/* NOLINTEND(bugprone-reserved-identifier) */

@@ -1,0 +1,111 @@
+/* Threads on a Cortex-M33. main and all handlers run on MSP, and every other thread on PSP.
+
+   The core stacks half of a thread's registers, and the switch keeps the rest just below the
+   thread's PSPLIM. So a switch cannot overflow a stack, and main needs no path of its own. */
+#include "thread_libc.h"
+
+#include <pawl/scheduler.h>
+#include <pawl_faults.h>
+
+#define SHPR2 PAWL_REGISTER(0xE000ED1C)
+#define SHPR3 PAWL_REGISTER(0xE000ED20)
+
+/* As with interrupts, only the top four bits of a priority are set. */
+#define SHPR2_SVC_LEAST_URGENT 0xF0000000U
+#define SHPR3_PENDSV_LEAST_URGENT 0x00F00000U
+
+/* In the Secure state, in which both chips run firmware, and with no floating-point state. */
+#define RETURN_TO_NEW_THREAD 0xFFFFFFFDU
+
+enum { THUMB = 1, XPSR_THUMB = 1 << 24 };
+
+typedef struct {
+    uint32_t s16_to_s31[16];
+    uint32_t is_basic_frame; /* That bit of `exception_return`, which CBZ can test as it is. */
+    uint32_t r4_to_r11[8];
+    uint32_t exception_return;
+} saved_registers;
+
+_Static_assert(sizeof(saved_registers) + sizeof(uint64_t) == PAWL_PORT_STACK_BYTES(0),
+               "a thread's memory has room for these, and for errno");
+_Static_assert(offsetof(pawl_thread, stack.limit) == offsetof(pawl_thread, stack.pointer) + 4,
+               "one LDRD loads both");
+
+static const uint32_t paint = 0xA5C3A5C3;
+
+/* Storing s16 to s31 also makes the core stack s0 to s15 and FPSCR, which it had put off. */
+__attribute__((naked)) void pawl_switch_vector(void)
+{
+    __asm__(".fpu fpv5-sp-d16\n\t"
+            "mrs r0, psp\n\t"
+            "mrs r1, psplim\n\t"
+            "ands r2, lr, %[basic]\n\t"
+            "beq 3f\n"
+            "1:\n\t"
+            "stmdb r1, {r2, r4-r11, lr}\n\t"
+            "bl %c[choose]\n\t"
+            "ldrd r0, r1, [r0, %[stack]]\n\t"
+            "ldmdb r1, {r2, r4-r11, lr}\n\t"
+            "cbz r2, 4f\n"
+            "2:\n\t"
+            "msr psplim, r1\n\t"
+            "msr psp, r0\n\t"
+            "bx lr\n"
+            "3:\n\t"
+            "sub r3, r1, %[size]\n\t"
+            "vstm r3, {s16-s31}\n\t"
+            "b 1b\n"
+            "4:\n\t"
+            "sub r3, r1, %[size]\n\t"
+            "vldm r3, {s16-s31}\n\t"
+            "b 2b"
+            :
+            : [basic] "i"(PAWL_RETURN_BASIC_FRAME), [choose] "i"(pawl_threads_switch),
+              [stack] "i"(offsetof(pawl_thread, stack)), [size] "i"(sizeof(saved_registers)));
+}
+
+void pawl_port_threads_start(pawl_thread *main_thread)
+{
+    static _Alignas(uint64_t) saved_registers of_main;
+    main_thread->stack.limit = &of_main + 1;
+    __asm__ volatile("msr psplim, %0" : : "r"(main_thread->stack.limit));
+    SHPR2 |= SHPR2_SVC_LEAST_URGENT;
+    SHPR3 |= SHPR3_PENDSV_LEAST_URGENT;
+    pawl_synchronise();
+}
+
+static uint32_t *top_of(const pawl_thread *thread)
+{
+    return (uint32_t *)(thread->stack.memory + thread->stack.size);
+}
+
+/* From the bottom up: thread-local variables, the saved registers, and the stack. */
+void pawl_port_stack_prepare(pawl_thread *thread)
+{
+    saved_registers *saved = (saved_registers *)(thread->stack.memory + pawl_thread_locals_size());
+    pawl_stacked_registers *first = (pawl_stacked_registers *)top_of(thread) - 1;
+    if ((uintptr_t)(saved + 1) > (uintptr_t)first) {
+        pawl_fail(PAWL_FAULT_MISUSE,
+                  PAWL_CHECKED ? "the thread-local variables do not fit this thread's stack" : NULL,
+                  NULL, NULL);
+    }
+    pawl_thread_locals_prepare(thread->stack.memory);
+    *saved = (saved_registers){.is_basic_frame = PAWL_RETURN_BASIC_FRAME,
+                               .exception_return = RETURN_TO_NEW_THREAD};
+    for (uint32_t *word = (uint32_t *)(saved + 1); word != first->r0_to_r3; word++) {
+        *word = paint;
+    }
+    *first = (pawl_stacked_registers){.pc = (uintptr_t)pawl_thread_enter & ~(uintptr_t)THUMB,
+                                      .xpsr = XPSR_THUMB};
+    thread->stack.limit = saved + 1;
+    thread->stack.pointer = first;
+}
+
+size_t pawl_port_stack_used(const pawl_thread *thread)
+{
+    const volatile uint32_t *word = thread->stack.limit;
+    while (word != top_of(thread) && *word == paint) {
+        word++;
+    }
+    return (uintptr_t)top_of(thread) - (uintptr_t)word;
+}
