@@ -47,6 +47,7 @@ rp2350_sources = [
   files(
     'src/boot.c',
     'src/clocks.c',
+    'src/cycles.c',
     'src/dma.c',
     'src/gpio.c',
     'src/timer.c',

@@ -1,5 +1,6 @@
 /* Decides when the step player runs: once the firmware is idle, or after a grace if it stays busy.
    It also brings the firings of <pawl/test.h>, and finds deadlocks and endless loops. */
+#include <pawl/counter.h>
 #include <pawl/soft_watchdog.h>
 #include <pawl/test.h>
 #include <pawl/trace.h>
@@ -290,7 +291,8 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
             continue;
         }
         run.wake_us = earlier(earlier(player_us, limit_us), pawl_soft_watchdog_due_us);
-        if (earlier(run.wake_us, pawl_board_alarm_us()) == PAWL_NEVER_US) {
+        if (earlier(run.wake_us, pawl_board_alarm_us()) == PAWL_NEVER_US &&
+            !pawl_counters_are_awaited()) {
             pawl_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it",
                       NULL, NULL);
         }

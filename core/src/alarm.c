@@ -2,6 +2,7 @@
 #include "timers.h"
 
 pawl_interrupt_executor *pawl_interrupt_executors;
+void (*pawl_alarm_guest)(void);
 
 /* An urgent executor is disturbed only for a deadline of its own. */
 static void ring_if_due(pawl_interrupt_executor *executor)
@@ -29,5 +30,8 @@ void pawl_alarm_rang(void)
     pawl_main_executor.gate = PAWL_GATE_ALARM;
     if (pawl_interrupt_executors) {
         ring_interrupt_executors();
+    }
+    if (pawl_alarm_guest) {
+        pawl_alarm_guest();
     }
 }

@@ -18,16 +18,21 @@ void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now)
         ticker->policy == PAWL_DELAY ? now.us : ticker->last.us + dropped * ticker->period.us;
 }
 
-__attribute__((noinline)) static void next_in_general(pawl_waiter *waiter, pawl_ticker *ticker)
+void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now)
 {
     if (!ticker->is_owed) {
-        pawl_ticker_advance(ticker, pawl_port_now());
+        pawl_ticker_advance(ticker, now);
     }
     /* An async function that is cancelled loses its tick, along with all else that it has done. */
     ticker->is_owed = waiter->is_branch && !((pawl_task *)waiter)->continuation.state;
     if (ticker->is_owed) {
         ((pawl_branch *)waiter)->unconfirmed = &ticker->is_owed;
     }
+}
+
+__attribute__((noinline)) static void next_in_general(pawl_waiter *waiter, pawl_ticker *ticker)
+{
+    pawl_ticker_take(waiter, ticker, pawl_port_now());
     pawl_sleep_until_start(waiter, ticker->last);
 }
 

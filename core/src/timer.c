@@ -4,13 +4,7 @@
 #include <pawl/timer.h>
 #include <pawl/wait.h>
 
-/* Steps of the golden ratio spread any run of ranks evenly. They shape the tree, never the order.
- */
-static uint16_t next_rank(pawl_executor *executor)
-{
-    executor->rank_seed += 40503;
-    return executor->rank_seed;
-}
+void (*pawl_counters_cancel)(pawl_waiter *waiter);
 
 /* The executor whose tree the waiter sleeps in. All that run in threads share the scheduler's, so
    that a timer can expire while its own executor is preempted. */
@@ -37,7 +31,7 @@ static void fall_asleep(pawl_waiter *waiter, pawl_instant deadline)
     pawl_note_asleep(waiter, true);
     __atomic_signal_fence(__ATOMIC_SEQ_CST); /* A handler must not take the links for a queue's. */
 
-    waiter->rank = next_rank(executor);
+    waiter->rank = pawl_timer_tree_next_rank(&executor->rank_seed);
     waiter->deadline_us = deadline.us;
     pawl_timer_tree_insert(&executor->timers, waiter);
 
@@ -85,7 +79,12 @@ void pawl_timers_cancel(pawl_waiter *waiter)
         pawl_threads_hold();
     }
     pawl_port_unmask();
-    pawl_timer_tree_remove(pawl_timer_tree_find(&executor->timers, waiter));
+    pawl_waiter **link = pawl_timer_tree_find(&executor->timers, waiter);
+    if (pawl_counters_cancel && !link) {
+        pawl_counters_cancel(waiter);
+    } else {
+        pawl_timer_tree_remove(link);
+    }
     pawl_port_mask();
     if (is_scheduler(executor)) {
         pawl_threads_release();

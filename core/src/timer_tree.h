@@ -3,34 +3,118 @@
    deadlines in order of arrival, and no single operation pays for earlier ones. */
 #pragma once
 
-#include <pawl/waiter.h>
+#include <pawl/shared_timers.h>
+
+/* ---- Single steps, which a shared tree takes one mask at a time ---- */
+
+/* Steps of the golden ratio spread any run of ranks evenly. They shape the tree, never the order.
+ */
+static inline uint16_t pawl_timer_tree_next_rank(uint16_t *seed)
+{
+    *seed += 40503;
+    return *seed;
+}
+
+static inline bool pawl_timer_tree_is_above(const pawl_waiter *node, const pawl_waiter *newcomer)
+{
+    return __builtin_expect(node && node->rank >= newcomer->rank, true);
+}
+
+static inline pawl_waiter **pawl_timer_tree_side(pawl_waiter *node, uint64_t deadline_us)
+{
+    return node->deadline_us <= deadline_us ? &node->later : &node->earlier;
+}
+
+/* Puts the waiter at the link. The subtree that stood there is to be split around it. */
+static inline pawl_timer_split pawl_timer_split_begin(pawl_waiter **link, pawl_waiter *waiter)
+{
+    const pawl_timer_split split = {*link, &waiter->earlier, &waiter->later};
+    *link = waiter;
+    return split;
+}
+
+/* While there is a rest. */
+static inline void pawl_timer_split_step(pawl_timer_split *split, uint64_t deadline_us)
+{
+    pawl_waiter *node = split->rest;
+    if (node->deadline_us <= deadline_us) {
+        *split->earlier = node;
+        split->earlier = &node->later;
+        split->rest = node->later;
+    } else {
+        *split->later = node;
+        split->later = &node->earlier;
+        split->rest = node->earlier;
+    }
+}
+
+static inline void pawl_timer_split_end(const pawl_timer_split *split)
+{
+    *split->earlier = NULL;
+    *split->later = NULL;
+}
+
+/* The two subtrees of the waiter at the link are to take its place. */
+static inline pawl_timer_zip pawl_timer_zip_begin(pawl_waiter **link)
+{
+    return (pawl_timer_zip){link, (*link)->earlier, (*link)->later};
+}
+
+/* Returns whether more steps are needed. */
+static inline bool pawl_timer_zip_step(pawl_timer_zip *zip)
+{
+    if (!zip->earlier || !zip->later) {
+        *zip->link = zip->earlier ? zip->earlier : zip->later;
+        return false;
+    }
+    if (zip->earlier->rank >= zip->later->rank) {
+        *zip->link = zip->earlier;
+        zip->link = &zip->earlier->later;
+        zip->earlier = zip->earlier->later;
+    } else {
+        *zip->link = zip->later;
+        zip->link = &zip->later->earlier;
+        zip->later = zip->later->earlier;
+    }
+    return true;
+}
+
+/* As pawl_timer_tree_find. If `gives_up` is not null it is asked before each node, and once it
+   says so no node is touched again, and the result means nothing. */
+static inline pawl_waiter **pawl_timer_tree_search(pawl_waiter **link, const pawl_waiter *waiter,
+                                                   bool (*gives_up)(const void *context),
+                                                   const void *context)
+{
+    for (pawl_waiter *node; !(gives_up && gives_up(context)) && (node = *link) != waiter;) {
+        if (!pawl_timer_tree_is_above(node, waiter)) {
+            return NULL;
+        }
+        pawl_waiter **among_equals =
+            node->deadline_us == waiter->deadline_us
+                ? pawl_timer_tree_search(&node->earlier, waiter, gives_up, context)
+                : NULL;
+        if (among_equals) {
+            return among_equals;
+        }
+        link = pawl_timer_tree_side(node, waiter->deadline_us);
+    }
+    return link;
+}
+
+/* ---- Whole operations, for a tree that one context owns ---- */
 
 /* The waiter brings its deadline and rank. */
 static inline void pawl_timer_tree_insert(pawl_waiter **link, pawl_waiter *waiter)
 {
     const uint64_t deadline_us = waiter->deadline_us;
-    pawl_waiter *node;
-    while ((node = *link) && node->rank >= waiter->rank) {
-        link = node->deadline_us <= deadline_us ? &node->later : &node->earlier;
+    while (pawl_timer_tree_is_above(*link, waiter)) {
+        link = pawl_timer_tree_side(*link, deadline_us);
     }
-    *link = waiter;
-
-    /* The subtree that stood here is split around the waiter. */
-    pawl_waiter **earlier = &waiter->earlier;
-    pawl_waiter **later = &waiter->later;
-    while (node) {
-        if (node->deadline_us <= deadline_us) {
-            *earlier = node;
-            earlier = &node->later;
-            node = node->later;
-        } else {
-            *later = node;
-            later = &node->earlier;
-            node = node->earlier;
-        }
+    pawl_timer_split split = pawl_timer_split_begin(link, waiter);
+    while (split.rest) {
+        pawl_timer_split_step(&split, deadline_us);
     }
-    *earlier = NULL;
-    *later = NULL;
+    pawl_timer_split_end(&split);
 }
 
 /* The link to the earliest waiter of a tree that is not empty. */
@@ -50,36 +134,12 @@ static inline void pawl_timer_tree_remove_earliest(pawl_waiter **link)
 /* The link to a waiter, or NULL. Equal deadlines may lie on both sides of a node. */
 static inline pawl_waiter **pawl_timer_tree_find(pawl_waiter **link, const pawl_waiter *waiter)
 {
-    for (pawl_waiter *node; (node = *link) != waiter;) {
-        if (!node || node->rank < waiter->rank) {
-            return NULL;
-        }
-        pawl_waiter **among_equals = node->deadline_us == waiter->deadline_us
-                                         ? pawl_timer_tree_find(&node->earlier, waiter)
-                                         : NULL;
-        if (among_equals) {
-            return among_equals;
-        }
-        link = node->deadline_us <= waiter->deadline_us ? &node->later : &node->earlier;
-    }
-    return link;
+    return pawl_timer_tree_search(link, waiter, NULL, NULL);
 }
 
-/* Zips the waiter's two subtrees together in its place. */
 static inline void pawl_timer_tree_remove(pawl_waiter **link)
 {
-    pawl_waiter *earlier = (*link)->earlier;
-    pawl_waiter *later = (*link)->later;
-    while (earlier && later) {
-        if (earlier->rank >= later->rank) {
-            *link = earlier;
-            link = &earlier->later;
-            earlier = earlier->later;
-        } else {
-            *link = later;
-            link = &later->earlier;
-            later = later->earlier;
-        }
+    pawl_timer_zip zip = pawl_timer_zip_begin(link);
+    while (pawl_timer_zip_step(&zip)) {
     }
-    *link = earlier ? earlier : later;
 }

@@ -22,3 +22,9 @@ void pawl_timers_expire(pawl_executor *executor);
 
 /* Takes a sleeping waiter out of the tree. Called in its executor, and masked as above. */
 void pawl_timers_cancel(pawl_waiter *waiter);
+
+/* Does that, unmasked, for a waiter that sleeps on a counter. Null until a counter is attached. */
+extern void (*pawl_counters_cancel)(pawl_waiter *waiter);
+
+/* Has a share of the alarm beside the executors', and is told of each ring. Null until needed. */
+extern void (*pawl_alarm_guest)(void);

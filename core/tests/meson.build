@@ -7,7 +7,14 @@ unit = declare_dependency(
   dependencies: check,
 )
 
-foreach name, sources : {'queue': [], 'time': [], 'timer_tree': [], 'wire': wire_source}
+foreach name, sources : {
+  'clock_arithmetic': [],
+  'queue': [],
+  'shared_timers': files('../src/shared_timers.c'),
+  'time': [],
+  'timer_tree': [],
+  'wire': wire_source,
+}
   program = executable(
     name,
     'unit' / name + '.c',

@@ -3,8 +3,6 @@
    be lifted, and the drivers' masked code is where that matters most. */
 #include "board.h"
 
-#define CYCLE_COUNTER ((timer_registers *)0x400B8000)
-
 /* One bit for each interrupt that comes as the NMI. */
 #define NMI_SOURCES PAWL_REGISTER(0xE0080000)
 
@@ -15,7 +13,6 @@ enum {
     LONGEST_WAIT_US = 250000,
     HANG_US = 2 * LONGEST_WAIT_US,
 
-    COUNTS_CYCLES = 1,
     LANDING_ALARM = 0,
     LANDING_BIT = 1 << LANDING_ALARM,
 };
@@ -35,7 +32,7 @@ static void land_after(uint32_t cycles)
 
 static bool take_landing(void)
 {
-    const uint32_t raised = CYCLE_COUNTER->raised;
+    const uint32_t raised = CYCLE_COUNTER->raised & LANDING_BIT;
     CYCLE_COUNTER->raised = raised;
     return raised && !(TIMER->status & 1U << HANG_ALARM);
 }
@@ -44,8 +41,7 @@ static const pawl_landing_board landings = {count_cycles, land_after, CYCLES_PER
 
 void pawl_board_clock_start(void)
 {
-    pawl_chip_restart(BLOCK_TIMER1);
-    CYCLE_COUNTER->source = COUNTS_CYCLES;
+    pawl_timer_prepare_cycle_counter();
     pawl_board_pause_clock();
     CYCLE_COUNTER->enabled = LANDING_BIT;
     SET_BITS(TIMER->enabled, 1U << HARNESS_ALARM | 1U << HANG_ALARM);

@@ -10,6 +10,11 @@ enum { CONSOLE_UART = 1 };
 
 #define pawl_hook_input_polled pawl_harness_input_polled
 #define pawl_hook_alarm_moved pawl_landing_note_alarm
+#define pawl_hook_set_handler(irq, handler) (pawl_board_handlers[irq] = (handler))
+
+/* The harness counts cycles too, and runs that timer whenever the firmware's clock runs. */
+#define pawl_hook_prepare_cycle_counter() ((void)0)
+#define pawl_hook_run_cycle_counter(runs) ((void)(runs))
 
 /* These enclose every change to a pin. */
 uint32_t pawl_hook_before_pin(unsigned pin);

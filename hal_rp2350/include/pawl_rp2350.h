@@ -1,6 +1,7 @@
 /* What only the RP2350 has. Firmware that includes this builds for no other target. */
 #pragma once
 
+#include <pawl/clock.h>
 #include <pawl/uart.h>
 
 /* ---- DMA ----
@@ -36,6 +37,12 @@ pawl_status pawl_dma_uart_write_start(pawl_waiter *waiter, pawl_dma *dma, pawl_u
                                       const void *data, size_t size);
 pawl_status pawl_dma_uart_read_start(pawl_waiter *waiter, pawl_dma *dma, pawl_uart *uart,
                                      void *buffer, size_t size);
+
+/* ---- A second clock ---- */
+
+/* Claims TIMER1, gives its interrupt a priority as in pawl_irq_attach, and returns a clock of the
+   processor's cycles that runs only while used. */
+pawl_clock pawl_rp2350_cycle_clock(unsigned priority);
 
 /* ---- The rest: safe in handlers ---- */
 

@@ -29,6 +29,9 @@ enum { FIRMWARE_ALARM = 0 }; /* An alarm's number is also its interrupt's. */
 
 void pawl_timer_start(void);
 
+/* Leaves TIMER1 paused, and set to count cycles. */
+void pawl_timer_prepare_cycle_counter(void);
+
 /* The interrupt comes no later than that time, and at once if it has passed. */
 void pawl_timer_arm(unsigned alarm, uint64_t time_us);
 void pawl_timer_disarm(unsigned alarm);

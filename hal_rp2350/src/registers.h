@@ -38,6 +38,7 @@ typedef volatile struct {
 _Static_assert(offsetof(timer_registers, raised) == 0x3C, "INTR");
 
 #define TIMER ((timer_registers *)0x400B0000)
+#define CYCLE_COUNTER ((timer_registers *)0x400B8000)
 
 typedef volatile struct {
     struct {

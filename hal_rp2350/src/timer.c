@@ -11,6 +11,15 @@ void pawl_timer_start(void)
     TIMER->enabled = 1U << FIRMWARE_ALARM;
 }
 
+void pawl_timer_prepare_cycle_counter(void)
+{
+    enum { COUNTS_CYCLES = 1 };
+    pawl_chip_restart(BLOCK_TIMER1);
+    CYCLE_COUNTER->source = COUNTS_CYCLES;
+    CYCLE_COUNTER->debug_pause = 0;
+    CYCLE_COUNTER->pause = true;
+}
+
 /* The latched pair of registers would be spoilt by a handler that reads the time too. */
 pawl_instant pawl_port_now(void)
 {

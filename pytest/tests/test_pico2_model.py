@@ -53,6 +53,12 @@ def test_the_alarm_across_the_wrap_of_its_32_bits(pawl):
     pawl.passes(*MODEL, pawl.scenario(BUTTON_LED, steps, head=f"start-time: {2**32 - 150000}us"))
 
 
+def test_the_cycle_clock_through_its_wraps(pawl):
+    pawl.passes(*MODEL, TESTS / "cycles.c")
+    assert pawl.fails(*MODEL, TESTS / "cycles.c", "-DHANGS")["kind"] == "deadlock"
+    assert b"agreed" in alone(pawl, TESTS / "cycles.c", ms=122000, cable="uart").stdout
+
+
 @pytest.mark.parametrize(
     ("fault", "kind", "words"),
     [

@@ -1,6 +1,8 @@
 /* The clock, the alarm, and the harness's own timer. All count down, in 32 bits. */
 #include "board.h"
 
+#include <pawl/extend.h>
+
 typedef volatile struct {
     uint32_t control, value, reload, interrupt;
 } cmsdk_timer;
@@ -19,8 +21,9 @@ enum {
     TIMER_RUN = 1,
     TIMER_INTERRUPT = 8,
     DUAL_ONE_SHOT_WITH_INTERRUPT = 0xA3,
-    /* A quarter of a wrap. The harness reads the clock this often, so no wrap goes unseen. */
-    LONGEST_WAIT_US = (1 << 30) / TICKS_PER_US,
+    CLOCK_BITS = 32,
+    /* The watchdog lasts half a wrap, so a wait is at most a quarter. */
+    WAIT_BITS = CLOCK_BITS - 1,
 };
 
 static uint64_t start_us;
@@ -51,7 +54,7 @@ static uint64_t read_ticks(void)
 {
     const uint32_t primask = pawl_primask();
     pawl_set_primask(1);
-    ticks += pawl_clock_ticks() - (uint32_t)ticks;
+    ticks = pawl_extend(ticks, pawl_clock_ticks(), CLOCK_BITS);
     const uint64_t now = ticks;
     pawl_set_primask(primask);
     return now;
@@ -68,17 +71,14 @@ pawl_instant pawl_now(void)
     return pawl_port_now();
 }
 
-/* At least one, and at most the longest wait. */
+/* At least one. The harness's timer always runs and reads the clock, so no wrap goes unseen. */
 static uint32_t ticks_until(uint64_t time_us)
 {
     const uint64_t now = read_ticks();
-    const uint64_t now_us = start_us + now / TICKS_PER_US;
-    if (time_us <= now_us) {
-        return 1;
-    }
-    const uint64_t wait_us =
-        time_us - now_us < LONGEST_WAIT_US ? time_us - now_us : LONGEST_WAIT_US;
-    return (uint32_t)(wait_us * TICKS_PER_US - now % TICKS_PER_US);
+    const uint64_t since_start_us = time_us > start_us ? time_us - start_us : 0;
+    const uint64_t next =
+        pawl_narrow(now, pawl_times(pawl_us(since_start_us), TICKS_PER_US).us, WAIT_BITS);
+    return next > now ? (uint32_t)(next - now) : 1;
 }
 
 static void arm_alarm(void)

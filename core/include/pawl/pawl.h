@@ -5,6 +5,7 @@
 #include <pawl/channel.h>
 #include <pawl/check.h>
 #include <pawl/cleanup.h>
+#include <pawl/clock.h>
 #include <pawl/condition.h>
 #include <pawl/deadline.h>
 #include <pawl/event_queue.h>
@@ -25,6 +26,7 @@
 #include <pawl/semaphore.h>
 #include <pawl/service.h>
 #include <pawl/signal.h>
+#include <pawl/soft_counter.h>
 #include <pawl/task.h>
 #include <pawl/thread.h>
 #include <pawl/ticker.h>

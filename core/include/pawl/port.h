@@ -74,6 +74,12 @@ void pawl_alarm_rang(void);
 /* Called masked. Returns once an enabled line is pending. */
 void pawl_port_sleep(void);
 
+/* For pawl_port_sleep, on a chip that has several sleep states: the deepest in which every running
+   counter of <pawl/counter.h> still counts and can interrupt. 0 is a plain wait for an interrupt,
+   and the port numbers the deeper ones. What the system clock needs is the port's own to add. */
+enum { PAWL_ANY_DEPTH = UINT8_MAX };
+unsigned pawl_idle_depth(void);
+
 /* The core has checked the arguments. */
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority);
 

@@ -37,3 +37,6 @@ void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker);
 
 /* Moves `last` on to the next tick, as seen at `now`. */
 void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now);
+
+/* Makes `last` the tick that the waiter is to sleep for. */
+void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now);

@@ -1,0 +1,50 @@
+/* A counter that every target has: a model of the hardware, which the system clock drives. It
+   stands in for a chip's counter in tests.
+
+       PAWL_SOFT_COUNTER(crystal, .bits = 16, .hertz = 32768, .count = 0xFFF0);
+
+       rtc = pawl_soft_counter_attach(crystal, 1, 5);
+
+   While a timer is pending on it, it counts as a set alarm. While none is, it keeps track of its
+   wraps without an interrupt, which would hide a deadlock or a lost wake-up. */
+#pragma once
+
+#include <pawl/counter.h>
+
+typedef struct {
+    uint32_t hertz;
+    uint8_t bits;
+    uint8_t depth;
+    bool always_runs;
+    uint32_t count;        /* What it first reads. */
+    pawl_duration latency; /* From a match to its interrupt, as when the chip has to wake. */
+} pawl_soft_counter_traits;
+
+typedef struct pawl_soft_counter {
+    pawl_counter counter;
+    const pawl_soft_counter_traits *traits;
+    unsigned line;
+    pawl_instant started;
+    uint64_t cycles; /* From then to the latest reading. */
+    uint32_t count;  /* At that reading. */
+    pawl_instant interrupt;
+    struct pawl_soft_counter *next;
+} pawl_soft_counter;
+
+/* Designated initialisers set its traits. */
+#define PAWL_SOFT_COUNTER(name, ...)                                                               \
+    static const pawl_soft_counter_traits name##_traits = {__VA_ARGS__};                           \
+    static pawl_soft_counter name = {.traits = &name##_traits};                                    \
+    static void name##_handler(void)                                                               \
+    {                                                                                              \
+        pawl_counter_interrupt(&(name).counter);                                                   \
+    }                                                                                              \
+    _Static_assert(true, "takes the semicolon")
+
+/* Gives it a line and a priority, as in pawl_irq_attach, and returns its clock. */
+#define pawl_soft_counter_attach(name, line, priority)                                             \
+    pawl_soft_counter_claim(&(name), name##_handler, line, priority,                               \
+                            PAWL_CALLER("pawl_soft_counter_attach"))
+
+pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void), unsigned line,
+                                   unsigned priority, const pawl_site *site);

@@ -1,0 +1,90 @@
+#include "timers.h"
+
+#include <pawl/extend.h>
+#include <pawl/soft_counter.h>
+
+static pawl_soft_counter *soft_counters;
+
+/* Through pawl_now, so that a simulator sees a loop that polls this counter. */
+static uint32_t read(pawl_counter *counter)
+{
+    pawl_soft_counter *soft = (pawl_soft_counter *)counter;
+    const uint64_t max = pawl_count_max(counter->bits);
+    const uint64_t cycles = pawl_scale(pawl_elapsed(soft->started).us, counter->hertz,
+                                       (uint32_t)pawl_seconds(1).us, false);
+    if (!counter->is_awaited) {
+        /* All that the interrupts which were left out would have done. */
+        counter->ticks += (cycles - soft->cycles) & ~max;
+    }
+    soft->count = (uint32_t)((soft->count + cycles - soft->cycles) & max);
+    soft->cycles = cycles;
+    return soft->count;
+}
+
+static void compare(pawl_counter *counter, uint32_t count)
+{
+    pawl_soft_counter *soft = (pawl_soft_counter *)counter;
+    soft->interrupt.us = PAWL_NEVER_US;
+    if (counter->is_awaited && count != soft->count) {
+        const uint64_t cycles =
+            soft->cycles + ((count - soft->count) & pawl_count_max(counter->bits));
+        const pawl_instant match = pawl_after(soft->started, pawl_cycles(cycles, counter->hertz));
+        soft->interrupt = pawl_after(match, soft->traits->latency);
+        pawl_port_alarm_by(soft->interrupt);
+    }
+}
+
+static void pend(pawl_counter *counter)
+{
+    pawl_irq_pend(((pawl_soft_counter *)counter)->line);
+}
+
+static void run(pawl_counter *counter, bool runs __attribute__((unused)))
+{
+    pawl_soft_counter *soft = (pawl_soft_counter *)counter;
+    soft->started = pawl_port_now();
+    soft->cycles = 0;
+    soft->interrupt.us = PAWL_NEVER_US;
+}
+
+static void alarm_rang(void)
+{
+    for (pawl_soft_counter *each = soft_counters; each; each = each->next) {
+        const uint32_t state = pawl_critical_enter();
+        if (each->interrupt.us <= pawl_port_now().us) {
+            each->interrupt.us = PAWL_NEVER_US;
+            pend(&each->counter);
+        }
+        pawl_port_alarm_by(each->interrupt);
+        pawl_critical_exit(state);
+    }
+}
+
+pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void), unsigned line,
+                                   unsigned priority, const pawl_site *site)
+{
+    static const pawl_counter_driver on_demand = {read, compare, pend, run};
+    static const pawl_counter_driver for_good = {read, compare, pend, NULL};
+
+    const pawl_soft_counter_traits *traits = soft->traits;
+    pawl_irq_claim(line, handler, priority, site);
+    const uint32_t state = pawl_critical_enter();
+    soft->counter.driver = traits->always_runs ? &for_good : &on_demand;
+    soft->counter.hertz = traits->hertz;
+    soft->counter.bits = traits->bits;
+    soft->counter.depth = traits->depth;
+    soft->line = line;
+    soft->count = traits->count;
+    run(&soft->counter, traits->always_runs);
+    const pawl_clock clock = pawl_counter_attach(&soft->counter);
+    PAWL_REQUIRE(traits->count <= pawl_count_max(traits->bits),
+                 "this count does not fit the counter's bits");
+    PAWL_REQUIRE(pawl_in_cycles(traits->latency, traits->hertz) <= pawl_count_max(traits->bits) / 2,
+                 "a counter's latency must be less than half a wrap");
+    soft->next = soft_counters;
+    soft_counters = soft;
+    pawl_alarm_guest = alarm_rang;
+    pawl_critical_exit(state);
+    pawl_irq_enable(line);
+    return clock;
+}
