@@ -2,9 +2,6 @@
 #include <pawl/wait.h>
 #include <pawl_faults.h>
 
-#include <stdlib.h>
-#include <string.h>
-
 #define CCR PAWL_REGISTER(0xE000ED14)
 #define CFSR PAWL_REGISTER(0xE000ED28)
 #define MMFAR PAWL_REGISTER(0xE000ED34)
@@ -55,25 +52,10 @@ void pawl_faults_start(pawl_address_range code, pawl_address_range ram,
     pawl_synchronise();
 }
 
-static const char *describe_overflow(const pawl_task *thread)
-{
-    static char text[96];
-    strlcpy(text, "stack overflow in thread ", sizeof text);
-    strlcat(text, thread->name, sizeof text);
-    if (thread->instance) {
-        char number[sizeof "#4294967295"] = "#";
-        utoa(thread->instance, number + 1, 10);
-        strlcat(text, number, sizeof text);
-    }
-    return text;
-}
-
 static const char *describe(uint32_t status)
 {
     if (status & CFSR_STACK_OVERFLOW) {
-        return pawl_interrupted->exception_return & PAWL_RETURN_TO_PSP
-                   ? describe_overflow(&pawl_threads->current->task)
-                   : "stack overflow";
+        return "stack overflow";
     }
     if (status & CFSR_DIVISION) {
         return "division by zero";

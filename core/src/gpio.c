@@ -77,7 +77,7 @@ void pawl_gpio_release_pin(unsigned pin)
 {
     require_owned(pin);
     const uint32_t state = pawl_critical_enter();
-    PAWL_REQUIRE(!awaited_edges(pin), "a task still waits on this pin");
+    PAWL_REQUIRE(!awaited_edges(pin), "somebody still waits on this pin");
     pawl_port_gpio_listen(pin, 0);
     pawl_port_gpio_input(pin, PAWL_PULL_NONE);
     pins[pin] = (pin_state){0};

@@ -1,4 +1,5 @@
 /* A thread's life, and the one adapter through which it blocks on any wait. */
+#include "branches.h"
 #include "rules.h"
 #include "scheduler.h"
 
@@ -55,6 +56,13 @@ __attribute__((noinline)) static pawl_thread *adopt_main(void)
     return thread;
 }
 
+/* The arguments of a wait are, but not an async function that the thread has called. */
+static inline bool is_in_own_code(const pawl_thread *thread)
+{
+    return pawl_current_task() == &thread->task &&
+           thread->task.continuation.poll == pawl_thread_resume && !pawl_branches_of(&thread->task);
+}
+
 /* For what only a thread's own code may do. */
 PAWL_INLINE pawl_thread *calling_thread(const pawl_site *site)
 {
@@ -66,7 +74,7 @@ PAWL_INLINE pawl_thread *calling_thread(const pawl_site *site)
     if (__builtin_expect(!thread, false)) {
         thread = adopt_main();
     }
-    PAWL_REQUIRE_AT(pawl_current_task() == &thread->task && !pawl_running.stack_top,
+    PAWL_REQUIRE_AT(is_in_own_code(thread),
                     "only a thread may do this, and not a task or an async function", site, NULL);
     return thread;
 }
@@ -124,6 +132,16 @@ PAWL_INLINE void note_running(pawl_thread *thread __attribute__((unused)))
 #endif
 }
 
+/* The stack is dead by now, so such a guard cannot be asked what it is. */
+static inline bool has_guard_on_stack(const pawl_thread *thread)
+{
+    const pawl_guard *guard = thread->task.guards;
+    while (guard && (uintptr_t)guard - (uintptr_t)thread->stack.memory >= thread->stack.size) {
+        guard = guard->next;
+    }
+    return guard != NULL;
+}
+
 void pawl_thread_enter(void)
 {
     pawl_thread *thread = pawl_the_scheduler.current;
@@ -133,6 +151,7 @@ void pawl_thread_enter(void)
 
     PAWL_REQUIRE(!pawl_port_masked(), "a thread may not end inside a critical section");
     pawl_port_mask();
+    PAWL_REQUIRE(!has_guard_on_stack(thread), "a thread ends while it holds a lock or a ticket");
     pawl_threads_hold(); /* A joiner may start it again, on this very stack. */
     pawl_task_end(&thread->task, false);
     for (pawl_waiter *joiner; (joiner = pawl_queue_pop(&thread->joiners));) {
@@ -165,6 +184,10 @@ PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
 
 __attribute__((noinline)) static void serve_until_resumed(pawl_thread *thread)
 {
+#if PAWL_CHECKED
+    pawl_has_run = true;
+    pawl_running.stack_top = pawl_port_stack_pointer();
+#endif
     for (thread->is_waiting = true; thread->is_waiting;) {
         pawl_thread_run_next(thread);
     }

@@ -2,6 +2,7 @@
 #include "console.h"
 #include "hooks.h"
 
+#include <pawl/wait.h>
 #include <pawl_faults.h>
 
 #include <stdio.h>
@@ -103,6 +104,9 @@ PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault __attribute__((unused)), const ch
                    const pawl_site *site, const pawl_site *earlier)
 {
     printf("\npawl: %s\n", message ? message : "the firmware has failed");
+    if (pawl_threads && pawl_current_task() && !pawl_current_task()->waiter.executor->level) {
+        printf("  in thread %s\n", pawl_threads->current->task.name);
+    }
     print_site("at", site);
     print_site("after", earlier);
     if (pawl_interrupted) {

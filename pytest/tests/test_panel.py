@@ -7,7 +7,7 @@ import subprocess
 import pytest
 import yaml
 
-from support import BUTTON_LED, ROOT, line_of
+from support import BUTTON_LED, FIRMWARE, ROOT, line_of
 from window import Window, virtual_display
 
 SCENARIOS = ROOT / "scenarios"
@@ -126,6 +126,25 @@ def test_polls_show_inheritance_timers_and_the_holder_of_a_mutex(panel):
     assert frame.shows("bus", "held by logger")
     assert window.key("shift+p").shows("control", "3", "running")
     assert window.key("t").shows("bus", "free")
+
+
+def test_threads_show_who_is_preempted_and_who_waits_for_whom(panel):
+    def state(frame):
+        return frame.time_us, frame.words[frame.words.index("BOARD") :]
+
+    window = panel(FIRMWARE / "contention.c")
+    frame = step_by(window, "7ms")
+    assert frame.shows("thread", "main", "31", "waits", "pawl_run()")
+    assert frame.shows("thread", "logger", "1→3", "preempted")
+    assert frame.shows("thread", "control", "3", "waits")
+    assert frame.shows("for logger")
+    assert frame.shows("bus", "held by logger")
+    assert frame.shows("urgent", "4", "running")
+    assert frame.shows("thread logger")
+
+    forwards = [state(window.key("p")) for _ in range(5)]
+    assert [time_us for time_us, _ in forwards] == [10_000, 14_000, 15_000, 50_000, 50_000]
+    assert [state(window.key("shift+p")) for _ in range(4)] == forwards[-2::-1]
 
 
 def test_timeouts_are_timers_and_objects_are_found_inside_others(pawl, panel):

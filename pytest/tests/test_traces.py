@@ -7,7 +7,7 @@ from collections import defaultdict
 
 import pytest
 
-from support import ROOT
+from support import FIRMWARE, ROOT
 
 BUTTON_LED = ROOT / "scenarios/button_led.yaml"
 BLINK_EDGES_US = [10_000 + 100_000 * edge for edge in range(6)]
@@ -137,3 +137,14 @@ def test_bad_traces_are_refused(pawl, arguments, cause):
     firmware = pawl.source("int main(void) {}")
     assert cause in pawl.refuses(firmware, *arguments)
     assert "int main" in (pawl.folder / firmware).read_text()
+
+
+def test_a_thread_has_a_lane_that_shows_its_preemptions(pawl):
+    firmware = FIRMWARE / "contention.c"
+    found = entries(traced(pawl, "run.json", firmware))
+    spans = [(it["ts"], it["dur"]) for it in found["X", "thread logger"]]
+    assert spans == [(0, 6000), (10_000, 4000)]
+    assert [it["ts"] for it in found["i", "thread logger"]] == [0, 2000, 10_000, 15_000, 50_000]
+    wires = edges(traced(pawl, "run.vcd", firmware))
+    assert wires["thread_control"][-2:] == [14_000, 15_000]
+    assert wires["urgent"][-2:] == [6000, 10_000]

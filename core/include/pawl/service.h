@@ -9,9 +9,9 @@
        if (!pawl_service_reply(&adc, &self->ticket, convert(self->input))) {
 
    Zero is a service that nobody waits on. It stores nothing: a client keeps a pawl_request in its
-   frame, and a server a pawl_ticket for each request that it has yet to answer. There may be any
-   number of both, and they are served by priority, then by arrival. Handlers may call all but the
-   awaitables.
+   frame, and a server a pawl_ticket for each request that it has yet to answer. Both start as
+   zero. There may be any number of both, and they are served by priority, then by arrival. Handlers
+   may call all but the awaitables.
 
    A cancelled client is never read from or written to again. If its request had not been accepted,
    no server sees it; if it had, the server's reply returns false. A cancelled accept has taken

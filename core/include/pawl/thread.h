@@ -44,12 +44,14 @@ enum { PAWL_STACK_MIN = 128 };
     ({                                                                                             \
         __label__ pawl_resumed;                                                                    \
         _Static_assert(!PAWL_IS_IN_BODY, "a task may not block; use PAWL_AWAIT");                  \
-        pawl_thread *const pawl_blocker = pawl_block_begin(PAWL_CALLER(#__VA_ARGS__));             \
+        const pawl_site *const pawl_here = PAWL_CALLER(#__VA_ARGS__);                              \
+        pawl_thread *const pawl_blocker = pawl_block_begin(pawl_here);                             \
         pawl_waiter *PAWL_WAITER = &pawl_blocker->task.waiter;                                     \
         void *pawl_label[1] __attribute__((unused)); /* pawl_call stores here. */                  \
         const __auto_type pawl_begun = (__VA_ARGS__);                                              \
     pawl_resumed:                                                                                  \
         __attribute__((unused));                                                                   \
+        PAWL_NOTE_BLOCK(pawl_blocker, pawl_here);                                                  \
         pawl_block_end(pawl_blocker, pawl_begun.suspended,                                         \
                        _Generic(pawl_begun, pawl_status                                            \
                                 : false, pawl_call_status                                          \
@@ -88,6 +90,13 @@ void pawl_threads_round_robin(pawl_duration length);
 #define pawl_thread_serve(name) pawl_thread_host(&(name).executor, PAWL_CALLER("its executor"))
 
 /* ---- What the macros above are made of ---- */
+
+/* Once more, as the wait's arguments may have blocked elsewhere. */
+#if PAWL_CHECKED
+#define PAWL_NOTE_BLOCK(thread, here) ((thread)->task.site = (here))
+#else
+#define PAWL_NOTE_BLOCK(thread, here) ((void)0)
+#endif
 
 void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
                         void (*function)(void *argument), void *argument, unsigned priority,

@@ -1,0 +1,200 @@
+"""What a user is told about threads: reports, order, the fixture, gdb, and misuse."""
+
+import re
+import subprocess
+
+import pytest
+
+from support import FIRMWARE, TIMEOUT_SECONDS, line_of
+
+CONTENTION = FIRMWARE / "contention.c"
+
+PROGRAM = """
+#include <pawl/pawl.h>
+static PAWL_THREAD(1024) first, second;
+static pawl_mutex bus;
+static pawl_rwlock table;
+static PAWL_LOCAL_SIGNAL(int) nearby;
+static volatile int port;
+PAWL_THREAD_EXECUTOR(hosted);
+static void nap(void *unused) { PAWL_BLOCK(pawl_sleep(pawl_ms(1))); } /* NAP */
+static int dive(int depth) { return depth < 0 ? 0 : port - dive(depth + 1) * port; }
+static void handler(void) { %(handler)s
+}
+PAWL_ASYNC(callee, {}) { nap(NULL); }
+PAWL_END
+PAWL_TASK(job, {}) { %(task)s
+}
+PAWL_END
+static void worker(void *is_culprit) { if (is_culprit) { %(thread)s
+} }
+int main(void) {
+    pawl_irq_attach(0, handler, 1);
+    pawl_irq_enable(0);
+    pawl_thread_start(&first, worker, NULL, 2);
+    pawl_thread_start(&second, worker, &second, 1);
+    %(main)s
+}
+"""
+LOCK = "PAWL_BLOCK(pawl_mutex_lock(&bus));"
+SERVE = "pawl_spawn_on(hosted, job, 1); pawl_thread_serve(hosted);"
+SET_NEARBY = "pawl_signal_set(&nearby, 1);"
+
+
+def program(pawl, **parts):
+    defaults = {"handler": "", "task": "", "thread": "", "main": "pawl_run();"}
+    return pawl.write("main.c", PROGRAM % (defaults | parts))
+
+
+def test_a_report_tells_who_is_preempted_and_who_holds_what(pawl, target):
+    scenario = pawl.scenario(CONTENTION, ["delay: 7ms", "expect-pin: {pin: 1, value: 1}"])
+    report = pawl.fails("--target", target, scenario)["report"]
+    if target != "sim":
+        report, marks = re.subn(r"; stack [1-9]\d+ of 1\d\d\d bytes", "", report)
+        assert marks == 2
+    report = re.sub(r"\S*contention.c:", "", report)
+    holds, waits = (line_of(CONTENTION, mark) for mark in ("HOLDS", "WAITS"))
+    lock = "pawl_mutex_lock(&bus)"
+    assert (
+        "\nThreads\n"
+        "  main (priority 31) waits on pawl_run()\n"
+        f"  logger (priority 1, inherits 3) is preempted, after {lock} at {holds}\n"
+        f"  control (priority 3) waits on {lock} at {waits}, held by thread logger\n"
+        "\nTasks\n"
+        "  urgent (priority 4) is running, since"
+    ) in report
+    events = re.findall(r" ms  (\w+) +(.*)", report)
+    assert events[-3:] == [("thread", "control"), ("thread", "logger resumes"), ("task", "urgent")]
+
+
+def test_the_order_counts_a_run_after_a_preemption(pawl, target):
+    def run(order):
+        return (
+            "--target",
+            target,
+            pawl.scenario(CONTENTION, ["delay: 1ms", f"expect-order: {order}"]),
+        )
+
+    pawl.passes(*run("[control, logger, urgent, logger, control]"))
+    assert "logger in place of urgent" in pawl.fails(*run("[control, urgent, logger]"))["seen"]
+
+
+def test_the_fixture_lists_threads(pawl_start):
+    board = pawl_start(CONTENTION)
+    board.advance("7ms")
+    assert [(it.name, it.is_thread, it.state, it.priority, it.inherits) for it in board.tasks] == [
+        ("main", True, "waiting", 31, False),
+        ("logger", True, "preempted", 1, True),
+        ("control", True, "waiting", 3, False),
+        ("urgent", False, "running", 4, False),
+    ]
+    assert board.task("urgent").stack_used is None
+
+
+def test_gdb_lists_threads(pawl, target):
+    run = subprocess.run(
+        [pawl.program, "run", "--target", target, "--gdb", CONTENTION],
+        input="break pawl_work\ncontinue\ncontinue\npawl-tasks\ndelete\ncontinue\n",
+        env=pawl.environment,
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_SECONDS,
+        check=False,
+    )
+    assert re.findall(
+        r"((?:thread )?\w+) \(priority \d+\) PAWL_TASK_(\w+)", run.stdout + run.stderr
+    ) == [
+        ("thread main", "WAITING"),
+        ("thread logger", "PREEMPTED"),
+        ("thread control", "WAITING"),
+        ("urgent", "RUNNING"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("parts", "kind", "words"),
+    [
+        ({"thread": "PAWL_ASSERT(port);"}, "assert", "in thread worker#2: port"),
+        ({"thread": "port = dive(0);"}, "crash", "in thread worker#2: stack overflow"),
+        (
+            {"thread": SERVE, "task": "port = dive(0);"},
+            "crash",
+            "in task job of thread worker#2: stack overflow",
+        ),
+        ({"thread": "while (!port) {}"}, "livelock", "in thread worker#2: "),
+        (
+            {"main": "pawl_spawn_on(hosted, job, 1); pawl_run();"},
+            "deadlock",
+            "no thread serves the executor of task job",
+        ),
+        ({"main": ""}, "misuse", "the threads that it started never ran"),
+        (
+            {"thread": "pawl_rwlock_hold hold = {0}; PAWL_BLOCK(pawl_rwlock_read(&table, &hold));"},
+            "misuse",
+            "in thread worker#2: a thread ends while it holds a lock",
+        ),
+    ],
+)
+def test_a_failure_names_the_thread(pawl, target, parts, kind, words):
+    failure = pawl.fails("--target", target, "--junit", "junit.xml", program(pawl, **parts))
+    assert failure["kind"] == kind
+    assert failure["message"].count("in thread") <= 1
+    assert words in failure["message"]
+    assert words in (pawl.folder / "junit.xml").read_text()
+
+
+def test_threads_that_yield_to_each_other_for_ever_are_a_livelock(pawl):
+    spin = "while (!port) { pawl_thread_yield(); }"
+    main = f"pawl_thread_set_priority(1); {spin}"
+    failure = pawl.fails(program(pawl, thread=spin, main=main))
+    assert (failure["kind"], failure["time_us"]) == ("livelock", 0)
+
+
+@pytest.mark.parametrize(
+    ("parts", "words"),
+    [
+        ({"thread": "pawl_irq_pend(0);", "handler": "nap(NULL);"}, "and not a handler"),
+        ({"thread": "pawl_spawn(job, 1);", "task": "nap(NULL);"}, "in task job: only a thread"),
+        (
+            {"thread": "callee_frame frame; PAWL_BLOCK(pawl_call(callee, &frame));"},
+            "not a task or an async function",
+        ),
+        (
+            {
+                "thread": "callee_frame frame; PAWL_BRANCHES(2) race;"
+                "PAWL_BLOCK(pawl_within(&race, pawl_ms(1), pawl_call(callee, &frame)));"
+            },
+            "not a task or an async function",
+        ),
+        ({"thread": "(void)pawl_critical_enter(); nap(NULL);"}, "inside a critical section"),
+        ({"thread": LOCK + " /* HERE */"}, "worker#2: a thread ends while it holds a mutex (&bus)"),
+        ({"thread": f"{LOCK}\n{LOCK} /* HERE */"}, "a thread locks a mutex that it holds"),
+        ({"main": "pawl_thread_start(&first, nap, NULL, 1); /* HERE */"}, "join it first"),
+        ({"thread": "PAWL_BLOCK(pawl_thread_join(&second)); /* HERE */"}, "joins itself"),
+        ({"thread": "pawl_thread_start(&first, nap, NULL, 32); /* HERE */"}, "from 0 to 31"),
+        ({"thread": "pawl_run(); /* HERE */"}, "only main may call pawl_run"),
+        ({"main": "pawl_thread_serve(hosted); /* HERE */"}, "main has an executor already"),
+        (
+            {"thread": SET_NEARBY + " /* HERE */", "main": SET_NEARBY + " pawl_run();"},
+            "second executor",
+        ),
+        (
+            {
+                "thread": "pawl_irq_pend(0);",
+                "handler": "pawl_thread_start(&first, nap, NULL, 1); /* HERE */",
+            },
+            "a handler may not start a thread",
+        ),
+    ],
+)
+def test_misuse_is_told_with_its_line(pawl, parts, words):
+    name = program(pawl, **parts)
+    failure = pawl.fails(name)
+    mark = "/* HERE */" if "/* HERE */" in "".join(parts.values()) else "/* NAP */"
+    assert (failure["kind"], failure["line"]) == ("misuse", pawl.line_of(name, mark))
+    assert words in failure["message"]
+
+
+@pytest.mark.usefixtures("compiler")
+def test_blocking_in_a_body_does_not_compile(pawl):
+    assert "a task may not block; use PAWL_AWAIT" in pawl.refuses(program(pawl, task=LOCK))
