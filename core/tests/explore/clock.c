@@ -2,8 +2,16 @@
    stopped callback is not called, and the counter stops when the last timer has gone. */
 #include "world.h"
 
-enum { CASES = 6, COUNTER_LINE = 3 };
-enum { TWO_EXECUTORS, URGENT_COUNTER, TIMEOUT, ABORTED, CALLBACK_MOVED, CANCELS_COLLIDE };
+enum { CASES = 7, COUNTER_LINE = 3 };
+enum {
+    TWO_EXECUTORS,
+    URGENT_COUNTER,
+    TIMEOUT,
+    ABORTED,
+    CALLBACK_MOVED,
+    CANCELS_COLLIDE,
+    URGENT_CANCEL
+};
 
 PAWL_SOFT_COUNTER(counter, .bits = 16, .hertz = 1000, .count = 0xFFFE);
 
@@ -38,6 +46,17 @@ static void set_timer(void)
     pawl_clock_callback_at(&timer, (pawl_tick){&millis, 3});
 }
 
+/* Those below the timer in the tree are lost if it is inserted twice. */
+static pawl_clock_callback bystanders[3];
+
+static void set_bystanders(void)
+{
+    for (unsigned i = 0; i < 3; i++) {
+        bystanders[i] = (pawl_clock_callback){.clock = &millis, .function = count_call};
+        pawl_clock_callback_at(&bystanders[i], (pawl_tick){&millis, 3});
+    }
+}
+
 static void stop_timer(void)
 {
     stops += pawl_clock_callback_stop(&timer);
@@ -65,14 +84,19 @@ static void disturb(void)
         abort_at_any_moment();
         break;
     case CALLBACK_MOVED:
+        set_timer();
+        set_bystanders();
         interrupt_at_any_moment(set_timer, 1);
         set_timer();
-        pawl_clock_callback_stop(&timer);
         break;
     case CANCELS_COLLIDE:
         set_timer();
         pawl_spawn_into(&victim, sleeper, 2, .end = 3);
         interrupt_at_any_moment(stop_timer, 1);
+        break;
+    case URGENT_CANCEL:
+        pawl_spawn_on(urgent, listener, 1);
+        interrupt_at_any_moment(wake, 1);
         break;
     default:
         interrupt_at_any_moment(spawn_urgent_sleeper, 1);
@@ -101,6 +125,7 @@ int main(void)
     pawl_run();
     stop_timer();
     PAWL_ASSERT(CASE != CANCELS_COLLIDE || calls + stops == 1);
+    PAWL_ASSERT(CASE != CALLBACK_MOVED || calls + stops >= 4);
     pawl_clock_release(&millis);
     PAWL_ASSERT(!counter.counter.is_running && !counter.counter.timers.root);
 }

@@ -1,4 +1,5 @@
-/* So many timers on one counter, of which some are cancelled and many share a deadline. */
+/* Many timers on one counter. Half share a deadline, and are cancelled from the last to the first.
+ */
 #include <pawl/pawl.h>
 
 #include <stdio.h>
@@ -17,7 +18,7 @@ PAWL_TASK_POOL(sleeper, TASKS, {
     unsigned number;
 })
 {
-    PAWL_AWAIT(pawl_select(&self->race, pawl_clock_sleep(&micros, 100000 + self->number * 37 % 101),
+    PAWL_AWAIT(pawl_select(&self->race, pawl_clock_sleep(&micros, 500000 - self->number * 1000),
                            pawl_clock_sleep_until((pawl_tick){&seconds, 1})));
     PAWL_ASSERT(pawl_winner(&self->race) == 0);
     if (++finished == TASKS) {
