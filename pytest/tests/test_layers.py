@@ -76,14 +76,14 @@ def test_the_portable_core_is_freestanding():
 
 
 def test_the_core_tests_for_no_target():
-    kinds_of_build = {"PAWL_CHECKED", "PAWL_RELEASE", "PAWL_HOT"}
+    kinds_of_build = {"PAWL_CHECKED", "PAWL_RELEASE"}
     compilers = {"__clang__", "__OPTIMIZE_SIZE__"}
     code = "".join((ROOT / it).read_text() for it in SOURCES if lies_in(it, PORTABLE))
     conditions = re.findall(r"^\s*#\s*(?:el)?if(?:n?def)?\s(.*?)(?:/\*|$)", code, re.M)
-    tested = {
-        it for it in re.findall(r"\w+", " ".join(conditions)) if not it.startswith("pawl_port_")
-    }
-    assert tested <= {"defined", *kinds_of_build, *compilers}
+    # A port may define these for itself.
+    defaults = set(re.findall(r"#ifndef (\w+)", code)) & set(re.findall(r"#define (\w+)", code))
+    tested = set(re.findall(r"\w+", " ".join(conditions)))
+    assert tested <= {"defined", *kinds_of_build, *compilers, *defaults}
 
 
 def imports(name):
