@@ -1,4 +1,4 @@
-"""Writes random programs of tasks that break no rule. firmware/playground.h has their objects.
+"""Writes random programs of tasks and threads that break no rule, for firmware/playground.h.
 
 In the templates, `{n}` is a number that tells values apart, `{few}` is 1 to 3, `{mask}` some flags
 and `{room}` what a wait may write to.
@@ -92,7 +92,8 @@ HOLDS = [
 class Place:
     """What a statement may use, where it stands."""
 
-    task: int | None  # None in the async function, which all tasks share.
+    task: int | None  # None in the async function, which all share. A thread's is past the tasks'.
+    is_thread: bool = False  # Nothing can abort one, so each of its waits must end.
     first_hold: int = 0
     loops: int = 0
 
@@ -101,6 +102,7 @@ class Writer:
     def __init__(self, seed):
         self.random = random.Random(seed)
         self.tasks = self.random.randint(3, TASKS)
+        self.threads = self.random.randint(0, 3)
         # With fewer objects in play, tasks meet more often.
         self.awaitables = self.random.sample(AWAITABLES, self.random.randint(6, len(AWAITABLES)))
 
@@ -137,17 +139,17 @@ class Writer:
         return [self.fill(it, room) for room, it in enumerate(self.random.sample(choices, count))]
 
     def plain_wait(self, place):
-        patient = self.waits(place, 1)[0]
+        patient = self.fill(SLEEP) if place.is_thread else self.waits(place, 1)[0]
         wait = self.random.choice([patient, patient, self.fill(SLEEP), "pawl_yield()"])
         return [f"PAWL_AWAIT({wait});", "NOTE(MY.room[0].value ^ MY.room[0].flags.taken);"]
 
     def select(self, place):
         waits = self.waits(place, self.random.randint(1, WAITS))
-        if self.random.random() < 0.15:
+        if self.random.random() < 0.15 and not place.is_thread:
             group = "pawl_all"
         else:
             group = "pawl_select"
-            waits += [self.fill(SLEEP)] * (self.random.random() < 0.8)
+            waits += [self.fill(SLEEP)] * (self.random.random() < 0.8 or place.is_thread)
         lines = [f"PAWL_AWAIT({group}(&MY.race, {', '.join(waits)}));"]
         return lines + [
             f"if (pawl_finished(&MY.race, {i})) NOTE(pawl_outcome_of(&MY.race, {i}) << 24 ^ "
@@ -161,7 +163,7 @@ class Writer:
         index = self.random.randrange(place.first_hold, len(HOLDS))
         take, give = map(self.fill, HOLDS[index])
         body = ["NOTE(0);", *self.block(replace(place, first_hold=index + 1), 2), give, "NOTE(0);"]
-        if self.random.random() < 0.3:
+        if self.random.random() < 0.3 and not place.is_thread:
             return [f"PAWL_AWAIT({take});", *body]
         timeout = self.fill("in_beats({few})")
         test = "if (!pawl_timed_out(&MY.race)) {"
@@ -186,6 +188,20 @@ class Writer:
             lines += [self.fill("pawl_set_deadline(&MY.deadline, in_beats({few}));")]
         return ["{", *lines, *self.block(place, most), *self.block(place, most), "}", "PAWL_END"]
 
+    def thread(self, index):
+        place = Place(self.tasks + index, is_thread=True)
+        body = [*self.block(place, 4), *self.block(place, 4)]
+        return [
+            f"static void thread{index}(void *unused) {{",
+            "struct { belongings own; errand_frame errand; } frame = {0}, *self = &frame;",
+            "pawl_pubsub_subscribe_detached(&topic, &MY.subscriber);",
+            "while (beat() < ROUNDS * ROUND_BEATS) {",
+            *(line.replace("PAWL_AWAIT", "PAWL_BLOCK") for line in body),
+            self.fill("pawl_thread_yield(); NOTE(0); pawl_thread_set_priority({few});"),
+            f"PAWL_BLOCK({self.fill(SLEEP)}); }}",
+            "pawl_pubsub_unsubscribe(&topic, &MY.subscriber); }",
+        ]
+
     def revive(self):
         lines = ["static bool revive(unsigned task) {"]
         lines += ["if (pawl_fate_of(&handles[task]) == PAWL_ALIVE) return false;"]
@@ -205,6 +221,9 @@ class Writer:
             lines += [f"pawl_irq_enable({line});"]
         for task in range(self.tasks):
             lines += [f"handles[{task}].executor = {self.random.choice(EXECUTORS)};"]
+        for index in range(self.threads):
+            lines += [f"static PAWL_THREAD(32768) stack{index};"]
+            lines += [self.fill(f"pawl_thread_start(&stack{index}, thread{index}, NULL, {{few}});")]
         return [*lines, "play(); }"]
 
     def program(self):
@@ -216,6 +235,8 @@ class Writer:
         for task in range(self.tasks):
             lines += [f"PAWL_TASK(task{task}, {{ belongings own; errand_frame errand; }})"]
             lines += self.body(Place(task), 4)
+        for index in range(self.threads):
+            lines += self.thread(index)
         return "\n".join([*lines, *self.revive(), *self.main(), ""])
 
 

@@ -1,4 +1,4 @@
-"""Random programs of tasks tell the same story on each target, whatever compiles them.
+"""Random programs of tasks and threads tell the same story on each target, whatever compiles them.
 
 PAWL_TEST_PROGRAMS says how many there are. PAWL_TEST_OWN_CORE=1 compiles the core with each, and
 not only its macros and inline functions.

@@ -8,7 +8,15 @@
 
 #include <stdio.h>
 
-enum { BEAT_US = 100000, ROUNDS = 8, TASKS = 8, WAITS = 3, LOCKS = 3, NOTES_MAX = 1500 };
+enum {
+    BEAT_US = 100000,
+    ROUNDS = 8,
+    ROUND_BEATS = 5,
+    TASKS = 8,
+    WAITS = 3,
+    LOCKS = 3,
+    NOTES_MAX = 1500
+};
 
 typedef struct {
     pawl_event_link link;
@@ -115,7 +123,7 @@ PAWL_TASK(keeper, { unsigned round; })
                 pawl_abort(&handles[i]);
             }
         }
-        PAWL_AWAIT(pawl_sleep_until(in_beats(5)));
+        PAWL_AWAIT(pawl_sleep_until(in_beats(ROUND_BEATS)));
     }
     fuel = 0;
     NOTE(pawl_callback_stop(&callback));
