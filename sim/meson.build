@@ -14,6 +14,7 @@ sim_model_sources = files(
   'src/crash.c',
   'src/nvic.c',
   'src/registers.c',
+  'src/threads.c',
   'src/waits.c',
   'src/watchdog.c',
 )
@@ -28,7 +29,7 @@ sim_library = static_library(
   'src/pause.c',
   'src/sanitizers.c',
   'src/spin.c',
-  'src/threads.c',
+  'src/stacks.c',
   'src/watch.c',
   c_args: sim_own_flags + ['-fno-tree-vectorize'],
   include_directories: [core_include, sim_include],

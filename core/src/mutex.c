@@ -28,15 +28,28 @@ static void review_loan(pawl_mutex *mutex)
                      most_urgent(mutex));
 }
 
+static pawl_mutex *mutex_around(pawl_watched_queue *waiters)
+{
+    return (pawl_mutex *)((char *)waiters - offsetof(pawl_mutex, waiters));
+}
+
 static void waiters_changed(pawl_watched_queue *waiters)
 {
-    pawl_mutex *mutex = (pawl_mutex *)((char *)waiters - offsetof(pawl_mutex, waiters));
+    pawl_mutex *mutex = mutex_around(waiters);
     if (pawl_interrupt_executors) {
         review_loan(mutex);
     }
     if (mutex->holder && mutex->holder != &nobody) {
         pawl_priority_review(mutex->holder);
     }
+}
+
+/* Null unless it is a mutex that the waiter is parked on. */
+static const pawl_mutex *awaited_by(const pawl_waiter *waiter)
+{
+    pawl_watched_queue *waiters = (pawl_watched_queue *)pawl_parked_on(waiter);
+    const bool is_watched = waiters && pawl_place_of(waiter) & PAWL_PLACE_WATCHED;
+    return is_watched && waiters->changed == waiters_changed ? mutex_around(waiters) : NULL;
 }
 
 static void release(pawl_guard *guard, bool cancelled);
@@ -69,13 +82,8 @@ static void note_unlock(const pawl_mutex *mutex)
 
 const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter)
 {
-    const uintptr_t queue = waiter->place - PAWL_PLACE_WATCHED;
-    if (waiter->is_asleep || !(waiter->place & PAWL_PLACE_WATCHED) ||
-        ((const pawl_watched_queue *)queue)->changed != waiters_changed) {
-        return NULL;
-    }
-    const pawl_mutex *mutex = (const pawl_mutex *)(queue - offsetof(pawl_mutex, waiters));
-    return mutex->holder ? mutex->holder->root : NULL;
+    const pawl_mutex *mutex = awaited_by(waiter);
+    return mutex && mutex->holder ? mutex->holder->root : NULL;
 }
 
 #define SITE_OF(mutex) ((mutex)->site)
@@ -154,6 +162,32 @@ static void require_no_relock(const pawl_mutex *mutex, const pawl_task *task, co
     }
 }
 
+/* The mutex that a task waits for, if only an unlock can end that wait. A branch may lose its
+   select, and a task with a handle may be aborted. */
+static const pawl_mutex *awaited_for_good(const pawl_task *task)
+{
+    for (const pawl_guard *guard = task->guards; guard; guard = guard->next) {
+        if (guard->kind->outlives_task) {
+            return NULL;
+        }
+    }
+    return pawl_is_branch(&task->waiter) ? NULL : awaited_by(&task->waiter);
+}
+
+/* Each cycle is caught by the wait that closes it, so no other lies on the way. */
+static void require_no_cycle(const pawl_task *task, const pawl_site *site)
+{
+    for (const pawl_mutex *mutex = PAWL_CHECKED ? awaited_for_good(task) : NULL; mutex;
+         mutex = awaited_for_good(mutex->holder)) {
+        if (mutex->holder == task) {
+            pawl_fail(
+                PAWL_FAULT_DEADLOCK,
+                "this lock closes a cycle, in which each waits for a mutex that the next holds",
+                site, NULL);
+        }
+    }
+}
+
 PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mutex,
                                            const pawl_site *site)
 {
@@ -168,6 +202,7 @@ PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mute
     }
     list_with_holder(mutex);
     const pawl_status parked = pawl_park_watched(&mutex->waiters, waiter, waiters_changed);
+    require_no_cycle((pawl_task *)waiter, site);
     if (pawl_interrupt_executors || waiter->priority > mutex->holder->waiter.priority) {
         waiters_changed(&mutex->waiters);
     }

@@ -79,16 +79,30 @@ void pawl_thread_review(pawl_thread *thread)
     }
 }
 
+/* The thread has blocked on one plain wait, with no turn. If it is a servant that is ready, such as
+   a turnstile's usher, the thread must run that and then wait on. */
+static void notify_blocked(pawl_thread *thread)
+{
+    pawl_queue *ready = &thread->executor.ready;
+    thread->turn.priority = thread->task.waiter.priority;
+    if (ready->first == &thread->task.waiter) {
+        pawl_thread_unblock(pawl_queue_pop(ready));
+    } else if (ready->first) {
+        thread->executor.gate = PAWL_GATE_OPEN;
+        thread->is_waiting = true;
+        thread->running = NULL;
+        thread->turn.place = 0;
+        pawl_thread_review(thread);
+    }
+}
+
 /* An executor has another ready task, or one of its tasks another priority. */
 static void notify(pawl_executor *executor)
 {
     if (executor == PAWL_TURNS) {
         pawl_port_switch_soon();
     } else if (executor->gate == PAWL_GATE_BLOCKED) {
-        executor->host->turn.priority = executor->host->task.waiter.priority;
-        if (executor->ready.first) {
-            pawl_thread_unblock(pawl_queue_pop(&executor->ready));
-        }
+        notify_blocked(executor->host);
     } else if (executor->host) {
         pawl_thread_review(executor->host);
     }

@@ -176,6 +176,7 @@ PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
 {
     pawl_thread *thread = calling_thread(site);
 #if PAWL_CHECKED
+    pawl_has_run = true; /* The others have had their chance, even if this wait ends at once. */
     thread->task.site = site;
     pawl_running.stack_top = pawl_port_stack_pointer();
 #endif
@@ -206,7 +207,12 @@ PAWL_INLINE void block(pawl_thread *thread)
         pawl_queue_remove(&PAWL_TURNS->ready, &thread->turn);
     }
     pawl_port_switch_now();
-    note_running(thread);
+    if (__builtin_expect(thread->is_waiting, false)) { /* Now it has. */
+        pawl_port_mask();
+        serve_until_resumed(thread);
+    } else {
+        note_running(thread);
+    }
 }
 
 PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, bool is_call)

@@ -7,6 +7,13 @@ STATUSES = {"exhausted": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
 
 ENDS_OF_A_SLEEP = "A firing comes only at the start or the end of a sleep, or of declared work."
 
+
+def preemption_bound(count):
+    times = f"{count} preemption{'' if count == 1 else 's'}"
+    by_whom = "by an equal thread, an alarm or a stimulus"
+    return f"A schedule has at most {times} {by_whom} (--preemptions)."
+
+
 INCLUDES = """\
 #include <pawl/pawl.h>
 #include <pawl/test.h>

@@ -1,10 +1,11 @@
-"""The core's own races: each case of core/tests/explore is searched in full."""
+"""The core's own races: each case of core/tests/explore is searched in full, or with
+threads up to a bound on preemptions."""
 
 import re
 
 import pytest
 
-from exploring import ENDS_OF_A_SLEEP, exhausts
+from exploring import ENDS_OF_A_SLEEP, exhausts, preemption_bound
 from support import ROOT, files
 
 
@@ -18,4 +19,5 @@ CASES = [(it, case) for it in files("core/tests/explore/*.c") for case in range(
 
 @pytest.mark.parametrize(("name", "case"), CASES)
 def test_the_core_has_no_race(pawl, name, case):
-    assert exhausts(pawl, ROOT / name, f"-DCASE={case}")["bounds"] in ([], [ENDS_OF_A_SLEEP])
+    report = exhausts(pawl, ROOT / name, f"-DCASE={case}", "--preemptions=2")
+    assert set(report["bounds"]) <= {ENDS_OF_A_SLEEP, preemption_bound(2)}

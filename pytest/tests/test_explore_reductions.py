@@ -11,6 +11,18 @@ from exploring import explore, program
 SEEDS = [*range(24), 64, 77, 105]
 VARIABLES = ["a", "b", "c"]
 
+SHARED = """
+    volatile unsigned a, b, c, seen[4], pends[4];
+    volatile uint64_t wide;
+    volatile struct { unsigned a : 4, b : 4, c : 4; } bits;
+    struct { unsigned x, y; } first, second;
+    __attribute__((no_sanitize("thread"), noinline)) void tell(void)
+    {
+        dprintf(2, "outcome %u %u %u %u %u %u %u %lx %u %u %u %u %u\\n", a, b, c, seen[0], seen[1],
+                seen[2], seen[3], wide, bits.a, bits.b, bits.c, first.x, first.y);
+    }
+"""
+
 
 def statement(dice, context, depth=0):
     one, other = dice.choice(VARIABLES), dice.choice(VARIABLES)
@@ -50,20 +62,11 @@ def generate(seed):
     return f"""
         #include <pawl_cmsis.h>
         enum {{ PRIORITY = {dice.randrange(1, 4)} }};
-        volatile unsigned a, b, c, seen[4], pends[4];
-        volatile uint64_t wide;
-        volatile struct {{ unsigned a : 4, b : 4, c : 4; }} bits;
-        struct {{ unsigned x, y; }} first, second;
+        {SHARED}
         void first_handler(void) {{ {body(1, 2)} }}
         void second_handler(void) {{ {body(2, 1)} }}
         void hardware(void) {{ {body(3, 1)} }}
         void idle(void) {{}}
-        __attribute__((no_sanitize("thread"), noinline)) void tell(void)
-        {{
-            dprintf(2, "outcome %u %u %u %u %u %u %u %lx %u %u %u %u %u\\n", a, b, c,
-            seen[0], seen[1],
-                    seen[2], seen[3], wide, bits.a, bits.b, bits.c, first.x, first.y);
-        }}
         int main(void)
         {{
             {"" if "arm" in outside else "pawl_irq_attach(1, idle, 1);"}
@@ -96,6 +99,67 @@ def test_reductions_and_shards_lose_no_outcome(pawl, seed):
     assert set.union(*(outcomes(pawl, firmware, f"--shard={i}/3") for i in (1, 2, 3))) == expected
     if seed % 4 == 0:
         assert triples(pawl, firmware) == triples(pawl, firmware, "--no-reductions")
+
+
+def thread_statement(dice, context):
+    """Mostly one of the above. `lent` points into main's stack."""
+    inner = statement(dice, context, 1)
+    own = [
+        f"PAWL_BLOCK(pawl_mutex_lock(&lock)); {inner} pawl_mutex_unlock(&lock);",
+        f"*lent = *lent * 2 + {context + 1};",
+        f"{{ const unsigned kept = a; pawl_thread_yield(); b = kept + {context}; }}",
+        f"PAWL_BLOCK(pawl_sleep(pawl_us({context + 1}))); {inner}",
+    ]
+    return dice.choice([*own, *(statement(dice, context) for _ in range(4))])
+
+
+def generate_threads(seed):
+    dice = random.Random(seed)
+
+    def body(context, count):
+        return "\n".join(thread_statement(dice, context) for _ in range(count))
+
+    return f"""
+        #include <pawl_cmsis.h>
+        {SHARED}
+        volatile unsigned *lent;
+        static pawl_mutex lock;
+        static pawl_semaphore go;
+        static PAWL_THREAD(512) equal, woken;
+        void handler(void) {{ pawl_semaphore_release(&go, 1); }}
+        void idle(void) {{}}
+        void run_equal(void *unused) {{ {body(1, 2)} }}
+        void run_woken(void *unused) {{ PAWL_BLOCK(pawl_semaphore_acquire(&go, 1)); {body(2, 1)} }}
+        int main(void)
+        {{
+            volatile unsigned local = 0;
+            lent = &local;
+            pawl_irq_attach(0, idle, 1);
+            pawl_irq_attach(1, idle, 1);
+            pawl_thread_set_priority(2);
+            pawl_thread_start(&woken, run_woken, NULL, {dice.choice([1, 2, 3, 3])});
+            pawl_thread_start(&equal, run_equal, NULL, 2);
+            {"arm(2, handler, 1, 1);" if seed % 2 else "handler();"}
+            {body(0, 2)}
+            local++;
+            pawl_run();
+            seen[3] = local;
+            tell();
+        }}
+    """
+
+
+@pytest.mark.parametrize("seed", [0, 2, 3, 4, 6, 7])
+def test_nor_do_they_among_threads(pawl, seed):
+    # The scheduler's code has so many steps that two interruptions are all that can be run in full.
+    search = (program(pawl, generate_threads(seed)), "--interruptions=2", "--preemptions=2")
+    expected = outcomes(pawl, *search, "--no-reductions")
+    assert expected
+    assert outcomes(pawl, *search) == expected
+    assert outcomes(pawl, *search, "--jobs=2") == expected
+    assert set.union(*(outcomes(pawl, *search, f"--shard={i}/3") for i in (1, 2, 3))) == expected
+    if seed % 4 == 0:
+        assert triples(pawl, *search) == triples(pawl, *search, "--no-reductions")
 
 
 WIDE = """

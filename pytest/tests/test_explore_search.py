@@ -89,7 +89,7 @@ def test_the_outcome(pawl, name):
 def test_the_corpus(pawl, path):
     finding = finds(pawl, ROOT / path, "-DBROKEN")
     assert f"Finding: {finding['kind']} " in (ROOT / path).read_text()
-    assert exhausts(pawl, ROOT / path)["bounds"] == []
+    assert all("--preemptions" in bound for bound in exhausts(pawl, ROOT / path)["bounds"])
 
 
 @pytest.mark.parametrize(("priority", "expected"), [(1, "exhausted"), (2, "assert")])

@@ -26,7 +26,7 @@ parts:
 start-time: 1h
 limits: {latency: 400, masked: 300, stack: 1024}
 explore: {time: 1s, random: true, schedules: 5, atomicity: false, interruptions: 2, stall: 1ms,
-          patience: 3, until: 1s, jobs: 1, no-reductions: false, targets: [sim]}
+          preemptions: 1, patience: 3, until: 1s, jobs: 1, no-reductions: false, targets: [sim]}
 version: 1
 author: Someone
 steps:

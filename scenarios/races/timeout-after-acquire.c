@@ -7,53 +7,37 @@
 #include <pawl/pawl.h>
 #include <pawl/test.h>
 
-enum { HOLDER_LINE = 0, TIMER_LINE = 1 };
+enum { TIMER_LINE = 0 };
 
+static PAWL_THREAD(512) holder;
 static volatile enum { NOBODY, HOLDER, CALLER } owner = HOLDER;
-
-static volatile struct {
-    bool waiting;
-    bool woken;
-    bool timed_out;
-} caller;
+static volatile bool is_waiting, timed_out;
+static pawl_semaphore wakes;
 
 static void wake_caller(void)
 {
-    caller.waiting = false;
-    caller.woken = true;
+    if (is_waiting) {
+        is_waiting = false;
+        pawl_semaphore_release(&wakes, 1);
+    }
 }
 
-static void holder_unlocks(void)
+static void unlock(void *unused __attribute__((unused)))
 {
-    if (caller.waiting) {
-        owner = CALLER;
-        wake_caller();
-    } else {
-        owner = NOBODY;
-    }
+    const uint32_t state = pawl_critical_enter();
+    owner = is_waiting ? CALLER : NOBODY;
+    wake_caller();
+    pawl_critical_exit(state);
 }
 
 static void timer_handler(void)
 {
 #ifdef BROKEN
-    caller.timed_out = true;
+    timed_out = true;
 #else
-    caller.timed_out = caller.waiting;
+    timed_out = is_waiting;
 #endif
-    if (caller.waiting) {
-        wake_caller();
-    }
-}
-
-static void sleep_until(const volatile bool *condition)
-{
-    while (!*condition) {
-        const uint32_t state = pawl_critical_enter();
-        if (!*condition) {
-            pawl_wait_for_interrupt();
-        }
-        pawl_critical_exit(state);
-    }
+    wake_caller();
 }
 
 static bool lock_with_timeout(void)
@@ -64,22 +48,20 @@ static bool lock_with_timeout(void)
         pawl_critical_exit(state);
         return true;
     }
-    caller.waiting = true;
+    is_waiting = true;
     pawl_test_irq(TIMER_LINE, 1);
     pawl_critical_exit(state);
 
-    sleep_until(&caller.woken);
+    PAWL_BLOCK(pawl_semaphore_acquire(&wakes, 1));
     pawl_irq_disable(TIMER_LINE);
-    return !caller.timed_out;
+    return !timed_out;
 }
 
 int main(void)
 {
-    pawl_irq_attach(HOLDER_LINE, holder_unlocks, 1);
-    pawl_irq_enable(HOLDER_LINE);
     pawl_irq_attach(TIMER_LINE, timer_handler, 1);
     pawl_irq_enable(TIMER_LINE);
-    pawl_test_irq(HOLDER_LINE, 1);
+    pawl_thread_start(&holder, unlock, NULL, 1);
 
     const bool locked = lock_with_timeout();
     PAWL_ASSERT(locked == (owner == CALLER));

@@ -1,6 +1,5 @@
 /* A waiter whose lock timed out takes back the priority that it lent, but only when it next runs.
-   By then the owner may have unlocked, and the waiter follows a null pointer. The waiter is main; a
-   handler plays the owner's call to unlock.
+   The owner has that priority too, so it may unlock first, and the waiter follows a null pointer.
 
    https://github.com/zephyrproject-rtos/zephyr/pull/47906
 
@@ -8,43 +7,34 @@
 #include <pawl/pawl.h>
 #include <pawl/test.h>
 
-enum { OWNER_LINE = 0, TIMER_LINE = 1 };
+enum { TIMER_LINE = 0 };
 enum { LOW = 1, HIGH };
 
 typedef volatile struct {
     unsigned priority;
-    bool waiting;
-    bool woken;
-} thread;
+    bool is_waiting;
+} record;
 
-static thread low_thread = {.priority = LOW};
-static thread high_thread = {.priority = HIGH};
-static thread *volatile owner = &low_thread;
+static PAWL_THREAD(512) holder;
+static record low = {.priority = LOW}, high = {.priority = HIGH};
+static record *volatile owner = &low;
+static pawl_semaphore wakes;
 
 static void end_wait(void)
 {
-    high_thread.waiting = false;
-    high_thread.woken = true;
-}
-
-static void low_thread_unlocks(void)
-{
-    low_thread.priority = LOW;
-    owner = high_thread.waiting ? &high_thread : NULL;
-    if (owner) {
-        end_wait();
+    if (high.is_waiting) {
+        high.is_waiting = false;
+        pawl_semaphore_release(&wakes, 1);
     }
 }
 
-static void sleep_until(const volatile bool *condition)
+static void unlock(void *unused __attribute__((unused)))
 {
-    while (!*condition) {
-        const uint32_t state = pawl_critical_enter();
-        if (!*condition) {
-            pawl_wait_for_interrupt();
-        }
-        pawl_critical_exit(state);
-    }
+    const uint32_t state = pawl_critical_enter();
+    low.priority = LOW;
+    owner = high.is_waiting ? &high : NULL;
+    end_wait();
+    pawl_critical_exit(state);
 }
 
 static void take_back_priority(void)
@@ -61,16 +51,16 @@ static bool lock_with_timeout(void)
 {
     uint32_t state = pawl_critical_enter();
     if (owner) {
-        owner->priority = high_thread.priority;
-        high_thread.waiting = true;
+        owner->priority = high.priority;
+        high.is_waiting = true;
         pawl_test_irq(TIMER_LINE, 1);
         pawl_critical_exit(state);
-        sleep_until(&high_thread.woken);
+        PAWL_BLOCK(pawl_semaphore_acquire(&wakes, 1));
         state = pawl_critical_enter();
     } else {
-        owner = &high_thread;
+        owner = &high;
     }
-    const bool locked = owner == &high_thread;
+    const bool locked = owner == &high;
     if (!locked) {
         take_back_priority();
     }
@@ -80,14 +70,13 @@ static bool lock_with_timeout(void)
 
 int main(void)
 {
-    pawl_irq_attach(OWNER_LINE, low_thread_unlocks, 1);
-    pawl_irq_enable(OWNER_LINE);
     pawl_irq_attach(TIMER_LINE, end_wait, 1);
     pawl_irq_enable(TIMER_LINE);
-    pawl_test_irq(OWNER_LINE, 1);
+    pawl_thread_set_priority(HIGH);
+    pawl_thread_start(&holder, unlock, NULL, HIGH); /* As it runs once it has inherited. */
 
     const bool locked = lock_with_timeout();
-    PAWL_ASSERT(locked == (owner == &high_thread));
-    PAWL_ASSERT(low_thread.priority == LOW);
+    PAWL_ASSERT(locked == (owner == &high));
+    PAWL_ASSERT(low.priority == LOW);
     return 0;
 }

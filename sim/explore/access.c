@@ -18,13 +18,32 @@ static struct {
     uint8_t *bytes;
 } unfinished;
 
-static bool is_unreduced;
+bool pawl_access_is_unreduced;
 
 void pawl_access_start(void)
 {
     unfinished.bytes = pawl_host_reserve(STAGED_MAX, false);
-    is_unreduced = pawl_job_in_hand->order.unreduced;
+    pawl_access_is_unreduced = pawl_job_in_hand->order.unreduced;
     pawl_stores_start();
+}
+
+/* ---- Rivals ---- */
+
+bool pawl_access_contested_by_threads(const void *address, size_t size, bool is_write)
+{
+    pawl_standing standing = pawl_machine.course.among_threads;
+    standing.open_as = pawl_sim.masked ? 0 : standing.open_as;
+    return !pawl_access_is_thread_local(address) &&
+           pawl_sharing_contested((uintptr_t)address, size, is_write, PAWL_AMONG_THREADS, standing);
+}
+
+bool pawl_access_is_threatened(const void *address, size_t size)
+{
+    const unsigned level = pawl_access_level();
+    const uint8_t thread_bit = level ? 0 : pawl_machine.course.among_threads.open_as;
+    return pawl_sharing_is_threatened(address, size, PAWL_AMONG_LEVELS, (uint8_t)(1U << level)) ||
+           (thread_bit &&
+            pawl_sharing_is_threatened(address, size, PAWL_AMONG_THREADS, thread_bit));
 }
 
 /* ---- Pieces ---- */
@@ -69,15 +88,9 @@ static pawl_access piece_at(pawl_access whole, size_t offset)
     return (pawl_access){address, size, whole.code};
 }
 
-/* Every word is a step, so that steps can be counted without looking at types. */
-static size_t words_in(size_t size)
-{
-    return (size + PAWL_WORD - 1) / PAWL_WORD;
-}
-
 static bool is_contested(const void *address, size_t size, bool is_write)
 {
-    return pawl_access_contested(address, size, is_write) || is_unreduced;
+    return pawl_access_contested(address, size, is_write) || pawl_access_is_unreduced;
 }
 
 static void step_before(const void *address, size_t size, bool is_write)
@@ -85,22 +98,15 @@ static void step_before(const void *address, size_t size, bool is_write)
     const bool contested = is_contested(address, size, is_write);
     if (!pawl_machine.course.in_hardware) {
         pawl_moves_step(PAWL_STOP_ACCESS, contested);
-        pawl_machine.course.steps += words_in(size) - 1;
+        pawl_machine.course.steps += pawl_access_words(size) - 1;
     }
-}
-
-/* This notes the bytes as open to any handler, so that one which touches them later is a surprise.
- */
-static bool concerns_handlers(const void *address, size_t size)
-{
-    const pawl_standing unmasked = {.ceiling = (uint8_t)pawl_access_level()};
-    pawl_sharing_judge((uintptr_t)address, size, true, unmasked);
-    return pawl_sharing_touched_above((uintptr_t)address, size, 0);
 }
 
 static inline bool is_observed(const void *address, size_t size)
 {
-    return pawl_access_is_heard() && concerns_handlers(address, size);
+    return pawl_access_is_heard() &&
+           (pawl_access_is_threatened(address, size) ||
+            pawl_sharing_is_threatened(address, size, PAWL_AMONG_LEVELS, 1));
 }
 
 static inline void report(pawl_access piece, bool is_write)
@@ -123,17 +129,9 @@ static bool copy_needs_care(const void *destination, const void *source, size_t 
     return needs_care(destination, size, true) || for_source;
 }
 
-/* Passes over so many steps, unless the search wants to stop at one of them. */
 static bool pass_over(size_t steps)
 {
-    if (pawl_machine.course.in_hardware) {
-        return true;
-    }
-    if (pawl_machine.forced - pawl_machine.course.steps - 1 < steps) {
-        return false;
-    }
-    pawl_machine.course.steps += steps;
-    return true;
+    return pawl_machine.course.in_hardware || pawl_access_pass_over(steps);
 }
 
 static void copy_piece(pawl_access store, const void *source)
@@ -198,7 +196,8 @@ void pawl_access_load(const void *address, size_t size, const void *code)
     if (pawl_access_unfinished == await_source && unfinished.access.size == size) {
         const pawl_access store = unfinished.access;
         pawl_access_forget();
-        if (copy_needs_care(store.address, address, size) || !pass_over(2 * words_in(size))) {
+        if (copy_needs_care(store.address, address, size) ||
+            !pass_over(2 * pawl_access_words(size))) {
             /* The host's own copy follows, and its result is then replaced by this one's. */
             copy_words(store.address, address, size, code);
             mend_later(store);
@@ -213,7 +212,7 @@ void pawl_access_load(const void *address, size_t size, const void *code)
     if (size <= PAWL_WORD) {
         step_before(address, size, false);
         report(load, false);
-    } else if (needs_care(address, size, false) || !pass_over(words_in(size))) {
+    } else if (needs_care(address, size, false) || !pass_over(pawl_access_words(size))) {
         load_in_pieces(load);
     }
 }
@@ -291,7 +290,7 @@ void pawl_access_store(void *address, size_t size, const void *code)
         if (size <= PAWL_WORD) {
             step_before(address, size, true);
             report_store_later(store);
-        } else if (needs_care(address, size, true) || !pass_over(words_in(size))) {
+        } else if (needs_care(address, size, true) || !pass_over(pawl_access_words(size))) {
             store_in_pieces(store);
         }
     } else if (kind == PAWL_STORE_COPY) {
@@ -333,7 +332,8 @@ void pawl_access_copy(void *destination, const void *source, size_t size, const 
     const bool goes_down = to > from && to < from + size;
     const size_t worded = goes_down ? 0 : part_in_words((uintptr_t)to | (uintptr_t)from, size);
     if (!pawl_machine.runs_firmware ||
-        (!copy_needs_care(to, from, size) && pass_over(2 * (words_in(worded) + size - worded)))) {
+        (!copy_needs_care(to, from, size) &&
+         pass_over(2 * (pawl_access_words(worded) + size - worded)))) {
         memmove(to, from, size);
         return;
     }
@@ -348,8 +348,8 @@ void pawl_access_fill(void *destination, int byte, size_t size, const void *code
 {
     pawl_access_settle();
     const size_t worded = part_in_words((uintptr_t)destination, size);
-    if (!pawl_machine.runs_firmware ||
-        (!needs_care(destination, size, true) && pass_over(words_in(worded) + size - worded))) {
+    if (!pawl_machine.runs_firmware || (!needs_care(destination, size, true) &&
+                                        pass_over(pawl_access_words(worded) + size - worded))) {
         memset(destination, byte, size);
         return;
     }

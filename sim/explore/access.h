@@ -7,6 +7,8 @@
 #include "moves.h"
 #include "sharing.h"
 
+#include <pawl/wait.h>
+
 enum { PAWL_WORD = 4 };
 
 typedef struct {
@@ -15,10 +17,18 @@ typedef struct {
     const void *code;
 } pawl_access;
 
+/* Every word is a step, so that steps can be counted without looking at types. */
+static inline size_t pawl_access_words(size_t size)
+{
+    return (size + PAWL_WORD - 1) / PAWL_WORD;
+}
+
+extern bool pawl_access_is_unreduced;
+
 /* What must be done before the firmware's memory is looked at again; null for nothing. */
 extern void (*pawl_access_unfinished)(void);
 
-/* Hears each piece of an access to bytes that handlers use, once its value is in memory. */
+/* Hears each piece of an access to bytes that contexts share, once its value is in memory. */
 extern void (*pawl_access_observer)(pawl_access piece, bool is_write);
 
 /* It hears nothing at the steps from `start` up to `end`. */
@@ -50,22 +60,80 @@ static inline unsigned pawl_access_level(void)
     return pawl_machine.course.in_hardware ? PAWL_HARDWARE_LEVEL : pawl_sim.level;
 }
 
-/* What a context keeps in its own frames cannot concern those that it has preempted. */
+/* What a handler keeps in its own frames cannot concern those that it has preempted. */
 static inline bool pawl_access_is_own(const void *address)
 {
     return (uintptr_t)address < pawl_machine.course.frame_top &&
-           (uintptr_t)address >= pawl_machine.stack_bottom;
+           (uintptr_t)address >= pawl_machine.course.stack_bottom;
 }
+
+bool pawl_access_contested_by_threads(const void *address, size_t size, bool is_write);
 
 /* Notes the access, and returns whether it is contested. */
 static inline bool pawl_access_contested(const void *address, size_t size, bool is_write)
 {
-    const uint8_t level = (uint8_t)pawl_access_level();
-    const pawl_standing standing = {
-        .level = pawl_access_is_own(address) ? 0 : level,
-        .ceiling = pawl_sim.masked && level < PAWL_IRQ_PRIORITY_MAX ? PAWL_IRQ_PRIORITY_MAX : level,
-    };
-    return pawl_sharing_contested((uintptr_t)address, size, is_write, standing);
+    const unsigned level = pawl_access_level();
+    const pawl_standing standing = pawl_sharing_level(
+        pawl_access_is_own(address) ? 0 : level,
+        pawl_sim.masked && level < PAWL_IRQ_PRIORITY_MAX ? PAWL_IRQ_PRIORITY_MAX : level);
+    const bool by_handlers =
+        pawl_sharing_contested((uintptr_t)address, size, is_write, PAWL_AMONG_LEVELS, standing);
+    return (pawl_machine.course.among_threads.preempts && !level &&
+            pawl_access_contested_by_threads(address, size, is_write)) ||
+           by_handlers;
+}
+
+/* Whether anything that could preempt the running context, were it unmasked, touches the bytes. */
+bool pawl_access_is_threatened(const void *address, size_t size);
+
+/* A switch exchanges these, so each thread sees only values of its own. */
+static inline bool pawl_access_is_thread_local(const void *address)
+{
+    return (uintptr_t)address - (uintptr_t)&pawl_running < sizeof pawl_running ||
+           (pawl_threads && address == &pawl_threads->current);
+}
+
+/* Passes over so many steps, unless the search wants to stop at one of them. */
+static inline bool pawl_access_pass_over(size_t steps)
+{
+    if (pawl_machine.forced - pawl_machine.course.steps - 1 < steps) {
+        return false;
+    }
+    pawl_machine.course.steps += steps;
+    return true;
+}
+
+/* A shortcut for most accesses: those outside handlers that are small, teach nothing and are not
+   contested. If it returns true, the access needs nothing more. */
+__attribute__((always_inline)) static inline bool pawl_access_passes(const void *address,
+                                                                     size_t size, bool is_write)
+{
+    const uintptr_t place = (uintptr_t)address;
+    if (pawl_access_unfinished || size > PAWL_SHARING_GROUP) {
+        return false;
+    }
+    if (!pawl_machine.runs_firmware) {
+        return true;
+    }
+    if (pawl_access_observer || pawl_access_is_unreduced || pawl_sim.level ||
+        pawl_machine.course.in_hardware || place % size) {
+        return false;
+    }
+    const pawl_sharing_group *group = pawl_sharing_group_of(place);
+    if (!group) {
+        return pawl_host_is_trace(place) && pawl_access_pass_over(pawl_access_words(size));
+    }
+    pawl_standing thread = pawl_machine.course.among_threads;
+    pawl_standing level = pawl_sharing_level(0, 0);
+    if (pawl_sim.masked) {
+        thread.open_as = 0;
+        level = pawl_sharing_level(0, PAWL_IRQ_PRIORITY_MAX);
+    }
+    const uint64_t lanes = pawl_sharing_lanes(place, size);
+    return !(pawl_sharing_doubts(&group->among[PAWL_AMONG_LEVELS], is_write, level) & lanes) &&
+           (!(pawl_sharing_doubts(&group->among[PAWL_AMONG_THREADS], is_write, thread) & lanes) ||
+            pawl_access_is_thread_local(address)) &&
+           pawl_access_pass_over(pawl_access_words(size));
 }
 
 void pawl_access_start(void);

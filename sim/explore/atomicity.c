@@ -5,6 +5,9 @@
 
 enum { PATCH_BYTES = 16, TABLE_SLOTS = 1 << 20 };
 
+/* The threads are numbered first, and then the levels of handlers. */
+enum { CONTEXTS = PAWL_JOB_THREADS_MAX + PAWL_HARDWARE_LEVEL };
+
 /* A context's last access to a byte, and the distinct ones of preempting contexts since. A history
    is named by a digest, which does not depend on the order of the latter. */
 typedef struct {
@@ -13,11 +16,11 @@ typedef struct {
     pawl_job_access access;
 } history;
 
-/* The names of the histories of some bytes, for one level. */
+/* The names of the histories of some bytes, for one context. */
 typedef struct patch {
     uint64_t names[PATCH_BYTES];
     uint64_t place;
-    struct patch *next_in_slot, *next_of_level;
+    struct patch *next_in_slot, *next_of_context;
 } patch;
 
 static struct {
@@ -25,7 +28,7 @@ static struct {
     history *histories;
     size_t history_count;
     patch **patches;
-    patch *of_level[PAWL_HARDWARE_LEVEL];
+    patch *of_context[CONTEXTS];
 } watch;
 
 void pawl_atomicity_start(pawl_triple_listener *listener)
@@ -66,17 +69,17 @@ static uint64_t extend(uint64_t before, pawl_job_access access)
     return name;
 }
 
-static uint64_t *name_at(uintptr_t address, unsigned level, bool adds)
+static uint64_t *name_at(uintptr_t address, unsigned context, bool adds)
 {
-    const uint64_t place = address / PATCH_BYTES * PAWL_HARDWARE_LEVEL + level;
+    const uint64_t place = address / PATCH_BYTES * CONTEXTS + context;
     patch **link = &watch.patches[pawl_scramble(place) % TABLE_SLOTS];
     while (*link && (*link)->place != place) {
         link = &(*link)->next_in_slot;
     }
     if (!*link && adds) {
         *link = pawl_host_allocate(sizeof(patch));
-        **link = (patch){.place = place, .next_of_level = watch.of_level[level]};
-        watch.of_level[level] = *link;
+        **link = (patch){.place = place, .next_of_context = watch.of_context[context]};
+        watch.of_context[context] = *link;
         pawl_memory_add((*link)->names, sizeof(*link)->names, pawl_scramble(place));
     }
     return *link ? &(*link)->names[address % PATCH_BYTES] : NULL;
@@ -115,6 +118,33 @@ static void tell_triples(uint64_t name, pawl_job_access last)
     }
 }
 
+static unsigned context_of_level(unsigned level)
+{
+    return level ? PAWL_JOB_THREADS_MAX + level - 1 : pawl_machine.course.thread;
+}
+
+static void intrude(uintptr_t address, unsigned context, pawl_job_access access)
+{
+    uint64_t *name = watch.of_context[context] ? name_at(address, context, false) : NULL;
+    if (name && *name) {
+        *name = with_intruder(*name, access);
+    }
+}
+
+/* A thread that blocks or yields expects the other threads to run. */
+static void intrude_on_preempted(uintptr_t address, unsigned level, pawl_job_access access)
+{
+    const pawl_course *course = &pawl_machine.course;
+    for (unsigned thread = 0; thread <= course->last_thread; thread++) {
+        if (level || course->preempted >> thread & 1) {
+            intrude(address, thread, access);
+        }
+    }
+    for (unsigned lower = 1; lower < level; lower++) {
+        intrude(address, context_of_level(lower), access);
+    }
+}
+
 void pawl_atomicity_access(pawl_access piece, bool is_write)
 {
     if (!watch.listener || pawl_host_is_pawl(piece.code)) {
@@ -122,18 +152,14 @@ void pawl_atomicity_access(pawl_access piece, bool is_write)
     }
     const pawl_job_access access = {(uintptr_t)piece.code, is_write};
     const unsigned level = pawl_access_level();
-    const unsigned preempted_levels = pawl_access_is_own(piece.address) ? 0 : level;
     uint64_t told = 0;
     for (size_t i = 0; i < piece.size; i++) {
         const uintptr_t address = (uintptr_t)piece.address + i;
-        for (unsigned lower = 0; lower < preempted_levels; lower++) {
-            uint64_t *name = watch.of_level[lower] ? name_at(address, lower, false) : NULL;
-            if (name && *name) {
-                *name = with_intruder(*name, access);
-            }
+        if (!level || !pawl_access_is_own(piece.address)) {
+            intrude_on_preempted(address, level, access);
         }
-        if (pawl_sharing_touched_above(address, 1, level)) {
-            uint64_t *name = name_at(address, level, true);
+        if (pawl_access_is_threatened((const void *)address, 1)) {
+            uint64_t *name = name_at(address, context_of_level(level), true);
             if (*name && *name != told) {
                 tell_triples(*name, access);
                 told = *name;
@@ -145,9 +171,8 @@ void pawl_atomicity_access(pawl_access piece, bool is_write)
 
 void pawl_atomicity_leave(void)
 {
-    const unsigned level = pawl_access_level();
-    for (patch *each = level < PAWL_HARDWARE_LEVEL ? watch.of_level[level] : NULL; each;
-         each = each->next_of_level) {
+    for (patch *each = watch.of_context[context_of_level(pawl_access_level())]; each;
+         each = each->next_of_context) {
         memset(each->names, 0, sizeof each->names);
     }
 }

@@ -10,7 +10,7 @@ typedef void pawl_triple_listener(const pawl_job_access triple[3]);
 void pawl_atomicity_start(pawl_triple_listener *listener);
 void pawl_atomicity_access(pawl_access piece, bool is_write);
 
-/* The running handler returns. */
+/* The running handler returns, or the running thread ends. */
 void pawl_atomicity_leave(void);
 
 /* It does not change when the code moves as a whole. */

@@ -21,6 +21,9 @@ enum {
     STOPS_WORTH_SHARING = 5000,
     SHRINKING_STOPS = 4000000,
     SMALL_SEARCH_STOPS = 4000,
+    SMALL_THREAD_SEARCH_STOPS = 20000,
+    /* What may be spent on more preemptions than were asked for. */
+    SPARE_STOPS = 200000,
 };
 
 static struct {
@@ -30,12 +33,13 @@ static struct {
     uint64_t stops, stops_bound;
     bool is_shared;
     bool is_sharded;
-
+    bool has_cycle; /* Some schedule has come back to a state of its own. */
 } pass;
 
 /* A run of code that nothing disturbs. If it comes to a state twice, it is a loop that waits. */
-typedef struct {
+typedef struct stretch {
     uint32_t name;
+    const struct stretch *outer; /* The one that this branches from. */
     size_t schedule_length;
     uint64_t waits;
     uint64_t stops;
@@ -43,10 +47,11 @@ typedef struct {
     unsigned looks_left;
 } stretch;
 
-static stretch new_stretch(void)
+static stretch new_stretch(const stretch *outer)
 {
     pawl_machine.quiet_until = 0;
     return (stretch){.name = __atomic_add_fetch(&pawl_search.news->stretches, 1, __ATOMIC_RELAXED),
+                     .outer = outer,
                      .schedule_length = pawl_search.schedule.length,
                      .waits = pawl_machine.course.waits,
                      .quiet_steps = FIRST_QUIET_STEPS};
@@ -80,13 +85,37 @@ static bool can_afford(const pawl_offer *offer, unsigned depth)
 
 typedef enum { STATE_NEW, STATE_SEARCHED, STATE_BRANCHED, STATE_REPEATS } familiarity;
 
+static uint16_t left_of(uint64_t bound, uint64_t spent)
+{
+    return bound < UINT16_MAX ? (uint16_t)(bound - spent) : UINT16_MAX;
+}
+
 /* If no schedule has been left out, a state was searched in full however it was reached. */
+static bool reaches_further(pawl_allowance now, pawl_allowance before)
+{
+    const pawl_search_news *news = pawl_search.news;
+    return (now.interruptions > before.interruptions && (news->left_out || pass.is_shared)) ||
+           (now.preemptions > before.preemptions && (news->withheld || pass.is_shared));
+}
+
+static bool descends_from(const stretch *run, uint32_t name)
+{
+    while (run && run->name > name) {
+        run = run->outer;
+    }
+    return run && run->name == name;
+}
+
 static familiarity look_up(const stretch *run)
 {
     if (pawl_job_in_hand->order.unreduced) {
         return STATE_NEW;
     }
-    const pawl_seen_state visit = {pawl_machine_digest(), run->name, allowance()};
+    const pawl_seen_state visit = {
+        pawl_machine_digest(),
+        run->name,
+        {left_of(pass.bound, pawl_search.schedule.interruptions),
+         left_of(pawl_machine.preemptions_allowed, pawl_machine.course.preemptions)}};
     pawl_seen_state *earlier = pawl_seen_visit(visit);
     if (!earlier) {
         return STATE_NEW;
@@ -94,14 +123,16 @@ static familiarity look_up(const stretch *run)
     if (earlier->stretch == run->name && pawl_machine.stop <= PAWL_STOP_LINES) {
         return STATE_REPEATS;
     }
-    if (visit.allowance > earlier->allowance && (pawl_search.news->left_out || pass.is_shared)) {
+    if (reaches_further(visit.allowance, earlier->allowance)) {
         earlier->stretch = visit.stretch;
         earlier->allowance = visit.allowance;
         return STATE_NEW;
     }
-    /* Two workers in one loop must not each leave it to the other, so the older stretch goes on. An
-       entry that is still being filled in has none. */
-    if (pass.is_shared && pawl_machine.stop <= PAWL_STOP_LINES &&
+    /* Two stretches in one loop must not each leave it to the other, so the older goes on. They are
+       two workers', or rotations have led from one to the other. An entry that is still being
+       filled in has none. */
+    pass.has_cycle |= pawl_machine.course.has_rotated && descends_from(run, earlier->stretch);
+    if ((pass.is_shared || pass.has_cycle) && pawl_machine.stop <= PAWL_STOP_LINES &&
         earlier->stretch - 1 >= run->name) {
         earlier->stretch = run->name;
         return STATE_BRANCHED;
@@ -143,10 +174,11 @@ static void scout(void)
     pawl_machine_drop(&here);
 }
 
-static void follow(unsigned depth);
+static void follow(const stretch *outer, unsigned depth);
 
 /* Follows every `stride`th move from `first` on, and comes back. */
-static void branch(const pawl_offer *offer, uint64_t first, uint64_t stride, unsigned depth)
+static void branch(const pawl_offer *offer, uint64_t first, uint64_t stride, const stretch *run,
+                   unsigned depth)
 {
     const size_t length = pawl_search.schedule.length;
     const unsigned interruptions = pawl_search.schedule.interruptions;
@@ -155,7 +187,7 @@ static void branch(const pawl_offer *offer, uint64_t first, uint64_t stride, uns
     for (uint64_t i = first; i < offer->count && pass_goes_on(); i += stride) {
         pawl_machine.quiet_until = 0;
         pawl_search_take(pawl_offered(offer, (uint32_t)i), !offer->is_free);
-        follow(depth + 1);
+        follow(run, depth + 1);
         pawl_machine_restore(&here);
         pawl_search.schedule.length = length;
         pawl_search.schedule.interruptions = interruptions;
@@ -172,15 +204,15 @@ static bool reach_offer(stretch *run, pawl_offer *offer)
     }
     if (run->schedule_length != pawl_search.schedule.length ||
         run->waits != pawl_machine.course.waits) {
-        *run = new_stretch();
+        *run = new_stretch(run->outer);
     }
     pawl_moves_offer(offer, pawl_search_is_patient());
     return true;
 }
 
-static void follow(unsigned depth)
+static void follow(const stretch *outer, unsigned depth)
 {
-    stretch run = new_stretch();
+    stretch run = new_stretch(outer);
     for (pawl_offer offer; reach_offer(&run, &offer);) {
         const bool branches = can_afford(&offer, depth);
         const bool is_race = pawl_machine.stop <= PAWL_STOP_LINES;
@@ -203,13 +235,13 @@ static void follow(unsigned depth)
             if (is_race && ++run.stops == STOPS_BEFORE_SCOUTING) {
                 scout();
             }
-            branch(&offer, 1, 1, depth);
+            branch(&offer, 1, 1, &run, depth);
         }
         if (!is_race) {
             pawl_machine.quiet_until = 0;
         }
         if (pawl_machine.stop == PAWL_STOP_CHOICE) {
-            run = new_stretch();
+            run = new_stretch(outer);
         }
         pawl_search_take(pawl_offered(&offer, 0), false);
     }
@@ -252,7 +284,7 @@ static void branch_from_trunk(const pawl_offer *offer, const trunk *place)
         const uint64_t claim =
             pawl_digest(job->order.unreduced ? pawl_machine.course.steps : digest, i);
         if (!pawl_seen_visit((pawl_seen_state){.digest = claim})) {
-            branch(offer, i, offer->count, 0);
+            branch(offer, i, offer->count, NULL, 0);
         }
     }
 }
@@ -260,7 +292,7 @@ static void branch_from_trunk(const pawl_offer *offer, const trunk *place)
 static void follow_trunk(void)
 {
     trunk place = {.served_step = pawl_machine.course.steps - 1};
-    stretch run = new_stretch();
+    stretch run = new_stretch(NULL);
     for (pawl_offer offer; reach_offer(&run, &offer);) {
         if (can_afford(&offer, 0)) {
             if (pawl_machine.stop <= PAWL_STOP_LINES && ++run.stops == STOPS_BEFORE_SCOUTING) {
@@ -285,7 +317,7 @@ static void work_on_pass(unsigned worker __attribute__((unused)))
     if (pass.is_shared || pass.is_sharded) {
         follow_trunk();
     } else {
-        follow(0);
+        follow(NULL, 0);
     }
     __atomic_add_fetch(&pawl_search.news->stops, pass.stops, __ATOMIC_RELAXED);
 }
@@ -303,6 +335,7 @@ static pass_outcome run_pass(void)
     pass.stops = pawl_search.news->stops = 0;
     pawl_search.news->stretches = 0;
     pawl_search.news->left_out = pawl_search.news->too_deep = false;
+    pawl_search.news->withheld = pass.has_cycle = false;
     pawl_workers_run(workers, work_on_pass);
     if (!pass_goes_on()) {
         return PASS_BROKEN_OFF;
@@ -322,19 +355,54 @@ static void raise_bounds(uint64_t stops_before)
     pass.depth_bound = 2 * pass.depth_bound < DEPTH_MAX ? 2 * pass.depth_bound : DEPTH_MAX;
 }
 
+/* Says which bounds cut the pass, which has completed the search. */
+static void conclude(void)
+{
+    pawl_job *job = pawl_job_in_hand;
+    job->news.complete = true;
+    job->news.left_out = pawl_search.news->left_out;
+    job->news.withheld = pawl_search.news->withheld;
+    job->news.preemptions = pawl_machine.preemptions_allowed;
+}
+
+/* Runs passes until one is sound, within the stops that are left. */
+static bool pass_cheaply(void)
+{
+    pass_outcome outcome;
+    do {
+        outcome = run_pass();
+        pass.stops_bound -= pass.stops < pass.stops_bound ? pass.stops : pass.stops_bound;
+    } while (outcome == PASS_SURPRISED);
+    return outcome == PASS_SOUND && !pawl_search.news->too_deep;
+}
+
 /* Most tests are so small that one pass with no bound is the quickest. It also learns much for the
    passes that follow if it is cut short, and what it finds is shrunk all the same. */
 static bool exhaust_at_once(void)
 {
     pass.bound = INT32_MAX;
     pass.depth_bound = DEPTH_MAX;
-    pass.stops_bound = SMALL_SEARCH_STOPS;
-    pass_outcome outcome;
-    while ((outcome = run_pass()) == PASS_SURPRISED) {
-        pass.stops_bound -= pass.stops;
+    pass.stops_bound =
+        pawl_machine.course.among_threads.preempts ? SMALL_THREAD_SEARCH_STOPS : SMALL_SEARCH_STOPS;
+    pawl_machine.preemptions_allowed = pawl_search_most_preemptions();
+    return pass_cheaply();
+}
+
+/* The search is complete already, and stays so wherever this breaks off. */
+static void allow_more_preemptions(void)
+{
+    const uint64_t limit = pawl_job_in_hand->order.interruptions;
+    pass.bound = limit < INT32_MAX ? limit : INT32_MAX;
+    pass.depth_bound = DEPTH_MAX;
+    pass.stops_bound = SPARE_STOPS;
+    pass.is_shared = false;
+    while (pawl_job_in_hand->news.withheld) {
+        pawl_machine.preemptions_allowed++;
+        if (!pass_cheaply()) {
+            return;
+        }
+        conclude();
     }
-    pass.bound = 0;
-    return outcome == PASS_SOUND && !pawl_search.news->left_out;
 }
 
 void pawl_exhaust(void)
@@ -343,9 +411,11 @@ void pawl_exhaust(void)
     /* Triples are not shrunk, so each must be met in its simplest schedule first. */
     if (!job->order.atomicity && job->order.shards == 1 &&
         job->order.interruptions == PAWL_JOB_UNBOUNDED && exhaust_at_once()) {
-        job->news.complete = true;
+        conclude();
         return;
     }
+    job->news.preemptions = pawl_machine.preemptions_allowed = job->order.preemptions;
+    pass.bound = 0;
     pass.depth_bound = FIRST_DEPTH;
     pass.stops_bound = UINT64_MAX;
     pass.is_sharded = job->order.shards > 1;
@@ -359,10 +429,13 @@ void pawl_exhaust(void)
             (pass.bound == job->order.interruptions && !pawl_search.news->too_deep);
         if (outcome == PASS_SOUND && !pawl_search.news->too_deep) {
             job->news.covered = pass.bound + 1;
+            job->news.withheld = pawl_search.news->withheld;
         }
         if (outcome == PASS_SOUND && is_last) {
-            job->news.complete = true;
-            job->news.left_out = pawl_search.news->left_out;
+            conclude();
+            if (job->order.may_preempt_more && !pass.is_sharded) {
+                allow_more_preemptions();
+            }
             return;
         }
         if (pawl_search.news->too_deep && pass.depth_bound == DEPTH_MAX) {
@@ -377,10 +450,10 @@ void pawl_exhaust(void)
     }
 }
 
-void pawl_exhaust_below_failure(void)
+void pawl_exhaust_below_failure(uint64_t cleared)
 {
     pawl_job *job = pawl_job_in_hand;
-    pass.bound = pass.is_sharded ? 0 : job->news.covered;
+    pass.bound = pass.is_sharded ? 0 : cleared;
     pass.depth_bound = DEPTH_MAX;
     pass.stops_bound = SHRINKING_STOPS;
     pass.is_shared = pass.is_sharded = false;

@@ -21,6 +21,7 @@ SECTIONS
         *libpawl-explore.a:[a-z]*(.data .data.* .bss .bss.*)
         *libpawl-explore.a:*player_link*(.data .data.* .bss .bss.*)
         *libpawl-explore.a:*_src_waits*(.data .data.* .bss .bss.*)
+        *libpawl-explore.a:*_src_threads*(.data .data.* .bss .bss.*)
         *libpawl-explore.a:*_src_registers*(.data .data.* .bss .bss.*)
         . = ALIGN(4096);
 
@@ -36,6 +37,16 @@ SECTIONS
         *libpawl-explore.a:*player_pin_steps*(.data .data.* .bss .bss.*)
         . = ALIGN(4096);
 
+        /* Much firmware never writes these. With a page each they cost nothing until it does. */
+        pawl_pins_data = .;
+        *libpawl-explore.a:*soft_pins*(.data .data.* .bss .bss.*)
+        pawl_pins_data_end = .;
+        . = ALIGN(4096);
+        pawl_chance_data = .;
+        *libpawl-explore.a:*player_chance*(.data .data.* .bss .bss.*)
+        pawl_chance_data_end = .;
+        . = ALIGN(4096);
+
         /* All from here to the end of the image is saved and restored. */
         pawl_saved_data = .;
         *(.pawl_saved .data .data.*)
@@ -44,5 +55,6 @@ SECTIONS
 INSERT AFTER .data;
 
 ASSERT(pawl_machine < pawl_trace_data && pawl_spin < pawl_trace_data &&
-       pawl_steps_data > pawl_trace_data && pawl_saved_data > pawl_steps_data &&
+       pawl_steps_data > pawl_trace_data && pawl_pins_data > pawl_steps_data &&
+       pawl_pins_data_end > pawl_pins_data && pawl_chance_data_end > pawl_chance_data &&
        pawl_core_code_end > pawl_core_code, "explore.ld does not match libpawl-explore.a")

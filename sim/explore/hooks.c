@@ -1,5 +1,6 @@
 /* What -fsanitize=thread calls. The sanitizer's own runtime is not linked. */
-#include "access.h"
+#include "stacks.h"
+#include "stores.h"
 
 #define CALLER __builtin_return_address(0)
 
@@ -32,11 +33,18 @@ void __tsan_write_range(void *address, size_t size)
 #define PLAIN_HOOKS(size)                                                                          \
     void __tsan_read##size(void *address)                                                          \
     {                                                                                              \
-        pawl_access_load(address, size, CALLER);                                                   \
+        if (!pawl_access_passes(address, size, false)) {                                           \
+            pawl_access_load(address, size, CALLER);                                               \
+            pawl_stacks_wipe();                                                                    \
+        }                                                                                          \
     }                                                                                              \
     void __tsan_write##size(void *address)                                                         \
     {                                                                                              \
-        pawl_access_store(address, size, CALLER);                                                  \
+        if (pawl_store_kinds[(uintptr_t)CALLER] != PAWL_STORE_PLAIN ||                             \
+            !pawl_access_passes(address, size, true)) {                                            \
+            pawl_access_store(address, size, CALLER);                                              \
+            pawl_stacks_wipe();                                                                    \
+        }                                                                                          \
     }                                                                                              \
     void __tsan_unaligned_read##size(void *) __attribute__((alias("__tsan_read" #size)));          \
     void __tsan_unaligned_write##size(void *) __attribute__((alias("__tsan_write" #size)));

@@ -28,6 +28,7 @@ _Noreturn void pawl_host_refuse(const char *reason);
 /* From explore.ld. */
 extern char pawl_harness_code[], pawl_core_code[], pawl_core_code_end[];
 extern char pawl_search_data[], pawl_trace_data[], pawl_steps_data[], pawl_saved_data[];
+extern char pawl_pins_data[], pawl_pins_data_end[], pawl_chance_data[], pawl_chance_data_end[];
 
 /* Whether the code has no hooks: it is the simulator, the player or the search. */
 static inline bool pawl_host_is_harness(const void *code)
@@ -38,6 +39,11 @@ static inline bool pawl_host_is_harness(const void *code)
 static inline bool pawl_host_is_pawl(const void *code)
 {
     return (const char *)code >= pawl_harness_code && (const char *)code < pawl_core_code_end;
+}
+
+static inline bool pawl_host_is_trace(uintptr_t address)
+{
+    return address >= (uintptr_t)pawl_trace_data && address < (uintptr_t)pawl_steps_data;
 }
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names it. */
@@ -56,12 +62,17 @@ static inline uint64_t pawl_scramble(uint64_t word)
     return word ^ word >> 31;
 }
 
-/* Adds a word to the digest of a sequence. */
-static inline uint64_t pawl_digest(uint64_t digest, uint64_t word)
+/* Adds two words to the digest of a sequence, as wyhash does. */
+static inline uint64_t pawl_digest_two(uint64_t digest, uint64_t first, uint64_t second)
 {
     const __uint128_t product =
-        (__uint128_t)(digest ^ word ^ 0xA0761D6478BD642FU) * 0xE7037ED1A0B428DBU;
+        (__uint128_t)(digest ^ first ^ 0xA0761D6478BD642FU) * (second ^ 0xE7037ED1A0B428DBU);
     return (uint64_t)product ^ (uint64_t)(product >> 64);
+}
+
+static inline uint64_t pawl_digest(uint64_t digest, uint64_t word)
+{
+    return pawl_digest_two(digest, word, 0);
 }
 
 static inline void pawl_host_lock(bool *lock) /* NOLINT(readability-non-const-parameter) */

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    PAWL_JOB_VERSION = 1,
+    PAWL_JOB_VERSION = 2,
     PAWL_JOB_FD = 4,
     PAWL_JOB_SCRIPT_MAX = 4 << 20,
     PAWL_JOB_WHOLES_MAX = 1 << 20,
@@ -16,6 +16,8 @@ enum {
     PAWL_JOB_STORY_MAX = 1 << 14,
     PAWL_JOB_FRAMES_MAX = 10,
     PAWL_JOB_WORKERS_MAX = 256,
+    PAWL_JOB_THREADS_MAX = 64, /* With main. */
+    PAWL_JOB_NAME_MAX = 48,
     PAWL_JOB_ENDINGS = (1 << 21) - 1, /* A digest of an ending runs from 1 to this. */
     /* Firmware that never returns is followed for this many times its patience. */
     PAWL_JOB_HORIZON_FACTOR = 4,
@@ -33,6 +35,7 @@ typedef enum {
     PAWL_MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. */
     PAWL_MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     PAWL_MOVE_WAIT,     /* The running loop is a wait. argument: see pawl_loops_context */
+    PAWL_MOVE_ROTATE,   /* An equal thread takes over. argument: its place in the queue */
 } pawl_move_kind;
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
@@ -66,17 +69,25 @@ typedef enum {
     PAWL_TOLD_FIRING,   /* subject: the line that is pended */
     PAWL_TOLD_STALL,    /* subject: the microseconds that pass; value: whether the alarm rings */
     PAWL_TOLD_CHOICE,   /* subject: the number of choices; value: the one taken */
+    PAWL_TOLD_SWITCH,   /* `successor` takes over. value: whether the thread has ended */
 } pawl_told_kind;
+
+/* A task or a thread. The name is empty for none, and has no terminator if it is full. */
+typedef struct {
+    char name[PAWL_JOB_NAME_MAX];
+    uint32_t instance;
+} pawl_told_task;
 
 /* One thing that happened in a replay. */
 typedef struct {
     uint32_t kind;
     uint32_t depth;   /* How many contexts are preempted. */
-    uint64_t actor;   /* The handler that runs, or 0 for main. */
+    uint64_t actor;   /* The handler that runs; or else the thread's number, 0 for main. */
     uint64_t subject; /* Of an access: its address. */
     uint64_t size;
     uint64_t value;
     bool while_waiting;
+    pawl_told_task task, successor;
     uint64_t frames[PAWL_JOB_FRAMES_MAX]; /* From the innermost on; 0 ends them. */
 } pawl_told;
 
@@ -94,10 +105,12 @@ typedef struct {
         uint64_t time_us;
         uint64_t schedules;
         uint64_t interruptions;
+        uint64_t preemptions;
         uint64_t stall_us;
         uint64_t patience;
         uint64_t workers;
         uint64_t shard, shards; /* From 0. */
+        bool may_preempt_more;  /* The bound on preemptions is only the least. */
         bool atomicity;
         bool unreduced;
     } order;
@@ -114,6 +127,8 @@ typedef struct {
         bool never_returns;
         bool skipped_moments; /* A firing was owed while the clock jumped. */
         bool overflowed;      /* The search met one of its own limits. */
+        bool withheld;        /* The bound `preemptions` left schedules out. */
+        uint64_t preemptions;
         uint64_t schedules;
         uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
         uint64_t elapsed_us;
@@ -124,7 +139,7 @@ typedef struct {
         uint64_t move_count;
         uint64_t story_length;
         uint64_t main;
-        pawl_job_range heap, stack;
+        pawl_job_range heap, stack, thread_stacks;
     } news;
 
     /* A replay is given its schedule as the first finding, and fills in the triple. */

@@ -31,7 +31,7 @@ void __real_pawl_console_write(const char *bytes, size_t size);
 
 static bool is_through(void)
 {
-    return !pawl_machine.runs_firmware || (pawl_link_is_through && !pawl_machine.in_trial);
+    return !pawl_machine.runs_firmware || (pawl_link_is_through && !pawl_machine.trial);
 }
 
 void pawl_link_keep_alive(void)

@@ -159,6 +159,9 @@ static bool seems_to_wait(const void *code)
 
 __attribute__((noinline)) void pawl_sim_look(const void *code)
 {
+    if (pawl_machine.course.is_unhooked) {
+        return;
+    }
     pawl_sim_count_blocks();
     pawl_link_keep_alive();
     if (pawl_spin.rested) {

@@ -2,24 +2,14 @@
 
 #include "access.h"
 #include "stack_switch.h"
+#include "stacks.h"
 
 #include <errno.h>
 #include <link.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
-enum {
-    STACK_ADDRESS = 0x38000000,
-    STACK_SIZE = 8 << 20,
-    GUARD_SIZE = 16 << 20,
-    /* What earlier calls left below the stack pointer shows in the gaps of later frames, and would
-       tell equal states apart. */
-    SCRUBBED_SIZE = 512,
-};
-
-pawl_machine_state pawl_machine;
+pawl_machine_state pawl_machine = {.preemptions_allowed = PAWL_JOB_UNBOUNDED};
 
 static struct {
     int (*main)(int, char **);
@@ -27,8 +17,6 @@ static struct {
     void *search_stack;
     bool is_synced; /* The firmware has not run since its memory was last compared. */
     uint64_t memory_digest;
-    char *images; /* Of the stack, one for each snapshot. */
-    size_t images_size, images_capacity;
 } self;
 
 void pawl_machine_exit(int status)
@@ -72,22 +60,18 @@ void pawl_sim_fingerprint_start(void)
 
 void pawl_machine_start(int (*main)(int, char **), char **arguments)
 {
-    char *guard = pawl_host_reserve_at(STACK_ADDRESS, GUARD_SIZE + STACK_SIZE);
-    mprotect(guard, GUARD_SIZE, PROT_NONE);
-    pawl_machine.stack_bottom = (uintptr_t)guard + GUARD_SIZE;
-    pawl_machine.stack_top = pawl_sim_stack_top = pawl_machine.stack_bottom + STACK_SIZE;
-    pawl_machine.stack_pointer = pawl_stack_prepare(pawl_machine.stack_top, enter_firmware);
-    pawl_machine.course.frame_top = pawl_machine.stack_top;
-    pawl_job_in_hand->news.stack =
-        (pawl_job_range){pawl_machine.stack_bottom, pawl_machine.stack_top};
+    pawl_stacks_start();
+    pawl_machine.stack_pointer = pawl_stack_prepare(pawl_sim_stack_top, enter_firmware);
     pawl_job_in_hand->news.main = (uintptr_t)main;
     self.main = main;
     self.arguments = arguments;
 
     add_to_state(pawl_saved_data, (size_t)(_end - pawl_saved_data));
+    pawl_memory_add_page(pawl_pins_data, (size_t)(pawl_pins_data_end - pawl_pins_data));
+    pawl_memory_add_page(pawl_chance_data, (size_t)(pawl_chance_data_end - pawl_chance_data));
     dl_iterate_phdr(add_thread_locals, NULL);
     if (pawl_spin.has_steps) {
-        add_to_state(pawl_steps_data, (size_t)(pawl_saved_data - pawl_steps_data));
+        add_to_state(pawl_steps_data, (size_t)(pawl_pins_data - pawl_steps_data));
         /* getchar waits inside the C library. This covers the stream's buffer pointers. */
         add_to_state(stdin, offsetof(FILE, _lock) / PAWL_MEMORY_BLOCK * PAWL_MEMORY_BLOCK);
     }
@@ -103,34 +87,31 @@ void pawl_machine_stop(pawl_stop stop)
 
 static void resume(void)
 {
-    char *stack = pawl_machine.stack_pointer;
-    if ((uintptr_t)stack >= pawl_machine.stack_bottom + SCRUBBED_SIZE) {
-        memset(stack - SCRUBBED_SIZE, 0, SCRUBBED_SIZE);
-    }
+    pawl_stacks_scrub(pawl_machine.stack_pointer);
     self.is_synced = false;
     pawl_machine.runs_firmware = true;
-    pawl_stack_switch(&self.search_stack, stack);
+    pawl_stack_switch(&self.search_stack, pawl_machine.stack_pointer);
     pawl_machine.runs_firmware = false;
     if (pawl_machine.stop == PAWL_STOP_END) {
         /* It may have ended on the stack for signals. */
-        pawl_machine.stack_pointer = (void *)pawl_machine.stack_top;
+        pawl_machine.stack_pointer = (void *)pawl_sim_stack_top;
     }
 }
 
-bool pawl_machine_try(void)
+unsigned pawl_machine_try(void)
 {
     pawl_machine_stop(PAWL_STOP_TRIAL);
-    return pawl_machine.in_trial;
+    return pawl_machine.trial;
 }
 
-__attribute__((noinline)) static void run_trial(void)
+__attribute__((noinline)) static void run_trials(void)
 {
     pawl_snapshot before;
     pawl_machine_save(&before);
-    pawl_machine.in_trial = true;
-    resume();
-    pawl_machine.in_trial = false;
-    pawl_machine_restore(&before);
+    for (pawl_machine.trial = PAWL_TRIALS; pawl_machine.trial; pawl_machine.trial--) {
+        resume();
+        pawl_machine_restore(&before);
+    }
     pawl_machine_drop(&before);
 }
 
@@ -139,7 +120,7 @@ pawl_stop pawl_machine_run(pawl_move_kind kind, uint32_t argument)
     pawl_machine.move.kind = kind;
     pawl_machine.move.argument = argument;
     for (resume(); pawl_machine.stop == PAWL_STOP_TRIAL; resume()) {
-        run_trial();
+        run_trials();
     }
     return pawl_machine.stop;
 }
@@ -153,16 +134,7 @@ uint64_t pawl_machine_memory_digest(void)
     return self.memory_digest;
 }
 
-uint64_t pawl_sim_stack_print(const void *stack)
-{
-    typedef uint64_t any_word __attribute__((may_alias));
-    uint64_t digest = 0;
-    for (const any_word *word = stack; (uintptr_t)word < pawl_machine.stack_top; word++) {
-        digest = pawl_digest(digest, *word);
-    }
-    return digest;
-}
-
+/* Of all but the running stack. */
 static uint64_t digest_beside_stack(uint64_t digest)
 {
     const pawl_course *course = &pawl_machine.course;
@@ -170,7 +142,12 @@ static uint64_t digest_beside_stack(uint64_t digest)
     digest = pawl_digest(digest, course->stalled_us);
     digest = pawl_digest(digest, course->slighted_step << 32 | course->script_offset);
     digest = pawl_digest(digest, course->serial_digest);
-    return pawl_digest(digest, (uintptr_t)pawl_spin.clock.spinner);
+    digest = pawl_digest(digest, (uintptr_t)pawl_spin.clock.spinner);
+    if (course->last_thread) {
+        digest = pawl_digest(digest, (uint64_t)course->give_backs << 1 | course->has_rotated);
+        digest = pawl_digest(digest, pawl_stacks_print_suspended());
+    }
+    return digest;
 }
 
 uint64_t pawl_sim_memory_print(void)
@@ -188,19 +165,6 @@ uint64_t pawl_machine_digest(void)
     return pawl_digest(digest, pawl_sim_stack_print(pawl_machine.stack_pointer));
 }
 
-static size_t stack_in_use(void)
-{
-    return pawl_machine.stack_top - (uintptr_t)pawl_machine.stack_pointer;
-}
-
-void pawl_machine_clear_dead_stack(void)
-{
-    const size_t dead = (uintptr_t)pawl_machine.stack_pointer - pawl_machine.stack_bottom;
-    const size_t in_pages = dead - dead % (size_t)getpagesize();
-    madvise((void *)pawl_machine.stack_bottom, in_pages, MADV_DONTNEED);
-    memset((char *)pawl_machine.stack_bottom + in_pages, 0, dead - in_pages);
-}
-
 void pawl_machine_save(pawl_snapshot *snapshot)
 {
     pawl_machine_memory_digest();
@@ -208,14 +172,10 @@ void pawl_machine_save(pawl_snapshot *snapshot)
     snapshot->course = pawl_machine.course;
     snapshot->stop = pawl_machine.stop;
     snapshot->stack_pointer = pawl_machine.stack_pointer;
-    snapshot->stack_image = self.images_size;
+    snapshot->stack_image = pawl_stacks_save();
     snapshot->error_number = errno;
     memcpy(snapshot->spin, &pawl_spin, sizeof snapshot->spin);
     memcpy(snapshot->trace, &pawl_trace, sizeof snapshot->trace);
-
-    self.images_size += stack_in_use();
-    self.images = pawl_host_grow(self.images, &self.images_capacity, self.images_size + 1, 1);
-    memcpy(self.images + snapshot->stack_image, pawl_machine.stack_pointer, stack_in_use());
 }
 
 void pawl_machine_restore(const pawl_snapshot *snapshot)
@@ -233,11 +193,11 @@ void pawl_machine_restore(const pawl_snapshot *snapshot)
     errno = snapshot->error_number;
     memcpy(&pawl_spin, snapshot->spin, sizeof snapshot->spin);
     memcpy(&pawl_trace, snapshot->trace, sizeof snapshot->trace);
-    memcpy(pawl_machine.stack_pointer, self.images + snapshot->stack_image, stack_in_use());
+    pawl_stacks_restore(snapshot->stack_image);
 }
 
 void pawl_machine_drop(const pawl_snapshot *snapshot)
 {
     pawl_memory_close(&snapshot->memory);
-    self.images_size = snapshot->stack_image;
+    pawl_stacks_drop(snapshot->stack_image);
 }

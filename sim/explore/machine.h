@@ -1,10 +1,11 @@
-/* The firmware and its simulator as a machine that the search drives. It runs on a stack of its own
+/* The firmware and its simulator as a machine that the search drives. It runs on stacks of its own
    up to the next stop, where the search picks a move, saves it or takes it back. */
 #pragma once
 
 #include "../src/sim.h"
 #include "host.h"
 #include "memory.h"
+#include "sharing.h"
 
 #include <pawl/trace.h>
 
@@ -28,12 +29,22 @@ typedef struct {
     uint64_t script_offset; /* Of the player's next steps. */
     uint64_t slighted_step; /* The last to judge while a firing was held back, from 1; or 0. */
     uint64_t serial_digest;
+    uint32_t give_backs; /* Since the firmware last waited: see equals.c. */
+    bool has_rotated;
 
+    uint32_t preemptions;
     uint64_t steps;
     uint64_t waits;          /* Sleeps, and alarms that came instead. */
     uint64_t blocks_at_rest; /* When it last waited or was disturbed. */
     uint64_t serial_size;
-    uintptr_t frame_top; /* The running context's own stack lies below this. */
+    uintptr_t stack_bottom, frame_top; /* The running context's own stack lies between these. */
+    uint64_t lap_print;                /* Of memory, at an earlier give-back. */
+    uint64_t rotated_step;             /* At which the last rotation was complete. */
+    uint64_t preempted;                /* A bit for each thread that has not given way itself. */
+    uint8_t thread, last_thread;       /* By the order of their first starts; main is 0. */
+    pawl_standing among_threads;       /* Zero until there are any. */
+    uint8_t futile_laps;
+    bool is_rotating, is_unhooked;
     bool has_waited;
     bool is_overworked;
     bool is_over;     /* The verdict is being told. */
@@ -48,8 +59,7 @@ typedef struct {
     uint64_t verdict; /* A digest of its kind. */
 
     bool runs_firmware; /* Not before main, and not while the search runs. */
-    bool in_trial;
-    uintptr_t stack_bottom, stack_top;
+    uint8_t trial;
     void *stack_pointer;
 
     /* The search sets these. Contested steps are stops, and so is the step `forced`. But none is
@@ -58,6 +68,10 @@ typedef struct {
     uint64_t quiet_until;
     bool listens;
     uint32_t forced_wait; /* If that step is a wait between accesses: see pawl_loops_context. */
+
+    /* No schedule is offered more. If that leaves a move out, this is set. */
+    uint64_t preemptions_allowed;
+    bool *has_withheld;
 } pawl_machine_state;
 
 extern pawl_machine_state pawl_machine;
@@ -83,11 +97,8 @@ pawl_stop pawl_machine_run(pawl_move_kind kind, uint32_t argument);
 /* Equal for two states with the same future. */
 uint64_t pawl_machine_digest(void);
 
-/* Of its memory alone, without its stack. */
+/* Of its memory alone, without its stacks. */
 uint64_t pawl_machine_memory_digest(void);
-
-/* Zeroes all of the stack that is not in use. */
-void pawl_machine_clear_dead_stack(void);
 
 /* Snapshots nest. Only the innermost can be restored, or dropped straight after that. */
 void pawl_machine_save(pawl_snapshot *snapshot);
@@ -99,8 +110,9 @@ void pawl_machine_drop(const pawl_snapshot *snapshot);
 /* The answer is then in `pawl_machine.move`. */
 void pawl_machine_stop(pawl_stop stop);
 
-/* Like fork: returns true in a trial, which lasts up to the next stop, and then false as if the
-   trial had never been. */
-bool pawl_machine_try(void);
+/* Like fork: returns each number from PAWL_TRIALS down to 1 in a trial, which lasts up to the next
+   stop, and then 0 as if the trials had never been. */
+enum { PAWL_TRIALS = 2 };
+unsigned pawl_machine_try(void);
 
 _Noreturn void pawl_machine_exit(int status);

@@ -18,6 +18,9 @@ enum {
     SEASON_SYNCS = 128,
 };
 
+/* It spreads the names of a span's words evenly. */
+#define GOLDEN_STEP UINT64_C(0x9E3779B97F4A7C15)
+
 typedef struct __attribute__((may_alias)) {
     uint64_t words[WORDS];
 } block;
@@ -83,8 +86,8 @@ static void faulted(int signal, siginfo_t *info, void *context)
 static void allow_guard(span *owner)
 {
     const uintptr_t page = (uintptr_t)owner->live / PAGE_SIZE;
-    if (pawl_job_in_hand->order.mode == PAWL_JOB_REPLAY || owner->count < PAGE_BLOCKS ||
-        page >= LOW_PAGES || getpagesize() != PAGE_SIZE) {
+    if (pawl_job_in_hand->order.mode == PAWL_JOB_REPLAY || page >= LOW_PAGES ||
+        getpagesize() != PAGE_SIZE) {
         return;
     }
     if (!memory.by_page) {
@@ -98,17 +101,24 @@ static void allow_guard(span *owner)
     owner->can_be_guarded = true;
 }
 
+/* Takes the span off the list if it does. */
+static bool guard_if_cold(span **link)
+{
+    span *each = *link;
+    each->is_guarded =
+        each->can_be_guarded && !each->warm && mprotect(each->live, PAGE_SIZE, PROT_READ) == 0;
+    each->warm = 0;
+    if (each->is_guarded) {
+        *link = each->next_open;
+    }
+    return each->is_guarded;
+}
+
 static void end_season(void)
 {
     for (span **link = &memory.open; *link;) {
-        span *each = *link;
-        each->is_guarded =
-            each->can_be_guarded && !each->warm && mprotect(each->live, PAGE_SIZE, PROT_READ) == 0;
-        each->warm = 0;
-        if (each->is_guarded) {
-            *link = each->next_open;
-        } else {
-            link = &each->next_open;
+        if (!guard_if_cold(link)) {
+            link = &(*link)->next_open;
         }
     }
 }
@@ -126,13 +136,20 @@ void pawl_memory_add(void *start, size_t size, uint64_t name)
                         .copy = copy + first,
                         .epochs = (uint64_t *)(copy + count) + first,
                         .count = count - first < room ? count - first : room,
-                        .name = name + first * sizeof(block)};
+                        .name = pawl_scramble(name + first * sizeof(block))};
         open_span(added);
-        if ((uintptr_t)live % PAGE_SIZE == 0) {
+        if (added->count == PAGE_BLOCKS) {
             allow_guard(added);
         }
         first += added->count;
     }
+}
+
+void pawl_memory_add_page(void *start, size_t size)
+{
+    pawl_memory_add(start, size, (uintptr_t)start);
+    allow_guard(memory.open);
+    guard_if_cold(&memory.open);
 }
 
 /* ---- Changes ---- */
@@ -159,11 +176,12 @@ static void take_in(span *owner, size_t index)
         owner->epochs[index] = memory.epoch;
     }
     const block *live = &owner->live[index];
+    const uint64_t name = owner->name + index * WORDS * GOLDEN_STEP;
 #pragma GCC unroll 8
     for (size_t i = 0; i < WORDS; i++) {
         const uint64_t word = live->words[i];
         if (word != copy->words[i]) {
-            const uint64_t place = pawl_scramble(owner->name + (index * WORDS + i) * sizeof word);
+            const uint64_t place = name + i * GOLDEN_STEP;
             memory.digest += pawl_scramble(place ^ word) - pawl_scramble(place ^ copy->words[i]);
             copy->words[i] = word;
         }

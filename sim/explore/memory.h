@@ -19,6 +19,9 @@ typedef struct {
    their address in digests, and must be the same in every worker. */
 void pawl_memory_add(void *start, size_t size, uint64_t name);
 
+/* The same for the start of a page that holds nothing else, and may well never be written. */
+void pawl_memory_add_page(void *start, size_t size);
+
 /* Takes in what has changed. Returns a digest of all of the state. */
 uint64_t pawl_memory_sync(void);
 

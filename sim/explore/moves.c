@@ -2,6 +2,7 @@
 
 #include "access.h"
 #include "atomicity.h"
+#include "equals.h"
 #include "loops.h"
 #include "story.h"
 
@@ -40,9 +41,24 @@ static uint64_t time_until(uint64_t time_us)
     return time_us > pawl_sim.now_us ? time_us - pawl_sim.now_us : 0;
 }
 
+/* Among threads, stalls and rotations count as preemptions. Unlike firings, they never run out. */
+static bool may_preempt(void)
+{
+    if (pawl_threads && course->preemptions >= pawl_machine.preemptions_allowed) {
+        *pawl_machine.has_withheld = true;
+        return false;
+    }
+    return true;
+}
+
 static bool can_stall(void)
 {
-    if (pawl_spin.has_steps ? pawl_soft_pins_changing : pawl_sim.alarm_us == PAWL_NEVER_US) {
+    const bool nothing_is_due = !pawl_spin.has_steps && pawl_sim.alarm_us == PAWL_NEVER_US;
+    if (nothing_is_due) {
+        return false;
+    }
+    /* A stimulus must not arrive in the middle of another change of the pins. */
+    if (pawl_spin.has_steps && pawl_soft_pins_changing) {
         return false;
     }
     const uint64_t arrival_us = next_arrival_us();
@@ -53,17 +69,24 @@ static bool can_stall(void)
         pawl_job_in_hand->news.stalled = true;
         return false;
     }
-    return true;
+    return may_preempt();
+}
+
+static unsigned count_rotations(bool is_unreduced)
+{
+    const bool is_wanted = course->last_thread && (is_unreduced || !pawl_equals_just_rotated());
+    const unsigned count = is_wanted ? pawl_equals_ready() : 0;
+    return count && may_preempt() ? count : 0;
 }
 
 bool pawl_moves_are_possible(void)
 {
-    return pawl_chance_sources || can_stall();
+    return pawl_chance_sources || can_stall() || count_rotations(pawl_job_in_hand->order.unreduced);
 }
 
-static void add(pawl_offer *offer, pawl_move_kind kind, unsigned source)
+static void add(pawl_offer *offer, pawl_move_kind kind, unsigned argument)
 {
-    offer->options[offer->count++] = (pawl_option){kind, (uint8_t)source};
+    offer->options[offer->count++] = (pawl_option){kind, (uint8_t)argument};
 }
 
 static bool hardware_remains(void)
@@ -114,9 +137,13 @@ static void offer_while_idle(pawl_offer *offer, bool is_patient)
 
 static bool can_fire(void)
 {
-    pawl_offer offer = {0};
-    add_firings(&offer, true);
-    return offer.count > 0;
+    pawl_firing firing;
+    for (unsigned i = 0; i < pawl_chance_sources; i++) {
+        if (pawl_chance_ready(i, &firing)) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool pawl_moves_kept_step_waiting(void)
@@ -139,6 +166,9 @@ static void list_moves(pawl_offer *offer, bool is_patient, bool is_unreduced)
         if (is_patient && can_stall()) {
             add(offer, PAWL_MOVE_STALL, 0);
         }
+        for (unsigned places = count_rotations(is_unreduced); places; places--) {
+            add(offer, PAWL_MOVE_ROTATE, places);
+        }
     }
 }
 
@@ -158,16 +188,16 @@ static bool waits_for_still_clock(void)
     return pawl_spin.clock.last_reader && pawl_spin.clock.last_reader != pawl_spin.clock.spinner;
 }
 
-bool pawl_moves_can_end_loop(void)
+static bool world_can_end_loop(void)
 {
-    if (course->in_hardware) {
-        return false;
-    }
-    pawl_offer firings = {0};
-    add_firings(&firings, true);
-    return firings.count || waits_for_still_clock() ||
+    return can_fire() || waits_for_still_clock() ||
            (pawl_sim_loop_may_wait() &&
             earlier(pawl_sim.alarm_us, pawl_player_due_us) != PAWL_NEVER_US);
+}
+
+bool pawl_moves_can_end_loop(void)
+{
+    return !course->in_hardware && (world_can_end_loop() || pawl_equals_may_give_back(false));
 }
 
 /* ---- Making moves ---- */
@@ -193,6 +223,7 @@ static void stall(void)
     const uint64_t bound_us = pawl_job_in_hand->order.stall_us;
     pawl_story_stall(delay_us, rings);
     course->waits += rings;
+    course->preemptions += pawl_threads != NULL;
     if (bound_us != PAWL_JOB_UNBOUNDED) {
         course->stalled_us += delay_us;
     }
@@ -207,8 +238,20 @@ static void stall(void)
     }
 }
 
+static void rotate(unsigned places)
+{
+    pawl_story_rotation();
+    course->preemptions++;
+    just_fired = !pawl_sim.interrupt_due;
+    pawl_equals_rotate(places);
+}
+
 static void wait_in_loop(void)
 {
+    if (pawl_equals_may_give_back(world_can_end_loop())) {
+        pawl_equals_give_back();
+        return;
+    }
     const bool starts_clock = waits_for_still_clock();
     pawl_spin.clock.spinner = pawl_spin.clock.last_reader;
     if (!starts_clock) {
@@ -218,7 +261,10 @@ static void wait_in_loop(void)
 
 __attribute__((noinline)) static void make_move(bool before_dispatch)
 {
-    if (pawl_machine.move.kind == PAWL_MOVE_FIRE) {
+    course->is_rotating = pawl_machine.move.kind == PAWL_MOVE_ROTATE;
+    if (course->is_rotating) {
+        rotate(pawl_machine.move.argument);
+    } else if (pawl_machine.move.kind == PAWL_MOVE_FIRE) {
         fire(pawl_machine.move.argument, false);
     } else if (pawl_machine.move.kind == PAWL_MOVE_STALL) {
         stall();
@@ -321,6 +367,7 @@ bool pawl_sim_idle(void)
     course->steps++;
     course->stalled_us = course->turns = 0;
     course->has_waited = true;
+    pawl_equals_rest();
     pawl_machine_stop(PAWL_STOP_IDLE);
     if (pawl_machine.move.kind != PAWL_MOVE_FIRE && pawl_player_judges() && can_fire()) {
         course->slighted_step = pawl_player_step_index() + 1;

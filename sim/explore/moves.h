@@ -5,7 +5,7 @@
 
 typedef struct {
     uint8_t kind; /* A pawl_move_kind. */
-    uint8_t source;
+    uint8_t argument;
 } pawl_option;
 
 /* The moves at a stop. The first is the plainest. */
@@ -13,7 +13,7 @@ typedef struct {
     uint32_t count;
     bool is_choice; /* Its options are the numbers below `count`, and are not listed. */
     bool is_free;   /* The others interrupt nothing either. */
-    pawl_option options[PAWL_CHANCE_SOURCES_MAX + 2];
+    pawl_option options[PAWL_CHANCE_SOURCES_MAX + PAWL_JOB_THREADS_MAX + 2];
 } pawl_offer;
 
 /* For the machine's present stop. Unless `is_patient`, firings are not put off nor code stalled. */
@@ -28,7 +28,7 @@ static inline pawl_move pawl_offered(const pawl_offer *offer, uint32_t index)
     if (offer->is_choice) {
         return (pawl_move){step, index ? PAWL_MOVE_CHOOSE : PAWL_MOVE_NONE, index};
     }
-    return (pawl_move){step, offer->options[index].kind, offer->options[index].source};
+    return (pawl_move){step, offer->options[index].kind, offer->options[index].argument};
 }
 
 /* Whether anything can still come that could end the running loop. */

@@ -76,5 +76,8 @@ static void sample_until_told(unsigned worker)
 
 void pawl_sample(void)
 {
-    pawl_workers_run((unsigned)pawl_job_in_hand->order.workers, sample_until_told);
+    pawl_job *job = pawl_job_in_hand;
+    job->news.preemptions = pawl_machine.preemptions_allowed = pawl_search_most_preemptions();
+    pawl_workers_run((unsigned)job->order.workers, sample_until_told);
+    job->news.withheld = pawl_search.news->withheld;
 }

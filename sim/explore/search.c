@@ -29,6 +29,7 @@ void pawl_search_start(void)
 {
     const pawl_job *job = pawl_job_in_hand;
     pawl_search.news = pawl_host_reserve(sizeof *pawl_search.news, job->order.workers > 1);
+    pawl_machine.has_withheld = &pawl_search.news->withheld;
     pawl_search.schedules_bound = job->order.schedules;
     pawl_search.start_us = pawl_search_clock_us();
     pawl_search.deadline_us = pawl_search.start_us + job->order.time_us;

@@ -18,6 +18,7 @@ typedef struct {
     bool must_end; /* Time is up, or there is nothing left to look for. */
     bool left_out; /* This pass has left a schedule out. */
     bool too_deep; /* And not for its interruptions. */
+    bool withheld; /* The bound on preemptions has. */
     uint8_t ending;
     uint64_t lessons; /* Each changes what the schedules are, so a pass starts again. */
     uint64_t stops;
@@ -34,6 +35,13 @@ typedef struct {
 } pawl_search_state;
 
 extern pawl_search_state pawl_search;
+
+/* The bound on preemptions for all but the passes that work up to it. */
+static inline uint64_t pawl_search_most_preemptions(void)
+{
+    const pawl_job *job = pawl_job_in_hand;
+    return job->order.may_preempt_more ? PAWL_JOB_UNBOUNDED : job->order.preemptions;
+}
 
 /* Runs the firmware as far as no schedule differs from another. */
 void pawl_search_start(void);
@@ -79,8 +87,9 @@ const pawl_job_finding *pawl_findings_failure(void);
 
 void pawl_exhaust(void);
 
-/* Searches for a failure with fewer interruptions than the one found, for a bounded while. */
-void pawl_exhaust_below_failure(void);
+/* Searches for a failure with fewer interruptions than the one found, for a bounded while. None
+   has fewer than `cleared`. */
+void pawl_exhaust_below_failure(uint64_t cleared);
 
 void pawl_sample(void);
 void pawl_shrink(void);

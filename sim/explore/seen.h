@@ -5,10 +5,17 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What a schedule may still spend. The largest number stands for any more. Workers store it whole.
+ */
+typedef struct {
+    _Alignas(uint32_t) uint16_t interruptions;
+    uint16_t preemptions;
+} pawl_allowance;
+
 typedef struct {
     uint64_t digest;
-    uint32_t stretch;   /* Names the run of undisturbed code that last came by. */
-    uint32_t allowance; /* The most interruptions that have been left on coming here. */
+    uint32_t stretch;         /* Names the run of undisturbed code that last came by. */
+    pawl_allowance allowance; /* With which it was searched last. */
 } pawl_seen_state;
 
 /* Forgets all states, and makes room for so many. */

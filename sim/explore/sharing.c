@@ -34,7 +34,7 @@ uint64_t pawl_sharing_surprises(void)
 
 static pawl_sharing_group *add_page(uintptr_t address)
 {
-    if (address >= (uintptr_t)pawl_search_data && address < (uintptr_t)pawl_saved_data) {
+    if (address >= (uintptr_t)pawl_search_data && address < (uintptr_t)pawl_pins_data) {
         pawl_fail(PAWL_FAULT_CRASH, "access to memory that it may not touch", NULL, NULL);
     }
     if (shared->pages_used + PAWL_JOB_WORKERS_MAX >= PAGES_USED_MAX) {
@@ -49,18 +49,19 @@ static pawl_sharing_group *add_page(uintptr_t address)
     return pawl_sharing_group_of(address);
 }
 
-static void learn(pawl_sharing_group *group, uint64_t lanes, bool is_write, pawl_standing standing)
+static void learn(pawl_sharing_record *record, uint64_t lanes, bool is_write,
+                  pawl_standing standing)
 {
     pawl_host_lock(&shared->lock);
-    const uint64_t before[2] = {pawl_sharing_rivals(group, false),
-                                pawl_sharing_rivals(group, true)};
-    group->touched_above[is_write] |= lanes & PAWL_EACH_BYTE((1U << standing.level) - 1);
+    const uint64_t before[2] = {pawl_sharing_rivals(record, false),
+                                pawl_sharing_rivals(record, true)};
+    record->threatened[is_write] |= lanes & PAWL_EACH_BYTE(standing.preempts);
     for (int writes = 0; writes < 2; writes++) {
-        if (pawl_sharing_rivals(group, writes) & ~before[writes] & group->judged_at[writes]) {
+        if (pawl_sharing_rivals(record, writes) & ~before[writes] & record->judged[writes]) {
             shared->surprises++;
         }
     }
-    group->judged_at[is_write] |= lanes & PAWL_EACH_BYTE(1U << standing.ceiling);
+    record->judged[is_write] |= lanes & PAWL_EACH_BYTE(standing.open_as);
     pawl_host_unlock(&shared->lock);
 }
 
@@ -70,12 +71,13 @@ static size_t part_in_group(uintptr_t address, uintptr_t end)
     return end - address < room ? end - address : room;
 }
 
-bool pawl_sharing_judge(uintptr_t address, size_t size, bool is_write, pawl_standing standing)
+bool pawl_sharing_judge(uintptr_t address, size_t size, bool is_write, pawl_among among,
+                        pawl_standing standing)
 {
-    if (address >= (uintptr_t)pawl_trace_data && address < (uintptr_t)pawl_steps_data) {
+    if (pawl_host_is_trace(address)) {
         return false;
     }
-    uint64_t rivals = 0;
+    uint64_t contests = 0;
     for (const uintptr_t end = address + size; address < end;) {
         const size_t part = part_in_group(address, end);
         const uint64_t lanes = pawl_sharing_lanes(address, part);
@@ -85,23 +87,12 @@ bool pawl_sharing_judge(uintptr_t address, size_t size, bool is_write, pawl_stan
             (void)*(const volatile char *)address;
             group = add_page(address);
         }
-        if (!pawl_sharing_knows(group, lanes, is_write, standing)) {
-            learn(group, lanes, is_write, standing);
+        pawl_sharing_record *record = &group->among[among];
+        if (pawl_sharing_news(record, is_write, standing) & lanes) {
+            learn(record, lanes, is_write, standing);
         }
-        rivals |= pawl_sharing_rivals(group, is_write) & lanes;
+        contests |= pawl_sharing_contests(record, is_write, standing) & lanes;
         address += part;
     }
-    return rivals & PAWL_EACH_BYTE(1U << standing.ceiling);
-}
-
-bool pawl_sharing_touched_above(uintptr_t address, size_t size, unsigned level)
-{
-    uint64_t touched = 0;
-    for (const uintptr_t end = address + size; address < end;) {
-        const size_t part = part_in_group(address, end);
-        const pawl_sharing_group *group = pawl_sharing_group_of(address);
-        touched |= group ? pawl_sharing_rivals(group, true) & pawl_sharing_lanes(address, part) : 0;
-        address += part;
-    }
-    return touched & PAWL_EACH_BYTE(1U << level);
+    return contests;
 }

@@ -61,13 +61,19 @@ void pawl_shrink(void)
     pawl_search.schedules_bound = PAWL_JOB_UNBOUNDED;
     pawl_search.deadline_us = pawl_search_clock_us() + SHRINKING_US;
     pawl_search.news->must_end = false;
+    pawl_machine.preemptions_allowed = pawl_search_most_preemptions();
+    /* The passes were complete only as far as the bound on preemptions could not matter. */
+    const bool was_cut = job->news.withheld && job->order.may_preempt_more;
+    const uint64_t cleared = was_cut && job->news.covered > job->order.preemptions
+                                 ? job->order.preemptions + 1
+                                 : job->news.covered;
 
     size_t index = failure->move_count < MOVES_TRIED_MAX ? failure->move_count : MOVES_TRIED_MAX;
-    while (index-- && failure->interruptions > job->news.covered && pawl_search_goes_on()) {
+    while (index-- && failure->interruptions > cleared && pawl_search_goes_on()) {
         if (index < failure->move_count && fails_without(index)) {
             pawl_findings_add_failure();
             pawl_search.news->must_end = false;
         }
     }
-    pawl_exhaust_below_failure();
+    pawl_exhaust_below_failure(cleared);
 }

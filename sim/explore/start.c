@@ -4,6 +4,7 @@
 #include "link.h"
 #include "loops.h"
 #include "search.h"
+#include "stacks.h"
 
 enum { CONTROL_STOPS = 64, CONTROL_BLOCKS = 20000 };
 
@@ -18,7 +19,7 @@ static control run_control(void)
 {
     const uint64_t work_limit = pawl_spin.work_limit;
     pawl_search_rewind();
-    pawl_machine_clear_dead_stack();
+    pawl_stacks_clear_dead();
     pawl_spin.work_limit = (pawl_spin.has_steps ? 0 : pawl_spin.blocks) + CONTROL_BLOCKS;
     uint64_t course = 0;
     for (unsigned stops = 0; stops < CONTROL_STOPS && pawl_machine.stop <= PAWL_STOP_CHOICE;
@@ -81,6 +82,7 @@ static _Noreturn void search(void)
         pawl_shrink();
     }
 
+    pawl_machine.preemptions_allowed = PAWL_JOB_UNBOUNDED;
     pawl_access_observer = NULL;
     require_deterministic(take_same_course(before, run_control()));
     job->news.has_ended = true;

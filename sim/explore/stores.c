@@ -46,10 +46,10 @@ static unsigned conclude(size_t whole_size)
     for (size_t i = 0; i < trial.size; i++) {
         writes_all &= trial.written[i] == UINT8_MAX;
     }
-    if (trial.finished == 2 && first == trial.size) {
+    if (trial.finished == PAWL_TRIALS && first == trial.size) {
         return PAWL_STORE_COPY;
     }
-    return trial.finished < 2 || writes_all || whole_size > TRIED_SIZE_MAX
+    return trial.finished < PAWL_TRIALS || writes_all || whole_size > TRIED_SIZE_MAX
                ? PAWL_STORE_PLAIN
                : PAWL_STORE_BIT_FIELD + (unsigned)(first / PAWL_WORD);
 }
@@ -59,17 +59,16 @@ unsigned pawl_stores_examine(pawl_access store)
     memset(&trial, 0, sizeof trial);
     trial.bytes = store.address;
     trial.size = store.size < TRIED_SIZE_MAX ? store.size : TRIED_SIZE_MAX;
-    for (int round = 0; round < 2; round++) {
-        trial.fill = round ? UINT8_MAX : 0;
-        if (pawl_machine_try()) {
-            memcpy(trial.old, trial.bytes, trial.size);
-            memset(trial.bytes, trial.fill, trial.size);
-            pawl_access_unfinished = finish_trial;
-            return PAWL_STORE_UNKNOWN;
-        }
+    const unsigned round = pawl_machine_try();
+    if (round) {
+        trial.fill = round == 1 ? UINT8_MAX : 0;
+        memcpy(trial.old, trial.bytes, trial.size);
+        memset(trial.bytes, trial.fill, trial.size);
+        pawl_access_unfinished = finish_trial;
+        return PAWL_STORE_UNKNOWN;
     }
     const unsigned kind = conclude(store.size);
-    if (trial.finished == 2) {
+    if (trial.finished == PAWL_TRIALS) {
         pawl_store_kinds[(uintptr_t)store.code] = (uint8_t)kind;
     }
     return kind;

@@ -1,6 +1,8 @@
 /* Of a long run of accesses only the two ends are kept, as only those lie near an interruption. */
 #include "story.h"
 
+#include <pawl/wait.h>
+
 #include <string.h>
 
 enum { ACCESSES_KEPT = 128 };
@@ -33,6 +35,34 @@ static void leave_out_middle(void)
     job->news.story_length = story.run_start + 2 * ACCESSES_KEPT + 1;
 }
 
+static pawl_told_task name_of(const pawl_task *task)
+{
+    pawl_told_task told = {0};
+    if (task && task->root && task->root->name) {
+        /* The library's string functions count as the firmware's accesses. */
+        for (size_t i = 0; i < sizeof told.name && task->root->name[i]; i++) {
+            told.name[i] = task->root->name[i];
+        }
+        told.instance = task->root->instance;
+    }
+    return told;
+}
+
+/* Between two polls it is the executor that runs, and that goes by its thread's name. */
+static const pawl_task *task_in(const pawl_thread *thread)
+{
+    return thread->running ? thread->running : &thread->task;
+}
+
+static const pawl_task *running_task(void)
+{
+    if (pawl_threads && !pawl_sim.level) {
+        return task_in(pawl_threads->current);
+    }
+    const pawl_task *task = pawl_current_task();
+    return task && task->waiter.state == PAWL_TASK_RUNNING ? task : NULL;
+}
+
 /* When the story is full, its middle goes. */
 static pawl_told *add(pawl_told_kind kind, uint64_t subject, uint64_t value)
 {
@@ -44,7 +74,8 @@ static pawl_told *add(pawl_told_kind kind, uint64_t subject, uint64_t value)
     pawl_told *told = &job->story[job->news.story_length++];
     *told = (pawl_told){.kind = kind,
                         .depth = story.depth,
-                        .actor = story.actor,
+                        .actor = story.depth ? story.actor : pawl_machine.course.thread,
+                        .task = name_of(running_task()),
                         .subject = subject,
                         .value = value};
     return told;
@@ -118,6 +149,23 @@ void pawl_story_stall(uint64_t delay_us, bool rings)
     if (story.has_begun) {
         pawl_interruption();
         add_with_place(PAWL_TOLD_STALL, delay_us, rings);
+    }
+}
+
+void pawl_story_rotation(void)
+{
+    if (story.has_begun) {
+        pawl_interruption();
+    }
+}
+
+void pawl_story_switch(const pawl_thread *former, const pawl_thread *next, bool is_preempted)
+{
+    if (story.has_begun && pawl_access_is_heard()) {
+        pawl_told *told = add_with_place(PAWL_TOLD_SWITCH, 0, !former->task.continuation.poll);
+        told->while_waiting = !is_preempted;
+        told->task = name_of(task_in(former));
+        told->successor = name_of(task_in(next));
     }
 }
 

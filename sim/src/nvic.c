@@ -91,6 +91,12 @@ void pawl_sim_switched(void)
     pawl_port_unmask();
 }
 
+bool pawl_sim_would_switch(void)
+{
+    return !pawl_sim.masked && !pawl_sim.level && !nvic.floor && !nvic.switch_pending &&
+           !nvic.switch_active;
+}
+
 static void serve_devices(void)
 {
     const unsigned devices = pawl_sim.pending_devices;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include <pawl/harness.h>
-#include <pawl/port.h>
+#include <pawl/scheduler.h>
 
 /* ---- Who picks the moments: the seed, or the explorer, which supplies these itself ---- */
 
@@ -30,6 +30,14 @@ void pawl_sim_call(void (*handler)(void));
 /* The firmware waits, masked. Returns true if something has come, and false if time is to pass. */
 bool pawl_sim_idle(void);
 
+/* Main becomes a thread. */
+void pawl_sim_threads_begin(void);
+
+/* Around the scheduler's choice. The running thread is then suspended, unless it is `next`, with
+   nothing live below the caller's frame. */
+void pawl_sim_switch_begins(void);
+void pawl_sim_switch_ends(const pawl_thread *former, const pawl_thread *next);
+
 #define pawl_sim_watch_start(setup) ((void)0)
 #define pawl_sim_is_watched() false
 
@@ -42,6 +50,9 @@ bool pawl_sim_fire(void);
 #define pawl_sim_may_dispatch() true
 #define pawl_sim_call(handler) (handler)()
 #define pawl_sim_idle() (pawl_chance_sources && pawl_sim_fire())
+#define pawl_sim_threads_begin() ((void)0)
+#define pawl_sim_switch_begins() ((void)0)
+#define pawl_sim_switch_ends(former, next) ((void)0)
 
 void pawl_sim_watch_start(const pawl_setup *setup);
 #define pawl_sim_is_watched() pawl_watch.is_veiled
@@ -110,6 +121,7 @@ bool pawl_sim_preemptible(void);
 /* threads.c sets these, so that firmware without threads links none of it. */
 typedef struct {
     void (*switch_threads)(void);
+    void (*rotate)(void);
     uint64_t (*print_other_stacks)(uint64_t (*digest)(uintptr_t start, uintptr_t end));
 } pawl_sim_thread_hooks;
 
@@ -117,6 +129,17 @@ extern pawl_sim_thread_hooks pawl_sim_threads;
 
 /* A new thread ends the switch that led to it. */
 void pawl_sim_switched(void);
+
+/* Whether a switch would come at once if it were asked for, and none is on its way. */
+bool pawl_sim_would_switch(void);
+
+/* ---- stacks.c, or the explorer's. It also supplies pawl_port_stack_used. ---- */
+
+/* The host's frames are far larger than a device's, and handlers nest on a thread's stack here. */
+enum { PAWL_SIM_STACK_SIZE = 1 << 20, PAWL_SIM_GUARD_SIZE = 1 << 20 };
+
+/* A stack for a thread that is about to start: the one that it had before, unless that is null. */
+char *pawl_sim_stack_renew(char *stack);
 
 /* ---- sanitizers.c ---- */
 

@@ -10,19 +10,13 @@
 #include <errno.h>
 #include <fenv.h>
 #include <setjmp.h>
-#include <string.h>
-#include <sys/mman.h>
 #include <ucontext.h>
-
-/* The host's frames are far larger than a device's, and handlers nest on a thread's stack here. */
-enum { STACK_SIZE = 1 << 20, GUARD_SIZE = 1 << 20 };
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): ASan names these. Null without it. */
 __attribute__((weak)) void __sanitizer_start_switch_fiber(void **fake, const void *bottom,
                                                           size_t size);
 __attribute__((weak)) void __sanitizer_finish_switch_fiber(void *fake, const void **bottom,
                                                            size_t *size);
-__attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *start, size_t size);
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 /* It lies on its thread's stack, below all that the thread has live there. */
@@ -37,6 +31,9 @@ static struct {
     size_t size;
     uintptr_t top;
 } main_stack;
+
+/* Taken once, so that no thread starts with what another has left in its registers. */
+static ucontext_t blank;
 
 static uintptr_t top_of(const pawl_thread *thread)
 {
@@ -65,8 +62,7 @@ static void enter(void)
 
 __attribute__((noinline)) static _Noreturn void start(const pawl_thread *thread)
 {
-    ucontext_t first;
-    getcontext(&first);
+    ucontext_t first = blank;
     first.uc_stack = (stack_t){.ss_sp = thread->stack.memory, .ss_size = thread->stack.size};
     first.uc_link = NULL;
     makecontext(&first, enter, 0);
@@ -94,17 +90,20 @@ static void switch_threads(void)
 {
     context saved = {.error_number = errno};
     const pawl_thread *former = pawl_threads->current;
+    pawl_sim_switch_begins();
     const pawl_thread *next = pawl_threads_switch(&saved);
-    if (next == former) {
-        return;
+    pawl_sim_switch_ends(former, next);
+    if (next != former) {
+        fegetenv(&saved.floating_point);
+        if (!_setjmp(saved.registers)) {
+            leave_for(pawl_threads->current);
+        }
+        arrive();
+        fesetenv(&saved.floating_point);
+        errno = saved.error_number;
     }
-    fegetenv(&saved.floating_point);
-    if (!_setjmp(saved.registers)) {
-        leave_for(next);
-    }
-    arrive();
-    fesetenv(&saved.floating_point);
-    errno = saved.error_number;
+    /* Where a thread was last suspended must not tell equal states apart. */
+    pawl_threads->current->stack.pointer = NULL;
 }
 
 static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t end))
@@ -123,34 +122,15 @@ void pawl_port_threads_start(pawl_thread *main_thread __attribute__((unused)))
 {
     main_stack.top = pawl_sim_stack_top;
     pawl_sim_threads.switch_threads = switch_threads;
+    pawl_sim_threads.rotate = pawl_threads_rotate;
     pawl_sim_threads.print_other_stacks = print_other_stacks;
+    getcontext(&blank);
+    pawl_sim_threads_begin();
 }
 
 void pawl_port_stack_prepare(pawl_thread *thread)
 {
-    if (thread->stack.limit) {
-        madvise(thread->stack.memory, STACK_SIZE, MADV_DONTNEED);
-    } else {
-        char *guard = mmap(NULL, GUARD_SIZE + STACK_SIZE, PROT_NONE,
-                           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (guard == MAP_FAILED ||
-            mprotect(guard + GUARD_SIZE, STACK_SIZE, PROT_READ | PROT_WRITE)) {
-            pawl_player_refuse("the host has no memory for another thread's stack");
-        }
-        thread->stack.limit = thread->stack.memory = guard + GUARD_SIZE;
-        thread->stack.size = STACK_SIZE;
-    }
-    if (__asan_unpoison_memory_region) {
-        __asan_unpoison_memory_region(thread->stack.memory, STACK_SIZE);
-    }
+    thread->stack.limit = thread->stack.memory = pawl_sim_stack_renew(thread->stack.limit);
+    thread->stack.size = PAWL_SIM_STACK_SIZE;
     thread->stack.pointer = NULL;
-}
-
-__attribute__((no_sanitize("address"))) size_t pawl_port_stack_used(const pawl_thread *thread)
-{
-    const uint64_t *word = (const uint64_t *)thread->stack.memory;
-    while (word && (uintptr_t)word < top_of(thread) && !*word) {
-        word++;
-    }
-    return word ? top_of(thread) - (uintptr_t)word : 0;
 }

@@ -162,14 +162,7 @@ static void set_up_all_at_once(void)
 
 int main(void)
 {
-    start_urgent_executor();
-    if (CASE == ALL_AT_ONCE) {
-        set_up_all_at_once();
-    } else {
-        set_up();
-    }
-    pawl_run();
-    pawl_critical_enter();
+    run_case(CASE == ALL_AT_ONCE ? set_up_all_at_once : set_up);
     while (try_receive()) {
     }
     PAWL_ASSERT(first.endings == first.posts && second.endings == second.posts);

@@ -147,14 +147,7 @@ static void set_up_all_at_once(void)
 
 int main(void)
 {
-    start_urgent_executor();
-    if (CASE == ALL_AT_ONCE) {
-        set_up_all_at_once();
-    } else {
-        set_up();
-    }
-    pawl_run();
-    pawl_critical_enter();
+    run_case(CASE == ALL_AT_ONCE ? set_up_all_at_once : set_up);
     PAWL_ASSERT(pawl_flags_peek(&flags) == 0);
     PAWL_ASSERT(taken_by_tries[0] + taken_by_tries[1] == (CASE == TRIES_COMPETE ? RED : 0));
 }

@@ -118,13 +118,6 @@ static void set_up_all_at_once(void)
 
 int main(void)
 {
-    start_urgent_executor();
-    if (CASE == ALL_AT_ONCE) {
-        set_up_all_at_once();
-    } else {
-        set_up();
-    }
-    pawl_run();
-    pawl_critical_enter();
+    run_case(CASE == ALL_AT_ONCE ? set_up_all_at_once : set_up);
     PAWL_ASSERT(successes == 1 && !radio.turn.holder);
 }

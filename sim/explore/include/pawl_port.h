@@ -19,3 +19,9 @@ void pawl_port_alarm_by(pawl_instant deadline) __asm__("pawl_explored_alarm_by")
 
 #define pawl_port_context() pawl_explored_context()
 #define pawl_port_stack_pointer() ((uintptr_t)__builtin_dwarf_cfa())
+
+void pawl_sim_pend_switch(void);
+
+#define pawl_port_switch_soon() pawl_sim_pend_switch()
+#define pawl_port_switch_now() (pawl_sim_pend_switch(), pawl_port_unmask())
+#define PAWL_PORT_STACK_BYTES(bytes) 0

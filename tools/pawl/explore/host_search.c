@@ -35,6 +35,8 @@ static void put_order(pawl_job *job, const search_order *order)
         .time_us = chosen[SETTING_TIME],
         .schedules = chosen[SETTING_SCHEDULES],
         .interruptions = chosen[SETTING_INTERRUPTIONS],
+        .preemptions = chosen[SETTING_PREEMPTIONS],
+        .may_preempt_more = !order->chosen.is_given[SETTING_PREEMPTIONS],
         .stall_us = chosen[SETTING_STALL],
         .patience = chosen[SETTING_PATIENCE],
         .workers = chosen[SETTING_JOBS],
@@ -84,6 +86,12 @@ static void add_bounds(exploration *search, const host_job *work, const search_o
         .stalled = job->news.stalled,
     };
     explorer_add_bounds(search, order, reach);
+    if (job->news.withheld) {
+        exploration_add_bound(search,
+                              "A schedule has at most %" PRIu64 " preemption%s by an equal thread, "
+                              "an alarm or a stimulus (--preemptions).",
+                              job->news.preemptions, report_plural(job->news.preemptions));
+    }
     if (work->until_us) {
         g_autofree char *time = text_duration(work->until_us);
         exploration_add_bound(search, "Each schedule ends at %s (--until).", time);

@@ -61,7 +61,8 @@ static GHashTable *find_rivals(const pawl_told *first, const pawl_told *end)
 static bool interrupts(const pawl_told *told)
 {
     return told->kind == PAWL_TOLD_STALL ||
-           ((told->kind == PAWL_TOLD_FIRING || told->kind == PAWL_TOLD_HARDWARE) &&
+           ((told->kind == PAWL_TOLD_FIRING || told->kind == PAWL_TOLD_HARDWARE ||
+             told->kind == PAWL_TOLD_SWITCH) &&
             !told->while_waiting);
 }
 
@@ -114,10 +115,12 @@ GPtrArray *plot_select(const pawl_job *job, plot_judge *is_users, void *context)
     const pawl_told *const end = job->story + job->news.story_length;
     g_autoptr(GHashTable) rivals = find_rivals(job->story, end);
 
-    /* Pawl's own accesses count only in a race that the user's code has no part in. */
+    /* Pawl's own accesses count only in a race that the user's code has no part in. Among threads
+       the switches tell that better. */
     bool leaves_out_pawl = !job->findings[0].interruptions;
     for (const pawl_told *told = job->story; told < end && !leaves_out_pawl; told++) {
-        leaves_out_pawl = g_hash_table_contains(rivals, told) && is_users(told, context);
+        leaves_out_pawl = told->kind == PAWL_TOLD_SWITCH ||
+                          (g_hash_table_contains(rivals, told) && is_users(told, context));
     }
     g_autoptr(GPtrArray) entries = g_ptr_array_new();
     for (const pawl_told *told = job->story; told < end; told++) {

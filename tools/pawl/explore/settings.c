@@ -22,9 +22,11 @@ static const struct {
     [SETTING_SCHEDULES] = {"schedules", NUMBER, 1, INT64_MAX, SETTING_UNBOUNDED,
                            "Stop each search after so many schedules"},
     [SETTING_ATOMICITY] = {"atomicity", SWITCH,
-                           .help = "List accesses that a handler can come between"},
+                           .help = "List accesses that a handler or a thread can come between"},
     [SETTING_INTERRUPTIONS] = {"interruptions", NUMBER, 0, INT32_MAX, SETTING_UNBOUNDED,
                                "Search only schedules with at most so many"},
+    [SETTING_PREEMPTIONS] = {"preemptions", NUMBER, 0, INT32_MAX, 2,
+                             "Preempt threads at most so often (default: 2, and more while cheap)"},
     [SETTING_STALL] = {"stall", DURATION, 0, 0, SETTING_UNBOUNDED,
                        "Time that may pass while code runs (default: any; with steps, 100us)"},
     [SETTING_PATIENCE] =

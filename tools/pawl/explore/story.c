@@ -1,6 +1,7 @@
 #include "story.h"
 
 #include "../text.h"
+#include "../timeline.h"
 #include "plot.h"
 
 #include <inttypes.h>
@@ -40,14 +41,25 @@ static char *place_of(const teller *self, const pawl_told *told)
                     : g_strdup("");
 }
 
-static char *actor_named(const teller *self, uint64_t function)
+static char *handler_named(const teller *self, uint64_t function)
 {
-    if (!function) {
-        return g_strdup("`main`");
-    }
     const GArray *found = locate(self, function);
     const char *name = found->len ? g_array_index(found, location, found->len - 1).function : NULL;
     return name ? g_strdup_printf("`%s`", name) : g_strdup("Pawl's handler");
+}
+
+static char *task_named(const pawl_told_task *task)
+{
+    const pawl_text text = {task->name, strnlen(task->name, sizeof task->name)};
+    g_autofree char *name = timeline_task_name(text, task->instance);
+    return g_strdup_printf("`%s`", name);
+}
+
+static char *actor_named(const teller *self, const pawl_told *told)
+{
+    return *told->task.name ? task_named(&told->task)
+           : told->depth    ? handler_named(self, told->actor)
+                            : g_strdup("`main`");
 }
 
 static bool is_within(pawl_job_range range, uint64_t address)
@@ -55,25 +67,27 @@ static bool is_within(pawl_job_range range, uint64_t address)
     return address >= range.start && address < range.end;
 }
 
-static char *subject_named(const pawl_job *job, const pawl_told *told, const variable_part *part)
+static char *subject_named(const pawl_job *job, const pawl_told *told, const variable_part *piece)
 {
-    if (part->name && told->size >= part->size) {
-        return g_strdup_printf("`%s`", part->name);
+    if (piece->name && told->size >= piece->size) {
+        return g_strdup_printf("`%s`", piece->name);
     }
-    if (part->name && part->size == sizeof(uint64_t) && told->size == sizeof(uint32_t)) {
-        return g_strdup_printf("the %s half of `%s`", part->offset ? "high" : "low", part->name);
+    if (piece->name && piece->size == sizeof(uint64_t) && told->size == sizeof(uint32_t)) {
+        return g_strdup_printf("the %s half of `%s`", piece->offset ? "high" : "low", piece->name);
     }
-    if (part->name) {
-        return g_strdup_printf("bytes %" PRIu64 " to %" PRIu64 " of `%s`", part->offset,
-                               part->offset + told->size - 1, part->name);
+    if (piece->name) {
+        return g_strdup_printf("bytes %" PRIu64 " to %" PRIu64 " of `%s`", piece->offset,
+                               piece->offset + told->size - 1, piece->name);
     }
-    const char *kind = is_within(job->news.heap, told->subject)    ? "the heap"
-                       : is_within(job->news.stack, told->subject) ? "a local"
-                                                                   : "the register";
+    const bool is_local = is_within(job->news.stack, told->subject) ||
+                          is_within(job->news.thread_stacks, told->subject);
+    const char *kind = is_within(job->news.heap, told->subject) ? "the heap"
+                       : is_local                               ? "a local"
+                                                                : "the register";
     return g_strdup_printf("%s (0x%" PRIx64 ")", kind, told->subject);
 }
 
-static char *value_shown(const teller *self, const pawl_told *told, const variable_part *part)
+static char *value_shown(const teller *self, const pawl_told *told, const variable_part *piece)
 {
     if (told->size > sizeof told->value) {
         return g_strdup("");
@@ -85,32 +99,42 @@ static char *value_shown(const teller *self, const pawl_told *told, const variab
         double whole;
     } number = {told->value};
     g_autofree char *pointee = variables_find(self->all, told->value, 1).name;
-    if (part->shown == SHOWN_POINTER && (pointee || !told->value)) {
+    if (piece->shown == SHOWN_POINTER && (pointee || !told->value)) {
         return g_strdup_printf(" = %s%s", pointee ? "&" : "NULL", pointee ? pointee : "");
     }
-    if (part->shown == SHOWN_SIGNED) {
+    if (piece->shown == SHOWN_SIGNED) {
         return g_strdup_printf(" = %" PRId64, (int64_t)(told->value << unused_bits) >> unused_bits);
     }
-    if (part->shown == SHOWN_FLOAT) {
+    if (piece->shown == SHOWN_FLOAT) {
         return g_strdup_printf(" = %g", unused_bits ? number.single : number.whole);
     }
-    const bool is_decimal = told->value < (part->shown == SHOWN_UNSIGNED ? 1000000 : 10);
+    const bool is_decimal = told->value < (piece->shown == SHOWN_UNSIGNED ? 1000000 : 10);
     return g_strdup_printf(is_decimal ? " = %" PRIu64 : " = 0x%" PRIx64, told->value);
 }
 
 static char *access_told(const teller *self, const pawl_told *told, const char *actor,
                          const char *place)
 {
-    g_auto(variable_part) part = variables_find(self->all, told->subject, told->size);
-    g_autofree char *subject = subject_named(self->job, told, &part);
-    g_autofree char *value = value_shown(self, told, &part);
+    g_auto(variable_part) piece = variables_find(self->all, told->subject, told->size);
+    g_autofree char *subject = subject_named(self->job, told, &piece);
+    g_autofree char *value = value_shown(self, told, &piece);
     return g_strdup_printf("%s %s %s%s%s", actor, told->kind == PAWL_TOLD_READ ? "read" : "wrote",
                            subject, value, place);
 }
 
+static char *switch_told(const pawl_told *told, const char *actor, const char *place)
+{
+    g_autofree char *successor = task_named(&told->successor);
+    if (told->value) {
+        return g_strdup_printf("%s ends, and %s runs", actor, successor);
+    }
+    return told->while_waiting ? g_strdup_printf("%s waits%s, and %s runs", actor, place, successor)
+                               : g_strdup_printf("%s preempts %s%s", successor, actor, place);
+}
+
 static char *sentence_for(const teller *self, const pawl_told *told)
 {
-    g_autofree char *actor = actor_named(self, told->actor);
+    g_autofree char *actor = actor_named(self, told);
     g_autofree char *place = place_of(self, told);
     const char *doing = told->while_waiting ? "waits" : "is";
     g_autofree char *other = NULL;
@@ -119,15 +143,17 @@ static char *sentence_for(const teller *self, const pawl_told *told)
     case PAWL_TOLD_WRITE:
         return access_told(self, told, actor, place);
     case PAWL_TOLD_HANDLER:
-        other = actor_named(self, told->subject);
+        other = handler_named(self, told->subject);
         return g_strdup_printf("%s interrupts %s%s", other, actor, place);
     case PAWL_TOLD_HARDWARE:
-        other = actor_named(self, told->subject);
+        other = handler_named(self, told->subject);
         return g_strdup_printf("the hardware steps in %s while %s %s%s", other, actor, doing,
                                place);
     case PAWL_TOLD_FIRING:
         return g_strdup_printf("line %" PRIu64 " is pended while %s %s%s", told->subject, actor,
                                doing, place);
+    case PAWL_TOLD_SWITCH:
+        return switch_told(told, actor, place);
     case PAWL_TOLD_STALL:
         other = text_duration(told->subject);
         return g_strdup_printf("%s passes and %s while %s is%s", other,
@@ -169,6 +195,6 @@ void story_tell(const pawl_job *job, const image *built, const variables *all, G
 char *story_last_subject(const pawl_job *job, const variables *all)
 {
     const pawl_told *told = &job->story[MAX(job->news.story_length, 1) - 1];
-    g_auto(variable_part) part = variables_find(all, told->subject, told->size);
-    return subject_named(job, told, &part);
+    g_auto(variable_part) piece = variables_find(all, told->subject, told->size);
+    return subject_named(job, told, &piece);
 }
