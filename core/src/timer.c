@@ -19,45 +19,56 @@ static bool is_scheduler(const pawl_executor *keeper)
     return pawl_threads && keeper == &pawl_threads->turns.executor;
 }
 
-static void fall_asleep(pawl_waiter *waiter, pawl_instant deadline)
+PAWL_INLINE void begin_sleep(pawl_waiter *waiter, pawl_instant deadline)
 {
-    pawl_executor *executor = keeper_of(waiter);
-    const bool is_shared = is_scheduler(executor);
-    if (is_shared) {
-        pawl_port_mask();
-        pawl_threads_hold();
-        pawl_port_unmask();
-    }
     pawl_note_asleep(waiter, true);
     __atomic_signal_fence(__ATOMIC_SEQ_CST); /* A handler must not take the links for a queue's. */
-
-    waiter->rank = pawl_timer_tree_next_rank(&executor->rank_seed);
     waiter->deadline_us = deadline.us;
-    pawl_timer_tree_insert(&executor->timers, waiter);
+}
 
+PAWL_INLINE void set_alarm(pawl_executor *keeper, pawl_waiter *waiter, pawl_instant deadline)
+{
     pawl_port_mask();
-    if (is_shared) {
-        pawl_threads_release();
-    }
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
-    pawl_alarm_request(executor, deadline);
+    pawl_alarm_request(keeper, deadline);
+}
+
+__attribute__((noinline)) static void fall_asleep(pawl_waiter *waiter, pawl_executor *keeper,
+                                                  pawl_instant deadline)
+{
+    begin_sleep(waiter, deadline);
+    waiter->rank = pawl_timer_tree_next_rank(&keeper->rank_seed);
+    pawl_timer_tree_insert(&keeper->timers, waiter);
+    set_alarm(keeper, waiter, deadline);
 }
 
 /* A select starts its branches masked, which the tree is too deep for. */
-__attribute__((noinline)) static void fall_asleep_as_branch(pawl_waiter *waiter,
-                                                            pawl_instant deadline)
+__attribute__((noinline)) static void fall_asleep_with_care(pawl_waiter *waiter, pawl_instant deadline)
 {
+    pawl_executor *keeper = keeper_of(waiter);
+    if (is_scheduler(keeper)) {
+        pawl_port_mask();
+        pawl_threads_hold();
+    }
     pawl_port_unmask();
-    fall_asleep(waiter, deadline);
+    fall_asleep(waiter, keeper, deadline);
+    if (is_scheduler(keeper)) {
+        pawl_threads_release();
+    }
 }
 
-void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
+PAWL_HOT void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 {
-    if (__builtin_expect(pawl_is_branch(waiter), false)) {
-        fall_asleep_as_branch(waiter, deadline);
+    pawl_require_may_wait(waiter);
+    pawl_executor *executor = waiter->executor;
+    if (__builtin_expect(pawl_is_branch(waiter) || pawl_threads, false)) {
+        fall_asleep_with_care(waiter, deadline);
+    } else if (PAWL_FOR_SPEED && !executor->timers) {
+        begin_sleep(waiter, deadline);
+        pawl_timer_tree_plant(&executor->timers, waiter);
+        set_alarm(executor, waiter, deadline);
     } else {
-        pawl_require_may_wait(waiter);
-        fall_asleep(waiter, deadline);
+        fall_asleep(waiter, executor, deadline);
     }
 }
 
@@ -93,25 +104,37 @@ void pawl_timers_cancel(pawl_waiter *waiter)
     waiter->previous = waiter;
 }
 
+PAWL_INLINE void wake_earliest(pawl_executor *keeper, pawl_waiter **link)
+{
+    pawl_waiter *waiter = *link;
+    pawl_timer_tree_remove_earliest(link);
+    pawl_note_asleep(waiter, false);
+    if (is_scheduler(keeper)) {
+        pawl_task_schedule((pawl_task *)waiter);
+    } else {
+        pawl_make_ready(keeper, waiter);
+    }
+}
+
 void pawl_timers_expire(pawl_executor *executor)
 {
     executor->gate = PAWL_GATE_OPEN;
     const pawl_instant now = pawl_port_now();
-    while (executor->timers) {
+    const pawl_waiter *root = executor->timers;
+    if (PAWL_FOR_SPEED && root && !root->earlier && !root->later && root->deadline_us <= now.us) {
+        wake_earliest(executor, &executor->timers);
+        return;
+    }
+    for (pawl_waiter **link = &executor->timers; executor->timers;) {
         pawl_port_unmask();
-        pawl_waiter **link = pawl_timer_tree_earliest(&executor->timers);
-        pawl_waiter *waiter = *link;
+        /* What has taken the place of the last holds the next, if anything has. */
+        link = pawl_timer_tree_earliest(PAWL_FOR_SPEED && *link ? link : &executor->timers);
+        const pawl_instant deadline = {(*link)->deadline_us};
         pawl_port_mask();
-        if (waiter->deadline_us > now.us) {
-            pawl_alarm_request(executor, (pawl_instant){waiter->deadline_us});
+        if (deadline.us > now.us) {
+            pawl_alarm_request(executor, deadline);
             break;
         }
-        pawl_timer_tree_remove_earliest(link);
-        pawl_note_asleep(waiter, false);
-        if (is_scheduler(executor)) {
-            pawl_task_schedule((pawl_task *)waiter);
-        } else {
-            pawl_make_ready(executor, waiter);
-        }
+        wake_earliest(executor, link);
     }
 }

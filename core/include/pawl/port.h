@@ -54,10 +54,12 @@
 #define PAWL_HOT
 #endif
 
-/* As PAWL_HOT, within a file. */
+/* PAWL_INLINE is as PAWL_HOT, within a file. PAWL_FOR_SPEED guards a shortcut that costs flash. */
 #ifdef __OPTIMIZE_SIZE__
 #define PAWL_INLINE static inline
+#define PAWL_FOR_SPEED false
 #else
+#define PAWL_FOR_SPEED true
 #define PAWL_INLINE __attribute__((always_inline)) static inline
 #endif
 

@@ -135,7 +135,7 @@ PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
 enum { PAWL_DOORBELL_SELECT = UINT8_MAX };
 extern void (*pawl_select_granted)(pawl_executor *stand_in);
 
-PAWL_INLINE bool pawl_is_branch(const pawl_waiter *waiter)
+__attribute__((always_inline)) static inline bool pawl_is_branch(const pawl_waiter *waiter)
 {
     return PAWL_MAY_USE(pawl_select_granted) && waiter->is_branch;
 }
