@@ -31,7 +31,7 @@ void pawl_run(void)
             break;
         }
         /* Still masked, so no wake can slip in between the check and the sleep. */
-        pawl_port_sleep();
+        pawl_port_idle();
         pawl_admit_interrupts();
     }
 #if PAWL_CHECKED

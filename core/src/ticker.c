@@ -40,7 +40,8 @@ PAWL_HOT void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
 {
     const pawl_instant next = {ticker->last.us + ticker->period.us};
     const bool is_ahead = next.us > ticker->last.us && next.us > pawl_port_now().us;
-    const bool involves_select = pawl_is_branch(waiter) || (PAWL_MAY_USE(pawl_select_granted) && ticker->is_owed);
+    const bool involves_select =
+        pawl_is_branch(waiter) || (PAWL_MAY_USE(pawl_select_granted) && ticker->is_owed);
     if (__builtin_expect(!is_ahead || involves_select, false)) {
         next_in_general(waiter, ticker);
     } else {

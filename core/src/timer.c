@@ -43,7 +43,8 @@ __attribute__((noinline)) static void fall_asleep(pawl_waiter *waiter, pawl_exec
 }
 
 /* A select starts its branches masked, which the tree is too deep for. */
-__attribute__((noinline)) static void fall_asleep_with_care(pawl_waiter *waiter, pawl_instant deadline)
+__attribute__((noinline)) static void fall_asleep_with_care(pawl_waiter *waiter,
+                                                            pawl_instant deadline)
 {
     pawl_executor *keeper = keeper_of(waiter);
     if (is_scheduler(keeper)) {
@@ -63,7 +64,7 @@ PAWL_HOT void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
     pawl_executor *executor = waiter->executor;
     if (__builtin_expect(pawl_is_branch(waiter) || pawl_threads, false)) {
         fall_asleep_with_care(waiter, deadline);
-    } else if (PAWL_FOR_SPEED && !executor->timers) {
+    } else if (PAWL_SHORTCUTS && !executor->timers) {
         begin_sleep(waiter, deadline);
         pawl_timer_tree_plant(&executor->timers, waiter);
         set_alarm(executor, waiter, deadline);
@@ -116,19 +117,22 @@ PAWL_INLINE void wake_earliest(pawl_executor *keeper, pawl_waiter **link)
     }
 }
 
+PAWL_INLINE bool is_alone_and_due(const pawl_waiter *root, pawl_instant now)
+{
+    return root && !root->earlier && !root->later && root->deadline_us <= now.us;
+}
+
 void pawl_timers_expire(pawl_executor *executor)
 {
     executor->gate = PAWL_GATE_OPEN;
     const pawl_instant now = pawl_port_now();
-    const pawl_waiter *root = executor->timers;
-    if (PAWL_FOR_SPEED && root && !root->earlier && !root->later && root->deadline_us <= now.us) {
+    if (PAWL_SHORTCUTS && is_alone_and_due(executor->timers, now)) {
         wake_earliest(executor, &executor->timers);
         return;
     }
-    for (pawl_waiter **link = &executor->timers; executor->timers;) {
+    while (executor->timers) {
         pawl_port_unmask();
-        /* What has taken the place of the last holds the next, if anything has. */
-        link = pawl_timer_tree_earliest(PAWL_FOR_SPEED && *link ? link : &executor->timers);
+        pawl_waiter **link = pawl_timer_tree_earliest(&executor->timers);
         const pawl_instant deadline = {(*link)->deadline_us};
         pawl_port_mask();
         if (deadline.us > now.us) {

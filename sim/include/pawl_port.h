@@ -24,7 +24,9 @@ extern pawl_sim_core pawl_sim;
 void pawl_sim_take_interrupts(void);
 void pawl_sim_ring_alarm(void);
 void pawl_sim_pend_switch(void);
+void pawl_sim_sleep_to_alarm(void);
 
+#define pawl_port_idle() pawl_sim_sleep_to_alarm()
 #define pawl_port_switch_soon() pawl_sim_pend_switch()
 #define pawl_port_switch_now() (pawl_sim_pend_switch(), pawl_port_unmask())
 #define PAWL_PORT_STACK_BYTES(bytes) 0 /* The simulator brings its own. */

@@ -20,6 +20,12 @@ void pawl_sim_ring_alarm(void)
     pawl_sim_raise(PAWL_SIM_ALARM);
 }
 
+static void note_rest(void)
+{
+    pawl_spin.rested = true;
+    pawl_spin.clock.spinner = NULL;
+}
+
 __attribute__((noinline)) static bool run_player(uint64_t limit_us)
 {
     if (pawl_sim_is_watched()) {
@@ -33,8 +39,7 @@ __attribute__((noinline)) static bool run_player(uint64_t limit_us)
     pawl_port_mask();
     if (pawl_player_run()) {
         /* Code that polls must get to see the stimulus before time, or the next step, goes on. */
-        pawl_spin.clock.spinner = NULL;
-        pawl_spin.rested = true;
+        note_rest();
     }
     pawl_sim.masked = was_masked;
     return true;
@@ -86,14 +91,28 @@ void pawl_port_sleep(void)
             continue;
         }
         pawl_sim_activity = PAWL_FIRMWARE_ASLEEP;
-        pawl_spin.rested = true;
-        pawl_spin.clock.spinner = NULL;
+        note_rest();
         if (!advance(PAWL_NEVER_US)) {
             pawl_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it",
                       NULL, NULL);
         }
         pawl_sim_activity = PAWL_FIRMWARE_RUNNING;
     }
+}
+
+/* Most sleeps end with the alarm and nothing else, which needs no way through the NVIC. */
+void pawl_sim_sleep_to_alarm(void)
+{
+    const uint64_t alarm_us = pawl_sim.alarm_us;
+    if (pawl_sim.interrupt_due || pawl_chance_sources || alarm_us > pawl_player_due_us ||
+        alarm_us >= pawl_soft_watchdog_due_us) {
+        pawl_port_sleep();
+        return;
+    }
+    note_rest();
+    pawl_sim.now_us = alarm_us;
+    pawl_sim.alarm_us = PAWL_NEVER_US;
+    pawl_alarm_rang();
 }
 
 void pawl_work(pawl_duration duration)

@@ -35,6 +35,10 @@
 #ifndef pawl_port_meter /* Hears that a waiter's state is about to change, in checked builds. */
 #define pawl_port_meter(waiter, state) ((void)0)
 #endif
+#ifndef pawl_port_idle /* pawl_port_sleep for pawl_run. It may call pawl_alarm_rang itself, and    \
+                          return. */
+#define pawl_port_idle() pawl_port_sleep()
+#endif
 #ifndef pawl_port_barrier /* Lets an interrupt that was just unmasked in before the next           \
                              statement. */
 #define pawl_port_barrier() ((void)0)
@@ -54,12 +58,13 @@
 #define PAWL_HOT
 #endif
 
-/* PAWL_INLINE is as PAWL_HOT, within a file. PAWL_FOR_SPEED guards a shortcut that costs flash. */
+/* PAWL_INLINE is as PAWL_HOT, within a file. PAWL_SHORTCUTS guards a special case that saves
+   time only where it is inlined, and costs flash. */
 #ifdef __OPTIMIZE_SIZE__
 #define PAWL_INLINE static inline
-#define PAWL_FOR_SPEED false
+#define PAWL_SHORTCUTS false
 #else
-#define PAWL_FOR_SPEED true
+#define PAWL_SHORTCUTS (!PAWL_CHECKED)
 #define PAWL_INLINE __attribute__((always_inline)) static inline
 #endif
 
