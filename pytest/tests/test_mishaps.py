@@ -156,6 +156,17 @@ def test_an_early_end_skips_no_step(pawl, target, ending):
     pawl.fails(pawl.scenario(pawl.source(ENDINGS[ending]), steps), "--target", target)
 
 
+@pytest.mark.parametrize("function", ["_exit", "_Exit"])
+def test_a_quick_exit_keeps_its_status_and_output(pawl, target, function):
+    firmware = pawl.source(f"""
+        #include <unistd.h>
+        int main(void) {{ puts("bye"); {function}(STATUS); }}
+    """)
+    assert pawl.passes(firmware, "-DSTATUS=0", "--target", target)["serial"] == "bye\n"
+    assert "status 3" in pawl.fails(firmware, "-DSTATUS=3", "--target", target)["message"]
+    assert pawl("explore", firmware, "-DSTATUS=0").returncode == 0
+
+
 def test_a_destructor_is_judged(pawl, target):
     last = "__attribute__((destructor)) void last(void) { PAWL_ASSERT(false); }"
     firmware = pawl.source(f"{last}\nint main(void) {{}}")
@@ -174,3 +185,13 @@ def test_a_reset_fails_at_once(pawl, command):
     run = pawl(command, firmware, "--target", "qemu")
     assert run.returncode == 1
     assert "the chip has been reset" in run.stdout
+
+
+@pytest.mark.parametrize("command", ["run", "explore"])
+@pytest.mark.parametrize("then", ["for (;;) {}", "for (;;) pawl_wait_for_interrupt();", ""])
+def test_the_simulator_notices_a_reset(pawl, command, then):
+    store = "*(volatile unsigned *)0xE000ED0C = AIRCR;"
+    scenario = pawl.scenario(pawl.source(f"int main(void) {{ {store} {then} }}"), ["delay: 1ms"])
+    run = pawl(command, scenario, "-DAIRCR=0x05FA0004")
+    assert (run.returncode, "the firmware resets the chip" in run.stdout) == (1, True)
+    assert pawl(command, scenario, "-DAIRCR=0x05FA0300").returncode == 0  # Priority grouping.

@@ -19,7 +19,7 @@ void pawl_workers_run(unsigned count, void (*work)(unsigned worker))
             prctl(PR_SET_PDEATHSIG, SIGKILL);
             pawl_sim_watchdog_start();
             work(worker);
-            _exit(0);
+            pawl_sim_end_process(0);
         }
     }
     work(0);

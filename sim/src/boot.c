@@ -8,10 +8,16 @@
 
 enum { EXIT_NO_LINK = 2 };
 
+void pawl_sim_end_process(int status)
+{
+    syscall(SYS_exit_group, status);
+    __builtin_unreachable();
+}
+
 static _Noreturn void lose_link(void)
 {
     dprintf(STDERR_FILENO, "This is firmware for Pawl's simulator; start it with `pawl run`.\n");
-    _exit(EXIT_NO_LINK);
+    pawl_sim_end_process(EXIT_NO_LINK);
 }
 
 /* By system call, since firmware may well have a `read` or `write` of its own. */
@@ -47,13 +53,14 @@ void pawl_harness_halt(void)
     if (__gcov_dump) {
         __gcov_dump();
     }
-    _exit(EXIT_SUCCESS);
+    pawl_sim_end_process(EXIT_SUCCESS);
 }
 
 void pawl_sim_exit(int status)
 {
     fflush(stdout);
     pawl_sim_settle();
+    pawl_sim_check_for_reset();
     pawl_port_mask();
     pawl_sim_activity = PAWL_FIRMWARE_EXITED;
     pawl_player_exited(status);
@@ -61,6 +68,19 @@ void pawl_sim_exit(int status)
         pawl_sim_advance(PAWL_NEVER_US);
     }
 }
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): as on a device, these end the firmware alone. */
+__attribute__((weak)) void _exit(int status)
+{
+    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    pawl_sim_exit(status);
+}
+
+__attribute__((weak)) void _Exit(int status)
+{
+    _exit(status);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
 
 static int exit_status;
 

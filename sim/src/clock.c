@@ -28,6 +28,7 @@ static void note_rest(void)
 
 __attribute__((noinline)) static bool run_player(uint64_t limit_us)
 {
+    pawl_sim_check_for_reset();
     if (pawl_sim_is_watched()) {
         return pawl_sim_watched_advance(limit_us);
     }

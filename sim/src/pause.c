@@ -72,7 +72,7 @@ static bool fork_orphan(void)
     }
     const pid_t go_between = getpid();
     if (fork() != 0) {
-        _exit(0);
+        pawl_sim_end_process(0);
     }
     while (getppid() == go_between) {
         sched_yield();

@@ -5,6 +5,9 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+static const uintptr_t aircr = 0xE000ED0C;
+static bool has_aircr;
+
 bool pawl_sim_is_register(uintptr_t address)
 {
     return (address >= 0x40000000U && address < 0x60000000U) ||
@@ -24,6 +27,16 @@ bool pawl_sim_back_register(uintptr_t address)
         return false;
     }
     page_count++;
+    has_aircr |= aircr / size == address / size;
     pawl_sim_register_page_added(page, size);
     return true;
+}
+
+void pawl_sim_check_for_reset(void)
+{
+    enum { KEY = 0x05FA, SYSRESETREQ = 1 << 2 };
+    const uint32_t value = has_aircr ? *(const volatile uint32_t *)aircr : 0;
+    if (value >> 16 == KEY && value & SYSRESETREQ) {
+        pawl_fail(PAWL_FAULT_CRASH, "the firmware resets the chip", NULL, NULL);
+    }
 }

@@ -252,6 +252,10 @@ bool pawl_sim_is_register(uintptr_t address);
 /* For an address that has faulted. Returns whether it is a register, which now has memory. */
 bool pawl_sim_back_register(uintptr_t address);
 
+/* Fails if the firmware has asked AIRCR for a reset. As on a chip, code runs on after that store;
+   here until it waits in a loop or ends, or a step is due. */
+void pawl_sim_check_for_reset(void);
+
 /* ---- boot.c, console.c, crash.c, watchdog.c ---- */
 
 enum { PAWL_SIM_LINK_FD = 3 };
@@ -260,6 +264,9 @@ extern uintptr_t pawl_sim_stack_top; /* Of the running thread. */
 
 /* Whether main returned or exit was called, the firmware is over; the steps may not be. */
 _Noreturn void pawl_sim_exit(int status);
+
+/* For the harness, since _exit is the firmware's. */
+_Noreturn void pawl_sim_end_process(int status);
 
 void pawl_sim_console_start(void);
 void pawl_sim_crash_start(void);

@@ -57,12 +57,14 @@ bool pawl_sim_loop_may_wait(void)
 
 void pawl_sim_spin_for_good(void)
 {
+    pawl_sim_check_for_reset();
     pawl_fail(PAWL_FAULT_LIVELOCK, "the firmware spins in a loop that nothing can end", NULL, NULL);
 }
 
 void pawl_sim_wait_in_loop(void)
 {
     pawl_sim_settle();
+    pawl_sim_check_for_reset();
     const bool was_masked = pawl_sim.masked;
     pawl_port_mask();
     const bool has_come = pawl_sim_idle();
