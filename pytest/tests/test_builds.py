@@ -228,3 +228,15 @@ def test_an_image_built_through_pkg_config_runs(pawl, prefix):
     assert printed(pawl, pawl.scenario("good.elf", steps)) == "count 1\n"
     failure = pawl.fails("bad.elf")
     assert (failure["kind"], failure["line"]) == ("livelock", pawl.line_of(firmware, "for ("))
+
+
+def test_an_embedded_file_is_never_stale(pawl, compiler):
+    path = pawl.folder / "logo.txt"
+    firmware = pawl.source(rf"""
+        __asm__(".pushsection .rodata\nlogo: .incbin \"{path}\"\n.byte 0\n.popsection");
+        extern const char logo[];
+        int main(void) {{ fputs(logo, stdout); }}
+    """)
+    for text in ["old", "new"]:
+        path.write_text(text)
+        assert printed(pawl, firmware) == text

@@ -76,13 +76,17 @@ static void add_folder(survey *plan, const char *folder)
     }
 }
 
+static bool is_systems(const char *path)
+{
+    return g_str_has_prefix(path, "/usr/include/") || g_str_has_prefix(path, "/usr/lib/");
+}
+
 /* A quoted include looks beside its file first. Nobody adds a header beside the system's. */
 static void note_input(survey *plan, const char *path)
 {
     g_autofree char *folder = g_path_get_dirname(path);
     const bool is_new = g_hash_table_add(plan->names, g_strdup(folder));
-    if (is_new && !g_str_has_prefix(path, "/usr/include/") &&
-        !g_str_has_prefix(path, "/usr/lib/")) {
+    if (is_new && !is_systems(path)) {
         add_folder(plan, folder);
     }
     g_auto(GStrv) parts = g_strsplit(is_new ? path : path + strlen(folder), "/", 0);
@@ -147,6 +151,14 @@ static void add_surroundings(digest *all, char **lines, const firmware *code)
 
 /* ---- Outputs ---- */
 
+/* The compiler does not list the files that its assembler reads. */
+static bool may_embed_files(const char *path)
+{
+    g_autofree char *text = NULL;
+    return !is_systems(path) && g_file_get_contents(path, &text, NULL, NULL) &&
+           (strstr(text, ".incbin") || strstr(text, ".include \\\""));
+}
+
 /* The output itself counts too, so a damaged one is made again. */
 static void add_line(GString *text, digest *all, const char *folder, const char *output)
 {
@@ -174,6 +186,7 @@ GString *freshness_describe(const char *folder, const char *listing, const firmw
         digest object = {g_checksum_copy(sum), began, shared.is_unsure || !*heading};
         for (; *line && **line == ' '; line++) {
             add_file(&object, g_strchug(*line), began);
+            object.is_unsure |= began && may_embed_files(*line);
         }
         const size_t before = text->len;
         add_line(text, &object, folder, strsep(&heading, ":"));

@@ -10,8 +10,8 @@
 #include <time.h>
 
 /* A line for each output in `folder`, which changes if that must be made again. `listing` is from
-   `ninja -t deps`. An output has no line if a file is missing, or has changed after `began`, which
-   may be null. */
+   `ninja -t deps`. An output has no line if a file is missing, or, unless `began` is null, if one
+   has changed after that or has the assembler read others. */
 GString *freshness_describe(const char *folder, const char *listing, const firmware *code,
                             const target *chip, const struct timespec *began);
 
