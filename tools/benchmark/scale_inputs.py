@@ -1,0 +1,68 @@
+"""Inputs of any size. Each is written to a folder, and gives the arguments that name it."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from .shell import WORKLOADS
+
+Input = Callable[[Path, int], list[str]]
+
+FIRMWARE = WORKLOADS / "scale"
+
+
+def write(folder: Path, firmware: str, size: int, steps: list[str], name: str = "it") -> list[str]:
+    head = f'firmware: "{FIRMWARE / firmware}"\ndefines: SIZE={size}\nsteps:\n'
+    (folder / f"test_{name}.yaml").write_text(head + "".join(f"  - {it}\n" for it in steps))
+    return [f"test_{name}.yaml"]
+
+
+def presses(count: int) -> list[str]:
+    """So many steps, which move pin 16 and expect pin 25 to follow."""
+    turn = ["delay: 1ms", "set-pin: {{pin: 16, value: {}}}", "expect-pin: {{pin: 25, value: {}}}"]
+    return [turn[i % 3].format(i // 3 % 2) for i in range(count)]
+
+
+def program(name: str, *flags: str) -> Input:
+    return lambda _, size: [str(FIRMWARE / name), f"-DSIZE={size}", *flags]
+
+
+def crowd(wait: str) -> Input:
+    return program("crowd.c", f"-DWAIT={wait}")
+
+
+def scenarios(shares_firmware: bool) -> Input:
+    def make(folder: Path, count: int) -> list[str]:
+        for i in range(count):
+            write(folder, "follower.c", 0 if shares_firmware else i, presses(10), str(i))
+        return ["."]
+
+    return make
+
+
+def steps(folder: Path, count: int) -> list[str]:
+    return write(folder, "follower.c", 0, presses(count))
+
+
+def python_steps(folder: Path, count: int) -> list[str]:
+    (folder / "test_it.py").write_text(f"""
+def test_it(pawl_start):
+    board = pawl_start({str(FIRMWARE / "follower.c")!r})
+    for i in range({count // 3}):
+        board.advance("1ms")
+        board.set_pin(16, i % 2)
+        assert board.pin(25) == i % 2
+""")
+    return ["test_it.py"]
+
+
+def seconds(folder: Path, count: int) -> list[str]:
+    return write(folder, "follower.c", 0, [f"delay: {count}s"])
+
+
+def polled_state(folder: Path, size: int) -> list[str]:
+    return write(folder, "poller.c", size, presses(10_000))
+
+
+def serial(folder: Path, size: int) -> list[str]:
+    waits = [f'wait-serial: "sample {i:09}"' for i in range(0, size // 20, 100)]
+    return write(folder, "talker.c", size, [*waits, 'wait-serial: "done"'])
