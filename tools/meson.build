@@ -20,6 +20,7 @@ tool_library = static_library(
   'pawl/build.c',
   'pawl/collect.c',
   'pawl/commands.c',
+  'pawl/crew.c',
   'pawl/device.c',
   'pawl/display.c',
   'pawl/document.c',

@@ -4,6 +4,7 @@ import json
 import subprocess
 import warnings
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -20,7 +21,7 @@ VERDICT_STATUSES = (0, 1, 3)
 
 def run(settings: Settings, words: Words) -> "subprocess.CompletedProcess[str]":
     return subprocess.run(
-        [settings.program(), *words],
+        [settings.program(), *words, "--end-with-parent"],
         cwd=settings.folder,
         stdin=subprocess.DEVNULL,
         capture_output=True,
@@ -43,6 +44,16 @@ def report(settings: Settings, words: Words) -> Any:
         raise refusal(ended.returncode, ended.stderr)
     pass_on_warnings(ended.stderr)
     return answer
+
+
+def listing(settings: Settings, paths: Sequence[Path], target: str) -> dict[Path, Any]:
+    """What `pawl list` says of each good scenario."""
+    with suppress(BadInput, ValueError, KeyError):
+        tests = json.loads(run(settings, ["list", *paths, f"--target={target}", "--json"]).stdout)
+        return {
+            path: it for path, it in zip(paths, tests["tests"], strict=True) if "message" not in it
+        }
+    return {}
 
 
 def refusal(status: int, stderr: str) -> BadInput:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Any
 
+CAVEAT = "pawl caveat"  # The property that says what a pass does not cover.
+
 
 @dataclass(frozen=True)
 class Failure:

@@ -41,6 +41,7 @@ class Firmware:
     def __init__(self, link: Link) -> None:
         self.link = link
         self.failure: Failure | None = None
+        self.caveats: list[str] = []
         self.time_us = 0
         self._was_expected = False
         self._has_passed = False
@@ -186,6 +187,7 @@ class Firmware:
         self.time_us = answer["time_us"]
         self._output += base64.b64decode(answer["output"])
         self._view = answer.get("view")
+        self.caveats = answer.get("caveats", [])
         self._has_passed = answer["result"] == "passed"
         if answer["result"] == "failed":
             self.failure = Failure.from_json(answer["failure"])

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from pytest_pawl import notation
-from pytest_pawl.errors import BadInput, Failed
+from pytest_pawl.errors import CAVEAT, BadInput, Failed
 from pytest_pawl.evidence import Evidence
 from pytest_pawl.firmware import Firmware
 from pytest_pawl.link import Link
@@ -71,6 +71,7 @@ class Launcher:
     def finish(self) -> None:
         for run in self._runs:
             run.finish()
+            self._item.user_properties += [(CAVEAT, it) for it in run.caveats]
 
     def finish_stragglers(self) -> None:
         """Judges what the test's own verdict has not covered."""

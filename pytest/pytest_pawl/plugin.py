@@ -1,5 +1,7 @@
 """The hooks and fixtures that pytest sees."""
 
+import tempfile
+from collections import Counter
 from collections.abc import Callable, Generator, Iterator
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,10 +10,10 @@ from typing import Any, TypeVar
 import pytest
 
 from pytest_pawl import settings
-from pytest_pawl.errors import BadInput, Failed
+from pytest_pawl.errors import CAVEAT, BadInput, Failed
 from pytest_pawl.exploration import Explorer, Shard
 from pytest_pawl.launcher import Launcher
-from pytest_pawl.scenarios import ScenarioFile
+from pytest_pawl.scenarios import CATALOGUE, Catalogue, ScenarioFile
 
 __tracebackhide__ = True
 
@@ -28,6 +30,7 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 
 def pytest_configure(config: pytest.Config) -> None:
     config.stash[settings.KEY] = settings.read(config)
+    config.stash[CATALOGUE] = Catalogue(config.stash[settings.KEY])
     config.addinivalue_line(
         "markers", "pawl(targets, shards): the targets that a test suits, and its search's shards"
     )
@@ -36,6 +39,7 @@ def pytest_configure(config: pytest.Config) -> None:
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
     is_named = file_path.suffix in (".yaml", ".yml") and parent.session.isinitpath(file_path)
     if is_named or any(map(file_path.match, parent.config.getini("pawl_files"))):
+        parent.config.stash[CATALOGUE].add(file_path)
         return ScenarioFile.from_parent(parent, path=file_path)
     return None
 
@@ -96,7 +100,9 @@ def pawl_start(
 ) -> Iterator[Launcher]:
     """Starts firmware on each chosen target: `firmware = pawl_start("main.c")`."""
     with ExitStack() as cleanup:
-        launcher = Launcher(request.node, pawl_target, tmp_path_factory.mktemp("pawl"), cleanup)
+        # To number a folder, mktemp would read the names of all that came before.
+        scratch = Path(tempfile.mkdtemp(prefix="pawl", dir=tmp_path_factory.getbasetemp()))
+        launcher = Launcher(request.node, pawl_target, scratch, cleanup)
         request.node.stash[LAUNCHER] = launcher
         yield launcher
         del request.node.stash[LAUNCHER]
@@ -127,3 +133,11 @@ def pytest_runtest_makereport(item: pytest.Item) -> Generator[None, Any, None]:
             report.longrepr.addsection("Pawl", text)
         else:
             report.sections.append(("Pawl", text))
+
+
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    told: Counter[str] = Counter()
+    for report in terminalreporter.stats.get("passed", []):
+        told.update({text for name, text in report.user_properties if name == CAVEAT})
+    for text, count in sorted(told.items()):
+        terminalreporter.write_line(f"pawl, of {count} that passed: {text}")

@@ -1,29 +1,59 @@
 """Makes a test of a scenario file for each target, and for each shard if it is searched."""
 
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import pytest
 
 from pytest_pawl import command
-from pytest_pawl.errors import BadInput, Failed, Failure
+from pytest_pawl.errors import CAVEAT, BadInput, Failed, Failure
 from pytest_pawl.evidence import Evidence
 from pytest_pawl.exploration import Explorer, Shard
-from pytest_pawl.settings import BOARD, KEY
+from pytest_pawl.settings import BOARD, KEY, Settings
+
+
+class Catalogue:
+    """Asks `pawl` about many files at once, as pytest finds them before it collects the first."""
+
+    BATCH = 200  # Of the longest paths, so many still fit a command line.
+
+    def __init__(self, settings: Settings) -> None:
+        self._settings = settings
+        self._found: dict[Path, None] = {}
+        self._listed: dict[tuple[Path, str], Any] = {}
+
+    def add(self, path: Path) -> None:
+        self._found[path] = None
+
+    def look_up(self, path: Path, target: str) -> Any:
+        if (path, target) not in self._listed:
+            self._list([*dict.fromkeys([path, *islice(self._found, self.BATCH)])])
+        return self._listed[path, target]
+
+    def _list(self, paths: list[Path]) -> None:
+        for target in self._settings.targets:
+            good = command.listing(self._settings, paths, target)
+            for path in paths:
+                # A bad one's tests fail with the cause. An error here would stop all others too.
+                self._listed[path, target] = good.get(path, {"name": path.name, "explores": False})
+                self._found.pop(path, None)
+
+
+CATALOGUE = pytest.StashKey[Catalogue]()
 
 
 class ScenarioFile(pytest.File):
     def collect(self) -> Iterator["Scenario"]:
-        settings = self.config.stash[KEY]
-        test = self._listed(settings.targets[0])
+        settings, catalogue = self.config.stash[KEY], self.config.stash[CATALOGUE]
+        test = catalogue.look_up(self.path, settings.targets[0])
         title = self.path.name if test["name"] == str(self.path) else test["name"]
         # A node's id is one line, and is cut at these when it is given as an argument.
         title = " ".join(title.replace("::", ":").replace("[", "(").replace("]", ")").split())
         title = "".join(filter(str.isprintable, title))
         for target in settings.targets:
-            if target != settings.targets[0]:
-                test = self._listed(target)
+            test = catalogue.look_up(self.path, target)
             # `pawl run` sees to the rest: it measures limits, and refuses to search a board.
             if test["explores"] and not test["has_limits"] and target != BOARD:
                 for shard in Shard.all(settings.shards):
@@ -31,14 +61,6 @@ class ScenarioFile(pytest.File):
                     yield Scenario.from_parent(self, name=name, target=target, shard=shard)
             else:
                 yield Scenario.from_parent(self, name=f"{title}[{target}]", target=target)
-
-    def _listed(self, target: str) -> Any:
-        words: command.Words = ["list", self.path, f"--target={target}"]
-        try:
-            return command.report(self.config.stash[KEY], words)["tests"][0]
-        except BadInput:
-            # Its tests then fail with the cause. An error here would keep all others from running.
-            return {"name": self.path.name, "explores": False}
 
 
 class Scenario(pytest.Item):
@@ -54,6 +76,7 @@ class Scenario(pytest.Item):
         evidence = Evidence(self)
         words: command.Words = ["run", self.path, f"--target={self.target}"]
         (test,) = command.report(evidence.settings, words)["tests"]
+        self.user_properties += [(CAVEAT, it) for it in test.get("caveats", [])]
         if test["serial"]:
             self.add_report_section("call", "serial", test["serial"])
         if test["result"] != "passed":

@@ -26,5 +26,6 @@ def run_pytest(pawl, *arguments):
     tests = {}
     for case in ElementTree.parse(pawl.folder / "out.xml").iter("testcase"):
         assert case.get("name") not in tests
-        tests[case.get("name")] = (case[0].tag, case[0].text) if len(case) else ("passed", "")
+        verdicts = ((it.tag, it.text) for it in case if it.tag != "properties")
+        tests[case.get("name")] = next(verdicts, ("passed", ""))
     return tests

@@ -212,3 +212,13 @@ def test_an_installation_needs_only_pythonpath_and_matches_the_wheel(pawl):
     modules = {path.name for path in pawl.folder.glob("wheel/pytest_pawl/*.*")}
     assert modules == {path.name for path in metadata.parent.glob("pytest_pawl/*.*")}
     assert "py.typed" in modules
+
+
+def test_limits_that_went_unchecked_are_reported(pawl):
+    pawl.scenario(BUTTON_LED, LIT, "test_lit.yaml", "limits: {stack: 8}")
+    start = f"pawl_start({str(BUTTON_LED)!r}, limits={{'stack': 8}})"
+    pawl.write("test_lit.py", f"def test_it(pawl_start): {start}")
+    variables = {"PYTHONPATH": str(ROOT / "pytest"), "PAWL": str(pawl.program)}
+    run = python(pawl, "-m", "pytest", "-p", "pytest_pawl", "--junitxml=out.xml", **variables)
+    assert "of 2 that passed: The limits are not checked" in run.stdout
+    assert (pawl.folder / "out.xml").read_text().count("The limits are not checked") == 2

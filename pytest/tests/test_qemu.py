@@ -144,9 +144,12 @@ def test_a_broken_limit_fails_at_its_line(pawl, limit, words):
 
 
 def test_the_simulator_says_that_it_leaves_limits_unchecked(pawl):
-    run = pawl("run", ROOT / "scenarios/urgent_button.yaml")
-    assert run.returncode == 0
-    assert "checked with --target qemu" in run.stdout
+    scenario = ROOT / "scenarios/urgent_button.yaml"
+    (caveat,) = pawl.passes(scenario)["caveats"]
+    assert "limits are not checked" in caveat
+    assert caveat in pawl("run", scenario, "--junit=out.xml").stdout
+    assert f"<system-err>{caveat}" in (pawl.folder / "out.xml").read_text()
+    assert "caveats" not in pawl.passes(scenario, *QEMU)
 
 
 def path_with_emulator(pawl, script):

@@ -75,3 +75,11 @@ def test_modelled_hardware_is_refused_and_not_passed(pawl):
     scenario = pawl.write("t.yaml", f"firmware: {firmware}\nexplore: true")
     assert "only the target `sim`" in pawl.refuses(scenario, "--target", "qemu")
     pawl.refuses(ROOT / "scenarios/vendor_uart", "--target", "qemu")
+
+
+@pytest.mark.parametrize("options", [[], ["--timeline"]])
+def test_a_search_that_passes_states_its_bounds(pawl, options):
+    scenario = racy(pawl, "explore: {interruptions: 0}")
+    (bound,) = pawl.passes(scenario, *options)["caveats"]
+    assert "at most 0 interruptions" in bound
+    assert bound in pawl("run", scenario, *options).stdout

@@ -97,11 +97,8 @@ static char *describe_measure(const measure *worst)
     return describe(worst->kind, worst->value, worst->task, worst->place);
 }
 
-void measures_append(GString *text, const scenario *test, const GArray *measures)
+void measures_append(GString *text, const GArray *measures)
 {
-    if (test->limits->len && !measures->len) {
-        g_string_append(text, "\n      its limits are checked with --target qemu, and not here");
-    }
     for (unsigned i = 0; i < measures->len; i++) {
         g_autofree char *line = describe_measure(&g_array_index(measures, measure, i));
         g_string_append_printf(text, "\n      at most %s", line);

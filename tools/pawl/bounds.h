@@ -25,8 +25,8 @@ void bounds_read(scenario *test, document *doc, node *limits);
 GArray *measures_new(void);
 GArray *measures_of(const session *run);
 
-/* A line for each measure, or one to say that the limits went unchecked. */
-void measures_append(GString *text, const scenario *test, const GArray *measures);
+/* A line for each measure. */
+void measures_append(GString *text, const GArray *measures);
 
 /* The first limit that is not met, or NULL. Without measures there is nothing to judge. */
 const bound *bounds_judge(const scenario *test, const GArray *measures, char **expected,

@@ -220,15 +220,10 @@ static bool build_locked(const char *folder, FILE *lock, const firmware *code, c
         return fail(error, "cannot build in %s: %s; XDG_CACHE_HOME chooses another place", folder,
                     g_strerror(errno));
     }
-    if (!weed(folder, code, chip) && !build_anew(folder, lock, code, chip, error)) {
-        return false;
-    }
-    g_autoptr(GString) logs = read_logs(folder, code);
-    fputs(logs->str, stderr);
-    return true;
+    return weed(folder, code, chip) || build_anew(folder, lock, code, chip, error);
 }
 
-char *build_firmware(const firmware *code, const target *chip, GError **error)
+char *build_firmware(const firmware *code, const target *chip, GString *warnings, GError **error)
 {
     if (code->is_image) {
         return g_strdup(code->files->pdata[0]);
@@ -243,7 +238,10 @@ char *build_firmware(const firmware *code, const target *chip, GError **error)
                                                : g_build_filename(cache, "pawl", key, NULL);
     g_autofree char *lock_path = g_build_filename(folder, "lock", NULL);
     g_autoptr(FILE) lock = g_mkdir_with_parents(folder, 0777) == 0 ? fopen(lock_path, "ae") : NULL;
-    return build_locked(folder, lock, code, chip, error)
-               ? g_build_filename(folder, "firmware", NULL)
-               : NULL;
+    if (!build_locked(folder, lock, code, chip, error)) {
+        return NULL;
+    }
+    g_autoptr(GString) logs = read_logs(folder, code);
+    g_string_append(warnings, logs->str);
+    return g_build_filename(folder, "firmware", NULL);
 }

@@ -7,6 +7,6 @@
 /* The same for firmware that builds to the same image. */
 char *build_key(const firmware *code, const target *chip);
 
-/* Returns the image's path. The compiler's warnings go to standard error, and its errors into
+/* Returns the image's path. The compiler's warnings are added to `warnings`, and its errors go into
    `error`. */
-char *build_firmware(const firmware *code, const target *chip, GError **error);
+char *build_firmware(const firmware *code, const target *chip, GString *warnings, GError **error);

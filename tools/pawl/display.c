@@ -47,7 +47,7 @@ void display_progress(display *screen, const scenario *test, const char *news)
             screen->progress_shown ? "" : "\n");
 }
 
-static void show_progress(display *screen, const scenario *test, uint64_t time_us)
+void display_time(display *screen, const scenario *test, uint64_t time_us)
 {
     g_autofree char *time = text_duration(time_us);
     g_autofree char *news = g_strconcat("at ", time, NULL);
@@ -101,7 +101,7 @@ void display_message(const session *run, const pawl_message *message, void *cont
         break;
     case PAWL_MESSAGE_PROGRESS:
     case PAWL_MESSAGE_WANT_STEPS:
-        show_progress(screen, run->test, message->time_us);
+        display_time(screen, run->test, message->time_us);
         break;
     default:
         break;
@@ -140,7 +140,10 @@ void display_result(display *screen, const result *outcome)
     if (outcome->status == RESULT_PASSED) {
         g_string_append_printf(text, outcome->search ? " (%s)" : " (%s of virtual time)",
                                outcome->search ?: time);
-        measures_append(text, test, outcome->measures);
+        measures_append(text, outcome->measures);
+        for (unsigned i = 0; outcome->caveats && i < outcome->caveats->len; i++) {
+            g_string_append_printf(text, "\n      %s", (const char *)outcome->caveats->pdata[i]);
+        }
     } else if (outcome->status == RESULT_FAILED) {
         g_string_append_printf(text, "\n\n%s", outcome->report);
     }

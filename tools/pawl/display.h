@@ -26,6 +26,7 @@ session_listener display_message;
 
 /* Says where the test has got to, if it is time to. */
 void display_progress(display *screen, const scenario *test, const char *news);
+void display_time(display *screen, const scenario *test, uint64_t time_us);
 
 /* Ends the test's own output. */
 void display_finish(display *screen);

@@ -8,7 +8,7 @@ static result *play_steps(const judge *how, const scenario *test, const scenario
     g_autoptr(GError) error = NULL;
     const image *built = workshop_image(how->shop, &test->firmware, &error);
     g_autoptr(session) run =
-        built ? session_play(test, built, &how->playing, display_message, how->screen, &error)
+        built ? session_play(test, built, &how->playing, how->listener, how->context, &error)
               : NULL;
     if (!run) {
         scenario_blame(shown, &error);
@@ -62,6 +62,10 @@ static result *worse_of(result *played, result *searched)
     if (played->status > searched->status ||
         (!search_has_cause && played->status >= searched->status)) {
         played->search = g_steal_pointer(&searched->search);
+        const bool has_caveats = played->status == RESULT_PASSED && searched->caveats;
+        for (unsigned i = 0; has_caveats && i < searched->caveats->len; i++) {
+            result_add_caveat(played, searched->caveats->pdata[i]);
+        }
         result_free(searched);
         return played;
     }

@@ -11,6 +11,8 @@ typedef struct {
     bool needs_play; /* An option watches the run, which it cannot do to a search. */
     workshop *shop;
     display *screen;
+    session_listener *listener; /* Hears each play. */
+    void *context;
 } judge;
 
 result *judge_test(const judge *how, const scenario *test);

@@ -258,9 +258,15 @@ bool launch_tool(const char *folder, const char *const *words, int lock, char **
 
 void launch_send(const launch *processes, const void *bytes, size_t size)
 {
-    void (*const usual)(int) = signal(SIGPIPE, SIG_IGN);
-    const ssize_t sent G_GNUC_UNUSED = write(processes->to_target, bytes, size);
-    signal(SIGPIPE, usual);
+    /* Blocked and then taken, since ignoring it would bear on other threads. */
+    sigset_t broken_pipe, usual;
+    sigemptyset(&broken_pipe);
+    sigaddset(&broken_pipe, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &broken_pipe, &usual);
+    if (write(processes->to_target, bytes, size) != (ssize_t)size) {
+        sigtimedwait(&broken_pipe, NULL, &(struct timespec){0});
+    }
+    pthread_sigmask(SIG_SETMASK, &usual, NULL);
 }
 
 int launch_end(launch *processes)

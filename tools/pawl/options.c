@@ -2,6 +2,9 @@
 
 #include "examples.h"
 
+#include <signal.h>
+#include <sys/prctl.h>
+
 enum { MILLION = 1000000, DEFAULT_WORK_MILLIONS = 1000 };
 
 void options_clear(options *common)
@@ -43,6 +46,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_auto(GStrv) folders = NULL;
     g_autofree char *seed = NULL;
     g_autofree char *work_limit = NULL;
+    gboolean ends_with_parent = false;
     const GOptionEntry entries[] = {
         {"target", 0, 0, G_OPTION_ARG_STRING, &common->target,
          "Where to run: sim (the default), qemu, pico2-model or pico2", "NAME"},
@@ -57,6 +61,8 @@ bool options_parse(options *common, char **arguments, const char *summary, const
          "in a search, 100)",
          "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &common->json, "Print one JSON object and nothing else",
+         NULL},
+        {"end-with-parent", 0, G_OPTION_FLAG_HIDDEN, G_OPTION_ARG_NONE, &ends_with_parent, NULL,
          NULL},
         {G_OPTION_REMAINING, 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &common->tests, NULL, "TEST..."},
         {0},
@@ -76,6 +82,9 @@ bool options_parse(options *common, char **arguments, const char *summary, const
         common->json = g_strv_contains((const char *const *)arguments, "--json");
         g_prefix_error(error, "%s: ", g_get_prgname());
         return false;
+    }
+    if (ends_with_parent) {
+        prctl(PR_SET_PDEATHSIG, SIGTERM);
     }
     common->work_limit *= MILLION;
     common->has_work_limit = work_limit;

@@ -35,6 +35,14 @@ static void write_case(FILE *file, const char *target_name, const result *outcom
         write_bytes(file, "      <system-out>", outcome->serial->str, outcome->serial->len, true,
                     "</system-out>\n");
     }
+    if (outcome->caveats) {
+        fputs("      <system-err>", file);
+        for (unsigned i = 0; i < outcome->caveats->len; i++) {
+            const char *sentence = outcome->caveats->pdata[i];
+            write_bytes(file, "", sentence, strlen(sentence), false, "\n");
+        }
+        fputs("</system-err>\n", file);
+    }
     fputs("    </testcase>\n", file);
 }
 

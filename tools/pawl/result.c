@@ -21,12 +21,21 @@ void result_free(result *outcome)
     g_free(outcome->seen);
     g_free(outcome->report);
     g_free(outcome->search);
+    g_clear_pointer(&outcome->caveats, g_ptr_array_unref);
     g_free(outcome);
 }
 
 bool result_is_stopped(const result *outcome)
 {
     return g_strcmp0(outcome->kind, RESULT_KIND_STOPPED) == 0;
+}
+
+void result_add_caveat(result *outcome, const char *sentence)
+{
+    if (!outcome->caveats) {
+        outcome->caveats = g_ptr_array_new_with_free_func(g_free);
+    }
+    g_ptr_array_add(outcome->caveats, g_strdup(sentence));
 }
 
 result *result_of_error(const scenario *test, const GError *error)
@@ -195,6 +204,9 @@ static void append_cause(GString *report, const result *outcome)
 
 static void judge_limits(result *outcome)
 {
+    if (outcome->test->limits->len && !outcome->measures->len) {
+        result_add_caveat(outcome, "The limits are not checked here, but with the target qemu.");
+    }
     const bound *broken =
         bounds_judge(outcome->test, outcome->measures, &outcome->expected, &outcome->seen);
     if (broken) {

@@ -19,6 +19,7 @@ typedef struct {
     GArray
         *measures; /* Of `measure`; empty unless the scenario has limits and the target counts. */
     char *search;  /* How far it went, if the test asks for a search; else null. */
+    GPtrArray *caveats; /* What a pass does not cover, in sentences; null if there is nothing. */
 
     /* Unless it passed: */
     const char *kind; /* "step", "assert", "crash" and so on */
@@ -33,5 +34,6 @@ typedef struct {
 
 result *result_of_session(const session *run);
 result *result_of_error(const scenario *test, const GError *error);
+void result_add_caveat(result *outcome, const char *sentence);
 bool result_is_stopped(const result *outcome);
 void result_free(result *outcome);

@@ -1,14 +1,18 @@
 /* pawl run */
 #include "collect.h"
 #include "commands.h"
+#include "crew.h"
 #include "instruments.h"
-#include "judge.h"
 #include "text.h"
 
 #include <errno.h>
 
+/* A container may see far more processors than it may use. */
+enum { JOBS_USUAL_MAX = 8, JOBS_MAX = 256 };
+
 static summary run_tests(const GPtrArray *tests, const target *chip, const options *common,
-                         bool is_instrumented, bool shows_timeline, bool debugs, trace *recorder)
+                         bool is_instrumented, bool shows_timeline, bool debugs, trace *recorder,
+                         unsigned jobs)
 {
     static const char *const stop_in_main[] = {"tbreak main", NULL};
     const session_options playing = {.seed = common->seed,
@@ -22,9 +26,11 @@ static summary run_tests(const GPtrArray *tests, const target *chip, const optio
     g_auto(display) screen = display_new(common->json, shows_timeline, tests->len);
     screen.recorder = recorder;
     const judge how = {common, playing, is_instrumented || shows_timeline || debugs || recorder,
-                       &shop, &screen};
+                       &shop,  &screen, display_message,
+                       &screen};
+    g_autoptr(crew) team = crew_new(&how, tests, jobs);
     for (unsigned i = 0; i < tests->len; i++) {
-        result *outcome = judge_test(&how, tests->pdata[i]);
+        result *outcome = crew_next(team);
         display_result(&screen, outcome);
         g_ptr_array_add(all.results, outcome);
         all.counts[outcome->status]++;
@@ -73,7 +79,10 @@ int command_run(char **arguments)
     gboolean debugs = false;
     gboolean sanitizes = false;
     g_autofree char *coverage_folder = NULL;
+    int jobs = (int)MIN(g_get_num_processors(), JOBS_USUAL_MAX);
     const GOptionEntry entries[] = {
+        {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs,
+         "Play so many scenarios at once (default: one for each processor, up to 8)", "N"},
         {"timeline", 0, 0, G_OPTION_ARG_NONE, &shows_timeline, "Print each event as it happens",
          NULL},
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &debugs, "Start the firmware under gdb, stopped in main",
@@ -96,6 +105,8 @@ int command_run(char **arguments)
             "Builds and runs tests. A TEST is a scenario, a folder of them, or C files,\n"
             "which together are one firmware.",
             entries, &error) ||
+        ((jobs < 1 || jobs > JOBS_MAX) &&
+         !fail(&error, "pawl run: --jobs: %d is not from 1 to %d", jobs, JOBS_MAX)) ||
         (junit_path && !open_junit(junit_path, &junit, &error))) {
         return command_refuse(error, common.json);
     }
@@ -120,7 +131,7 @@ int command_run(char **arguments)
         return command_refuse(error, common.json);
     }
     const summary all = run_tests(tests, chip, &common, sanitizes || coverage_folder,
-                                  shows_timeline, debugs, recorder);
+                                  shows_timeline, debugs, recorder, (unsigned)jobs);
     g_autoptr(GPtrArray) results G_GNUC_UNUSED = all.results;
 
     /* The JSON comes last, so that it cannot tell of a pass that the exit status then denies. */

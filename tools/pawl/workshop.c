@@ -36,7 +36,9 @@ const image *workshop_image(workshop *shop, const firmware *code, GError **error
     if (!done) {
         done = g_new0(build, 1);
         if (launch_is_possible(shop->chip, &done->error)) {
-            done->path = build_firmware(code, shop->chip, &done->error);
+            g_autoptr(GString) shown = g_string_new(NULL);
+            done->path = build_firmware(code, shop->chip, shop->warnings ?: shown, &done->error);
+            fputs(shown->str, stderr);
         }
         g_hash_table_insert(shop->builds, g_steal_pointer(&key), done);
     }

@@ -8,6 +8,7 @@ typedef struct {
     const target *chip;
     GHashTable *builds; /* From a build's key to its path or error. */
     image *latest;
+    GString *warnings; /* If set, the compiler's go here, and not to standard error. */
 } workshop;
 
 workshop workshop_new(const target *chip);

@@ -89,6 +89,9 @@ static result *result_of_exploration(const exploration *search, const options *c
                         .measures = measures_new(),
                         .search = report_summary(search)};
     if (search->outcome <= SEARCH_SAMPLED) {
+        for (unsigned i = 0; i < search->bounds->len; i++) {
+            result_add_caveat(outcome, search->bounds->pdata[i]);
+        }
         return outcome;
     }
     const finding *first = search->findings->len ? search->findings->pdata[0] : NULL;
