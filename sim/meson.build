@@ -110,7 +110,8 @@ targets += {
 }
 
 # `pawl run --sanitize` and `--coverage`.
-sim_sanitize = ['-fsanitize=address,undefined', '-fno-sanitize-recover=all']
+# gcc's check of a bool drops its `volatile`, so a loop that waits for a flag would never end.
+sim_sanitize = ['-fsanitize=address,undefined', '-fno-sanitize=bool', '-fno-sanitize-recover=all']
 sim_sanitize_link = sim_sanitize + ['-Wl,--undefined=pawl_sim_sanitizer_options']
 # An atomic count is never kept in a register, where it would make a wait look like work.
 sim_coverage = ['--coverage', '-fprofile-update=atomic', '-fdata-sections', '-fno-inline']

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from outside import shell
-from support import BUTTON_LED
+from support import BUTTON_LED, ROOT
 
 BRANCHES = """
     PAWL_TASK(reader, { pawl_input pin; })
@@ -107,6 +107,10 @@ def test_work_on_the_sanitizers_heap_is_no_busy_wait(pawl, compiler):
         }
     """)
     assert pawl.passes(firmware, "--sanitize")["time_us"] == 0
+
+
+def test_threads_and_their_busy_waits_work_under_the_sanitizer(pawl):
+    pawl.passes(ROOT / "core/tests/firmware/thread_busy_waits.c", "--sanitize")
 
 
 def test_registers_work_under_the_sanitizer(pawl):

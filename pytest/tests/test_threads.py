@@ -121,7 +121,6 @@ def test_gdb_lists_threads(pawl, target):
             "crash",
             "in task job of thread worker#2: stack overflow",
         ),
-        ({"thread": "while (!port) {}"}, "livelock", "in thread worker#2: "),
         (
             {"main": "pawl_spawn_on(hosted, job, 1); pawl_run();"},
             "deadlock",
@@ -141,6 +140,12 @@ def test_a_failure_names_the_thread(pawl, target, parts, kind, words):
     assert failure["message"].count("in thread") <= 1
     assert words in failure["message"]
     assert words in (pawl.folder / "junit.xml").read_text()
+
+
+def test_a_thread_that_starves_the_one_that_it_waits_for_is_a_livelock(pawl):
+    main = "pawl_thread_set_priority(0); port = 1;"
+    failure = pawl.fails(program(pawl, thread="while (!port) {}", main=main))
+    assert failure["message"].startswith("livelock at 0 ms in thread worker#2: ")
 
 
 def test_threads_that_yield_to_each_other_for_ever_are_a_livelock(pawl):
