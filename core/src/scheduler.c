@@ -137,13 +137,21 @@ static pawl_task *wait_for_task(pawl_thread *thread)
     }
 }
 
+/* A turnstile's usher runs where the next waiter does, and must not cost that one its place. */
+static bool has_run_an_usher(const pawl_thread *thread)
+{
+    return thread->task.waiter.executor == &thread->executor && thread->running != &thread->task;
+}
+
 bool pawl_thread_run_next(pawl_thread *thread)
 {
     /* Each poll is a turn of its own, so tasks take turns with threads of their priority. */
+    if (!has_run_an_usher(thread)) {
+        thread->slice_used_us = 0;
+        drop_turn(thread);
+    }
     thread->running = NULL;
     note_whose_time_runs();
-    thread->slice_used_us = 0;
-    drop_turn(thread);
     pawl_task *task = wait_for_task(thread);
     thread->running = task ? pawl_task_root(task) : &thread->task;
     note_whose_time_runs();

@@ -9,26 +9,35 @@ void pawl_thread_resume(pawl_task *task)
     pawl_thread_around(task)->is_waiting = false;
 }
 
-/* Threads of one name are told apart by number, from the second on. */
-static void name_thread(pawl_thread *thread __attribute__((unused)),
-                        const pawl_site *site __attribute__((unused)))
-{
 #if PAWL_CHECKED
-    pawl_task *task = &thread->task;
+/* Threads of one name are told apart by number, from the second on. */
+static uint32_t instance_of(const pawl_task *task, const char *name)
+{
+    if (task->name && !__builtin_strcmp(task->name, name)) {
+        return task->instance;
+    }
     uint32_t last = 0;
     for (const pawl_task *other = pawl_trace.first_spawned; other; other = other->next_spawned) {
-        if (other != task && other->is_thread && !__builtin_strcmp(other->name, site->text)) {
+        if (other->is_thread && !__builtin_strcmp(other->name, name)) {
             const uint32_t number = other->instance ? other->instance : 1;
             last = number > last ? number : last;
         }
     }
-    pawl_task_register(task, site->text, 0, site);
+    return last ? last + 1 : 0;
+}
+
+static void name_thread(pawl_thread *thread, const pawl_site *site)
+{
+    pawl_task *task = &thread->task;
+    task->instance = instance_of(task, site->text);
+    pawl_task_register(task, site->text, task->instance, site);
     task->is_thread = true;
     task->name = site->text;
-    task->instance = last ? last + 1 : 0;
     thread->preempted = (pawl_running_task){.task = task};
-#endif
 }
+#else
+#define name_thread(thread, site) ((void)0)
+#endif
 
 static void prepare_task(pawl_thread *thread, pawl_executor *executor, unsigned priority)
 {
@@ -105,16 +114,10 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
     pawl_port_stack_prepare(thread);
     thread->executor = (pawl_executor){.host = thread, .doorbell = PAWL_DOORBELL_THREAD};
     thread->argument = argument;
-    const bool is_named = thread->function == function;
     thread->function = function;
 
     state = pawl_critical_enter();
-    if (!is_named) {
-        name_thread(thread, site);
-    }
-#if PAWL_CHECKED
-    thread->task.site = site;
-#endif
+    name_thread(thread, site);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_READY);
     pawl_thread_review(thread);
     pawl_critical_exit(state);

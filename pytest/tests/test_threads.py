@@ -142,6 +142,12 @@ def test_a_failure_names_the_thread(pawl, target, parts, kind, words):
     assert words in (pawl.folder / "junit.xml").read_text()
 
 
+def test_a_thread_that_is_started_again_keeps_its_number(pawl):
+    again = "pawl_run(); port = 1; pawl_thread_start(&second, worker, &second, 1); pawl_run();"
+    failure = pawl.fails(program(pawl, thread="PAWL_ASSERT(!port);", main=again))
+    assert "in thread worker#2: " in failure["message"]
+
+
 def test_a_thread_that_starves_the_one_that_it_waits_for_is_a_livelock(pawl):
     main = "pawl_thread_set_priority(0); port = 1;"
     failure = pawl.fails(program(pawl, thread="while (!port) {}", main=main))
