@@ -10,13 +10,11 @@
 /* The linker script gives these as addresses. */
 extern const char pawl_tls_image[], pawl_tls_image_size[], pawl_tls_size[], pawl_tls_alignment[];
 
-enum { ALIGNMENT = sizeof(uint64_t) };
-
 size_t pawl_thread_locals_size(void)
 {
-    PAWL_REQUIRE((size_t)pawl_tls_alignment <= ALIGNMENT,
+    PAWL_REQUIRE((size_t)pawl_tls_alignment <= sizeof(uint64_t),
                  "a thread-local variable may be aligned to at most 8 bytes");
-    return ((size_t)pawl_tls_size + ALIGNMENT - 1) / ALIGNMENT * ALIGNMENT;
+    return (size_t)pawl_tls_size;
 }
 
 void pawl_thread_locals_prepare(char *memory)

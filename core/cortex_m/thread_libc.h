@@ -3,6 +3,5 @@
 
 #include <stddef.h>
 
-/* A multiple of 8. */
 size_t pawl_thread_locals_size(void);
 void pawl_thread_locals_prepare(char *memory);

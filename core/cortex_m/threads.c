@@ -21,15 +21,14 @@ enum { THUMB = 1, XPSR_THUMB = 1 << 24 };
 
 typedef struct {
     uint32_t s16_to_s31[16];
+    const void *stack_pointer;
     uint32_t is_basic_frame; /* That bit of `exception_return`, which CBZ can test as it is. */
     uint32_t r4_to_r11[8];
     uint32_t exception_return;
 } saved_registers;
 
-_Static_assert(sizeof(saved_registers) + sizeof(uint64_t) == PAWL_PORT_STACK_BYTES(0),
+_Static_assert(sizeof(saved_registers) + sizeof(int) == PAWL_PORT_STACK_BYTES(0),
                "a thread's memory has room for these, and for errno");
-_Static_assert(offsetof(pawl_thread, stack.limit) == offsetof(pawl_thread, stack.pointer) + 4,
-               "one LDRD loads both");
 
 static const uint32_t paint = 0xA5C3A5C3;
 
@@ -42,10 +41,10 @@ __attribute__((naked)) void pawl_switch_vector(void)
             "ands r2, lr, %[basic]\n\t"
             "beq 3f\n"
             "1:\n\t"
-            "stmdb r1, {r2, r4-r11, lr}\n\t"
+            "stmdb r1, {r0, r2, r4-r11, lr}\n\t"
             "bl %c[choose]\n\t"
-            "ldrd r0, r1, [r0, %[stack]]\n\t"
-            "ldmdb r1, {r2, r4-r11, lr}\n\t"
+            "ldr r1, [r0, %[limit]]\n\t"
+            "ldmdb r1, {r0, r2, r4-r11, lr}\n\t"
             "cbz r2, 4f\n"
             "2:\n\t"
             "msr psplim, r1\n\t"
@@ -61,13 +60,13 @@ __attribute__((naked)) void pawl_switch_vector(void)
             "b 2b"
             :
             : [basic] "i"(PAWL_RETURN_BASIC_FRAME), [choose] "i"(pawl_threads_switch),
-              [stack] "i"(offsetof(pawl_thread, stack)), [size] "i"(sizeof(saved_registers)));
+              [limit] "i"(offsetof(pawl_thread, stack.limit)), [size] "i"(sizeof(saved_registers)));
 }
 
 void pawl_port_threads_start(pawl_thread *main_thread)
 {
-    static _Alignas(uint64_t) saved_registers of_main;
-    main_thread->stack.limit = &of_main + 1;
+    static uint64_t memory[PAWL_PORT_STACK_BYTES(0) / sizeof(uint64_t)];
+    main_thread->stack.limit = (char *)memory + sizeof memory;
     __asm__ volatile("msr psplim, %0" : : "r"(main_thread->stack.limit));
     SHPR2 |= SHPR2_SVC_LEAST_URGENT;
     SHPR3 |= SHPR3_PENDSV_LEAST_URGENT;
@@ -82,23 +81,23 @@ static uint32_t *top_of(const pawl_thread *thread)
 /* From the bottom up: thread-local variables, the saved registers, and the stack. */
 void pawl_port_stack_prepare(pawl_thread *thread)
 {
-    saved_registers *saved = (saved_registers *)(thread->stack.memory + pawl_thread_locals_size());
+    const size_t reserved = pawl_thread_locals_size() + sizeof(saved_registers);
+    uint32_t *limit = (uint32_t *)(thread->stack.memory + (reserved + 7) / 8 * 8);
     pawl_stacked_registers *first = (pawl_stacked_registers *)top_of(thread) - 1;
-    if ((uintptr_t)(saved + 1) > (uintptr_t)first) {
+    if ((uintptr_t)limit > (uintptr_t)first) {
         pawl_fail(PAWL_FAULT_MISUSE,
                   PAWL_CHECKED ? "the thread-local variables do not fit this thread's stack" : NULL,
                   NULL, NULL);
     }
     pawl_thread_locals_prepare(thread->stack.memory);
-    *saved = (saved_registers){.is_basic_frame = PAWL_RETURN_BASIC_FRAME,
+    ((saved_registers *)limit)[-1] = (saved_registers){.stack_pointer = first, .is_basic_frame = PAWL_RETURN_BASIC_FRAME,
                                .exception_return = RETURN_TO_NEW_THREAD};
-    for (uint32_t *word = (uint32_t *)(saved + 1); word != first->r0_to_r3; word++) {
+    for (uint32_t *word = limit; word != first->r0_to_r3; word++) {
         *word = paint;
     }
     *first = (pawl_stacked_registers){.pc = (uintptr_t)pawl_thread_enter & ~(uintptr_t)THUMB,
                                       .xpsr = XPSR_THUMB};
-    thread->stack.limit = saved + 1;
-    thread->stack.pointer = first;
+    thread->stack.limit = limit;
 }
 
 size_t pawl_port_stack_used(const pawl_thread *thread)

@@ -240,9 +240,8 @@ __attribute__((noinline)) static pawl_thread *switch_with_care(void)
 }
 
 /* It needs no mask: whoever changes the first turn meanwhile asks for another switch. */
-pawl_thread *pawl_threads_switch(void *stack_pointer)
+pawl_thread *pawl_threads_switch(void)
 {
-    pawl_the_scheduler.current->stack.pointer = stack_pointer;
     pawl_waiter *first = PAWL_TURNS->ready.first;
     if (__builtin_expect((uintptr_t)first <= PAWL_TURNS->gate, false) || PAWL_CHECKED) {
         return switch_with_care();

@@ -91,7 +91,8 @@ static void switch_threads(void)
     context saved = {.error_number = errno};
     const pawl_thread *former = pawl_threads->current;
     pawl_sim_switch_begins();
-    const pawl_thread *next = pawl_threads_switch(&saved);
+    pawl_threads->current->stack.pointer = &saved;
+    const pawl_thread *next = pawl_threads_switch();
     pawl_sim_switch_ends(former, next);
     if (next != former) {
         fegetenv(&saved.floating_point);

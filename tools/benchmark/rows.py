@@ -29,6 +29,19 @@ def on_device(
     )
 
 
+def with_threads(
+    name: str,
+    peers: tuple[float, float],
+    target: float | None,
+    measure: Callable[[], float] | None = None,
+) -> Row:
+    key = f"threads.{name}"
+    named = dict(zip(("FreeRTOS", "RIOT"), peers, strict=True))
+    return Row(
+        key, named, target, cortex_m.prepare, measure or partial(cortex_m.per_operation, key)
+    )
+
+
 def on_host(key: str, peers: dict[str, float], target: float, measure: Callable[[], float]) -> Row:
     return Row(key, peers, target, host.prepare, measure, noise=0.01)
 
@@ -71,6 +84,12 @@ ROWS = [
     on_device("T7.flash", (1920, 4172, 2184), 960, cortex_m.flash_bytes),
     on_device("T7.ram", (208, 844, 428), 104, cortex_m.ram_bytes),
     on_device("T7.task", (64, 216, 172), 32, cortex_m.task_bytes),
+    with_threads("T1", (57, 70), 35),
+    with_threads("T2", (453, 224), 150),
+    with_threads("T2.equal", (611, 335), None),
+    with_threads("T3", (846, 284), 170),
+    with_threads("T3.equal", (1231, 333), None),
+    with_threads("T4.latency", (157, 103), 60, partial(cortex_m.latency, "threads.T4")),
     *map(unrivalled, PRIMITIVES),
     on_host("H1.16", {"Embassy": 311}, 155, partial(host.per_operation, "tickers.c", "-DTASKS=16")),
     on_host(

@@ -35,6 +35,12 @@ counted = {
   'T6.1': ['tickers.c', 4096, ['-DTASKS=1']],
   'T6.16': ['tickers.c', 4096, ['-DTASKS=16']],
   'T6.256': ['tickers.c', 4096, ['-DTASKS=256']],
+  'threads.T1': ['thread_yield.c', 1000, []],
+  'threads.T2': ['thread_signals.c', 1000, ['-DSECOND=2']],
+  'threads.T2.equal': ['thread_signals.c', 1000, ['-DSECOND=1']],
+  'threads.T3': ['thread_channels.c', 1000, ['-DSECOND=2']],
+  'threads.T3.equal': ['thread_channels.c', 1000, ['-DSECOND=1']],
+  'threads.T4': ['thread_wake.c', 1000, []],
 }
 foreach primitive : [
   'condition',

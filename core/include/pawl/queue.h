@@ -73,11 +73,11 @@ PAWL_INLINE void pawl_queue_rotate(pawl_queue *queue)
 {
     pawl_waiter *first = queue->first;
     pawl_waiter *last = first->previous;
-    if (last != first) {
-        queue->first = first->next;
-        first->next = last->next;
-        last->next = first;
-    }
+    pawl_waiter *rest = last->next;
+    /* In this order, one that has no equals ends up where it was. */
+    last->next = first;
+    queue->first = first->next;
+    first->next = rest;
 }
 
 /* Null if the queue is empty. */

@@ -79,8 +79,14 @@ PAWL_INLINE void pawl_thread_unblock(pawl_waiter *waiter)
     pawl_thread *thread = pawl_thread_around((pawl_task *)waiter);
     pawl_executor *turns = &pawl_threads->turns.executor;
     thread->executor.gate = PAWL_GATE_OPEN;
+    const pawl_waiter *first = turns->ready.first;
+    if (__builtin_expect(!first || first->priority < thread->turn.priority, true)) {
+        pawl_queue_start_group(&turns->ready.first, &thread->turn);
+        pawl_port_switch_soon();
+        return;
+    }
     pawl_queue_push(&turns->ready, &thread->turn);
-    if (turns->ready.first == &thread->turn || turns->gate != PAWL_GATE_OPEN) {
+    if (turns->gate != PAWL_GATE_OPEN) {
         pawl_port_switch_soon();
     }
 }
@@ -112,8 +118,8 @@ static inline void pawl_threads_release(void)
 /* Called once, from main's stack and masked, before any switch. */
 void pawl_port_threads_start(pawl_thread *main_thread);
 
-/* Sets `stack.pointer` and `stack.limit`, so that a switch to the thread calls pawl_thread_enter.
-   It may put memory of its own in place of the thread's. */
+/* Readies `stack`, so that a switch to the thread calls pawl_thread_enter. It may put memory of its
+   own in place of the thread's. */
 void pawl_port_stack_prepare(pawl_thread *thread);
 
 /* The most bytes that the thread has used since then. */
@@ -123,7 +129,7 @@ size_t pawl_port_stack_used(const pawl_thread *thread);
 
 /* Called unmasked, below every interrupt, once the running thread's registers are saved. Returns
    the thread to go on with, which may be the same. */
-pawl_thread *pawl_threads_switch(void *stack_pointer);
+pawl_thread *pawl_threads_switch(void);
 
 _Noreturn void pawl_thread_enter(void);
 

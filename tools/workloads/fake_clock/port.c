@@ -49,5 +49,12 @@ void pawl_port_start(void)
     exit(main());
 }
 
-__attribute__((section(".vectors"), used))
-const pawl_vector pawl_vectors[] = {(pawl_vector)pawl_stack_top, pawl_reset, crash, crash};
+#pragma weak pawl_switch_vector
+__attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
+    (pawl_vector)pawl_stack_top,
+    pawl_reset,
+    crash,
+    crash,
+    [PAWL_SVC_VECTOR] = pawl_switch_vector,
+    [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
+};
