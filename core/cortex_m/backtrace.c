@@ -78,28 +78,37 @@ static void scan_stack(frames *found, const uint32_t *word, uintptr_t top)
     }
 }
 
-static pawl_address_range stack_of(const pawl_exception_frame *frame)
+/* The link register may have been pushed already. */
+static void drop_repeat(frames *found, size_t index)
 {
-    if (!(frame->exception_return & PAWL_RETURN_TO_PSP)) {
-        return (pawl_address_range){(uintptr_t)pawl_stack_limit, (uintptr_t)pawl_stack_top};
+    uintptr_t *at = &found->addresses[index];
+    if (index && index < found->count && at[0] == at[-1]) {
+        __builtin_memmove(at, at + 1, (--found->count - index) * sizeof *at);
     }
-    const pawl_thread *thread = pawl_threads->current;
-    return (pawl_address_range){(uintptr_t)thread->stack.limit,
-                                (uintptr_t)thread->stack.memory + thread->stack.size};
 }
 
 static void unwind_exception(frames *found, const pawl_exception_frame *frame)
 {
-    const pawl_address_range bounds = stack_of(frame);
+    const uintptr_t top = frame->exception_return & PAWL_RETURN_TO_PSP
+                              ? pawl_thread_stack_top(pawl_threads->current)
+                              : (uintptr_t)pawl_stack_top;
     const pawl_stacked_registers *stacked = pawl_stacked(frame);
     const uint32_t *stack = (const uint32_t *)(stacked + 1);
-    /* The core gives up stacking at the limit, so after an overflow there may be no frame. */
-    if ((uintptr_t)stacked == bounds.start) {
-        scan_stack(found, stack, bounds.end);
+    if (pawl_stacking_failed(frame)) {
+        scan_stack(found, stack, top);
         return;
     }
     stack += frame->exception_return & PAWL_RETURN_BASIC_FRAME ? 0 : FLOATING_POINT_WORDS;
     stack += stacked->xpsr & XPSR_PADDED ? 1 : 0;
+    /* The tables describe a whole frame, and this one did not fit. */
+    if (pawl_stack_overflowed()) {
+        add(found, stacked->pc + 2);
+        add(found, stacked->lr);
+        const size_t known = found->count;
+        scan_stack(found, stack, top);
+        drop_repeat(found, known);
+        return;
+    }
 
     unwind_start start = {0};
     __builtin_memcpy(&start.registers[4], frame->r4_to_r11, sizeof frame->r4_to_r11);
@@ -117,7 +126,7 @@ static void unwind_exception(frames *found, const pawl_exception_frame *frame)
         start.registers[LR] = start.registers[PC] = stacked->lr;
         __gnu_Unwind_Backtrace(add_frame, found, &start);
         if (found->count == known) {
-            scan_stack(found, stack, bounds.end);
+            scan_stack(found, stack, top);
         }
     }
 }

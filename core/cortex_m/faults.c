@@ -52,6 +52,20 @@ void pawl_faults_start(pawl_address_range code, pawl_address_range ram,
     pawl_synchronise();
 }
 
+bool pawl_stack_overflowed(void)
+{
+    return CFSR & CFSR_STACK_OVERFLOW;
+}
+
+/* The core then leaves the stack pointer at its limit. */
+bool pawl_stacking_failed(const pawl_exception_frame *frame)
+{
+    const void *limit = frame->exception_return & PAWL_RETURN_TO_PSP
+                            ? pawl_threads->current->stack.limit
+                            : pawl_stack_limit;
+    return pawl_stack_overflowed() && pawl_stacked(frame) == limit;
+}
+
 static const char *describe(uint32_t status)
 {
     if (status & CFSR_STACK_OVERFLOW) {
@@ -84,6 +98,9 @@ void pawl_fail_interrupted(pawl_fault fault, const char *message)
 __attribute__((used)) static _Noreturn void report_fault(const pawl_exception_frame *frame)
 {
     pawl_interrupted = frame;
+    if (pawl_stack_overflowed() && frame->exception_return & PAWL_RETURN_TO_PSP) {
+        pawl_running.task = &pawl_threads->current->task; /* And not a task that it runs. */
+    }
     pawl_fail_interrupted(PAWL_FAULT_CRASH, describe(CFSR));
 }
 

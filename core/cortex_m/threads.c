@@ -75,7 +75,7 @@ void pawl_port_threads_start(pawl_thread *main_thread)
 
 static uint32_t *top_of(const pawl_thread *thread)
 {
-    return (uint32_t *)(thread->stack.memory + thread->stack.size);
+    return (uint32_t *)pawl_thread_stack_top(thread);
 }
 
 /* From the bottom up: thread-local variables, the saved registers, and the stack. */

@@ -68,8 +68,10 @@ void pawl_task_measure_stack(pawl_task_report *report)
     const bool is_stack_real = PAWL_PORT_STACK_BYTES(1) != 0;
     if (is_stack_real && report->is_thread) {
         const pawl_thread *thread = pawl_thread_around(report->task);
-        report->stack_size = thread->stack.size;
-        report->stack_used = thread->stack.size ? pawl_threads->stack_used(thread) : 0;
+        if (thread->stack.memory) {
+            report->stack_size = pawl_thread_stack_top(thread) - (uintptr_t)thread->stack.limit;
+            report->stack_used = pawl_threads->stack_used(thread);
+        }
     }
 }
 

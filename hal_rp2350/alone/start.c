@@ -93,6 +93,12 @@ PAWL_ON_MAIN_STACK(_exit, int status)
     serve_usb();
 }
 
+static void print_thread(const pawl_task *task)
+{
+    printf(task->instance ? "  in thread %s#%lu\n" : "  in thread %s\n", task->name,
+           (unsigned long)task->instance);
+}
+
 static void print_site(const char *role, const pawl_site *site)
 {
     if (site) {
@@ -105,11 +111,11 @@ PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault __attribute__((unused)), const ch
 {
     printf("\npawl: %s\n", message ? message : "the firmware has failed");
     if (pawl_threads && pawl_current_task() && !pawl_current_task()->waiter.executor->level) {
-        printf("  in thread %s\n", pawl_threads->current->task.name);
+        print_thread(&pawl_threads->current->task);
     }
     print_site("at", site);
     print_site("after", earlier);
-    if (pawl_interrupted) {
+    if (pawl_interrupted && !pawl_stacking_failed(pawl_interrupted)) {
         printf("  at address 0x%08lx\n", (unsigned long)pawl_stacked(pawl_interrupted)->pc);
     }
     serve_usb();

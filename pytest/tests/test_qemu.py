@@ -14,6 +14,7 @@ FAULTS = ROOT / "qemu/tests/faults.c"
 METERED = ROOT / "qemu/tests/metered.c"
 QEMU = ("--target", "qemu")
 DEVICES = pytest.mark.parametrize("device", ["qemu", "pico2-model"])
+WITH_THREADS_TOO = pytest.mark.parametrize("threads", ["-DTHREADS=0", "-DTHREADS=1"])
 
 
 def events(pawl, target, scenario):
@@ -115,13 +116,15 @@ def measures(pawl, *defines):
 
 
 @pytest.mark.parametrize("kind", ["masked", "latency", "stack"])
-def test_a_measure_grows_by_just_what_is_added(pawl, kind):
-    before, after = measures(pawl), measures(pawl, f"-D{kind.upper()}=200")
+@WITH_THREADS_TOO
+def test_a_measure_grows_by_just_what_is_added(pawl, kind, threads):
+    before, after = measures(pawl, threads), measures(pawl, threads, f"-D{kind.upper()}=200")
     assert after[kind] - before[kind] == pytest.approx(200, abs=1)
 
 
-def test_measures_leave_the_harness_out(pawl):
-    measured = measures(pawl)
+@WITH_THREADS_TOO
+def test_measures_leave_the_harness_out(pawl, threads):
+    measured = measures(pawl, threads)
     assert 1000 <= measured["masked"] <= 1020
     assert 4096 <= measured["stack"] <= 4096 + 72
 

@@ -10,6 +10,9 @@
 #ifndef STACK
 #define STACK 0
 #endif
+#ifndef THREADS
+#define THREADS 0
+#endif
 
 #define SPEND(instructions) __asm__ volatile(".rept %c0\n\tnop\n\t.endr" : : "i"(instructions))
 
@@ -47,13 +50,35 @@ PAWL_TASK(trigger, {})
 }
 PAWL_END
 
+static void respond(void *unused __attribute__((unused)))
+{
+    PAWL_BLOCK(pawl_signal_wait(&event, NULL));
+}
+
+static void mask_and_trigger(void *unused __attribute__((unused)))
+{
+    mask_for_long();
+    pawl_irq_pend(0);
+}
+
+__attribute__((noinline)) static void start_threads(void)
+{
+    static PAWL_THREAD(512) threads[2];
+    pawl_thread_start(&threads[0], respond, NULL, 2);
+    pawl_thread_start(&threads[1], mask_and_trigger, NULL, 1);
+}
+
 int main(void)
 {
     use_stack();
-    mask_for_long();
     pawl_irq_attach(0, handler, 1);
     pawl_irq_enable(0);
-    pawl_spawn(responder, 2);
-    pawl_spawn(trigger, 1);
+    if (THREADS) {
+        start_threads();
+    } else {
+        mask_for_long();
+        pawl_spawn(responder, 2);
+        pawl_spawn(trigger, 1);
+    }
     pawl_run();
 }

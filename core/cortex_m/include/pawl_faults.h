@@ -55,6 +55,10 @@ static inline unsigned pawl_interrupted_vector(const pawl_exception_frame *frame
 /* While this is set, backtraces start from it and not from their caller. */
 extern const pawl_exception_frame *pawl_interrupted;
 
+/* Whether a stack has overflowed; and whether that kept the core from stacking its registers. */
+bool pawl_stack_overflowed(void);
+bool pawl_stacking_failed(const pawl_exception_frame *frame);
+
 /* As pawl_fail, but it blames the task or thread that was interrupted, if one was. */
 _Noreturn void pawl_fail_interrupted(pawl_fault fault, const char *message);
 

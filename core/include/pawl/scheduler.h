@@ -20,7 +20,7 @@ typedef struct pawl_thread {
     pawl_waiter turn; /* The running thread's stays at the head of the scheduler's queue. */
     struct {          /* The port's. */
         void *pointer;
-        void *limit;
+        void *limit; /* The lowest address that the thread's code may use. */
         char *memory; /* Null for main. */
         size_t size;
     } stack;
@@ -71,6 +71,12 @@ static inline bool pawl_executor_is_unserved(const pawl_executor *executor)
 static inline pawl_thread *pawl_thread_around(const pawl_task *task)
 {
     return (pawl_thread *)((uintptr_t)task - offsetof(pawl_thread, task));
+}
+
+/* Not for main. */
+static inline uintptr_t pawl_thread_stack_top(const pawl_thread *thread)
+{
+    return (uintptr_t)thread->stack.memory + thread->stack.size;
 }
 
 /* Gives a blocked thread its turn back. Call it masked. */

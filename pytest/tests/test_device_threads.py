@@ -1,0 +1,114 @@
+"""Threads on the Cortex-M33: their registers, stacks and faults, and searches of them."""
+
+import re
+
+import pytest
+
+from exploring import exhausts, finds, program
+from support import ROOT, line_of
+from test_pico2_model import alone
+from test_qemu import DEVICES
+
+REGISTERS = ROOT / "qemu/tests/threads/registers.c"
+FAULTS = ROOT / "qemu/tests/threads/faults.c"
+STACK = ROOT / "qemu/tests/threads/stack.c"
+
+
+@DEVICES
+def test_floating_point_state_survives_preemption(pawl, device):
+    assert pawl.passes("--target", device, REGISTERS)["serial"] == "intact\n"
+
+
+def test_threads_run_without_the_harness(pawl):
+    assert alone(pawl, REGISTERS).stdout == b"intact\n"
+
+
+def test_an_overflow_without_the_harness_names_the_thread(pawl):
+    printed = alone(pawl, FAULTS, "-DFAULT=RECURSION").stdout.decode()
+    assert "stack overflow\n  in thread worker#2\n" in printed
+
+
+@pytest.mark.parametrize(
+    ("fault", "uses_fpu", "words"),
+    [
+        ("NULL_STORE", 0, "null"),
+        ("NULL_STORE", 1, "null"),
+        ("ASSERTION", 0, "zero"),
+        ("RECURSION", 0, "stack overflow"),
+        ("RECURSION", 1, "stack overflow"),
+        ("BIG_FRAME", 0, "stack overflow"),
+        ("INTERRUPT", 0, "stack overflow"),
+        ("SWITCH", 1, "stack overflow"),
+        ("LOOP", 1, "endless loop"),
+    ],
+)
+@DEVICES
+def test_a_fault_is_told_with_its_thread_and_line(pawl, device, fault, uses_fpu, words):
+    defines = f"-DFAULT={fault}", f"-DUSES_FPU={uses_fpu}"
+    failure = pawl.fails("--target", device, FAULTS, *defines, "--work-limit", 20)
+    assert re.search(f"in thread worker#2: .*{words}", failure["message"])
+    assert failure["line"] == line_of(FAULTS, f"/* {fault} */")
+    if fault != "RECURSION":
+        assert f"faults.c:{line_of(FAULTS, '/* CALLER */')}" in failure["report"]
+    assert "of 256 bytes" in failure["report"]
+
+
+def test_a_masked_loop_is_placed_by_the_nmi(pawl):
+    failure = pawl.fails("--target", "pico2-model", FAULTS, "-DFAULT=MASKED_LOOP")
+    assert "in thread worker#2: an endless loop with interrupts masked" in failure["message"]
+    assert failure["line"] == line_of(FAULTS, "/* MASKED_LOOP */")
+
+
+@DEVICES
+def test_a_thread_may_end_the_firmware(pawl, device):
+    assert "3" in pawl.fails("--target", device, FAULTS, "-DFAULT=EXIT")["report"].splitlines()[0]
+
+
+def stack_used(pawl, device, *options):
+    return int(pawl.passes("--target", device, *options)["serial"].removeprefix("!"))
+
+
+@DEVICES
+def test_the_mark_leaves_the_harness_out_and_is_enough(pawl, device):
+    used = stack_used(pawl, device, STACK)
+    assert used < 200
+    assert stack_used(pawl, device, STACK, "--timeline") == used
+    assert stack_used(pawl, device, STACK, "-DFRAME=208") == used + 200
+    assert stack_used(pawl, device, STACK, "-DFRAME=208", f"-DSIZE={used + 200}") == used + 200
+    failure = pawl.fails("--target", device, STACK, "-DFRAME=208", f"-DSIZE={used + 184}")
+    assert "in thread use_harness: stack overflow" in failure["message"]
+
+
+@DEVICES
+def test_a_spinning_thread_does_not_starve_the_player(pawl, device):
+    scenario = pawl.scenario(FAULTS, ["delay: 5ms"], head="defines: FAULT=LOOP")
+    assert 5000 <= pawl.passes("--target", device, scenario)["time_us"] < 5500
+
+
+RACE = """
+    static PAWL_THREAD(512) low, high;
+    static PAWL_SIGNAL(bool) event;
+    static volatile float sum;
+    static void handler(void) { pawl_signal_set(&event, true); }
+    static void add(void *is_high)
+    {
+        if (is_high) { PAWL_BLOCK(pawl_signal_wait(&event, NULL)); } else { arm(0, handler, 1, 1); }
+        const uint32_t state = GUARDED ? pawl_critical_enter() : 0;
+        sum = sum + 1; /* here */
+        if (GUARDED) { pawl_critical_exit(state); }
+    }
+    int main(void)
+    {
+        pawl_thread_start(&low, add, NULL, 1);
+        pawl_thread_start(&high, add, &high, 2);
+        pawl_run();
+        PAWL_ASSERT(sum == 2);
+    }"""
+
+
+@DEVICES
+def test_a_search_preempts_a_thread_at_each_instruction(pawl, device):
+    source = program(pawl, RACE)
+    (landing,) = finds(pawl, "--target", device, source, "-DGUARDED=0")["story"]
+    assert f"`add` at {source}:{pawl.line_of(source, 'here')}" in landing
+    assert exhausts(pawl, "--target", device, source, "-DGUARDED=1")["schedules"] > 20
