@@ -90,8 +90,9 @@ void pawl_port_stack_prepare(pawl_thread *thread)
                   NULL, NULL);
     }
     pawl_thread_locals_prepare(thread->stack.memory);
-    ((saved_registers *)limit)[-1] = (saved_registers){.stack_pointer = first, .is_basic_frame = PAWL_RETURN_BASIC_FRAME,
-                               .exception_return = RETURN_TO_NEW_THREAD};
+    ((saved_registers *)limit)[-1] = (saved_registers){.stack_pointer = first,
+                                                       .is_basic_frame = PAWL_RETURN_BASIC_FRAME,
+                                                       .exception_return = RETURN_TO_NEW_THREAD};
     for (uint32_t *word = limit; word != first->r0_to_r3; word++) {
         *word = paint;
     }

@@ -50,7 +50,8 @@ PAWL_INLINE bool put(pawl_channel *channel, const pawl_channel_layout *layout, c
     return hand_off(channel, layout->element_size, source) || append(channel, layout, source);
 }
 
-PAWL_HOT static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout, void *destination)
+PAWL_HOT static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout,
+                                 void *destination)
 {
     if (layout->capacity) {
         void *oldest = slot(channel, layout, 0);

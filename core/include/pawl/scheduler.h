@@ -20,7 +20,7 @@ typedef struct pawl_thread {
     pawl_waiter turn; /* The running thread's stays at the head of the scheduler's queue. */
     struct {          /* The port's. */
         void *pointer;
-        void *limit; /* The lowest address that the thread's code may use. */
+        void *limit;  /* The lowest address that the thread's code may use. */
         char *memory; /* Null for main. */
         size_t size;
     } stack;

@@ -47,7 +47,7 @@ static void inspect(void *unused UNUSED)
     PAWL_ASSERT(report_of("main").state == PAWL_TASK_WAITING);
 
     const bool is_stack_real = sizeof urgent.stack > 0;
-    PAWL_ASSERT(thread.stack_size == sizeof urgent.stack && !task.stack_size);
+    PAWL_ASSERT(thread.stack_size == (sizeof urgent.stack ? 2048 : 0) && !task.stack_size);
     PAWL_ASSERT(is_stack_real ? thread.stack_used > sizeof(PAWL_BRANCHES(2)) : !thread.stack_used);
     pawl_work(pawl_ms(2));
     PAWL_ASSERT(has_run_ms("inspect", 2));

@@ -17,6 +17,12 @@ foreach name : [
   'semaphore',
   'service',
   'signal',
+  'thread_executors',
+  'thread_locks',
+  'thread_model',
+  'thread_primitives',
+  'thread_priorities',
+  'thread_waits',
 ]
   image = executable(
     name + '.elf',
