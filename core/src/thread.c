@@ -129,6 +129,7 @@ PAWL_INLINE void note_running(pawl_thread *thread __attribute__((unused)))
 {
 #if PAWL_CHECKED
     pawl_port_mask();
+    pawl_has_run = true;
     thread->task.polls += pawl_supervising.charge != NULL;
     pawl_task_note_poll(&thread->task);
     pawl_port_unmask();
@@ -148,7 +149,6 @@ static inline bool has_guard_on_stack(const pawl_thread *thread)
 void pawl_thread_enter(void)
 {
     pawl_thread *thread = pawl_the_scheduler.current;
-    pawl_has_run = true;
     note_running(thread);
     thread->function(thread->argument);
 
@@ -179,7 +179,6 @@ PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
 {
     pawl_thread *thread = calling_thread(site);
 #if PAWL_CHECKED
-    pawl_has_run = true; /* The others have had their chance, even if this wait ends at once. */
     thread->task.site = site;
     pawl_running.stack_top = pawl_port_stack_pointer();
 #endif
@@ -220,6 +219,9 @@ PAWL_INLINE void block(pawl_thread *thread)
 
 PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, bool is_call)
 {
+#if PAWL_CHECKED
+    pawl_has_run = true; /* The others have had their chance, even if this wait ends at once. */
+#endif
     if (!suspended) {
         pawl_port_unmask();
     } else if (is_call || thread->task.guards || thread->executor.ready.first ||

@@ -103,39 +103,6 @@ static inline bool pawl_access_pass_over(size_t steps)
     return true;
 }
 
-/* A shortcut for most accesses: those outside handlers that are small, teach nothing and are not
-   contested. If it returns true, the access needs nothing more. */
-__attribute__((always_inline)) static inline bool pawl_access_passes(const void *address,
-                                                                     size_t size, bool is_write)
-{
-    const uintptr_t place = (uintptr_t)address;
-    if (pawl_access_unfinished || size > PAWL_SHARING_GROUP) {
-        return false;
-    }
-    if (!pawl_machine.runs_firmware) {
-        return true;
-    }
-    if (pawl_access_observer || pawl_access_is_unreduced || pawl_sim.level ||
-        pawl_machine.course.in_hardware || place % size) {
-        return false;
-    }
-    const pawl_sharing_group *group = pawl_sharing_group_of(place);
-    if (!group) {
-        return pawl_host_is_trace(place) && pawl_access_pass_over(pawl_access_words(size));
-    }
-    pawl_standing thread = pawl_machine.course.among_threads;
-    pawl_standing level = pawl_sharing_level(0, 0);
-    if (pawl_sim.masked) {
-        thread.open_as = 0;
-        level = pawl_sharing_level(0, PAWL_IRQ_PRIORITY_MAX);
-    }
-    const uint64_t lanes = pawl_sharing_lanes(place, size);
-    return !(pawl_sharing_doubts(&group->among[PAWL_AMONG_LEVELS], is_write, level) & lanes) &&
-           (!(pawl_sharing_doubts(&group->among[PAWL_AMONG_THREADS], is_write, thread) & lanes) ||
-            pawl_access_is_thread_local(address)) &&
-           pawl_access_pass_over(pawl_access_words(size));
-}
-
 void pawl_access_start(void);
 
 /* The caller makes the access after these return. */

@@ -40,6 +40,7 @@ SECTIONS
         /* Much firmware never writes these. With a page each they cost nothing until it does. */
         pawl_pins_data = .;
         *libpawl-explore.a:*soft_pins*(.data .data.* .bss .bss.*)
+        *libpawl-explore.a:*core_src_gpio*(.data .data.* .bss .bss.*)
         pawl_pins_data_end = .;
         . = ALIGN(4096);
         pawl_chance_data = .;

@@ -4,6 +4,50 @@
 
 #define CALLER __builtin_return_address(0)
 
+/* ---- A shortcut for the many accesses that only count as steps ---- */
+
+static inline bool is_routine(void)
+{
+    return !((uintptr_t)pawl_access_unfinished | (uintptr_t)pawl_access_observer) &&
+           !(pawl_access_is_unreduced | pawl_sim.level | pawl_machine.course.in_hardware);
+}
+
+PAWL_INLINE bool is_settled(const void *address, const pawl_sharing_group *group, uint64_t lanes,
+                            bool is_write, unsigned ceiling, pawl_standing thread)
+{
+    const pawl_standing level = pawl_sharing_level(0, ceiling);
+    return !(pawl_sharing_doubts(&group->among[PAWL_AMONG_LEVELS], is_write, level) & lanes) &&
+           (!(pawl_sharing_doubts(&group->among[PAWL_AMONG_THREADS], is_write, thread) & lanes) ||
+            pawl_access_is_thread_local(address));
+}
+
+/* Whether an access to a power of two of bytes, outside handlers, teaches nothing and is not
+   contested. */
+PAWL_INLINE bool is_dull(const void *address, size_t size, bool is_write)
+{
+    const uintptr_t place = (uintptr_t)address;
+    const pawl_sharing_group *group = pawl_sharing_group_of(place);
+    if (!group || size > PAWL_SHARING_GROUP || place % size) {
+        return false;
+    }
+    const uint64_t lanes = pawl_sharing_lanes(place, size);
+    const uint8_t preempts = pawl_machine.course.among_threads.preempts;
+    return pawl_sim.masked
+               ? is_settled(address, group, lanes, is_write, PAWL_IRQ_PRIORITY_MAX,
+                            (pawl_standing){.preempts = preempts})
+               : is_settled(address, group, lanes, is_write, 0, pawl_machine.course.among_threads);
+}
+
+/* If it returns true, the access needs nothing more. */
+PAWL_INLINE bool passes(const void *address, size_t size, bool is_write)
+{
+    if (!pawl_machine.runs_firmware) {
+        return !pawl_access_unfinished;
+    }
+    return is_routine() && is_dull(address, size, is_write) &&
+           pawl_access_pass_over(pawl_access_words(size));
+}
+
 /* NOLINTBEGIN(bugprone-reserved-identifier, readability-non-const-parameter): the compiler's. */
 
 void __tsan_init(void)
@@ -33,7 +77,7 @@ void __tsan_write_range(void *address, size_t size)
 #define PLAIN_HOOKS(size)                                                                          \
     void __tsan_read##size(void *address)                                                          \
     {                                                                                              \
-        if (!pawl_access_passes(address, size, false)) {                                           \
+        if (!passes(address, size, false)) {                                                       \
             pawl_access_load(address, size, CALLER);                                               \
             pawl_stacks_wipe();                                                                    \
         }                                                                                          \
@@ -41,7 +85,7 @@ void __tsan_write_range(void *address, size_t size)
     void __tsan_write##size(void *address)                                                         \
     {                                                                                              \
         if (pawl_store_kinds[(uintptr_t)CALLER] != PAWL_STORE_PLAIN ||                             \
-            !pawl_access_passes(address, size, true)) {                                            \
+            !passes(address, size, true)) {                                                        \
             pawl_access_store(address, size, CALLER);                                              \
             pawl_stacks_wipe();                                                                    \
         }                                                                                          \

@@ -41,11 +41,6 @@ static inline bool pawl_host_is_pawl(const void *code)
     return (const char *)code >= pawl_harness_code && (const char *)code < pawl_core_code_end;
 }
 
-static inline bool pawl_host_is_trace(uintptr_t address)
-{
-    return address >= (uintptr_t)pawl_trace_data && address < (uintptr_t)pawl_steps_data;
-}
-
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the linker names it. */
 extern char _end[];
 

@@ -69,7 +69,7 @@ typedef enum {
     PAWL_TOLD_FIRING,   /* subject: the line that is pended */
     PAWL_TOLD_STALL,    /* subject: the microseconds that pass; value: whether the alarm rings */
     PAWL_TOLD_CHOICE,   /* subject: the number of choices; value: the one taken */
-    PAWL_TOLD_SWITCH,   /* `successor` takes over. value: whether the thread has ended */
+    PAWL_TOLD_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } pawl_told_kind;
 
 /* A task or a thread. The name is empty for none, and has no terminator if it is full. */

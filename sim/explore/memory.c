@@ -164,7 +164,7 @@ static inline bool differ(const block *first, const block *second)
     return difference[0] | difference[1];
 }
 
-static void take_in(span *owner, size_t index)
+__attribute__((always_inline)) static inline void take_in(span *owner, size_t index)
 {
     block *copy = &owner->copy[index];
     if (owner->epochs[index] != memory.epoch) {
@@ -198,17 +198,19 @@ static void take_back(span *owner, size_t index)
 __attribute__((always_inline)) static inline void for_each_change(void (*visit)(span *, size_t))
 {
     for (span *each = memory.open; each; each = each->next_open) {
+        const block *live = each->live;
+        const block *copy = each->copy;
         for (uint64_t warm = each->warm; warm; warm &= warm - 1) {
             const size_t i = (size_t)__builtin_ctzll(warm);
-            if (differ(each->live + i, each->copy + i)) {
+            if (differ(live + i, copy + i)) {
                 visit(each, i);
             }
         }
-        if (!__real_memcmp(each->live, each->copy, each->count * sizeof(block))) {
+        if (!__real_memcmp(live, copy, each->count * sizeof(block))) {
             continue;
         }
         for (size_t i = 0; i < each->count; i++) {
-            if (differ(each->live + i, each->copy + i)) {
+            if (differ(live + i, copy + i)) {
                 each->warm |= UINT64_C(1) << i;
                 visit(each, i);
             }

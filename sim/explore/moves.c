@@ -278,6 +278,15 @@ __attribute__((noinline)) static void make_move(bool before_dispatch)
     just_fired = false;
 }
 
+static bool stops_again(void)
+{
+    const bool is_watched = course->steps >= pawl_machine.quiet_until;
+    if (is_watched && (course->steps == pawl_machine.forced || !pawl_equals_just_rotated())) {
+        return true;
+    }
+    return (is_watched || pawl_machine.listens) && pawl_moves_are_possible();
+}
+
 /* After a move the same place is a new step, so that any number of moves can land there. */
 void pawl_moves_invite(pawl_stop stop)
 {
@@ -289,8 +298,8 @@ void pawl_moves_invite(pawl_stop stop)
             return;
         }
         make_move(before_dispatch);
-    } while (++course->steps >= pawl_machine.quiet_until ||
-             (pawl_machine.listens && pawl_moves_are_possible()));
+        course->steps++;
+    } while (stops_again());
 }
 
 void pawl_moves_invite_wait(pawl_stop stop)

@@ -39,3 +39,14 @@ void pawl_explored_alarm_by(pawl_instant deadline)
     pawl_port_alarm_by(deadline);
     pawl_sim_point(PAWL_SIM_PLAIN_POINT);
 }
+
+/* In line, the count of past events would linger in the caller's registers, and tell equal states
+   apart. Only a step of a scenario can tell when an event came. */
+void pawl_explored_record(unsigned kind, uint64_t subject, uint32_t value)
+{
+    if (pawl_trace.observed_kinds >> kind & 1) {
+        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    }
+    pawl_access_settle();
+    pawl_trace_append((pawl_event_kind)kind, subject, value);
+}

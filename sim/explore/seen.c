@@ -5,7 +5,7 @@
 #include <sys/mman.h>
 
 /* At most 1 GiB. States beyond that are searched again each time that they are reached. */
-enum { SLOTS_MIN = 1 << 10, SLOTS_MAX = 1 << 26 };
+enum { SLOTS_MIN = 1 << 11, SLOTS_MAX = 1 << 26 };
 
 typedef struct {
     size_t count;

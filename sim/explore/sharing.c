@@ -74,10 +74,19 @@ static size_t part_in_group(uintptr_t address, uintptr_t end)
 bool pawl_sharing_judge(uintptr_t address, size_t size, bool is_write, pawl_among among,
                         pawl_standing standing)
 {
-    if (pawl_host_is_trace(address)) {
+    if (address >= (uintptr_t)pawl_trace_data && address < (uintptr_t)pawl_steps_data) {
         return false;
     }
     uint64_t contests = 0;
+    /* Most ranges are whole groups that teach nothing. */
+    for (; size >= PAWL_SHARING_GROUP && address % PAWL_SHARING_GROUP == 0;
+         address += PAWL_SHARING_GROUP, size -= PAWL_SHARING_GROUP) {
+        const pawl_sharing_group *group = pawl_sharing_group_of(address);
+        if (!group || pawl_sharing_news(&group->among[among], is_write, standing)) {
+            break;
+        }
+        contests |= pawl_sharing_contests(&group->among[among], is_write, standing);
+    }
     for (const uintptr_t end = address + size; address < end;) {
         const size_t part = part_in_group(address, end);
         const uint64_t lanes = pawl_sharing_lanes(address, part);

@@ -164,7 +164,9 @@ uint64_t pawl_stacks_print_suspended(void)
 {
     uint64_t digest = 0;
     for (unsigned i = 0; i <= course->last_thread; i++) {
-        digest = print_range(digest, top_of(i) - live_sizes[i], (uintptr_t)top_of(i));
+        if (live_sizes[i]) {
+            digest = print_range(digest, top_of(i) - live_sizes[i], (uintptr_t)top_of(i));
+        }
     }
     return digest;
 }

@@ -9,6 +9,7 @@ enum { ACCESSES_KEPT = 128 };
 
 static struct {
     bool has_begun;
+    bool is_idle; /* The last switch was to main, only so that it could sleep. */
     uintptr_t actor;
     uint32_t depth;
     size_t run_start; /* Of the accesses since anything else was told. */
@@ -161,12 +162,14 @@ void pawl_story_rotation(void)
 
 void pawl_story_switch(const pawl_thread *former, const pawl_thread *next, bool is_preempted)
 {
+    const bool is_idle = !pawl_threads->turns.executor.ready.first;
     if (story.has_begun && pawl_access_is_heard()) {
         pawl_told *told = add_with_place(PAWL_TOLD_SWITCH, 0, !former->task.continuation.poll);
         told->while_waiting = !is_preempted;
-        told->task = name_of(task_in(former));
-        told->successor = name_of(task_in(next));
+        told->task = name_of(story.is_idle && !is_preempted ? NULL : task_in(former));
+        told->successor = name_of(is_idle ? NULL : task_in(next));
     }
+    story.is_idle = story.has_begun && is_idle;
 }
 
 void pawl_story_choice(unsigned count, unsigned value)

@@ -26,7 +26,7 @@ typedef struct {
 extern pawl_trace_log pawl_trace;
 
 /* Call it masked. */
-static inline void pawl_trace_record(pawl_event_kind kind, uint64_t subject, uint32_t value)
+static inline void pawl_trace_append(pawl_event_kind kind, uint64_t subject, uint32_t value)
 {
     if (PAWL_CHECKED) {
         pawl_event *event = &pawl_trace.latest[pawl_trace.count++ % PAWL_TRACE_LENGTH];
@@ -36,6 +36,11 @@ static inline void pawl_trace_record(pawl_event_kind kind, uint64_t subject, uin
         }
     }
 }
+
+/* A port may put a call of its own around that. */
+#ifndef pawl_trace_record
+#define pawl_trace_record pawl_trace_append
+#endif
 
 static inline const pawl_task *pawl_event_task(const pawl_event *event)
 {

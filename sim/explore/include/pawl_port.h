@@ -16,7 +16,9 @@ bool pawl_port_in_handler(void) __asm__("pawl_explored_in_handler");
 unsigned pawl_explored_context(void);
 pawl_instant pawl_port_now(void) __asm__("pawl_explored_now");
 void pawl_port_alarm_by(pawl_instant deadline) __asm__("pawl_explored_alarm_by");
+void pawl_explored_record(unsigned kind, uint64_t subject, uint32_t value);
 
+#define pawl_trace_record pawl_explored_record
 #define pawl_port_context() pawl_explored_context()
 #define pawl_port_stack_pointer() ((uintptr_t)__builtin_dwarf_cfa())
 

@@ -125,11 +125,15 @@ static char *access_told(const teller *self, const pawl_told *told, const char *
 static char *switch_told(const pawl_told *told, const char *actor, const char *place)
 {
     g_autofree char *successor = task_named(&told->successor);
-    if (told->value) {
-        return g_strdup_printf("%s ends, and %s runs", actor, successor);
+    if (!*told->task.name) {
+        return g_strdup_printf("%s wakes", successor);
     }
-    return told->while_waiting ? g_strdup_printf("%s waits%s, and %s runs", actor, place, successor)
-                               : g_strdup_printf("%s preempts %s%s", successor, actor, place);
+    if (!told->while_waiting) {
+        return g_strdup_printf("%s preempts %s%s", successor, actor, place);
+    }
+    g_autofree char *sequel = *told->successor.name ? g_strdup_printf(", and %s runs", successor) : g_strdup("");
+    return told->value ? g_strdup_printf("%s ends%s", actor, sequel)
+                       : g_strdup_printf("%s waits%s%s", actor, place, sequel);
 }
 
 static char *sentence_for(const teller *self, const pawl_told *told)
