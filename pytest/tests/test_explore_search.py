@@ -103,6 +103,14 @@ def test_only_a_more_urgent_handler_nests(pawl, priority, expected):
     assert outcome(pawl, program(pawl, source)) == expected
 
 
+@pytest.mark.parametrize(
+    ("attribute", "main"), [("", "atexit(check);"), ("__attribute__((destructor))", "")]
+)
+def test_what_runs_at_exit_is_searched(pawl, attribute, main):
+    shared = f"static volatile int n; {attribute} static void check(void) {{ PAWL_ASSERT(!n); }}"
+    assert outcome(pawl, duel(pawl, shared, "n = 1;", main)) == "assert"
+
+
 def test_a_long_private_loop_adds_no_schedules(pawl):
     shared = FLAG + "static volatile int table[100000];"
     main = "n++; for (int i = 0; i < LENGTH; i++) table[i] = i; n++;"

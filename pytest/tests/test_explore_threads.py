@@ -116,6 +116,7 @@ def test_a_scenario_sets_the_bound(pawl):
     team(pawl, (1, "pass_through();"), (1, LOOKS))
     scenario = pawl.write("none.yaml", "firmware: firmware.c\nexplore: {preemptions: 0}")
     assert exhausts(pawl, scenario)["bounds"] == [preemption_bound(0)]
+    assert preemption_bound(0) in pawl("run", scenario).stdout
 
 
 def test_a_periodic_thread_leaves_the_search_finite(pawl):

@@ -7,6 +7,7 @@
 #include <errno.h>
 #include <link.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 pawl_machine_state pawl_machine = {.preemptions_allowed = PAWL_JOB_UNBOUNDED};
@@ -19,16 +20,10 @@ static struct {
     uint64_t memory_digest;
 } self;
 
-void pawl_machine_exit(int status)
-{
-    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
-    pawl_sim_exit(status);
-}
-
 static void enter_firmware(void)
 {
     pawl_sim_point(PAWL_SIM_PLAIN_POINT);
-    pawl_machine_exit(self.main(1, self.arguments));
+    exit(self.main(1, self.arguments));
 }
 
 static void add_to_state(void *start, size_t size)

@@ -114,5 +114,3 @@ void pawl_machine_stop(pawl_stop stop);
    stop, and then 0 as if the trials had never been. */
 enum { PAWL_TRIALS = 2 };
 unsigned pawl_machine_try(void);
-
-_Noreturn void pawl_machine_exit(int status);

@@ -46,7 +46,7 @@ explore_flags = {
 
 # The linker sends calls of these to the explorer.
 explore_wrapped = '''
-  main exit pawl_fail pawl_conclude
+  main exit atexit pawl_fail pawl_conclude
   pawl_test_choose pawl_player_run pawl_link_tell pawl_link_ask pawl_console_write
   memcpy memmove memset memcmp memchr strlen strnlen strcmp strncmp strcpy strncpy strcat strncat
   strchr strrchr strstr strtok strdup atoi atol strtol strtoul puts fputs

@@ -11,9 +11,41 @@
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these. */
 
+/* ---- Ending. The library's own exit would end the search. ---- */
+
+typedef struct farewell {
+    void (*function)(void);
+    const struct farewell *next;
+} farewell;
+
+SAVED static const farewell *farewells;
+
+extern void (*const __fini_array_start[])(void), (*const __fini_array_end[])(void);
+
+int __wrap_atexit(void (*function)(void))
+{
+    farewell *added = pawl_library_allocate(sizeof *added, 0);
+    if (added) {
+        *added = (farewell){function, farewells};
+        farewells = added;
+    }
+    return !added;
+}
+
 void __wrap_exit(int status)
 {
-    pawl_machine_exit(status);
+    while (farewells) {
+        const farewell *latest = farewells;
+        farewells = latest->next;
+        latest->function();
+    }
+    for (size_t i = (size_t)(__fini_array_end - __fini_array_start); i--;) {
+        if (!pawl_host_is_harness(__fini_array_start[i])) {
+            __fini_array_start[i]();
+        }
+    }
+    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    pawl_sim_exit(status);
 }
 
 /* ---- Hidden state ---- */

@@ -102,4 +102,10 @@ ROWS = [
         530000,
         partial(host.whole_search, "shared_counter.c"),
     ),
+    on_host(
+        "X1.threads",
+        {"loom": 138600000, "shuttle": 56400000},
+        5600000,
+        partial(host.whole_search, "shared_counter_threads.c"),
+    ),
 ]

@@ -2,8 +2,8 @@
    lies on the stack of a thread that may be preempted. */
 #include "thread_world.h"
 
-enum { CASES = 8 };
-enum { PERMITS, READERS, FLAGS, WATCH, PIPE, ONCE, SERVICE, CALLBACK };
+enum { CASES = 9 };
+enum { PERMITS, HEAD_GIVES_UP, READERS, FLAGS, WATCH, PIPE, ONCE, SERVICE, CALLBACK };
 
 static pawl_semaphore permits;
 static pawl_rwlock table;
@@ -28,6 +28,20 @@ static void serve_all(void)
 static void ring(pawl_callback *callback UNUSED)
 {
     serve_all();
+}
+
+/* One cancellation lets in both that are blocked behind it. */
+static void want_too_many(void)
+{
+    PAWL_BRANCHES(2) limit;
+    pawl_semaphore_release(&permits, 2);
+    PAWL_BLOCK(pawl_within(&limit, pawl_us(5), pawl_semaphore_acquire(&permits, 3)));
+    PAWL_ASSERT(pawl_timed_out(&limit));
+}
+
+static void acquire_one(void)
+{
+    PAWL_BLOCK(pawl_semaphore_acquire(&permits, 1));
 }
 
 static void read_table(void)
@@ -122,8 +136,11 @@ static void take_part(void *argument)
     case SERVICE:
         member == 0 ? answer_twice() : ask(member);
         break;
+    case HEAD_GIVES_UP:
+        member == 2 ? want_too_many() : acquire_one();
+        break;
     default:
-        PAWL_BLOCK(pawl_semaphore_acquire(&permits, 1));
+        acquire_one();
     }
     do_job();
 }

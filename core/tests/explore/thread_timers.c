@@ -2,24 +2,35 @@
    none is early, and a wait with a timeout either takes effect or times out. */
 #include "thread_world.h"
 
-enum { CASES = 6 };
+enum { CASES = 7, COUNTER_LINE = 3 };
 enum {
     EQUALS_SLEEP,
     URGENT_SLEEPS,
     HANDLER_BEATS_TIMEOUT,
     EQUALS_CANCEL,
     TASK_ABORTED,
+    OTHER_CLOCK,
     MAIN_ALONE,
 };
 
+PAWL_SOFT_COUNTER(counter, .bits = 16, .hertz = 1000, .count = 0xFFFE);
+
 static PAWL_SIGNAL(uint32_t) answer;
 static pawl_semaphore go;
+static pawl_clock millis;
 
 static void nap(void *length_us)
 {
     const pawl_instant deadline = pawl_after(pawl_now(), pawl_us((uintptr_t)length_us));
     PAWL_BLOCK(pawl_sleep_until(deadline));
     PAWL_ASSERT(pawl_now().us >= deadline.us);
+    do_job();
+}
+
+static void nap_by_clock(void *end)
+{
+    PAWL_BLOCK(pawl_clock_sleep_until((pawl_tick){&millis, (uintptr_t)end}));
+    PAWL_ASSERT(pawl_clock_now(&millis).count >= (uintptr_t)end);
     do_job();
 }
 
@@ -93,6 +104,12 @@ static unsigned set_up(void)
         pawl_thread_start(&first, nap, (void *)5, HIGH);
         abort_at_any_moment();
         return 1;
+    case OTHER_CLOCK:
+        millis = pawl_soft_counter_attach(counter, COUNTER_LINE, 1);
+        pawl_clock_acquire(&millis);
+        pawl_thread_start(&first, nap_by_clock, (void *)3, LOW);
+        pawl_thread_start(&second, nap_by_clock, (void *)2, LOW);
+        return 2;
     default:
         pawl_spawn(sleeper, LOW);
         interrupt_at_any_moment(give_answer, 1);

@@ -131,7 +131,8 @@ static char *switch_told(const pawl_told *told, const char *actor, const char *p
     if (!told->while_waiting) {
         return g_strdup_printf("%s preempts %s%s", successor, actor, place);
     }
-    g_autofree char *sequel = *told->successor.name ? g_strdup_printf(", and %s runs", successor) : g_strdup("");
+    g_autofree char *sequel =
+        *told->successor.name ? g_strdup_printf(", and %s runs", successor) : g_strdup("");
     return told->value ? g_strdup_printf("%s ends%s", actor, sequel)
                        : g_strdup_printf("%s waits%s%s", actor, place, sequel);
 }
