@@ -29,19 +29,35 @@ void pawl_sim_fingerprint_start(void)
     heap_start = (uintptr_t)sbrk(0);
 }
 
-static uint64_t mix(uint64_t digest, uint64_t word)
+typedef uint64_t any_word __attribute__((may_alias));
+typedef uint64_t any_pair __attribute__((may_alias, vector_size(16), aligned(8)));
+
+/* Each address has an odd factor of its own, so a word of zero, and no other, gives zero. */
+static uint64_t mix(uintptr_t address, uint64_t word)
 {
-    digest = (digest ^ word) * 0x9E3779B97F4A7C15U;
-    return digest ^ digest >> 32;
+    const uint64_t product = word * ((address + 1) * 0x9E3779B97F4A7C15U);
+    return product ^ product >> 32;
 }
 
 /* A sum, so that ranges combine and no word waits for the one before. */
 __attribute__((no_sanitize("address"))) static uint64_t digest(uintptr_t start, uintptr_t end)
 {
-    typedef uint64_t any_word __attribute__((may_alias));
+    enum { BLOCK_WORDS = 16, BLOCK = BLOCK_WORDS * sizeof(any_word) };
     uint64_t sum = 0;
-    for (uintptr_t address = start & ~(uintptr_t)7; address < end; address += sizeof(any_word)) {
-        sum += mix(address * 0xD6E8FEB86659FD93U, *(const any_word *)address);
+    uintptr_t address = start & ~(uintptr_t)7;
+    for (; address + BLOCK <= end; address += BLOCK) {
+        /* Most of the C library's data, and of most buffers, is zero. */
+        const any_pair *it = (const any_pair *)address;
+        const any_pair bits = it[0] | it[1] | it[2] | it[3] | it[4] | it[5] | it[6] | it[7];
+        if (bits[0] | bits[1]) {
+#pragma GCC unroll 16
+            for (size_t i = 0; i < BLOCK_WORDS; i++) {
+                sum += mix(address + i * sizeof(any_word), ((const any_word *)address)[i]);
+            }
+        }
+    }
+    for (; address < end; address += sizeof(any_word)) {
+        sum += mix(address, *(const any_word *)address);
     }
     return sum;
 }

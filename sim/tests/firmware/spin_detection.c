@@ -17,6 +17,15 @@ static void delay(pawl_duration duration)
     }
 }
 
+/* The only state that changes is one word among zeros. */
+static volatile uint64_t sparse[64];
+
+__attribute__((noinline)) static bool counts_on(unsigned place)
+{
+    sparse[place] = (sparse[place] + 1) % 10000;
+    return sparse[place];
+}
+
 int main(void)
 {
     compute(3000000);
@@ -29,4 +38,11 @@ int main(void)
 
     compute(3000000);
     PAWL_ASSERT(pawl_now().us == 500000);
+
+    for (unsigned place = 0; place < 64; place++) {
+        pawl_work(pawl_us(1)); /* So that a probe comes soon. */
+        while (counts_on(place)) {
+        }
+    }
+    PAWL_ASSERT(pawl_now().us == 500064);
 }

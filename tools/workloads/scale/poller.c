@@ -7,6 +7,9 @@ int main(void)
 {
     const pawl_input button = pawl_gpio_input(16, PAWL_PULL_UP);
     const pawl_output led = pawl_gpio_output(25, true);
+    for (unsigned i = 0; i < SIZE; i++) {
+        history[i] = 1; /* Zeros would be quicker to digest. */
+    }
     for (unsigned changes = 0;; changes++) {
         const bool level = changes % 2;
         while (pawl_gpio_read(button) != level) {
