@@ -1,9 +1,9 @@
 #include "output.h"
 
+#include "text.h"
+
 #include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
-#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -13,8 +13,19 @@ static bool is_plain_file(const char *path)
     return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
+static bool copy(FILE *source, FILE *file)
+{
+    char piece[64 << 10];
+    for (size_t size; (size = fread(piece, 1, sizeof piece, source)) > 0;) {
+        if (fwrite(piece, 1, size, file) != size) {
+            return false;
+        }
+    }
+    return !ferror(source);
+}
+
 /* In place and not by renaming, since a board's drive leaves as soon as it has the last block. */
-bool output_write(const char *path, const void *bytes, size_t size, GError **error)
+static bool write_whole(const char *path, FILE *source, GError **error)
 {
     sigset_t held, usual;
     const bool is_plain = is_plain_file(path) || !g_file_test(path, G_FILE_TEST_EXISTS);
@@ -22,7 +33,7 @@ bool output_write(const char *path, const void *bytes, size_t size, GError **err
     sigprocmask(SIG_BLOCK, &held, &usual);
 
     FILE *file = fopen(path, "we");
-    bool is_written = file && fwrite(bytes, 1, size, file) == size;
+    bool is_written = source && file && copy(source, file);
     is_written &= file && fclose(file) == 0;
     if (!is_written) {
         g_set_error(error, PAWL_ERROR, 0, "%s: cannot write %s: %s", g_get_prgname(), path,
@@ -35,25 +46,24 @@ bool output_write(const char *path, const void *bytes, size_t size, GError **err
     return is_written;
 }
 
+bool output_write(const char *path, const void *bytes, size_t size, GError **error)
+{
+    g_autoptr(FILE) source = fmemopen((void *)bytes, size, "r");
+    return write_whole(path, source, error);
+}
+
 withheld output_withhold(const char *path)
 {
-    const int descriptor = path && is_plain_file(path) ? open(path, O_RDONLY | O_CLOEXEC) : -1;
-    return (withheld){descriptor >= 0 && unlink(path) == 0 ? path : NULL, descriptor};
+    FILE *content = path && is_plain_file(path) ? fopen(path, "re") : NULL;
+    return (withheld){content && unlink(path) == 0 ? path : NULL, content};
 }
 
 bool output_release(const withheld *file, GError **error)
 {
-    if (!file->path) {
-        return true;
-    }
-    g_autoptr(GMappedFile) content = g_mapped_file_new_from_fd(file->descriptor, false, error);
-    return content && output_write(file->path, g_mapped_file_get_contents(content),
-                                   g_mapped_file_get_length(content), error);
+    return !file->path || write_whole(file->path, file->content, error);
 }
 
 void withheld_clear(withheld *file)
 {
-    if (file->descriptor >= 0) {
-        close(file->descriptor);
-    }
+    g_clear_pointer(&file->content, fclose);
 }

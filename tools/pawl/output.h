@@ -4,12 +4,14 @@
 
 #include "error.h"
 
+#include <stdio.h>
+
 bool output_write(const char *path, const void *bytes, size_t size, GError **error);
 
 /* A file that fills over a whole run, and has no name meanwhile. */
 typedef struct {
     const char *path; /* Null if nothing is withheld. */
-    int descriptor;
+    FILE *content;
 } withheld;
 
 /* For a file that its writer has just opened, or for null. The path must last. */
