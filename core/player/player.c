@@ -34,9 +34,11 @@ static bool look_at_delay(pawl_play *unused __attribute__((unused)))
     return true;
 }
 
-static bool tell_state(pawl_play *unused __attribute__((unused)))
+static bool tell_state(pawl_play *look)
 {
-    pawl_tell_tasks(PAWL_MESSAGE_LIVE_TASK);
+    if (look->message.step.level) {
+        pawl_tell_tasks(PAWL_MESSAGE_LIVE_TASK);
+    }
     pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_LEVELS, .word = pawl_pin_steps_levels()});
     return true;
 }

@@ -121,7 +121,7 @@ class Firmware:
 
     @property
     def tasks(self) -> list[Task]:
-        return [Task(**fields) for fields in self._look()["tasks"]]
+        return [Task(**fields) for fields in self._look(at_tasks=True)["tasks"]]
 
     def task(self, name: str) -> Task:
         """`worker`, or `worker#2` in a pool."""
@@ -170,10 +170,10 @@ class Firmware:
             raise BadInput(f"unknown part `{name}`; the parts are: {', '.join(parts) or 'none'}")
         return parts[name]
 
-    def _look(self) -> Any:
+    def _look(self, at_tasks: bool = False) -> Any:
         # Only on demand: between two steps it would hide the reaction from an `expect-order`.
-        if self._view is None:
-            self._ask("look", "delay: 0us")
+        if self._view is None or (at_tasks and "tasks" not in self._view):
+            self._ask("look" if at_tasks else "glance", "delay: 0us")
         return self._view
 
     def _ask(self, line: str, recorded: str) -> None:

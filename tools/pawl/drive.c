@@ -17,6 +17,7 @@ typedef struct {
     unsigned line;        /* Of the next step. */
     uint64_t output_told; /* Bytes. */
     json_t *tasks;        /* Heard since the last answer. */
+    bool wants_tasks;
 } driver;
 
 /* Takes the object. */
@@ -74,8 +75,8 @@ static json_t *json_of_view(driver *state, uint64_t levels)
                             json_pack("{s:i, s:b}", "pin", each->pin, "on",
                                       (levels >> each->pin & 1) == each->active_level));
     }
-    json_t *view = json_pack("{s:o, s:o, s:o}", "pins", pins, "parts", parts, "tasks",
-                             json_copy(state->tasks));
+    json_t *view = json_pack("{s:o, s:o, s:o*}", "pins", pins, "parts", parts, "tasks",
+                             state->wants_tasks ? json_copy(state->tasks) : NULL);
     json_array_clear(state->tasks);
     return view;
 }
@@ -85,8 +86,12 @@ static bool add_step(driver *state, const char *text, GError **error)
 {
     GArray *script = state->test->script;
     const unsigned before = script->len;
-    if (g_str_equal(text, "look")) {
-        const script_entry look = {.type = SCRIPT_STEP, .name = "look", .kind = PAWL_STEP_LOOK};
+    state->wants_tasks = g_str_equal(text, "look");
+    if (state->wants_tasks || g_str_equal(text, "glance")) {
+        const script_entry look = {.type = SCRIPT_STEP,
+                                   .name = "look",
+                                   .kind = PAWL_STEP_LOOK,
+                                   .step = {.level = state->wants_tasks}};
         g_array_append_val(script, look);
     } else {
         g_autofree char *list = g_strconcat("- ", text, NULL);

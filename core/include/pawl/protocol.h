@@ -29,7 +29,7 @@ typedef enum {
     PAWL_STEP_WRITE_SERIAL, /* text, duration: how long to wait for room */
     PAWL_STEP_WAIT_SERIAL,  /* text, duration: the timeout */
     PAWL_STEP_ORDER,        /* text: task names, each ended by a null byte; duration: the timeout */
-    PAWL_STEP_LOOK,         /* Tells a LIVE_TASK of each task, and then LEVELS. */
+    PAWL_STEP_LOOK,         /* Tells LEVELS; first, if `level` is 1, a LIVE_TASK of each task. */
     PAWL_STEP_KINDS,
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
