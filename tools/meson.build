@@ -76,6 +76,7 @@ tool_library = static_library(
   'pawl/trace/trace.c',
   'pawl/trace/vcd.c',
   'pawl/workshop.c',
+  'pawl/yaml_tree.c',
   c_args: tool_args,
   include_directories: core_include,
   dependencies: tool_dependencies,

@@ -62,7 +62,7 @@ BAD_STEPS = [
     (repeats(17), "limit of 16 deep"),
     (repeats(3, times=10_000), "limit of 10 billion actions"),
     ("repeat: {times: 101, steps: [delay: 876000h]}", "limit of 10,000 years"),
-    ("&loop {repeat: {times: 1, steps: [*loop]}}", "limit of 16 deep"),
+    ("&loop {repeat: {times: 1, steps: [*loop]}}", "must have ended before it"),
     ("[" * 10_000, "limit of 64 deep"),
 ]
 

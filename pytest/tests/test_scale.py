@@ -1,9 +1,11 @@
 """Many scenarios share the processors, and cost no more processes than they must."""
 
+import json
 import os
 import signal
 import sys
 from dataclasses import replace
+from subprocess import check_output
 
 import pytest
 
@@ -72,3 +74,16 @@ def test_pytest_lists_many_scenarios_at_once(pawl):
     assert tests.pop("test_15_bad.yaml[sim]")[0] == "failure"
     assert tests == {f"number {i}[sim]": ("passed", "") for i in range(30)}
     assert (pawl.folder / "calls").read_text().count("list") == 1
+
+
+def test_an_alias_stands_for_the_latest_anchor_of_its_name(pawl):
+    steps = ["&a {delay: 1ms}", "*a", "&a {delay: &b 10ms}", "*a", "delay: *b"]
+    assert pawl.passes(pawl.scenario(BUTTON_LED, steps))["time_us"] == 32_000
+
+
+def test_reading_a_pin_does_not_list_the_tasks(pawl):
+    words = [pawl.program, "drive", pawl.scenario(BUTTON_LED, ["delay: 1ms"])]
+    lines = check_output(words, cwd=pawl.folder, env=pawl.environment, input=b"glance\nlook\n")
+    glance, look = (json.loads(line)["view"] for line in lines.splitlines()[1:3])
+    assert len(look.pop("tasks")) == 2
+    assert glance == look

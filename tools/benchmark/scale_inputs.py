@@ -43,6 +43,12 @@ def steps(folder: Path, count: int) -> list[str]:
     return write(folder, "follower.c", 0, presses(count))
 
 
+def anchored_steps(folder: Path, count: int) -> list[str]:
+    """As a YAML library writes objects that occur twice."""
+    anchors = [f"&step{i} {{{it}}}" for i, it in enumerate(presses(count // 2))]
+    return write(folder, "follower.c", 0, anchors + [f"*step{i}" for i in range(count // 2)])
+
+
 def python_steps(folder: Path, count: int) -> list[str]:
     (folder / "test_it.py").write_text(f"""
 def test_it(pawl_start):
@@ -51,6 +57,18 @@ def test_it(pawl_start):
         board.advance("1ms")
         board.set_pin(16, i % 2)
         assert board.pin(25) == i % 2
+""")
+    return ["test_it.py"]
+
+
+def python_readings(folder: Path, tasks: int) -> list[str]:
+    (folder / "test_it.py").write_text(f"""
+def test_it(pawl_start):
+    board = pawl_start({str(FIRMWARE / "crowd.c")!r}, defines=["SIZE={tasks}", "WAIT=ON_MUTEX"])
+    for _ in range(100):
+        board.advance("100us")
+        assert board.pin(25) == 0
+    assert len(board.tasks) >= {tasks}
 """)
     return ["test_it.py"]
 

@@ -22,8 +22,8 @@ void bounds_read(scenario *test, document *doc, node *limits)
         node *value = document_optional(doc, limits, measure_names[kind]);
         if (kind == PAWL_MEASURE_LATENCY && node_is_mapping(value)) {
             for (size_t i = 0; i < document_pairs(doc, value, ""); i++) {
-                add_bound(test, doc, kind, document_text(doc, document_key(doc, value, i), NULL),
-                          document_value(doc, value, i));
+                add_bound(test, doc, kind, document_text(doc, node_key(value, i), NULL),
+                          node_value(value, i));
             }
         } else if (value) {
             add_bound(test, doc, kind, NULL, value);

@@ -6,8 +6,6 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(yaml_parser_t, yaml_parser_delete)
-
 static void fail_at_line(document *doc, size_t line, const char *cause)
 {
     if (!doc->error) {
@@ -28,79 +26,14 @@ void document_fail(document *doc, node *at, const char *format, ...)
     fail_at_line(doc, node_line(at), cause);
 }
 
-/* Text that is copied from a web page has them, and YAML takes them for letters. */
-static bool has_no_break_space(const char *bytes, size_t line)
-{
-    for (; line > 1 && strchr(bytes, '\n'); line--) {
-        bytes = strchr(bytes, '\n') + 1;
-    }
-    return g_strstr_len(bytes, (gssize)strcspn(bytes, "\n"), "\u00a0") != NULL;
-}
-
-static void fail_to_parse(document *doc, const yaml_parser_t *parser, const char *bytes)
-{
-    size_t line = parser->problem_mark.line + 1;
-    g_autoptr(GString) cause = g_string_new(parser->problem);
-    if (parser->error == YAML_READER_ERROR) {
-        for (size_t i = 0; i < parser->problem_offset; i++) {
-            line += bytes[i] == '\n';
-        }
-        g_string_append(cause, "; save the file as UTF-8 text");
-    } else if (parser->buffer.pointer[0] == '\t') {
-        g_string_append(cause, ": YAML is indented with spaces, not tabs");
-    } else if (has_no_break_space(bytes, line) || has_no_break_space(bytes, line - 1)) {
-        g_string_append(cause, "; replace the no-break spaces here or just above with plain ones");
-    } else if (parser->context) {
-        g_string_append_printf(cause, ", %s from line %zu", parser->context,
-                               parser->context_mark.line + 1);
-    }
-    fail_at_line(doc, line, cause->str);
-}
-
-/* A pass of its own, as libyaml's loader has no limit and takes quadratic time on deep input. */
-static void check_shape(document *doc, const char *bytes, size_t size)
-{
-    g_auto(yaml_parser_t) parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
-    unsigned depth = 0;
-    unsigned roots = 0;
-    for (yaml_event_type_t type = YAML_NO_EVENT; type != YAML_STREAM_END_EVENT && !doc->error;) {
-        yaml_event_t event;
-        if (!yaml_parser_parse(&parser, &event)) {
-            fail_to_parse(doc, &parser, bytes);
-            return;
-        }
-        type = event.type;
-        const bool opens = type == YAML_MAPPING_START_EVENT || type == YAML_SEQUENCE_START_EVENT;
-        const bool has_text = type == YAML_SCALAR_EVENT && event.data.scalar.length;
-        if (depth == 0 && (opens || has_text) && ++roots > 1) {
-            fail_at_line(doc, event.start_mark.line + 1,
-                         "a second document starts here; a file holds one scenario");
-        }
-        depth += opens;
-        depth -= type == YAML_MAPPING_END_EVENT || type == YAML_SEQUENCE_END_EVENT;
-        if (depth > DOCUMENT_DEPTH_MAX) {
-            fail_at_line(doc, event.start_mark.line + 1, "nested more than the limit of 64 deep");
-        }
-        yaml_event_delete(&event);
-    }
-    if (!roots) {
-        fail_at_line(doc, 1, "the file is empty; a scenario needs `firmware` and `steps`");
-    }
-}
-
 static node *load(document *doc, const char *bytes, size_t size)
 {
-    check_shape(doc, bytes, size);
-
-    g_auto(yaml_parser_t) parser;
-    yaml_parser_initialize(&parser);
-    yaml_parser_set_input_string(&parser, (const unsigned char *)bytes, size);
-    if (!doc->error && !yaml_parser_load(&parser, &doc->yaml)) {
-        fail_to_parse(doc, &parser, bytes);
+    size_t line;
+    g_autofree char *problem = yaml_tree_parse(&doc->tree, bytes, size, &line);
+    if (problem) {
+        fail_at_line(doc, line, problem);
     }
-    return doc->error ? NULL : yaml_document_get_root_node(&doc->yaml);
+    return problem ? NULL : &doc->tree.root;
 }
 
 node *document_open(document *doc, const char *path)
@@ -127,28 +60,28 @@ node *document_open_text(document *doc, const char *text)
 
 void document_close(document *doc)
 {
-    yaml_document_delete(&doc->yaml);
+    yaml_tree_clear(&doc->tree);
     g_clear_error(&doc->error);
 }
 
 unsigned node_line(node *at)
 {
-    return at ? (unsigned)at->start_mark.line + 1 : 1;
+    return at ? at->line : 1;
 }
 
 bool node_is_mapping(node *at)
 {
-    return at && at->type == YAML_MAPPING_NODE;
+    return at && at->kind == NODE_MAPPING;
 }
 
 bool node_is_list(node *at)
 {
-    return at && at->type == YAML_SEQUENCE_NODE;
+    return at && at->kind == NODE_LIST;
 }
 
 static const char *scalar_text(node *at)
 {
-    return at && at->type == YAML_SCALAR_NODE ? (const char *)at->data.scalar.value : "";
+    return at && at->kind == NODE_SCALAR ? at->text : "";
 }
 
 static char fold(char character)
@@ -159,7 +92,7 @@ static char fold(char character)
 /* YAML can spell one, and it would hide the rest of a C string. */
 static bool has_null_byte(node *at)
 {
-    return at && at->type == YAML_SCALAR_NODE && strlen(scalar_text(at)) < at->data.scalar.length;
+    return at && at->kind == NODE_SCALAR && strlen(scalar_text(at)) < at->size;
 }
 
 int document_match(node *at, const char *const *choices)
@@ -197,19 +130,17 @@ size_t document_pairs(document *doc, node *mapping, const char *what)
     if (mapping && !node_is_mapping(mapping)) {
         document_fail(doc, mapping, "expected %s", what);
     }
-    return mapping && !doc->error
-               ? (size_t)(mapping->data.mapping.pairs.top - mapping->data.mapping.pairs.start)
-               : 0;
+    return mapping && !doc->error ? mapping->size / 2 : 0;
 }
 
-node *document_key(document *doc, node *mapping, size_t index)
+node *node_key(node *mapping, size_t index)
 {
-    return yaml_document_get_node(&doc->yaml, mapping->data.mapping.pairs.start[index].key);
+    return &mapping->children[2 * index];
 }
 
-node *document_value(document *doc, node *mapping, size_t index)
+node *node_value(node *mapping, size_t index)
 {
-    return yaml_document_get_node(&doc->yaml, mapping->data.mapping.pairs.start[index].value);
+    return &mapping->children[2 * index + 1];
 }
 
 void document_keys(document *doc, node *mapping, const char *const *keys)
@@ -220,7 +151,7 @@ void document_keys(document *doc, node *mapping, const char *const *keys)
     }
     uint32_t seen = 0;
     for (size_t i = 0; i < document_pairs(doc, mapping, ""); i++) {
-        node *key = document_key(doc, mapping, i);
+        node *key = node_key(mapping, i);
         const int index = document_match(key, keys);
         if (index < 0) {
             document_fail_unknown(doc, key, "key", keys);
@@ -235,8 +166,8 @@ void document_keys(document *doc, node *mapping, const char *const *keys)
 node *document_optional(document *doc, node *mapping, const char *key)
 {
     for (size_t i = 0; node_is_mapping(mapping) && i < document_pairs(doc, mapping, ""); i++) {
-        if (document_match(document_key(doc, mapping, i), WORDS(key)) == 0) {
-            return document_value(doc, mapping, i);
+        if (document_match(node_key(mapping, i), WORDS(key)) == 0) {
+            return node_value(mapping, i);
         }
     }
     return NULL;
@@ -253,28 +184,25 @@ node *document_required(document *doc, node *mapping, const char *key)
 
 size_t document_items(document *doc, node *list, const char *what)
 {
-    const size_t count =
-        node_is_list(list)
-            ? (size_t)(list->data.sequence.items.top - list->data.sequence.items.start)
-            : 0;
+    const size_t count = node_is_list(list) ? list->size : 0;
     if (list && !count) {
         document_fail(doc, list, "expected a list of one or more %s", what);
     }
     return doc->error ? 0 : count;
 }
 
-node *document_item(document *doc, node *list, size_t index)
+node *node_item(node *list, size_t index)
 {
-    return yaml_document_get_node(&doc->yaml, list->data.sequence.items.start[index]);
+    return &list->children[index];
 }
 
 const char *document_text(document *doc, node *scalar, size_t *length)
 {
-    const size_t size = scalar && scalar->type == YAML_SCALAR_NODE ? scalar->data.scalar.length : 0;
+    const size_t size = scalar && scalar->kind == NODE_SCALAR ? scalar->size : 0;
     if (scalar && !size) {
         document_fail(
             doc, scalar, "%s",
-            scalar->type == YAML_SCALAR_NODE
+            scalar->kind == NODE_SCALAR
                 ? "the value is missing"
                 : "expected a single value; put quotes around text with `: `, `[` or `{`");
     }

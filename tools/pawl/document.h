@@ -5,19 +5,15 @@
 #pragma once
 
 #include "error.h"
+#include "yaml_tree.h"
 
-#include <stdint.h>
-#include <yaml.h>
-
-enum { DOCUMENT_SIZE_MAX = 32 << 20, DOCUMENT_DEPTH_MAX = 64 };
+enum { DOCUMENT_SIZE_MAX = 32 << 20 };
 
 typedef struct {
     const char *path;
-    yaml_document_t yaml;
+    yaml_tree tree;
     GError *error;
 } document;
-
-typedef const yaml_node_t node;
 
 /* Returns the root. Close the document even if that is null. */
 node *document_open(document *doc, const char *path);
@@ -46,10 +42,10 @@ node *document_required(document *doc, node *mapping, const char *key);
 
 /* The number of a mapping's pairs; and of a list's items, of which there must be some. */
 size_t document_pairs(document *doc, node *mapping, const char *what);
-node *document_key(document *doc, node *mapping, size_t index);
-node *document_value(document *doc, node *mapping, size_t index);
+node *node_key(node *mapping, size_t index);
+node *node_value(node *mapping, size_t index);
 size_t document_items(document *doc, node *list, const char *what);
-node *document_item(document *doc, node *list, size_t index);
+node *node_item(node *list, size_t index);
 
 /* Never null, and never empty unless there is an error. With a null `length`, the text may
    hold no null byte. */

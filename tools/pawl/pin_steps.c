@@ -209,7 +209,7 @@ void step_expect_edges(step_reader *reader, node *value)
     node *common_tolerance = document_optional(doc, value, "tolerance");
     timed(reader, (pawl_step){0}, 0, common_tolerance); /* Checked even if no edge uses it. */
     for (size_t i = 0; i < document_items(doc, edges, "edges"); i++) {
-        node *edge = document_item(doc, edges, i);
+        node *edge = node_item(edges, i);
         document_keys(doc, edge, WORDS("value", "after", "tolerance"));
         const unsigned level =
             read_level(reader, document_required(doc, edge, "value"), pin, false);

@@ -121,7 +121,7 @@ static void read_one_or_more(scenario *test, document *doc, node *value,
 {
     if (node_is_list(value)) {
         for (size_t i = 0; i < document_items(doc, value, "values"); i++) {
-            read_one(test, doc, document_item(doc, value, i));
+            read_one(test, doc, node_item(value, i));
         }
     } else if (value) {
         read_one(test, doc, value);
@@ -212,7 +212,7 @@ static scenario *read_scenario(const char *path, bool is_open)
 
     node *parts = document_optional(&doc, root, "parts");
     for (size_t i = 0; i < document_pairs(&doc, parts, "`name: {type: led, pin: 25}` pairs"); i++) {
-        read_part(test, &doc, document_key(&doc, parts, i), document_value(&doc, parts, i));
+        read_part(test, &doc, node_key(parts, i), node_value(parts, i));
     }
     test->start_us = document_duration(&doc, document_optional(&doc, root, "start-time"));
     bounds_read(test, &doc, document_optional(&doc, root, "limits"));

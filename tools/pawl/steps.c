@@ -81,10 +81,10 @@ static void step_delay(step_reader *reader, node *value)
 /* To YAML `error #3` is `error` and a comment, and so would match any error. */
 static void refuse_cut_text(step_reader *reader, node *text)
 {
-    if (!text || reader->doc->error || text->data.scalar.style != YAML_PLAIN_SCALAR_STYLE) {
+    if (!text || reader->doc->error || !text->is_plain) {
         return;
     }
-    long next = (long)text->end_mark.index;
+    long next = (long)text->end;
     while (next < reader->file_length &&
            (reader->file[next] == ' ' || reader->file[next] == '\t')) {
         next++;
@@ -103,7 +103,7 @@ static GString *read_bytes(step_reader *reader, node *value)
     GString *bytes = g_string_new(NULL);
     if (node_is_list(value)) {
         for (size_t i = 0; i < document_items(doc, value, "bytes"); i++) {
-            const uint64_t byte = document_number(doc, document_item(doc, value, i), 0, UINT8_MAX);
+            const uint64_t byte = document_number(doc, node_item(value, i), 0, UINT8_MAX);
             g_string_append_c(bytes, (char)byte);
         }
         return bytes;
@@ -153,7 +153,7 @@ static void step_expect_order(step_reader *reader, node *value)
     node *tasks = main_value(reader, value, "tasks");
     g_autoptr(GString) names = g_string_new(NULL);
     for (size_t i = 0; i < document_items(reader->doc, tasks, "task names"); i++) {
-        node *task = document_item(reader->doc, tasks, i);
+        node *task = node_item(tasks, i);
         const char *name = document_text(reader->doc, task, NULL);
         if (!is_task_name(name)) {
             document_fail(reader->doc, task,
@@ -211,7 +211,7 @@ static void read_step(step_reader *reader, node *step)
     const size_t pairs = document_pairs(doc, step, "a step, such as `- delay: 10ms`");
     node *action = NULL;
     for (size_t i = 0; i < pairs && !doc->error; i++) {
-        node *key = document_key(doc, step, i);
+        node *key = node_key(step, i);
         const int index = document_match(key, names);
         if (document_match(key, WORDS("name")) == 0) {
             continue; /* Wokwi lets a step have a label. */
@@ -241,7 +241,7 @@ static void read_step(step_reader *reader, node *step)
 static void read_list(step_reader *reader, node *list)
 {
     for (size_t i = 0; i < document_items(reader->doc, list, "steps"); i++) {
-        read_step(reader, document_item(reader->doc, list, i));
+        read_step(reader, node_item(list, i));
     }
 }
 

@@ -4,6 +4,8 @@
 #include "launch.h"
 #include "locals.h"
 
+#include <stdio.h>
+
 typedef struct {
     char *path;
     GError *error;

@@ -92,7 +92,7 @@ static unsigned read_targets(document *doc, node *value)
     const bool is_list = node_is_list(value);
     unsigned named = 0;
     for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : value != NULL); i++) {
-        node *word = is_list ? document_item(doc, value, i) : value;
+        node *word = is_list ? node_item(value, i) : value;
         const int index = document_word(doc, word, "target to search on", targets);
         named |= index < 0 ? 0 : 1U << index;
     }
