@@ -3,21 +3,24 @@
 
 #include "link/frame.h"
 
-/* Whatever it delivers is a sound frame that has just been on the line, in its turn. */
+/* Whatever it delivers is a sound frame that has just been on the line, in its turn. Damage
+   ends a run, so only those before it count: a payload may itself look like a frame. */
 static unsigned count_frames(const uint8_t *line, size_t size)
 {
     g_autofree pawl_frame_reader *reader = g_new0(pawl_frame_reader, 1);
     unsigned count = 0;
+    bool is_damaged = false;
     for (size_t i = 0; i < size; i++) {
         const uint8_t due = reader->next_number;
         const pawl_frame_kind kind = pawl_frame_read(reader, line[i]);
+        is_damaged |= kind == PAWL_FRAME_DAMAGED;
         if (kind < PAWL_FRAME_INCOMPLETE) {
             g_autoptr(GByteArray) frame = g_byte_array_new();
             pawl_frame_write(kind, kind == PAWL_FRAME_DATA ? due : reader->header[2],
                              reader->payload, reader->size, fuzz_append, frame);
             require(frame->len <= i + 1);
             require(!memcmp(line + i + 1 - frame->len, frame->data, frame->len));
-            count++;
+            count += !is_damaged;
         }
     }
     return count;
