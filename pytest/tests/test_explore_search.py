@@ -104,6 +104,21 @@ def test_only_a_more_urgent_handler_nests(pawl, priority, expected):
 
 
 @pytest.mark.parametrize(
+    ("main", "expected"),
+    [
+        ("for (;;) n = pawl_test_choose(3);", "livelock"),
+        ("if (pawl_test_choose(2)) while (n != 3) n = pawl_test_choose(3);", "livelock"),
+        ("while (flag) n = pawl_test_choose(2) + pawl_test_choose(2);", "livelock"),
+        ("while (n != 2) n = pawl_test_choose(3);", "exhausted"),
+        ("while (n != 2) n = pawl_test_choose(2) + pawl_test_choose(2);", "exhausted"),
+        ("while (!flag) n = pawl_test_choose(2);", "exhausted"),
+    ],
+)
+def test_a_loop_that_chooses_is_endless_only_if_no_choice_ends_it(pawl, main, expected):
+    assert outcome(pawl, duel(pawl, FLAG, "flag = 1;", main), "--work-limit=1") == expected
+
+
+@pytest.mark.parametrize(
     ("attribute", "main"), [("", "atexit(check);"), ("__attribute__((destructor))", "")]
 )
 def test_what_runs_at_exit_is_searched(pawl, attribute, main):

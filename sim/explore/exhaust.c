@@ -6,6 +6,7 @@
 #include "search.h"
 #include "seen.h"
 #include "sharing.h"
+#include "traps.h"
 #include "workers.h"
 
 enum {
@@ -137,6 +138,7 @@ static familiarity look_up(const stretch *run)
         earlier->stretch = run->name;
         return STATE_BRANCHED;
     }
+    pawl_traps_note_end(earlier->stretch);
     return STATE_SEARCHED;
 }
 
@@ -200,6 +202,7 @@ static void branch(const pawl_offer *offer, uint64_t first, uint64_t stride, con
 static bool reach_offer(stretch *run, pawl_offer *offer)
 {
     if (!pass_goes_on() || !pawl_search_reach_choice()) {
+        pawl_traps_note_end(PAWL_TRAP_EXIT);
         return false;
     }
     if (run->schedule_length != pawl_search.schedule.length ||
@@ -210,7 +213,7 @@ static bool reach_offer(stretch *run, pawl_offer *offer)
     return true;
 }
 
-static void follow(const stretch *outer, unsigned depth)
+static void follow_to_end(const stretch *outer, unsigned depth, pawl_trap *trap)
 {
     stretch run = new_stretch(outer);
     for (pawl_offer offer; reach_offer(&run, &offer);) {
@@ -221,6 +224,9 @@ static void follow(const stretch *outer, unsigned depth)
         if (state == STATE_SEARCHED) {
             pawl_search_count_schedule();
             return;
+        }
+        if (pawl_machine.stop == PAWL_STOP_CHOICE) {
+            pawl_traps_note_choice(trap, run.name);
         }
         if (state == STATE_REPEATS && pawl_moves_can_end_loop()) {
             pawl_machine.quiet_until = 0;
@@ -244,6 +250,17 @@ static void follow(const stretch *outer, unsigned depth)
             run = new_stretch(outer);
         }
         pawl_search_take(pawl_offered(&offer, 0), false);
+    }
+}
+
+/* Workers' stretches are named in no order, and what a pass leaves out may be the way out. */
+static void follow(const stretch *outer, unsigned depth)
+{
+    pawl_trap trap = {0};
+    follow_to_end(outer, depth, &trap);
+    if (pawl_traps_close(&trap) && !pass.is_shared && !pawl_search.news->left_out &&
+        !pawl_moves_can_end_loop()) {
+        pawl_search_run_out();
     }
 }
 

@@ -100,6 +100,7 @@ explore_library = static_library(
   'story.c',
   'strings.c',
   'switches.c',
+  'traps.c',
   'workers.c',
   objects: explore_hooked.extract_all_objects(recursive: false),
   # A wrapper knows its caller by the return address.

@@ -163,3 +163,12 @@ bool pawl_search_reach_choice(void)
         }
     }
 }
+
+void pawl_search_run_out(void)
+{
+    pawl_machine.quiet_until = UINT64_MAX;
+    pawl_machine.listens = false;
+    while (pawl_search_goes_on() && pawl_search_reach_choice()) {
+        pawl_machine_run(PAWL_MOVE_NONE, 0);
+    }
+}

@@ -62,6 +62,9 @@ bool pawl_search_is_patient(void);
    if the schedule is over. */
 bool pawl_search_reach_choice(void);
 
+/* Makes no more moves, up to the schedule's end or until its work is used up. */
+void pawl_search_run_out(void);
+
 void pawl_search_count_schedule(void);
 uint64_t pawl_search_clock_us(void);
 void pawl_search_check_clock(void);

@@ -174,7 +174,7 @@ void pawl_story_switch(const pawl_thread *former, const pawl_thread *next, bool 
 
 void pawl_story_choice(unsigned count, unsigned value)
 {
-    if (story.has_begun) {
+    if (story.has_begun && pawl_access_is_heard()) {
         add_with_place(PAWL_TOLD_CHOICE, count, value);
     }
 }

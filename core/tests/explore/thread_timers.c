@@ -2,13 +2,14 @@
    none is early, and a wait with a timeout either takes effect or times out. */
 #include "thread_world.h"
 
-enum { CASES = 7, COUNTER_LINE = 3 };
+enum { CASES = 8, COUNTER_LINE = 3 };
 enum {
     EQUALS_SLEEP,
     URGENT_SLEEPS,
     HANDLER_BEATS_TIMEOUT,
     EQUALS_CANCEL,
     TASK_ABORTED,
+    ENDLESS_SLEEP,
     OTHER_CLOCK,
     MAIN_ALONE,
 };
@@ -69,6 +70,19 @@ static void answer_and_nap(void *length_us)
     nap(length_us);
 }
 
+static void nap_and_abort(void *length_us)
+{
+    nap(length_us);
+    abort_victim();
+}
+
+/* It sets no alarm, which would make up for one that is lost. */
+PAWL_TASK(endless_sleeper, {})
+{
+    PAWL_AWAIT(pawl_sleep_until((pawl_instant){PAWL_NEVER_US}));
+}
+PAWL_END
+
 PAWL_TASK(sleeper, {})
 {
     PAWL_AWAIT(pawl_sleep(pawl_us(7)));
@@ -103,6 +117,10 @@ static unsigned set_up(void)
         pawl_spawn_into(&victim, sleeper, LOW);
         pawl_thread_start(&first, nap, (void *)5, HIGH);
         abort_at_any_moment();
+        return 1;
+    case ENDLESS_SLEEP:
+        pawl_spawn_into(&victim, endless_sleeper, LOW);
+        pawl_thread_start(&first, nap_and_abort, (void *)5, HIGH);
         return 1;
     case OTHER_CLOCK:
         millis = pawl_soft_counter_attach(counter, COUNTER_LINE, 1);

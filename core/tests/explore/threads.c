@@ -2,7 +2,7 @@
    priority, end and start again, with tasks and handlers among them. */
 #include "thread_world.h"
 
-enum { CASES = 10 };
+enum { CASES = 11 };
 enum {
     HANDLER_WAKES_URGENT,
     ALL_SEND,
@@ -13,6 +13,7 @@ enum {
     EXECUTOR_IN_THREAD,
     ROUND_ROBIN,
     ROUND_ROBIN_BEGINS,
+    EQUAL_WAKES_LATE,
     MAIN_BECOMES_THREAD,
 };
 
@@ -163,6 +164,9 @@ static void spin(void *unused UNUSED)
 
 static void release(void *unused UNUSED)
 {
+    if (CASE == EQUAL_WAKES_LATE) {
+        PAWL_BLOCK(pawl_semaphore_acquire(&go, 1));
+    }
     is_released = true;
     do_job();
 }
@@ -205,6 +209,12 @@ static unsigned set_up(void)
         pawl_thread_start(&second, work, NULL, LOW);
         interrupt_at_any_moment(spawn_workers, 1);
         return 4;
+    case EQUAL_WAKES_LATE:
+        pawl_threads_round_robin(pawl_us(10));
+        pawl_thread_start(&second, release, NULL, LOW);
+        pawl_thread_start(&first, spin, NULL, LOW);
+        interrupt_at_any_moment(wake_urgent, 1);
+        return 2;
     case MAIN_BECOMES_THREAD:
         interrupt_at_any_moment(spawn_worker, 1);
         pawl_thread_start(&first, work, NULL, HIGH);
