@@ -2,11 +2,12 @@
    Guards against inherit-dropped-early, inherit-stale-owner and timeout-finds-no-owner. */
 #include "thread_world.h"
 
-enum { CASES = 8 };
+enum { CASES = 9 };
 enum {
     EQUALS_CONTEND,
     URGENT_THREAD_WAITS,
     URGENT_THREAD_TIMES_OUT,
+    HOLDER_RESUMES,
     TASK_HOLDS,
     INTERRUPT_TASK_WAITS,
     CHAIN,
@@ -37,6 +38,14 @@ static void finish(void)
 static void use(void *unused UNUSED)
 {
     PAWL_BLOCK(pawl_mutex_lock(&bus));
+    use_bus();
+    finish();
+}
+
+static void use_across_wait(void *unused UNUSED)
+{
+    PAWL_BLOCK(pawl_mutex_lock(&bus));
+    PAWL_BLOCK(pawl_yield());
     use_bus();
     finish();
 }
@@ -157,7 +166,9 @@ static unsigned set_up(void)
         return 3;
     case URGENT_THREAD_WAITS:
     case URGENT_THREAD_TIMES_OUT:
-        pawl_thread_start(&first, use_with_other, NULL, LOW);
+    case HOLDER_RESUMES:
+        pawl_thread_start(&first, CASE == HOLDER_RESUMES ? use_across_wait : use_with_other, NULL,
+                          LOW);
         invert_at_any_moment();
         return 3;
     case TASK_HOLDS:

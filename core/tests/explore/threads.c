@@ -2,7 +2,7 @@
    priority, end and start again, with tasks and handlers among them. */
 #include "thread_world.h"
 
-enum { CASES = 11 };
+enum { CASES = 12 };
 enum {
     HANDLER_WAKES_URGENT,
     ALL_SEND,
@@ -14,6 +14,7 @@ enum {
     ROUND_ROBIN,
     ROUND_ROBIN_BEGINS,
     EQUAL_WAKES_LATE,
+    SLICES_DISPUTED,
     MAIN_BECOMES_THREAD,
 };
 
@@ -171,6 +172,13 @@ static void release(void *unused UNUSED)
     do_job();
 }
 
+static void set_slice(void *length_us)
+{
+    pawl_threads_round_robin(pawl_us((uintptr_t)length_us));
+    pawl_thread_yield();
+    do_job();
+}
+
 /* Returns how many jobs there are to do. */
 static unsigned set_up(void)
 {
@@ -214,6 +222,10 @@ static unsigned set_up(void)
         pawl_thread_start(&second, release, NULL, LOW);
         pawl_thread_start(&first, spin, NULL, LOW);
         interrupt_at_any_moment(wake_urgent, 1);
+        return 2;
+    case SLICES_DISPUTED:
+        pawl_thread_start(&first, set_slice, (void *)10, LOW);
+        pawl_thread_start(&second, set_slice, NULL, LOW);
         return 2;
     case MAIN_BECOMES_THREAD:
         interrupt_at_any_moment(spawn_worker, 1);
