@@ -5,6 +5,7 @@
 pawl_executor pawl_main_executor;
 pawl_running_task pawl_running;
 pawl_scheduler *pawl_threads;
+bool pawl_feature_threads;
 bool pawl_has_run;
 
 bool pawl_feature_closing, pawl_feature_doorbells, pawl_feature_handles, pawl_feature_whereabouts;
@@ -34,10 +35,10 @@ void pawl_run(void)
         pawl_port_idle();
         pawl_admit_interrupts();
     }
-#if PAWL_CHECKED
-    pawl_running.task = pawl_calling_thread();
-    pawl_running.stack_top = 0;
-#endif
+    if (PAWL_MAY_USE(pawl_feature_threads)) {
+        pawl_running.task = pawl_calling_thread();
+        pawl_running.stack_top = 0;
+    }
     pawl_port_unmask();
 }
 

@@ -48,26 +48,32 @@ static inline void pawl_task_serve(pawl_task *servant, const pawl_task *master, 
 
 void pawl_task_end(pawl_task *task, bool cancelled);
 
+/* A release build needs this only for a task that starts the first thread. */
+PAWL_INLINE void pawl_task_note_running(pawl_task *task)
+{
+    if (PAWL_CHECKED || (PAWL_MAY_USE(pawl_feature_threads) && !pawl_port_in_handler())) {
+        pawl_running.task = task;
+    }
+}
+
 /* Goes on with a task that is on no queue. */
 PAWL_INLINE void pawl_task_resume(pawl_task *task)
 {
-#if PAWL_CHECKED
-    pawl_running.task = task;
-#endif
+    pawl_task_note_running(task);
     pawl_port_unmask();
     task->continuation.poll(task);
 }
 
-PAWL_INLINE void pawl_task_note_poll(pawl_task *task __attribute__((unused)))
+PAWL_INLINE void pawl_task_note_poll(pawl_task *task)
 {
+    pawl_task_note_running(task);
 #if PAWL_CHECKED
-    pawl_running.task = task;
     pawl_waiter_note(&task->waiter, PAWL_TASK_RUNNING);
     pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)task->root, 0);
 #endif
 }
 
-PAWL_INLINE void pawl_task_poll(pawl_task *task)
+__attribute__((always_inline)) static inline void pawl_task_poll(pawl_task *task)
 {
     pawl_task_note_poll(task);
     pawl_port_unmask();

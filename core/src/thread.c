@@ -57,9 +57,10 @@ __attribute__((noinline)) static pawl_thread *adopt_main(void)
     static const pawl_site start = {.file = "", .text = "main"};
     name_thread(thread, &start);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_RUNNING);
-    pawl_running.task = pawl_running.task ? pawl_running.task : &thread->task;
-    thread->running = pawl_running.task->root;
 #endif
+    PAWL_USE(pawl_feature_threads);
+    pawl_running.task = pawl_running.task ? pawl_running.task : &thread->task;
+    thread->running = pawl_task_root(pawl_running.task);
     pawl_scheduler_start();
     pawl_critical_exit(state);
     return thread;

@@ -13,4 +13,5 @@
 extern bool pawl_feature_closing; /* Of a channel. */
 extern bool pawl_feature_doorbells;
 extern bool pawl_feature_handles;
+extern bool pawl_feature_threads;
 extern bool pawl_feature_whereabouts; /* Cancelling and inheritance ask where a waiter is. */

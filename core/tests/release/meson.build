@@ -18,6 +18,7 @@ foreach name : [
   'service',
   'signal',
   'thread_executors',
+  'thread_from_task',
   'thread_locks',
   'thread_model',
   'thread_primitives',
