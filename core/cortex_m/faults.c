@@ -111,11 +111,9 @@ __attribute__((used)) static uint64_t fault_stack[FAULT_STACK_SIZE / sizeof(uint
 __attribute__((naked)) void pawl_fault_vector(void)
 {
     __asm__("movs r0, #0\n\t"
-            "msr msplim, r0\n\t"
-            "push {r4-r12, lr}\n\t"
-            "mov r0, sp\n\t"
-            "ldr sp, =fault_stack + %c0\n\t"
-            "b report_fault"
+            "msr msplim, r0\n\t" PAWL_PUSH_FRAME "ldr sp, =fault_stack + %c0\n\t"
+            "bl report_fault\n\t"
+            "udf" /* A debugger must find the return address inside this function. */
             :
             : "i"(FAULT_STACK_SIZE));
 }

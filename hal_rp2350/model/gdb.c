@@ -13,13 +13,21 @@ static const struct {
     const char *name;
     int id;
 } registers[] = {
-    {"r0", UC_ARM_REG_R0},   {"r1", UC_ARM_REG_R1},     {"r2", UC_ARM_REG_R2},
-    {"r3", UC_ARM_REG_R3},   {"r4", UC_ARM_REG_R4},     {"r5", UC_ARM_REG_R5},
-    {"r6", UC_ARM_REG_R6},   {"r7", UC_ARM_REG_R7},     {"r8", UC_ARM_REG_R8},
-    {"r9", UC_ARM_REG_R9},   {"r10", UC_ARM_REG_R10},   {"r11", UC_ARM_REG_R11},
-    {"r12", UC_ARM_REG_R12}, {"sp", UC_ARM_REG_SP},     {"lr", UC_ARM_REG_LR},
-    {"pc", UC_ARM_REG_PC},   {"xpsr", UC_ARM_REG_XPSR},
+    {"r0", UC_ARM_REG_R0},   {"r1", UC_ARM_REG_R1},       {"r2", UC_ARM_REG_R2},
+    {"r3", UC_ARM_REG_R3},   {"r4", UC_ARM_REG_R4},       {"r5", UC_ARM_REG_R5},
+    {"r6", UC_ARM_REG_R6},   {"r7", UC_ARM_REG_R7},       {"r8", UC_ARM_REG_R8},
+    {"r9", UC_ARM_REG_R9},   {"r10", UC_ARM_REG_R10},     {"r11", UC_ARM_REG_R11},
+    {"r12", UC_ARM_REG_R12}, {"sp", UC_ARM_REG_SP},       {"lr", UC_ARM_REG_LR},
+    {"pc", UC_ARM_REG_PC},   {"xpsr", UC_ARM_REG_XPSR},   {"msp", UC_ARM_REG_MSP},
+    {"psp", UC_ARM_REG_PSP}, {"fpscr", UC_ARM_REG_FPSCR},
 };
+
+/* The FPU's 16 pairs of registers follow these. */
+enum { PAIR_COUNT = 16 };
+
+/* gdb reads it to unwind through a frame with floating-point state. As 0, it says that all is
+ * there. */
+#define FPCCR 0xE000EF34
 
 bool gdb_is_attached;
 
@@ -88,7 +96,14 @@ static void describe_core(GString *reply)
     g_string_append(reply, "l<target><architecture>arm</architecture>"
                            "<feature name='org.gnu.gdb.arm.m-profile'>");
     for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
+        if (registers[i].id == UC_ARM_REG_MSP || registers[i].id == UC_ARM_REG_FPSCR) {
+            g_string_append_printf(reply, "</feature><feature name='org.gnu.gdb.arm.%s'>",
+                                   registers[i].id == UC_ARM_REG_MSP ? "m-system" : "vfp");
+        }
         g_string_append_printf(reply, "<reg name='%s' bitsize='32'/>", registers[i].name);
+    }
+    for (int i = 0; i < PAIR_COUNT; i++) {
+        g_string_append_printf(reply, "<reg name='d%d' bitsize='64' type='ieee_double'/>", i);
     }
     g_string_append(reply, "</feature></target>");
 }
@@ -98,6 +113,9 @@ static void read_registers(GString *reply, uint32_t pc)
     for (size_t i = 0; i < G_N_ELEMENTS(registers); i++) {
         const uint32_t value = registers[i].id == UC_ARM_REG_PC ? pc : cpu_get(registers[i].id);
         g_string_append_printf(reply, "%08x", GUINT32_SWAP_LE_BE(value));
+    }
+    for (int i = 0; i < 2 * PAIR_COUNT; i++) {
+        g_string_append_printf(reply, "%08x", GUINT32_SWAP_LE_BE(cpu_get(UC_ARM_REG_S0 + i)));
     }
 }
 
@@ -114,6 +132,10 @@ static bool write_register(uint32_t number, uint32_t swapped, uint32_t *pc)
 /* Only memory: reading a register can change it. */
 static void access_memory(GString *reply, uint32_t address, uint32_t size, const char *digits)
 {
+    if (address == FPCCR && size == sizeof(uint32_t) && !digits) {
+        g_string_append(reply, "00000000");
+        return;
+    }
     uint8_t *memory = size < PACKET_MAX ? bus_memory(address, size, digits != NULL) : NULL;
     if (!memory || (digits && strlen(digits) != 2 * size)) {
         g_string_append(reply, "E01");

@@ -36,20 +36,27 @@ static inline unsigned pawl_interrupted_vector(const pawl_exception_frame *frame
     return was_handler ? pawl_stacked(frame)->xpsr & 0x1FF : 0;
 }
 
-#define PAWL_FRAME_FOR_DEBUGGERS                                                                   \
-    PAWL_FOR_DEBUGGERS(".cfi_adjust_cfa_offset 40\n\t"                                             \
-                       ".cfi_rel_offset lr, 36\n\t"                                                \
-                       ".irp n, 4, 5, 6, 7, 8, 9, 10, 11\n\t"                                      \
-                       ".cfi_rel_offset \\n, 4 * (\\n - 4)\n\t"                                    \
-                       ".endr\n\t")
+/* Pushes a pawl_exception_frame, and leaves its address in r0. The rest lets a debugger unwind into
+   the interrupted code, for QEMU does not show it PSP: r4 is the stacked registers, r5 the stack
+   pointer above them, and each escape says that a register lies at an offset from r4. */
+/* clang-format off */
+#define PAWL_PUSH_FRAME                                                                            \
+    "push {r4-r12, lr}; mov r0, sp;"                                                               \
+    PAWL_FOR_DEBUGGERS(                                                                            \
+        "mov r6, sp; tst lr, #4; ite eq; addeq r4, sp, #40; mrsne r4, psp;"                        \
+        "ldr r5, [r4, #28]; ubfx r5, r5, #9, #1; add r5, r4, r5, lsl #2; add r5, #32;"             \
+        "tst lr, #16; it eq; addeq r5, #72;"                                                       \
+        ".cfi_signal_frame; .cfi_return_column pc; .cfi_def_cfa r6, 40; .cfi_register sp, r5;"     \
+        ".irp n, 4, 5, 6, 7, 8, 9, 10, 11; .cfi_rel_offset \\n, 4 * (\\n - 4); .endr;"             \
+        ".irp n, 0, 1, 2, 3; .cfi_escape 0x10, \\n, 2, 0x74, 4 * \\n; .endr;"                      \
+        ".cfi_escape 0x10, 12, 2, 0x74, 16, 0x10, 14, 2, 0x74, 20, 0x10, 15, 2, 0x74, 24;")
+/* clang-format on */
 
 /* Defines a vector that calls `void handler(const pawl_exception_frame *)`. */
 #define PAWL_FRAMED_VECTOR(name, handler)                                                          \
     __attribute__((naked)) void name(void)                                                         \
     {                                                                                              \
-        __asm__("push {r4-r12, lr}\n\t" PAWL_FRAME_FOR_DEBUGGERS "mov r0, sp\n\t"                  \
-                "bl " #handler "\n\t"                                                              \
-                "pop {r4-r12, pc}");                                                               \
+        __asm__(PAWL_PUSH_FRAME "bl " #handler "; pop {r4-r12, pc}");                              \
     }
 
 /* While this is set, backtraces start from it and not from their caller. */
