@@ -17,6 +17,7 @@ foreach name : [
   'semaphore',
   'service',
   'signal',
+  'thread_crowds',
   'thread_executors',
   'thread_from_task',
   'thread_locks',
