@@ -50,6 +50,12 @@ PAWL_INLINE bool put(pawl_channel *channel, const pawl_channel_layout *layout, c
     return hand_off(channel, layout->element_size, source) || append(channel, layout, source);
 }
 
+static void take_from(pawl_waiter *sender, size_t size, void *destination)
+{
+    pawl_copy_element(destination, pawl_carried(sender, size), size);
+    pawl_wake(sender);
+}
+
 PAWL_HOT static void take_oldest(pawl_channel *channel, const pawl_channel_layout *layout,
                                  void *destination)
 {
@@ -64,9 +70,7 @@ PAWL_HOT static void take_oldest(pawl_channel *channel, const pawl_channel_layou
     }
     pawl_waiter *sender = pawl_queue_pop(&channel->waiters);
     if (sender) {
-        pawl_copy_element(destination, pawl_carried(sender, layout->element_size),
-                          layout->element_size);
-        pawl_wake(sender);
+        take_from(sender, layout->element_size, destination);
     } else {
         channel->count--;
     }
