@@ -29,7 +29,7 @@ if meson.is_cross_build()
   qemu_library = static_library(
     'pawl-qemu',
     qemu_sources,
-    c_args: device_library_flags,
+    c_args: device_flags,
     include_directories: [core_include, cortex_m_include, include_directories('include')],
     override_options: ['b_lto=false'],
     install: true,

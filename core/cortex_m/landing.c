@@ -135,7 +135,10 @@ static uint64_t digest(uint64_t sum, const volatile void *start, const volatile 
 static uint64_t digest_floating_point(uint64_t sum)
 {
     uint32_t registers[32];
-    __asm__ volatile("vstm %1, {s0-s31}" : "=m"(registers) : "r"(registers) : "memory");
+    __asm__ volatile(".fpu fpv5-sp-d16\n\tvstm %1, {s0-s31}"
+                     : "=m"(registers)
+                     : "r"(registers)
+                     : "memory");
     return digest(sum, registers, registers + 32);
 }
 

@@ -9,17 +9,13 @@ cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '--specs=picolibc.specs
 cortex_m_flags = cortex_m_machine_flags + ['-ffunction-sections', '-fdata-sections']
 cortex_m_link_flags = cortex_m_machine_flags + ['-nostartfiles', '-Wl,--gc-sections']
 
-# softfp links with code built without the FPU. A fused multiply-add would round unlike the simulator.
-fpu_flags = ['-mfloat-abi=softfp', '-ffp-contract=off']
-
 # The flags for firmware on either device, stated once: for `pawl`, and through pkg-config for users'
-# own builds.
-device_flags = cortex_m_flags + fpu_flags + [
-  '-std=gnu11', '-g', '-O2', '-funwind-tables', '-fno-optimize-sibling-calls',
+# own builds. Floating point is in software unless the user adds -mfloat-abi=softfp, as gcc would also
+# move 64-bit integers through the FPU. A fused multiply-add would round unlike the simulator.
+device_flags = cortex_m_flags + [
+  '-std=gnu11', '-g', '-O2', '-ffp-contract=off', '-funwind-tables', '-fno-optimize-sibling-calls',
 ]
-device_link_flags = cortex_m_link_flags + fpu_flags + ['-lm']
-# gcc would move 64-bit integers through the FPU, and so give each thread and handler its large frames.
-device_library_flags = device_flags + ['-mgeneral-regs-only']
+device_link_flags = cortex_m_link_flags + ['-lm']
 
 # Meson builds for one machine at a time, so the host's build calls the cross compiler itself.
 arm_gcc = find_program('arm-none-eabi-gcc', required: false)
@@ -34,7 +30,7 @@ else
     arm_gcc,
     output: '@BASENAME@.o',
     depfile: '@BASENAME@.d',
-    arguments: device_library_flags + ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
+    arguments: device_flags + ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
       '-I' + source_dir / 'core/include',
       '-I' + source_dir / 'core/cortex_m/include',
       '@EXTRA_ARGS@',

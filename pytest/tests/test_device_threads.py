@@ -15,6 +15,11 @@ FAULTS = ROOT / "qemu/tests/threads/faults.c"
 STACK = ROOT / "qemu/tests/threads/stack.c"
 
 
+@pytest.fixture(autouse=True)
+def with_the_fpu(pawl):
+    pawl.environment = pawl.environment | {"ARM_CC": "arm-none-eabi-gcc -mfloat-abi=softfp"}
+
+
 @DEVICES
 def test_floating_point_state_survives_preemption(pawl, device):
     assert pawl.passes("--target", device, REGISTERS)["serial"] == "intact\n"

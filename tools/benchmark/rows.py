@@ -46,9 +46,8 @@ def on_host(key: str, peers: dict[str, float], target: float, measure: Callable[
     return Row(key, peers, target, host.prepare, measure, noise=0.01)
 
 
-def unrivalled(primitive: str) -> Row:
+def unrivalled(key: str) -> Row:
     """No peer was measured, so the row only guards against getting worse."""
-    key = f"P.{primitive}"
     return Row(key, {}, None, cortex_m.prepare, partial(cortex_m.per_operation, key))
 
 
@@ -90,7 +89,8 @@ ROWS = [
     with_threads("T3", (846, 284), 170),
     with_threads("T3.equal", (1231, 333), None),
     with_threads("T4.latency", (157, 103), 60, partial(cortex_m.latency, "threads.T4")),
-    *map(unrivalled, PRIMITIVES),
+    *(unrivalled(f"all.{key}") for key in ("T1", "T2", "T3", "T4", "T5.1", "T5.8", "T6.1")),
+    *(unrivalled(f"P.{primitive}") for primitive in PRIMITIVES),
     on_host("H1.16", {"Embassy": 311}, 155, partial(host.per_operation, "tickers.c", "-DTASKS=16")),
     on_host(
         "H1.256", {"Embassy": 3040}, 400, partial(host.per_operation, "tickers.c", "-DTASKS=256")

@@ -3,7 +3,7 @@
 ports = {'fake_clock': '-O2', 'minimal': '-Os'}
 runtimes = {}
 foreach port, optimization : ports
-  flags = ['-mfloat-abi=soft', '-DPAWL_RELEASE', optimization, '-flto']
+  flags = ['-DPAWL_RELEASE', optimization, '-flto']
   includes = [core_include, cortex_m_include, include_directories(port)]
   runtimes += {
     port: declare_dependency(
@@ -42,6 +42,10 @@ counted = {
   'threads.T3.equal': ['thread_channels.c', 1000, ['-DSECOND=1']],
   'threads.T4': ['thread_wake.c', 1000, []],
 }
+foreach name : ['T1', 'T2', 'T3', 'T4', 'T5.1', 'T5.8', 'T6.1']
+  plain = counted[name]
+  counted += {'all.' + name: [[plain[0], 'all_features.c'], plain[1], plain[2]]}
+endforeach
 foreach primitive : [
   'condition',
   'event_queue',
