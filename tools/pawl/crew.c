@@ -114,10 +114,9 @@ static void await(crew *team, const assignment *job)
 {
     g_mutex_lock(&team->lock);
     while (!job->outcome) {
-        const int64_t soon_us = g_get_monotonic_time() + G_TIME_SPAN_SECOND / 4;
-        if (!g_cond_wait_until(&team->finished, &team->lock, soon_us) && !job->outcome) {
-            display_time(team->how->screen, job->test, job->time_us);
-        }
+        display_time(team->how->screen, job->test, job->time_us);
+        g_cond_wait_until(&team->finished, &team->lock,
+                          g_get_monotonic_time() + G_TIME_SPAN_SECOND / 4);
     }
     g_mutex_unlock(&team->lock);
 }
