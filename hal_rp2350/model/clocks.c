@@ -8,6 +8,7 @@ enum { REF = 0x30, SYS = 0x3C, PERI = 0x48, USB = 0x60, DIV = 4, SELECTED = 8, R
 enum { SYS_AUXILIARY = 1, AUXSRC_FIELD = 0xE0, ENABLE = 1 << 11, UNDIVIDED = 1 << 16 };
 
 clock_rates rates;
+uint64_t cycle_hz;
 uint64_t cycle_ps;
 
 static uint64_t divide(uint32_t clock, const char *name, uint64_t source_hz)
@@ -41,7 +42,8 @@ void clocks_update(void)
 
     require(rates.sys <= SYS_MAX_HZ, "clk_sys is %u MHz, above the chip's 150",
             (unsigned)(rates.sys / MHZ));
-    cycle_ps = PS_PER_SECOND / (rates.sys ? rates.sys : ring);
+    cycle_hz = rates.sys ? rates.sys : ring;
+    cycle_ps = PS_PER_SECOND / cycle_hz;
 }
 
 static void clocks_reset(block *self G_GNUC_UNUSED)

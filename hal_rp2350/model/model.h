@@ -120,7 +120,8 @@ typedef struct {
     uint64_t ref, sys, peri, usb;
 } clock_rates;
 extern clock_rates rates;
-extern uint64_t cycle_ps;
+extern uint64_t cycle_hz; /* The core's. */
+extern uint64_t cycle_ps; /* Rounded down. */
 
 uint64_t crystal_hz(void);
 uint64_t pll_hz(const block *pll);

@@ -39,9 +39,23 @@ static uint32_t status(const block *self)
     return (REG(self, INTR) & REG(self, INTE)) | REG(self, INTF);
 }
 
-static uint64_t tick_ps(const block *self)
+/* A cycle is no whole number of picoseconds, so counts are worked out from the rate. */
+typedef unsigned __int128 product;
+
+static uint64_t tick_hz(const block *self)
 {
-    return REG(self, SOURCE) ? cycle_ps : PS_PER_US;
+    return REG(self, SOURCE) ? cycle_hz : PS_PER_SECOND / PS_PER_US;
+}
+
+static uint64_t ticks_at(const block *self, uint64_t time_ps)
+{
+    return (uint64_t)((product)time_ps * tick_hz(self) / (product)PS_PER_SECOND);
+}
+
+static uint64_t ps_until(const block *self, uint64_t more_ticks)
+{
+    const product scaled = (product)(ticks_at(self, now_ps) + more_ticks) * (product)PS_PER_SECOND;
+    return (uint64_t)((scaled + tick_hz(self) - 1) / tick_hz(self)) - now_ps;
 }
 
 static void catch_up(const block *self)
@@ -51,7 +65,7 @@ static void catch_up(const block *self)
         require_tick(TICK_TIMER0 + index_of(self), self->name);
     }
     if (!state->is_paused) {
-        state->count += now_ps / tick_ps(self) - state->counted_ps / tick_ps(self);
+        state->count += ticks_at(self, now_ps) - ticks_at(self, state->counted_ps);
     }
     state->counted_ps = now_ps;
 }
@@ -72,7 +86,7 @@ static void plan(block *self)
     if (soonest == NEVER || state->is_paused) {
         event_cancel(&state->next_alarm);
     } else {
-        event_schedule(&state->next_alarm, soonest * tick_ps(self) - now_ps % tick_ps(self));
+        event_schedule(&state->next_alarm, ps_until(self, soonest));
     }
 }
 

@@ -6,12 +6,12 @@
 
 static pawl_clock cycles, millis;
 
-/* To 200 parts in a million: the model's cycle is a whole number of picoseconds. */
+/* To 5 parts in a million: each pause of the harness stops one timer just before the other. */
 static bool agree(pawl_tick start, pawl_instant began, uint64_t least_us)
 {
     const uint64_t count = pawl_ticks_between(start, pawl_clock_now(&cycles));
     const uint64_t measured_us = pawl_clock_duration_of(&cycles, count).us;
-    const uint64_t slack_us = least_us / 5000;
+    const uint64_t slack_us = least_us / 200000;
     return measured_us >= least_us &&
            pawl_elapsed(began).us + slack_us - measured_us < 2 * slack_us;
 }
