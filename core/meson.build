@@ -63,6 +63,7 @@ player_sources = wire_source + files(
   'player/pin_steps.c',
   'player/player.c',
   'player/serial_steps.c',
+  'player/sleeps.c',
   'player/soft_watchdog.c',
   'player/verdict.c',
 )

@@ -279,6 +279,9 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
 {
     pawl_device_pause();
     run.has_idled = true;
+    if (activity == PAWL_FIRMWARE_ASLEEP) {
+        pawl_player_choose_depth();
+    }
     while (pawl_port_now().us < limit_us && !(interruptible && pawl_device_interrupt_due())) {
         run.work_when_involved = run.work;
         keep_watch();

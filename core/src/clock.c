@@ -4,9 +4,7 @@
 
 #include <pawl/wait.h>
 
-enum { SYSTEM_HERTZ = 1000000 };
-
-const pawl_clock pawl_system_clock = {.ticks = SYSTEM_HERTZ, .seconds = 1};
+const pawl_clock pawl_system_clock = {.ticks = PAWL_SYSTEM_HERTZ, .seconds = 1};
 
 static pawl_counter *counter_of(const pawl_clock *clock)
 {
@@ -17,7 +15,7 @@ static pawl_counter *counter_of(const pawl_clock *clock)
 
 static uint32_t hertz_below(const pawl_clock *clock)
 {
-    return counter_of(clock) ? clock->counter->hertz : SYSTEM_HERTZ;
+    return counter_of(clock) ? clock->counter->hertz : PAWL_SYSTEM_HERTZ;
 }
 
 static uint64_t cycles_of(const pawl_clock *clock, uint64_t count)
@@ -98,13 +96,13 @@ pawl_tick pawl_clock_now(const pawl_clock *clock)
 uint64_t pawl_clock_ticks_in(const pawl_clock *clock, pawl_duration duration)
 {
     counter_of(clock);
-    return pawl_rate_ticks(clock, duration.us, SYSTEM_HERTZ, true);
+    return pawl_rate_ticks(clock, duration.us, PAWL_SYSTEM_HERTZ, true);
 }
 
 pawl_duration pawl_clock_duration_of(const pawl_clock *clock, uint64_t count)
 {
     counter_of(clock);
-    return pawl_us(pawl_rate_cycles(clock, count, SYSTEM_HERTZ));
+    return pawl_us(pawl_rate_cycles(clock, count, PAWL_SYSTEM_HERTZ));
 }
 
 /* ---- Timers ---- */
@@ -112,10 +110,9 @@ pawl_duration pawl_clock_duration_of(const pawl_clock *clock, uint64_t count)
 typedef enum { FROM_ZERO, FROM_NOW } origin;
 
 /* The counter may be about to tick, so one more cycle must pass. */
-static uint64_t deadline_after(pawl_counter *counter, uint64_t cycles)
+static uint64_t deadline_after(uint64_t now, uint64_t cycles)
 {
-    const pawl_instant start = {pawl_counter_read(counter) + (cycles != 0)};
-    return pawl_after(start, pawl_us(cycles)).us;
+    return pawl_after((pawl_instant){now + (cycles != 0)}, pawl_us(cycles)).us;
 }
 
 static void set(pawl_counter *counter, pawl_waiter *timer, uint64_t cycles, origin from,
@@ -126,20 +123,27 @@ static void set(pawl_counter *counter, pawl_waiter *timer, uint64_t cycles, orig
     }
     pawl_counter_acquire(counter);
     pawl_critical_gap(state);
-    pawl_counter_set(counter, timer, from == FROM_NOW ? deadline_after(counter, cycles) : cycles,
+    const uint64_t now = pawl_counter_read(counter);
+    pawl_critical_gap(state);
+    pawl_counter_set(counter, timer, from == FROM_NOW ? deadline_after(now, cycles) : cycles,
                      state);
     if (timer->executor) {
-        pawl_waiter_note(timer,
-                         PAWL_TASK_WAITING); /* Reports take a sleep's end for microseconds. */
+        /* Not as sleeping, since reports would take its deadline for microseconds. */
+        pawl_waiter_note(timer, PAWL_TASK_WAITING);
     }
     pawl_counter_release(counter, state);
 }
 
 /* Like any sleep it opens gaps in the mask, even as a branch of a select. */
-static void fall_asleep(pawl_waiter *waiter, const pawl_clock *clock, uint64_t count, origin from)
+static void begin_unmasked(const pawl_waiter *waiter)
 {
     pawl_require_may_wait(waiter);
     pawl_port_unmask();
+}
+
+static void fall_asleep(pawl_waiter *waiter, const pawl_clock *clock, uint64_t count, origin from)
+{
+    begin_unmasked(waiter);
     const uint64_t cycles = cycles_of(clock, count);
     if (clock->counter) {
         pawl_port_mask();
@@ -171,6 +175,7 @@ pawl_clock_ticker pawl_clock_ticker_with(const pawl_clock *clock, uint64_t perio
 
 void pawl_clock_ticker_next_start(pawl_waiter *waiter, pawl_clock_ticker *ticker)
 {
+    begin_unmasked(waiter);
     const pawl_instant now = {pawl_clock_now(ticker->clock).count};
     pawl_ticker_take(waiter, &ticker->in_ticks, now);
     fall_asleep(waiter, ticker->clock, ticker->in_ticks.last.us, FROM_ZERO);

@@ -7,7 +7,7 @@
 
 enum { BITS_MIN = 8, BITS_MAX = 32 };
 
-static pawl_counter *counters;
+pawl_counter *pawl_counters;
 
 uint64_t pawl_counter_read(pawl_counter *counter)
 {
@@ -25,14 +25,15 @@ static void note_compare(pawl_counter *counter, uint64_t compare)
 }
 
 /* The compare is set early by the overhead. Only the count makes a timer due, so an interrupt that
-   is quicker than ever before costs another, and wakes nobody early. */
+   is quicker than ever before costs another, and wakes nobody early. An old reading
+   will do, since a compare that has passed is caught afterwards. */
 static void arm(pawl_counter *counter, uint64_t deadline)
 {
-    const uint64_t now = pawl_counter_read(counter);
+    const uint64_t now = counter->ticks;
     const bool has_room = deadline > now && deadline - now > counter->overhead;
     const uint64_t compare =
         pawl_narrow(now, has_room ? deadline - counter->overhead : deadline, counter->bits);
-    counter->is_awaited = deadline != PAWL_NEVER_TICKS;
+    counter->deadline = deadline;
     counter->driver->compare(counter,
                              ((uint32_t)compare + counter->offset) & pawl_count_max(counter->bits));
     if (pawl_counter_read(counter) >= compare) {
@@ -67,7 +68,8 @@ static void stop(pawl_counter *counter)
 {
     pawl_counter_read(counter);
     note_compare(counter, PAWL_NEVER_TICKS);
-    counter->is_running = counter->is_awaited = false;
+    counter->deadline = PAWL_NEVER_TICKS;
+    counter->is_running = false;
     counter->driver->run(counter, false);
 }
 
@@ -83,17 +85,18 @@ void pawl_counter_release(pawl_counter *counter, uint32_t state)
 {
     pawl_shared_timers_settle(&counter->timers, state);
     const pawl_waiter *first = pawl_shared_timers_first(&counter->timers);
-    if (--counter->users || first || !counter->driver->run) {
-        arm(counter, first ? first->deadline_us : PAWL_NEVER_TICKS);
-    } else {
+    const uint64_t deadline = first ? first->deadline_us : PAWL_NEVER_TICKS;
+    if (!--counter->users && !first && counter->driver->run) {
         stop(counter);
+    } else if (deadline != counter->deadline || counter->compare == PAWL_NEVER_TICKS) {
+        arm(counter, deadline);
     }
 }
 
 unsigned pawl_idle_depth(void)
 {
     unsigned depth = PAWL_ANY_DEPTH;
-    for (const pawl_counter *each = counters; each; each = each->next) {
+    for (const pawl_counter *each = pawl_counters; each; each = each->next) {
         depth = each->is_running && each->depth < depth ? each->depth : depth;
     }
     return depth;
@@ -101,8 +104,8 @@ unsigned pawl_idle_depth(void)
 
 bool pawl_counters_are_awaited(void)
 {
-    const pawl_counter *each = counters;
-    while (each && !each->is_awaited) {
+    const pawl_counter *each = pawl_counters;
+    while (each && (each->is_soft || each->deadline == PAWL_NEVER_TICKS)) {
         each = each->next;
     }
     return each != NULL;
@@ -165,6 +168,7 @@ void pawl_counter_interrupt(pawl_counter *counter)
         counter->compare = PAWL_NEVER_TICKS;
         counter->is_raised = false;
         pawl_counter_acquire(counter);
+        pawl_critical_gap(state);
         for (pawl_waiter *timer; (timer = take_due(counter, now, state));) {
             expire(timer, state);
         }
@@ -177,7 +181,7 @@ void pawl_counter_interrupt(pawl_counter *counter)
 static void cancel_sleep(pawl_waiter *waiter)
 {
     const uint32_t state = pawl_critical_enter();
-    for (pawl_counter *each = counters; each; each = each->next) {
+    for (pawl_counter *each = pawl_counters; each; each = each->next) {
         if (each->is_running) {
             pawl_counter_acquire(each);
             pawl_shared_timers_settle(&each->timers, state);
@@ -202,12 +206,12 @@ pawl_clock pawl_counter_attach(pawl_counter *counter)
     pawl_require_lasting(counter);
 
     const uint32_t state = pawl_critical_enter();
-    for (const pawl_counter *other = counters; PAWL_CHECKED && other; other = other->next) {
+    for (const pawl_counter *other = pawl_counters; PAWL_CHECKED && other; other = other->next) {
         PAWL_REQUIRE(other != counter, "this counter is already attached");
     }
-    counter->compare = PAWL_NEVER_TICKS;
-    counter->next = counters;
-    counters = counter;
+    counter->compare = counter->deadline = PAWL_NEVER_TICKS;
+    counter->next = pawl_counters;
+    pawl_counters = counter;
     pawl_counters_cancel = cancel_sleep;
     if (!driver->run) {
         start(counter);

@@ -5,12 +5,20 @@
 
 #include <pawl/clock.h>
 
+enum { PAWL_SYSTEM_HERTZ = 1000000 };
+
+/* Where one rate is a multiple of the other, a product or a shift is all that is left. */
 static inline uint64_t pawl_rate_scale(uint64_t value, uint32_t numerator, uint32_t denominator,
                                        bool rounds_up)
 {
-    return value == PAWL_NEVER_TICKS || numerator == denominator
-               ? value
-               : pawl_scale(value, numerator, denominator, rounds_up);
+    if (value == PAWL_NEVER_TICKS || numerator == denominator) {
+        return value;
+    }
+    if (numerator % denominator == 0) {
+        return pawl_times(pawl_us(value), numerator / denominator).us;
+    }
+    return denominator % numerator == 0 ? pawl_scale(value, 1, denominator / numerator, rounds_up)
+                                        : pawl_scale(value, numerator, denominator, rounds_up);
 }
 
 static inline uint64_t pawl_rate_ticks(const pawl_clock *clock, uint64_t cycles, uint32_t hertz,

@@ -1,23 +1,28 @@
+#include "rate.h"
 #include "timers.h"
 
 #include <pawl/extend.h>
 #include <pawl/soft_counter.h>
 
-static pawl_soft_counter *soft_counters;
+static bool must_interrupt(const pawl_soft_counter *soft)
+{
+    return soft->counter.deadline != PAWL_NEVER_TICKS || soft->traits->always_interrupts;
+}
 
 /* Through pawl_now, so that a simulator sees a loop that polls this counter. */
 static uint32_t read(pawl_counter *counter)
 {
     pawl_soft_counter *soft = (pawl_soft_counter *)counter;
     const uint64_t max = pawl_count_max(counter->bits);
-    const uint64_t cycles = pawl_scale(pawl_elapsed(soft->started).us, counter->hertz,
-                                       (uint32_t)pawl_seconds(1).us, false);
-    if (!counter->is_awaited) {
+    const uint64_t cycles =
+        pawl_rate_scale(pawl_elapsed(soft->started).us, counter->hertz, PAWL_SYSTEM_HERTZ, false);
+    if (soft->is_quiet) {
         /* All that the interrupts which were left out would have done. */
         counter->ticks += (cycles - soft->cycles) & ~max;
     }
     soft->count = (uint32_t)((soft->count + cycles - soft->cycles) & max);
     soft->cycles = cycles;
+    soft->is_quiet = !must_interrupt(soft);
     return soft->count;
 }
 
@@ -25,11 +30,12 @@ static void compare(pawl_counter *counter, uint32_t count)
 {
     pawl_soft_counter *soft = (pawl_soft_counter *)counter;
     soft->interrupt.us = PAWL_NEVER_US;
-    if (counter->is_awaited && count != soft->count) {
+    if (must_interrupt(soft) && count != soft->count) {
         const uint64_t cycles =
             soft->cycles + ((count - soft->count) & pawl_count_max(counter->bits));
-        const pawl_instant match = pawl_after(soft->started, pawl_cycles(cycles, counter->hertz));
-        soft->interrupt = pawl_after(match, soft->traits->latency);
+        const uint64_t match_us = pawl_rate_scale(cycles, PAWL_SYSTEM_HERTZ, counter->hertz, true);
+        soft->interrupt =
+            pawl_after(pawl_after(soft->started, pawl_us(match_us)), soft->traits->latency);
         pawl_port_alarm_by(soft->interrupt);
     }
 }
@@ -47,16 +53,23 @@ static void run(pawl_counter *counter, bool runs __attribute__((unused)))
     soft->interrupt.us = PAWL_NEVER_US;
 }
 
+static void pend_if_due(pawl_soft_counter *soft)
+{
+    const uint32_t state = pawl_critical_enter();
+    if (soft->interrupt.us <= pawl_port_now().us) {
+        soft->interrupt.us = PAWL_NEVER_US;
+        pend(&soft->counter);
+    }
+    pawl_port_alarm_by(soft->interrupt);
+    pawl_critical_exit(state);
+}
+
 static void alarm_rang(void)
 {
-    for (pawl_soft_counter *each = soft_counters; each; each = each->next) {
-        const uint32_t state = pawl_critical_enter();
-        if (each->interrupt.us <= pawl_port_now().us) {
-            each->interrupt.us = PAWL_NEVER_US;
-            pend(&each->counter);
+    for (pawl_counter *each = pawl_counters; each; each = each->next) {
+        if (each->is_soft) {
+            pend_if_due((pawl_soft_counter *)each);
         }
-        pawl_port_alarm_by(each->interrupt);
-        pawl_critical_exit(state);
     }
 }
 
@@ -73,6 +86,7 @@ pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void
     soft->counter.hertz = traits->hertz;
     soft->counter.bits = traits->bits;
     soft->counter.depth = traits->depth;
+    soft->counter.is_soft = true;
     soft->line = line;
     soft->count = traits->count;
     run(&soft->counter, traits->always_runs);
@@ -81,8 +95,6 @@ pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void
                  "this count does not fit the counter's bits");
     PAWL_REQUIRE(pawl_in_cycles(traits->latency, traits->hertz) <= pawl_count_max(traits->bits) / 2,
                  "a counter's latency must be less than half a wrap");
-    soft->next = soft_counters;
-    soft_counters = soft;
     pawl_alarm_guest = alarm_rang;
     pawl_critical_exit(state);
     pawl_irq_enable(line);

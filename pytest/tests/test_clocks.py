@@ -1,5 +1,8 @@
 """Extra clocks: what counts as a deadlock, what the search catches, misuse, and what they cost."""
 
+import json
+import re
+
 import pytest
 
 from exploring import finds
@@ -8,7 +11,7 @@ from support import FIRMWARE, ROOT
 WRAP = ROOT / "core/tests/explore/counter_wrap.c"
 
 PROGRAM = """
-PAWL_SOFT_COUNTER(crystal, .bits = 16, .hertz = 32768);
+PAWL_SOFT_COUNTER(crystal, .bits = 16, .hertz = 32768, .depth = 2);
 static pawl_clock rtc, millis, unset;
 static PAWL_SIGNAL(int) never;
 static void nothing(pawl_clock_callback *callback) {}
@@ -53,6 +56,56 @@ def test_the_search_finds_that_deadlock_too(pawl):
 def test_a_running_counter_ends_no_wait_for_an_interrupt(pawl, target):
     name = firmware(pawl, f"{ACQUIRE} pawl_wait_for_interrupt(); PAWL_ASSERT(false);")
     pawl.passes("--target", target, pawl.scenario(name, ["delay: 10s"]))
+
+
+def test_a_timer_whose_interrupt_is_disabled_is_a_deadlock(pawl, target):
+    name = firmware(pawl, "pawl_irq_disable(0); PAWL_AWAIT(pawl_clock_sleep(&millis, 3));")
+    failure = pawl.fails("--target", target, name)
+    assert failure["kind"] == "deadlock"
+    assert failure["time_us"] < 4000
+
+
+@pytest.mark.parametrize(("held_off_ms", "wraps_lost"), [(127, 0), (300, 1)])
+def test_a_counter_that_always_interrupts_loses_wraps_as_hardware_does(
+    pawl, target, held_off_ms, wraps_lost
+):
+    narrow = "PAWL_SOFT_COUNTER(narrow, .bits = 8, .hertz = 1000, .always_interrupts = true);"
+    body = f"""millis = pawl_soft_counter_attach(narrow, 1, 5);
+    pawl_clock_acquire(&millis);
+    PAWL_AWAIT(pawl_sleep(pawl_ms(1023)));
+    pawl_irq_disable(1);
+    PAWL_AWAIT(pawl_sleep(pawl_ms({held_off_ms})));
+    PAWL_ASSERT(pawl_clock_now(&millis).count == 1023 + {held_off_ms} - 256 * {wraps_lost});"""
+    pawl.passes("--target", target, firmware(pawl, body, narrow))
+
+
+def test_a_counter_keeps_time_through_an_idle_month(pawl):
+    body = f"""{ACQUIRE} PAWL_AWAIT(pawl_sleep(pawl_hours(720)));
+    PAWL_AWAIT(pawl_clock_sleep_until((pawl_tick){{&millis, 2592000125}}));"""
+    assert pawl.passes(firmware(pawl, body))["time_us"] == 2592000125000
+
+
+def test_using_a_clock_does_not_put_off_an_interrupt_that_is_on_its_way(pawl):
+    """The compare is 5 ms early by now, and has matched when the clock is acquired again."""
+    slow = "PAWL_SOFT_COUNTER(slow, .bits = 16, .hertz = 1000, .latency = {5000});"
+    body = f"""rtc = pawl_soft_counter_attach(slow, 1, 5);
+    {ACQUIRE} PAWL_AWAIT(pawl_clock_sleep(&rtc, 9));
+    pawl_clock_callback_at(&timer, (pawl_tick){{&rtc, 50}});
+    PAWL_AWAIT(pawl_sleep_until((pawl_instant){{48000}}));
+    {ACQUIRE} pawl_clock_release(&rtc);
+    PAWL_AWAIT(pawl_sleep_until((pawl_instant){{50001}}));
+    PAWL_ASSERT(!pawl_clock_callback_stop(&timer));"""
+    pawl.passes(firmware(pawl, body, slow))
+
+
+def test_reports_and_traces_show_each_change_in_the_depth_of_sleep(pawl, target):
+    nap = "PAWL_AWAIT(pawl_clock_sleep(&millis, 5));"
+    name = firmware(pawl, f"{nap} {nap} PAWL_AWAIT({NEVER});")
+    trace = pawl.write("sleeps.json", "")
+    report = pawl.fails("--target", target, "--trace", trace, name)["report"]
+    assert re.findall(r"ms  sleep +(.*)", report) == ["at depth 2", "at any depth"]
+    events = json.loads((pawl.folder / trace).read_text())["traceEvents"]
+    assert [each["args"]["depth"] for each in events if each["name"] == "sleep depth"] == [2, 255]
 
 
 def test_a_week_of_sleeps_ends_on_the_microsecond(pawl):
@@ -135,13 +188,14 @@ def test_ticks_and_microseconds_do_not_mix(pawl, wait):
     assert "incompatible type" in pawl.refuses(firmware(pawl, f"PAWL_AWAIT({wait});"))
 
 
-def test_no_masked_stretch_grows_with_the_timers(pawl):
+@pytest.mark.parametrize(("driver", "limit"), [("-DBARE", 250), ("-DSOFT", 550)])
+def test_no_masked_stretch_is_long_or_grows_with_the_timers(pawl, driver, limit):
     steps = ["wait-serial: done"]
-    scenario = pawl.scenario(FIRMWARE / "clock_crowd.c", steps, head="limits: {masked: 2000}")
+    scenario = pawl.scenario(FIRMWARE / "clock_crowd.c", steps, head=f"limits: {{masked: {limit}}}")
 
     def longest(tasks):
-        measures = pawl.passes("--target", "qemu", scenario, f"-DTASKS={tasks}")["measures"]
-        return next(each["value"] for each in measures if each["kind"] == "masked")
+        result = pawl.passes("--target", "qemu", scenario, driver, f"-DTASKS={tasks}")
+        return next(each["value"] for each in result["measures"] if each["kind"] == "masked")
 
     # A division's length depends on its operands.
     assert longest(256) <= longest(4) + 30

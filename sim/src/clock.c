@@ -1,6 +1,7 @@
 /* Virtual time. It moves only when the firmware sleeps, declares work or spins. */
 #include "sim.h"
 
+#include <pawl/counter.h>
 #include <pawl/soft_watchdog.h>
 
 /* A loop that counts as it polls the clock never repeats its state, so only its length shows it. */
@@ -84,6 +85,9 @@ bool pawl_sim_advance(uint64_t limit_us)
 
 void pawl_port_sleep(void)
 {
+    if (pawl_counters) {
+        pawl_player_choose_depth();
+    }
     if (pawl_sim.interrupt_due) {
         pawl_sim_point(PAWL_SIM_PLAIN_POINT);
     }
@@ -105,8 +109,8 @@ void pawl_port_sleep(void)
 void pawl_sim_sleep_to_alarm(void)
 {
     const uint64_t alarm_us = pawl_sim.alarm_us;
-    if (pawl_sim.interrupt_due || pawl_chance_sources || alarm_us > pawl_player_due_us ||
-        alarm_us >= pawl_soft_watchdog_due_us) {
+    if (pawl_sim.interrupt_due || pawl_chance_sources || pawl_counters ||
+        alarm_us > pawl_player_due_us || alarm_us >= pawl_soft_watchdog_due_us) {
         pawl_port_sleep();
         return;
     }

@@ -51,6 +51,7 @@ static char *name_of(const lane *one, const scenario *test)
     static const char *const fixed[] = {[LANE_STEPS] = "steps",
                                         [LANE_SERIAL_OUT] = "serial out",
                                         [LANE_SERIAL_IN] = "serial in",
+                                        [LANE_DEPTH] = "sleep depth",
                                         [LANE_MAIN] = "main"};
     switch (one->kind) {
     case LANE_PIN: {
@@ -93,6 +94,7 @@ const lane *lanes_find(lanes *sorted, const scenario *test, const pawl_message *
         [PAWL_EVENT_PIN] = LANE_PIN,
         [PAWL_EVENT_SERIAL_OUT] = LANE_SERIAL_OUT,
         [PAWL_EVENT_SERIAL_IN] = LANE_SERIAL_IN,
+        [PAWL_EVENT_DEPTH] = LANE_DEPTH,
     };
     static const lane_kind of_busy[] = {[PAWL_BUSY_MAIN] = LANE_MAIN,
                                         [PAWL_BUSY_TASK] = LANE_TASK,

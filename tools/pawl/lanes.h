@@ -10,6 +10,7 @@ typedef enum {
     LANE_PIN,
     LANE_SERIAL_OUT,
     LANE_SERIAL_IN,
+    LANE_DEPTH,
     LANE_HANDLER,
     LANE_MAIN,
     LANE_THREAD,

@@ -98,6 +98,12 @@ void timeline_add_event(timeline *story, const session *run, const pawl_message 
         text = g_strdup_printf("%" PRIu64 " byte%s", event->event.value,
                                event->event.value == 1 ? "" : "s");
         break;
+    case PAWL_EVENT_DEPTH:
+        lane = "sleep";
+        text = event->event.value == PAWL_ANY_DEPTH
+                   ? g_strdup("at any depth")
+                   : g_strdup_printf("at depth %" PRIu64, event->event.value);
+        break;
     case PAWL_EVENT_SERIAL_OUT:
         add_output(story, run, event);
         break;

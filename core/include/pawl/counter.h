@@ -27,10 +27,11 @@ struct pawl_counter {
     uint32_t hertz;
     uint8_t bits;  /* From 8 to 32. */
     uint8_t depth; /* The deepest sleep that it works in: see pawl_idle_depth. */
+    bool is_soft;  /* The system clock's alarm drives it, so a harness need not ask. */
 
     /* A driver may read these. */
     bool is_running;
-    bool is_awaited;   /* The compare leads to a timer, and is not only there to see each wrap. */
+    uint64_t deadline; /* Where the compare leads. Never, if it is only there to see each wrap. */
     uint32_t overhead; /* The fewest ticks that its interrupt has taken to arrive. */
 
     bool is_calibrated;
@@ -51,3 +52,6 @@ void pawl_counter_interrupt(pawl_counter *counter);
 
 /* For a harness: whether a timer on some counter will end the firmware's sleep. */
 bool pawl_counters_are_awaited(void);
+
+/* Also for a harness: all that are attached. */
+extern pawl_counter *pawl_counters;

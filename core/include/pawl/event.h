@@ -7,7 +7,11 @@ typedef enum {
     PAWL_EVENT_PIN,        /* subject: the pin; value: its new level */
     PAWL_EVENT_SERIAL_OUT, /* subject: the count of bytes written before; value: how many more */
     PAWL_EVENT_SERIAL_IN,  /* value: how many bytes arrived */
+    PAWL_EVENT_DEPTH, /* value: the pawl_idle_depth of this sleep, which is not the last one's */
 } pawl_event_kind;
+
+/* The depth of a sleep that no counter bounds. */
+enum { PAWL_ANY_DEPTH = 255 };
 
 enum {
     PAWL_RUN_IS_RESUMED = 1, /* A thread had preempted it. */

@@ -33,6 +33,9 @@ void pawl_player_allow(uint64_t slack_us);
 /* Tells the client that the run is alive. */
 void pawl_player_progress(void);
 
+/* The firmware is about to sleep. */
+void pawl_player_choose_depth(void);
+
 /* main has returned. This comes back only if there are steps left to play. */
 void pawl_player_exited(int status);
 

@@ -5,6 +5,7 @@
    The port's own interrupts run at PAWL_IRQ_PRIORITY_MAX, so no task runs in the middle of one. */
 #pragma once
 
+#include <pawl/event.h>
 #include <pawl/gpio.h>
 #include <pawl/irq.h>
 #include <pawl/time.h>
@@ -84,7 +85,6 @@ void pawl_port_sleep(void);
 /* For pawl_port_sleep, on a chip that has several sleep states: the deepest in which every running
    counter of <pawl/counter.h> still counts and can interrupt. 0 is a plain wait for an interrupt,
    and the port numbers the deeper ones. What the system clock needs is the port's own to add. */
-enum { PAWL_ANY_DEPTH = UINT8_MAX };
 unsigned pawl_idle_depth(void);
 
 /* The core has checked the arguments. */

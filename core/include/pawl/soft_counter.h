@@ -5,8 +5,9 @@
 
        rtc = pawl_soft_counter_attach(crystal, 1, 5);
 
-   While a timer is pending on it, it counts as a set alarm. While none is, it keeps track of its
-   wraps without an interrupt, which would hide a deadlock or a lost wake-up. */
+   While a timer is pending on it, it interrupts at least twice a wrap, as hardware does, and counts
+   as a set alarm. While none is, those interrupts would hide a deadlock or a lost wake-up. So it
+   leaves them out and makes up for them, unless it `always_interrupts`. */
 #pragma once
 
 #include <pawl/counter.h>
@@ -16,6 +17,7 @@ typedef struct {
     uint8_t bits;
     uint8_t depth;
     bool always_runs;
+    bool always_interrupts;
     uint32_t count;        /* What it first reads. */
     pawl_duration latency; /* From a match to its interrupt, as when the chip has to wake. */
 } pawl_soft_counter_traits;
@@ -27,8 +29,8 @@ typedef struct pawl_soft_counter {
     pawl_instant started;
     uint64_t cycles; /* From then to the latest reading. */
     uint32_t count;  /* At that reading. */
+    bool is_quiet;   /* Since that reading, it has left its interrupts out. */
     pawl_instant interrupt;
-    struct pawl_soft_counter *next;
 } pawl_soft_counter;
 
 /* Designated initialisers set its traits. */

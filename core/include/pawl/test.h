@@ -12,3 +12,6 @@ void pawl_test_event(void (*event)(void), unsigned times);
 
 /* Any of 0 to n - 1. */
 unsigned pawl_test_choose(unsigned n);
+
+/* The pawl_idle_depth with which the firmware last went to sleep. */
+unsigned pawl_test_sleep_depth(void);

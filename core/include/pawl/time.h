@@ -60,13 +60,25 @@ static inline pawl_duration pawl_ns(uint64_t count)
     return pawl_us(count / 1000 + (count % 1000 != 0));
 }
 
+/* A 32-bit core divides 64 bits in software, so that comes last. */
+static inline uint64_t pawl_quotient(uint64_t value, uint32_t divisor)
+{
+    if (!(divisor & (divisor - 1))) {
+        return value >> __builtin_ctz(divisor);
+    }
+    return value <= UINT32_MAX ? (uint32_t)value / divisor : value / divisor;
+}
+
 /* value * numerator / denominator, with no overflow on the way. */
 static inline uint64_t pawl_scale(uint64_t value, uint32_t numerator, uint32_t denominator,
                                   bool rounds_up)
 {
-    const uint64_t part = value % denominator * numerator + (rounds_up ? denominator - 1 : 0);
-    const uint64_t whole = pawl_times(pawl_us(value / denominator), numerator).us;
-    return whole + part / denominator < whole ? PAWL_NEVER_US : whole + part / denominator;
+    const uint64_t quotient = pawl_quotient(value, denominator);
+    const uint64_t rest = (uint32_t)(value - quotient * denominator);
+    const uint64_t whole = pawl_times(pawl_us(quotient), numerator).us;
+    const uint64_t part =
+        pawl_quotient(rest * numerator + (rounds_up ? denominator - 1 : 0), denominator);
+    return whole + part < whole ? PAWL_NEVER_US : whole + part;
 }
 
 /* `count` periods of a frequency above 0. */

@@ -1,8 +1,8 @@
 /* One counter's timers, edited from every kind of context at once: no sleep is lost or early, a
    stopped callback is not called, and the counter stops when the last timer has gone. */
-#include "world.h"
+#include "thread_world.h"
 
-enum { CASES = 7, COUNTER_LINE = 3 };
+enum { CASES = 10, COUNTER_LINE = 3 };
 enum {
     TWO_EXECUTORS,
     URGENT_COUNTER,
@@ -10,7 +10,10 @@ enum {
     ABORTED,
     CALLBACK_MOVED,
     CANCELS_COLLIDE,
-    URGENT_CANCEL
+    URGENT_CANCEL,
+    EQUAL_THREADS_CANCEL,
+    EQUAL_THREADS_MOVE,
+    URGENT_THREAD,
 };
 
 PAWL_SOFT_COUNTER(counter, .bits = 16, .hertz = 1000, .count = 0xFFFE);
@@ -72,9 +75,42 @@ static void wake(void)
     pawl_signal_set(&event, true);
 }
 
+static void stop_in_thread(void *callback)
+{
+    const bool was_set = pawl_clock_callback_stop(callback);
+    __atomic_fetch_add(&stops, was_set, __ATOMIC_RELAXED);
+}
+
+static void move_in_thread(void *end)
+{
+    pawl_clock_callback_at(&timer, (pawl_tick){&millis, (uintptr_t)end});
+}
+
+static void sleep_when_woken(void *unused UNUSED)
+{
+    PAWL_BLOCK(pawl_signal_wait(&event, NULL));
+    PAWL_BLOCK(pawl_clock_sleep_until((pawl_tick){&millis, 2}));
+    PAWL_ASSERT(pawl_clock_now(&millis).count >= 2);
+}
+
 static void disturb(void)
 {
     switch (CASE) {
+    case EQUAL_THREADS_CANCEL:
+        set_bystanders();
+        pawl_thread_start(&first, stop_in_thread, &bystanders[0], LOW);
+        pawl_thread_start(&second, stop_in_thread, &bystanders[2], LOW);
+        break;
+    case EQUAL_THREADS_MOVE:
+        set_timer();
+        set_bystanders();
+        pawl_thread_start(&first, move_in_thread, (void *)2, LOW);
+        pawl_thread_start(&second, move_in_thread, (void *)3, LOW);
+        break;
+    case URGENT_THREAD:
+        pawl_thread_start(&third, sleep_when_woken, NULL, HIGH);
+        interrupt_at_any_moment(wake, 1);
+        break;
     case TIMEOUT:
         pawl_spawn(listener, 1);
         interrupt_at_any_moment(wake, 1);
@@ -125,7 +161,8 @@ int main(void)
     pawl_run();
     stop_timer();
     PAWL_ASSERT(CASE != CANCELS_COLLIDE || calls + stops == 1);
-    PAWL_ASSERT(CASE != CALLBACK_MOVED || calls + stops >= 4);
+    PAWL_ASSERT(CASE != EQUAL_THREADS_CANCEL || calls + stops == 3);
+    PAWL_ASSERT((CASE != CALLBACK_MOVED && CASE != EQUAL_THREADS_MOVE) || calls + stops >= 4);
     pawl_clock_release(&millis);
     PAWL_ASSERT(!counter.counter.is_running && !counter.counter.timers.root);
 }

@@ -28,6 +28,19 @@ static void the_lightest_running_counter_bounds_the_depth(void)
     PAWL_ASSERT(pawl_idle_depth() == PAWL_ANY_DEPTH);
 }
 
+PAWL_TASK(napper, {})
+{
+    PAWL_AWAIT(pawl_clock_sleep(&rtc, 330));
+    PAWL_ASSERT(pawl_test_sleep_depth() == DEEP);
+    pawl_clock_acquire(&micros);
+    PAWL_AWAIT(pawl_clock_sleep(&rtc, 330));
+    pawl_clock_release(&micros);
+    PAWL_ASSERT(pawl_test_sleep_depth() == LIGHT);
+    PAWL_AWAIT(pawl_sleep(pawl_ms(10)));
+    PAWL_ASSERT(pawl_test_sleep_depth() == PAWL_ANY_DEPTH);
+}
+PAWL_END
+
 static void time_stands_still_while_unused(void)
 {
     pawl_clock_acquire(&rtc);
@@ -90,6 +103,8 @@ int main(void)
     micros = pawl_soft_counter_attach(fast, 0, 5);
     rtc = pawl_soft_counter_attach(slow, 1, 5);
     the_lightest_running_counter_bounds_the_depth();
+    pawl_spawn(napper, 1);
+    pawl_run();
     time_stands_still_while_unused();
     overhead_is_learnt_and_never_makes_a_wake_early();
 }

@@ -1,9 +1,10 @@
 /* Counters of each width keep time through their wraps, as do the clocks derived from them. */
 #include "support.h"
 
-PAWL_SOFT_COUNTER(narrow, .bits = 16, .hertz = 32768, .count = 0xFFF0);
+PAWL_SOFT_COUNTER(narrow, .bits = 16, .hertz = 32768, .count = 0xFFF0, .always_interrupts = true);
 PAWL_SOFT_COUNTER(middle, .bits = 24, .hertz = 1000000, .count = 0xFFFFF0, .always_runs = true);
-PAWL_SOFT_COUNTER(wide, .bits = 32, .hertz = 500000000, .count = 0xFFFFFFF0);
+PAWL_SOFT_COUNTER(wide, .bits = 32, .hertz = 500000000, .count = 0xFFFFFFF0,
+                  .always_interrupts = true);
 
 static pawl_clock rtc, micros, cycles, millis, seconds, slow, system_millis;
 

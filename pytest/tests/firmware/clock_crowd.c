@@ -8,9 +8,62 @@
 #define TASKS 8
 #endif
 
-PAWL_SOFT_COUNTER(counter, .bits = 24, .hertz = 1000000);
+#ifdef BARE /* A driver as quick as a chip's. Its count moves only when a task says so. */
 
-static pawl_clock micros, seconds;
+static volatile uint32_t count, compare;
+
+static uint32_t read_count(pawl_counter *counter __attribute__((unused)))
+{
+    return count;
+}
+
+static void set_compare(pawl_counter *counter __attribute__((unused)), uint32_t next)
+{
+    compare = next;
+}
+
+static void pend(pawl_counter *counter __attribute__((unused)))
+{
+    pawl_irq_pend(0);
+}
+
+static pawl_counter counter = {
+    .driver = &(const pawl_counter_driver){read_count, set_compare, pend, NULL},
+    .hertz = 32768,
+    .bits = 24};
+
+static void serve(void)
+{
+    pawl_counter_interrupt(&counter);
+}
+
+PAWL_TASK(hardware, {})
+{
+    while (compare < 32768) {
+        count = compare;
+        pend(&counter);
+        PAWL_AWAIT(pawl_yield());
+    }
+}
+PAWL_END
+
+static pawl_clock attach(void)
+{
+    pawl_irq_attach(0, serve, 5);
+    pawl_irq_enable(0);
+    pawl_spawn(hardware, 0);
+    return pawl_counter_attach(&counter);
+}
+
+#else
+
+PAWL_SOFT_COUNTER(counter, .bits = 24, .hertz = 32768);
+
+#define attach() pawl_soft_counter_attach(counter, 0, 5)
+
+#endif
+
+static pawl_clock rtc, micros, seconds;
 static unsigned finished;
 
 PAWL_TASK_POOL(sleeper, TASKS, {
@@ -29,7 +82,8 @@ PAWL_END
 
 int main(void)
 {
-    micros = pawl_soft_counter_attach(counter, 0, 5);
+    rtc = attach();
+    micros = pawl_clock_at_rate(&rtc, 1000000);
     seconds = pawl_clock_at_rate(&micros, 1);
     pawl_clock_acquire(&micros);
     for (unsigned i = 0; i < TASKS; i++) {

@@ -93,6 +93,9 @@ static void add_event(trace *recorder, const session *run, const lane *at,
     case LANE_SERIAL_IN:
         write_count(recorder, at, at->name, "bytes", message->event.value);
         break;
+    case LANE_DEPTH:
+        write_count(recorder, at, at->name, "depth", message->event.value);
+        break;
     default:
         open_entry(recorder, at, 'i', at->name, recorder->time_us);
         fputs("\"s\":\"t\"}", recorder->file);
