@@ -4,10 +4,7 @@
 #include <pawl/extend.h>
 #include <pawl/soft_counter.h>
 
-static bool must_interrupt(const pawl_soft_counter *soft)
-{
-    return soft->counter.deadline != PAWL_NEVER_TICKS || soft->traits->always_interrupts;
-}
+enum { WRAPS_BEFORE_A_TIMER = 4 };
 
 /* Through pawl_now, so that a simulator sees a loop that polls this counter. */
 static uint32_t read(pawl_counter *counter)
@@ -16,23 +13,38 @@ static uint32_t read(pawl_counter *counter)
     const uint64_t max = pawl_count_max(counter->bits);
     const uint64_t cycles =
         pawl_rate_scale(pawl_elapsed(soft->started).us, counter->hertz, PAWL_SYSTEM_HERTZ, false);
-    if (soft->is_quiet) {
+    if (soft->was_quiet) {
         /* All that the interrupts which were left out would have done. */
         counter->ticks += (cycles - soft->cycles) & ~max;
     }
     soft->count = (uint32_t)((soft->count + cycles - soft->cycles) & max);
     soft->cycles = cycles;
-    soft->is_quiet = !must_interrupt(soft);
+    soft->was_quiet = soft->is_quiet;
     return soft->count;
+}
+
+/* The cycles, in whole wraps, by which the next interrupt is put off. */
+static uint64_t quiet_cycles(const pawl_soft_counter *soft)
+{
+    const pawl_counter *counter = &soft->counter;
+    const uint64_t max = pawl_count_max(counter->bits);
+    const uint64_t near = counter->ticks + WRAPS_BEFORE_A_TIMER * (max + 1);
+    if (soft->traits->always_interrupts || counter->deadline <= near) {
+        return 0;
+    }
+    return counter->deadline == PAWL_NEVER_TICKS ? PAWL_NEVER_TICKS
+                                                 : (counter->deadline - near) & ~max;
 }
 
 static void compare(pawl_counter *counter, uint32_t count)
 {
     pawl_soft_counter *soft = (pawl_soft_counter *)counter;
+    const uint64_t quiet = quiet_cycles(soft);
+    soft->is_quiet = quiet != 0;
     soft->interrupt.us = PAWL_NEVER_US;
-    if (must_interrupt(soft) && count != soft->count) {
+    if (quiet != PAWL_NEVER_TICKS && count != soft->count) {
         const uint64_t cycles =
-            soft->cycles + ((count - soft->count) & pawl_count_max(counter->bits));
+            soft->cycles + quiet + ((count - soft->count) & pawl_count_max(counter->bits));
         const uint64_t match_us = pawl_rate_scale(cycles, PAWL_SYSTEM_HERTZ, counter->hertz, true);
         soft->interrupt =
             pawl_after(pawl_after(soft->started, pawl_us(match_us)), soft->traits->latency);

@@ -5,12 +5,13 @@ import re
 
 import pytest
 
-from exploring import finds
+from exploring import exhausts, finds
 from support import FIRMWARE, ROOT
 
 WRAP = ROOT / "core/tests/explore/counter_wrap.c"
 
 PROGRAM = """
+#include <pawl/test.h>
 PAWL_SOFT_COUNTER(crystal, .bits = 16, .hertz = 32768, .depth = 2);
 static pawl_clock rtc, millis, unset;
 static PAWL_SIGNAL(int) never;
@@ -77,6 +78,20 @@ def test_a_counter_that_always_interrupts_loses_wraps_as_hardware_does(
     PAWL_AWAIT(pawl_sleep(pawl_ms({held_off_ms})));
     PAWL_ASSERT(pawl_clock_now(&millis).count == 1023 + {held_off_ms} - 256 * {wraps_lost});"""
     pawl.passes("--target", target, firmware(pawl, body, narrow))
+
+
+def test_the_search_sees_beyond_a_sleep_of_many_wraps(pawl):
+    body = "PAWL_AWAIT(pawl_clock_sleep(&millis, 86400000)); PAWL_ASSERT(false);"
+    assert finds(pawl, firmware(pawl, body))["kind"] == "assert"
+
+
+def test_a_reading_at_any_point_of_a_long_sleep_loses_no_wrap(pawl):
+    body = f"""{ACQUIRE} pawl_clock_callback_at(&timer, (pawl_tick){{&rtc, 9 * 65536 + 32768}});
+    PAWL_AWAIT(pawl_sleep(pawl_ms(250 * pawl_test_choose(76))));
+    PAWL_ASSERT(pawl_clock_now(&millis).count == pawl_now().us / 1000);
+    PAWL_AWAIT(pawl_sleep_until((pawl_instant){{19000001}}));
+    PAWL_ASSERT(!pawl_clock_callback_stop(&timer) && pawl_clock_now(&millis).count == 19000);"""
+    exhausts(pawl, firmware(pawl, body), "--interruptions", "0")
 
 
 def test_a_counter_keeps_time_through_an_idle_month(pawl):

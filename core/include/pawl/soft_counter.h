@@ -5,9 +5,9 @@
 
        rtc = pawl_soft_counter_attach(crystal, 1, 5);
 
-   While a timer is pending on it, it interrupts at least twice a wrap, as hardware does, and counts
-   as a set alarm. While none is, those interrupts would hide a deadlock or a lost wake-up. So it
-   leaves them out and makes up for them, unless it `always_interrupts`. */
+   Hardware interrupts at least twice a wrap. That would hide a deadlock or a lost wake-up, and make
+   a long sleep slow to run and to search. So this one does it only in the last four wraps before a
+   timer, and makes up for the rest, unless it `always_interrupts`. */
 #pragma once
 
 #include <pawl/counter.h>
@@ -29,7 +29,8 @@ typedef struct pawl_soft_counter {
     pawl_instant started;
     uint64_t cycles; /* From then to the latest reading. */
     uint32_t count;  /* At that reading. */
-    bool is_quiet;   /* Since that reading, it has left its interrupts out. */
+    bool was_quiet;  /* Likewise. */
+    bool is_quiet;   /* The latest compare leaves interrupts out. */
     pawl_instant interrupt;
 } pawl_soft_counter;
 
