@@ -5,6 +5,7 @@
 #include <pawl/gpio.h>
 
 #include <errno.h>
+#include <stdio.h>
 
 /* Any `.c` file is there and empty, and no other, so that an input opens nothing real. */
 FILE *__wrap_fopen64(const char *path, const char *mode) /* NOLINT(bugprone-reserved-identifier) */
