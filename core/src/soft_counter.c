@@ -23,6 +23,16 @@ static uint32_t read(pawl_counter *counter)
     return soft->count;
 }
 
+pawl_instant pawl_soft_counter_reaches(const pawl_soft_counter *soft, uint64_t ticks)
+{
+    const pawl_counter *counter = &soft->counter;
+    const pawl_duration ahead = pawl_between((pawl_instant){counter->ticks}, (pawl_instant){ticks});
+    const uint64_t cycles =
+        ticks == PAWL_NEVER_TICKS ? ticks : pawl_after((pawl_instant){soft->cycles}, ahead).us;
+    return pawl_after(soft->started,
+                      pawl_us(pawl_rate_scale(cycles, PAWL_SYSTEM_HERTZ, counter->hertz, true)));
+}
+
 /* The cycles, in whole wraps, by which the next interrupt is put off. */
 static uint64_t quiet_cycles(const pawl_soft_counter *soft)
 {
@@ -43,11 +53,9 @@ static void compare(pawl_counter *counter, uint32_t count)
     soft->is_quiet = quiet != 0;
     soft->interrupt.us = PAWL_NEVER_US;
     if (quiet != PAWL_NEVER_TICKS && count != soft->count) {
-        const uint64_t cycles =
-            soft->cycles + quiet + ((count - soft->count) & pawl_count_max(counter->bits));
-        const uint64_t match_us = pawl_rate_scale(cycles, PAWL_SYSTEM_HERTZ, counter->hertz, true);
-        soft->interrupt =
-            pawl_after(pawl_after(soft->started, pawl_us(match_us)), soft->traits->latency);
+        const uint32_t ahead = (count - soft->count) & pawl_count_max(counter->bits);
+        const pawl_instant match = pawl_soft_counter_reaches(soft, counter->ticks + quiet + ahead);
+        soft->interrupt = pawl_after(match, soft->traits->latency);
         pawl_port_alarm_by(soft->interrupt);
     }
 }

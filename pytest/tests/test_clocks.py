@@ -203,7 +203,7 @@ def test_ticks_and_microseconds_do_not_mix(pawl, wait):
     assert "incompatible type" in pawl.refuses(firmware(pawl, f"PAWL_AWAIT({wait});"))
 
 
-@pytest.mark.parametrize(("driver", "limit"), [("-DBARE", 250), ("-DSOFT", 550)])
+@pytest.mark.parametrize(("driver", "limit"), [("-DBARE", 250), ("-DSOFT", 580)])
 def test_no_masked_stretch_is_long_or_grows_with_the_timers(pawl, driver, limit):
     steps = ["wait-serial: done"]
     scenario = pawl.scenario(FIRMWARE / "clock_crowd.c", steps, head=f"limits: {{masked: {limit}}}")

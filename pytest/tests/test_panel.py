@@ -177,6 +177,33 @@ def test_timeouts_are_timers_and_objects_are_found_inside_others(pawl, panel):
     assert window.key("t", "t").shows("main has returned")
 
 
+def test_timers_on_another_clock_show_in_the_system_clocks_time(pawl, panel):
+    firmware = pawl.source("""
+        PAWL_SOFT_COUNTER(crystal, .bits = 8, .hertz = 4000, .count = 250);
+        static pawl_clock rtc;
+        static void nothing(pawl_clock_callback *callback) {}
+        static pawl_clock_callback later = {.clock = &rtc, .function = nothing};
+
+        PAWL_TASK(sleeper, {})
+        {
+            PAWL_AWAIT(pawl_sleep(pawl_ms(3)));
+            pawl_clock_callback_after(&later, 3999);
+            PAWL_AWAIT(pawl_clock_sleep(&rtc, 99));
+        }
+        PAWL_END
+
+        int main(void)
+        {
+            rtc = pawl_soft_counter_attach(crystal, 0, 5);
+            pawl_spawn(sleeper, 1);
+            pawl_run();
+        }
+    """)
+    frame = panel(firmware).key("t")
+    assert frame.shows("sleeper", "in 18 ms", "callback", "in 993 ms")
+    assert frame.shows("sleep depth")
+
+
 def test_channels_fill_while_the_consumer_is_held_up(panel):
     window = panel(SCENARIOS / "back_pressure.c")
     assert window.rest().shows("samples", "0 of 2")

@@ -3,7 +3,10 @@
 
 #include "../../core/player/link.h"
 #include "../../core/player/player.h"
+#include "../../core/src/shared_timers.h"
 #include "../../core/src/timers.h"
+
+#include <pawl/soft_counter.h>
 
 #include <sched.h>
 #include <signal.h>
@@ -13,16 +16,19 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-static void tell_timers(const pawl_waiter *tree)
+/* The tree is a soft counter's, or else the system clock's. */
+static void tell_timers(const pawl_waiter *tree, const pawl_soft_counter *soft)
 {
     for (; tree; tree = tree->later) {
-        tell_timers(tree->earlier);
-        const pawl_task *owner = ((const pawl_task *)tree)->root;
+        tell_timers(tree->earlier, soft);
+        const pawl_task *owner = tree->executor ? ((const pawl_task *)tree)->root : NULL;
+        const uint64_t deadline_us =
+            soft ? pawl_soft_counter_reaches(soft, tree->deadline_us).us : tree->deadline_us;
         pawl_link_tell(&(pawl_message){
             .kind = PAWL_MESSAGE_TIMER,
-            .task = {.instance = owner->instance,
-                     .deadline_us = pawl_client_time(tree->deadline_us)},
-            .text = pawl_text_of(owner->name),
+            .task = {.instance = owner ? owner->instance : 0,
+                     .deadline_us = pawl_client_time(deadline_us)},
+            .text = pawl_text_of(owner ? owner->name : "callback"),
         });
     }
 }
@@ -31,10 +37,16 @@ static void tell_tasks_and_timers(void)
 {
     pawl_tell_tasks(PAWL_MESSAGE_LIVE_TASK);
     if (!pawl_threads) { /* Or else the scheduler has them, and is on the list. */
-        tell_timers(pawl_main_executor.timers);
+        tell_timers(pawl_main_executor.timers, NULL);
     }
     for (const pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
-        tell_timers(each->executor.timers);
+        tell_timers(each->executor.timers, NULL);
+    }
+    for (pawl_counter *each = pawl_counters; each; each = each->next) {
+        if (each->is_soft) {
+            pawl_shared_timers_settle(&each->timers, true);
+            tell_timers(each->timers.root, (const pawl_soft_counter *)each);
+        }
     }
 }
 

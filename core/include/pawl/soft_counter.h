@@ -51,3 +51,7 @@ typedef struct pawl_soft_counter {
 
 pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void), unsigned line,
                                    unsigned priority, const pawl_site *site);
+
+/* For a harness: when a running counter's own clock has that count, or its latest reading if that
+   is later. It does not read the counter. */
+pawl_instant pawl_soft_counter_reaches(const pawl_soft_counter *soft, uint64_t ticks);
