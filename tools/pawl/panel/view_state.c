@@ -59,7 +59,8 @@ static void draw_task(panel *self, box row, const pawl_message *task, bool has_t
     if (state == PAWL_TASK_RUNNING) {
         widget_highlight(self, row, INK_GREEN);
     }
-    draw_name(self, cut_left(&row, CLAMP(row.w * 0.17F, 84, 180) + (has_threads ? 36.0F : 0.0F)), task);
+    draw_name(self, cut_left(&row, CLAMP(row.w * 0.17F, 84, 180) + (has_threads ? 36.0F : 0.0F)),
+              task);
     draw_priority(self, cut_left(&row, 44), &task->task);
     widget_chip(self, cut_left(&row, 84), states[state].word, states[state].ink);
 
