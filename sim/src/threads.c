@@ -60,7 +60,9 @@ static void enter(void)
     pawl_thread_enter();
 }
 
-__attribute__((noinline)) static _Noreturn void start(const pawl_thread *thread)
+/* This frame is left by a jump, so the red zones that ASan put around its locals would stay. */
+__attribute__((noinline, no_sanitize("address"))) static _Noreturn void
+start(const pawl_thread *thread)
 {
     ucontext_t first = blank;
     first.uc_stack = (stack_t){.ss_sp = thread->stack.memory, .ss_size = thread->stack.size};
