@@ -115,7 +115,32 @@ def test_only_a_more_urgent_handler_nests(pawl, priority, expected):
     ],
 )
 def test_a_loop_that_chooses_is_endless_only_if_no_choice_ends_it(pawl, main, expected):
-    assert outcome(pawl, duel(pawl, FLAG, "flag = 1;", main), "--work-limit=1") == expected
+    firmware = duel(pawl, FLAG, "flag = 1;", main)
+    assert outcome(pawl, firmware, *QUICK) == expected
+    shards = {outcome(pawl, firmware, *QUICK, f"--shard={i}/2") for i in (1, 2)}
+    assert shards - {"bounded"} == {expected} - {"exhausted"}
+
+
+@pytest.mark.parametrize("how", ["--interruptions=2", "--jobs=2"])
+@pytest.mark.parametrize(("last", "expected"), [(2, None), (3, "livelock")])
+def test_a_search_that_is_cut_or_shared_sees_such_a_loop_too(pawl, how, last, expected):
+    main = f"""for (n = 0; n < 60; n++) {{}}
+        while (calls < 3) {{}}
+        if (flag == 700) for (n = 0; n != {last};) n = pawl_test_choose(3);"""
+    firmware = duel(
+        pawl, FLAG + "static volatile int calls;", "calls++; flag += flag * 3 + n;", main, 3
+    )
+    findings = explore(pawl, firmware, *QUICK, how)["findings"]
+    assert [finding["kind"] for finding in findings] == [expected] * bool(expected)
+
+
+def test_shards_have_even_parts_of_a_tree_of_choices(pawl):
+    main = "for (int i = 0; i < 9; i++) n = n * 3 + pawl_test_choose(3); PAWL_ASSERT(n != BAD);"
+    firmware = program(pawl, f"{FLAG} int main(void) {{ {main} }}")
+    shards = [f"--shard={i}/3" for i in (1, 2, 3)]
+    for shard in shards:
+        assert 3**8 * 0.9 < exhausts(pawl, firmware, "-DBAD=-1", shard)["schedules"] < 3**8 * 1.1
+    assert [outcome(pawl, firmware, "-DBAD=12345", shard) for shard in shards].count("assert") == 1
 
 
 @pytest.mark.parametrize(
@@ -192,6 +217,8 @@ def test_firmware_that_is_not_deterministic_is_refused(pawl, call):
 
 
 # ---- Time ----
+
+NAP = "PAWL_TASK(nap, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(10))); } PAWL_END"
 
 TIMED = """
     PAWL_INTERRUPT_EXECUTOR(urgent);
@@ -303,9 +330,36 @@ def test_a_pin_that_comes_late_misses_its_deadline(pawl):
 
 
 def test_the_moments_within_a_sleep_are_named_as_a_bound(pawl):
-    task = "PAWL_TASK(nap, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(10))); } PAWL_END"
-    firmware = duel(pawl, task, "", "pawl_spawn(nap, 1); pawl_run();")
+    firmware = duel(pawl, NAP, "", "pawl_spawn(nap, 1); pawl_run();")
     assert exhausts(pawl, firmware)["bounds"] == [ENDS_OF_A_SLEEP]
+
+
+@pytest.mark.parametrize(
+    ("wait", "start", "end"),
+    [
+        ("pawl_spawn(nap, 1); pawl_run();", 3217, 3217),
+        ("pawl_work(pawl_ms(10)); PAWL_ASSERT(pawl_now().us == 10000);", 7001, 7001),
+        ("while (!flag) {}", 50000, 51000),
+    ],
+)
+def test_a_firing_comes_between_deadlines_that_are_only_compared(pawl, wait, start, end):
+    check = f"PAWL_ASSERT(n < {start} || n > {end} || FIXED);"
+    firmware = duel(pawl, FLAG + NAP, "n = (int)pawl_now().us; flag = 1;", wait + check)
+    finding = finds(pawl, firmware, "-DFIXED=0")
+    assert finding["interruptions"] == 1
+    assert "s passes while `main` is" in "".join(finding["story"])
+    replayed = finds(pawl, firmware, "-DFIXED=0", "--token", finding["token"], command="replay")
+    assert replayed["story"] == finding["story"]
+    (bound,) = exhausts(pawl, firmware, "-DFIXED=1")["bounds"]
+    assert "moments between" in bound
+
+
+def test_a_bounce_is_found_just_after_its_filter_ends(pawl):
+    handler = """const uint64_t now = pawl_now().us;
+        PAWL_ASSERT(!flag++ || now - last < 2000 || now - last > 2100); last = now;"""
+    shared = FLAG + NAP + " static uint64_t last;"
+    firmware = duel(pawl, shared, handler, "pawl_spawn(nap, 1); pawl_run();", times=2)
+    assert outcome(pawl, firmware) == outcome(pawl, firmware, "--random") == "assert"
 
 
 def test_a_step_that_judges_does_not_use_up_the_firings(pawl):

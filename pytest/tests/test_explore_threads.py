@@ -143,6 +143,39 @@ def test_a_cycle_of_locks_is_found_while_a_task_blinks(pawl):
     assert "held by thread b" in finding["report"]
 
 
+LOCKS = """
+    static pawl_rwlock tables[2];
+    static pawl_recursive_mutex buses[2];
+    #define READ(i, then) TABLE(read, i, then)
+    #define WRITE(i, then) TABLE(write, i, then)
+    #define TABLE(how, i, then) { pawl_rwlock_hold hold = {0}; \\
+        PAWL_BLOCK(pawl_rwlock_##how(&tables[i], &hold)); \\
+        then pawl_rwlock_unlock(&tables[i], &hold); }
+    #define BUS(i, then) { pawl_recursive_hold hold = {0}; \\
+        PAWL_BLOCK(pawl_recursive_mutex_lock(&buses[i], &hold)); \\
+        then pawl_recursive_mutex_unlock(&buses[i], &hold); }
+    #define MUTEX(then) lock(&one); then pawl_mutex_unlock(&one);
+"""
+
+
+@pytest.mark.parametrize(
+    ("bodies", "expected"),
+    [
+        (["READ(0, WRITE(1,))", "READ(1, WRITE(0,))"], "deadlock"),
+        (["WRITE(0, READ(1,))", "WRITE(1, READ(0,))"], "deadlock"),
+        (["READ(0, MUTEX())", "WRITE(0,)", "MUTEX(READ(0,))"], "deadlock"),
+        (["BUS(0, BUS(1,))", "BUS(1, BUS(0,))"], "deadlock"),
+        (["MUTEX(PAWL_BLOCK(pawl_thread_join(&threads[1]));)", "MUTEX()"], "deadlock"),
+        (["READ(0, MUTEX())", "MUTEX(nap(); READ(0,))"], "bounded"),
+        (["READ(0, nap(); WRITE(1,))", "WRITE(0, READ(1,))"], "bounded"),
+    ],
+)
+def test_a_cycle_through_any_lock_is_found_while_a_task_blinks(pawl, bodies, expected):
+    members = [(1, body) for body in bodies]
+    firmware = team(pawl, *members, shared=BLINKER + LOCKS, before="pawl_spawn(blink, 2);")
+    assert outcome(pawl, firmware, "--preemptions=1", "--patience=2", "--work-limit=1") == expected
+
+
 def test_a_plain_run_reports_a_cycle_of_three(pawl):
     def ring(i):
         return (1, f"lock(&ring[{i}]); nap(); lock(&ring[{(i + 1) % 3}]);")
@@ -187,6 +220,27 @@ def test_equals_that_spin_for_each_other(pawl, pause, condition, expected):
     report = explore(pawl, firmware, "--preemptions=3")
     assert report["result"] == ("found" if expected else "exhausted"), report
     assert [finding["kind"] for finding in report["findings"]] == [expected] * bool(expected)
+
+
+def test_a_thread_that_the_search_starves_is_no_livelock(pawl):
+    spinner = (1, "while (atomic_exchange(&taken, 1)) {} n++; taken = 0;")
+    shared = "static atomic_int taken;"
+    firmware = team(pawl, *[spinner] * 3, shared=shared, after="PAWL_ASSERT(n == 3);")
+    exhausts(pawl, firmware)
+
+
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize(
+    ("store", "load"),
+    [
+        ("wide.whole = 0x100000001;", "seen.whole = wide.whole;"),
+        ('memcpy(wide.bytes, "aaaaaaaa", 8);', "memcpy(seen.bytes, wide.bytes, 8);"),
+    ],
+)
+def test_what_is_wider_than_a_word_tears_between_threads(pawl, store, load, compiler):
+    shared = "static union { volatile uint64_t whole; char bytes[8]; } wide, seen;"
+    reader = (2, f"nap(); {load} PAWL_ASSERT(seen.bytes[0] == seen.bytes[4]);")
+    assert outcome(pawl, team(pawl, (1, store), reader, shared=shared), CC=compiler) == "assert"
 
 
 @pytest.mark.parametrize(("slice_ms", "expected"), [(0, "livelock"), (1, "bounded")])

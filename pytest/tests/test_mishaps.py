@@ -77,8 +77,10 @@ def test_a_target_that_is_killed_is_no_pass(pawl, target, command):
     assert (report["result"], run.returncode) in [("failed", 1), ("error", 2)]
 
 
-def test_a_search_that_loses_a_worker_is_no_pass(pawl):
+@pytest.mark.parametrize("how", [[], ["--random"]], ids=["exhaustive", "random"])
+def test_a_search_that_loses_a_worker_ends_at_once(pawl, how):
     firmware = pawl.source("""
+        #include <fcntl.h>
         #include <signal.h>
         #include <sys/syscall.h>
         #include <unistd.h>
@@ -88,12 +90,17 @@ def test_a_search_that_loses_a_worker_is_no_pass(pawl):
 
         int main(void)
         {
-            if (pawl_test_choose(9) && syscall(SYS_getpid) != first) {
+            static volatile uint64_t path;
+            for (int i = 0; i < 30; i++) {
+                path = path * 3 + pawl_test_choose(3);
+            }
+            const long process = syscall(SYS_getpid);
+            if (process != first && open("lost", O_CREAT | O_EXCL, 0600) >= 0) {
                 raise(SIGKILL);
             }
         }
     """)
-    run = pawl("explore", firmware, "--random", "--jobs=2", "--time=200ms")
+    run = pawl("explore", firmware, *how, "--jobs=3", "--time=60min")
     assert "a worker was lost" in run.stderr
     assert run.returncode == 2
 

@@ -5,7 +5,7 @@ import re
 
 import pytest
 
-from exploring import duel, finds
+from exploring import duel, explore
 from support import ROOT
 
 REPEATS = int(os.environ.get("PAWL_TEST_REPEATS", "3"))
@@ -57,13 +57,15 @@ def test_a_search_repeats(pawl, search, jobs):
     assert status == (search != "exhausted")
 
 
-def test_workers_that_share_a_long_search_agree_on_the_finding(pawl):
-    """Which worker comes first decides the count of schedules, and between equally short ones."""
+@pytest.mark.parametrize("how", [[], ["--random"]], ids=["exhaustive", "random"])
+def test_workers_that_share_a_long_search_report_what_one_does(pawl, how):
     main = "for (n = 0; n < 100; n++) {} PAWL_ASSERT(sum != 500);"
     firmware = duel(pawl, "static volatile int sum, n;", "sum = sum * 3 + n;", main, times=8)
 
     def observe(jobs=2):
-        finding = finds(pawl, firmware, "--jobs", jobs)
-        return [finding[key] for key in ["kind", "file", "line", "interruptions"]]
+        report = explore(pawl, firmware, "--jobs", jobs, *how)
+        return report["result"], report["findings"], report["schedules"]
 
-    assert assert_repeats(observe) == observe(jobs=1)
+    alone = observe(jobs=1)
+    assert alone[0] == "found"
+    assert assert_repeats(observe) == alone

@@ -21,7 +21,8 @@ void pawl_equals_rotate(unsigned places);
 bool pawl_equals_may_give_back(bool has_other_hope);
 void pawl_equals_give_back(void);
 
-/* The firmware waits for the outside world, which may give its threads something new to do. */
+/* The laps so far prove nothing: the firmware waits for the outside world, which may give its
+   threads something new to do, or the search itself keeps a thread from its turn. */
 static inline void pawl_equals_rest(void)
 {
     pawl_machine.course.give_backs = 0;

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    PAWL_JOB_VERSION = 2,
+    PAWL_JOB_VERSION = 3,
     PAWL_JOB_FD = 4,
     PAWL_JOB_SCRIPT_MAX = 4 << 20,
     PAWL_JOB_WHOLES_MAX = 1 << 20,
@@ -31,7 +31,7 @@ typedef enum { PAWL_JOB_EXHAUST, PAWL_JOB_SAMPLE, PAWL_JOB_REPLAY } pawl_job_mod
 typedef enum {
     PAWL_MOVE_NONE,     /* Code goes on; if it waits, time passes. */
     PAWL_MOVE_FIRE,     /* argument: which of the sources that still owe a firing */
-    PAWL_MOVE_CHOOSE,   /* argument: the value */
+    PAWL_MOVE_CHOOSE,   /* argument: the value, or the moment: see moments.h */
     PAWL_MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. */
     PAWL_MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     PAWL_MOVE_WAIT,     /* The running loop is a wait. argument: see pawl_loops_context */
@@ -68,6 +68,7 @@ typedef enum {
     PAWL_TOLD_HARDWARE, /* subject: the function that steps */
     PAWL_TOLD_FIRING,   /* subject: the line that is pended */
     PAWL_TOLD_STALL,    /* subject: the microseconds that pass; value: whether the alarm rings */
+    PAWL_TOLD_DELAY,    /* subject: the microseconds that pass before a firing */
     PAWL_TOLD_CHOICE,   /* subject: the number of choices; value: the one taken */
     PAWL_TOLD_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } pawl_told_kind;
@@ -126,9 +127,13 @@ typedef struct {
             waits_for_ever; /* Unless firings come, so the patience bounds how long they may not. */
         bool never_returns;
         bool skipped_moments; /* A firing was owed while the clock jumped. */
-        bool overflowed;      /* The search met one of its own limits. */
-        bool withheld;        /* The bound `preemptions` left schedules out. */
+        bool has_moments;     /* Or while it could have. */
+        bool reads_clock;
+        bool was_shared; /* Among workers. */
+        bool overflowed; /* The search met one of its own limits. */
+        bool withheld;   /* The bound `preemptions` left schedules out. */
         uint64_t preemptions;
+        uint64_t moments; /* Within each sleep, at which a firing was tried. */
         uint64_t schedules;
         uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
         uint64_t elapsed_us;

@@ -134,7 +134,7 @@ static uint64_t digest_beside_stack(uint64_t digest)
 {
     const pawl_course *course = &pawl_machine.course;
     digest = pawl_digest(digest, course->choices << 32 | (uint32_t)errno);
-    digest = pawl_digest(digest, course->stalled_us);
+    digest = pawl_digest_two(digest, course->stalled_us, course->moment);
     digest = pawl_digest(digest, course->slighted_step << 32 | course->script_offset);
     digest = pawl_digest(digest, course->serial_digest);
     digest = pawl_digest(digest, (uintptr_t)pawl_spin.clock.spinner);

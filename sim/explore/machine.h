@@ -13,12 +13,15 @@ typedef enum {
     PAWL_STOP_ACCESS,   /* Before something that an interruption could bear on. */
     PAWL_STOP_LINES,    /* Likewise, where it also matters which lines are pending. */
     PAWL_STOP_IDLE,     /* The firmware waits for the outside world. */
+    PAWL_STOP_MOMENT,   /* Time may pass up to a firing: see moments.h. */
     PAWL_STOP_CHOICE,   /* pawl_test_choose */
     PAWL_STOP_SPIN,     /* A loop seems to wait for something that can still come. */
     PAWL_STOP_OVERWORK, /* The schedule has used up the work that it may do. */
     PAWL_STOP_END,
     PAWL_STOP_TRIAL, /* The machine's own: see pawl_machine_try. */
 } pawl_stop;
+
+enum { PAWL_MOMENT_UNUSED, PAWL_MOMENT_REACHED, PAWL_MOMENT_USED };
 
 /* Where a schedule stands, beyond what is in the firmware's memory. */
 typedef struct {
@@ -31,6 +34,7 @@ typedef struct {
     uint64_t serial_digest;
     uint32_t give_backs; /* Since the firmware last waited: see equals.c. */
     bool has_rotated;
+    uint8_t moment;
 
     uint32_t preemptions;
     uint64_t steps;

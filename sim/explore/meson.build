@@ -46,7 +46,7 @@ explore_flags = {
 
 # The linker sends calls of these to the explorer.
 explore_wrapped = '''
-  main exit atexit pawl_fail pawl_conclude
+  main exit atexit pawl_fail pawl_conclude pawl_rwlock_lock_start
   pawl_test_choose pawl_player_run pawl_link_tell pawl_link_ask pawl_console_write
   memcpy memmove memset memcmp memchr strlen strnlen strcmp strncmp strcpy strncpy strcat strncat
   strchr strrchr strstr strtok strdup atoi atol strtol strtoul puts fputs
@@ -74,6 +74,7 @@ explore_library = static_library(
   'access.c',
   'atomicity.c',
   'call_hooks.c',
+  'deadlocks.c',
   'equals.c',
   'exhaust.c',
   'findings.c',
@@ -84,7 +85,9 @@ explore_library = static_library(
   'loops.c',
   'machine.c',
   'memory.c',
+  'moments.c',
   'moves.c',
+  'pass.c',
   'port.c',
   'process.c',
   'replay.c',
@@ -101,6 +104,7 @@ explore_library = static_library(
   'strings.c',
   'switches.c',
   'traps.c',
+  'trunk.c',
   'workers.c',
   objects: explore_hooked.extract_all_objects(recursive: false),
   # A wrapper knows its caller by the return address.

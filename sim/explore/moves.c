@@ -2,6 +2,7 @@
 
 #include "access.h"
 #include "atomicity.h"
+#include "deadlocks.h"
 #include "equals.h"
 #include "loops.h"
 #include "story.h"
@@ -152,12 +153,23 @@ bool pawl_moves_kept_step_waiting(void)
            (pawl_chance_sources || course->slighted_step == pawl_player_step_index() + 1);
 }
 
-static void list_moves(pawl_offer *offer, bool is_patient, bool is_unreduced)
+static void list_numbers(pawl_offer *offer, uint32_t moment_parts)
+{
+    offer->is_choice = true;
+    offer->is_free = pawl_machine.stop == PAWL_STOP_CHOICE;
+    offer->count = offer->is_free ? (uint32_t)course->choices : moment_parts + !moment_parts;
+    offer->pitch = offer->is_free ? 1 : PAWL_MOMENT_PARTS_MAX / offer->count;
+}
+
+static void list_moves(pawl_offer *offer, bool is_patient, bool is_unreduced, uint32_t moment_parts)
 {
     offer->count = 0;
-    offer->is_choice = offer->is_free = pawl_machine.stop == PAWL_STOP_CHOICE;
-    if (offer->is_choice) {
-        offer->count = (uint32_t)course->choices;
+    offer->is_choice = offer->is_free = false;
+    if (pawl_machine.stop == PAWL_STOP_CHOICE || pawl_machine.stop == PAWL_STOP_MOMENT) {
+        list_numbers(offer, is_patient ? moment_parts : 0);
+    } else if (course->moment == PAWL_MOMENT_REACHED) {
+        offer->is_free = true;
+        add_firings(offer, true);
     } else if (pawl_machine.stop == PAWL_STOP_IDLE) {
         offer_while_idle(offer, is_patient);
     } else {
@@ -174,12 +186,12 @@ static void list_moves(pawl_offer *offer, bool is_patient, bool is_unreduced)
 
 void pawl_moves_offer(pawl_offer *offer, bool is_patient)
 {
-    list_moves(offer, is_patient, pawl_job_in_hand->order.unreduced);
+    list_moves(offer, is_patient, pawl_job_in_hand->order.unreduced, pawl_moments.parts);
 }
 
 void pawl_moves_offer_all(pawl_offer *offer)
 {
-    list_moves(offer, true, true);
+    list_moves(offer, true, true, PAWL_MOMENT_PARTS_MAX);
 }
 
 /* Whether the loop reads the clock, and its reads do not move the clock yet. */
@@ -207,6 +219,9 @@ static void fire(unsigned source, bool is_waiting)
     pawl_firing firing;
     pawl_chance_ready(source, &firing);
     pawl_chance_spend(source);
+    if (course->moment == PAWL_MOMENT_REACHED) {
+        course->moment = PAWL_MOMENT_USED;
+    }
     pawl_story_firing(firing, is_waiting);
     just_fired = !is_waiting && !firing.event && !pawl_sim.interrupt_due &&
                  pawl_sim_would_take(firing.line) && !hardware_remains();
@@ -242,6 +257,7 @@ static void rotate(unsigned places)
 {
     pawl_story_rotation();
     course->preemptions++;
+    pawl_equals_rest();
     just_fired = !pawl_sim.interrupt_due;
     pawl_equals_rotate(places);
 }
@@ -328,12 +344,27 @@ void pawl_sim_settle(void)
 void pawl_sim_point(pawl_sim_point_kind kind)
 {
     pawl_access_settle();
+    if (kind == PAWL_SIM_CLOCK_POINT) {
+        pawl_job_in_hand->news.reads_clock = true;
+    }
     if (is_preemptible()) {
-        if (kind == PAWL_SIM_WORK_POINT && pawl_chance_sources) {
-            pawl_job_in_hand->news.skipped_moments = true;
-        }
         pawl_moves_step(kind == PAWL_SIM_LINES_POINT ? PAWL_STOP_LINES : PAWL_STOP_ACCESS, true);
     }
+}
+
+uint64_t pawl_sim_work_point(uint64_t duration_us)
+{
+    pawl_access_settle();
+    const bool may_fire = is_preemptible() && can_fire();
+    pawl_job_in_hand->news.skipped_moments |= may_fire;
+    const uint64_t done_us = may_fire ? pawl_moments_invite(duration_us) : 0;
+    if (done_us) {
+        course->steps++;
+        pawl_moves_invite(PAWL_STOP_LINES);
+    } else {
+        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    }
+    return done_us;
 }
 
 /* A firing that can be taken at once is one move with the start of its handler, unless hardware
@@ -373,12 +404,15 @@ bool pawl_sim_idle(void)
         pawl_machine_stop(PAWL_STOP_OVERWORK);
         pawl_sim_give_up();
     }
-    course->steps++;
     course->stalled_us = course->turns = 0;
     course->has_waited = true;
     pawl_equals_rest();
+    pawl_deadlocks_check();
+    const bool is_put_off = can_fire() && pawl_moments_invite(PAWL_NEVER_US);
+    course->steps++;
     pawl_machine_stop(PAWL_STOP_IDLE);
-    if (pawl_machine.move.kind != PAWL_MOVE_FIRE && pawl_player_judges() && can_fire()) {
+    if ((is_put_off || pawl_machine.move.kind != PAWL_MOVE_FIRE) && pawl_player_judges() &&
+        can_fire()) {
         course->slighted_step = pawl_player_step_index() + 1;
     }
     if (pawl_machine.move.kind == PAWL_MOVE_NONE) {

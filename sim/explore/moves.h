@@ -1,7 +1,7 @@
 /* What the outside world can do at a step, and doing it. */
 #pragma once
 
-#include "machine.h"
+#include "moments.h"
 
 typedef struct {
     uint8_t kind; /* A pawl_move_kind. */
@@ -11,7 +11,8 @@ typedef struct {
 /* The moves at a stop. The first is the plainest. */
 typedef struct {
     uint32_t count;
-    bool is_choice; /* Its options are the numbers below `count`, and are not listed. */
+    uint32_t pitch;
+    bool is_choice; /* Its options are the first multiples of `pitch`, and are not listed. */
     bool is_free;   /* The others interrupt nothing either. */
     pawl_option options[PAWL_CHANCE_SOURCES_MAX + PAWL_JOB_THREADS_MAX + 2];
 } pawl_offer;
@@ -26,7 +27,7 @@ static inline pawl_move pawl_offered(const pawl_offer *offer, uint32_t index)
 {
     const uint64_t step = pawl_machine.course.steps;
     if (offer->is_choice) {
-        return (pawl_move){step, index ? PAWL_MOVE_CHOOSE : PAWL_MOVE_NONE, index};
+        return (pawl_move){step, index ? PAWL_MOVE_CHOOSE : PAWL_MOVE_NONE, index * offer->pitch};
     }
     return (pawl_move){step, offer->options[index].kind, offer->options[index].argument};
 }

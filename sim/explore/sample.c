@@ -35,6 +35,11 @@ static void sample_schedule(void)
     uint64_t stops = 0;
     uint64_t last_interruption = 0;
 
+    pawl_job *job = pawl_job_in_hand;
+    if (job->news.reads_clock && job->news.has_moments) {
+        pawl_moments.parts = PAWL_MOMENT_PARTS_MAX;
+        job->news.moments = PAWL_MOMENT_PARTS_MAX - 1;
+    }
     pawl_search_rewind();
     while (pawl_search_goes_on() && pawl_search_reach_choice()) {
         pawl_offer offer;
@@ -79,5 +84,6 @@ void pawl_sample(void)
     pawl_job *job = pawl_job_in_hand;
     job->news.preemptions = pawl_machine.preemptions_allowed = pawl_search_most_preemptions();
     pawl_workers_run((unsigned)job->order.workers, sample_until_told);
+    pawl_moments.parts = 0; /* Too many for shrinking to try. */
     job->news.withheld = pawl_search.news->withheld;
 }

@@ -79,6 +79,7 @@ void pawl_search_take_wait(void)
 void pawl_search_count_schedule(void)
 {
     pawl_job *job = pawl_job_in_hand;
+    pawl_search.steps += pawl_machine.course.steps;
     if (__atomic_add_fetch(&job->news.schedules, 1, __ATOMIC_RELAXED) >=
         pawl_search.schedules_bound) {
         pawl_search.news->must_end = true;

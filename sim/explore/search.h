@@ -19,6 +19,7 @@ typedef struct {
     bool left_out; /* This pass has left a schedule out. */
     bool too_deep; /* And not for its interruptions. */
     bool withheld; /* The bound on preemptions has. */
+    bool needs_one_worker;
     uint8_t ending;
     uint64_t lessons; /* Each changes what the schedules are, so a pass starts again. */
     uint64_t stops;
@@ -31,6 +32,7 @@ typedef struct {
     pawl_search_news *news;
     uint64_t start_us, deadline_us;
     uint64_t schedules_bound;
+    uint64_t steps; /* The sum of the schedules' lengths. */
     uint64_t ticks;
 } pawl_search_state;
 

@@ -83,6 +83,7 @@ static _Noreturn void search(void)
     }
 
     pawl_machine.preemptions_allowed = PAWL_JOB_UNBOUNDED;
+    pawl_moments.parts = 0;
     pawl_access_observer = NULL;
     require_deterministic(take_same_course(before, run_control()));
     job->news.has_ended = true;

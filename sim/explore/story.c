@@ -153,6 +153,14 @@ void pawl_story_stall(uint64_t delay_us, bool rings)
     }
 }
 
+void pawl_story_delay(uint64_t delay_us)
+{
+    if (story.has_begun) {
+        pawl_interruption();
+        add_with_place(PAWL_TOLD_DELAY, delay_us, 0);
+    }
+}
+
 void pawl_story_rotation(void)
 {
     if (story.has_begun) {

@@ -26,3 +26,12 @@ void pawl_traps_note_choice(pawl_trap *trap, uint32_t stretch)
         oldest = UINT32_MAX;
     }
 }
+
+bool pawl_lap_closes(pawl_lap *lap, uint64_t digest)
+{
+    const bool closes = lap->length++ && digest == lap->digest;
+    if (!closes && !(lap->length & (lap->length - 1))) {
+        lap->digest = digest;
+    }
+    return closes;
+}

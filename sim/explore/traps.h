@@ -14,6 +14,13 @@ typedef struct {
     uint32_t oldest_before;
 } pawl_trap;
 
+/* Brent's search for a cycle, in a sequence of digests. It starts as zero. */
+typedef struct {
+    uint64_t digest, length;
+} pawl_lap;
+
+bool pawl_lap_closes(pawl_lap *lap, uint64_t digest);
+
 enum { PAWL_TRAP_EXIT = 0 };
 
 void pawl_traps_note_choice(pawl_trap *trap, uint32_t stretch);

@@ -123,7 +123,7 @@ void pawl_sim_sleep_to_alarm(void)
 void pawl_work(pawl_duration duration)
 {
     while (duration.us) {
-        pawl_sim_point(PAWL_SIM_WORK_POINT);
+        duration.us -= pawl_sim_work_point(duration.us);
         const pawl_instant start = pawl_port_now();
         pawl_spin.rested = true;
         if (!pawl_sim_advance(pawl_after(start, duration).us)) {
@@ -139,7 +139,7 @@ void pawl_work(pawl_duration duration)
 pawl_instant pawl_now(void)
 {
     const void *reader = __builtin_return_address(0);
-    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+    pawl_sim_point(PAWL_SIM_CLOCK_POINT);
     pawl_spin.clock.last_reader = reader;
     if (reader == pawl_spin.clock.spinner) {
         pawl_spin.rested = true;

@@ -10,13 +10,16 @@
 typedef enum {
     PAWL_SIM_PLAIN_POINT,
     PAWL_SIM_LINES_POINT, /* It matters here which lines are pending. */
-    PAWL_SIM_WORK_POINT,  /* The clock is about to jump. */
+    PAWL_SIM_CLOCK_POINT, /* The firmware reads the clock. */
 } pawl_sim_point_kind;
 
 #ifdef PAWL_EXPLORE
 
 /* Comes before each thing that the firmware asks of the simulator, and may interrupt it. */
 void pawl_sim_point(pawl_sim_point_kind kind);
+
+/* Likewise before so much work. Returns the part of it that is done by then. */
+uint64_t pawl_sim_work_point(uint64_t duration_us);
 
 /* Likewise where no interruption is called for: it only completes the firmware's last access. */
 void pawl_sim_settle(void);
@@ -46,6 +49,7 @@ void pawl_sim_switch_ends(const pawl_thread *former, const pawl_thread *next);
 bool pawl_sim_fire(void);
 
 #define pawl_sim_point(kind) ((void)0)
+#define pawl_sim_work_point(duration_us) 0
 #define pawl_sim_settle() ((void)0)
 #define pawl_sim_may_dispatch() true
 #define pawl_sim_call(handler) (handler)()

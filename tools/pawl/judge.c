@@ -25,12 +25,9 @@ static result *play(const judge *how, const scenario *test)
     if (test->script->len || !test->explore.is_given[SETTING_UNTIL]) {
         return play_steps(how, test, test);
     }
-    const script_entry delay = {.name = "until",
-                                .kind = PAWL_STEP_DELAY,
-                                .step = {.duration_us = test->explore.values[SETTING_UNTIL]}};
-    g_autoptr(GArray) script = g_array_new(false, false, sizeof delay);
+    g_autoptr(GArray) script = script_until(test->explore.values[SETTING_UNTIL]);
     scenario bounded = *test;
-    bounded.script = g_array_append_val(script, delay);
+    bounded.script = script;
     return play_steps(how, &bounded, test);
 }
 

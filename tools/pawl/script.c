@@ -51,3 +51,10 @@ size_t script_encode_open(const GArray *script, script_cursor *cursor,
 {
     return encode(script, cursor, false, reply);
 }
+
+GArray *script_until(uint64_t until_us)
+{
+    const script_entry delay = {
+        .name = "until", .kind = PAWL_STEP_DELAY, .step = {.duration_us = until_us}};
+    return g_array_append_val(g_array_new(false, false, sizeof delay), delay);
+}

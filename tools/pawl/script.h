@@ -29,6 +29,9 @@ typedef struct {
     } repeats[SCRIPT_DEPTH_MAX + 1]; /* A blink is a repeat too. */
 } script_cursor;
 
+/* A script that only lets so much time pass. */
+GArray *script_until(uint64_t until_us);
+
 /* The next step, or NULL at the end. The cursor's repeats are then those around that step. */
 const script_entry *script_next(const GArray *script, script_cursor *cursor);
 

@@ -51,13 +51,6 @@ static bool put_script(pawl_job *job, const GArray *script, GError **error)
     return true;
 }
 
-static GArray *script_until(uint64_t until_us)
-{
-    const script_entry delay = {
-        .name = "--until", .kind = PAWL_STEP_DELAY, .step = {.duration_us = until_us}};
-    return g_array_append_val(g_array_new(false, false, sizeof delay), delay);
-}
-
 host_job *host_job_new(const scenario *test, const image *built, uint64_t work_limit,
                        uint64_t until_us, GError **error)
 {

@@ -7,6 +7,8 @@
 
 #include <inttypes.h>
 
+enum { RETRACING_US = 30000000 };
+
 typedef struct {
     const pawl_job *job;
     display screen;
@@ -96,7 +98,12 @@ static void add_bounds(exploration *search, const host_job *work, const search_o
         g_autofree char *time = text_duration(work->until_us);
         exploration_add_bound(search, "Each schedule ends at %s (--until).", time);
     }
-    if (job->news.skipped_moments) {
+    if (job->news.moments) {
+        exploration_add_bound(search,
+                              "A firing comes at the start or the end of a sleep, or of declared "
+                              "work; and as the only interruption at %" PRIu64 " moments between.",
+                              job->news.moments);
+    } else if (job->news.skipped_moments || (job->news.has_moments && job->news.reads_clock)) {
         exploration_add_bound(
             search, "A firing comes only at the start or the end of a sleep, or of declared work.");
     }
@@ -136,8 +143,8 @@ static bool add_findings(exploration *search, host_job *work, GError **error)
     return true;
 }
 
-static exploration *host_search(const scenario *test, const image *built, const search_order *order,
-                                GError **error)
+static exploration *search_once(const scenario *test, const image *built, const search_order *order,
+                                bool *was_shared, GError **error)
 {
     g_autoptr(host_job) work =
         host_job_new(test, built, order->work_limit, order->chosen.values[SETTING_UNTIL], error);
@@ -164,6 +171,7 @@ static exploration *host_search(const scenario *test, const image *built, const 
     }
 
     g_autoptr(exploration) search = exploration_new(test);
+    *was_shared = job->news.was_shared;
     search->schedules = job->news.schedules;
     search->elapsed_us = job->news.elapsed_us;
     search->outcome = job->order.mode == PAWL_JOB_SAMPLE ? SEARCH_SAMPLED
@@ -173,6 +181,28 @@ static exploration *host_search(const scenario *test, const image *built, const 
         add_bounds(search, work, order);
     }
     return add_findings(search, work, error) ? g_steal_pointer(&search) : NULL;
+}
+
+/* Which of several failing schedules workers meet first is chance. So one worker then retraces the
+   search, and its findings stand unless it runs out of time. */
+static exploration *host_search(const scenario *test, const image *built, const search_order *order,
+                                GError **error)
+{
+    bool was_shared;
+    g_autoptr(exploration) first = search_once(test, built, order, &was_shared, error);
+    if (!first || !was_shared || !first->findings->len) {
+        return g_steal_pointer(&first);
+    }
+    search_order alone = *order;
+    alone.chosen.values[SETTING_JOBS] = 1;
+    alone.chosen.values[SETTING_TIME] = MIN(alone.chosen.values[SETTING_TIME], RETRACING_US);
+    g_autoptr(exploration) retraced = search_once(test, built, &alone, &was_shared, error);
+    if (!retraced) {
+        return NULL;
+    }
+    first->elapsed_us = retraced->elapsed_us += first->elapsed_us;
+    return retraced->findings->len >= first->findings->len ? g_steal_pointer(&retraced)
+                                                           : g_steal_pointer(&first);
 }
 
 const explorer host_explorer = {"sim", "sim.explore", host_search, host_replay};

@@ -60,7 +60,7 @@ static GHashTable *find_rivals(const pawl_told *first, const pawl_told *end)
 
 static bool interrupts(const pawl_told *told)
 {
-    return told->kind == PAWL_TOLD_STALL ||
+    return told->kind == PAWL_TOLD_STALL || told->kind == PAWL_TOLD_DELAY ||
            ((told->kind == PAWL_TOLD_FIRING || told->kind == PAWL_TOLD_HARDWARE ||
              told->kind == PAWL_TOLD_SWITCH) &&
             !told->while_waiting);

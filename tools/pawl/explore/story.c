@@ -164,6 +164,9 @@ static char *sentence_for(const teller *self, const pawl_told *told)
         return g_strdup_printf("%s passes and %s while %s is%s", other,
                                told->value ? "the alarm rings" : "the next stimulus arrives", actor,
                                place);
+    case PAWL_TOLD_DELAY:
+        other = text_duration(told->subject);
+        return g_strdup_printf("%s passes while %s is%s", other, actor, place);
     default:
         return g_strdup_printf("%s chose %" PRIu64 " of 0 to %" PRIu64 "%s", actor, told->value,
                                told->subject - 1, place);
