@@ -194,6 +194,11 @@ static bool run_player(void)
     return stimulated;
 }
 
+bool pawl_device_is_past_start_up(void)
+{
+    return run.has_idled || run.stimulus_us || pawl_player_due_us > setup->start_us;
+}
+
 void pawl_device_skip_to(uint64_t time_us, bool stimulates)
 {
     run.skipped_us += time_us - pawl_port_now().us;

@@ -70,6 +70,10 @@ static uint64_t arrival_us(void)
     const uint64_t stimulus_us = pawl_player_stimulus_us();
     const uint64_t due_us = alarm_us < stimulus_us ? alarm_us : stimulus_us;
     const uint64_t now_us = pawl_port_now().us;
+    /* A stimulus that is due waits for the firmware to be idle, which the world would not. */
+    if (stimulus_us <= now_us && pawl_device_is_past_start_up()) {
+        return now_us;
+    }
     /* No step that judges is skipped over. */
     if (due_us == PAWL_NEVER_US || due_us <= now_us ||
         (stimulus_us == PAWL_NEVER_US && due_us > pawl_player_due_us)) {
@@ -168,7 +172,7 @@ static void tell_frames(void)
 
 static void let_time_pass(uint64_t due_us)
 {
-    const bool rings = due_us == pawl_board_alarm_us();
+    const bool rings = due_us == pawl_board_alarm_us() && due_us > pawl_port_now().us;
     tell(rings ? PAWL_LANDED_ALARM : PAWL_LANDED_STIMULUS, 0, 0, 0);
     plan.stall_us -= plan.stall_us == UINT64_MAX ? 0 : due_us - pawl_port_now().us;
     pawl_device_skip_to(due_us, !rings);

@@ -93,7 +93,9 @@ static void choose_observed_events(void)
 {
     /* Pins are always observed: their history matters to later steps. */
     const uint32_t watched = rules && rules->watch ? 1U << rules->watched : 0;
-    pawl_trace.observed_kinds = setup.stream_events ? UINT32_MAX : 1U << PAWL_EVENT_PIN | watched;
+    /* A schedule counts instructions, so it must take the same way whether it is shown or not. */
+    const bool observes_all = setup.stream_events || pawl_player_schedule.length;
+    pawl_trace.observed_kinds = observes_all ? UINT32_MAX : 1U << PAWL_EVENT_PIN | watched;
 }
 
 /* The step in hand ended at `time_us`. */

@@ -122,6 +122,46 @@ def test_a_stimulus_can_come_while_code_runs(pawl):
     assert any("stall" in bound for bound in exhausts(pawl, QEMU, "--stall=1us", test)["bounds"])
 
 
+SECOND_PIN = """
+    PAWL_TASK(reader, { pawl_input first, second; })
+    {
+        PAWL_AWAIT(pawl_gpio_wait_edge(self->first, PAWL_RISING));
+        const bool before = pawl_gpio_read(self->second), after = pawl_gpio_read(self->second);
+        puts(before == after ? "steady" : "torn");
+    }
+    PAWL_END
+    int main(void)
+    {
+        pawl_spawn(reader, 1, .first = pawl_gpio_input(3, PAWL_PULL_DOWN),
+                   .second = pawl_gpio_input(4, PAWL_PULL_DOWN));
+        pawl_run();
+    }"""
+
+
+def test_a_stimulus_right_after_another_lands_too_and_its_timeline_is_that_run(pawl):
+    steps = ["set-pin: {pin: 3, value: 1}", "set-pin: {pin: 4, value: 1}", "wait-serial: steady"]
+    test = pawl.scenario(program(pawl, SECOND_PIN), steps)
+    finding = finds(pawl, QEMU, "--interruptions=1", "--time=100s", test)
+    assert "next stimulus came" in finding["story"][0]
+
+    shown = pawl("replay", test, "--token", finding["token"], "--timeline").stdout
+    timeline, report = (re.findall(r".* ms  (?!step).*", part) for part in shown.split("FAIL"))
+    assert report[-1].endswith('"torn\\n"')
+    assert timeline[-len(report) :] == report
+
+
+def test_an_early_alarm_puts_the_clock_forward_to_its_time_and_no_further(pawl):
+    source = program(
+        pawl,
+        """int main(void)
+        {
+            PAWL_BLOCK(pawl_sleep(pawl_ms(1)));
+            PAWL_ASSERT(pawl_now().us < 2000);
+        }""",
+    )
+    assert exhausts(pawl, QEMU, "--interruptions=1", "--time=100s", source)["schedules"] > 10
+
+
 def test_each_schedule_starts_afresh(pawl):
     source = duel(
         pawl,

@@ -16,6 +16,8 @@ enum { TICKS_PER_US = 256 };
 
 /* ---- clock.c ---- */
 
+void pawl_clock_start(void);
+
 /* The low half of the ticks since the start. */
 uint32_t pawl_clock_ticks(void);
 extern const pawl_landing_board pawl_clock_landings;

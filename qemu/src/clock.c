@@ -31,13 +31,17 @@ static uint64_t ticks;
 static uint64_t alarm_us = PAWL_NEVER_US;
 static uint32_t landing_ticks = UINT32_MAX;
 
-void pawl_board_set_clock(uint64_t now_us)
+void pawl_clock_start(void)
 {
-    start_us = now_us - ticks / TICKS_PER_US;
-    CLOCK->reload = UINT32_MAX;
+    CLOCK->reload = UINT32_MAX; /* This also sets its value. */
     /* A timer that reloads ends QEMU's skipping of idle time a whole period late. */
     ALARM->reload = 0;
     WATCHDOG_CONTROL = 1; /* Its interrupt is the NMI. */
+}
+
+void pawl_board_set_clock(uint64_t now_us)
+{
+    start_us = now_us - ticks / TICKS_PER_US;
 }
 
 void pawl_board_keep_alive(void)

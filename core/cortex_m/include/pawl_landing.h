@@ -30,6 +30,9 @@ void pawl_landing_resuming(bool goes_idle);
 /* Makes the move that is due. Returns true if a firing has waited long enough, and must come. */
 bool pawl_landing_look(const pawl_exception_frame *frame);
 
+/* Steps at time 0 wait for this. */
+bool pawl_device_is_past_start_up(void);
+
 /* Puts the clock forward, for which steps then allow, and may play up to the next stimulus. */
 void pawl_device_skip_to(uint64_t time_us, bool stimulates);
 
