@@ -68,7 +68,10 @@ static void prepare(pawl_callback *callback)
     pawl_task *sleeper = &callback->sleeper;
     pawl_task_place(sleeper, callback->executor, callback->priority);
     sleeper->continuation.poll = poll_sleeper;
-    PAWL_NOTE_SPAWN(sleeper, "callback", 0);
+#if PAWL_CHECKED
+    static const pawl_site timer = {.file = "", .text = "its timer"};
+    pawl_task_register(sleeper, "callback", 0, &timer);
+#endif
     pawl_task_serve(&callback->setter, sleeper, poll_setter);
 }
 

@@ -163,3 +163,12 @@ def test_a_long_run_shows_its_progress(pawl):
         finally:
             run.kill()
             os.close(screen)
+
+
+def test_a_callback_timer_is_reported_without_a_line_of_pawls_own(pawl):
+    firmware = pawl.source("""
+        static void ring(pawl_callback *unused) {}
+        static pawl_callback timer = {.function = ring};
+        int main(void) { pawl_callback_after(&timer, pawl_ms(5)); pawl_run(); }""")
+    report = pawl.fails(pawl.scenario(firmware, ["expect-pin: {pin: 1, value: 1}"]))["report"]
+    assert "  callback (priority 0) sleeps until 5 ms in its timer\n" in report
