@@ -51,6 +51,7 @@ sim_common_flags = sim_abi_flags + sim_sanitizer_flags + [
   '-fno-pie',
   '-fno-optimize-sibling-calls',
   '-fno-tree-vectorize',
+  '-ftrivial-auto-var-init=pattern',
   '-fsanitize-coverage=trace-pc',
 ]
 sim_flags = {

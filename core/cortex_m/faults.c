@@ -98,9 +98,6 @@ void pawl_fail_interrupted(pawl_fault fault, const char *message)
 __attribute__((used)) static _Noreturn void report_fault(const pawl_exception_frame *frame)
 {
     pawl_interrupted = frame;
-    if (pawl_stack_overflowed() && frame->exception_return & PAWL_RETURN_TO_PSP) {
-        pawl_running.task = &pawl_threads->current->task; /* And not a task that it runs. */
-    }
     pawl_fail_interrupted(PAWL_FAULT_CRASH, describe(CFSR));
 }
 

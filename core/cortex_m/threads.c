@@ -78,9 +78,17 @@ static uint32_t *top_of(const pawl_thread *thread)
     return (uint32_t *)pawl_thread_stack_top(thread);
 }
 
+static inline bool is_on_callers_stack(const void *memory)
+{
+    const pawl_thread *caller = pawl_threads->current;
+    const uint32_t *top = caller->stack.memory ? top_of(caller) : pawl_stack_top;
+    return (uintptr_t)memory >= pawl_port_stack_pointer() && (uintptr_t)memory < (uintptr_t)top;
+}
+
 /* From the bottom up: thread-local variables, the saved registers, and the stack. */
 void pawl_port_stack_prepare(pawl_thread *thread)
 {
+    PAWL_REQUIRE(!is_on_callers_stack(thread), "a thread must be static");
     const size_t reserved = pawl_thread_locals_size() + sizeof(saved_registers);
     uint32_t *limit = (uint32_t *)(thread->stack.memory + (reserved + 7) / 8 * 8);
     pawl_stacked_registers *first = (pawl_stacked_registers *)top_of(thread) - 1;

@@ -113,8 +113,8 @@ void pawl_pubsub_join(pawl_pubsub *topic, const pawl_channel_layout *layout,
                       const pawl_site *site)
 {
     const uint32_t state = pawl_critical_enter();
-    PAWL_REQUIRE_AT(!subscriber->observer.subject, "this subscriber is already subscribed", site,
-                    NULL);
+    PAWL_REQUIRE_AT(!subscriber->observer.subject,
+                    "this subscriber is already subscribed, or did not start as zero", site, NULL);
     PAWL_REQUIRE_AT(topic->subscribers < UINT16_MAX, "a topic has at most 65535 subscribers", site,
                     NULL);
     subscriber->observer.subject = topic;

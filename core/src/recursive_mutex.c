@@ -39,7 +39,8 @@ static bool is_inside(const pawl_recursive_mutex *mutex, const pawl_task *task)
 static bool lock_again(pawl_recursive_mutex *mutex, pawl_recursive_hold *hold, pawl_task *task,
                        const pawl_site *site)
 {
-    PAWL_REQUIRE_AT(!hold->mutex, "this hold is already in use", site, hold->site);
+    PAWL_REQUIRE_AT(!hold->mutex, "this hold is already in use, or did not start as zero", site,
+                    hold->guard.kind == &kind ? hold->site : NULL);
     if (!is_inside(mutex, task)) {
         return false;
     }

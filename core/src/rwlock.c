@@ -75,7 +75,8 @@ static bool is_free_for(const pawl_rwlock *lock, bool writes)
 
 static void require_unused(const pawl_rwlock_hold *hold, const pawl_site *site)
 {
-    PAWL_REQUIRE_AT(!hold->lock, "this hold is already in use", site, hold->site);
+    PAWL_REQUIRE_AT(!hold->lock, "this hold is already in use, or did not start as zero", site,
+                    hold->guard.kind == &kind ? hold->site : NULL);
 }
 
 static void begin_hold(pawl_rwlock *lock, pawl_rwlock_hold *hold, bool writes, pawl_task *task)

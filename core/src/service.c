@@ -67,8 +67,8 @@ static const pawl_guard_kind kind = {.release = release, .moved = moved, .ends_w
 
 static void require_closed(const pawl_ticket *ticket, const pawl_site *site)
 {
-    PAWL_REQUIRE_AT(!ticket->service, "this ticket is still open; reply to it first", site,
-                    ticket->site);
+    PAWL_REQUIRE_AT(!ticket->service, "this ticket is still open, or did not start as zero", site,
+                    ticket->guard.kind == &kind ? ticket->site : NULL);
 }
 
 static void prepare(pawl_ticket *ticket, void *question, const pawl_site *site)
@@ -109,8 +109,8 @@ pawl_status pawl_service_request_start(pawl_waiter *waiter, pawl_service *servic
     pawl_require_lasting(question);
     pawl_require_lasting(answer);
     pawl_wait_begin(waiter);
-    PAWL_REQUIRE_AT(!request->ticket, "a request is in two waits at once", pawl_await_of(waiter),
-                    NULL);
+    PAWL_REQUIRE_AT(!request->ticket, "a request is in two waits at once, or did not start as zero",
+                    pawl_await_of(waiter), NULL);
     *request = (pawl_request){.client = waiter, .question = question, .answer = answer};
     waiter->destination = request;
     const pawl_status parked = pawl_park(&service->clients, waiter);

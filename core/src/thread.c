@@ -66,6 +66,18 @@ __attribute__((noinline)) static pawl_thread *adopt_main(void)
     return thread;
 }
 
+/* A guard whose function has returned lies below the stack pointer, or is zeroed by the next call.
+   One that a deeper call has overwritten cannot be told. */
+__attribute__((noinline)) static void require_live_guards(const pawl_thread *thread)
+{
+    const uintptr_t bottom = (uintptr_t)thread->stack.memory;
+    const size_t dead_size = bottom ? pawl_port_stack_pointer() - bottom : 0;
+    for (const pawl_guard *guard = thread->task.guards; guard; guard = guard->next) {
+        PAWL_REQUIRE((uintptr_t)guard - bottom >= dead_size && guard->kind,
+                     "a function has returned with a lock or a ticket that lay on its stack");
+    }
+}
+
 /* The arguments of a wait are, but not an async function that the thread has called. */
 static inline bool is_in_own_code(const pawl_thread *thread)
 {
@@ -84,6 +96,9 @@ PAWL_INLINE pawl_thread *calling_thread(const pawl_site *site)
     if (__builtin_expect(!thread, false)) {
         thread = adopt_main();
     }
+    if (PAWL_CHECKED && thread->task.guards) {
+        require_live_guards(thread);
+    }
     PAWL_REQUIRE_AT(is_in_own_code(thread),
                     "only a thread may do this, and not a task or an async function", site, NULL);
     return thread;
@@ -101,7 +116,8 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
     }
     uint32_t state = pawl_critical_enter();
     if (thread->task.continuation.poll) {
-        pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "this thread is running; join it first" : NULL,
+        pawl_fail(PAWL_FAULT_MISUSE,
+                  PAWL_CHECKED ? "this thread is running, or is not static; join it first" : NULL,
                   site, NULL);
     }
     prepare_task(thread, &thread->executor, priority);

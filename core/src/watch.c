@@ -51,7 +51,7 @@ static bool serve(pawl_waker *observers, pawl_waiter *waiter)
 static void bind(pawl_observer *observer, pawl_watch *watch, const pawl_site *site)
 {
     PAWL_REQUIRE_AT(!observer->subject || observer->subject == watch,
-                    "this observer belongs to another watch", site, NULL);
+                    "this observer belongs to another watch, or did not start as zero", site, NULL);
     observer->subject = watch;
 }
 

@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from exploring import finds
 from support import FIRMWARE, TIMEOUT_SECONDS, line_of
 
 CONTENTION = FIRMWARE / "contention.c"
@@ -19,6 +20,10 @@ static volatile int port;
 PAWL_THREAD_EXECUTOR(hosted);
 static void nap(void *unused) { PAWL_BLOCK(pawl_sleep(pawl_ms(1))); } /* NAP */
 static int dive(int depth) { return depth < 0 ? 0 : port - dive(depth + 1) * port; }
+__attribute__((noinline)) static void forget_hold(void) {
+    pawl_rwlock_hold holds[4] = {0};
+    PAWL_BLOCK(pawl_rwlock_read(&table, holds));
+}
 static void handler(void) { %(handler)s
 }
 PAWL_ASYNC(callee, {}) { nap(NULL); }
@@ -26,6 +31,7 @@ PAWL_END
 PAWL_TASK(job, {}) { %(task)s
 }
 PAWL_END
+static void serve(void *unused) { pawl_thread_serve(hosted); }
 static void worker(void *is_culprit) { if (is_culprit) { %(thread)s
 } }
 int main(void) {
@@ -37,6 +43,7 @@ int main(void) {
 }
 """
 LOCK = "PAWL_BLOCK(pawl_mutex_lock(&bus));"
+READ = "PAWL_BLOCK(pawl_rwlock_read(&table, &hold));"
 SERVE = "pawl_spawn_on(hosted, job, 1); pawl_thread_serve(hosted);"
 SET_NEARBY = "pawl_signal_set(&nearby, 1);"
 
@@ -126,9 +133,26 @@ def test_gdb_lists_threads(pawl, target):
             "deadlock",
             "no thread serves the executor of task job",
         ),
+        (
+            {"main": "PAWL_THREAD(512) local = {0}; pawl_thread_start(&local, nap, NULL, 1);"},
+            "misuse",
+            "a thread must be static",
+        ),
+        (
+            {"thread": "PAWL_THREAD(256) local = {0}; pawl_thread_start(&local, nap, NULL, 1);"},
+            "misuse",
+            "in thread worker#2: a thread must be static",
+        ),
+        ({"thread": "forget_hold(); nap(NULL);"}, "misuse", "has returned with a lock"),
+        (
+            {"thread": f"for (;;) {{ pawl_rwlock_hold hold = {{0}}; {READ} }}"},
+            "misuse",
+            "has returned with a lock",
+        ),
+        ({"thread": f"pawl_rwlock_hold hold; {READ}"}, "misuse", "did not start as zero"),
         ({"main": ""}, "misuse", "the threads that it started never ran"),
         (
-            {"thread": "pawl_rwlock_hold hold = {0}; PAWL_BLOCK(pawl_rwlock_read(&table, &hold));"},
+            {"thread": "pawl_rwlock_hold hold = {0};" + READ},
             "misuse",
             "in thread worker#2: a thread ends while it holds a lock",
         ),
@@ -140,6 +164,52 @@ def test_a_failure_names_the_thread(pawl, target, parts, kind, words):
     assert failure["message"].count("in thread") <= 1
     assert words in failure["message"]
     assert words in (pawl.folder / "junit.xml").read_text()
+
+
+UNZEROED = {
+    "hold": f"pawl_rwlock_hold hold; {READ}",
+    "recursive hold": "static pawl_recursive_mutex lock; pawl_recursive_hold hold;"
+    "PAWL_BLOCK(pawl_recursive_mutex_lock(&lock, &hold));",
+    "request": "static PAWL_SERVICE(int, int) service; pawl_request request; int number = 0;"
+    "PAWL_BLOCK(pawl_service_request(&service, &request, &number, &number));",
+    "ticket": "static PAWL_SERVICE(int, int) service; pawl_ticket ticket;"
+    "PAWL_BLOCK(pawl_service_accept(&service, &ticket, NULL));",
+    "observer": "static PAWL_WATCH(int) watch; pawl_observer observer;"
+    "PAWL_BLOCK(pawl_watch_changed(&watch, &observer, NULL));",
+}
+
+
+@pytest.mark.usefixtures("compiler")
+@pytest.mark.parametrize("code", UNZEROED.values(), ids=UNZEROED)
+def test_the_simulator_does_not_take_an_unset_local_for_zero(pawl, code):
+    name = program(pawl, thread=code)
+    assert "did not start as zero" in pawl.fails(name)["message"]
+    assert "did not start as zero" in finds(pawl, name)["message"]
+
+
+@pytest.mark.parametrize("condition", ["!port", "true"])
+def test_equals_that_only_spin_are_a_livelock_under_round_robin_too(pawl, condition):
+    spin = f"while ({condition}) {{}}"
+    main = f"pawl_threads_round_robin(pawl_ms(1)); pawl_thread_set_priority(1); {spin}"
+    name = program(pawl, thread=spin, main=main)
+    failure = pawl.fails(name)
+    assert (failure["kind"], failure["time_us"]) == ("livelock", 30_517_000)
+    assert "take turns to spin" in finds(pawl, name)["message"]
+
+
+def test_spinning_equals_may_wait_longer_for_a_timer(pawl):
+    spin = "while (!port) {}"
+    main = f"pawl_threads_round_robin(pawl_ms(1)); pawl_thread_set_priority(1); {spin}"
+    task = "PAWL_AWAIT(pawl_sleep(pawl_seconds(2))); port = 1;"
+    thread = f"pawl_spawn_on(hosted, job, 3); {spin}"
+    start = "static PAWL_THREAD(512) third; pawl_thread_start(&third, serve, NULL, 3);"
+    pawl.passes("--work-limit=20", program(pawl, thread=thread, task=task, main=start + main))
+
+
+def test_an_empty_loop_is_given_up_at_the_same_time_in_each_run(pawl):
+    task = "for (;;) { PAWL_AWAIT(pawl_sleep(pawl_ms(1))); }"
+    name = program(pawl, thread="for (;;) {}", task=task, main="pawl_spawn(job, 2); pawl_run();")
+    assert pawl.fails("--work-limit=1", name) == pawl.fails("--work-limit=1", name)
 
 
 def test_a_thread_that_is_started_again_keeps_its_number(pawl):
@@ -209,3 +279,9 @@ def test_misuse_is_told_with_its_line(pawl, parts, words):
 @pytest.mark.usefixtures("compiler")
 def test_blocking_in_a_body_does_not_compile(pawl):
     assert "a task may not block; use PAWL_AWAIT" in pawl.refuses(program(pawl, task=LOCK))
+
+
+@pytest.mark.usefixtures("compiler")
+def test_an_await_in_a_thread_does_not_compile(pawl):
+    firmware = program(pawl, thread="PAWL_AWAIT(pawl_sleep(pawl_ms(1)));")
+    assert "in a thread use PAWL_BLOCK" in pawl.refuses(firmware)

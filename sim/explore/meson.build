@@ -12,6 +12,7 @@ explore_common_flags = sim_abi_flags + [
   '-fno-stack-protector',
   '-fno-strict-aliasing',
   '-fno-delete-null-pointer-checks',
+  '-ftrivial-auto-var-init=pattern',
   '-U_FORTIFY_SOURCE',
   '-fsanitize=thread',
   '-fsanitize-coverage=trace-pc',

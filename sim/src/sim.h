@@ -126,6 +126,7 @@ bool pawl_sim_preemptible(void);
 typedef struct {
     void (*switch_threads)(void);
     void (*rotate)(void);
+    bool (*is_alarm_only_for_slices)(void);
     uint64_t (*print_other_stacks)(uint64_t (*digest)(uintptr_t start, uintptr_t end));
 } pawl_sim_thread_hooks;
 
@@ -189,7 +190,8 @@ typedef struct {
     uint64_t blocks;
     uint64_t steps; /* Times that the player has run. */
     uint64_t work_limit;
-    uint64_t stretch; /* Blocks since it last let time pass. */
+    uint64_t spun_slices; /* Spent in a loop, with nothing due but their end. */
+    uint64_t stretch;     /* Blocks since it last let time pass. */
     uint64_t next_probe;
     uint64_t next_firing;
     size_t events_seen;

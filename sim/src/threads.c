@@ -4,6 +4,8 @@
 
 #include "sim.h"
 
+#include "../../core/src/timers.h"
+
 #include <pawl/scheduler.h>
 #include <pawl/trace.h>
 
@@ -121,11 +123,21 @@ static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t
     return sum;
 }
 
+static bool is_alarm_only_for_slices(void)
+{
+    const pawl_interrupt_executor *each = pawl_interrupt_executors;
+    while (each && !each->executor.timers) {
+        each = each->next;
+    }
+    return pawl_threads->slice && !each && !pawl_alarm_guest;
+}
+
 void pawl_port_threads_start(pawl_thread *main_thread __attribute__((unused)))
 {
     main_stack.top = pawl_sim_stack_top;
     pawl_sim_threads.switch_threads = switch_threads;
     pawl_sim_threads.rotate = pawl_threads_rotate;
+    pawl_sim_threads.is_alarm_only_for_slices = is_alarm_only_for_slices;
     pawl_sim_threads.print_other_stacks = print_other_stacks;
     getcontext(&blank);
     pawl_sim_threads_begin();
@@ -133,6 +145,9 @@ void pawl_port_threads_start(pawl_thread *main_thread __attribute__((unused)))
 
 void pawl_port_stack_prepare(pawl_thread *thread)
 {
+    PAWL_REQUIRE((uintptr_t)thread < pawl_port_stack_pointer() ||
+                     (uintptr_t)thread >= pawl_sim_stack_top,
+                 "a thread must be static");
     thread->stack.limit = thread->stack.memory = pawl_sim_stack_renew(thread->stack.limit);
     thread->stack.size = PAWL_SIM_STACK_SIZE;
     thread->stack.pointer = NULL;

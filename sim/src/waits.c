@@ -2,8 +2,11 @@
    calls on this: spin.c's, or the explorer's. */
 #include "sim.h"
 
+#include <pawl/soft_watchdog.h>
 #include <pawl/trace.h>
 #include <pawl/wait.h>
+
+enum { BLOCKS_PER_SPUN_SLICE = 32768 }; /* What a core runs in about a millisecond. */
 
 /* A sanitizer's constructors call the hook before the simulator has booted. */
 pawl_sim_spin_state pawl_spin = {.fuel = INT32_MAX, .fuel_given = INT32_MAX};
@@ -61,10 +64,24 @@ void pawl_sim_spin_for_good(void)
     pawl_fail(PAWL_FAULT_LIVELOCK, "the firmware spins in a loop that nothing can end", NULL, NULL);
 }
 
+/* Under round robin the alarm is always set, though only a thread can end such a loop. One may yet
+   do that, so these slices count as the work that they are on a device. */
+static void count_spun_slice(void)
+{
+    if (pawl_threads && pawl_player_due_us == PAWL_NEVER_US && !pawl_chance_sources &&
+        pawl_soft_watchdog_due_us == PAWL_NEVER_US && pawl_sim_threads.is_alarm_only_for_slices() &&
+        ++pawl_spin.spun_slices > pawl_spin.work_limit / BLOCKS_PER_SPUN_SLICE) {
+        pawl_fail(PAWL_FAULT_LIVELOCK,
+                  "threads take turns to spin: for ever, or for longer than --work-limit allows",
+                  NULL, NULL);
+    }
+}
+
 void pawl_sim_wait_in_loop(void)
 {
     pawl_sim_settle();
     pawl_sim_check_for_reset();
+    count_spun_slice();
     const bool was_masked = pawl_sim.masked;
     pawl_port_mask();
     const bool has_come = pawl_sim_idle();

@@ -11,6 +11,8 @@ enum {
     TICKS_PER_PROGRESS = 25,
     /* Several times slower than any host runs blocks, so this limit is met only in library code. */
     BLOCKS_PER_TICK = 1000000,
+    BLOCKS_PER_WAIT =
+        1024, /* As for a loop with a hook, so that no tick decides when a run ends. */
 };
 
 /* gcc puts no hook into an empty loop. */
@@ -36,6 +38,12 @@ static _Noreturn void
 wait_for_good(void)
 {
     for (;;) {
+        if (!pawl_spin.has_steps) {
+            pawl_spin.blocks += BLOCKS_PER_WAIT;
+            if (pawl_spin.blocks >= pawl_spin.work_limit) {
+                pawl_sim_give_up();
+            }
+        }
         pawl_sim_forget_involvement();
         pawl_sim_wait_in_loop();
         pawl_critical_exit(pawl_sim.masked);

@@ -107,6 +107,7 @@ typedef struct {
 #define PAWL_AWAIT(...)                                                                            \
     do {                                                                                           \
         __label__ pawl_resumed;                                                                    \
+        _Static_assert(PAWL_IS_IN_BODY, "only a task may await; in a thread use PAWL_BLOCK");      \
         pawl_waiter *PAWL_WAITER = &pawl_self->waiter;                                             \
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
         const __auto_type pawl_started = (__VA_ARGS__);                                            \

@@ -81,6 +81,6 @@ typedef struct {
 #define PAWL_DONE ((pawl_status){.suspended = false})
 #define PAWL_SUSPENDED ((pawl_status){.suspended = true})
 
-/* The waiter that a wait is started for. Only PAWL_AWAIT declares it, so a wait that is not
-   awaited, or that stands in a handler, does not compile. */
-#define PAWL_WAITER pawl_waits_belong_inside_PAWL_AWAIT
+/* The waiter that a wait is started for. Only PAWL_AWAIT and PAWL_BLOCK declare it, so a wait
+   that stands alone does not compile. */
+#define PAWL_WAITER pawl_waits_belong_inside_PAWL_AWAIT_or_PAWL_BLOCK
