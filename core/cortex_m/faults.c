@@ -119,7 +119,7 @@ __attribute__((naked)) void pawl_fault_vector(void)
 __attribute__((weak, alias("pawl_fault_vector"))) void pawl_switch_vector(void);
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): 64-bit division is in software, and calls this. */
-long long __aeabi_ldiv0(long long quotient __attribute__((unused)))
+long long __aeabi_ldiv0(long long quotient PAWL_UNUSED)
 {
     pawl_fail(PAWL_FAULT_CRASH, "division by zero", NULL, NULL);
 }

@@ -145,8 +145,7 @@ void pawl_test_irq(unsigned line, unsigned times)
     pawl_device_resume(state);
 }
 
-void pawl_test_event(void (*event)(void) __attribute__((unused)),
-                     unsigned times __attribute__((unused)))
+void pawl_test_event(void (*event)(void) PAWL_UNUSED, unsigned times PAWL_UNUSED)
 {
     pawl_player_refuse("pawl_test_event models hardware, which only the target `sim` can do");
 }

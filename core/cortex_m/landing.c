@@ -179,7 +179,7 @@ static void let_time_pass(uint64_t due_us)
 }
 
 /* For a debugger to stop at. */
-__attribute__((noinline)) static void pawl_interruption(void)
+PAWL_NOINLINE static void pawl_interruption(void)
 {
     __asm__ volatile("");
 }

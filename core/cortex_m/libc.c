@@ -10,7 +10,7 @@ int main(int argc, char **argv);
 /* NOLINTBEGIN(bugprone-reserved-identifier): the C library names these. */
 void __libc_init_array(void);
 
-void __assert_func(const char *file, int line, const char *function __attribute__((unused)),
+void __assert_func(const char *file, int line, const char *function PAWL_UNUSED,
                    const char *condition)
 {
     pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", &(pawl_site){file, condition, (uint32_t)line},
@@ -50,7 +50,7 @@ void pawl_run_main(void)
     exit(main(1, arguments));
 }
 
-static int put_character(char character, FILE *stream __attribute__((unused)))
+static int put_character(char character, FILE *stream PAWL_UNUSED)
 {
     for (bool sent = false; !sent;) {
         const uint32_t state = pawl_critical_enter();
@@ -61,7 +61,7 @@ static int put_character(char character, FILE *stream __attribute__((unused)))
 }
 
 /* It sleeps between bytes, which saves power on a chip and time in an emulator. */
-static int get_character(FILE *stream __attribute__((unused)))
+static int get_character(FILE *stream PAWL_UNUSED)
 {
     uint8_t byte;
     for (bool received = false; !received;) {

@@ -34,7 +34,7 @@ static bool is_in_thread(void)
     return pawl_threads && !pawl_port_in_handler();
 }
 
-static void acquire(_LOCK_T any __attribute__((unused)))
+static void acquire(_LOCK_T any PAWL_UNUSED)
 {
     const uint32_t state = pawl_critical_enter();
     if (is_in_thread() && lock.depth++ == 0) {
@@ -44,7 +44,7 @@ static void acquire(_LOCK_T any __attribute__((unused)))
     pawl_critical_exit(state);
 }
 
-static void release(_LOCK_T any __attribute__((unused)))
+static void release(_LOCK_T any PAWL_UNUSED)
 {
     const uint32_t state = pawl_critical_enter();
     if (is_in_thread() && --lock.depth == 0 && !lock.was_held) {
@@ -58,7 +58,7 @@ static void create(_LOCK_T *created)
     *created = &lock;
 }
 
-static void destroy(_LOCK_T any __attribute__((unused)))
+static void destroy(_LOCK_T any PAWL_UNUSED)
 {
 }
 

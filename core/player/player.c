@@ -18,7 +18,7 @@ static struct {
     uint8_t bytes[PAWL_REPLY_MAX];
 } batch;
 
-static bool look_at_end(pawl_play *unused __attribute__((unused)))
+static bool look_at_end(pawl_play *step PAWL_UNUSED)
 {
     pawl_conclude(PAWL_VERDICT_PASSED, 0, 0, NULL);
 }
@@ -29,7 +29,7 @@ static bool begin_delay(pawl_play *delay)
     return false;
 }
 
-static bool look_at_delay(pawl_play *unused __attribute__((unused)))
+static bool look_at_delay(pawl_play *step PAWL_UNUSED)
 {
     return true;
 }

@@ -23,12 +23,12 @@ static bool begin_wait(pawl_play *play)
     return pawl_console_find(play->message.text);
 }
 
-static bool watch_output(pawl_play *play, const pawl_event *unused __attribute__((unused)))
+static bool watch_output(pawl_play *play, const pawl_event *event PAWL_UNUSED)
 {
     return pawl_console_find(play->message.text);
 }
 
-static bool miss_output(pawl_play *unused __attribute__((unused)))
+static bool miss_output(pawl_play *play PAWL_UNUSED)
 {
     pawl_conclude(PAWL_VERDICT_TIMEOUT, pawl_console_unmatched(), 0, NULL);
 }

@@ -18,7 +18,7 @@ static void ring_if_due(pawl_interrupt_executor *executor)
     pawl_critical_exit(state);
 }
 
-__attribute__((noinline)) static void ring_interrupt_executors(void)
+PAWL_NOINLINE static void ring_interrupt_executors(void)
 {
     for (pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
         ring_if_due(each);

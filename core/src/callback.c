@@ -3,9 +3,6 @@
 
 #include <pawl/callback.h>
 
-#define CALLBACK_OF(task, member)                                                                  \
-    ((pawl_callback *)((char *)(task)-offsetof(pawl_callback, member)))
-
 /* The setter is on the ready queue while this holds. */
 static bool setting_is_new(const pawl_callback *callback)
 {
@@ -27,7 +24,7 @@ static void change(pawl_callback *callback, bool is_set)
 
 static void poll_setter(pawl_task *setter)
 {
-    pawl_callback *callback = CALLBACK_OF(setter, setter);
+    pawl_callback *callback = PAWL_CONTAINER_OF(setter, pawl_callback, setter);
     pawl_port_mask();
     setter->waiter.place = 0;
     pawl_task_withdraw(&callback->sleeper);
@@ -42,7 +39,7 @@ static void poll_setter(pawl_task *setter)
 
 static void poll_sleeper(pawl_task *sleeper)
 {
-    pawl_callback *callback = CALLBACK_OF(sleeper, sleeper);
+    pawl_callback *callback = PAWL_CONTAINER_OF(sleeper, pawl_callback, sleeper);
     pawl_port_mask();
     pawl_waiter_note(&sleeper->waiter, PAWL_TASK_FINISHED);
     if (setting_is_new(callback)) {

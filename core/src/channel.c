@@ -20,7 +20,7 @@ PAWL_INLINE bool first_waiter_is(const pawl_channel *channel, unsigned role)
     return channel->waiters.first && (channel->waiters.first->amount & PAWL_CHANNEL_SENDER) == role;
 }
 
-__attribute__((always_inline)) static inline bool is_closed(const pawl_channel *channel)
+PAWL_ALWAYS_INLINE bool is_closed(const pawl_channel *channel)
 {
     return PAWL_MAY_USE(pawl_feature_closing) && channel->is_closed;
 }
@@ -98,7 +98,7 @@ static void refuse(pawl_waiter *waiter)
 
 PAWL_INLINE pawl_status park(pawl_waiter *waiter, pawl_channel *channel)
 {
-    if (__builtin_expect(is_closed(channel), false)) {
+    if (PAWL_UNLIKELY(is_closed(channel))) {
         refuse(waiter);
         return PAWL_DONE;
     }

@@ -1,7 +1,7 @@
 #include <pawl/cleanup.h>
 #include <pawl/wait.h>
 
-static void release(pawl_guard *guard, bool cancelled __attribute__((unused)))
+static void release(pawl_guard *guard, bool cancelled PAWL_UNUSED)
 {
     pawl_cleanup *cleanup = (pawl_cleanup *)guard;
     cleanup->task = NULL;

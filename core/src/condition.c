@@ -28,8 +28,7 @@ static void notify_another(void *condition)
 }
 
 /* A report on a task that waits here should name its own line. */
-static void show_callers_site(pawl_waiter *waiter __attribute__((unused)),
-                              const pawl_site *site __attribute__((unused)))
+static void show_callers_site(pawl_waiter *waiter PAWL_UNUSED, const pawl_site *site PAWL_UNUSED)
 {
 #if PAWL_CHECKED
     ((pawl_task *)waiter)->site = site;

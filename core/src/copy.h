@@ -1,13 +1,13 @@
 /* Moves a primitive's element. */
 #pragma once
 
-#include <stddef.h>
+#include <pawl/compiler.h>
+
 #include <stdint.h>
 
 /* A null destination drops the element. Most elements are one word, for which a call to memcpy
    would cost more than all the rest of a send. */
-__attribute__((always_inline)) static inline void pawl_copy_element(void *destination,
-                                                                    const void *source, size_t size)
+PAWL_ALWAYS_INLINE void pawl_copy_element(void *destination, const void *source, size_t size)
 {
     if (!destination) {
         return;

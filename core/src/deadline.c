@@ -2,7 +2,7 @@
 
 #include <pawl/deadline.h>
 
-static void release(pawl_guard *guard, bool cancelled __attribute__((unused)))
+static void release(pawl_guard *guard, bool cancelled PAWL_UNUSED)
 {
     ((pawl_deadline *)guard)->frame = NULL;
 }

@@ -43,8 +43,8 @@ void pawl_run(void)
 }
 
 /* Spawning is rare, and has many callers. */
-__attribute__((noinline)) void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home,
-                                               unsigned priority)
+PAWL_NOINLINE void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home,
+                                   unsigned priority)
 {
     const uint32_t state = pawl_critical_enter();
     pawl_task_place(task, home, priority);
@@ -55,7 +55,7 @@ __attribute__((noinline)) void pawl_task_start(pawl_task *task, pawl_interrupt_e
 }
 
 /* Inlined, it would make each body save registers. */
-__attribute__((noinline)) void pawl_task_finish(pawl_task *task)
+PAWL_NOINLINE void pawl_task_finish(pawl_task *task)
 {
     PAWL_REQUIRE(!pawl_port_masked(), "a task may not end inside a critical section");
     pawl_port_mask();
@@ -97,7 +97,7 @@ PAWL_HOT void pawl_yield_start(pawl_waiter *waiter)
     pawl_queue *ready = &waiter->executor->ready;
     pawl_note_place(waiter, (uintptr_t)ready);
     /* Unlike a wake, a yield mostly finds others ready. */
-    if (__builtin_expect(ready->first != NULL, true)) {
+    if (PAWL_LIKELY(ready->first)) {
         pawl_queue_join(ready, waiter);
     } else {
         pawl_queue_start_group(&ready->first, waiter);

@@ -10,7 +10,7 @@ static bool is_aborting(const pawl_handle *handle)
 
 static bool tell_fate(pawl_waker *joiners, pawl_waiter *joiner)
 {
-    const pawl_handle *handle = (pawl_handle *)((char *)joiners - offsetof(pawl_handle, joiners));
+    const pawl_handle *handle = PAWL_CONTAINER_OF(joiners, pawl_handle, joiners);
     joiner->amount = handle->last_fate;
     return true;
 }
@@ -59,7 +59,7 @@ pawl_status pawl_join_start(pawl_waiter *waiter, pawl_handle *handle)
 
 static void reap(pawl_task *reaper)
 {
-    const pawl_handle *handle = (pawl_handle *)((char *)reaper - offsetof(pawl_handle, reaper));
+    const pawl_handle *handle = PAWL_CONTAINER_OF(reaper, pawl_handle, reaper);
     pawl_port_mask();
     pawl_task *busy = pawl_task_busy_part(handle->task);
     if (!busy) {

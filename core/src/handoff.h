@@ -14,7 +14,7 @@ static inline bool pawl_is_plain_branch(const pawl_task *task)
 }
 
 /* The await that a waiter is in. */
-static inline const pawl_site *pawl_await_of(const pawl_waiter *waiter __attribute__((unused)))
+static inline const pawl_site *pawl_await_of(const pawl_waiter *waiter PAWL_UNUSED)
 {
 #if PAWL_CHECKED
     const pawl_task *task = (const pawl_task *)waiter;

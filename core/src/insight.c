@@ -61,7 +61,7 @@ void pawl_insight_start(void)
 {
 }
 
-bool pawl_insight_next(pawl_task_report *report __attribute__((unused)))
+bool pawl_insight_next(pawl_task_report *report PAWL_UNUSED)
 {
     return false;
 }

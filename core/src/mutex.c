@@ -30,7 +30,7 @@ static void review_loan(pawl_mutex *mutex)
 
 static pawl_mutex *mutex_around(pawl_watched_queue *waiters)
 {
-    return (pawl_mutex *)((char *)waiters - offsetof(pawl_mutex, waiters));
+    return PAWL_CONTAINER_OF(waiters, pawl_mutex, waiters);
 }
 
 static void waiters_changed(pawl_watched_queue *waiters)
@@ -97,7 +97,7 @@ PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site,
 {
     mutex->holder = task;
     note_lock(mutex, site);
-    if (has_waiters || __builtin_expect(pawl_may_be_cancelled(task), false)) {
+    if (has_waiters || PAWL_UNLIKELY(pawl_may_be_cancelled(task))) {
         pawl_guard_add(task, &mutex->guard, &kind);
     }
 }
@@ -105,9 +105,9 @@ PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site,
 /* Now that it has a waiter. It goes last, being older than all that the holder has on its list. */
 PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
 {
-    if (__builtin_expect(!mutex->guard.kind, false)) {
+    if (PAWL_UNLIKELY(!mutex->guard.kind)) {
         pawl_guard **end = &mutex->holder->guards;
-        while (__builtin_expect(*end != NULL, false)) {
+        while (PAWL_UNLIKELY(*end)) {
             end = &(*end)->next;
         }
         mutex->guard = (pawl_guard){.kind = &kind};
@@ -130,7 +130,7 @@ PAWL_INLINE void pass_on(pawl_mutex *mutex)
     if (pawl_interrupt_executors) {
         review_loan(mutex);
     }
-    if (__builtin_expect(mutex->has_lent, false)) {
+    if (PAWL_UNLIKELY(mutex->has_lent)) {
         mutex->has_lent = false;
         pawl_priority_review(former);
     }
@@ -192,7 +192,7 @@ PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mute
                                            const pawl_site *site)
 {
     pawl_wait_begin(waiter);
-    if (__builtin_expect(!mutex->holder, true)) {
+    if (PAWL_LIKELY(!mutex->holder)) {
         hold(mutex, (pawl_task *)waiter, site, false);
         return PAWL_DONE;
     }
@@ -231,7 +231,7 @@ PAWL_HOT void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site)
                   site, mutex->holder ? SITE_OF(mutex) : NULL);
     }
     note_unlock(mutex);
-    if (__builtin_expect(mutex->guard.kind != NULL, false)) {
+    if (PAWL_UNLIKELY(mutex->guard.kind)) {
         pawl_guard_remove(mutex->holder, &mutex->guard);
         pass_on(mutex);
     } else {

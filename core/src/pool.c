@@ -1,7 +1,7 @@
 #include <pawl/port.h>
 #include <pawl/task.h>
 
-__attribute__((noinline)) static bool claim(pawl_task *task, pawl_poll *poll)
+PAWL_NOINLINE static bool claim(pawl_task *task, pawl_poll *poll)
 {
     const uint32_t state = pawl_critical_enter();
     const bool is_free = !task->continuation.poll;

@@ -73,7 +73,7 @@ PAWL_INLINE void pawl_task_note_poll(pawl_task *task)
 #endif
 }
 
-__attribute__((always_inline)) static inline void pawl_task_poll(pawl_task *task)
+PAWL_ALWAYS_INLINE void pawl_task_poll(pawl_task *task)
 {
     pawl_task_note_poll(task);
     pawl_port_unmask();
@@ -82,7 +82,7 @@ __attribute__((always_inline)) static inline void pawl_task_poll(pawl_task *task
 
 PAWL_INLINE bool pawl_may_poll(const pawl_executor *executor)
 {
-    return __builtin_expect((uintptr_t)executor->ready.first > executor->gate, true);
+    return PAWL_LIKELY((uintptr_t)executor->ready.first > executor->gate);
 }
 
 PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
@@ -94,7 +94,7 @@ PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
                 pawl_task_poll((pawl_task *)pawl_queue_pop(&executor->ready));
             }
         }
-        if (__builtin_expect(executor->gate == PAWL_GATE_OPEN, true)) {
+        if (PAWL_LIKELY(executor->gate == PAWL_GATE_OPEN)) {
             return;
         }
         if (!pawl_supervisor) {

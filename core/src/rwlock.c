@@ -9,8 +9,7 @@
    grows with their number. */
 static pawl_rwlock_hold *earliest_hold(const pawl_rwlock *lock)
 {
-    char *node = (char *)lock->holds.first;
-    return node ? (pawl_rwlock_hold *)(node - offsetof(pawl_rwlock_hold, node)) : NULL;
+    return lock->holds.first ? PAWL_CONTAINER_OF(lock->holds.first, pawl_rwlock_hold, node) : NULL;
 }
 
 static unsigned lends(const pawl_guard *guard)

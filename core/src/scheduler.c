@@ -203,7 +203,7 @@ void pawl_threads_rotate(void)
 }
 
 /* A thread that goes on from a wait makes its own event. */
-static void note_switch(pawl_thread *former __attribute__((unused)))
+static void note_switch(pawl_thread *former PAWL_UNUSED)
 {
 #if PAWL_CHECKED
     const pawl_thread *next = pawl_the_scheduler.current;
@@ -220,7 +220,7 @@ static void note_switch(pawl_thread *former __attribute__((unused)))
 }
 
 /* All that a switch may have to do besides taking the first turn. */
-__attribute__((noinline)) static pawl_thread *switch_with_care(void)
+PAWL_NOINLINE static pawl_thread *switch_with_care(void)
 {
     pawl_scheduler *scheduler = &pawl_the_scheduler;
     pawl_port_mask();
@@ -243,7 +243,7 @@ __attribute__((noinline)) static pawl_thread *switch_with_care(void)
 pawl_thread *pawl_threads_switch(void)
 {
     pawl_waiter *first = PAWL_TURNS->ready.first;
-    if (__builtin_expect((uintptr_t)first <= PAWL_TURNS->gate, false) || PAWL_CHECKED) {
+    if (PAWL_UNLIKELY((uintptr_t)first <= PAWL_TURNS->gate) || PAWL_CHECKED) {
         return switch_with_care();
     }
     return pawl_the_scheduler.current = (pawl_thread *)first;

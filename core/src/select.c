@@ -50,7 +50,7 @@ static void cancel_branch(pawl_task *branch)
 
 /* ---- The branches as a guard of their parent ---- */
 
-static void release(pawl_guard *guard, bool cancelled __attribute__((unused)))
+static void release(pawl_guard *guard, bool cancelled PAWL_UNUSED)
 {
     PAWL_FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
         cancel_branch(branch);

@@ -48,7 +48,7 @@ static void prepare_task(pawl_thread *thread, pawl_executor *executor, unsigned 
     thread->running = &thread->task;
 }
 
-__attribute__((noinline)) static pawl_thread *adopt_main(void)
+PAWL_NOINLINE static pawl_thread *adopt_main(void)
 {
     pawl_thread *thread = &pawl_main_thread;
     const uint32_t state = pawl_critical_enter();
@@ -93,7 +93,7 @@ PAWL_INLINE pawl_thread *calling_thread(const pawl_site *site)
     PAWL_REQUIRE_AT(!pawl_port_masked(), "a thread may not wait inside a critical section", site,
                     NULL);
     pawl_thread *thread = pawl_the_scheduler.current;
-    if (__builtin_expect(!thread, false)) {
+    if (PAWL_UNLIKELY(!thread)) {
         thread = adopt_main();
     }
     if (PAWL_CHECKED && thread->task.guards) {
@@ -142,7 +142,7 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
 }
 
 /* As an executor does for a task that it polls. */
-PAWL_INLINE void note_running(pawl_thread *thread __attribute__((unused)))
+PAWL_INLINE void note_running(pawl_thread *thread PAWL_UNUSED)
 {
 #if PAWL_CHECKED
     pawl_port_mask();
@@ -202,7 +202,7 @@ PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
     return thread;
 }
 
-__attribute__((noinline)) static void serve_until_resumed(pawl_thread *thread)
+PAWL_NOINLINE static void serve_until_resumed(pawl_thread *thread)
 {
 #if PAWL_CHECKED
     pawl_has_run = true;
@@ -220,13 +220,13 @@ __attribute__((noinline)) static void serve_until_resumed(pawl_thread *thread)
 PAWL_INLINE void block(pawl_thread *thread)
 {
     thread->executor.gate = PAWL_GATE_BLOCKED;
-    if (__builtin_expect(PAWL_TURNS->ready.first == &thread->turn, true)) {
+    if (PAWL_LIKELY(PAWL_TURNS->ready.first == &thread->turn)) {
         pawl_queue_pop(&PAWL_TURNS->ready);
     } else {
         pawl_queue_remove(&PAWL_TURNS->ready, &thread->turn);
     }
     pawl_port_switch_now();
-    if (__builtin_expect(thread->is_waiting, false)) { /* Now it has. */
+    if (PAWL_UNLIKELY(thread->is_waiting)) { /* Now it has. */
         pawl_port_mask();
         serve_until_resumed(thread);
     } else {

@@ -30,7 +30,7 @@ void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now
     }
 }
 
-__attribute__((noinline)) static void next_in_general(pawl_waiter *waiter, pawl_ticker *ticker)
+PAWL_NOINLINE static void next_in_general(pawl_waiter *waiter, pawl_ticker *ticker)
 {
     pawl_ticker_take(waiter, ticker, pawl_port_now());
     pawl_sleep_until_start(waiter, ticker->last);
@@ -42,7 +42,7 @@ PAWL_HOT void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
     const bool is_ahead = next.us > ticker->last.us && next.us > pawl_port_now().us;
     const bool involves_select =
         pawl_is_branch(waiter) || (PAWL_MAY_USE(pawl_select_granted) && ticker->is_owed);
-    if (__builtin_expect(!is_ahead || involves_select, false)) {
+    if (PAWL_UNLIKELY(!is_ahead || involves_select)) {
         next_in_general(waiter, ticker);
     } else {
         ticker->last = next;

@@ -33,8 +33,8 @@ PAWL_INLINE void set_alarm(pawl_executor *keeper, pawl_waiter *waiter, pawl_inst
     pawl_alarm_request(keeper, deadline);
 }
 
-__attribute__((noinline)) static void fall_asleep(pawl_waiter *waiter, pawl_executor *keeper,
-                                                  pawl_instant deadline)
+PAWL_NOINLINE static void fall_asleep(pawl_waiter *waiter, pawl_executor *keeper,
+                                      pawl_instant deadline)
 {
     begin_sleep(waiter, deadline);
     waiter->rank = pawl_timer_tree_next_rank(&keeper->rank_seed);
@@ -43,8 +43,7 @@ __attribute__((noinline)) static void fall_asleep(pawl_waiter *waiter, pawl_exec
 }
 
 /* A select starts its branches masked, which the tree is too deep for. */
-__attribute__((noinline)) static void fall_asleep_with_care(pawl_waiter *waiter,
-                                                            pawl_instant deadline)
+PAWL_NOINLINE static void fall_asleep_with_care(pawl_waiter *waiter, pawl_instant deadline)
 {
     pawl_executor *keeper = keeper_of(waiter);
     if (is_scheduler(keeper)) {
@@ -62,7 +61,7 @@ PAWL_HOT void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 {
     pawl_require_may_wait(waiter);
     pawl_executor *executor = waiter->executor;
-    if (__builtin_expect(pawl_is_branch(waiter) || pawl_threads, false)) {
+    if (PAWL_UNLIKELY(pawl_is_branch(waiter) || pawl_threads)) {
         fall_asleep_with_care(waiter, deadline);
     } else if (PAWL_SHORTCUTS && !executor->timers) {
         begin_sleep(waiter, deadline);

@@ -17,7 +17,7 @@ static inline uint16_t pawl_timer_tree_next_rank(uint16_t *seed)
 
 static inline bool pawl_timer_tree_is_above(const pawl_waiter *node, const pawl_waiter *newcomer)
 {
-    return __builtin_expect(node && node->rank >= newcomer->rank, true);
+    return PAWL_LIKELY(node && node->rank >= newcomer->rank);
 }
 
 static inline pawl_waiter **pawl_timer_tree_side(pawl_waiter *node, uint64_t deadline_us)

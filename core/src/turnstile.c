@@ -20,7 +20,7 @@ static void report_head(pawl_turnstile *turnstile)
 static void run_usher(pawl_task *usher)
 {
     pawl_port_mask();
-    pawl_turnstile_advance((pawl_turnstile *)((char *)usher - offsetof(pawl_turnstile, usher)), 0);
+    pawl_turnstile_advance(PAWL_CONTAINER_OF(usher, pawl_turnstile, usher), 0);
 }
 
 static void dismiss_usher(pawl_task *usher)

@@ -8,7 +8,7 @@ static pawl_zero_copy_loan *loan_at(pawl_zero_copy *channel, size_t index)
     return (pawl_zero_copy_loan *)(channel + 1) + index;
 }
 
-static const pawl_site *site_of(const pawl_zero_copy_loan *loan __attribute__((unused)))
+static const pawl_site *site_of(const pawl_zero_copy_loan *loan PAWL_UNUSED)
 {
 #if PAWL_CHECKED
     return loan->site;
@@ -26,8 +26,7 @@ static void moved(pawl_guard *guard, pawl_task *holder)
 
 static const pawl_guard_kind kind = {.release = release, .moved = moved};
 
-static void lend(pawl_zero_copy_loan *loan, pawl_task *borrower,
-                 const pawl_site *site __attribute__((unused)))
+static void lend(pawl_zero_copy_loan *loan, pawl_task *borrower, const pawl_site *site PAWL_UNUSED)
 {
     loan->is_lent = true;
     loan->borrower = borrower;

@@ -106,7 +106,7 @@ static void print_site(const char *role, const pawl_site *site)
     }
 }
 
-PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault __attribute__((unused)), const char *message,
+PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault PAWL_UNUSED, const char *message,
                    const pawl_site *site, const pawl_site *earlier)
 {
     printf("\npawl: %s\n", message ? message : "the firmware has failed");

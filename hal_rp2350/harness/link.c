@@ -12,7 +12,7 @@ typedef struct {
     pawl_frame_reader *reader;
 } cable;
 
-static void put_to_usb(uint8_t byte, void *unused __attribute__((unused)))
+static void put_to_usb(uint8_t byte, void *unused PAWL_UNUSED)
 {
     while (!pawl_usb_has_room()) {
         pawl_usb_flush();
@@ -30,7 +30,7 @@ static bool get_from_wire(uint8_t *byte)
     return true;
 }
 
-static void put_to_wire(uint8_t byte, void *unused __attribute__((unused)))
+static void put_to_wire(uint8_t byte, void *unused PAWL_UNUSED)
 {
     while (WIRE->flags & UART_TRANSMIT_FULL) {
         pawl_usb_poll();

@@ -125,7 +125,7 @@ static void note_depth(const uint32_t *word)
 }
 
 /* Inlined, so that nothing lives below the stack pointer that it reads. */
-__attribute__((always_inline)) static inline void paint_from(volatile uint32_t *word)
+PAWL_ALWAYS_INLINE void paint_from(volatile uint32_t *word)
 {
     for (const uintptr_t end = pawl_port_stack_pointer(); (uintptr_t)word < end; word++) {
         *word = paint;

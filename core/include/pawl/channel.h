@@ -116,7 +116,7 @@ typedef pawl_status pawl_channel_sender(pawl_channel *channel, const pawl_channe
 typedef pawl_status pawl_channel_receiver(pawl_channel *channel, const pawl_channel_layout *layout,
                                           void *destination, pawl_waiter *waiter, unsigned flags);
 
-__attribute__((warn_unused_result)) pawl_channel_putter pawl_channel_put, pawl_channel_put_local;
+PAWL_MUST_USE pawl_channel_putter pawl_channel_put, pawl_channel_put_local;
 pawl_channel_taker pawl_channel_take, pawl_channel_take_local;
 pawl_channel_sender pawl_channel_send_start, pawl_channel_send_start_local;
 pawl_channel_receiver pawl_channel_receive_start, pawl_channel_receive_start_local;

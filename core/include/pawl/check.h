@@ -1,6 +1,8 @@
 /* Assertions, and the one way out when firmware is wrong. */
 #pragma once
 
+#include <pawl/compiler.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>

@@ -73,8 +73,8 @@ typedef struct {
 
 #define PAWL_EVENT_LINK(queue_, event) (&PAWL_ELEMENT_SOURCE(*(queue_)->event_type[0], event)->link)
 
-__attribute__((warn_unused_result)) bool
-pawl_event_queue_put(pawl_event_queue *queue, pawl_event_link *event, const pawl_site *site);
+PAWL_MUST_USE bool pawl_event_queue_put(pawl_event_queue *queue, pawl_event_link *event,
+                                        const pawl_site *site);
 bool pawl_event_queue_remove(pawl_event_queue *queue, pawl_event_link *event);
 bool pawl_event_queue_take(pawl_event_queue *queue, void *destination);
 pawl_status pawl_event_queue_receive_start(pawl_waiter *waiter, pawl_event_queue *queue,

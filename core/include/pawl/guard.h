@@ -38,7 +38,7 @@ static inline void pawl_guard_add(pawl_task *task, pawl_guard *guard, const pawl
 static inline void pawl_guard_remove(pawl_task *task, const pawl_guard *guard)
 {
     pawl_guard **link = &task->guards;
-    while (__builtin_expect(*link != guard, false)) {
+    while (PAWL_UNLIKELY(*link != guard)) {
         link = &(*link)->next;
     }
     *link = guard->next;

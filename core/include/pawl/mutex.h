@@ -35,8 +35,7 @@ typedef struct pawl_mutex {
 #define pawl_mutex_unlock(mutex) pawl_mutex_give(mutex, PAWL_CALLER(#mutex))
 
 pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mutex, const pawl_site *site);
-__attribute__((warn_unused_result)) bool pawl_mutex_take(pawl_mutex *mutex, pawl_task *task,
-                                                         const pawl_site *site);
+PAWL_MUST_USE bool pawl_mutex_take(pawl_mutex *mutex, pawl_task *task, const pawl_site *site);
 void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site);
 
 /* ---- For primitives that are built on a mutex. Call these masked. ---- */

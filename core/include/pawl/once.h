@@ -45,6 +45,5 @@ static inline bool pawl_once_is_done(const pawl_once *once)
 }
 
 pawl_status pawl_once_begin_start(pawl_waiter *waiter, pawl_once *once, const pawl_site *site);
-__attribute__((warn_unused_result)) bool pawl_once_take(pawl_once *once, pawl_task *task,
-                                                        const pawl_site *site);
+PAWL_MUST_USE bool pawl_once_take(pawl_once *once, pawl_task *task, const pawl_site *site);
 void pawl_once_end(pawl_once *once, bool succeeded, const pawl_site *site);

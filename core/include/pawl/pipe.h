@@ -78,7 +78,5 @@ PAWL_ASYNC_DECLARE(pawl_pipe_transfer, {
 
 pawl_status pawl_pipe_start(pawl_waiter *waiter, pawl_pipe *pipe, const pawl_channel_layout *layout,
                             pawl_pipe_direction direction, const void *memory, size_t size);
-__attribute__((warn_unused_result)) size_t pawl_pipe_move(pawl_pipe *pipe,
-                                                          const pawl_channel_layout *layout,
-                                                          pawl_pipe_direction direction,
-                                                          const void *memory, size_t size);
+PAWL_MUST_USE size_t pawl_pipe_move(pawl_pipe *pipe, const pawl_channel_layout *layout,
+                                    pawl_pipe_direction direction, const void *memory, size_t size);

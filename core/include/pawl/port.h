@@ -66,13 +66,13 @@
 #define PAWL_SHORTCUTS false
 #else
 #define PAWL_SHORTCUTS (!PAWL_CHECKED)
-#define PAWL_INLINE __attribute__((always_inline)) static inline
+#define PAWL_INLINE PAWL_ALWAYS_INLINE
 #endif
 
 /* Marks the rare half of a hot function. A checked build inlines nothing across files, and there
    this keeps the common half from saving registers for the rare one. */
 #if PAWL_CHECKED
-#define PAWL_RARE __attribute__((noinline)) static
+#define PAWL_RARE PAWL_NOINLINE static
 #else
 #define PAWL_RARE PAWL_INLINE
 #endif

@@ -72,9 +72,9 @@ typedef struct {
                                      PAWL_CHANNEL_PARTS_OF(pawl_priority_channel, channel_),       \
                                      source, priority, PAWL_CALLER(#channel_))
 
-__attribute__((warn_unused_result)) bool
-pawl_priority_channel_put(pawl_priority_channel *channel, const pawl_channel_layout *layout,
-                          const void *source, unsigned priority, const pawl_site *site);
+PAWL_MUST_USE bool pawl_priority_channel_put(pawl_priority_channel *channel,
+                                             const pawl_channel_layout *layout, const void *source,
+                                             unsigned priority, const pawl_site *site);
 bool pawl_priority_channel_take(pawl_priority_channel *channel, const pawl_channel_layout *layout,
                                 void *destination);
 pawl_status pawl_priority_channel_send_start(pawl_waiter *waiter, pawl_priority_channel *channel,

@@ -112,7 +112,7 @@ void pawl_pubsub_join(pawl_pubsub *topic, const pawl_channel_layout *layout,
                       pawl_subscriber *subscriber, pawl_task *task, const void *frame,
                       const pawl_site *site);
 void pawl_pubsub_leave(pawl_pubsub *topic, pawl_subscriber *subscriber, const pawl_site *site);
-__attribute__((warn_unused_result)) bool pawl_pubsub_put(pawl_pubsub *topic, const void *source);
+PAWL_MUST_USE bool pawl_pubsub_put(pawl_pubsub *topic, const void *source);
 void pawl_pubsub_force(pawl_pubsub *topic, const void *source);
 bool pawl_pubsub_take(pawl_pubsub *topic, pawl_subscriber *subscriber, void *destination,
                       const pawl_site *site);

@@ -29,7 +29,7 @@ static inline pawl_waiter **pawl_queue_group(pawl_queue *queue, unsigned priorit
 PAWL_INLINE void pawl_queue_join(pawl_queue *queue, pawl_waiter *waiter)
 {
     pawl_waiter **link = &queue->first;
-    while (__builtin_expect((*link)->priority != waiter->priority, false)) {
+    while (PAWL_UNLIKELY((*link)->priority != waiter->priority)) {
         const bool goes_behind = (*link)->priority > waiter->priority;
         if (goes_behind) {
             link = &(*link)->previous->next;
@@ -49,7 +49,7 @@ PAWL_INLINE void pawl_queue_join(pawl_queue *queue, pawl_waiter *waiter)
 
 PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
 {
-    if (__builtin_expect(!queue->first, true)) {
+    if (PAWL_LIKELY(!queue->first)) {
         pawl_queue_start_group(&queue->first, waiter);
     } else {
         pawl_queue_join(queue, waiter);

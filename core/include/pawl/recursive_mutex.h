@@ -43,9 +43,7 @@ typedef struct {
 
 pawl_status pawl_recursive_mutex_lock_start(pawl_waiter *waiter, pawl_recursive_mutex *mutex,
                                             pawl_recursive_hold *hold, const pawl_site *site);
-__attribute__((warn_unused_result)) bool pawl_recursive_mutex_take(pawl_recursive_mutex *mutex,
-                                                                   pawl_recursive_hold *hold,
-                                                                   pawl_task *task,
-                                                                   const pawl_site *site);
+PAWL_MUST_USE bool pawl_recursive_mutex_take(pawl_recursive_mutex *mutex, pawl_recursive_hold *hold,
+                                             pawl_task *task, const pawl_site *site);
 void pawl_recursive_mutex_give(pawl_recursive_mutex *mutex, pawl_recursive_hold *hold,
                                const pawl_site *site);

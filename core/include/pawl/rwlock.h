@@ -58,7 +58,6 @@ typedef struct {
 
 pawl_status pawl_rwlock_lock_start(pawl_waiter *waiter, pawl_rwlock *lock, pawl_rwlock_hold *hold,
                                    bool writes, const pawl_site *site);
-__attribute__((warn_unused_result)) bool pawl_rwlock_take(pawl_rwlock *lock, pawl_rwlock_hold *hold,
-                                                          bool writes, pawl_task *task,
-                                                          const pawl_site *site);
+PAWL_MUST_USE bool pawl_rwlock_take(pawl_rwlock *lock, pawl_rwlock_hold *hold, bool writes,
+                                    pawl_task *task, const pawl_site *site);
 void pawl_rwlock_give(pawl_rwlock *lock, pawl_rwlock_hold *hold, const pawl_site *site);

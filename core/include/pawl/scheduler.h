@@ -70,7 +70,7 @@ static inline bool pawl_executor_is_unserved(const pawl_executor *executor)
 /* For a task that is a thread's own. */
 static inline pawl_thread *pawl_thread_around(const pawl_task *task)
 {
-    return (pawl_thread *)((uintptr_t)task - offsetof(pawl_thread, task));
+    return PAWL_CONTAINER_OF(task, pawl_thread, task);
 }
 
 /* Not for main. */
@@ -86,7 +86,7 @@ PAWL_INLINE void pawl_thread_unblock(pawl_waiter *waiter)
     pawl_executor *turns = &pawl_threads->turns.executor;
     thread->executor.gate = PAWL_GATE_OPEN;
     const pawl_waiter *first = turns->ready.first;
-    if (__builtin_expect(!first || first->priority < thread->turn.priority, true)) {
+    if (PAWL_LIKELY(!first || first->priority < thread->turn.priority)) {
         pawl_queue_start_group(&turns->ready.first, &thread->turn);
         pawl_port_switch_soon();
         return;

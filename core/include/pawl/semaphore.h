@@ -27,8 +27,7 @@ typedef struct {
     pawl_semaphore_acquire_start(PAWL_WAITER, semaphore, count, PAWL_CALLER(#semaphore))
 
 /* Returns false if there are too few permits, or if a task waits for them. Safe in handlers. */
-__attribute__((warn_unused_result)) bool pawl_semaphore_try_acquire(pawl_semaphore *semaphore,
-                                                                    uint32_t count);
+PAWL_MUST_USE bool pawl_semaphore_try_acquire(pawl_semaphore *semaphore, uint32_t count);
 
 /* Safe in handlers. */
 #define pawl_semaphore_release(semaphore, count)                                                   \

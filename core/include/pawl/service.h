@@ -105,9 +105,8 @@ pawl_status pawl_service_request_start(pawl_waiter *waiter, pawl_service *servic
 pawl_status pawl_service_accept_start(pawl_waiter *waiter, pawl_service *service,
                                       pawl_ticket *ticket, void *question, size_t size,
                                       const pawl_site *site);
-__attribute__((warn_unused_result)) bool pawl_service_take(pawl_task *task, pawl_service *service,
-                                                           pawl_ticket *ticket, void *question,
-                                                           size_t size, const pawl_site *site);
+PAWL_MUST_USE bool pawl_service_take(pawl_task *task, pawl_service *service, pawl_ticket *ticket,
+                                     void *question, size_t size, const pawl_site *site);
 bool pawl_service_answer(pawl_service *service, pawl_ticket *ticket, const void *answer,
                          size_t size, const pawl_site *site);
 pawl_status pawl_ticket_abandoned_start(pawl_waiter *waiter, pawl_ticket *ticket,

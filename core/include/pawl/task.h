@@ -173,7 +173,7 @@ typedef struct {
     pawl_poll *finish;
 } pawl_body_exit;
 
-__attribute__((always_inline)) static inline void pawl_leave_body(const pawl_body_exit *body)
+PAWL_ALWAYS_INLINE void pawl_leave_body(const pawl_body_exit *body)
 {
     if (body->finish) {
         body->finish(body->task);
@@ -184,7 +184,7 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
 #define PAWL_BODY(name, fields, label, finish)                                                     \
     void name(pawl_task *const pawl_self)                                                          \
     {                                                                                              \
-        name##_fields *const self __attribute__((unused)) = (fields);                              \
+        name##_fields *const self PAWL_UNUSED = (fields);                                          \
         void **const pawl_label = (label);                                                         \
         pawl_body_exit pawl_exit                                                                   \
             __attribute__((cleanup(pawl_leave_body), unused)) = {pawl_self, finish};               \
@@ -234,7 +234,7 @@ __attribute__((always_inline)) static inline void pawl_leave_body(const pawl_bod
    suspending, saves it a block, as does picking one without a branch; reading the label afresh
    saves it a register. */
 #if PAWL_CHECKED
-__attribute__((always_inline)) static inline void *pawl_label_or(void *label, void *start)
+PAWL_ALWAYS_INLINE void *pawl_label_or(void *label, void *start)
 {
     return (void *)((uintptr_t)label | ((uintptr_t)start & -(uintptr_t)!label));
 }
@@ -248,7 +248,7 @@ __attribute__((always_inline)) static inline void *pawl_label_or(void *label, vo
     pawl_task_register(task, name, (uint32_t)(instance), PAWL_SITE("its start"))
 #else
 #define PAWL_RESUME                                                                                \
-    if (__builtin_expect(*pawl_label != NULL, true)) {                                             \
+    if (PAWL_LIKELY(*pawl_label)) {                                                                \
         goto **pawl_label;                                                                         \
     }
 #define PAWL_NOTE_AWAIT(text) ((void)0)
@@ -265,7 +265,7 @@ void pawl_self(void);
 pawl_task *pawl_calling_thread(void);
 
 /* A function, so that ignoring "busy" draws a warning. */
-__attribute__((warn_unused_result)) static inline bool pawl_spawned(const void *slot)
+PAWL_MUST_USE static inline bool pawl_spawned(const void *slot)
 {
     return slot != NULL;
 }

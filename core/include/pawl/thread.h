@@ -47,10 +47,10 @@ enum { PAWL_STACK_MIN = 128 };
         const pawl_site *const pawl_here = PAWL_CALLER(#__VA_ARGS__);                              \
         pawl_thread *const pawl_blocker = pawl_block_begin(pawl_here);                             \
         pawl_waiter *PAWL_WAITER = &pawl_blocker->task.waiter;                                     \
-        void *pawl_label[1] __attribute__((unused)); /* pawl_call stores here. */                  \
+        void *pawl_label[1] PAWL_UNUSED; /* pawl_call stores here. */                              \
         const __auto_type pawl_begun = (__VA_ARGS__);                                              \
     pawl_resumed:                                                                                  \
-        __attribute__((unused));                                                                   \
+        PAWL_UNUSED;                                                                               \
         PAWL_NOTE_BLOCK(pawl_blocker, pawl_here);                                                  \
         pawl_block_end(pawl_blocker, pawl_begun.suspended,                                         \
                        _Generic(pawl_begun, pawl_status                                            \

@@ -31,7 +31,7 @@ static inline void pawl_trace_append(pawl_event_kind kind, uint64_t subject, uin
     if (PAWL_CHECKED) {
         pawl_event *event = &pawl_trace.latest[pawl_trace.count++ % PAWL_TRACE_LENGTH];
         *event = (pawl_event){pawl_port_now().us, subject, kind, value};
-        if (__builtin_expect((pawl_trace.observed_kinds & 1U << kind) != 0, false)) {
+        if (PAWL_UNLIKELY(pawl_trace.observed_kinds & 1U << kind)) {
             pawl_trace.observer(event);
         }
     }

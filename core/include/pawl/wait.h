@@ -55,16 +55,14 @@ static inline bool pawl_is_asleep(const pawl_waiter *waiter)
     return waiter->is_asleep;
 }
 
-__attribute__((always_inline)) static inline void pawl_note_place(pawl_waiter *waiter,
-                                                                  uintptr_t place)
+PAWL_ALWAYS_INLINE void pawl_note_place(pawl_waiter *waiter, uintptr_t place)
 {
     if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
         waiter->place = place;
     }
 }
 
-__attribute__((always_inline)) static inline void pawl_note_asleep(pawl_waiter *waiter,
-                                                                   bool is_asleep)
+PAWL_ALWAYS_INLINE void pawl_note_asleep(pawl_waiter *waiter, bool is_asleep)
 {
     if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
         waiter->is_asleep = is_asleep;
@@ -135,12 +133,12 @@ PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
 enum { PAWL_DOORBELL_SELECT = UINT8_MAX };
 extern void (*pawl_select_granted)(pawl_executor *stand_in);
 
-__attribute__((always_inline)) static inline bool pawl_is_branch(const pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE bool pawl_is_branch(const pawl_waiter *waiter)
 {
     return PAWL_MAY_USE(pawl_select_granted) && waiter->is_branch;
 }
 
-__attribute__((unused)) PAWL_RARE void pawl_executor_ring(pawl_executor *executor)
+PAWL_UNUSED PAWL_RARE void pawl_executor_ring(pawl_executor *executor)
 {
     if (pawl_select_granted && executor->doorbell == PAWL_DOORBELL_SELECT) {
         pawl_select_granted(executor);
@@ -152,7 +150,7 @@ __attribute__((unused)) PAWL_RARE void pawl_executor_ring(pawl_executor *executo
 }
 
 /* The main executor needs no telling: whatever interrupt this is has ended its sleep. */
-__attribute__((always_inline)) static inline void pawl_executor_notify(pawl_executor *executor)
+PAWL_ALWAYS_INLINE void pawl_executor_notify(pawl_executor *executor)
 {
     if (PAWL_MAY_USE(pawl_feature_doorbells) && executor->doorbell) {
         pawl_executor_ring(executor);
@@ -165,7 +163,7 @@ PAWL_INLINE void pawl_grant(pawl_waiter *waiter)
     pawl_waiter_note(waiter, PAWL_TASK_READY);
 }
 
-__attribute__((unused)) PAWL_RARE void pawl_wake_anywhere(pawl_waiter *waiter)
+PAWL_UNUSED PAWL_RARE void pawl_wake_anywhere(pawl_waiter *waiter)
 {
     pawl_executor *executor = waiter->executor;
     if (pawl_threads && executor->gate == PAWL_GATE_BLOCKED) {
