@@ -1,11 +1,11 @@
 /* Shares the one alarm among the executors. */
 #include "timers.h"
 
-pawl_interrupt_executor *pawl_interrupt_executors;
+pawl_secondary_executor *pawl_secondary_executors;
 void (*pawl_alarm_guest)(void);
 
 /* An urgent executor is disturbed only for a deadline of its own. */
-static void ring_if_due(pawl_interrupt_executor *executor)
+static void ring_if_due(pawl_secondary_executor *executor)
 {
     const uint32_t state = pawl_critical_enter();
     if (executor->alarm_us <= pawl_port_now().us) {
@@ -18,9 +18,9 @@ static void ring_if_due(pawl_interrupt_executor *executor)
     pawl_critical_exit(state);
 }
 
-PAWL_NOINLINE static void ring_interrupt_executors(void)
+PAWL_NOINLINE static void ring_secondary_executors(void)
 {
-    for (pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
+    for (pawl_secondary_executor *each = pawl_secondary_executors; each; each = each->next) {
         ring_if_due(each);
     }
 }
@@ -28,8 +28,8 @@ PAWL_NOINLINE static void ring_interrupt_executors(void)
 void pawl_alarm_rang(void)
 {
     pawl_main_executor.gate = PAWL_GATE_ALARM;
-    if (pawl_interrupt_executors) {
-        ring_interrupt_executors();
+    if (pawl_secondary_executors) {
+        ring_secondary_executors();
     }
     if (pawl_alarm_guest) {
         pawl_alarm_guest();

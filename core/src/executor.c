@@ -43,7 +43,7 @@ void pawl_run(void)
 }
 
 /* Spawning is rare, and has many callers. */
-PAWL_NOINLINE void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home,
+PAWL_NOINLINE void pawl_task_start(pawl_task *task, pawl_secondary_executor *home,
                                    unsigned priority)
 {
     const uint32_t state = pawl_critical_enter();

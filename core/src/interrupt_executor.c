@@ -1,9 +1,9 @@
 #include "ready.h"
 
-void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(void), unsigned line,
+void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(void), unsigned line,
                           unsigned priority, const pawl_site *site)
 {
-    for (const pawl_interrupt_executor *other = pawl_interrupt_executors; PAWL_CHECKED && other;
+    for (const pawl_secondary_executor *other = pawl_secondary_executors; PAWL_CHECKED && other;
          other = other->next) {
         PAWL_REQUIRE(other != executor, "this executor is already started");
         PAWL_REQUIRE(other->executor.level != priority, "another executor has this priority");
@@ -16,8 +16,8 @@ void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(voi
 
     const uint32_t state = pawl_critical_enter();
     executor->executor.gate = pawl_supervisor ? PAWL_GATE_SUPERVISED : PAWL_GATE_OPEN;
-    executor->next = pawl_interrupt_executors;
-    pawl_interrupt_executors = executor;
+    executor->next = pawl_secondary_executors;
+    pawl_secondary_executors = executor;
     pawl_critical_exit(state);
     pawl_irq_enable(line);
 }

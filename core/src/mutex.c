@@ -36,7 +36,7 @@ static pawl_mutex *mutex_around(pawl_watched_queue *waiters)
 static void waiters_changed(pawl_watched_queue *waiters)
 {
     pawl_mutex *mutex = mutex_around(waiters);
-    if (pawl_interrupt_executors) {
+    if (pawl_secondary_executors) {
         review_loan(mutex);
     }
     if (mutex->holder && mutex->holder != &nobody) {
@@ -127,7 +127,7 @@ PAWL_INLINE void pass_on(pawl_mutex *mutex)
              mutex->waiters.queue.first != NULL);
         pawl_wake(next);
     }
-    if (pawl_interrupt_executors) {
+    if (pawl_secondary_executors) {
         review_loan(mutex);
     }
     if (PAWL_UNLIKELY(mutex->has_lent)) {
@@ -203,7 +203,7 @@ PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mute
     list_with_holder(mutex);
     const pawl_status parked = pawl_park_watched(&mutex->waiters, waiter, waiters_changed);
     require_no_cycle((pawl_task *)waiter, site);
-    if (pawl_interrupt_executors || waiter->priority > mutex->holder->waiter.priority) {
+    if (pawl_secondary_executors || waiter->priority > mutex->holder->waiter.priority) {
         waiters_changed(&mutex->waiters);
     }
     return parked;

@@ -13,7 +13,7 @@ extern unsigned pawl_live_tasks;
    until a feature needs it, so link-time optimisation drops the call from firmware without any. */
 extern bool (*pawl_supervisor)(pawl_executor *executor);
 
-static inline void pawl_task_place(pawl_task *task, pawl_interrupt_executor *home,
+static inline void pawl_task_place(pawl_task *task, pawl_secondary_executor *home,
                                    unsigned priority)
 {
     PAWL_REQUIRE(priority <= PAWL_PRIORITY_MAX, "a task's priority runs from 0 to 31");

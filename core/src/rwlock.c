@@ -34,7 +34,7 @@ static void review_inheritance(pawl_turnstile *turnstile)
     const pawl_rwlock_hold *heir = earliest_hold(lock);
     pawl_task *task = heir ? heir->task : NULL;
     const unsigned lent = heir ? lends(&heir->guard) : 0;
-    if (pawl_interrupt_executors) {
+    if (pawl_secondary_executors) {
         pawl_loan_review(&lock->borrower, task, lent);
     }
     if (task) {

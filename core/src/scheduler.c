@@ -183,8 +183,8 @@ void pawl_scheduler_start(void)
     scheduler->turns.executor.timers = pawl_main_executor.timers;
     scheduler->turns.executor.gate = PAWL_GATE_ALARM; /* To ask for the alarm for those. */
     scheduler->turns.alarm_us = PAWL_NEVER_US;
-    scheduler->turns.next = pawl_interrupt_executors;
-    pawl_interrupt_executors = &scheduler->turns;
+    scheduler->turns.next = pawl_secondary_executors;
+    pawl_secondary_executors = &scheduler->turns;
     pawl_port_threads_start(&pawl_main_thread);
     pawl_threads = scheduler;
 

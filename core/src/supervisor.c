@@ -12,9 +12,9 @@ static struct {
 
 static pawl_executor *next_executor(const pawl_executor *executor)
 {
-    pawl_interrupt_executor *next = executor == &pawl_main_executor
-                                        ? pawl_interrupt_executors
-                                        : ((const pawl_interrupt_executor *)executor)->next;
+    pawl_secondary_executor *next = executor == &pawl_main_executor
+                                        ? pawl_secondary_executors
+                                        : ((const pawl_secondary_executor *)executor)->next;
     return next ? &next->executor : NULL;
 }
 

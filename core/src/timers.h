@@ -4,13 +4,13 @@
 #include <pawl/wait.h>
 
 /* Those that are started. Where none ever is, link-time optimisation drops all code for them. */
-extern pawl_interrupt_executor *pawl_interrupt_executors;
+extern pawl_secondary_executor *pawl_secondary_executors;
 
 /* Has the executor's timers looked at by `deadline`. Call it masked. */
 static inline void pawl_alarm_request(pawl_executor *executor, pawl_instant deadline)
 {
-    if (pawl_interrupt_executors && executor->doorbell) {
-        pawl_interrupt_executor *owner = (pawl_interrupt_executor *)executor;
+    if (pawl_secondary_executors && executor->doorbell) {
+        pawl_secondary_executor *owner = (pawl_secondary_executor *)executor;
         owner->alarm_us = deadline.us < owner->alarm_us ? deadline.us : owner->alarm_us;
     }
     pawl_port_alarm_by(deadline);

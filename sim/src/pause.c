@@ -39,7 +39,7 @@ static void tell_tasks_and_timers(void)
     if (!pawl_threads) { /* Or else the scheduler has them, and is on the list. */
         tell_timers(pawl_main_executor.timers, NULL);
     }
-    for (const pawl_interrupt_executor *each = pawl_interrupt_executors; each; each = each->next) {
+    for (const pawl_secondary_executor *each = pawl_secondary_executors; each; each = each->next) {
         tell_timers(each->executor.timers, NULL);
     }
     for (pawl_counter *each = pawl_counters; each; each = each->next) {

@@ -125,7 +125,7 @@ static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t
 
 static bool is_alarm_only_for_slices(void)
 {
-    const pawl_interrupt_executor *each = pawl_interrupt_executors;
+    const pawl_secondary_executor *each = pawl_secondary_executors;
     while (each && !each->executor.timers) {
         each = each->next;
     }

@@ -17,7 +17,7 @@ typedef struct pawl_callback {
     /* Set these before its first use. */
     void (*function)(struct pawl_callback *callback);
     void *argument;
-    pawl_interrupt_executor *executor; /* Null for pawl_run's. */
+    pawl_secondary_executor *executor; /* Null for pawl_run's. */
     uint8_t priority;
     pawl_missed_ticks policy;
 

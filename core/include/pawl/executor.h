@@ -27,16 +27,18 @@ struct pawl_executor {
         pawl_waiter *timers; /* Only this executor touches the tree, so nothing masks for it. */
         struct pawl_thread *host; /* Where a thread runs it, the scheduler has its timers. */
     };
-    uint8_t doorbell; /* The port's name for an interrupt executor's line, or else 0. */
+    uint8_t doorbell; /* The port's name for its line, a PAWL_DOORBELL_ value, or else 0. */
     uint8_t level;    /* Its interrupt's priority, or else 0. */
     uint16_t rank_seed;
 };
 
-typedef struct pawl_interrupt_executor {
+/* One that stands beside the main executor: a handler's, a PAWL_THREAD_EXECUTOR, or the thread
+   scheduler. */
+typedef struct pawl_secondary_executor {
     pawl_executor executor;
     uint64_t alarm_us; /* Its share of the one alarm. */
-    struct pawl_interrupt_executor *next;
-} pawl_interrupt_executor;
+    struct pawl_secondary_executor *next;
+} pawl_secondary_executor;
 
 extern pawl_executor pawl_main_executor;
 
@@ -45,7 +47,7 @@ extern pawl_executor pawl_main_executor;
 void pawl_run(void);
 
 #define PAWL_INTERRUPT_EXECUTOR(name)                                                              \
-    static pawl_interrupt_executor name;                                                           \
+    static pawl_secondary_executor name;                                                           \
     static void name##_handler(void)                                                               \
     {                                                                                              \
         pawl_executor_serve(&(name).executor);                                                     \
@@ -58,6 +60,6 @@ void pawl_run(void);
     pawl_executor_attach(&(name), name##_handler, line, priority,                                  \
                          PAWL_CALLER("pawl_executor_start"))
 
-void pawl_executor_attach(pawl_interrupt_executor *executor, void (*handler)(void), unsigned line,
+void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(void), unsigned line,
                           unsigned priority, const pawl_site *site);
 void pawl_executor_serve(pawl_executor *executor);

@@ -16,7 +16,7 @@ typedef enum { PAWL_FINISHED, PAWL_ABORTED, PAWL_ALIVE } pawl_fate;
 
 typedef struct {
     pawl_guard guard;
-    pawl_interrupt_executor *executor; /* Set this for tasks that run there, and not in pawl_run. */
+    pawl_secondary_executor *executor; /* Set this for tasks that run there, and not in pawl_run. */
     pawl_task *task;
     pawl_waker joiners;
     pawl_task reaper; /* An abort is carried out in the task's own executor. */

@@ -39,7 +39,7 @@ typedef struct pawl_thread {
 
 typedef struct {
     /* Its timers are those of all executors that run in threads, main's too. */
-    pawl_interrupt_executor turns;
+    pawl_secondary_executor turns;
     pawl_thread *current;
     bool is_held; /* No switch may come. */
     /* The core calls through these, so that firmware without threads links none of this. */

@@ -151,7 +151,7 @@ typedef struct {
 #define pawl_spawn(name, priority, ...)                                                            \
     PAWL_MUST_SPAWN(name, pawl_try_spawn(name, priority, __VA_ARGS__))
 
-/* Both, for an interrupt executor. */
+/* Both, for an executor other than the main one. */
 #define pawl_try_spawn_on(executor, name, priority, ...)                                           \
     PAWL_SPAWN(pawl_task_start, &(executor), name, priority, __VA_ARGS__)
 #define pawl_spawn_on(executor, name, priority, ...)                                               \
@@ -274,7 +274,7 @@ void *pawl_pool_claim(void *slots, size_t slot_size, size_t count, size_t *next_
                       pawl_poll *poll);
 void pawl_task_register(pawl_task *task, const char *name, uint32_t instance,
                         const pawl_site *site);
-void pawl_task_start(pawl_task *task, pawl_interrupt_executor *home, unsigned priority);
+void pawl_task_start(pawl_task *task, pawl_secondary_executor *home, unsigned priority);
 pawl_poll pawl_task_finish, pawl_call_finish;
 void pawl_await_done(void);
 void pawl_yield_start(pawl_waiter *waiter);

@@ -83,7 +83,7 @@ void pawl_threads_round_robin(pawl_duration length);
 /* An executor for pawl_spawn_on and the like, which a thread runs. Its tasks preempt less urgent
    threads and the tasks of other such executors, but never each other. */
 #define PAWL_THREAD_EXECUTOR(name)                                                                 \
-    static pawl_interrupt_executor name = {.executor = {.gate = PAWL_GATE_SUPERVISED}}
+    static pawl_secondary_executor name = {.executor = {.gate = PAWL_GATE_SUPERVISED}}
 
 /* Gives the calling thread over to that executor for good. From then on it has the priority of the
    most urgent task there, and pawl_run waits for the tasks and not for the thread. */
