@@ -93,9 +93,7 @@ void pawl_port_stack_prepare(pawl_thread *thread)
     uint32_t *limit = (uint32_t *)(thread->stack.memory + (reserved + 7) / 8 * 8);
     pawl_stacked_registers *first = (pawl_stacked_registers *)top_of(thread) - 1;
     if ((uintptr_t)limit > (uintptr_t)first) {
-        pawl_fail(PAWL_FAULT_MISUSE,
-                  PAWL_CHECKED ? "the thread-local variables do not fit this thread's stack" : NULL,
-                  NULL, NULL);
+        PAWL_MISUSE("the thread-local variables do not fit this thread's stack", NULL);
     }
     pawl_thread_locals_prepare(thread->stack.memory);
     ((saved_registers *)limit)[-1] = (saved_registers){.stack_pointer = first,

@@ -88,10 +88,8 @@ PAWL_INLINE bool take(pawl_channel *channel, const pawl_channel_layout *layout, 
 static void refuse(pawl_waiter *waiter)
 {
     if (!(waiter->amount & PAWL_CHANNEL_MAY_CLOSE)) {
-        pawl_fail(PAWL_FAULT_MISUSE,
-                  PAWL_CHECKED ? "a wait on a closed channel must be one of the `_or_closed` forms"
-                               : NULL,
-                  pawl_await_of(waiter), NULL);
+        PAWL_MISUSE("a wait on a closed channel must be one of the `_or_closed` forms",
+                    pawl_await_of(waiter));
     }
     waiter->amount = PAWL_CLOSED;
 }

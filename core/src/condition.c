@@ -1,6 +1,5 @@
-#include "rules.h"
-
 #include <pawl/condition.h>
+#include <pawl/wait.h>
 
 /* A waiter's outcome. Only a notification that it alone had must be passed on. */
 enum { NOTIFIED_WITH_ALL, NOTIFIED_ALONE };

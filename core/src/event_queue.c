@@ -1,7 +1,7 @@
 #include "copy.h"
-#include "rules.h"
 
 #include <pawl/event_queue.h>
+#include <pawl/wait.h>
 
 /* The destination is a pointer to the user's type, so it may be written only as bytes. */
 static void deliver(void *destination, const void *event)

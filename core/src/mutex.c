@@ -139,8 +139,7 @@ PAWL_INLINE void pass_on(pawl_mutex *mutex)
 static void release(pawl_guard *guard, bool cancelled)
 {
     if (!cancelled) {
-        pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "a task ends while it holds a mutex" : NULL,
-                  SITE_OF(mutex_of(guard)), NULL);
+        PAWL_MISUSE("a task ends while it holds a mutex", SITE_OF(mutex_of(guard)));
     }
     note_unlock(mutex_of(guard));
     pass_on(mutex_of(guard));
@@ -155,10 +154,8 @@ bool pawl_mutex_is_held_by(const pawl_mutex *mutex, pawl_task *task)
 static void require_no_relock(const pawl_mutex *mutex, const pawl_task *task, const pawl_site *site)
 {
     for (; PAWL_CHECKED && task; task = pawl_task_parent(task)) {
-        if (task == mutex->holder) {
-            pawl_fail(PAWL_FAULT_MISUSE, "a task locks a mutex that it holds", site,
-                      SITE_OF(mutex));
-        }
+        PAWL_REQUIRE_AT(task != mutex->holder, "a task locks a mutex that it holds", site,
+                        SITE_OF(mutex));
     }
 }
 

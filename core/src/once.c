@@ -1,8 +1,7 @@
 /* Tasks queue for the mutex as would-be initialisers, so the mutex's own hand-off replaces one that
    is cancelled. One that succeeds sends them all away before it unlocks. */
-#include "rules.h"
-
 #include <pawl/once.h>
+#include <pawl/wait.h>
 
 pawl_status pawl_once_begin_start(pawl_waiter *waiter, pawl_once *once, const pawl_site *site)
 {

@@ -4,10 +4,6 @@
 #include <pawl/guard.h>
 #include <pawl/wait.h>
 
-/* As PAWL_REQUIRE, with the caller's site and that of what it conflicts with. */
-#define PAWL_REQUIRE_AT(condition, message, site, earlier)                                         \
-    (!PAWL_CHECKED || (condition) ? (void)0 : pawl_fail(PAWL_FAULT_MISUSE, message, site, earlier))
-
 /* Whether a newcomer would go to the head of the queue, and so may be served without barging. */
 static inline bool pawl_would_lead(const pawl_queue *queue, const pawl_waiter *newcomer)
 {

@@ -7,16 +7,13 @@
 void pawl_local_check(pawl_local *scope, const pawl_site *site)
 {
     const pawl_task *task = pawl_current_task();
-    if (!task && pawl_port_in_handler()) {
-        pawl_fail(PAWL_FAULT_MISUSE, "a handler uses a local object", site, NULL);
-    }
+    PAWL_REQUIRE_AT(task || !pawl_port_in_handler(), "a handler uses a local object", site, NULL);
     const pawl_executor *user = task ? task->root->waiter.executor : &pawl_main_executor;
     if (!scope->owner) {
         *scope = (pawl_local){user, site};
-    } else if (scope->owner != user) {
-        pawl_fail(PAWL_FAULT_MISUSE, "a local object is used from a second executor", site,
-                  scope->site);
     }
+    PAWL_REQUIRE_AT(scope->owner == user, "a local object is used from a second executor", site,
+                    scope->site);
 }
 
 #endif

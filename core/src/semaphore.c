@@ -1,6 +1,5 @@
-#include "rules.h"
-
 #include <pawl/semaphore.h>
+#include <pawl/wait.h>
 
 /* A waiter's `amount` is the permits that it wants. */
 

@@ -1,6 +1,5 @@
 /* A thread's life, and the one adapter through which it blocks on any wait. */
 #include "branches.h"
-#include "rules.h"
 #include "scheduler.h"
 
 void pawl_thread_resume(pawl_task *task)
@@ -116,9 +115,7 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
     }
     uint32_t state = pawl_critical_enter();
     if (thread->task.continuation.poll) {
-        pawl_fail(PAWL_FAULT_MISUSE,
-                  PAWL_CHECKED ? "this thread is running, or is not static; join it first" : NULL,
-                  site, NULL);
+        PAWL_MISUSE("this thread is running, or is not static; join it first", site);
     }
     prepare_task(thread, &thread->executor, priority);
     pawl_live_tasks++;

@@ -54,5 +54,12 @@ _Noreturn void pawl_fail(pawl_fault fault, const char *message, const pawl_site 
                  : pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", PAWL_SITE(#condition), NULL))
 
 /* A rule that the caller of a Pawl function must keep. Only checked builds test it. */
-#define PAWL_REQUIRE(condition, message)                                                           \
-    (!PAWL_CHECKED || (condition) ? (void)0 : pawl_fail(PAWL_FAULT_MISUSE, message, NULL, NULL))
+#define PAWL_REQUIRE(condition, message) PAWL_REQUIRE_AT(condition, message, NULL, NULL)
+
+/* The same, with the sites of pawl_fail. */
+#define PAWL_REQUIRE_AT(condition, message, site, earlier)                                         \
+    (!PAWL_CHECKED || (condition) ? (void)0 : pawl_fail(PAWL_FAULT_MISUSE, message, site, earlier))
+
+/* For a broken rule that stops a release build too, which does not pay for the message. */
+#define PAWL_MISUSE(message, site)                                                                 \
+    pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? (message) : NULL, site, NULL)

@@ -40,9 +40,7 @@
 #define pawl_event_queue_post(queue_, event)                                                       \
     (pawl_event_queue_try_post(queue_, event)                                                      \
          ? (void)0                                                                                 \
-         : pawl_fail(PAWL_FAULT_MISUSE,                                                            \
-                     PAWL_CHECKED ? "an event is posted that is still queued" : NULL,              \
-                     PAWL_CALLER(#queue_), NULL))
+         : PAWL_MISUSE("an event is posted that is still queued", PAWL_CALLER(#queue_)))
 
 /* Takes an event back. Returns false if it is not on this queue, as when it has been received. Safe
    in handlers. */

@@ -226,9 +226,7 @@ PAWL_ALWAYS_INLINE void pawl_leave_body(const pawl_body_exit *body)
     }))
 
 #define PAWL_MUST_SPAWN(name, attempt)                                                             \
-    ((attempt) ? (void)0                                                                           \
-               : pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? "the task's pool is busy" : NULL,     \
-                           PAWL_CALLER(#name), NULL))
+    ((attempt) ? (void)0 : PAWL_MISUSE("the task's pool is busy", PAWL_CALLER(#name)))
 
 /* The simulator calls a hook in every basic block. Storing the label beforehand, and not only on
    suspending, saves it a block, as does picking one without a branch; reading the label afresh
