@@ -69,7 +69,7 @@ static void prepare(pawl_callback *callback)
     static const pawl_site timer = {.file = "", .text = "its timer"};
     pawl_task_register(sleeper, "callback", 0, &timer);
 #endif
-    pawl_task_serve(&callback->setter, sleeper, poll_setter);
+    pawl_servant_prepare(&callback->setter, sleeper, poll_setter);
 }
 
 static void set(pawl_callback *callback, pawl_instant time, pawl_duration period)

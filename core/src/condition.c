@@ -26,24 +26,17 @@ static void notify_another(void *condition)
     pawl_condition_notify_one(condition);
 }
 
-/* A report on a task that waits here should name its own line. */
-static void show_callers_site(pawl_waiter *waiter PAWL_UNUSED, const pawl_site *site PAWL_UNUSED)
-{
-#if PAWL_CHECKED
-    ((pawl_task *)waiter)->site = site;
-#endif
-}
-
+/* Both waits note the caller's site, which is the one that a report should name. */
 static pawl_status lock(pawl_waiter *waiter, const pawl_condition_call_fields *call)
 {
-    show_callers_site(waiter, call->site);
+    PAWL_NOTE_SITE((pawl_task *)waiter, call->site);
     return pawl_mutex_lock_start(waiter, call->mutex, call->site);
 }
 
 /* Under one mask, so the mutex's next holder cannot notify too early. */
 static pawl_status unlock_and_park(pawl_waiter *waiter, const pawl_condition_call_fields *call)
 {
-    show_callers_site(waiter, call->site);
+    PAWL_NOTE_SITE((pawl_task *)waiter, call->site);
     pawl_wait_begin(waiter);
     PAWL_REQUIRE_AT(pawl_mutex_is_held_by(call->mutex, (pawl_task *)waiter),
                     "a task waits on a condition without holding the mutex", call->site, NULL);

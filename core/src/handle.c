@@ -82,7 +82,7 @@ void pawl_abort(pawl_handle *handle)
         if (!pawl_task_busy_part(task)) {
             pawl_task_detach(task);
         }
-        pawl_task_serve(&handle->reaper, task, reap);
+        pawl_servant_prepare(&handle->reaper, task, reap);
         pawl_task_schedule(&handle->reaper);
     }
     pawl_critical_exit(state);

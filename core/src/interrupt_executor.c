@@ -25,14 +25,14 @@ void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(voi
 PAWL_HOT void pawl_executor_serve(pawl_executor *executor)
 {
     pawl_port_mask();
-#if PAWL_CHECKED
     const pawl_running_task preempted = pawl_running;
-    pawl_running.context = pawl_port_context();
-    pawl_running.stack_top = pawl_port_stack_pointer();
-#endif
+    if (PAWL_CHECKED) {
+        pawl_running.context = pawl_port_context();
+        pawl_running.stack_top = pawl_port_stack_pointer();
+    }
     pawl_run_ready_tasks(executor);
-#if PAWL_CHECKED
-    pawl_running = preempted;
-#endif
+    if (PAWL_CHECKED) {
+        pawl_running = preempted;
+    }
     pawl_port_unmask();
 }

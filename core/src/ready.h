@@ -33,7 +33,8 @@ static inline void pawl_task_schedule(pawl_task *task)
 }
 
 /* Readies the header of a task that works for another, in its executor and at its priority. */
-static inline void pawl_task_serve(pawl_task *servant, const pawl_task *master, pawl_poll *poll)
+static inline void pawl_servant_prepare(pawl_task *servant, const pawl_task *master,
+                                        pawl_poll *poll)
 {
     servant->waiter = (pawl_waiter){.previous = &servant->waiter,
                                     .executor = master->waiter.executor,

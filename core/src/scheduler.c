@@ -108,14 +108,34 @@ static void notify(pawl_executor *executor)
     }
 }
 
+#if PAWL_CHECKED
+
 static void note_whose_time_runs(void)
 {
-#if PAWL_CHECKED
     if (pawl_supervising.charge) {
         pawl_supervising.charge(pawl_the_scheduler.current->running);
     }
-#endif
 }
+
+/* A thread that goes on from a wait makes its own event. */
+static void note_switch(pawl_thread *former)
+{
+    const pawl_thread *next = pawl_the_scheduler.current;
+    if (next == former) {
+        return;
+    }
+    former->preempted = pawl_running;
+    pawl_running = next->preempted;
+    note_whose_time_runs();
+    if (next->running && pawl_running.task->waiter.state != PAWL_TASK_READY) {
+        pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)next->running->root, PAWL_RUN_IS_RESUMED);
+    }
+}
+
+#else
+#define note_whose_time_runs() ((void)0)
+#define note_switch(former) ((void)(former))
+#endif
 
 static pawl_task *wait_for_task(pawl_thread *thread)
 {
@@ -200,23 +220,6 @@ void pawl_threads_rotate(void)
 {
     pawl_queue_rotate(&PAWL_TURNS->ready);
     pawl_port_switch_soon();
-}
-
-/* A thread that goes on from a wait makes its own event. */
-static void note_switch(pawl_thread *former PAWL_UNUSED)
-{
-#if PAWL_CHECKED
-    const pawl_thread *next = pawl_the_scheduler.current;
-    if (next == former) {
-        return;
-    }
-    former->preempted = pawl_running;
-    pawl_running = next->preempted;
-    note_whose_time_runs();
-    if (next->running && pawl_running.task->waiter.state != PAWL_TASK_READY) {
-        pawl_trace_record(PAWL_EVENT_TASK, (uintptr_t)next->running->root, PAWL_RUN_IS_RESUMED);
-    }
-#endif
 }
 
 /* All that a switch may have to do besides taking the first turn. */

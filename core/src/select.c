@@ -211,7 +211,7 @@ pawl_waiter *pawl_branch_open(pawl_group *group)
     pawl_task *branch = pawl_branch_at(group, group->started++);
     ((pawl_branch *)branch)->group = group;
     ((pawl_branch *)branch)->unconfirmed = NULL;
-    pawl_task_serve(branch, group->parent, finish_branch);
+    pawl_servant_prepare(branch, group->parent, finish_branch);
     branch->waiter.is_branch = true;
     return &branch->waiter;
 }

@@ -9,6 +9,7 @@ void pawl_thread_resume(pawl_task *task)
 }
 
 #if PAWL_CHECKED
+
 /* Threads of one name are told apart by number, from the second on. */
 static uint32_t instance_of(const pawl_task *task, const char *name)
 {
@@ -34,8 +35,20 @@ static void name_thread(pawl_thread *thread, const pawl_site *site)
     task->name = site->text;
     thread->preempted = (pawl_running_task){.task = task};
 }
+
+/* As an executor does for a task that it polls. */
+PAWL_INLINE void note_running(pawl_thread *thread)
+{
+    pawl_port_mask();
+    pawl_has_run = true;
+    thread->task.polls += pawl_supervising.charge != NULL;
+    pawl_task_note_poll(&thread->task);
+    pawl_port_unmask();
+}
+
 #else
-#define name_thread(thread, site) ((void)0)
+#define name_thread(thread, site) ((void)(site))
+#define note_running(thread) ((void)0)
 #endif
 
 static void prepare_task(pawl_thread *thread, pawl_executor *executor, unsigned priority)
@@ -49,14 +62,12 @@ static void prepare_task(pawl_thread *thread, pawl_executor *executor, unsigned 
 
 PAWL_NOINLINE static pawl_thread *adopt_main(void)
 {
+    static const pawl_site start = {.file = "", .text = "main"};
     pawl_thread *thread = &pawl_main_thread;
     const uint32_t state = pawl_critical_enter();
     prepare_task(thread, &pawl_main_executor, PAWL_PRIORITY_MAX);
-#if PAWL_CHECKED
-    static const pawl_site start = {.file = "", .text = "main"};
     name_thread(thread, &start);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_RUNNING);
-#endif
     PAWL_USE(pawl_feature_threads);
     pawl_running.task = pawl_running.task ? pawl_running.task : &thread->task;
     thread->running = pawl_task_root(pawl_running.task);
@@ -67,7 +78,7 @@ PAWL_NOINLINE static pawl_thread *adopt_main(void)
 
 /* A guard whose function has returned lies below the stack pointer, or is zeroed by the next call.
    One that a deeper call has overwritten cannot be told. */
-__attribute__((noinline)) static void require_live_guards(const pawl_thread *thread)
+PAWL_NOINLINE static void require_live_guards(const pawl_thread *thread)
 {
     const uintptr_t bottom = (uintptr_t)thread->stack.memory;
     const size_t dead_size = bottom ? pawl_port_stack_pointer() - bottom : 0;
@@ -77,7 +88,7 @@ __attribute__((noinline)) static void require_live_guards(const pawl_thread *thr
     }
 }
 
-/* The arguments of a wait are, but not an async function that the thread has called. */
+/* A wait's arguments are the thread's own code. An async function that it has called is not. */
 static inline bool is_in_own_code(const pawl_thread *thread)
 {
     return pawl_current_task() == &thread->task &&
@@ -138,18 +149,6 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
     pawl_port_barrier();
 }
 
-/* As an executor does for a task that it polls. */
-PAWL_INLINE void note_running(pawl_thread *thread PAWL_UNUSED)
-{
-#if PAWL_CHECKED
-    pawl_port_mask();
-    pawl_has_run = true;
-    thread->task.polls += pawl_supervising.charge != NULL;
-    pawl_task_note_poll(&thread->task);
-    pawl_port_unmask();
-#endif
-}
-
 /* The stack is dead by now, so such a guard cannot be asked what it is. */
 static inline bool has_guard_on_stack(const pawl_thread *thread)
 {
@@ -192,24 +191,22 @@ pawl_status pawl_thread_join_start(pawl_waiter *waiter, pawl_thread *thread)
 PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
 {
     pawl_thread *thread = calling_thread(site);
-#if PAWL_CHECKED
-    thread->task.site = site;
-    pawl_running.stack_top = pawl_port_stack_pointer();
-#endif
+    PAWL_NOTE_SITE(&thread->task, site);
+    if (PAWL_CHECKED) {
+        pawl_running.stack_top = pawl_port_stack_pointer();
+    }
     return thread;
 }
 
+/* The last poll is of the thread's own task or of its branch, so the thread has the right turn. */
 PAWL_NOINLINE static void serve_until_resumed(pawl_thread *thread)
 {
-#if PAWL_CHECKED
-    pawl_has_run = true;
-    pawl_running.stack_top = pawl_port_stack_pointer();
-#endif
+    if (PAWL_CHECKED) {
+        pawl_running.stack_top = pawl_port_stack_pointer();
+    }
     for (thread->is_waiting = true; thread->is_waiting;) {
         pawl_thread_run_next(thread);
     }
-    thread->running = &thread->task;
-    pawl_thread_review(thread);
     pawl_port_unmask();
 }
 
@@ -223,7 +220,7 @@ PAWL_INLINE void block(pawl_thread *thread)
         pawl_queue_remove(&PAWL_TURNS->ready, &thread->turn);
     }
     pawl_port_switch_now();
-    if (PAWL_UNLIKELY(thread->is_waiting)) { /* Now it has. */
+    if (PAWL_UNLIKELY(thread->is_waiting)) { /* Its executor has been given something to run. */
         pawl_port_mask();
         serve_until_resumed(thread);
     } else {
@@ -233,9 +230,9 @@ PAWL_INLINE void block(pawl_thread *thread)
 
 PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, bool is_call)
 {
-#if PAWL_CHECKED
-    pawl_has_run = true; /* The others have had their chance, even if this wait ends at once. */
-#endif
+    if (PAWL_CHECKED) {
+        pawl_has_run = true; /* The others have had their chance, even if this wait ends at once. */
+    }
     if (!suspended) {
         pawl_port_unmask();
     } else if (is_call || thread->task.guards || thread->executor.ready.first ||
@@ -244,9 +241,9 @@ PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, bool is_ca
     } else {
         block(thread);
     }
-#if PAWL_CHECKED
-    pawl_running.stack_top = 0;
-#endif
+    if (PAWL_CHECKED) {
+        pawl_running.stack_top = 0;
+    }
     return thread->task.waiter.amount;
 }
 

@@ -33,7 +33,7 @@ static void dismiss_usher(pawl_task *usher)
 
 static void summon_usher(pawl_task *usher, pawl_waiter *head)
 {
-    pawl_task_serve(usher, pawl_task_root((pawl_task *)head), run_usher);
+    pawl_servant_prepare(usher, pawl_task_root((pawl_task *)head), run_usher);
     usher->waiter.priority = head->priority; /* A branch may inherit more than its root. */
     pawl_task_schedule(usher);
 }

@@ -241,6 +241,7 @@ PAWL_ALWAYS_INLINE void *pawl_label_or(void *label, void *start)
     goto *pawl_label_or(*(void *volatile *)pawl_label, &&pawl_start);                              \
     pawl_start:                                                                                    \
     __asm__ volatile(""); /* Or a loop that opens the body would take on this line. */
+#define PAWL_NOTE_SITE(task, here) ((task)->site = (here))
 #define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text), *pawl_label = &&pawl_resumed)
 #define PAWL_NOTE_SPAWN(task, name, instance)                                                      \
     pawl_task_register(task, name, (uint32_t)(instance), PAWL_SITE("its start"))
@@ -249,6 +250,7 @@ PAWL_ALWAYS_INLINE void *pawl_label_or(void *label, void *start)
     if (PAWL_LIKELY(*pawl_label)) {                                                                \
         goto **pawl_label;                                                                         \
     }
+#define PAWL_NOTE_SITE(task, here) ((void)0)
 #define PAWL_NOTE_AWAIT(text) ((void)0)
 #define PAWL_NOTE_SPAWN(task, name, instance) ((void)0)
 #endif

@@ -51,7 +51,7 @@ enum { PAWL_STACK_MIN = 128 };
         const __auto_type pawl_begun = (__VA_ARGS__);                                              \
     pawl_resumed:                                                                                  \
         PAWL_UNUSED;                                                                               \
-        PAWL_NOTE_BLOCK(pawl_blocker, pawl_here);                                                  \
+        PAWL_NOTE_SITE(&pawl_blocker->task, pawl_here); /* The arguments may have blocked too. */  \
         pawl_block_end(pawl_blocker, pawl_begun.suspended,                                         \
                        _Generic(pawl_begun, pawl_status                                            \
                                 : false, pawl_call_status                                          \
@@ -90,13 +90,6 @@ void pawl_threads_round_robin(pawl_duration length);
 #define pawl_thread_serve(name) pawl_thread_host(&(name).executor, PAWL_CALLER("its executor"))
 
 /* ---- What the macros above are made of ---- */
-
-/* Once more, as the wait's arguments may have blocked elsewhere. */
-#if PAWL_CHECKED
-#define PAWL_NOTE_BLOCK(thread, here) ((thread)->task.site = (here))
-#else
-#define PAWL_NOTE_BLOCK(thread, here) ((void)0)
-#endif
 
 void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
                         void (*function)(void *argument), void *argument, unsigned priority,
