@@ -51,15 +51,10 @@ static uint64_t earlier(uint64_t first, uint64_t second)
     return first < second ? first : second;
 }
 
-static uint64_t later_by(uint64_t time_us, uint64_t duration_us)
-{
-    return pawl_after((pawl_instant){time_us}, pawl_us(duration_us)).us;
-}
-
 static uint64_t grace_end_us(void)
 {
     const uint64_t due_us = pawl_player_due_us;
-    return later_by(due_us > run.stimulus_us ? due_us : run.stimulus_us, GRACE_US);
+    return pawl_later_us(due_us > run.stimulus_us ? due_us : run.stimulus_us, GRACE_US);
 }
 
 /* It takes a look halfway through the grace to tell at its end what the firmware is doing now. */
@@ -201,7 +196,7 @@ bool pawl_device_is_past_start_up(void)
 void pawl_device_skip_to(uint64_t time_us, bool stimulates)
 {
     run.skipped_us += time_us - pawl_port_now().us;
-    pawl_player_allow(later_by(SLACK_US, run.skipped_us));
+    pawl_player_allow(pawl_later_us(SLACK_US, run.skipped_us));
     pawl_board_set_clock(time_us);
     while (stimulates && !run_player()) {
     }
@@ -242,7 +237,7 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
     /* Output and start-up take time here and none in the simulator, so they get to finish. */
     const uint64_t patience_us = run.printed || is_starting ? PRINTING_GRACE_US : 0;
     run.printed = false;
-    while (involved && later_by(grace_end_us(), patience_us) <= now_us && !run_player()) {
+    while (involved && pawl_later_us(grace_end_us(), patience_us) <= now_us && !run_player()) {
     }
     pawl_interrupted = NULL;
     pawl_device_resume(state);
@@ -271,7 +266,7 @@ PAWL_FRAMED_VECTOR(pawl_device_nmi_vector, look_despite_mask)
 /* When the player may run, if the firmware stays idle until `limit_us`. */
 static uint64_t settled_us(uint64_t limit_us)
 {
-    const uint64_t drift_end_us = later_by(pawl_player_due_us, DRIFT_US);
+    const uint64_t drift_end_us = pawl_later_us(pawl_player_due_us, DRIFT_US);
     const bool more_is_due = earlier(pawl_board_alarm_us(), limit_us) <= drift_end_us &&
                              activity != PAWL_FIRMWARE_EXITED;
     return more_is_due ? drift_end_us : pawl_player_due_us;

@@ -24,7 +24,7 @@ static struct {
 
 static void tell(pawl_landing_news news, uint64_t first, uint64_t second, uint64_t third)
 {
-    pawl_player_tell(
+    pawl_link_tell(
         &(pawl_message){.kind = PAWL_MESSAGE_LANDING, .landing = {news, {first, second, third}}});
 }
 

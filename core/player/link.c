@@ -1,7 +1,5 @@
 #include "link.h"
 
-#include <pawl/harness.h>
-
 pawl_link_buffer pawl_outbox;
 
 void pawl_link_flush(void)
@@ -33,9 +31,4 @@ size_t pawl_link_ask(const pawl_message *question, uint8_t reply[PAWL_REPLY_MAX]
     }
     pawl_harness_receive(reply, size);
     return size;
-}
-
-pawl_text pawl_text_of(const char *string)
-{
-    return (pawl_text){string, string ? __builtin_strlen(string) : 0};
 }

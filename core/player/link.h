@@ -2,7 +2,7 @@
    control and its latency cannot change a verdict. */
 #pragma once
 
-#include <pawl/protocol.h>
+#include <pawl/harness.h>
 
 /* What is told and not yet sent. It is no part of the firmware's state. */
 typedef struct {
@@ -12,11 +12,7 @@ typedef struct {
 
 extern pawl_link_buffer pawl_outbox;
 
-void pawl_link_tell(const pawl_message *message);
 void pawl_link_flush(void);
 
 /* Returns the size of the reply. */
 size_t pawl_link_ask(const pawl_message *question, uint8_t reply[PAWL_REPLY_MAX]);
-
-/* A null string is empty. */
-pawl_text pawl_text_of(const char *string);

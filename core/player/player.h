@@ -28,11 +28,6 @@ extern const pawl_step_rules pawl_set_pin_rules, pawl_expect_pin_rules, pawl_wai
     pawl_hold_rules, pawl_edge_rules, pawl_pulse_rules, pawl_duty_rules, pawl_write_serial_rules,
     pawl_wait_serial_rules, pawl_order_rules;
 
-static inline uint64_t pawl_later_us(uint64_t time_us, uint64_t duration_us)
-{
-    return pawl_after((pawl_instant){time_us}, pawl_us(duration_us)).us;
-}
-
 static inline uint64_t pawl_step_end_us(const pawl_play *play)
 {
     return pawl_later_us(play->start_us, play->message.step.duration_us);

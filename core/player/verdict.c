@@ -9,11 +9,6 @@ enum { FRAMES_MAX = 32 };
 
 void (*pawl_player_before_verdict)(void);
 
-void pawl_player_tell(const pawl_message *message)
-{
-    pawl_link_tell(message);
-}
-
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event)
 {
     pawl_message message = {

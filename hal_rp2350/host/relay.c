@@ -67,17 +67,12 @@ static void tell(const pawl_message *message)
     transfer(TO_CLIENT, bytes, pawl_message_encode(message, bytes));
 }
 
-static pawl_text text_of(const char *string)
-{
-    return (pawl_text){string, strlen(string)};
-}
-
 static _Noreturn void conclude(pawl_message verdict)
 {
     if (relay.overruling_reason) {
         verdict.verdict.outcome = PAWL_VERDICT_FAULT;
         verdict.verdict.seen = PAWL_FAULT_MISUSE;
-        verdict.text = text_of(relay.overruling_reason);
+        verdict.text = pawl_text_of(relay.overruling_reason);
     }
     tell(&verdict);
     if (relay.is_copy) {
@@ -99,7 +94,7 @@ static _Noreturn void conclude_for_board(pawl_verdict outcome, pawl_fault fault,
                                         .outcome = outcome,
                                         .step_index = PAWL_STEP_UNKNOWN,
                                         .seen = fault},
-                            .text = text_of(reason)});
+                            .text = pawl_text_of(reason)});
 }
 
 void relay_refuse(const char *format, ...)

@@ -164,10 +164,9 @@ static uint32_t instructions(uint32_t ticks)
 
 static void tell(pawl_measure_kind kind, uint32_t value, uintptr_t address, const char *task_name)
 {
-    pawl_player_tell(
-        &(pawl_message){.kind = PAWL_MESSAGE_MEASURE,
-                        .measure = {kind, value, address},
-                        .text = {task_name, task_name ? __builtin_strlen(task_name) : 0}});
+    pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_MEASURE,
+                                   .measure = {kind, value, address},
+                                   .text = pawl_text_of(task_name)});
 }
 
 static void tell_measures(void)

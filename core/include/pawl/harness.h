@@ -4,6 +4,13 @@
 
 #include <pawl/check.h>
 #include <pawl/protocol.h>
+#include <pawl/time.h>
+
+/* The harness keeps times as bare counts. */
+static inline uint64_t pawl_later_us(uint64_t time_us, uint64_t duration_us)
+{
+    return pawl_after((pawl_instant){time_us}, pawl_us(duration_us)).us;
+}
 
 /* ---- The player, called by the target ---- */
 
@@ -43,7 +50,7 @@ _Noreturn void pawl_player_refuse(const char *reason);
 
 /* If the target sets this, it is called before a verdict, and may tell what it has measured. */
 extern void (*pawl_player_before_verdict)(void);
-void pawl_player_tell(const pawl_message *message);
+void pawl_link_tell(const pawl_message *message);
 
 /* The serial console: what the firmware writes, and what the scenario has sent it. */
 void pawl_console_write(const char *bytes, size_t size);

@@ -111,6 +111,12 @@ typedef struct {
     size_t length;
 } pawl_text;
 
+/* A null string is empty. */
+static inline pawl_text pawl_text_of(const char *string)
+{
+    return (pawl_text){string, string ? __builtin_strlen(string) : 0};
+}
+
 typedef struct {
     uint64_t pin, level, duration_us, least_us, most_us;
 } pawl_step;
