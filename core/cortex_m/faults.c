@@ -5,7 +5,6 @@
 #define CCR PAWL_REGISTER(0xE000ED14)
 #define CFSR PAWL_REGISTER(0xE000ED28)
 #define MMFAR PAWL_REGISTER(0xE000ED34)
-#define MPU_CTRL PAWL_REGISTER(0xE000ED94)
 #define MPU_RNR PAWL_REGISTER(0xE000ED98)
 #define MPU_RBAR PAWL_REGISTER(0xE000ED9C)
 #define MPU_RLAR PAWL_REGISTER(0xE000EDA0)
@@ -48,7 +47,7 @@ void pawl_faults_start(pawl_address_range code, pawl_address_range ram,
     allow(0, code, RBAR_READ_ONLY, RLAR_MEMORY);
     allow(1, ram, 0, RLAR_MEMORY);
     allow(2, peripherals, RBAR_NEVER_EXECUTE, RLAR_DEVICE);
-    MPU_CTRL = MPU_ENABLE;
+    PAWL_MPU_CTRL = MPU_ENABLE;
     pawl_synchronise();
 }
 

@@ -335,10 +335,7 @@ PAWL_ON_MAIN_STACK(_exit, int status)
     pawl_device_pause();
     activity = PAWL_FIRMWARE_EXITED;
     pawl_player_exited(status);
-    for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
-        pawl_nvic_write(irq == PAWL_BOARD_HARNESS_IRQ ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
-    }
-    PAWL_ICSR = PAWL_ICSR_UNPEND_SWITCH;
+    pawl_nvic_keep_only(PAWL_BOARD_HARNESS_IRQ);
     pawl_device_resume(1);
     for (;;) {
         idle(PAWL_NEVER_US, false);

@@ -22,8 +22,16 @@ void pawl_nvic_set_vector(unsigned irq, pawl_vector handler)
         pawl_synchronise();
         VTOR = (uintptr_t)vectors;
     }
-    vectors[PAWL_SYSTEM_VECTORS + irq] = handler;
+    vectors[PAWL_IRQ_VECTOR(irq)] = handler;
     pawl_synchronise();
+}
+
+void pawl_nvic_keep_only(unsigned irq)
+{
+    for (unsigned each = 0; each < PAWL_PORT_IRQ_COUNT; each++) {
+        pawl_nvic_write(each == irq ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, each);
+    }
+    PAWL_ICSR = PAWL_ICSR_UNPEND_SWITCH;
 }
 
 static void write_line(volatile uint32_t *bits, unsigned line)

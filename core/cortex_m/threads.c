@@ -30,8 +30,6 @@ typedef struct {
 _Static_assert(sizeof(saved_registers) + sizeof(int) == PAWL_PORT_STACK_BYTES(0),
                "a thread's memory has room for these, and for errno");
 
-static const uint32_t paint = 0xA5C3A5C3;
-
 /* Storing s16 to s31 also makes the core stack s0 to s15 and FPSCR, which it had put off. */
 __attribute__((naked)) void pawl_switch_vector(void)
 {
@@ -100,7 +98,7 @@ void pawl_port_stack_prepare(pawl_thread *thread)
                                                        .is_basic_frame = PAWL_RETURN_BASIC_FRAME,
                                                        .exception_return = RETURN_TO_NEW_THREAD};
     for (uint32_t *word = limit; word != first->r0_to_r3; word++) {
-        *word = paint;
+        *word = PAWL_STACK_PAINT;
     }
     *first = (pawl_stacked_registers){.pc = (uintptr_t)pawl_thread_enter & ~(uintptr_t)THUMB,
                                       .xpsr = XPSR_THUMB};
@@ -110,7 +108,7 @@ void pawl_port_stack_prepare(pawl_thread *thread)
 size_t pawl_port_stack_used(const pawl_thread *thread)
 {
     const volatile uint32_t *word = thread->stack.limit;
-    while (word != top_of(thread) && *word == paint) {
+    while (word != top_of(thread) && *word == PAWL_STACK_PAINT) {
         word++;
     }
     return (uintptr_t)top_of(thread) - (uintptr_t)word;

@@ -13,23 +13,21 @@ static void unexpected_interrupt(void)
               NULL);
 }
 
-#define IRQ(number) (PAWL_SYSTEM_VECTORS + (number))
-
 #pragma weak pawl_switch_vector
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     (pawl_vector)pawl_stack_top,
     pawl_reset,
-    [2 ... IRQ(-1)] = pawl_fault_vector,
+    [2 ... PAWL_SYSTEM_VECTORS - 1] = pawl_fault_vector,
     [PAWL_SVC_VECTOR] = pawl_switch_vector,
     [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
-    [IRQ(0)... IRQ(PAWL_PORT_IRQ_COUNT - 1)] = unexpected_interrupt,
-    [IRQ(IRQ_TIMER)] = pawl_timer_interrupt,
-    [IRQ(IRQ_DMA)] = pawl_dma_interrupt,
-    [IRQ(IRQ_USB)] = pawl_console_usb_interrupt,
-    [IRQ(IRQ_PINS)] = pawl_pins_interrupt,
-    [IRQ(IRQ_UART0)] = pawl_uart_driver_interrupt,
+    [PAWL_IRQ_VECTOR(0)... PAWL_IRQ_VECTOR(PAWL_PORT_IRQ_COUNT - 1)] = unexpected_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_TIMER)] = pawl_timer_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_DMA)] = pawl_dma_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_USB)] = pawl_console_usb_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_PINS)] = pawl_pins_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_UART0)] = pawl_uart_driver_interrupt,
 };
 #pragma GCC diagnostic pop
 
@@ -39,7 +37,7 @@ void pawl_port_start(void)
     pawl_console_start();
     for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
         pawl_nvic_set_priority(irq, PAWL_IRQ_PRIORITY_MAX);
-        if (pawl_vectors[IRQ(irq)] != unexpected_interrupt) {
+        if (pawl_vectors[PAWL_IRQ_VECTOR(irq)] != unexpected_interrupt) {
             pawl_nvic_write(PAWL_NVIC_ENABLE, irq);
         }
     }
@@ -71,10 +69,7 @@ void pawl_work(pawl_duration duration)
    interrupt might wake that. */
 static _Noreturn void serve_usb(void)
 {
-    for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
-        pawl_nvic_write(irq == IRQ_USB ? PAWL_NVIC_ENABLE : PAWL_NVIC_DISABLE, irq);
-    }
-    PAWL_ICSR = PAWL_ICSR_UNPEND_SWITCH;
+    pawl_nvic_keep_only(IRQ_USB);
     for (;;) {
         pawl_nvic_write(PAWL_NVIC_UNPEND, IRQ_USB);
         pawl_usb_poll();

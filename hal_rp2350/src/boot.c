@@ -6,7 +6,6 @@ typedef volatile struct {
 } reset_registers;
 
 #define RESETS ((reset_registers *)0x40020000)
-#define MPU_CTRL PAWL_REGISTER(0xE000ED94)
 
 /* The ROM starts no image without this block. */
 __attribute__((section(".image_def"), used)) static const uint32_t image_definition[] = {
@@ -46,8 +45,8 @@ enum {
 
 void pawl_rp2350_enter_boot_loader(void)
 {
-    pawl_port_mask(); /* The delay runs on the watchdog, which no handler may feed now. */
-    MPU_CTRL = 0;     /* The harness shuts the ROM out, to catch null pointers. */
+    pawl_port_mask();  /* The delay runs on the watchdog, which no handler may feed now. */
+    PAWL_MPU_CTRL = 0; /* The harness shuts the ROM out, to catch null pointers. */
     pawl_synchronise();
 
     const uint16_t *pointer = (const uint16_t *)ROM_LOOKUP_POINTER;

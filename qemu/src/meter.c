@@ -9,8 +9,6 @@
 
 enum { HARNESS_STACK_WORDS = 512, UNMASK_FRAMES = 12 };
 
-static const uint32_t paint = 0xA5C3A5C3;
-
 bool pawl_meter_on;
 
 static struct {
@@ -118,7 +116,7 @@ void pawl_board_run_handler(unsigned irq)
 
 static void note_depth(const uint32_t *word)
 {
-    while (word < meter.deepest && *word == paint) {
+    while (word < meter.deepest && *word == PAWL_STACK_PAINT) {
         word++;
     }
     meter.deepest = word < meter.deepest ? word : meter.deepest;
@@ -128,7 +126,7 @@ static void note_depth(const uint32_t *word)
 PAWL_ALWAYS_INLINE void paint_from(volatile uint32_t *word)
 {
     for (const uintptr_t end = pawl_port_stack_pointer(); (uintptr_t)word < end; word++) {
-        *word = paint;
+        *word = PAWL_STACK_PAINT;
     }
 }
 
@@ -173,7 +171,7 @@ static void tell_measures(void)
 {
     pawl_device_pause();
     const uint32_t *lowest = pawl_stack_limit;
-    while (lowest < harness_reach() && *lowest == paint) {
+    while (lowest < harness_reach() && *lowest == PAWL_STACK_PAINT) {
         lowest++;
     }
     if (lowest < harness_reach() && lowest < meter.deepest) {

@@ -27,9 +27,15 @@
 #define PAWL_NVIC_PRIORITY ((volatile uint8_t *)0xE000E400)
 #define PAWL_NVIC_TRIGGER PAWL_REGISTER(0xE000EF00)
 #define PAWL_ICSR PAWL_REGISTER(0xE000ED04)
+#define PAWL_MPU_CTRL PAWL_REGISTER(0xE000ED94)
 
 enum { PAWL_SVC_VECTOR = 11, PAWL_PENDSV_VECTOR = 14, PAWL_SYSTEM_VECTORS = 16 };
 enum { PAWL_ICSR_UNPEND_SWITCH = 1 << 27, PAWL_ICSR_PEND_SWITCH = 1 << 28 };
+
+#define PAWL_IRQ_VECTOR(irq) (PAWL_SYSTEM_VECTORS + (irq))
+
+/* What an unused word of a stack holds. */
+#define PAWL_STACK_PAINT 0xA5C3A5C3U
 
 typedef void (*pawl_vector)(void);
 
@@ -50,6 +56,9 @@ _Noreturn void pawl_run_main(void);
 /* Priorities are Pawl's, and PAWL_IRQ_PRIORITY_MAX + 1 is kept for the harness. */
 void pawl_nvic_set_priority(unsigned irq, unsigned priority);
 void pawl_nvic_set_vector(unsigned irq, pawl_vector handler);
+
+/* For the firmware's end: no switch of threads, and no interrupt but that one, comes any more. */
+void pawl_nvic_keep_only(unsigned irq);
 
 /* These take one of the NVIC's arrays of bits. */
 static inline void pawl_nvic_write(volatile uint32_t *bits, unsigned irq)
