@@ -18,8 +18,7 @@ enum {
     HEARTBEAT_US = 50000,
     LOOKS_PER_PROGRESS = 16,
     FIRING_GAP_US = 8,
-    /* The work limit counts instructions here. These take an emulator as long as that many would.
-     */
+    /* The work limit counts instructions. These take an emulator as long as that many would. */
     INSTRUCTIONS_PER_PAUSE = 2000,
     INSTRUCTIONS_PER_POLL = 100,
 };

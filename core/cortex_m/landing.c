@@ -146,8 +146,7 @@ static uint64_t digest_floating_point(uint64_t sum)
     return digest(sum, registers, registers + 32);
 }
 
-/* All that the firmware's future depends on, but for the time. Threads' stacks are among its data.
- */
+/* All that the firmware's future depends on but the time. Threads' stacks lie in its data. */
 static uint64_t state_digest(const pawl_exception_frame *frame)
 {
     extern const uint32_t pawl_data_start[], pawl_data_end[], pawl_harness_bss_end[];

@@ -1,5 +1,4 @@
-/* The step that judges the order in which tasks run. Its progress is the offset of the next name.
- */
+/* The step that judges the order in which tasks run. Its progress is the next name's offset. */
 #include "player.h"
 
 /* `worker` is any task of that pool, and `worker#2` its second. */

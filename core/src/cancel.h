@@ -33,10 +33,8 @@ pawl_task *pawl_task_busy_part(pawl_task *task);
    detach it. Left to take its turn, it could be granted again each time, and never be cancelled. */
 void pawl_task_hasten(pawl_task *part);
 
-/* Unlinks what is parked of a task, so that nothing more can be granted to it. Safe from any
- * context. */
+/* Unlinks what is parked of a task, so that it is granted nothing more. Safe from any context. */
 void pawl_task_detach(pawl_task *task);
 
-/* Ends the wait of a task that is not busy. Only in its executor, as it may open gaps in the mask.
- */
+/* Ends the wait of a task that is not busy. Only in its executor, as it may open gaps. */
 void pawl_task_withdraw(pawl_task *task);

@@ -7,8 +7,7 @@
 
 /* ---- Single steps, which a shared tree takes one mask at a time ---- */
 
-/* Steps of the golden ratio spread any run of ranks evenly. They shape the tree, never the order.
- */
+/* Steps of the golden ratio spread any run of ranks evenly. They shape the tree, not the order. */
 static inline uint16_t pawl_timer_tree_next_rank(uint16_t *seed)
 {
     *seed += 40503;

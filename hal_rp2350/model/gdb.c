@@ -25,8 +25,7 @@ static const struct {
 /* The FPU's 16 pairs of registers follow these. */
 enum { PAIR_COUNT = 16 };
 
-/* gdb reads it to unwind through a frame with floating-point state. As 0, it says that all is
- * there. */
+/* gdb reads it to unwind through a frame with floating-point state. 0 says that all is there. */
 #define FPCCR 0xE000EF34
 
 bool gdb_is_attached;

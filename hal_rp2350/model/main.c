@@ -51,8 +51,7 @@ static void halt_for(void *reason)
     model_halt(reason);
 }
 
-/* A fault makes the firmware tell where it is, and the relay puts the true reason in its verdict.
- */
+/* A fault makes the firmware tell where it is. The relay puts the true reason in its verdict. */
 void violation(const char *format, ...)
 {
     static char reason[PAWL_TEXT_MAX];

@@ -4,8 +4,7 @@
 enum { CTRL = 0, LOAD = 4, REASON = 8, SCRATCH = 0xC, SCRATCH_COUNT = 8, WDSEL = 8 };
 enum { ENABLE = 1 << 30, PAUSE_UNDER_DEBUG = 7 << 24, ALL_BUT_THE_OSCILLATORS = 0x01FFFFF3 };
 
-/* What outlasts a reset. Flashing ends in one by the watchdog, so the reason starts as a timeout.
- */
+/* What outlasts a reset. Flashing ends in a watchdog reset, so the reason starts as a timeout. */
 static uint32_t scratch[SCRATCH_COUNT];
 
 static void bite(void *unused G_GNUC_UNUSED)

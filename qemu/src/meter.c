@@ -136,8 +136,7 @@ static uint32_t *harness_reach(void)
     return (uintptr_t)reach > (uintptr_t)pawl_stack_limit ? reach : pawl_stack_limit;
 }
 
-/* The harness shares the main stack, so the marks there are read before it and wiped after.
- */
+/* The harness shares the main stack, so the marks there are read before it and wiped after. */
 void pawl_meter_before_harness(void)
 {
     pawl_meter_on = false;

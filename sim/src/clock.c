@@ -134,8 +134,8 @@ void pawl_work(pawl_duration duration)
     }
 }
 
-/* Only the read that spins moves the clock, so code after the loop sees the time at which it ended.
- */
+/* Only the read that spins moves the clock, so code after the loop sees the time at which
+   it ended. */
 pawl_instant pawl_now(void)
 {
     const void *reader = __builtin_return_address(0);

@@ -24,8 +24,8 @@ static GBytes *first_reply(const scenario *test)
     return g_bytes_new(reply, script_encode(test->script, &(script_cursor){0}, reply));
 }
 
-/* C strings end at a null byte, which YAML can spell. Only labels and a board's name may be lost.
- */
+/* C strings end at a null byte, which YAML can spell. Only labels and a board's name may
+   be lost. */
 static void check_null_byte(const char *line, const scenario *test)
 {
     const char *quote = strrchr(line, '"');

@@ -1,5 +1,5 @@
-/* Sorts a run's stream into lanes, one for each thing that acts. Traces and the panel draw these.
- */
+/* Sorts a run's stream into lanes, one for each thing that acts. Traces and the panel
+   draw these. */
 #pragma once
 
 #include "session.h"

@@ -1,6 +1,6 @@
 /* A larger search: a data logger with 20 KiB of state, three nested handlers, three tasks and two
-   timers. Each handler fires FIRINGS times, at any moment, and any alarm may ring while code runs.
- */
+   timers. Each handler fires FIRINGS times, at any moment, and any alarm may ring while
+   code runs. */
 #include <pawl/pawl.h>
 #include <pawl/test.h>
 

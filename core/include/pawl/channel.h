@@ -26,8 +26,8 @@
 /* Awaitable: takes the oldest value into `destination`, or drops it if that is NULL. */
 #define pawl_channel_receive(channel_, destination) PAWL_CHANNEL_RECEIVE(channel_, destination, 0)
 
-/* Sends a value of any size, or returns false if the channel is full or closed. Safe in handlers.
- */
+/* Sends a value of any size, or returns false if the channel is full or closed. Safe in
+   handlers. */
 #define pawl_channel_try_send(channel_, value)                                                     \
     PAWL_IN_SCOPE(channel_, pawl_channel_put)                                                      \
     (PAWL_CHANNEL_PARTS(channel_), PAWL_ELEMENT_COPY((channel_)->slots[0], value))

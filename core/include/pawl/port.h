@@ -24,27 +24,36 @@
        passed. It may come early, or more than once. A ring ends all requests made before it. */
 #include <pawl_port.h>
 
-/* It may also define these macros. */
-#ifndef pawl_port_ring /* A quick pawl_irq_pend for a masked caller. A doorbell is a byte, never   \
-                          0. */
+/* ---- Macros that the port's header may define in place of these ---- */
+
+/* A quick pawl_irq_pend for a masked caller. A doorbell is a byte, never 0. */
+#ifndef pawl_port_ring
 #define pawl_port_doorbell(line) ((line) + 1U)
 #define pawl_port_ring(doorbell) pawl_irq_pend((doorbell)-1U)
 #endif
-#ifndef pawl_port_context /* A number that tells a handler from those that it preempts. */
+
+/* A number that tells a handler from those that it preempts. */
+#ifndef pawl_port_context
 #define pawl_port_context() pawl_port_in_handler()
 #endif
-#ifndef pawl_port_meter /* Hears that a waiter's state is about to change, in checked builds. */
+
+/* Hears that a waiter's state is about to change, in checked builds. */
+#ifndef pawl_port_meter
 #define pawl_port_meter(waiter, state) ((void)0)
 #endif
-#ifndef pawl_port_idle /* pawl_port_sleep for pawl_run. It may call pawl_alarm_rang itself, and    \
-                          return. */
+
+/* pawl_port_sleep for pawl_run. It may call pawl_alarm_rang itself, and return. */
+#ifndef pawl_port_idle
 #define pawl_port_idle() pawl_port_sleep()
 #endif
-#ifndef pawl_port_barrier /* Lets an interrupt that was just unmasked in before the next           \
-                             statement. */
+
+/* Lets an interrupt that was just unmasked in before the next statement. */
+#ifndef pawl_port_barrier
 #define pawl_port_barrier() ((void)0)
 #endif
-#ifndef pawl_port_switch_soon /* For threads; see <pawl/scheduler.h>. Both are called masked. */
+
+/* For threads; see <pawl/scheduler.h>. Both switches are called masked. */
+#ifndef pawl_port_switch_soon
 /* Has pawl_threads_switch called as soon as no mask or handler stands in the way. */
 #define pawl_port_switch_soon() ((void)0)
 /* The same from a thread, which it unmasks. It returns when that thread goes on. */
@@ -52,10 +61,14 @@
 /* How much static memory gives a thread so many bytes of stack. */
 #define PAWL_PORT_STACK_BYTES(bytes) (bytes)
 #endif
-#ifndef PAWL_ON_MAIN_STACK /* Defines a function of the harness that spares a thread's stack. */
+
+/* Defines a function of the harness that spares a thread's stack. */
+#ifndef PAWL_ON_MAIN_STACK
 #define PAWL_ON_MAIN_STACK(name, ...) void name(__VA_ARGS__)
 #endif
-#ifndef PAWL_HOT /* Marks what pays for being inlined across files. */
+
+/* Marks what pays for being inlined across files. */
+#ifndef PAWL_HOT
 #define PAWL_HOT
 #endif
 
@@ -76,6 +89,8 @@
 #else
 #define PAWL_RARE PAWL_INLINE
 #endif
+
+/* ---- Functions ---- */
 
 void pawl_alarm_rang(void);
 

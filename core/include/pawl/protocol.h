@@ -62,8 +62,7 @@ typedef enum {
     PAWL_MESSAGE_TASK,
     PAWL_MESSAGE_FRAME,
     PAWL_MESSAGE_SITE,    /* The fault's, and then the earlier one. */
-    PAWL_MESSAGE_CULPRIT, /* As a TASK, of the one that met the fault; then of its thread, if any.
-                           */
+    PAWL_MESSAGE_CULPRIT, /* As a TASK, of the one at fault; then of its thread, if any. */
     PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_LANDING, /* See <pawl/schedule.h>. */
     PAWL_MESSAGE_VERDICT,
@@ -71,8 +70,7 @@ typedef enum {
 
 enum { PAWL_LEVEL_FLOATING = 2 };
 
-/* Flags in `stream_events`. Any of them brings STEP_BEGUN. Only the simulator knows the last two.
- */
+/* Flags in `stream_events`. Each brings STEP_BEGUN. Only the simulator knows the last two. */
 enum {
     PAWL_STREAM_EVENTS = 1,
     PAWL_STREAM_BUSY = 2,
@@ -100,8 +98,7 @@ typedef enum {
     PAWL_MEASURE_LATENCY, /* Instructions from an interrupt to the task in `text` that it woke. */
     PAWL_MEASURE_MASKED,  /* Instructions. */
     PAWL_MEASURE_STACK,   /* Bytes. */
-    PAWL_MEASURE_UNMASK_FRAME, /* As a FRAME, of the place where the longest masked stretch ended.
-                                */
+    PAWL_MEASURE_UNMASK_FRAME, /* As a FRAME, of where the longest masked stretch ended. */
 } pawl_measure_kind;
 
 typedef enum { PAWL_FIRMWARE_RUNNING, PAWL_FIRMWARE_ASLEEP, PAWL_FIRMWARE_EXITED } pawl_activity;

@@ -49,8 +49,8 @@
 #define pawl_outcome_of(branches, index) pawl_group_outcome(&(branches)->group, index)
 
 /* A sleep never wins over a wait that took effect. So this is true only if the wait did not, even
- * if the time ran out before its executor could see to that. After a select, pawl_outcome is the
- * winner's. */
+   if the time ran out before its executor could see to that. After a select, pawl_outcome is the
+   winner's. */
 #define pawl_timed_out(branches) (pawl_winner(branches) != 0)
 
 /* ---- What the macros above are made of ---- */

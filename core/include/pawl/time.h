@@ -122,7 +122,7 @@ static inline bool pawl_reached(pawl_instant deadline)
 }
 
 /* Spins for at least `duration`, whatever preempts it. No other task of its executor runs
- * meanwhile. */
+   meanwhile. */
 static inline void pawl_busy_delay(pawl_duration duration)
 {
     /* The clock may be about to tick, so one more tick must pass. */

@@ -25,8 +25,7 @@ typedef struct pawl_uart pawl_uart;
 /* Awaitable: ends once the transmitter has taken all `size` bytes. */
 #define pawl_uart_write(uart, data, size) pawl_uart_write_start(PAWL_WAITER, uart, data, size)
 
-/* After a select or timeout: how many of its `size` bytes the read or write at `index` has moved.
- */
+/* After a select or timeout: how many of its `size` bytes the read or write at `index` moved. */
 #define pawl_uart_transferred(branches, index, size)                                               \
     ((index) < (branches)->group.started                                                           \
          ? (size_t)(size) - (branches)->branch[index].task.waiter.amount                           \

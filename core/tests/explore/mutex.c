@@ -1,7 +1,7 @@
 /* One holder at a time, every waiter is served, and the holder's priority covers its waiters'.
    Guards against timeout-after-acquire, single-waker-livelock, mutex-barging,
-   inherit-dropped-early, inherit-stale-owner, timeout-finds-no-owner and cancel-leaves-select-low.
- */
+   inherit-dropped-early, inherit-stale-owner, timeout-finds-no-owner
+   and cancel-leaves-select-low. */
 #include "world.h"
 
 enum { CASES = 8 };

@@ -1,5 +1,5 @@
 /* No wake is lost, however wakes, waits and an abort interleave. Guards against
- * check-then-register. */
+   check-then-register. */
 #include "world.h"
 
 enum { CASES = 3 };

@@ -41,8 +41,7 @@ static inline void abort_at_any_moment(void)
     pawl_test_irq(ABORT_LINE, 1);
 }
 
-/* Sets a case up and runs its tasks to their end. Nothing comes after that, to disturb the checks.
- */
+/* Sets a case up and runs its tasks to their end. Nothing comes later to disturb the checks. */
 static inline void run_case(void (*set_up)(void))
 {
     start_urgent_executor();

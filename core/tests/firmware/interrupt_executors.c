@@ -1,5 +1,5 @@
-/* Tasks on interrupt executors preempt by level, and share primitives and the alarm with the rest.
- */
+/* Tasks on interrupt executors preempt by level, and share primitives and the alarm with the
+   rest. */
 #include "support.h"
 
 PAWL_INTERRUPT_EXECUTOR(middle);

@@ -66,8 +66,8 @@ PAWL_TASK(brancher, {
     pawl_rwlock second;
 })
 {
-    /* A join's holds become the task's. inherit-dropped-early: one unlock keeps the other's loan.
-     */
+    /* A join's holds become the task's. inherit-dropped-early: one unlock keeps the other's
+       loan. */
     PAWL_AWAIT(pawl_all(&self->both, pawl_rwlock_read(&table, &self->hold),
                         pawl_rwlock_write(&self->second, &self->other)));
     pawl_spawn(user, 7, .mark = 'W', .rounds = 1);

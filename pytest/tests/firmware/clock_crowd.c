@@ -1,5 +1,5 @@
-/* Many timers on one counter. Half share a deadline, and are cancelled from the last to the first.
- */
+/* Many timers on one counter. Half share a deadline, and are cancelled from the last to
+   the first. */
 #include <pawl/pawl.h>
 
 #include <stdio.h>

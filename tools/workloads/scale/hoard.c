@@ -1,5 +1,5 @@
-/* One task holds SIZE mutexes, each of which another task waits for, and unlocks the oldest first.
- */
+/* One task holds SIZE mutexes, each of which another task waits for, and unlocks the
+   oldest first. */
 #include <pawl/pawl.h>
 
 static pawl_mutex mutexes[SIZE];
