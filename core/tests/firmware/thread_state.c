@@ -31,6 +31,7 @@ static void each_has_its_errno(void)
     PAWL_ASSERT(errno == EDOM);
 }
 
+#ifdef FE_UPWARD /* Soft float has one rounding mode. */
 static float a_third(void)
 {
     static volatile float three = 3;
@@ -53,6 +54,7 @@ static void each_has_its_rounding(void)
     pawl_run();
     PAWL_ASSERT(fegetround() == FE_TONEAREST);
 }
+#endif
 
 /* Checks and frees the next of its blocks, and takes another. */
 static void renew(char **block, char mark)
@@ -100,7 +102,9 @@ int main(void)
 {
     each_has_its_errno();
     each_has_its_errno();
+#ifdef FE_UPWARD
     each_has_its_rounding();
+#endif
     the_heap_survives_preemption();
     return 0;
 }
