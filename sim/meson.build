@@ -1,7 +1,7 @@
 sim_include = include_directories('include')
 
 # What the simulator shares with the 32-bit targets, so that firmware means the same on all.
-sim_abi_flags = ['-funsigned-char', '-fshort-enums']
+sim_abi_flags = ['-funsigned-char', '-fshort-enums', '-DPAWL_CHECKED=1']
 
 sim_own_flags = sim_abi_flags + ['-D_GNU_SOURCE', '-fno-stack-protector', '-fno-pie']
 

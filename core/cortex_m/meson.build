@@ -13,6 +13,7 @@ cortex_m_link_flags = cortex_m_machine_flags + ['-nostartfiles', '-Wl,--gc-secti
 # own builds. Floating point is in software unless the user adds -mfloat-abi=softfp, as gcc would also
 # move 64-bit integers through the FPU. A fused multiply-add would round unlike the simulator.
 device_flags = cortex_m_flags + [
+  '-DPAWL_CHECKED=1',
   '-std=gnu11', '-g', '-O2', '-ffp-contract=off', '-funwind-tables', '-fno-optimize-sibling-calls',
 ]
 device_link_flags = cortex_m_link_flags + ['-lm']

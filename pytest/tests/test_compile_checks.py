@@ -127,3 +127,10 @@ def test_other_code_gets_warnings_and_never_errors(pawl, compiler):
         run = pawl("run", firmware)
         assert run.returncode == 0, run.stderr
         assert "careful" in run.stderr
+
+
+def test_release_firmware_is_refused_with_a_checked_library(pawl, target):
+    firmware = pawl.source("int main(void) {}")
+    assert "this library is a checked build" in pawl.refuses(
+        "--target", target, "-DPAWL_RELEASE", firmware
+    )

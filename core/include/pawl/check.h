@@ -8,8 +8,10 @@
 #include <stdint.h>
 
 /* A checked build catches misuse and records what tasks do. Define PAWL_RELEASE, for the firmware
-   and the core alike, to leave both out. */
-#ifdef PAWL_RELEASE
+   and the core alike, to leave both out. The flags of a checked library define PAWL_CHECKED. */
+#if defined(PAWL_RELEASE) && defined(PAWL_CHECKED)
+#error "this library is a checked build; PAWL_RELEASE needs a core that is compiled with it"
+#elif defined(PAWL_RELEASE)
 #define PAWL_CHECKED 0
 #else
 #define PAWL_CHECKED 1
