@@ -119,6 +119,21 @@ def test_a_scenario_sets_the_bound(pawl):
     assert preemption_bound(0) in pawl("run", scenario).stdout
 
 
+@pytest.mark.parametrize("compiler", ["gcc", "clang"])
+@pytest.mark.parametrize(
+    ("writes", "expected"),
+    [
+        ('printf("a"); printf("b");', "assert"),
+        ("putchar('a'); putchar('b');", "assert"),
+        ('FILE *out = stdout; fprintf(out, "a"); fwrite("b", 1, 1, out);', "assert"),
+        ('printf("%c%s", 97, "b");', "exhausted"),
+    ],
+)
+def test_a_thread_prints_between_any_two_calls_of_another(pawl, writes, expected, compiler):
+    firmware = team(pawl, (1, writes), (1, 'printf("c");'))
+    assert outcome(pawl, pawl.scenario(firmware, ["wait-serial: ab"]), CC=compiler) == expected
+
+
 def test_a_periodic_thread_leaves_the_search_finite(pawl):
     firmware = team(pawl, (2, "while (!n) nap();"), (1, "pass_through(); n = 1;"))
     assert exhausts(pawl, firmware, "--preemptions=3")["bounds"] == [preemption_bound(3)]
