@@ -31,8 +31,8 @@ int board_lock(const target *board, GError **error)
     if (lock >= 0 && flock(lock, LOCK_EX) == 0) {
         return lock;
     }
-    g_set_error(error, PAWL_ERROR, 0, "cannot reserve the board through %s: %s", board->lock_path,
-                g_strerror(errno));
+    set_error(error, "cannot reserve the board through %s: %s", board->lock_path,
+              g_strerror(errno));
     if (lock >= 0) {
         close(lock);
     }

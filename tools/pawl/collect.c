@@ -18,7 +18,7 @@ bool collect_is_source(const char *path)
 static void add_bad_test(GPtrArray *tests, const char *path, const char *cause)
 {
     scenario *test = scenario_new(path);
-    g_set_error(&test->error, PAWL_ERROR, 0, "%s: %s", path, cause);
+    set_error(&test->error, "%s: %s", path, cause);
     g_ptr_array_add(tests, test);
 }
 

@@ -19,8 +19,7 @@ static const scenario *the_one_test(const GPtrArray *tests, GError **error)
         }
     }
     if (tests->len != 1) {
-        g_set_error(error, PAWL_ERROR, 0, "a board holds one firmware, but these are %u tests",
-                    tests->len);
+        set_error(error, "a board holds one firmware, but these are %u tests", tests->len);
         return NULL;
     }
     return tests->pdata[0];

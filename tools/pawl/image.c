@@ -11,7 +11,7 @@ image *image_open(const char *path, const target *chip, GError **error)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
-        g_set_error(error, PAWL_ERROR, 0, "cannot open %s: %s", path, g_strerror(errno));
+        set_error(error, "cannot open %s: %s", path, g_strerror(errno));
         return NULL;
     }
     image *built = g_new(image, 1);

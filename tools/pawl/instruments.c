@@ -44,8 +44,7 @@ target *instruments_load_target(const instruments *wanted, const char *name, GEr
         return target_load(name, error);
     }
     if (!g_str_equal(name, "sim")) {
-        g_set_error(error, PAWL_ERROR, 0, "pawl run: %s works only with --target sim",
-                    option_of(wanted));
+        set_error(error, "pawl run: %s works only with --target sim", option_of(wanted));
         return NULL;
     }
     g_autofree char *variant = g_strconcat(name, wanted->sanitizes ? ".sanitize" : "",
@@ -69,8 +68,8 @@ void instruments_vet(const instruments *wanted, const GPtrArray *tests)
     for (unsigned i = 0; option && i < tests->len; i++) {
         scenario *test = tests->pdata[i];
         if (!test->error && test->firmware.is_image) {
-            g_set_error(&test->error, PAWL_ERROR, 0,
-                        "%s needs the firmware's sources, and this image is already built", option);
+            set_error(&test->error,
+                      "%s needs the firmware's sources, and this image is already built", option);
             scenario_blame(test, &test->error);
         }
     }

@@ -13,7 +13,12 @@ static bool is_plain_file(const char *path)
     return lstat(path, &status) == 0 && S_ISREG(status.st_mode);
 }
 
-static bool copy(FILE *source, FILE *file)
+bool output_fail(const char *path, GError **error)
+{
+    return fail(error, "%s: cannot write %s: %s", g_get_prgname(), path, g_strerror(errno));
+}
+
+bool output_copy(FILE *source, FILE *file)
 {
     char piece[64 << 10];
     for (size_t size; (size = fread(piece, 1, sizeof piece, source)) > 0;) {
@@ -33,11 +38,10 @@ static bool write_whole(const char *path, FILE *source, GError **error)
     sigprocmask(SIG_BLOCK, &held, &usual);
 
     FILE *file = fopen(path, "we");
-    bool is_written = source && file && copy(source, file);
+    bool is_written = source && file && output_copy(source, file);
     is_written &= file && fclose(file) == 0;
     if (!is_written) {
-        g_set_error(error, PAWL_ERROR, 0, "%s: cannot write %s: %s", g_get_prgname(), path,
-                    g_strerror(errno));
+        output_fail(path, error);
         if (file && is_plain_file(path)) {
             unlink(path);
         }

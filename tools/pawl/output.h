@@ -6,6 +6,12 @@
 
 #include <stdio.h>
 
+/* Sets the error for a file that the command cannot write, from errno, and is false. */
+bool output_fail(const char *path, GError **error);
+
+/* Copies the rest of `source`. */
+bool output_copy(FILE *source, FILE *file);
+
 bool output_write(const char *path, const void *bytes, size_t size, GError **error);
 
 /* A file that fills over a whole run, and has no name meanwhile. */

@@ -15,12 +15,11 @@ int command_panel(char **arguments)
     g_autofree char *program = g_build_filename(folder, "pawl-panel", NULL);
     execv(program, arguments);
     if (errno == ENOENT) {
-        g_set_error(&error, PAWL_ERROR, 0,
-                    "pawl panel: Pawl was built without it. Install SDL2, SDL2_ttf and fontconfig "
-                    "(Debian: libsdl2-dev libsdl2-ttf-dev libfontconfig-dev), and build again");
+        set_error(&error,
+                  "pawl panel: Pawl was built without it. Install SDL2, SDL2_ttf and fontconfig "
+                  "(Debian: libsdl2-dev libsdl2-ttf-dev libfontconfig-dev), and build again");
     } else {
-        g_set_error(&error, PAWL_ERROR, 0, "pawl panel: cannot start %s: %s", program,
-                    g_strerror(errno));
+        set_error(&error, "pawl panel: cannot start %s: %s", program, g_strerror(errno));
     }
     return command_refuse(error, false);
 }

@@ -5,8 +5,6 @@
 #include "instruments.h"
 #include "text.h"
 
-#include <errno.h>
-
 /* A container may see far more processors than it may use. */
 enum { JOBS_USUAL_MAX = 8, JOBS_MAX = 256 };
 
@@ -46,7 +44,7 @@ static bool open_junit(const char *path, FILE **file, GError **error)
         return fail(error, "pawl run: --junit would overwrite %s; name an .xml file", path);
     }
     *file = fopen(path, "we");
-    return *file || fail(error, "pawl run: cannot write %s: %s", path, g_strerror(errno));
+    return *file || output_fail(path, error);
 }
 
 static bool finish_junit(const summary *all, FILE *file, const char *path,
@@ -121,8 +119,7 @@ int command_run(char **arguments)
     instruments_vet(&wanted, tests);
     g_autoptr(trace) recorder = NULL;
     if (trace_path && tests->len > 1) {
-        g_set_error(&error, PAWL_ERROR, 0, "pawl run: a trace holds one test, and here are %u",
-                    tests->len);
+        set_error(&error, "pawl run: a trace holds one test, and here are %u", tests->len);
     } else if (trace_path) {
         recorder = trace_open(trace_path, &error);
     }

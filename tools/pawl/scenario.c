@@ -77,7 +77,7 @@ scenario *scenario_of_firmware(const GPtrArray *paths)
         const char *path = paths->pdata[i];
         const char *problem = add_file(&test->firmware, g_canonicalize_filename(path, NULL));
         if (problem) {
-            g_set_error(&test->error, PAWL_ERROR, 0, "%s: not a test: %s", path, problem);
+            set_error(&test->error, "%s: not a test: %s", path, problem);
         }
     }
     return test;

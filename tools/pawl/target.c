@@ -69,16 +69,14 @@ target *target_load(const char *name, GError **error)
                 g_string_append_printf(all, "%s%s", all->len ? ", " : "", *each);
             }
         }
-        g_set_error(error, PAWL_ERROR, 0, "pawl: unknown target `%s`; the targets are %s", name,
-                    all->str);
+        set_error(error, "pawl: unknown target `%s`; the targets are %s", name, all->str);
         return NULL;
     }
 
     g_autofree char *lack = g_key_file_get_string(file, name, "lacks", NULL);
     if (lack) {
-        g_set_error(error, PAWL_ERROR, 0,
-                    "pawl: the target `%s` needs %s; install that and build Pawl again", name,
-                    lack);
+        set_error(error, "pawl: the target `%s` needs %s; install that and build Pawl again", name,
+                  lack);
         return NULL;
     }
 

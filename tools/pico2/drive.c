@@ -81,10 +81,10 @@ char *drive_mount(const char *drive, GError **error)
     g_spawn_sync(NULL, (char **)command, NULL,
                  G_SPAWN_SEARCH_PATH | G_SPAWN_STDOUT_TO_DEV_NULL | G_SPAWN_STDERR_TO_DEV_NULL,
                  NULL, NULL, NULL, NULL, NULL, NULL);
-    g_set_error(error, PAWL_ERROR, 0,
-                "the board's drive %s is not mounted, and udisksctl (Debian: udisks2) has not "
-                "mounted it",
-                drive);
+    set_error(error,
+              "the board's drive %s is not mounted, and udisksctl (Debian: udisks2) has not "
+              "mounted it",
+              drive);
     return NULL;
 }
 

@@ -86,9 +86,9 @@ static char *await_drive(GError **error)
             return folder;
         }
         if (!drives->len) {
-            g_set_error(error, PAWL_ERROR, 0,
-                        "the board does not enter its boot loader, so its firmware may be hung; "
-                        "plug it in again while you hold its BOOTSEL button");
+            set_error(error,
+                      "the board does not enter its boot loader, so its firmware may be hung; "
+                      "plug it in again while you hold its BOOTSEL button");
         }
     } while (may_retry(error));
     return NULL;
@@ -125,9 +125,9 @@ static port *await_port(GError **error)
             return line;
         }
         if (!ports->len) {
-            g_set_error(error, PAWL_ERROR, 0,
-                        "the board is flashed, but no serial port appears; to use UART0, name its "
-                        "adapter in PAWL_PICO2_PORT");
+            set_error(error,
+                      "the board is flashed, but no serial port appears; to use UART0, name its "
+                      "adapter in PAWL_PICO2_PORT");
         }
     } while (may_retry(error));
     return NULL;

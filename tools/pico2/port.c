@@ -61,14 +61,13 @@ port *port_open(const char *name, GError **error)
 {
     g_autoptr(port) line = NULL;
     if (sp_get_port_by_name(name, &line) != SP_OK) {
-        g_set_error(error, PAWL_ERROR, 0, "%s is not a serial port", name);
+        set_error(error, "%s is not a serial port", name);
         return NULL;
     }
     if (sp_open(line, SP_MODE_READ_WRITE) != SP_OK || !configure(line)) {
         const int cause = sp_last_error_code();
-        g_set_error(error, PAWL_ERROR, 0, "cannot open the board's port %s: %s%s", name,
-                    g_strerror(cause),
-                    cause == EACCES ? "; join the group that owns it (Debian: dialout)" : "");
+        set_error(error, "cannot open the board's port %s: %s%s", name, g_strerror(cause),
+                  cause == EACCES ? "; join the group that owns it (Debian: dialout)" : "");
         return NULL;
     }
     return g_steal_pointer(&line);

@@ -87,7 +87,7 @@ canvas *canvas_open(int width, int height, double scale, GError **error)
                                      SDL_WINDOW_RESIZABLE | SDL_WINDOW_ALLOW_HIGHDPI);
     paint->renderer = paint->window ? SDL_CreateRenderer(paint->window, -1, 0) : NULL;
     if (!paint->renderer) {
-        g_set_error(error, PAWL_ERROR, 0, "pawl panel: cannot open a window: %s", SDL_GetError());
+        set_error(error, "pawl panel: cannot open a window: %s", SDL_GetError());
         return NULL;
     }
     SDL_SetWindowMinimumSize(paint->window, (int)(LEAST_WIDTH * zoom), (int)(LEAST_HEIGHT * zoom));

@@ -7,7 +7,6 @@
 #include "source.h"
 #include "viewport.h"
 
-#include <errno.h>
 #include <locale.h>
 
 enum { WIDTH = 1280, HEIGHT = 800, FIRST_STEP_US = 10 * G_TIME_SPAN_MILLISECOND };
@@ -59,7 +58,7 @@ static bool show(panel *self, const request *asked, GError **error)
     }
     g_autoptr(FILE) transcript = asked->transcript ? fopen(asked->transcript, "wxe") : NULL;
     if (asked->transcript && !transcript) {
-        return fail(error, "pawl panel: cannot write %s: %s", asked->transcript, g_strerror(errno));
+        return output_fail(asked->transcript, error);
     }
     g_autofree char *name = text_printable(self->test->name, strlen(self->test->name), false);
     g_autofree char *title = g_strconcat(name, " – Pawl", NULL);

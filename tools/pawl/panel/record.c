@@ -219,7 +219,7 @@ static FILE *create_file(const scenario *test, char **path, GError **error)
             return file;
         }
         if (errno != EEXIST || number == NAMES_TRIED) {
-            g_set_error(error, PAWL_ERROR, 0, "cannot write %s: %s", *path, g_strerror(errno));
+            set_error(error, "cannot write %s: %s", *path, g_strerror(errno));
             return NULL;
         }
         g_free(*path);
@@ -264,7 +264,7 @@ char *record_save(const rig *machine, const board *parts, GError **error)
                            : now.time_us >= machine->given.lost_from_us ? "it has too many inputs"
                                                                         : NULL;
     if (obstacle) {
-        g_set_error(error, PAWL_ERROR, 0, "cannot save a scenario: %s", obstacle);
+        set_error(error, "cannot save a scenario: %s", obstacle);
         return NULL;
     }
     g_autofree char *path = NULL;
@@ -285,7 +285,7 @@ char *record_save(const rig *machine, const board *parts, GError **error)
     record_head(&self.out, machine->test, path);
     write_steps(&self);
     if (!yaml_end(&self.out) || fflush(file) != 0) {
-        g_set_error(error, PAWL_ERROR, 0, "cannot write %s: %s", path, g_strerror(errno));
+        set_error(error, "cannot write %s: %s", path, g_strerror(errno));
         return NULL;
     }
     if (machine->is_at_end && !machine->ending->expected) {

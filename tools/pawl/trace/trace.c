@@ -20,16 +20,14 @@ trace *trace_open(const char *path, GError **error)
                                  : g_str_has_suffix(lower, trace_chrome.suffix) ? &trace_chrome
                                                                                 : NULL;
     if (!format) {
-        g_set_error(error, PAWL_ERROR, 0, "%s: --trace: `%s` ends in neither .vcd nor .json",
-                    g_get_prgname(), path);
+        set_error(error, "%s: --trace: `%s` ends in neither .vcd nor .json", g_get_prgname(), path);
         return NULL;
     }
     g_autoptr(trace) recorder = g_new(trace, 1);
     *recorder = (trace){.format = format, .path = g_strdup(path), .sorted = lanes_new()};
     recorder->file = fopen(path, "we");
     if (!recorder->file || !format->begin(recorder)) {
-        g_set_error(error, PAWL_ERROR, 0, "%s: cannot write %s: %s", g_get_prgname(), path,
-                    g_strerror(errno));
+        output_fail(path, error);
         return NULL;
     }
     return g_steal_pointer(&recorder);

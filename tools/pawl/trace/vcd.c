@@ -5,6 +5,8 @@
    file. */
 #include "format.h"
 
+#include "../output.h"
+
 #include <inttypes.h>
 
 typedef struct {
@@ -145,11 +147,7 @@ static bool end(trace *recorder)
     }
     write_header(recorder);
     rewind(self->changes);
-    char bytes[BUFSIZ];
-    for (size_t size; (size = fread(bytes, 1, sizeof bytes, self->changes));) {
-        fwrite(bytes, 1, size, recorder->file);
-    }
-    return !ferror(self->changes);
+    return output_copy(self->changes, recorder->file);
 }
 
 const trace_format trace_vcd = {".vcd", begin, add_event, hand_over, end, free_dump};
