@@ -134,7 +134,7 @@ void display_result(display *screen, const result *outcome)
 
     g_autoptr(GString) text = g_string_new(NULL);
     const scenario *test = outcome->test;
-    g_autofree char *name = text_printable(test->name, strlen(test->name), false);
+    g_autofree char *name = text_one_line(test->name);
     g_autofree char *time = text_duration(outcome->time_us);
     g_string_append_printf(text, "%s %s", display_label(outcome->status), name);
     if (outcome->status == RESULT_PASSED) {

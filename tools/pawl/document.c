@@ -9,7 +9,7 @@
 static void fail_at_line(document *doc, size_t line, const char *cause)
 {
     if (!doc->error) {
-        g_autofree char *printable = text_printable(cause, strlen(cause), false);
+        g_autofree char *printable = text_one_line(cause);
         g_set_error_literal(&doc->error, PAWL_ERROR, 0, printable);
         if (doc->path) {
             g_prefix_error(&doc->error, "%s:%zu: ", doc->path, line);

@@ -23,10 +23,7 @@ typedef struct {
 /* Takes the object. */
 static void answer(json_t *object)
 {
-    json_dumpf(object, stdout, JSON_COMPACT);
-    putchar('\n');
-    fflush(stdout);
-    json_decref(object);
+    report_json_line(object, stdout);
 }
 
 /* In Base64, as output need not be text, and a character may straddle two answers. */

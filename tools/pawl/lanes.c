@@ -78,7 +78,7 @@ static const lane *find_or_add(lanes *sorted, const scenario *test, lane wanted)
         g_autofree char *name = name_of(&wanted, test);
         found = g_memdup2(&wanted, sizeof wanted);
         found->task.bytes = g_memdup2(wanted.task.bytes, wanted.task.length);
-        found->name = text_printable(name, strlen(name), false);
+        found->name = text_one_line(name);
         found->index = sorted->all->len;
         g_ptr_array_add(sorted->all, found);
         g_hash_table_add(sorted->known, found);
@@ -116,7 +116,7 @@ const lane *lanes_find(lanes *sorted, const scenario *test, const pawl_message *
         wanted.kind = LANE_THREAD;
     }
     /* main keeps the lane that it had before it became a thread. */
-    const lane main_thread = {.kind = LANE_THREAD, .task = {"main", strlen("main")}};
+    const lane main_thread = {.kind = LANE_THREAD, .task = pawl_text_of("main")};
     if (is_same_lane(&wanted, &main_thread)) {
         wanted = (lane){.kind = LANE_MAIN};
     }

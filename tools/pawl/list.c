@@ -38,7 +38,7 @@ int command_list(char **arguments)
             status = command_refuse(test->error, false);
         } else if (!common.json) {
             g_autofree char *line = g_strconcat(test->path, ": ", test->name, NULL);
-            g_autofree char *printable = text_printable(line, strlen(line), false);
+            g_autofree char *printable = text_one_line(line);
             puts(printable);
         }
     }

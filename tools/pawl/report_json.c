@@ -63,6 +63,14 @@ void report_json_write(json_t *object, FILE *file)
     json_decref(object);
 }
 
+void report_json_line(json_t *object, FILE *file)
+{
+    json_dumpf(object, file, JSON_COMPACT);
+    fputc('\n', file);
+    fflush(file);
+    json_decref(object);
+}
+
 void report_json(const summary *all, FILE *file)
 {
     json_t *tests = json_array();

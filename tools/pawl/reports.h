@@ -23,5 +23,6 @@ void report_json_error(const GError *error, FILE *file);
 /* Any bytes as valid text. Null stays null, and leaves its key out. A length of -1 means all. */
 json_t *report_json_text(const char *bytes, gssize length);
 
-/* Takes the object. */
+/* Both take the object. The second writes one line, and flushes for a reader that waits. */
 void report_json_write(json_t *object, FILE *file);
+void report_json_line(json_t *object, FILE *file);

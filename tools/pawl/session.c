@@ -140,7 +140,7 @@ static void note_loss(conversation *talk, const char *cause)
                                            .verdict = {.time_us = talk->time_us,
                                                        .outcome = PAWL_VERDICT_FAULT,
                                                        .seen = PAWL_FAULT_CRASH},
-                                           .text = {cause, strlen(cause)},
+                                           .text = pawl_text_of(cause),
                                        });
 }
 

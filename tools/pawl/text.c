@@ -37,6 +37,11 @@ char *text_printable(const char *bytes, size_t length, bool keep_lines)
     return g_string_free(text, false);
 }
 
+char *text_one_line(const char *string)
+{
+    return text_printable(string, strlen(string), false);
+}
+
 char *text_quoted(const char *bytes, size_t length)
 {
     /* Or a backslash and an n would look like a newline. */

@@ -10,7 +10,10 @@
    terminal and in XML. */
 char *text_printable(const char *bytes, size_t length, bool keep_lines);
 
-/* The same on one line, in double quotes, and with backslashes doubled. */
+/* The same for a string, on one line. */
+char *text_one_line(const char *string);
+
+/* On one line too, in double quotes, and with backslashes doubled. */
 char *text_quoted(const char *bytes, size_t length);
 
 /* Exact, in the largest unit that suits: "250 us", "1.5 ms", "2 h 0 min 3.25 s". */

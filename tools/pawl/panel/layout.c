@@ -34,7 +34,7 @@ static float list_keys(panel *self, box area)
 
 static void draw_banner(panel *self, box area, const char *text, colour ink)
 {
-    g_autofree char *shown = text_printable(text, strlen(text), false);
+    g_autofree char *shown = text_one_line(text);
     canvas_round(self->paint, area, RADIUS, INK_WINDOW);
     canvas_round(self->paint, area, RADIUS, faded(ink, 0x38));
     canvas_text(self->paint, box_inset(area, PADDING, 0), (pen){FONT_BOLD, ink, ALIGN_LEFT}, shown);

@@ -1,4 +1,5 @@
 /* The window's main loop. It sleeps for as long as nothing moves. */
+#include "../reports.h"
 #include "panel.h"
 #include "theme.h"
 
@@ -19,10 +20,7 @@ static void describe_frame(const panel *self, json_t *texts, uint64_t presses, F
     json_t *frame = json_pack("{s:I, s:I, s:b, s:I, s:I, s:o}", "wall_us", g_get_monotonic_time(),
                               "presses", presses, "moving", is_moving(self), "time_us", now.time_us,
                               "events", now.events, "texts", texts);
-    json_dumpf(frame, transcript, JSON_COMPACT);
-    fputc('\n', transcript);
-    fflush(transcript);
-    json_decref(frame);
+    report_json_line(frame, transcript);
 }
 
 static void draw(panel *self, uint64_t presses, FILE *transcript)

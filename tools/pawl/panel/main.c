@@ -60,7 +60,7 @@ static bool show(panel *self, const request *asked, GError **error)
     if (asked->transcript && !transcript) {
         return output_fail(asked->transcript, error);
     }
-    g_autofree char *name = text_printable(self->test->name, strlen(self->test->name), false);
+    g_autofree char *name = text_one_line(self->test->name);
     g_autofree char *title = g_strconcat(name, " – Pawl", NULL);
     canvas_set_title(paint, title);
 

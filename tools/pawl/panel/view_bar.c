@@ -109,7 +109,5 @@ void view_bar(panel *self, box area)
     cut_left(&strip, GAP);
     colour ink;
     const char *status = describe_status(self, &ink);
-    widget_chip(self,
-                cut_right(&strip, canvas_measure(self->paint, FONT_CAPTION, status) + 2 * GAP),
-                status, ink);
+    widget_chip(self, cut_right(&strip, widget_chip_width(self, status)), status, ink);
 }

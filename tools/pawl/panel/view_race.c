@@ -46,7 +46,7 @@ static colour ink_of(const panel *self, unsigned index, const scene *told)
 /* What stands in backquotes is code. */
 static void draw_words(panel *self, box *area, const char *words, colour ink, colour code_ink)
 {
-    g_autofree char *shown = text_printable(words, strlen(words), false);
+    g_autofree char *shown = text_one_line(words);
     g_auto(GStrv) pieces = g_strsplit(shown, "`", 0);
     for (size_t i = 0; pieces[i]; i++) {
         const pen style = {i % 2 ? FONT_CODE : FONT_BODY, i % 2 ? code_ink : ink, ALIGN_LEFT};
@@ -92,7 +92,7 @@ static void draw_source(panel *self, box area)
         return;
     }
     const char *file = widget_file_name(told.file);
-    g_autofree char *name = text_printable(file, strlen(file), false);
+    g_autofree char *name = text_one_line(file);
     g_autofree char *place = g_strdup_printf("%s:%u", name, told.line);
     widget_source(self, widget_card(self, area, "SOURCE", place), told.file, told.line,
                   ink_of(self, self->sentence, &told));

@@ -204,8 +204,6 @@ void view_steps(panel *self, box area)
     const box inside = widget_card(self, area, "SCENARIO", NULL);
     box caption = box_inset(cut_top(&area, CAPTION_HEIGHT), PADDING, 0);
     const colour ink = has_failed ? INK_RED : has_passed ? INK_GREEN : line ? INK_BLUE : INK_QUIET;
-    widget_chip(self,
-                cut_right(&caption, canvas_measure(self->paint, FONT_CAPTION, status) + 2 * GAP),
-                status, ink);
+    widget_chip(self, cut_right(&caption, widget_chip_width(self, status)), status, ink);
     widget_source(self, inside, self->test->path, line, ink);
 }

@@ -211,7 +211,7 @@ static void draw_ruler(panel *self, box ruler)
 static void draw_tag(panel *self, float centre, float y, const char *text, colour ink)
 {
     const box plot = self->view.plot;
-    const float width = canvas_measure(self->paint, FONT_CAPTION, text) + 2 * GAP;
+    const float width = widget_chip_width(self, text);
     const box tag = {CLAMP(centre - width / 2, plot.x, plot.x + plot.w - width), y + 3, width, 18};
     canvas_round(self->paint, tag, 4, ink);
     canvas_text(self->paint, tag, (pen){FONT_CAPTION, INK_WINDOW, ALIGN_CENTRE}, text);

@@ -30,15 +30,18 @@ void widget_button(panel *self, box area, action *press, int argument)
     widget_hotspot(self, (hotspot){area, .press = press, .argument = argument});
 }
 
-float widget_chip(panel *self, box area, const char *word, colour ink)
+float widget_chip_width(panel *self, const char *word)
+{
+    return canvas_measure(self->paint, FONT_CAPTION, word) + 2 * GAP;
+}
+
+void widget_chip(panel *self, box area, const char *word, colour ink)
 {
     const float height = 18;
     const box pill = {area.x, area.y + (area.h - height) / 2,
-                      MIN(canvas_measure(self->paint, FONT_CAPTION, word) + 2 * GAP, area.w),
-                      height};
+                      MIN(widget_chip_width(self, word), area.w), height};
     canvas_round(self->paint, pill, height / 2, faded(ink, 0x28));
     canvas_text(self->paint, pill, (pen){FONT_CAPTION, ink, ALIGN_CENTRE}, word);
-    return pill.w;
 }
 
 void widget_field(panel *self, box area, field which, const char *resting, colour resting_ink)

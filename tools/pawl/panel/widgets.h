@@ -13,7 +13,8 @@ box widget_card(panel *self, box area, const char *title, const char *remark);
 void widget_button(panel *self, box area, action *press, int argument);
 
 /* A word on a tinted pill at the left of the area. Returns its width. */
-float widget_chip(panel *self, box area, const char *word, colour ink);
+void widget_chip(panel *self, box area, const char *word, colour ink);
+float widget_chip_width(panel *self, const char *word);
 
 /* A line to type in, which shows `resting` unless it has the focus. */
 void widget_field(panel *self, box area, field which, const char *resting, colour resting_ink);
