@@ -1,6 +1,7 @@
 /* pawl new */
 #include "commands.h"
 #include "examples.h"
+#include "installation.h"
 #include "text.h"
 
 #include <errno.h>
@@ -18,16 +19,13 @@ static const struct {
 /* Beside the program in a build folder, or else in the installation. */
 static char *find_originals(GError **error)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-    if (!program) {
+    g_auto(installation) home = {0};
+    if (!installation_find(&home, error)) {
         return NULL;
     }
-    g_autofree char *beside = g_path_get_dirname(program);
-    g_autofree char *prefix = g_path_get_dirname(beside);
-    g_autofree char *built = g_build_filename(beside, "starter", NULL);
-    return g_file_test(built, G_FILE_TEST_IS_DIR)
-               ? g_steal_pointer(&built)
-               : g_build_filename(prefix, PAWL_DATA_DIR, "starter", NULL);
+    g_autofree char *built = g_build_filename(home.folder, "starter", NULL);
+    return g_file_test(built, G_FILE_TEST_IS_DIR) ? g_steal_pointer(&built)
+                                                  : g_build_filename(home.data, "starter", NULL);
 }
 
 static bool has_room(const char *folder, GError **error)

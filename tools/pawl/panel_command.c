@@ -1,5 +1,6 @@
 /* pawl panel: becomes the window's own program, which lies beside this one. */
 #include "commands.h"
+#include "installation.h"
 
 #include <errno.h>
 #include <unistd.h>
@@ -7,12 +8,11 @@
 int command_panel(char **arguments)
 {
     g_autoptr(GError) error = NULL;
-    g_autofree char *own = g_file_read_link("/proc/self/exe", &error);
-    if (!own) {
+    g_auto(installation) home = {0};
+    if (!installation_find(&home, &error)) {
         return command_refuse(error, false);
     }
-    g_autofree char *folder = g_path_get_dirname(own);
-    g_autofree char *program = g_build_filename(folder, "pawl-panel", NULL);
+    g_autofree char *program = g_build_filename(home.folder, "pawl-panel", NULL);
     execv(program, arguments);
     if (errno == ENOENT) {
         set_error(&error,

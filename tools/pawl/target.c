@@ -1,6 +1,7 @@
 #include "target.h"
 
 #include "freshness.h"
+#include "installation.h"
 
 void target_free(target *chip)
 {
@@ -46,21 +47,8 @@ static bool is_variant(const char *group)
     return strchr(group, '.');
 }
 
-target *target_load(const char *name, GError **error)
+static bool is_available(GKeyFile *file, const char *name, GError **error)
 {
-    g_autofree char *program = g_file_read_link("/proc/self/exe", error);
-    if (!program) {
-        return NULL;
-    }
-    g_autofree char *beside = g_path_get_dirname(program);
-    g_autofree char *prefix = g_path_get_dirname(beside);
-    g_autofree char *installed = g_build_filename(prefix, PAWL_DATA_DIR, NULL);
-    g_autoptr(GKeyFile) file = g_key_file_new();
-    if (!g_key_file_load_from_dirs(file, "targets.ini", (const char *[]){beside, installed, NULL},
-                                   NULL, G_KEY_FILE_NONE, error)) {
-        g_prefix_error(error, "pawl: cannot read %s/targets.ini; install Pawl again: ", installed);
-        return NULL;
-    }
     if (!g_key_file_has_group(file, name)) {
         g_auto(GStrv) names = g_key_file_get_groups(file, NULL);
         g_autoptr(GString) all = g_string_new(NULL);
@@ -69,19 +57,16 @@ target *target_load(const char *name, GError **error)
                 g_string_append_printf(all, "%s%s", all->len ? ", " : "", *each);
             }
         }
-        set_error(error, "pawl: unknown target `%s`; the targets are %s", name, all->str);
-        return NULL;
+        return fail(error, "pawl: unknown target `%s`; the targets are %s", name, all->str);
     }
-
     g_autofree char *lack = g_key_file_get_string(file, name, "lacks", NULL);
-    if (lack) {
-        set_error(error, "pawl: the target `%s` needs %s; install that and build Pawl again", name,
-                  lack);
-        return NULL;
-    }
+    return !lack || fail(error, "pawl: the target `%s` needs %s; install that and build Pawl again",
+                         name, lack);
+}
 
-    target *chip = g_new0(target, 1);
-    chip->name = g_strdup(name);
+static void choose_compiler(target *chip, GKeyFile *file, const installation *home)
+{
+    const char *name = chip->name;
     g_autofree char *variable = g_key_file_get_string(file, name, "compiler-variable", NULL);
     const char *chosen = g_getenv(variable);
     const bool is_chosen = chosen && *chosen;
@@ -92,22 +77,44 @@ target *target_load(const char *name, GError **error)
                                     : g_key_file_get_boolean(file, name, "compiler-is-clang", NULL);
     chip->compile_flags = get_list(file, name, is_clang ? "clang-flags" : "gcc-flags");
     if (!is_clang && g_key_file_get_boolean(file, name, "gcc-hook-calls", NULL)) {
-        const bool is_panel = g_str_has_suffix(program, "/pawl-panel");
-        chip->call_hooker = is_panel ? g_build_filename(beside, "pawl", NULL) : g_strdup(program);
+        const bool is_panel = g_str_has_suffix(home->program, "/pawl-panel");
+        chip->call_hooker =
+            is_panel ? g_build_filename(home->folder, "pawl", NULL) : g_strdup(home->program);
     }
+}
+
+target *target_load(const char *name, GError **error)
+{
+    g_auto(installation) home = {0};
+    if (!installation_find(&home, error)) {
+        return NULL;
+    }
+    g_autoptr(GKeyFile) file = g_key_file_new();
+    if (!g_key_file_load_from_dirs(file, "targets.ini",
+                                   (const char *[]){home.folder, home.data, NULL}, NULL,
+                                   G_KEY_FILE_NONE, error)) {
+        g_prefix_error(error, "pawl: cannot read %s/targets.ini; install Pawl again: ", home.data);
+        return NULL;
+    }
+    if (!is_available(file, name, error)) {
+        return NULL;
+    }
+    target *chip = g_new0(target, 1);
+    chip->name = g_strdup(name);
+    choose_compiler(chip, file, &home);
     chip->link_flags = get_list(file, name, "link-flags");
-    chip->include_dirs = get_paths(file, name, "include-dirs", prefix);
-    chip->libraries = get_paths(file, name, "libraries", prefix);
-    chip->linker_scripts = get_paths(file, name, "linker-scripts", prefix);
+    chip->include_dirs = get_paths(file, name, "include-dirs", home.prefix);
+    chip->libraries = get_paths(file, name, "libraries", home.prefix);
+    chip->linker_scripts = get_paths(file, name, "linker-scripts", home.prefix);
     chip->emulator = get_list(file, name, "emulator");
     if (*chip->emulator && strchr(*chip->emulator, '/')) {
         g_autofree char *own_program = *chip->emulator;
-        *chip->emulator = g_canonicalize_filename(own_program, prefix);
+        *chip->emulator = g_canonicalize_filename(own_program, home.prefix);
     }
     chip->lock_path = g_key_file_get_string(file, name, "lock", NULL);
     chip->debugger = g_strdup(*chip->emulator ? "gdb-multiarch" : "gdb");
     chip->debugger_flags = get_list(file, name, "debugger-flags");
-    chip->debugger_scripts = get_paths(file, name, "debugger-scripts", prefix);
-    chip->own_dirs = get_paths(file, name, "own-dirs", prefix);
+    chip->debugger_scripts = get_paths(file, name, "debugger-scripts", home.prefix);
+    chip->own_dirs = get_paths(file, name, "own-dirs", home.prefix);
     return chip;
 }
