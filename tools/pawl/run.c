@@ -8,25 +8,82 @@
 /* A container may see far more processors than it may use. */
 enum { JOBS_USUAL_MAX = 8, JOBS_MAX = 256 };
 
-static summary run_tests(const GPtrArray *tests, const target *chip, const options *common,
-                         bool is_instrumented, bool shows_timeline, bool debugs, trace *recorder,
-                         unsigned jobs)
+typedef struct {
+    options common;
+    char *junit_path;
+    char *trace_path;
+    char *coverage_folder;
+    gboolean shows_timeline;
+    gboolean debugs;
+    gboolean sanitizes;
+    int jobs;
+} request;
+
+static void request_clear(request *asked)
+{
+    options_clear(&asked->common);
+    g_free(asked->junit_path);
+    g_free(asked->trace_path);
+    g_free(asked->coverage_folder);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, request_clear)
+
+static bool read_request(request *asked, char **arguments, GError **error)
+{
+    asked->jobs = (int)MIN(g_get_num_processors(), JOBS_USUAL_MAX);
+    const GOptionEntry entries[] = {
+        {"jobs", 0, 0, G_OPTION_ARG_INT, &asked->jobs,
+         "Play so many scenarios at once (default: one for each processor, up to 8)", "N"},
+        {"timeline", 0, 0, G_OPTION_ARG_NONE, &asked->shows_timeline,
+         "Print each event as it happens", NULL},
+        {"gdb", 0, 0, G_OPTION_ARG_NONE, &asked->debugs,
+         "Start the firmware under gdb, stopped in main", NULL},
+        {"junit", 0, 0, G_OPTION_ARG_FILENAME, &asked->junit_path, "Write a JUnit XML report",
+         "FILE"},
+        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &asked->trace_path,
+         "Write the events as FILE.vcd or FILE.json", "FILE"},
+        {"sanitize", 0, 0, G_OPTION_ARG_NONE, &asked->sanitizes,
+         "Fail on bad memory accesses and undefined behaviour (sim only)", NULL},
+        {"coverage", 0, 0, G_OPTION_ARG_FILENAME, &asked->coverage_folder,
+         "Count the lines that run, for gcovr (sim only)", "FOLDER"},
+        {0},
+    };
+    return options_parse(
+               &asked->common, arguments,
+               "Builds and runs tests. A TEST is a scenario, a folder of them, or C files,\n"
+               "which together are one firmware.",
+               entries, error) &&
+           ((asked->jobs >= 1 && asked->jobs <= JOBS_MAX) ||
+            fail(error, "pawl run: --jobs: %d is not from 1 to %d", asked->jobs, JOBS_MAX));
+}
+
+static summary run_tests(const GPtrArray *tests, const target *chip, const request *asked,
+                         trace *recorder)
 {
     static const char *const stop_in_main[] = {"tbreak main", NULL};
-    const session_options playing = {.seed = common->seed,
-                                     .work_limit = common->work_limit,
-                                     .stream_events = recorder
-                                                          ? PAWL_STREAM_EVENTS | PAWL_STREAM_BUSY
-                                                          : shows_timeline && !common->json,
-                                     .launch = {.debugger_commands = debugs ? stop_in_main : NULL}};
+    const options *common = &asked->common;
+    const session_options playing = {
+        .seed = common->seed,
+        .work_limit = common->work_limit,
+        .stream_events = recorder ? PAWL_STREAM_EVENTS | PAWL_STREAM_BUSY
+                                  : asked->shows_timeline && !common->json,
+        .launch = {.debugger_commands = asked->debugs ? stop_in_main : NULL},
+    };
     summary all = {chip->name, g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
     g_auto(workshop) shop = workshop_new(chip);
-    g_auto(display) screen = display_new(common->json, shows_timeline, tests->len);
+    g_auto(display) screen = display_new(common->json, asked->shows_timeline, tests->len);
     screen.recorder = recorder;
-    const judge how = {common, playing, is_instrumented || shows_timeline || debugs || recorder,
-                       &shop,  &screen, display_message,
-                       &screen};
-    g_autoptr(crew) team = crew_new(&how, tests, jobs);
+    const judge how = {
+        .common = common,
+        .playing = playing,
+        .needs_play = asked->sanitizes || asked->coverage_folder || asked->shows_timeline ||
+                      asked->debugs || recorder,
+        .shop = &shop,
+        .screen = &screen,
+        .listener = display_message,
+        .context = &screen,
+    };
+    g_autoptr(crew) team = crew_new(&how, tests, (unsigned)asked->jobs);
     for (unsigned i = 0; i < tests->len; i++) {
         result *outcome = crew_next(team);
         display_result(&screen, outcome);
@@ -71,72 +128,41 @@ static int exit_status(const summary *all)
 
 int command_run(char **arguments)
 {
-    g_autofree char *junit_path = NULL;
-    g_autofree char *trace_path = NULL;
-    gboolean shows_timeline = false;
-    gboolean debugs = false;
-    gboolean sanitizes = false;
-    g_autofree char *coverage_folder = NULL;
-    int jobs = (int)MIN(g_get_num_processors(), JOBS_USUAL_MAX);
-    const GOptionEntry entries[] = {
-        {"jobs", 0, 0, G_OPTION_ARG_INT, &jobs,
-         "Play so many scenarios at once (default: one for each processor, up to 8)", "N"},
-        {"timeline", 0, 0, G_OPTION_ARG_NONE, &shows_timeline, "Print each event as it happens",
-         NULL},
-        {"gdb", 0, 0, G_OPTION_ARG_NONE, &debugs, "Start the firmware under gdb, stopped in main",
-         NULL},
-        {"junit", 0, 0, G_OPTION_ARG_FILENAME, &junit_path, "Write a JUnit XML report", "FILE"},
-        {"trace", 0, 0, G_OPTION_ARG_FILENAME, &trace_path,
-         "Write the events as FILE.vcd or FILE.json", "FILE"},
-        {"sanitize", 0, 0, G_OPTION_ARG_NONE, &sanitizes,
-         "Fail on bad memory accesses and undefined behaviour (sim only)", NULL},
-        {"coverage", 0, 0, G_OPTION_ARG_FILENAME, &coverage_folder,
-         "Count the lines that run, for gcovr (sim only)", "FOLDER"},
-        {0},
-    };
     g_autoptr(GError) error = NULL;
-    g_auto(options) common = {0};
-    g_autoptr(target) chip = NULL;
+    g_auto(request) asked = {0};
     g_autoptr(FILE) junit = NULL;
-    if (!options_parse(
-            &common, arguments,
-            "Builds and runs tests. A TEST is a scenario, a folder of them, or C files,\n"
-            "which together are one firmware.",
-            entries, &error) ||
-        ((jobs < 1 || jobs > JOBS_MAX) &&
-         !fail(&error, "pawl run: --jobs: %d is not from 1 to %d", jobs, JOBS_MAX)) ||
-        (junit_path && !open_junit(junit_path, &junit, &error))) {
-        return command_refuse(error, common.json);
+    if (!read_request(&asked, arguments, &error) ||
+        (asked.junit_path && !open_junit(asked.junit_path, &junit, &error))) {
+        return command_refuse(error, asked.common.json);
     }
-    g_auto(withheld) unfinished_junit = output_withhold(junit_path);
-    const instruments wanted = {sanitizes, coverage_folder};
-    chip = instruments_load_target(&wanted, common.target, &error);
+    g_auto(withheld) unfinished_junit = output_withhold(asked.junit_path);
+    const instruments wanted = {asked.sanitizes, asked.coverage_folder};
+    g_autoptr(target) chip = instruments_load_target(&wanted, asked.common.target, &error);
     if (!chip) {
-        return command_refuse(error, common.json);
+        return command_refuse(error, asked.common.json);
     }
 
-    g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
+    g_autoptr(GPtrArray) tests = collect_tests(asked.common.tests, asked.common.compiler_flags);
     instruments_vet(&wanted, tests);
     g_autoptr(trace) recorder = NULL;
-    if (trace_path && tests->len > 1) {
+    if (asked.trace_path && tests->len > 1) {
         set_error(&error, "pawl run: a trace holds one test, and here are %u", tests->len);
-    } else if (trace_path) {
-        recorder = trace_open(trace_path, &error);
+    } else if (asked.trace_path) {
+        recorder = trace_open(asked.trace_path, &error);
     }
-    g_auto(withheld) unfinished_trace = output_withhold(recorder ? trace_path : NULL);
+    g_auto(withheld) unfinished_trace = output_withhold(recorder ? asked.trace_path : NULL);
     if (error || !instruments_forget_counts(chip, tests, &error)) {
-        return command_refuse(error, common.json);
+        return command_refuse(error, asked.common.json);
     }
-    const summary all = run_tests(tests, chip, &common, sanitizes || coverage_folder,
-                                  shows_timeline, debugs, recorder, (unsigned)jobs);
+    const summary all = run_tests(tests, chip, &asked, recorder);
     g_autoptr(GPtrArray) results G_GNUC_UNUSED = all.results;
 
     /* The JSON comes last, so that it cannot tell of a pass that the exit status then denies. */
     if (!command_finish_trace(recorder, &unfinished_trace, &error) ||
-        (junit && !finish_junit(&all, junit, junit_path, &unfinished_junit, &error))) {
-        return command_refuse(error, common.json);
+        (junit && !finish_junit(&all, junit, asked.junit_path, &unfinished_junit, &error))) {
+        return command_refuse(error, asked.common.json);
     }
-    if (common.json) {
+    if (asked.common.json) {
         report_json(&all, stdout);
     }
     return command_is_written(stdout, "the output") ? exit_status(&all) : EXIT_BAD_INPUT;
