@@ -141,7 +141,18 @@ def test_a_build_on_a_full_disk_spoils_no_later_one(pawl, blocks):
 
 
 @pytest.mark.parametrize("redirection", [">/dev/full", ">&-"])
-@pytest.mark.parametrize("command", ["run --junit=out.xml", "run --json", "explore", "list"])
+@pytest.mark.parametrize(
+    "command",
+    [
+        "run --junit=out.xml",
+        "run --json",
+        "explore",
+        "list",
+        "flash --json --output=out.uf2",
+        "--version",
+        "--help",
+    ],
+)
 def test_output_that_goes_nowhere_is_an_error(pawl, command, redirection):
     firmware = pawl.source("int main(void) {}")
     script = pawl.script("mute", f"exec '{pawl.program}' {command} {firmware} {redirection}")

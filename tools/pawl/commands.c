@@ -22,6 +22,11 @@ bool command_is_written(FILE *file, const char *name)
     return true;
 }
 
+int command_end(int status)
+{
+    return command_is_written(stdout, "the output") ? status : EXIT_BAD_INPUT;
+}
+
 bool command_finish_trace(trace *recorder, const withheld *file, GError **error)
 {
     return !recorder ||

@@ -23,5 +23,8 @@ int command_refuse(const GError *error, bool as_json);
 /* Flushes the file, and says so if anything could not be written. */
 bool command_is_written(FILE *file, const char *name);
 
+/* The exit status: that one, unless standard output could not be written. */
+int command_end(int status);
+
 /* Completes the trace, if there is one, and gives it its name. */
 bool command_finish_trace(trace *recorder, const withheld *file, GError **error);

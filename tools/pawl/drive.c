@@ -161,7 +161,7 @@ static int conclude(result *outcome, json_t *output)
     json_object_set_new(verdict, "output", output);
     answer(verdict);
     result_free(outcome);
-    return command_is_written(stdout, "the output") ? status : EXIT_BAD_INPUT;
+    return command_end(status);
 }
 
 static int drive(scenario *test, const target *chip, const options *common, unsigned line)

@@ -93,7 +93,7 @@ int command_flash(char **arguments)
         if (common.json) {
             report_json_write(json_pack("{s:s}", "result", "passed"), stdout);
         }
-        return EXIT_PASSED;
+        return command_end(EXIT_PASSED);
     }
     return command_refuse(error, common.json);
 }

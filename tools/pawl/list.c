@@ -45,5 +45,5 @@ int command_list(char **arguments)
     if (common.json) {
         print_json(tests, common.target);
     }
-    return command_is_written(stdout, "the output") ? status : EXIT_BAD_INPUT;
+    return command_end(status);
 }

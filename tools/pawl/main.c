@@ -55,6 +55,7 @@ int main(int argc, char **argv)
     /* Output is UTF-8 in English wherever it runs, so that it is the same everywhere. */
     setlocale(LC_CTYPE, "C.UTF-8");
 
+    g_set_prgname("pawl");
     const char *word = argc > 1 ? argv[1] : "";
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
         if (g_str_equal(word, commands[i].name)) {
@@ -65,11 +66,11 @@ int main(int argc, char **argv)
     }
     if (g_str_equal(word, "--version")) {
         puts("pawl " PAWL_VERSION);
-        return EXIT_PASSED;
+        return command_end(EXIT_PASSED);
     }
     if (g_str_equal(word, "--help") || g_str_equal(word, "-h")) {
         print_usage(stdout);
-        return EXIT_PASSED;
+        return command_end(EXIT_PASSED);
     }
     if (*word) {
         fprintf(stderr, "pawl: unknown command `%s`\n", word);

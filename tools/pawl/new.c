@@ -112,5 +112,5 @@ int command_new(char **arguments)
         return command_refuse(error, false);
     }
     print_next_steps(folders[0]);
-    return command_is_written(stdout, "the output") ? EXIT_PASSED : EXIT_BAD_INPUT;
+    return command_end(EXIT_PASSED);
 }

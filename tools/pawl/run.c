@@ -165,5 +165,5 @@ int command_run(char **arguments)
     if (asked.common.json) {
         report_json(&all, stdout);
     }
-    return command_is_written(stdout, "the output") ? exit_status(&all) : EXIT_BAD_INPUT;
+    return command_end(exit_status(&all));
 }

@@ -12,7 +12,7 @@ box widget_card(panel *self, box area, const char *title, const char *remark);
 /* The background of something to click. */
 void widget_button(panel *self, box area, action *press, int argument);
 
-/* A word on a tinted pill at the left of the area. Returns its width. */
+/* A word on a tinted pill at the left of the area. */
 void widget_chip(panel *self, box area, const char *word, colour ink);
 float widget_chip_width(panel *self, const char *word);
 
