@@ -15,7 +15,8 @@ include_dir = get_option('includedir')
 data_dir = get_option('datadir') / 'pawl'
 
 # Each port adds how `pawl` builds firmware for it: the keys of targets.ini, each with a list, that
-# are 'common', or that hold in the 'built' tree or the 'installed' one.
+# are 'common', or that hold in the 'built' tree or the 'installed' one. A target that cannot be
+# built has only `lacks`.
 targets = {}
 
 subdir('core')

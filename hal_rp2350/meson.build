@@ -33,7 +33,7 @@ endif
 
 # ---- For the chip: one library under the harness, and one for firmware that runs alone ----
 
-pico2_target = {'common': {'lacks': arm_gcc_lacks}, 'built': {}, 'installed': {}}
+pico2_target = {'common': {'lacks': arm_gcc_lacks}}
 if arm_gcc_lacks.length() > 0
   targets += {'pico2-model': pico2_target, 'pico2.alone': pico2_target, 'pico2.harness': pico2_target}
   subdir_done()
@@ -99,7 +99,7 @@ install_data(pico2_scripts, install_dir: pico2_dir)
 install_headers(
   'include/pawl_port.h',
   'include/pawl_rp2350.h',
-  source_dir / 'core/cortex_m/include/pawl_cortex_m.h',
+  cortex_m_header,
   subdir: 'pawl-pico2',
 )
 foreach kind, name : {'alone': 'pawl-pico2', 'harness': 'pawl-pico2-harness'}
@@ -118,13 +118,9 @@ endforeach
 
 # The model and the board differ only in their `emulator`, so they run the very same image.
 pico2_target = {
-  'common': {
-    'compiler': ['arm-none-eabi-gcc'],
-    'compiler-variable': ['ARM_CC'],
-    'gcc-flags': device_flags,
+  'common': device_target + {
     'link-flags': pico2_link_flags,
-    'own-dirs': core_own_dirs + [
-      source_dir / 'core/cortex_m',
+    'own-dirs': device_own_dirs + [
       rp2350_dir / 'harness',
       rp2350_dir / 'include',
       rp2350_dir / 'link',
@@ -133,11 +129,7 @@ pico2_target = {
     ],
   },
   'built': {
-    'include-dirs': [
-      source_dir / 'core/include',
-      source_dir / 'core/cortex_m/include',
-      rp2350_dir / 'include',
-    ],
+    'include-dirs': device_include_dirs + [rp2350_dir / 'include'],
     'libraries': [pico2_libraries['harness'].full_path()],
     'linker-scripts': pico2_scripts,
   },
@@ -168,5 +160,5 @@ if unicorn.found()
   }
 else
   lack = ['Unicorn 2 (Debian: libunicorn-dev)']
-  targets += {'pico2-model': {'common': {'lacks': lack}, 'built': {}, 'installed': {}}}
+  targets += {'pico2-model': {'common': {'lacks': lack}}}
 endif

@@ -16,21 +16,18 @@ qemu_sources = [
 ]
 
 qemu_scripts = [meson.current_source_dir() / 'mps2_an505.ld', cortex_m_script]
-qemu_include_dirs = [
-  source_dir / 'core/include',
-  source_dir / 'core/cortex_m/include',
-  source_dir / 'qemu/include',
-]
+qemu_include_dirs = device_include_dirs + [source_dir / 'qemu/include']
 
 qemu_dir = get_option('libdir') / 'pawl-qemu'
 qemu_installed_scripts = [qemu_dir / 'mps2_an505.ld', qemu_dir / 'sections.ld']
 
 if meson.is_cross_build()
+  qemu_includes = [core_include, cortex_m_include, include_directories('include')]
   qemu_library = static_library(
     'pawl-qemu',
     qemu_sources,
     c_args: device_flags,
-    include_directories: [core_include, cortex_m_include, include_directories('include')],
+    include_directories: qemu_includes,
     override_options: ['b_lto=false'],
     install: true,
     install_dir: qemu_dir,
@@ -39,13 +36,13 @@ if meson.is_cross_build()
     'pawl-qemu',
     declare_dependency(
       link_with: qemu_library,
-      include_directories: [core_include, cortex_m_include, include_directories('include')],
+      include_directories: qemu_includes,
       compile_args: device_flags,
       link_args: device_link_flags + ['-T' + qemu_scripts[0], '-T' + qemu_scripts[1]],
     ),
   )
 elif arm_gcc_lacks.length() > 0
-  targets += {'qemu': {'common': {'lacks': arm_gcc_lacks}, 'built': {}, 'installed': {}}}
+  targets += {'qemu': {'common': {'lacks': arm_gcc_lacks}}}
   subdir_done()
 else
   qemu_library = custom_target(
@@ -63,11 +60,7 @@ else
 endif
 
 install_data(qemu_scripts, install_dir: qemu_dir)
-install_headers(
-  'include/pawl_port.h',
-  source_dir / 'core/cortex_m/include/pawl_cortex_m.h',
-  subdir: 'pawl-qemu',
-)
+install_headers('include/pawl_port.h', cortex_m_header, subdir: 'pawl-qemu')
 pkgconfig_libraries = ['${prefix}' / qemu_dir / 'libpawl-qemu.a'] + device_link_flags
 foreach script : qemu_installed_scripts
   pkgconfig_libraries += '-T${prefix}' / script
@@ -82,13 +75,9 @@ import('pkgconfig').generate(
 
 targets += {
   'qemu': {
-    'common': {
-      'compiler': ['arm-none-eabi-gcc'],
-      'compiler-variable': ['ARM_CC'],
-      'gcc-flags': device_flags,
+    'common': device_target + {
       'link-flags': device_link_flags,
-      'own-dirs': core_own_dirs + [
-        source_dir / 'core/cortex_m',
+      'own-dirs': device_own_dirs + [
         source_dir / 'qemu/src',
         source_dir / 'qemu/include',
         include_dir / 'pawl-qemu',

@@ -144,7 +144,7 @@ foreach layout, output : {'built': 'targets.ini', 'installed': 'installed.ini'}
   lines = []
   foreach name, description : targets
     lines += '[@0@]'.format(name)
-    foreach key, list : description['common'] + description[layout] + every_target[layout]
+    foreach key, list : description['common'] + description.get(layout, {}) + every_target[layout]
       lines += '@0@=@1@'.format(key, ';'.join(list))
     endforeach
   endforeach

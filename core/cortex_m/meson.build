@@ -3,6 +3,7 @@ cortex_m_sources = files('nvic.c', 'startup.c', 'thread_libc.c', 'threads.c')
 cortex_m_libc_source = files('libc.c')
 cortex_m_fault_sources = files('backtrace.c', 'faults.c')
 cortex_m_harness_sources = files('harness.c', 'interrupts.c', 'landing.c')
+cortex_m_header = files('include/pawl_cortex_m.h')
 cortex_m_script = meson.current_source_dir() / 'sections.ld'
 
 cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '--specs=picolibc.specs']
@@ -17,6 +18,15 @@ device_flags = cortex_m_flags + [
   '-std=gnu11', '-g', '-O2', '-ffp-contract=off', '-funwind-tables', '-fno-optimize-sibling-calls',
 ]
 device_link_flags = cortex_m_link_flags + ['-lm']
+
+# What each device's entry in `targets` starts from.
+device_target = {
+  'compiler': ['arm-none-eabi-gcc'],
+  'compiler-variable': ['ARM_CC'],
+  'gcc-flags': device_flags,
+}
+device_include_dirs = [source_dir / 'core/include', source_dir / 'core/cortex_m/include']
+device_own_dirs = core_own_dirs + [source_dir / 'core/cortex_m']
 
 # Meson builds for one machine at a time, so the host's build calls the cross compiler itself.
 arm_gcc = find_program('arm-none-eabi-gcc', required: false)

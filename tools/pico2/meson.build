@@ -2,7 +2,7 @@
 serialport = dependency('libserialport', required: false)
 if not serialport.found()
   lacks = [' and '.join(arm_gcc_lacks + ['libserialport (Debian: libserialport-dev)'])]
-  targets += {'pico2': {'common': {'lacks': lacks}, 'built': {}, 'installed': {}}}
+  targets += {'pico2': {'common': {'lacks': lacks}}}
   subdir_done()
 endif
 
