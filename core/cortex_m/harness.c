@@ -156,11 +156,7 @@ static bool fire(void)
 
 static _Noreturn void give_up(void)
 {
-    pawl_fail_interrupted(
-        PAWL_FAULT_LIVELOCK,
-        setup->has_steps
-            ? "an endless loop, or more work than --work-limit allows"
-            : "main has not returned: an endless loop, or more work than --work-limit allows");
+    pawl_fail_interrupted(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(setup->has_steps));
 }
 
 /* What every look does, whether the firmware is busy or idle. */

@@ -39,7 +39,7 @@ static inline void pawl_port_mask(void)
 static inline void pawl_port_unmask(void)
 {
     pawl_sim.masked = false;
-    if (__builtin_expect(pawl_sim.interrupt_due, false)) {
+    if (PAWL_UNLIKELY(pawl_sim.interrupt_due)) {
         pawl_sim_take_interrupts();
     }
 }
@@ -55,7 +55,7 @@ static inline bool pawl_port_in_handler(void)
 }
 
 /* Inlined even without optimisation, so that it speaks of its caller. */
-__attribute__((always_inline)) static inline uintptr_t pawl_port_stack_pointer(void)
+PAWL_ALWAYS_INLINE uintptr_t pawl_port_stack_pointer(void)
 {
     return (uintptr_t)__builtin_dwarf_cfa();
 }

@@ -84,7 +84,7 @@ __attribute__((weak)) void _Exit(int status)
 
 static int exit_status;
 
-static void note_exit(int status, void *unused __attribute__((unused)))
+static void note_exit(int status, void *unused PAWL_UNUSED)
 {
     exit_status = status;
 }
@@ -96,7 +96,7 @@ __attribute__((destructor(101))) static void firmware_exited(void)
 }
 
 /* It runs before the firmware's own constructors. The linker is told to keep it. */
-__attribute__((constructor(101))) void pawl_sim_boot(int argc __attribute__((unused)), char **argv)
+__attribute__((constructor(101))) void pawl_sim_boot(int argc PAWL_UNUSED, char **argv)
 {
     pawl_sim_stack_top = (uintptr_t)argv;
     pawl_sim_fingerprint_start();

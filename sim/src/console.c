@@ -46,7 +46,7 @@ void pawl_port_uart_listen(pawl_uart_direction direction)
 }
 
 /* Nothing becomes pending here, so no handler runs inside the C library. */
-static ssize_t write_stream(void *cookie __attribute__((unused)), const char *bytes, size_t size)
+static ssize_t write_stream(void *cookie PAWL_UNUSED, const char *bytes, size_t size)
 {
     const bool was_masked = pawl_sim.masked;
     pawl_port_mask();
@@ -56,8 +56,7 @@ static ssize_t write_stream(void *cookie __attribute__((unused)), const char *by
 }
 
 /* getchar is a busy-wait, as on a device. */
-static ssize_t read_stream(void *cookie __attribute__((unused)), char *bytes,
-                           size_t size __attribute__((unused)))
+static ssize_t read_stream(void *cookie PAWL_UNUSED, char *bytes, size_t size PAWL_UNUSED)
 {
     while (!pawl_port_uart_get((uint8_t *)bytes)) {
         pawl_sim_wait_in_loop();

@@ -111,7 +111,7 @@ void pawl_sim_crash_start(void)
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): it stands in for the C library's. */
 void __assert_fail(const char *assertion, const char *file, unsigned line,
-                   const char *function __attribute__((unused)))
+                   const char *function PAWL_UNUSED)
 {
     pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", &(pawl_site){file, assertion, line}, NULL);
 }

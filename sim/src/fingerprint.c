@@ -87,7 +87,7 @@ static uint64_t digest_state(uintptr_t start, uintptr_t end)
     return sum + digest(start, end);
 }
 
-static int add_object(struct dl_phdr_info *object, size_t size __attribute__((unused)), void *sum)
+static int add_object(struct dl_phdr_info *object, size_t size PAWL_UNUSED, void *sum)
 {
     for (unsigned i = 0; i < object->dlpi_phnum; i++) {
         const ElfW(Phdr) *segment = &object->dlpi_phdr[i];

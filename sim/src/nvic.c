@@ -32,7 +32,7 @@ static unsigned priority_of(unsigned line)
 }
 
 /* The one of these lines that would preempt the running code first, or -1. */
-__attribute__((noinline)) static int most_urgent(uint64_t lines)
+PAWL_NOINLINE static int most_urgent(uint64_t lines)
 {
     int best = -1;
     unsigned best_priority = pawl_sim.level > nvic.floor ? pawl_sim.level : nvic.floor;
@@ -74,7 +74,7 @@ void pawl_sim_pend_switch(void)
 }
 
 /* It ends when this thread is next chosen. Meanwhile another thread ends the switch. */
-__attribute__((noinline)) static void serve_switch(void)
+PAWL_NOINLINE static void serve_switch(void)
 {
     nvic.switch_pending = false;
     nvic.switch_active = true;
@@ -120,7 +120,7 @@ static void serve_devices(void)
     }
 }
 
-__attribute__((noinline)) static void serve_line(unsigned line)
+PAWL_NOINLINE static void serve_line(unsigned line)
 {
     PAWL_REQUIRE(nvic.handlers[line], "an enabled interrupt line is pending, but has no handler");
     nvic.pending &= ~bit_of(line);

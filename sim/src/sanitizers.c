@@ -71,7 +71,7 @@ __attribute__((no_sanitize("address", "undefined"))) const char *__asan_default_
 }
 
 /* By now ASan has printed its whole report, which says where the memory came from. */
-void __sanitizer_report_error_summary(const char *summary __attribute__((unused)))
+void __sanitizer_report_error_summary(const char *summary PAWL_UNUSED)
 {
     conclude("AddressSanitizer", __asan_get_report_description());
 }

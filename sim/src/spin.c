@@ -109,7 +109,7 @@ static void judge(const void *code, const void *stack)
     }
 }
 
-__attribute__((noinline)) void pawl_sim_look(const void *code)
+PAWL_NOINLINE void pawl_sim_look(const void *code)
 {
     pawl_sim_count_blocks();
     if (!pawl_spin.has_steps && pawl_spin.blocks >= pawl_spin.work_limit) {
@@ -139,7 +139,7 @@ __attribute__((noinline)) void pawl_sim_look(const void *code)
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the compiler names it. */
 void __sanitizer_cov_trace_pc(void)
 {
-    if (__builtin_expect(--pawl_spin.fuel < 0, false)) {
+    if (PAWL_UNLIKELY(--pawl_spin.fuel < 0)) {
         pawl_sim_spill_and_look(__builtin_return_address(0));
     }
 }

@@ -33,7 +33,7 @@ char *pawl_sim_stack_renew(char *stack)
 __attribute__((no_sanitize("address"))) size_t pawl_port_stack_used(const pawl_thread *thread)
 {
     const uint64_t *word = (const uint64_t *)thread->stack.memory;
-    const uintptr_t top = (uintptr_t)word + thread->stack.size;
+    const uintptr_t top = pawl_thread_stack_top(thread);
     while ((uintptr_t)word < top && !*word) {
         word++;
     }

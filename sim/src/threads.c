@@ -39,8 +39,7 @@ static ucontext_t blank;
 
 static uintptr_t top_of(const pawl_thread *thread)
 {
-    return thread->stack.memory ? (uintptr_t)thread->stack.memory + thread->stack.size
-                                : main_stack.top;
+    return thread->stack.memory ? pawl_thread_stack_top(thread) : main_stack.top;
 }
 
 static void arrive(void)
@@ -132,7 +131,7 @@ static bool is_alarm_only_for_slices(void)
     return pawl_threads->slice && !each && !pawl_alarm_guest;
 }
 
-void pawl_port_threads_start(pawl_thread *main_thread __attribute__((unused)))
+void pawl_port_threads_start(pawl_thread *main_thread PAWL_UNUSED)
 {
     main_stack.top = pawl_sim_stack_top;
     pawl_sim_threads.switch_threads = switch_threads;

@@ -39,11 +39,7 @@ void pawl_sim_forget_involvement(void)
 
 void pawl_sim_give_up(void)
 {
-    pawl_fail(PAWL_FAULT_LIVELOCK,
-              pawl_spin.has_steps
-                  ? "an endless loop, or more work than --work-limit allows"
-                  : "main has not returned: an endless loop, or more work than --work-limit allows",
-              NULL, NULL);
+    pawl_fail(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(pawl_spin.has_steps), NULL, NULL);
 }
 
 /* Under a scenario, a main that only loops has left the rest to its handlers, or is done. */
@@ -130,7 +126,7 @@ bool pawl_sim_state_repeats(const void *code, const void *stack)
 }
 
 /* Its frame holds all the registers that the firmware keeps across a call, and nothing else. */
-__attribute__((noinline)) void pawl_sim_spill_and_look(const void *code)
+PAWL_NOINLINE void pawl_sim_spill_and_look(const void *code)
 {
     __builtin_unwind_init();
     pawl_sim_look(code);

@@ -64,8 +64,7 @@ static void call_wait_for_good(mcontext_t *registers)
 #endif
 }
 
-static void tick(int signal __attribute__((unused)), siginfo_t *info __attribute__((unused)),
-                 void *context)
+static void tick(int signal PAWL_UNUSED, siginfo_t *info PAWL_UNUSED, void *context)
 {
     if (jumps_to_itself(context)) {
         call_wait_for_good(&((ucontext_t *)context)->uc_mcontext);

@@ -48,6 +48,12 @@ void pawl_player_exited(int status);
 
 _Noreturn void pawl_player_refuse(const char *reason);
 
+/* The message of a livelock that the work limit has found. */
+#define PAWL_OVERWORKED(has_steps)                                                                 \
+    ((has_steps)                                                                                   \
+         ? "an endless loop, or more work than --work-limit allows"                                \
+         : "main has not returned: an endless loop, or more work than --work-limit allows")
+
 /* If the target sets this, it is called before a verdict, and may tell what it has measured. */
 extern void (*pawl_player_before_verdict)(void);
 void pawl_link_tell(const pawl_message *message);
