@@ -86,7 +86,7 @@ static void move_in_thread(void *end)
     pawl_clock_callback_at(&timer, (pawl_tick){&millis, (uintptr_t)end});
 }
 
-static void sleep_when_woken(void *unused UNUSED)
+static void sleep_when_woken(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_signal_wait(&event, NULL));
     PAWL_BLOCK(pawl_clock_sleep_until((pawl_tick){&millis, 2}));

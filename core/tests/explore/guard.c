@@ -8,7 +8,7 @@ enum { DEADLINE, CLEANUP_IN_CALL, SELECT };
 static pawl_mutex bus;
 static PAWL_SIGNAL(bool) ready;
 
-static void do_nothing(void *unused __attribute__((unused)))
+static void do_nothing(void *unused PAWL_UNUSED)
 {
 }
 

@@ -6,7 +6,7 @@ enum { ON_MAIN, ON_URGENT, BY_TWO, RESPAWNED };
 
 static volatile int pending_cleanups;
 
-static void clean_up(void *unused __attribute__((unused)))
+static void clean_up(void *unused PAWL_UNUSED)
 {
     pending_cleanups--;
 }

@@ -25,7 +25,7 @@ static void select_chip(void)
     selected = true;
 }
 
-static void deselect_chip(void *unused __attribute__((unused)))
+static void deselect_chip(void *unused PAWL_UNUSED)
 {
     PAWL_ASSERT(selected);
     selected = false;

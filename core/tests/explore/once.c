@@ -23,7 +23,7 @@ static void start_work(void)
     is_initialising = true;
 }
 
-static void stop_work(void *unused __attribute__((unused)))
+static void stop_work(void *unused PAWL_UNUSED)
 {
     is_initialising = false;
 }

@@ -22,7 +22,7 @@ static void send_both(void)
     sent += pawl_channel_try_send(&right, 1);
 }
 
-static void clean_up(void *unused __attribute__((unused)))
+static void clean_up(void *unused PAWL_UNUSED)
 {
     pending_cleanups--;
 }

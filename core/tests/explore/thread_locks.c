@@ -35,14 +35,14 @@ static void finish(void)
     do_job();
 }
 
-static void use(void *unused UNUSED)
+static void use(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_mutex_lock(&bus));
     use_bus();
     finish();
 }
 
-static void use_across_wait(void *unused UNUSED)
+static void use_across_wait(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_mutex_lock(&bus));
     PAWL_BLOCK(pawl_yield());
@@ -50,7 +50,7 @@ static void use_across_wait(void *unused UNUSED)
     finish();
 }
 
-static void use_with_other(void *unused UNUSED)
+static void use_with_other(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_mutex_lock(&bus));
     PAWL_BLOCK(pawl_mutex_lock(&other));
@@ -68,7 +68,7 @@ static void use_in_time(void)
     }
 }
 
-static void use_other_first(void *unused UNUSED)
+static void use_other_first(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_mutex_lock(&other));
     use_in_time();
@@ -98,7 +98,7 @@ static void wake_two(void)
     pawl_semaphore_release(&go, 2);
 }
 
-static void use_urgently(void *unused UNUSED)
+static void use_urgently(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_semaphore_acquire(&go, 1));
     if (CASE == URGENT_THREAD_TIMES_OUT) {
@@ -111,7 +111,7 @@ static void use_urgently(void *unused UNUSED)
     finish();
 }
 
-static void stand_by(void *unused UNUSED)
+static void stand_by(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_semaphore_acquire(&go, 1));
     PAWL_ASSERT(!is_urgent_waiting);
@@ -125,7 +125,7 @@ static void invert_at_any_moment(void)
     interrupt_at_any_moment(wake_two, 1);
 }
 
-static void hold_other(void *unused UNUSED)
+static void hold_other(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_mutex_lock(&other));
     pawl_thread_yield();
@@ -135,7 +135,7 @@ static void hold_other(void *unused UNUSED)
 
 /* ---- A condition ---- */
 
-static void await_ready(void *unused UNUSED)
+static void await_ready(void *unused PAWL_UNUSED)
 {
     pawl_condition_frame frame;
     PAWL_BLOCK(pawl_mutex_lock(&bus));
@@ -146,7 +146,7 @@ static void await_ready(void *unused UNUSED)
     finish();
 }
 
-static void make_ready(void *unused UNUSED)
+static void make_ready(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_mutex_lock(&bus));
     is_ready = true;

@@ -25,7 +25,7 @@ static void serve_all(void)
     }
 }
 
-static void ring(pawl_callback *callback UNUSED)
+static void ring(pawl_callback *callback PAWL_UNUSED)
 {
     serve_all();
 }

@@ -52,7 +52,7 @@ static void give_answer(void)
     count_job();
 }
 
-static void await_answer(void *unused UNUSED)
+static void await_answer(void *unused PAWL_UNUSED)
 {
     PAWL_BRANCHES(2) race;
     uint32_t received = 0;

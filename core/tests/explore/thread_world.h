@@ -3,11 +3,9 @@
 
 #include "world.h"
 
-#define UNUSED __attribute__((unused))
-
 enum { LOW = 1, MIDDLE, HIGH };
 
-static PAWL_THREAD(1024) first, second, third, fourth UNUSED;
+static PAWL_THREAD(1024) first, second, third, fourth PAWL_UNUSED;
 
 static pawl_semaphore jobs_done;
 

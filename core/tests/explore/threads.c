@@ -32,14 +32,14 @@ static void wake_urgent(void)
     pawl_semaphore_release(&go, 1);
 }
 
-static void be_urgent(void *unused UNUSED)
+static void be_urgent(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_semaphore_acquire(&go, 1));
     is_urgent_due = false;
     do_job();
 }
 
-static void give_way(void *unused UNUSED)
+static void give_way(void *unused PAWL_UNUSED)
 {
     PAWL_ASSERT(!is_urgent_due);
     pawl_thread_yield();
@@ -47,7 +47,7 @@ static void give_way(void *unused UNUSED)
     do_job();
 }
 
-static void change_priority(void *unused UNUSED)
+static void change_priority(void *unused PAWL_UNUSED)
 {
     pawl_thread_set_priority(HIGH + 1);
     require_most_urgent();
@@ -64,7 +64,7 @@ static void wake_urgent_at_any_moment(void)
 
 /* ---- One channel for all ---- */
 
-static void send_from_thread(void *unused UNUSED)
+static void send_from_thread(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_channel_send(&numbers, 1));
     do_job();
@@ -82,7 +82,7 @@ static void spawn_sender(void)
     pawl_spawn_on(urgent, send_from_task, 1);
 }
 
-static void receive_both(void *unused UNUSED)
+static void receive_both(void *unused PAWL_UNUSED)
 {
     uint32_t one, other;
     PAWL_BLOCK(pawl_channel_receive(&numbers, &one));
@@ -93,12 +93,12 @@ static void receive_both(void *unused UNUSED)
 
 /* ---- Starts and ends ---- */
 
-static void work(void *unused UNUSED)
+static void work(void *unused PAWL_UNUSED)
 {
     do_job();
 }
 
-static void join_and_restart(void *unused UNUSED)
+static void join_and_restart(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_thread_join(&first));
     pawl_thread_start(&first, work, NULL, MIDDLE);
@@ -133,7 +133,7 @@ PAWL_TASK_POOL(worker, 3, {})
 }
 PAWL_END
 
-static void serve(void *unused UNUSED)
+static void serve(void *unused PAWL_UNUSED)
 {
     pawl_thread_serve(hosted);
 }
@@ -153,7 +153,7 @@ static void spawn_worker(void)
 
 static volatile bool is_released;
 
-static void spin(void *unused UNUSED)
+static void spin(void *unused PAWL_UNUSED)
 {
     if (CASE == ROUND_ROBIN_BEGINS) {
         pawl_threads_round_robin(pawl_us(10));
@@ -163,7 +163,7 @@ static void spin(void *unused UNUSED)
     do_job();
 }
 
-static void release(void *unused UNUSED)
+static void release(void *unused PAWL_UNUSED)
 {
     if (CASE == EQUAL_WAKES_LATE) {
         PAWL_BLOCK(pawl_semaphore_acquire(&go, 1));

@@ -13,7 +13,7 @@ static void mark(void *letter)
     note(*(const char *)letter);
 }
 
-static void mark_lock(void *unused __attribute__((unused)))
+static void mark_lock(void *unused PAWL_UNUSED)
 {
     const bool is_free = pawl_mutex_try_lock(&lock);
     note(is_free ? 'f' : 'h');

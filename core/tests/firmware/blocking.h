@@ -3,8 +3,6 @@
 
 #include "support.h"
 
-#define UNUSED __attribute__((unused))
-
 static uint32_t limit_ms;
 
 /* Blocks for at most `limit_ms`, unless that is 0. Gives whether the wait took effect. */

@@ -70,7 +70,7 @@ static void arrive(member *who)
     settle_model();
 }
 
-static void leave(member *who, bool cancelled __attribute__((unused)))
+static void leave(member *who, bool cancelled PAWL_UNUSED)
 {
     step_out(&model.line, who);
 }

@@ -6,7 +6,7 @@ static pawl_handle first;
 
 PAWL_INTERRUPT_EXECUTOR(urgent);
 
-static void power_down(void *unused __attribute__((unused)))
+static void power_down(void *unused PAWL_UNUSED)
 {
     note('v');
 }

@@ -43,7 +43,7 @@ static void arrive(member *who)
     settle_model();
 }
 
-static void leave(member *who, bool cancelled __attribute__((unused)))
+static void leave(member *who, bool cancelled PAWL_UNUSED)
 {
     if (!step_out(&model.line, who)) {
         model.holder = NULL;

@@ -46,7 +46,7 @@ static void arrive(member *who)
     settle_model();
 }
 
-static void leave(member *who, bool cancelled __attribute__((unused)))
+static void leave(member *who, bool cancelled PAWL_UNUSED)
 {
     step_out(who->expected.stage == SERVED ? &model.holders : &model.line, who);
     settle_model();

@@ -6,45 +6,45 @@ static volatile bool is_released;
 static volatile unsigned turn;
 static pawl_instant release_time;
 
-static void release_later(void *unused UNUSED)
+static void release_later(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_sleep_until(release_time));
     is_released = true;
 }
 
-static void spin(void *unused UNUSED)
+static void spin(void *unused PAWL_UNUSED)
 {
     while (!is_released) {
     }
 }
 
-static void spin_and_yield(void *unused UNUSED)
+static void spin_and_yield(void *unused PAWL_UNUSED)
 {
     while (!is_released) {
         pawl_thread_yield();
     }
 }
 
-static void spin_and_block(void *unused UNUSED)
+static void spin_and_block(void *unused PAWL_UNUSED)
 {
     while (!is_released) {
         PAWL_BLOCK(pawl_yield());
     }
 }
 
-static void spin_and_count(void *unused UNUSED)
+static void spin_and_count(void *unused PAWL_UNUSED)
 {
     for (volatile unsigned turns = 0; !is_released; turns++) {
     }
 }
 
-static void poll_clock(void *unused UNUSED)
+static void poll_clock(void *unused PAWL_UNUSED)
 {
     while (!pawl_reached(release_time)) {
     }
 }
 
-static void poll_clock_and_yield(void *unused UNUSED)
+static void poll_clock_and_yield(void *unused PAWL_UNUSED)
 {
     while (!pawl_reached(release_time)) {
         pawl_thread_yield();
@@ -63,7 +63,7 @@ static void expect_on_time(void (*one)(void *unused), void (*other)(void *unused
 }
 
 /* Its own state repeats at each yield, and only the other's stack shows the progress. */
-static void count_and_yield(void *unused UNUSED)
+static void count_and_yield(void *unused PAWL_UNUSED)
 {
     for (int i = 0; i < 2000; i++) {
         pawl_thread_yield();

@@ -7,12 +7,12 @@ static PAWL_THREAD(2048) host, hog;
 static pawl_mutex lock;
 static pawl_handle handle = {.executor = &hosted};
 
-static void serve(void *unused UNUSED)
+static void serve(void *unused PAWL_UNUSED)
 {
     pawl_thread_serve(hosted);
 }
 
-static void work_long(void *unused UNUSED)
+static void work_long(void *unused PAWL_UNUSED)
 {
     pawl_work(pawl_ms(20));
     note('w');
@@ -63,7 +63,7 @@ static void a_callback_preempts(void)
     PAWL_ASSERT(noted("tttw"));
 }
 
-static void clean_up(void *unused UNUSED)
+static void clean_up(void *unused PAWL_UNUSED)
 {
     note('c');
 }

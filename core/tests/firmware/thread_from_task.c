@@ -16,7 +16,7 @@ PAWL_TASK_POOL(sleeper, 4, {
 }
 PAWL_END
 
-static void nap(void *unused UNUSED)
+static void nap(void *unused PAWL_UNUSED)
 {
     note('t');
     PAWL_BLOCK(pawl_sleep(pawl_ms(10)));

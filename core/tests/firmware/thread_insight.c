@@ -26,7 +26,7 @@ PAWL_TASK(holder, {})
 }
 PAWL_END
 
-static void preempt(void *unused UNUSED)
+static void preempt(void *unused PAWL_UNUSED)
 {
     PAWL_BRANCHES(2) race;
     PAWL_BLOCK(pawl_sleep(pawl_ms(2)));
@@ -36,7 +36,7 @@ static void preempt(void *unused UNUSED)
     pawl_mutex_unlock(&lock);
 }
 
-static void inspect(void *unused UNUSED)
+static void inspect(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_sleep(pawl_ms(8)));
     const pawl_task_report task = report_of("holder"), thread = report_of("preempt");

@@ -96,7 +96,7 @@ static bool take_over_once(void)
     return true;
 }
 
-static bool has_opened(void *unused UNUSED)
+static bool has_opened(void *unused PAWL_UNUSED)
 {
     return is_open;
 }
@@ -146,7 +146,7 @@ PAWL_TASK(holding_task, { hold_all_frame frame; })
 }
 PAWL_END
 
-static void holding_thread(void *unused UNUSED)
+static void holding_thread(void *unused PAWL_UNUSED)
 {
     hold_all_frame frame;
     PAWL_BLOCK(pawl_call(hold_all, &frame, .locks_mutex = attempt == lock_mutex));

@@ -277,7 +277,7 @@ PAWL_TASK(helping_task, { bool uses_handler; })
 }
 PAWL_END
 
-static void helping_thread(void *unused UNUSED)
+static void helping_thread(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_sleep_until(help_time));
     help();

@@ -66,7 +66,7 @@ static void renew(char **block, char mark)
     (*block)[0] = (*block)[BLOCK_SIZE - 1] = mark;
 }
 
-static void allocate_all_the_time(void *unused __attribute__((unused)))
+static void allocate_all_the_time(void *unused PAWL_UNUSED)
 {
     static char *blocks[BLOCKS];
     for (unsigned i = 0; !is_over; i++) {
@@ -74,7 +74,7 @@ static void allocate_all_the_time(void *unused __attribute__((unused)))
     }
 }
 
-static void allocate_when_woken(void *unused __attribute__((unused)))
+static void allocate_when_woken(void *unused PAWL_UNUSED)
 {
     static char *blocks[BLOCKS];
     for (unsigned i = 0; i < WAKES; i++) {

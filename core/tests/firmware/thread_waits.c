@@ -9,8 +9,6 @@ static pawl_mutex lock, inner;
 PAWL_THREAD_EXECUTOR(hosted);
 PAWL_INTERRUPT_EXECUTOR(urgent);
 
-#define UNUSED __attribute__((unused))
-
 PAWL_TASK(producer, { uint32_t next; })
 {
     for (self->next = 1; self->next <= 4; self->next++) {
@@ -50,7 +48,7 @@ PAWL_ASYNC(nap_locked, { uint32_t naps; })
 }
 PAWL_END
 
-static void wait_in_many_ways(void *unused UNUSED)
+static void wait_in_many_ways(void *unused PAWL_UNUSED)
 {
     PAWL_BRANCHES(2) race;
     nap_locked_frame frame;
@@ -114,21 +112,21 @@ PAWL_ASYNC(hold_async, {})
 }
 PAWL_END
 
-static void hold_in_a_branch(void *unused UNUSED)
+static void hold_in_a_branch(void *unused PAWL_UNUSED)
 {
     PAWL_BRANCHES(2) race;
     hold_async_frame frame;
     PAWL_BLOCK(pawl_within(&race, pawl_hours(1), pawl_call(hold_async, &frame)));
 }
 
-static void hog(void *unused UNUSED)
+static void hog(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_sleep(pawl_ms(2)));
     pawl_work(pawl_ms(20));
     note('m');
 }
 
-static void want_lock(void *unused UNUSED)
+static void want_lock(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_sleep(pawl_ms(4)));
     PAWL_BLOCK(pawl_mutex_lock(&lock));
@@ -176,7 +174,7 @@ static void inheritance(void)
     expect_no_inversion();
 }
 
-static void give_up_on_lock(void *unused UNUSED)
+static void give_up_on_lock(void *unused PAWL_UNUSED)
 {
     PAWL_BRANCHES(2) race;
     PAWL_BLOCK(pawl_sleep(pawl_ms(4)));
@@ -204,7 +202,7 @@ PAWL_TASK_POOL(worker, 3, {
 }
 PAWL_END
 
-static void serve(void *unused UNUSED)
+static void serve(void *unused PAWL_UNUSED)
 {
     pawl_thread_serve(hosted);
 }

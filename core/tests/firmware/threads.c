@@ -43,7 +43,7 @@ static void equals_take_turns(void)
     PAWL_ASSERT(noted("abababccc"));
 }
 
-static void note_two_letters(void *unused __attribute__((unused)))
+static void note_two_letters(void *unused PAWL_UNUSED)
 {
     for (int i = 0; i < 2; i++) {
         char received;
@@ -58,7 +58,7 @@ static void send_from_handler(void)
     note('h');
 }
 
-static void send_letters(void *unused __attribute__((unused)))
+static void send_letters(void *unused PAWL_UNUSED)
 {
     pawl_signal_set(&letter, 'x');
     note('1');
@@ -90,7 +90,7 @@ static void work_long(void *mark)
     note(mark_of(mark));
 }
 
-static void join_and_restart(void *unused __attribute__((unused)))
+static void join_and_restart(void *unused PAWL_UNUSED)
 {
     PAWL_BLOCK(pawl_thread_join(&first));
     note('j');
@@ -128,7 +128,7 @@ static void work_in_steps(void *mark)
     }
 }
 
-static void pester(void *unused __attribute__((unused)))
+static void pester(void *unused PAWL_UNUSED)
 {
     for (int i = 0; i < 20; i++) {
         PAWL_BLOCK(pawl_sleep(pawl_ms(3)));

@@ -28,7 +28,7 @@ void pawl_work(pawl_duration duration)
 }
 
 /* A test prints only to explain the assertion that it is about to fail. */
-int printf(const char *format __attribute__((unused)), ...)
+int printf(const char *format PAWL_UNUSED, ...)
 {
     return 0;
 }

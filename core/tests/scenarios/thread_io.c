@@ -22,7 +22,7 @@ static bool echo_line(void)
            WAIT(pawl_uart_write(uart, line, strlen(line)));
 }
 
-static void read_all(void *unused UNUSED)
+static void read_all(void *unused PAWL_UNUSED)
 {
     static bool (*const attempts[])(void) = {await_edge, await_level, echo_line};
     for (size_t i = 0; i < 2 * COUNT_OF(attempts); i++) {
