@@ -134,6 +134,24 @@ def test_a_thread_prints_between_any_two_calls_of_another(pawl, writes, expected
     assert outcome(pawl, pawl.scenario(firmware, ["wait-serial: ab"]), CC=compiler) == expected
 
 
+def test_the_firmwares_own_printf_is_searched(pawl):
+    own = """extern volatile unsigned printed;
+        int printf(const char *format, ...) { printed += 1; return 0; }"""
+    prints = (1, 'printf("a");')
+    shared, check = "volatile unsigned printed;", "PAWL_ASSERT(printed == EXPECTED);"
+    lone = team(pawl, prints, shared=shared, after=check)
+    exhausts(pawl, lone, pawl.write("own.c", own), "-DEXPECTED=1")
+    pair = team(pawl, prints, prints, shared=shared, after=check)
+    assert outcome(pawl, pair, "own.c", "-DEXPECTED=2") == "assert"
+
+
+@pytest.mark.parametrize(("basepri", "expected"), [(0, "assert"), (0x40, "exhausted")])
+def test_basepri_holds_off_a_switch(pawl, basepri, expected):
+    adds = (1, f"__set_BASEPRI({basepri}); n++; __set_BASEPRI(0);")
+    firmware = team(pawl, adds, adds, shared="#include <core_cm33.h>", after="PAWL_ASSERT(n == 2);")
+    assert outcome(pawl, firmware) == expected
+
+
 def test_a_periodic_thread_leaves_the_search_finite(pawl):
     firmware = team(pawl, (2, "while (!n) nap();"), (1, "pass_through(); n = 1;"))
     assert exhausts(pawl, firmware, "--preemptions=3")["bounds"] == [preemption_bound(3)]

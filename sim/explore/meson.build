@@ -51,7 +51,7 @@ explore_wrapped = '''
   pawl_test_choose pawl_player_run pawl_link_tell pawl_link_ask pawl_console_write
   memcpy memmove memset memcmp memchr strlen strnlen strcmp strncmp strcpy strncpy strcat strncat
   strchr strrchr strstr strtok strdup atoi atol strtol strtoul puts fputs
-  sprintf snprintf vsprintf vsnprintf printf fprintf vprintf vfprintf putchar putc fputc fwrite
+  sprintf snprintf vsprintf vsnprintf vfprintf putchar putc fputc fwrite
   malloc calloc realloc aligned_alloc free mmap munmap rand srand random srandom
   time clock clock_gettime gettimeofday timespec_get getpid getrandom getentropy arc4random
 '''.split()

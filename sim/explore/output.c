@@ -3,7 +3,10 @@
 #include "library.h"
 
 #include <stdarg.h>
-#include <stdio.h>
+
+/* Not from <stdio.h>, which may define some of these inline. */
+typedef struct stream FILE;
+extern FILE *stdout;
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the linker names these. */
 
@@ -19,12 +22,14 @@ WRAP_WRITER(int, putc, (character, file), int character, FILE *file)
 WRAP_WRITER(int, fputc, (character, file), int character, FILE *file)
 WRAP_WRITER(int, vfprintf, (file, format, values), FILE *file, const char *format, va_list values)
 
-int __wrap_vprintf(const char *format, va_list values)
+/* These cannot pass a call on, so they are weak, and give way to the firmware's own. */
+
+__attribute__((weak)) int vprintf(const char *format, va_list values)
 {
     return __wrap_vfprintf(stdout, format, values);
 }
 
-int __wrap_printf(const char *format, ...)
+__attribute__((weak)) int printf(const char *format, ...)
 {
     va_list values;
     va_start(values, format);
@@ -33,7 +38,7 @@ int __wrap_printf(const char *format, ...)
     return length;
 }
 
-int __wrap_fprintf(FILE *file, const char *format, ...)
+__attribute__((weak)) int fprintf(FILE *file, const char *format, ...)
 {
     va_list values;
     va_start(values, format);

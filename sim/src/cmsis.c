@@ -71,7 +71,7 @@ static void end_change(void)
             cmsis.levels[line] = level_of_group[group_of(cmsis.priorities[line])];
         }
     }
-    pawl_sim_set_priorities(cmsis.levels, floor);
+    pawl_sim_set_priorities(cmsis.levels, floor, cmsis.base_priority != 0);
 }
 
 void pawl_cmsis_set_priority(int irq, uint8_t priority)

@@ -12,6 +12,7 @@ static struct {
     uint8_t floor;
     bool switch_pending; /* As PendSV, below every line. */
     bool switch_active;
+    bool switch_masked;
     void (*handlers[PAWL_PORT_LINE_COUNT])(void);
     uint8_t priorities[PAWL_PORT_LINE_COUNT];
 } nvic;
@@ -59,7 +60,7 @@ static bool line_due(void)
 
 static bool switch_due(void)
 {
-    return nvic.switch_pending && !nvic.switch_active && !pawl_sim.level && !nvic.floor;
+    return nvic.switch_pending && !nvic.switch_active && !pawl_sim.level && !nvic.switch_masked;
 }
 
 static inline void reconsider(void)
@@ -93,7 +94,7 @@ void pawl_sim_switched(void)
 
 bool pawl_sim_would_switch(void)
 {
-    return !pawl_sim.masked && !pawl_sim.level && !nvic.floor && !nvic.switch_pending &&
+    return !pawl_sim.masked && !pawl_sim.level && !nvic.switch_masked && !nvic.switch_pending &&
            !nvic.switch_active;
 }
 
@@ -288,10 +289,11 @@ unsigned pawl_sim_priority(unsigned line)
     return nvic.priorities[line];
 }
 
-void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor)
+void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor, bool masks_switch)
 {
     __builtin_memcpy(nvic.priorities, priorities, sizeof nvic.priorities);
     nvic.floor = floor;
+    nvic.switch_masked = masks_switch;
     take_what_is_due();
 }
 

@@ -105,8 +105,9 @@ pawl_sim_line_state pawl_sim_line(unsigned line);
 void pawl_sim_unpend(unsigned line);
 void pawl_sim_set_vector(unsigned line, void (*handler)(void));
 
-/* The running code may be preempted only by lines above `floor`. `priorities` has one for each. */
-void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor);
+/* The running code may be preempted only by lines above `floor`. `priorities` has one for each. A
+   switch of threads lies below every line, so any BASEPRI masks it. */
+void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor, bool masks_switch);
 
 /* The line whose handler runs, or -1. */
 int pawl_sim_running_line(void);
