@@ -45,15 +45,9 @@ static struct {
     bool has_idled;
 } run;
 
-static uint64_t earlier(uint64_t first, uint64_t second)
-{
-    return first < second ? first : second;
-}
-
 static uint64_t grace_end_us(void)
 {
-    const uint64_t due_us = pawl_player_due_us;
-    return pawl_later_us(due_us > run.stimulus_us ? due_us : run.stimulus_us, GRACE_US);
+    return pawl_after_us(pawl_max_us(pawl_player_due_us, run.stimulus_us), GRACE_US);
 }
 
 /* It takes a look halfway through the grace to tell at its end what the firmware is doing now. */
@@ -89,7 +83,7 @@ PAWL_ON_MAIN_STACK(pawl_device_restart_time, void)
             pawl_landing_resuming(run.wake_us != 0);
         }
         pawl_board_resume_clock(run.wake_us ? run.wake_us
-                                            : earlier(run.next_look_us, next_grace_look_us()));
+                                            : pawl_min_us(run.next_look_us, next_grace_look_us()));
     }
 }
 
@@ -191,7 +185,7 @@ bool pawl_device_is_past_start_up(void)
 void pawl_device_skip_to(uint64_t time_us, bool stimulates)
 {
     run.skipped_us += time_us - pawl_port_now().us;
-    pawl_player_allow(pawl_later_us(SLACK_US, run.skipped_us));
+    pawl_player_allow(pawl_after_us(SLACK_US, run.skipped_us));
     pawl_board_set_clock(time_us);
     while (stimulates && !run_player()) {
     }
@@ -232,7 +226,7 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
     /* Output and start-up take time here and none in the simulator, so they get to finish. */
     const uint64_t patience_us = run.printed || is_starting ? PRINTING_GRACE_US : 0;
     run.printed = false;
-    while (involved && pawl_later_us(grace_end_us(), patience_us) <= now_us && !run_player()) {
+    while (involved && pawl_after_us(grace_end_us(), patience_us) <= now_us && !run_player()) {
     }
     pawl_interrupted = NULL;
     pawl_device_resume(state);
@@ -261,8 +255,8 @@ PAWL_FRAMED_VECTOR(pawl_device_nmi_vector, look_despite_mask)
 /* When the player may run, if the firmware stays idle until `limit_us`. */
 static uint64_t settled_us(uint64_t limit_us)
 {
-    const uint64_t drift_end_us = pawl_later_us(pawl_player_due_us, DRIFT_US);
-    const bool more_is_due = earlier(pawl_board_alarm_us(), limit_us) <= drift_end_us &&
+    const uint64_t drift_end_us = pawl_after_us(pawl_player_due_us, DRIFT_US);
+    const bool more_is_due = pawl_min_us(pawl_board_alarm_us(), limit_us) <= drift_end_us &&
                              activity != PAWL_FIRMWARE_EXITED;
     return more_is_due ? drift_end_us : pawl_player_due_us;
 }
@@ -287,8 +281,8 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
             run_player();
             continue;
         }
-        run.wake_us = earlier(earlier(player_us, limit_us), pawl_soft_watchdog_due_us);
-        if (earlier(run.wake_us, pawl_board_alarm_us()) == PAWL_NEVER_US &&
+        run.wake_us = pawl_min_us(pawl_min_us(player_us, limit_us), pawl_soft_watchdog_due_us);
+        if (pawl_min_us(run.wake_us, pawl_board_alarm_us()) == PAWL_NEVER_US &&
             !pawl_counters_are_awaited()) {
             pawl_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it",
                       NULL, NULL);
@@ -319,7 +313,7 @@ void pawl_work(pawl_duration duration)
         pawl_set_primask(1);
         const pawl_instant start = pawl_port_now();
         idle(pawl_after(start, duration).us, !state);
-        duration.us -= earlier(pawl_between(start, pawl_port_now()).us, duration.us);
+        duration.us -= pawl_min_us(pawl_between(start, pawl_port_now()).us, duration.us);
         pawl_set_primask(state);
     }
 }

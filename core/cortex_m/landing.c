@@ -68,7 +68,7 @@ static uint64_t arrival_us(void)
 {
     const uint64_t alarm_us = pawl_board_alarm_us();
     const uint64_t stimulus_us = pawl_player_stimulus_us();
-    const uint64_t due_us = alarm_us < stimulus_us ? alarm_us : stimulus_us;
+    const uint64_t due_us = pawl_min_us(alarm_us, stimulus_us);
     const uint64_t now_us = pawl_port_now().us;
     /* A stimulus that is due waits for the firmware to be idle, which the world would not. */
     if (stimulus_us <= now_us && pawl_device_is_past_start_up()) {

@@ -98,8 +98,7 @@ static bool look_at_hold(pawl_play *play)
 /* The slack may not swallow a short length, but always leaves time for some code to run. */
 static uint64_t slack_for(const pawl_play *play, uint64_t length_us)
 {
-    const uint64_t most_us = length_us / 4 > LEAST_SLACK_US ? length_us / 4 : LEAST_SLACK_US;
-    return play->slack_us < most_us ? play->slack_us : most_us;
+    return pawl_min_us(play->slack_us, pawl_max_us(length_us / 4, LEAST_SLACK_US));
 }
 
 /* The pin may still be on its way to the level as the hold starts, but may never leave it. A level
@@ -111,7 +110,7 @@ static bool watch_hold(pawl_play *play, const pawl_event *event)
     }
     const uint64_t slack_us = slack_for(play, play->message.step.duration_us);
     const bool leaves = event->value != play->message.step.level;
-    if (leaves ? pawl_later_us(event->time_us, slack_us) < pawl_step_end_us(play)
+    if (leaves ? pawl_after_us(event->time_us, slack_us) < pawl_step_end_us(play)
                : play->progress) {
         const uint64_t left_us = leaves ? event->time_us : pins[event->subject].since_us;
         pawl_conclude(PAWL_VERDICT_MISMATCH, !play->message.step.level, pawl_client_time(left_us),
@@ -127,8 +126,8 @@ const pawl_step_rules pawl_hold_rules = {
 static bool begin_edge(pawl_play *play)
 {
     const uint64_t latest_us =
-        pawl_later_us(pawl_later_us(play->start_us, play->message.step.most_us), play->slack_us);
-    pawl_player_due_us = latest_us > pawl_player_due_us ? latest_us : pawl_player_due_us;
+        pawl_after_us(pawl_after_us(play->start_us, play->message.step.most_us), play->slack_us);
+    pawl_player_due_us = pawl_max_us(latest_us, pawl_player_due_us);
     return false;
 }
 
@@ -145,8 +144,8 @@ static bool miss_edge(pawl_play *play)
 
 static bool within_bounds(const pawl_play *play, uint64_t time_us, uint64_t slack_us)
 {
-    return pawl_later_us(time_us, slack_us) >= play->message.step.least_us &&
-           time_us <= pawl_later_us(play->message.step.most_us, slack_us);
+    return pawl_after_us(time_us, slack_us) >= play->message.step.least_us &&
+           time_us <= pawl_after_us(play->message.step.most_us, slack_us);
 }
 
 static bool watch_edge(pawl_play *play, const pawl_event *event)
@@ -180,8 +179,8 @@ static bool begin_duty(pawl_play *play)
 static void count_stretch(pawl_play *play, uint64_t until_us)
 {
     const uint64_t since_us = pins[play->message.step.pin].since_us;
-    const uint64_t from_us = since_us > play->start_us ? since_us : play->start_us;
-    const uint64_t to_us = until_us < pawl_step_end_us(play) ? until_us : pawl_step_end_us(play);
+    const uint64_t from_us = pawl_max_us(since_us, play->start_us);
+    const uint64_t to_us = pawl_min_us(until_us, pawl_step_end_us(play));
     if (has_level(play) && to_us > from_us) {
         play->progress += to_us - from_us;
     }

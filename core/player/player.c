@@ -166,7 +166,7 @@ uint64_t pawl_player_stimulus_us(void)
             return PAWL_NEVER_US;
         }
         position += (size_t)size;
-        due_us = pawl_later_us(due_us, step.kind == PAWL_STEP_DELAY ? step.step.duration_us : 0);
+        due_us = pawl_after_us(due_us, step.kind == PAWL_STEP_DELAY ? step.step.duration_us : 0);
     }
     return rules_by_kind[step.kind]->stimulates ? due_us : PAWL_NEVER_US;
 }

@@ -30,7 +30,7 @@ extern const pawl_step_rules pawl_set_pin_rules, pawl_expect_pin_rules, pawl_wai
 
 static inline uint64_t pawl_step_end_us(const pawl_play *play)
 {
-    return pawl_later_us(play->start_us, play->message.step.duration_us);
+    return pawl_after_us(play->start_us, play->message.step.duration_us);
 }
 
 /* From the firmware's clock to the client's, which starts at main. */

@@ -11,7 +11,7 @@ static bool write_serial(pawl_play *play)
     if (pawl_player_due_us >= pawl_step_end_us(play)) {
         pawl_conclude(PAWL_VERDICT_TIMEOUT, 0, 0, NULL);
     }
-    pawl_player_due_us = pawl_later_us(pawl_player_due_us, RETRY_US);
+    pawl_player_due_us = pawl_after_us(pawl_player_due_us, RETRY_US);
     return false;
 }
 

@@ -122,7 +122,7 @@ static bool obey(const uint8_t *reply, size_t size)
             fork_for_client();
         } else {
             pawl_watch.leave = request.leave;
-            pawl_watch.leave.until_us = pawl_later_us(pawl_watch.start_us, request.leave.until_us);
+            pawl_watch.leave.until_us = pawl_after_us(pawl_watch.start_us, request.leave.until_us);
             return true;
         }
     }

@@ -74,15 +74,10 @@ static void tell_who_is_busy(void)
     pawl_watch.busy = who;
 }
 
-static uint64_t earlier(uint64_t one_us, uint64_t other_us)
-{
-    return one_us < other_us ? one_us : other_us;
-}
-
 bool pawl_sim_watched_advance(uint64_t limit_us)
 {
-    const uint64_t next_us = earlier(earlier(pawl_sim.alarm_us, pawl_watch.player_due_us),
-                                     earlier(pawl_soft_watchdog_due_us, limit_us));
+    const uint64_t next_us = pawl_min_us(pawl_min_us(pawl_sim.alarm_us, pawl_watch.player_due_us),
+                                         pawl_min_us(pawl_soft_watchdog_due_us, limit_us));
     if (next_us > pawl_sim.now_us) {
         if (pawl_watch.busy || pawl_sim_activity == PAWL_FIRMWARE_RUNNING) {
             tell_who_is_busy();

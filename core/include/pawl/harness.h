@@ -7,9 +7,19 @@
 #include <pawl/time.h>
 
 /* The harness keeps times as bare counts. */
-static inline uint64_t pawl_later_us(uint64_t time_us, uint64_t duration_us)
+static inline uint64_t pawl_after_us(uint64_t time_us, uint64_t duration_us)
 {
     return pawl_after((pawl_instant){time_us}, pawl_us(duration_us)).us;
+}
+
+static inline uint64_t pawl_min_us(uint64_t first_us, uint64_t second_us)
+{
+    return first_us < second_us ? first_us : second_us;
+}
+
+static inline uint64_t pawl_max_us(uint64_t first_us, uint64_t second_us)
+{
+    return first_us > second_us ? first_us : second_us;
 }
 
 /* ---- The player, called by the target ---- */
