@@ -36,7 +36,7 @@ void pawl_nvic_keep_only(unsigned irq)
 
 static void write_line(volatile uint32_t *bits, unsigned line)
 {
-    PAWL_REQUIRE(line < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line");
+    PAWL_REQUIRE_LINE(line);
     __asm__ volatile("" ::: "memory"); /* The handler must see all that came before. */
     pawl_nvic_write(bits, PAWL_PORT_FIRST_IRQ + line);
     pawl_synchronise();

@@ -39,7 +39,7 @@ unsigned pawl_test_choose(unsigned n)
 
 void pawl_chance_add(pawl_firing firing, unsigned times)
 {
-    PAWL_REQUIRE(firing.line < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line");
+    PAWL_REQUIRE_LINE(firing.line);
     if (!times) {
         return;
     }

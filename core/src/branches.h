@@ -20,6 +20,12 @@ static inline bool pawl_branch_is_live(const pawl_task *branch)
     return branch->continuation.poll != NULL;
 }
 
+/* Whether it is a branch that is one wait, and runs no async function. */
+static inline bool pawl_is_plain_branch(const pawl_task *task)
+{
+    return task->waiter.is_branch && !task->continuation.state;
+}
+
 /* The first live branch from that index on, or NULL. */
 static inline pawl_task *pawl_live_branch(const pawl_group *group, unsigned index)
 {

@@ -106,7 +106,7 @@ void pawl_gpio_route(pawl_input input, pawl_edges edges, unsigned line)
 {
     require_direction(input.pin, false);
     require_edges(edges);
-    PAWL_REQUIRE(line < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line");
+    PAWL_REQUIRE_LINE(line);
     const uint32_t state = pawl_critical_enter();
     pins[input.pin].routed_edges = (uint8_t)edges;
     pins[input.pin].routed_line = (uint8_t)line;

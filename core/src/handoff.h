@@ -1,17 +1,11 @@
 /* What the primitives that hand elements over have in common. Call these masked. */
 #pragma once
 
+#include "branches.h"
 #include "copy.h"
 #include "rules.h"
 
 #include <pawl/channel.h>
-#include <pawl/select.h>
-
-/* Whether it is a branch that is one wait, and runs no async function. */
-static inline bool pawl_is_plain_branch(const pawl_task *task)
-{
-    return task->waiter.is_branch && !task->continuation.state;
-}
 
 /* The await that a waiter is in. */
 static inline const pawl_site *pawl_await_of(const pawl_waiter *waiter PAWL_UNUSED)

@@ -5,7 +5,7 @@ void pawl_irq_claim(unsigned line, void (*handler)(void), unsigned priority, con
 {
     static pawl_claim claims[PAWL_PORT_LINE_COUNT];
 
-    PAWL_REQUIRE(line < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line");
+    PAWL_REQUIRE_LINE(line);
     PAWL_REQUIRE(handler, "an interrupt line needs a handler");
     PAWL_REQUIRE(priority >= PAWL_IRQ_PRIORITY_MIN && priority <= PAWL_IRQ_PRIORITY_MAX,
                  "an interrupt's priority runs from 1 to 7");

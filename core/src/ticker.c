@@ -1,4 +1,5 @@
-#include <pawl/select.h>
+#include "branches.h"
+
 #include <pawl/ticker.h>
 #include <pawl/wait.h>
 
@@ -24,7 +25,7 @@ void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now
         pawl_ticker_advance(ticker, now);
     }
     /* An async function that is cancelled loses its tick, along with all else that it has done. */
-    ticker->is_owed = waiter->is_branch && !((pawl_task *)waiter)->continuation.state;
+    ticker->is_owed = pawl_is_plain_branch((pawl_task *)waiter);
     if (ticker->is_owed) {
         ((pawl_branch *)waiter)->unconfirmed = &ticker->is_owed;
     }

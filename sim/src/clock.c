@@ -130,7 +130,7 @@ void pawl_work(pawl_duration duration)
             pawl_fail(PAWL_FAULT_LIVELOCK, "this work never ends", NULL, NULL);
         }
         duration.us -= pawl_between(start, pawl_port_now()).us;
-        pawl_critical_exit(pawl_sim.masked);
+        pawl_sim_admit_interrupts();
     }
 }
 
@@ -144,7 +144,7 @@ pawl_instant pawl_now(void)
     if (reader == pawl_spin.clock.spinner) {
         pawl_spin.rested = true;
         pawl_sim_advance(pawl_sim.now_us + 1);
-        pawl_critical_exit(pawl_sim.masked);
+        pawl_sim_admit_interrupts();
     } else if (++pawl_spin.clock.reads >= READS_THAT_MAKE_A_SPIN) {
         pawl_spin.clock.spinner = reader;
     }

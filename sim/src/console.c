@@ -60,7 +60,7 @@ static ssize_t read_stream(void *cookie PAWL_UNUSED, char *bytes, size_t size PA
 {
     while (!pawl_port_uart_get((uint8_t *)bytes)) {
         pawl_sim_wait_in_loop();
-        pawl_critical_exit(pawl_sim.masked);
+        pawl_sim_admit_interrupts();
     }
     return 1;
 }

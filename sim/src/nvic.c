@@ -22,7 +22,7 @@ uint8_t pawl_sim_handler_flags = PAWL_SIM_NO_RESERVATION;
 
 static uint64_t bit_of(unsigned line)
 {
-    PAWL_REQUIRE(line < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line");
+    PAWL_REQUIRE_LINE(line);
     return UINT64_C(1) << line;
 }
 
@@ -233,7 +233,7 @@ void pawl_critical_exit(uint32_t state)
 static void take_what_is_due(void)
 {
     reconsider();
-    pawl_critical_exit(pawl_sim.masked);
+    pawl_sim_admit_interrupts();
 }
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)

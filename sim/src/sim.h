@@ -90,6 +90,9 @@ static inline void pawl_sim_raise(pawl_sim_device device)
     }
 }
 
+/* Takes those that are due, unless the firmware has masked them. */
+#define pawl_sim_admit_interrupts() pawl_critical_exit(pawl_sim.masked)
+
 /* Pends the line, or steps the hardware. No handler runs yet. */
 void pawl_sim_land(pawl_firing firing);
 

@@ -133,7 +133,7 @@ PAWL_NOINLINE void pawl_sim_look(const void *code)
         judge(code, (const void *)pawl_port_stack_pointer());
     }
     refuel();
-    pawl_critical_exit(pawl_sim.masked);
+    pawl_sim_admit_interrupts();
 }
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the compiler names it. */

@@ -46,7 +46,7 @@ wait_for_good(void)
         }
         pawl_sim_forget_involvement();
         pawl_sim_wait_in_loop();
-        pawl_critical_exit(pawl_sim.masked);
+        pawl_sim_admit_interrupts();
     }
 }
 

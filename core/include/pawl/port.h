@@ -90,6 +90,9 @@
 #define PAWL_RARE PAWL_INLINE
 #endif
 
+#define PAWL_REQUIRE_LINE(line)                                                                    \
+    PAWL_REQUIRE((line) < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line")
+
 /* ---- Functions ---- */
 
 void pawl_alarm_rang(void);
