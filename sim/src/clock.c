@@ -27,7 +27,7 @@ static void note_rest(void)
     pawl_spin.clock.spinner = NULL;
 }
 
-__attribute__((noinline)) static bool run_player(uint64_t limit_us)
+PAWL_NOINLINE static bool run_player(uint64_t limit_us)
 {
     pawl_sim_check_for_reset();
     if (pawl_sim_is_watched()) {
@@ -48,7 +48,7 @@ __attribute__((noinline)) static bool run_player(uint64_t limit_us)
 }
 
 /* The watchdog comes first at any instant. */
-__attribute__((noinline)) static void check_watchdog(uint64_t limit_us)
+PAWL_NOINLINE static void check_watchdog(uint64_t limit_us)
 {
     const uint64_t due_us = pawl_soft_watchdog_due_us;
     if (due_us <= pawl_sim.alarm_us && due_us <= pawl_player_due_us && due_us <= limit_us) {

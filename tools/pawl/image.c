@@ -1,5 +1,6 @@
 #include "image.h"
 
+#include "explore/types.h"
 #include "text.h"
 
 #include <dwarf.h>
@@ -57,14 +58,6 @@ GArray *locations_new(void)
     return locations;
 }
 
-static Dwarf_Word number_of(Dwarf_Die *entry, unsigned name)
-{
-    Dwarf_Attribute attribute;
-    Dwarf_Word number = 0;
-    dwarf_formudata(dwarf_attr(entry, name, &attribute), &number);
-    return number;
-}
-
 typedef struct {
     const image *built;
     Dwarf_Die unit;
@@ -89,14 +82,13 @@ static void add_function(search *state, Dwarf_Die *function)
     }
     Dwarf_Files *files;
     dwarf_getsrcfiles(&state->unit, &files, NULL);
-    state->file = dwarf_filesrc(files, number_of(function, DW_AT_call_file), NULL, NULL);
-    state->line = (int)number_of(function, DW_AT_call_line);
+    state->file = dwarf_filesrc(files, type_number(function, DW_AT_call_file), NULL, NULL);
+    state->line = (int)type_number(function, DW_AT_call_line);
 }
 
 static void search_scope(search *state, Dwarf_Die *scope)
 {
-    Dwarf_Die child;
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    FOR_EACH_CHILD (child, scope) {
         if (dwarf_haspc(&child, state->address) == 1) {
             search_scope(state, &child);
             break;

@@ -1,5 +1,6 @@
 #include "locals.h"
 
+#include "explore/types.h"
 #include "text.h"
 
 #include <dwarf.h>
@@ -73,8 +74,7 @@ static bool is_users_local(Dwarf_Die *variable, const char *path)
 static int first_await(Dwarf_Die *scope, int from)
 {
     int first = 0;
-    Dwarf_Die child;
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    FOR_EACH_CHILD (child, scope) {
         int line = 0;
         if (dwarf_tag(&child) == DW_TAG_lexical_block) {
             line = first_await(&child, from);
@@ -105,8 +105,7 @@ static void check_variable(Dwarf_Die *scope, Dwarf_Die *variable, GString *fault
 
 static void check_scope(Dwarf_Die *scope, GString *faults)
 {
-    Dwarf_Die child;
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    FOR_EACH_CHILD (child, scope) {
         if (dwarf_tag(&child) == DW_TAG_lexical_block) {
             check_scope(&child, faults);
         } else if (is_variable(&child)) {
@@ -117,8 +116,7 @@ static void check_scope(Dwarf_Die *scope, GString *faults)
 
 static void check_unit(Dwarf_Die *unit, GString *faults)
 {
-    Dwarf_Die child;
-    for (int end = dwarf_child(unit, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    FOR_EACH_CHILD (child, unit) {
         if (dwarf_tag(&child) == DW_TAG_subprogram && first_await(&child, 0)) {
             check_scope(&child, faults);
         }
