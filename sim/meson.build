@@ -14,6 +14,7 @@ sim_model_sources = files(
   'src/crash.c',
   'src/nvic.c',
   'src/registers.c',
+  'src/thread_locals.c',
   'src/threads.c',
   'src/waits.c',
   'src/watchdog.c',

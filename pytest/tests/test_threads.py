@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from exploring import finds
+from exploring import exhausts, finds
 from support import FIRMWARE, TIMEOUT_SECONDS, line_of
 
 CONTENTION = FIRMWARE / "contention.c"
@@ -210,6 +210,30 @@ def test_an_empty_loop_is_given_up_at_the_same_time_in_each_run(pawl):
     task = "for (;;) { PAWL_AWAIT(pawl_sleep(pawl_ms(1))); }"
     name = program(pawl, thread="for (;;) {}", task=task, main="pawl_spawn(job, 2); pawl_run();")
     assert pawl.fails("--work-limit=1", name) == pawl.fails("--work-limit=1", name)
+
+
+@pytest.mark.usefixtures("compiler")
+def test_a_thread_local_is_not_shared_and_counts_as_state(pawl):
+    name = pawl.write(
+        "main.c",
+        """
+        #include <pawl/pawl.h>
+        static PAWL_THREAD(1024) first, second;
+        static _Thread_local volatile int turns;
+        static void count(void *unused) {
+            PAWL_ASSERT(turns == 0);
+            while (++turns < TURNS) {}
+        }
+        int main(void) {
+            pawl_thread_start(&first, count, NULL, 1);
+            pawl_thread_start(&second, count, NULL, 1);
+            pawl_run();
+            return turns;
+        }""",
+    )
+    pawl.passes("-DTURNS=100000", name)
+    pawl.passes("-DTURNS=3", "--sanitize", name)
+    exhausts(pawl, "-DTURNS=3", name)
 
 
 def test_a_thread_that_is_started_again_keeps_its_number(pawl):

@@ -5,7 +5,6 @@
 #include "stacks.h"
 
 #include <errno.h>
-#include <link.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -31,18 +30,6 @@ static void add_to_state(void *start, size_t size)
     pawl_memory_add(start, size, (uintptr_t)start);
 }
 
-/* The executable comes first. */
-static int add_thread_locals(struct dl_phdr_info *object, size_t size __attribute__((unused)),
-                             void *unused __attribute__((unused)))
-{
-    for (unsigned i = 0; i < object->dlpi_phnum; i++) {
-        if (object->dlpi_phdr[i].p_type == PT_TLS) {
-            add_to_state(object->dlpi_tls_data, object->dlpi_phdr[i].p_memsz);
-        }
-    }
-    return true;
-}
-
 void pawl_sim_register_page_added(void *page, size_t size)
 {
     add_to_state(page, size);
@@ -64,7 +51,10 @@ void pawl_machine_start(int (*main)(int, char **), char **arguments)
     add_to_state(pawl_saved_data, (size_t)(_end - pawl_saved_data));
     pawl_memory_add_page(pawl_pins_data, (size_t)(pawl_pins_data_end - pawl_pins_data));
     pawl_memory_add_page(pawl_chance_data, (size_t)(pawl_chance_data_end - pawl_chance_data));
-    dl_iterate_phdr(add_thread_locals, NULL);
+    const pawl_sim_locals locals = pawl_sim_find_locals();
+    if (locals.size) {
+        add_to_state(locals.live, locals.size);
+    }
     if (pawl_spin.has_steps) {
         add_to_state(pawl_steps_data, (size_t)(pawl_pins_data - pawl_steps_data));
         /* getchar waits inside the C library. This covers the stream's buffer pointers. */

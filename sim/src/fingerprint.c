@@ -14,6 +14,7 @@
 __attribute__((weak)) extern char pawl_sim_counters_start[], pawl_sim_counters_end[];
 
 static uintptr_t heap_start;
+static pawl_sim_locals locals;
 
 static struct {
     uintptr_t pages[PAWL_SIM_REGISTER_PAGES_MAX];
@@ -27,6 +28,7 @@ void pawl_sim_fingerprint_start(void)
     mallopt(M_MMAP_MAX, 0);
     mallopt(M_TOP_PAD, 4096); /* The usual 128 KiB of spare room would be most of each digest. */
     heap_start = (uintptr_t)sbrk(0);
+    locals = pawl_sim_find_locals();
 }
 
 typedef uint64_t any_word __attribute__((may_alias));
@@ -108,6 +110,7 @@ void pawl_sim_register_page_added(void *page, size_t size)
 uint64_t pawl_sim_memory_print(void)
 {
     uint64_t sum = digest(heap_start, (uintptr_t)sbrk(0));
+    sum += digest((uintptr_t)locals.live, (uintptr_t)locals.live + locals.size);
     if (pawl_sim_sanitizer_heap_print) {
         sum += pawl_sim_sanitizer_heap_print(digest);
     }

@@ -253,6 +253,17 @@ uint64_t pawl_sim_stack_print(const void *stack);
 uint64_t pawl_sim_memory_print(void);
 void pawl_sim_register_page_added(void *page, size_t size);
 
+/* ---- thread_locals.c ---- */
+
+typedef struct {
+    char *live; /* The running thread's. */
+    size_t size;
+    const char *image; /* What they start as. The rest starts as zero. */
+    size_t image_size;
+} pawl_sim_locals;
+
+pawl_sim_locals pawl_sim_find_locals(void);
+
 /* ---- registers.c ---- */
 
 enum { PAWL_SIM_REGISTER_PAGES_MAX = 256 };

@@ -12,6 +12,7 @@
 #include <errno.h>
 #include <fenv.h>
 #include <setjmp.h>
+#include <string.h>
 #include <ucontext.h>
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): ASan names these. Null without it. */
@@ -37,6 +38,8 @@ static struct {
 /* Taken once, so that no thread starts with what another has left in its registers. */
 static ucontext_t blank;
 
+static pawl_sim_locals locals;
+
 static uintptr_t top_of(const pawl_thread *thread)
 {
     return thread->stack.memory ? pawl_thread_stack_top(thread) : main_stack.top;
@@ -57,6 +60,10 @@ static void enter(void)
     arrive();
     errno = 0;
     fesetenv(FE_DFL_ENV);
+    if (locals.size) {
+        memset(locals.live, 0, locals.size);
+        memcpy(locals.live, locals.image, locals.image_size);
+    }
     pawl_sim_switched();
     pawl_thread_enter();
 }
@@ -88,8 +95,8 @@ static _Noreturn void leave_for(const pawl_thread *thread)
     _longjmp(((context *)thread->stack.pointer)->registers, true);
 }
 
-/* What PendSV does on a device. */
-static void switch_threads(void)
+/* What PendSV does on a device. Thread-local variables, if any, wait in the caller's frame. */
+__attribute__((noinline)) static void switch_keeping(char *own_locals)
 {
     context saved = {.error_number = errno};
     const pawl_thread *former = pawl_threads->current;
@@ -99,15 +106,32 @@ static void switch_threads(void)
     pawl_sim_switch_ends(former, next);
     if (next != former) {
         fegetenv(&saved.floating_point);
+        if (own_locals) {
+            memcpy(own_locals, locals.live, locals.size);
+        }
         if (!_setjmp(saved.registers)) {
             leave_for(pawl_threads->current);
         }
         arrive();
+        if (own_locals) {
+            memcpy(locals.live, own_locals, locals.size);
+        }
         fesetenv(&saved.floating_point);
         errno = saved.error_number;
     }
     /* Where a thread was last suspended must not tell equal states apart. */
     pawl_threads->current->stack.pointer = NULL;
+}
+
+static void switch_without_locals(void)
+{
+    switch_keeping(NULL);
+}
+
+static void switch_with_locals(void)
+{
+    char own_locals[locals.size];
+    switch_keeping(own_locals);
 }
 
 static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t end))
@@ -134,7 +158,8 @@ static bool is_alarm_only_for_slices(void)
 void pawl_port_threads_start(pawl_thread *main_thread PAWL_UNUSED)
 {
     main_stack.top = pawl_sim_stack_top;
-    pawl_sim_threads.switch_threads = switch_threads;
+    locals = pawl_sim_find_locals();
+    pawl_sim_threads.switch_threads = locals.size ? switch_with_locals : switch_without_locals;
     pawl_sim_threads.rotate = pawl_threads_rotate;
     pawl_sim_threads.is_alarm_only_for_slices = is_alarm_only_for_slices;
     pawl_sim_threads.print_other_stacks = print_other_stacks;

@@ -1,5 +1,5 @@
-/* What is a thread's own, though the code does not say so: errno, the rounding mode, and the heap
-   while it is inside malloc. */
+/* What is a thread's own: errno, thread-local variables, the rounding mode, and the heap while it
+   is inside malloc. */
 #include "support.h"
 
 #include <errno.h>
@@ -29,6 +29,25 @@ static void each_has_its_errno(void)
     pawl_thread_start(&second, keep_errno, (void *)EIO, 1);
     pawl_run();
     PAWL_ASSERT(errno == EDOM);
+}
+
+static _Thread_local volatile int given = 7, zeroed;
+
+static void keep_locals(void *number)
+{
+    PAWL_ASSERT(given == 7 && zeroed == 0);
+    given = zeroed = (int)(intptr_t)number;
+    pawl_thread_yield();
+    PAWL_ASSERT(given == (intptr_t)number && zeroed == (intptr_t)number);
+}
+
+static void each_has_its_thread_locals(void)
+{
+    given = zeroed = 1;
+    pawl_thread_start(&first, keep_locals, (void *)2, 1);
+    pawl_thread_start(&second, keep_locals, (void *)3, 1);
+    pawl_run();
+    PAWL_ASSERT(given == 1 && zeroed == 1);
 }
 
 #ifdef FE_UPWARD /* Soft float has one rounding mode. */
@@ -102,6 +121,7 @@ int main(void)
 {
     each_has_its_errno();
     each_has_its_errno();
+    each_has_its_thread_locals();
 #ifdef FE_UPWARD
     each_has_its_rounding();
 #endif
