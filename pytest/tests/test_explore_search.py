@@ -281,6 +281,11 @@ def test_firmware_that_can_wake_for_ever(pawl, clears, for_ever, bad, options, e
     assert outcome(pawl, program(pawl, POLLER), *defines, *options, *QUICK) == expected
 
 
+def test_a_pass_names_the_sleeps_beyond_which_it_has_not_looked(pawl):
+    late = [program(pawl, POLLER), "-DCLEARS=0", "-DFOR_EVER=1", "-DBAD=60000", *QUICK]
+    assert "does not return within 50000 sleeps" in "".join(exhausts(pawl, *late)["bounds"])
+
+
 def test_a_superloop_is_searched_up_to_a_time(pawl):
     firmware = duel(pawl, FLAG, "flag++;", "for (;;) { n++; PAWL_ASSERT(flag != BAD); }", times=2)
     assert outcome(pawl, firmware, "-DBAD=3", *QUICK) == "livelock"

@@ -19,6 +19,8 @@ enum {
     PAWL_JOB_THREADS_MAX = 64, /* With main. */
     PAWL_JOB_NAME_MAX = 48,
     PAWL_JOB_ENDINGS = (1 << 21) - 1, /* A digest of an ending runs from 1 to this. */
+    /* A schedule with this many waits is taken for one that never ends. */
+    PAWL_JOB_WAITS_MAX = 50000,
     /* Firmware that never returns is followed for this many times its patience. */
     PAWL_JOB_HORIZON_FACTOR = 4,
 };

@@ -7,9 +7,6 @@
 #include "loops.h"
 #include "story.h"
 
-/* A schedule with this many waits is one that never ends. */
-enum { WAITS_MAX = 50000 };
-
 /* A handler is far dearer than a block, and a storm of them must also end soon. */
 enum { BLOCKS_PER_HANDLER = 16 };
 
@@ -400,7 +397,7 @@ bool pawl_sim_idle(void)
     if (!is_preemptible()) {
         return false;
     }
-    if (++course->waits >= WAITS_MAX && !pawl_spin.has_steps) {
+    if (++course->waits >= PAWL_JOB_WAITS_MAX && !pawl_spin.has_steps) {
         pawl_machine_stop(PAWL_STOP_OVERWORK);
         pawl_sim_give_up();
     }

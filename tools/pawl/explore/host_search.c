@@ -69,10 +69,11 @@ static void add_loop_bounds(exploration *search, const host_job *work)
                               job->order.patience);
     }
     if (job->news.never_returns) {
-        exploration_add_bound(search,
-                              "`main` never returns, so each schedule ends after %" PRIu64
-                              " sleeps (--patience, or --until).",
-                              PAWL_JOB_HORIZON_FACTOR * job->order.patience);
+        exploration_add_bound(
+            search,
+            "`main` does not return within %d sleeps or the work limit, so each further "
+            "schedule ends after %" PRIu64 " sleeps (--patience, or --until).",
+            PAWL_JOB_WAITS_MAX, PAWL_JOB_HORIZON_FACTOR * job->order.patience);
     }
 }
 
