@@ -32,7 +32,7 @@ static bool read_explore_options(char **arguments, options *common, search_order
     g_array_append_val(entries, shard_entry);
     const bool is_parsed = options_parse(
         common, arguments,
-        "Runs firmware under every order of its interrupts, hardware steps and choices.\n"
+        "Runs firmware under every order of its interrupts, threads, hardware and choices.\n"
         "A TEST is a scenario, a folder of them, or C files, which together are one firmware.\n"
         "Exit status: 0 nothing found, 1 found, 2 bad input or set-up, 3 stopped early.",
         (const GOptionEntry *)entries->data, error);

@@ -1,4 +1,4 @@
-/* The word that replays a finding. docs/races.md defines the format. */
+/* The word that replays a finding. docs/architecture.md defines the format. */
 #pragma once
 
 #include "../error.h"
