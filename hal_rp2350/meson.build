@@ -31,11 +31,13 @@ if unicorn.found()
   pico2_parts += pico2_model
 endif
 
-# ---- For the chip: one library under the harness, and one for firmware that runs alone ----
+# ---- For the chip: a library for each kind of image ----
 
 pico2_target = {'common': {'lacks': arm_gcc_lacks}}
 if arm_gcc_lacks.length() > 0
-  targets += {'pico2-model': pico2_target, 'pico2.alone': pico2_target, 'pico2.harness': pico2_target}
+  foreach name : ['pico2-model', 'pico2.alone', 'pico2.release', 'pico2.harness']
+    targets += {name: pico2_target}
+  endforeach
   subdir_done()
 endif
 
@@ -56,44 +58,36 @@ rp2350_sources = [
   ),
   usb_request_sources,
 ]
+alone_sources = files('alone/console.c', 'alone/start.c', 'alone/watchdog.c')
+harness_sources = [
+  player_sources,
+  cortex_m_harness_sources,
+  frame_source,
+  files(
+    'harness/clock.c',
+    'harness/console.c',
+    'harness/link.c',
+    'harness/pins.c',
+    'harness/start.c',
+  ),
+]
+checked = {'flags': device_flags, 'link-flags': device_link_flags}
+release = {'flags': device_release_flags, 'link-flags': device_release_link_flags}
 rp2350_kinds = {
-  'alone': files('alone/console.c', 'alone/start.c', 'alone/watchdog.c'),
-  'harness': [
-    player_sources,
-    cortex_m_harness_sources,
-    frame_source,
-    files(
-      'harness/clock.c',
-      'harness/console.c',
-      'harness/link.c',
-      'harness/pins.c',
-      'harness/start.c',
-    ),
-  ],
+  'alone': checked + {'package': 'pawl-pico2', 'hooks': 'alone', 'sources': alone_sources},
+  'release': release + {'package': 'pawl-pico2-release', 'hooks': 'alone', 'sources': alone_sources},
+  'harness': checked + {'package': 'pawl-pico2-harness', 'hooks': 'harness', 'sources': harness_sources},
 }
-pico2_libraries = {}
-foreach kind, sources : rp2350_kinds
-  pico2_libraries += {
-    kind: custom_target(
-      input: arm_compile.process(
-        rp2350_sources,
-        sources,
-        extra_args: ['-I' + rp2350_dir / 'include', '-I' + rp2350_dir / kind],
-        preserve_path_from: source_dir,
-      ),
-      output: 'libpawl-pico2-@0@.a'.format(kind),
-      command: arm_archive,
-      build_by_default: true,
-      install: true,
-      install_dir: pico2_dir,
-    ),
-  }
-  pico2_parts += pico2_libraries[kind]
-endforeach
 
-pico2_link_flags = device_link_flags + ['-Wl,--build-id']
 pico2_scripts = [rp2350_dir / 'rp2350.ld', cortex_m_script]
 pico2_installed_scripts = [pico2_dir / 'rp2350.ld', pico2_dir / 'sections.ld']
+pico2_own_dirs = device_own_dirs + [
+  rp2350_dir / 'harness',
+  rp2350_dir / 'include',
+  rp2350_dir / 'link',
+  rp2350_dir / 'src',
+  include_dir / 'pawl-pico2',
+]
 
 install_data(pico2_scripts, install_dir: pico2_dir)
 install_headers(
@@ -102,53 +96,61 @@ install_headers(
   cortex_m_header,
   subdir: 'pawl-pico2',
 )
-foreach kind, name : {'alone': 'pawl-pico2', 'harness': 'pawl-pico2-harness'}
-  libraries = ['${prefix}' / pico2_dir / 'libpawl-pico2-@0@.a'.format(kind)] + pico2_link_flags
+
+foreach name, kind : rp2350_kinds
+  archive = 'libpawl-pico2-@0@.a'.format(name)
+  archived = custom_target(
+    input: arm_compile.process(
+      rp2350_sources,
+      kind['sources'],
+      extra_args: kind['flags'] + ['-I' + rp2350_dir / 'include', '-I' + rp2350_dir / kind['hooks']],
+      preserve_path_from: source_dir,
+    ),
+    output: archive,
+    command: arm_archive,
+    build_by_default: true,
+    install: true,
+    install_dir: pico2_dir,
+  )
+  pico2_parts += archived
+
+  link_flags = kind['link-flags'] + ['-Wl,--build-id']
+  libraries = ['${prefix}' / pico2_dir / archive] + link_flags
   foreach script : pico2_installed_scripts
     libraries += '-T${prefix}' / script
   endforeach
   import('pkgconfig').generate(
-    name: name,
-    description: 'Firmware for Pawl on a Pico 2: ' + kind,
+    name: kind['package'],
+    description: 'Firmware for Pawl on a Pico 2: ' + name,
     subdirs: ['.', 'pawl-pico2'],
-    extra_cflags: device_flags,
+    extra_cflags: kind['flags'],
     libraries: libraries,
   )
+
+  # What `pawl flash` builds, which needs nothing that runs it.
+  targets += {
+    'pico2.' + name: {
+      'common': device_target + {
+        'gcc-flags': kind['flags'],
+        'link-flags': link_flags,
+        'own-dirs': pico2_own_dirs,
+      },
+      'built': {
+        'include-dirs': device_include_dirs + [rp2350_dir / 'include'],
+        'libraries': [archived.full_path()],
+        'linker-scripts': pico2_scripts,
+      },
+      'installed': {
+        'include-dirs': [include_dir, include_dir / 'pawl-pico2'],
+        'libraries': [pico2_dir / archive],
+        'linker-scripts': pico2_installed_scripts,
+      },
+    },
+  }
 endforeach
 
 # The model and the board differ only in their `emulator`, so they run the very same image.
-pico2_target = {
-  'common': device_target + {
-    'link-flags': pico2_link_flags,
-    'own-dirs': device_own_dirs + [
-      rp2350_dir / 'harness',
-      rp2350_dir / 'include',
-      rp2350_dir / 'link',
-      rp2350_dir / 'src',
-      include_dir / 'pawl-pico2',
-    ],
-  },
-  'built': {
-    'include-dirs': device_include_dirs + [rp2350_dir / 'include'],
-    'libraries': [pico2_libraries['harness'].full_path()],
-    'linker-scripts': pico2_scripts,
-  },
-  'installed': {
-    'include-dirs': [include_dir, include_dir / 'pawl-pico2'],
-    'libraries': [pico2_dir / 'libpawl-pico2-harness.a'],
-    'linker-scripts': pico2_installed_scripts,
-  },
-}
-
-# What `pawl flash` builds, which needs nothing that runs it.
-targets += {
-  'pico2.harness': pico2_target,
-  'pico2.alone': {
-    'common': pico2_target['common'],
-    'built': pico2_target['built'] + {'libraries': [pico2_libraries['alone'].full_path()]},
-    'installed': pico2_target['installed'] + {'libraries': [pico2_dir / 'libpawl-pico2-alone.a']},
-  },
-}
+pico2_target = targets['pico2.harness']
 
 if unicorn.found()
   targets += {

@@ -48,7 +48,7 @@ else
   qemu_library = custom_target(
     input: arm_compile.process(
       qemu_sources,
-      extra_args: '-I' + source_dir / 'qemu/include',
+      extra_args: device_flags + ['-I' + source_dir / 'qemu/include'],
       preserve_path_from: source_dir,
     ),
     output: 'libpawl-qemu.a',

@@ -59,7 +59,7 @@ bool pawl_stack_overflowed(void)
 /* The core then leaves the stack pointer at its limit. */
 bool pawl_stacking_failed(const pawl_exception_frame *frame)
 {
-    const void *limit = frame->exception_return & PAWL_RETURN_TO_PSP
+    const void *limit = pawl_threads && frame->exception_return & PAWL_RETURN_TO_PSP
                             ? pawl_threads->current->stack.limit
                             : pawl_stack_limit;
     return pawl_stack_overflowed() && pawl_stacked(frame) == limit;
@@ -88,13 +88,14 @@ static const char *describe(uint32_t status)
 
 void pawl_fail_interrupted(pawl_fault fault, const char *message)
 {
-    if (pawl_interrupted && pawl_interrupted_vector(pawl_interrupted) == pawl_running.context) {
+    if (PAWL_CHECKED && pawl_interrupted &&
+        pawl_interrupted_vector(pawl_interrupted) == pawl_running.context) {
         pawl_running.context = pawl_port_context();
     }
     pawl_fail(fault, message, NULL, NULL);
 }
 
-__attribute__((used)) static _Noreturn void report_fault(const pawl_exception_frame *frame)
+static _Noreturn void report_fault(const pawl_exception_frame *frame)
 {
     pawl_interrupted = frame;
     pawl_fail_interrupted(PAWL_FAULT_CRASH, describe(CFSR));
@@ -102,23 +103,23 @@ __attribute__((used)) static _Noreturn void report_fault(const pawl_exception_fr
 
 /* The report runs on a stack of its own, as the firmware's may be full. The saved registers may go
    below the limit: a port's script leaves room there. */
-__attribute__((used)) static uint64_t fault_stack[FAULT_STACK_SIZE / sizeof(uint64_t)];
+static uint64_t fault_stack[FAULT_STACK_SIZE / sizeof(uint64_t)];
 
 __attribute__((naked)) void pawl_fault_vector(void)
 {
     __asm__("movs r0, #0\n\t"
-            "msr msplim, r0\n\t" PAWL_PUSH_FRAME "ldr sp, =fault_stack + %c0\n\t"
-            "bl report_fault\n\t"
+            "msr msplim, r0\n\t" PAWL_PUSH_FRAME "ldr sp, =%c[stack] + %c[size]\n\t"
+            "bl %c[report]\n\t"
             "udf" /* A debugger must find the return address inside this function. */
             :
-            : "i"(FAULT_STACK_SIZE));
+            : [stack] "i"(fault_stack), [size] "i"(FAULT_STACK_SIZE), [report] "i"(report_fault));
 }
 
 /* Without threads, an SVC is a fault like any other. */
 __attribute__((weak, alias("pawl_fault_vector"))) void pawl_switch_vector(void);
 
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): 64-bit division is in software, and calls this. */
-long long __aeabi_ldiv0(long long quotient PAWL_UNUSED)
+PAWL_FOR_LIBRARIES long long __aeabi_ldiv0(long long quotient PAWL_UNUSED)
 {
     pawl_fail(PAWL_FAULT_CRASH, "division by zero", NULL, NULL);
 }

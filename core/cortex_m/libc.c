@@ -5,40 +5,38 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-int main(int argc, char **argv);
+/* Firmware may define it with or without parameters, and link-time optimisation compares. */
+int main();
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the C library names these. */
 void __libc_init_array(void);
 
-void __assert_func(const char *file, int line, const char *function PAWL_UNUSED,
-                   const char *condition)
+PAWL_FOR_LIBRARIES void __assert_func(const char *file, int line, const char *function PAWL_UNUSED,
+                                      const char *condition)
 {
     pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", &(pawl_site){file, condition, (uint32_t)line},
               NULL);
 }
 
+/* The linker script gives these as addresses. */
+extern char pawl_tls_start[], __arm32_tls_tcb_offset[];
+
+/* In C, so that link-time optimisation sees that this only reads `pawl_threads`. */
+static uintptr_t thread_pointer(void)
+{
+    const char *own = pawl_threads ? pawl_threads->current->stack.memory : NULL;
+    return (uintptr_t)(own ? own : pawl_tls_start) - (uintptr_t)__arm32_tls_tcb_offset;
+}
+
 /* Finds the running thread's errno and its like, so that a switch need do nothing for them. The ABI
    leaves it r0 and r12 alone. */
-__attribute__((naked)) void __aeabi_read_tp(void)
+PAWL_FOR_LIBRARIES __attribute__((naked)) void __aeabi_read_tp(void)
 {
-    __asm__("ldr r0, =pawl_threads\n\t"
-            "ldr r0, [r0]\n\t"
-            "cbz r0, 1f\n\t"
-            "ldr r0, [r0, %0]\n\t"
-            "ldr r0, [r0, %1]\n\t"
-            "cbnz r0, 2f\n"
-            "1:\n\t"
-            "ldr r0, =pawl_tls_start\n"
-            "2:\n\t"
-            "ldr r12, =__arm32_tls_tcb_offset\n\t"
-            "sub r0, r12\n\t"
-            "bx lr"
-            :
-            : "i"(offsetof(pawl_scheduler, current)), "i"(offsetof(pawl_thread, stack.memory)));
+    __asm__("push {r1-r3, lr}; bl %c0; pop {r1-r3, pc}" : : "i"(thread_pointer));
 }
 /* NOLINTEND(bugprone-reserved-identifier) */
 
-void abort(void)
+PAWL_FOR_LIBRARIES void abort(void)
 {
     pawl_fail(PAWL_FAULT_CRASH, "abort was called", NULL, NULL);
 }
@@ -78,6 +76,6 @@ static int get_character(FILE *stream PAWL_UNUSED)
 
 /* NOLINTNEXTLINE(misc-non-copyable-objects): this is how picolibc's streams are made. */
 static FILE console = FDEV_SETUP_STREAM(put_character, get_character, NULL, _FDEV_SETUP_RW);
-FILE *const stdin = &console;
-FILE *const stdout = &console;
-FILE *const stderr = &console;
+PAWL_FOR_LIBRARIES FILE *const stdin = &console;
+PAWL_FOR_LIBRARIES FILE *const stdout = &console;
+PAWL_FOR_LIBRARIES FILE *const stderr = &console;

@@ -13,11 +13,17 @@ cortex_m_link_flags = cortex_m_machine_flags + ['-nostartfiles', '-Wl,--gc-secti
 # The flags for firmware on either device, stated once: for `pawl`, and through pkg-config for users'
 # own builds. Floating point is in software unless the user adds -mfloat-abi=softfp, as gcc would also
 # move 64-bit integers through the FPU. A fused multiply-add would round unlike the simulator.
-device_flags = cortex_m_flags + [
-  '-DPAWL_CHECKED=1',
-  '-std=gnu11', '-g', '-O2', '-ffp-contract=off', '-funwind-tables', '-fno-optimize-sibling-calls',
-]
+device_code_flags = cortex_m_flags + ['-std=gnu11', '-g', '-O2', '-ffp-contract=off']
+device_flags = device_code_flags + ['-DPAWL_CHECKED=1', '-funwind-tables', '-fno-optimize-sibling-calls']
 device_link_flags = cortex_m_link_flags + ['-lm']
+
+# A release build's code is made as it is linked: in one piece, as gcc warns when it makes several in turn.
+# Naming the FPU does not use it, but lets the library be optimised together with firmware that does.
+device_release_flags = device_code_flags + ['-DPAWL_RELEASE', '-flto', '-mfpu=fpv5-sp-d16']
+device_release_link_flags = device_link_flags + ['-flto', '-flto-partition=one']
+foreach flag : device_code_flags
+  device_release_link_flags += flag in device_link_flags ? [] : flag
+endforeach
 
 # What each device's entry in `targets` starts from.
 device_target = {
@@ -41,7 +47,7 @@ else
     arm_gcc,
     output: '@BASENAME@.o',
     depfile: '@BASENAME@.d',
-    arguments: device_flags + ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
+    arguments: ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
       '-I' + source_dir / 'core/include',
       '-I' + source_dir / 'core/cortex_m/include',
       '@EXTRA_ARGS@',
@@ -49,5 +55,5 @@ else
     ],
   )
 endif
-# `ar` alone would keep members of sources that are gone.
-arm_archive = ['sh', '-c', 'rm -f "$0" && arm-none-eabi-ar qcs "$0" "$@"', '@OUTPUT@', '@INPUT@']
+# `ar` alone would keep members of sources that are gone. gcc's own can index objects made with -flto.
+arm_archive = ['sh', '-c', 'rm -f "$0" && arm-none-eabi-gcc-ar qcs "$0" "$@"', '@OUTPUT@', '@INPUT@']

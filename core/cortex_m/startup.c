@@ -11,8 +11,8 @@ extern const uint32_t pawl_data_image[];
 void pawl_reset(void)
 {
     __asm__ volatile("msr msplim, %0" : : "r"(pawl_stack_limit));
-    /* The checked library is built without the FPU, and linked with firmware that may use it. */
-#if PAWL_CHECKED || defined(__ARM_FP)
+    /* A library is built without the FPU, and linked with firmware that may use it. */
+#if PAWL_CHECKED || defined(PAWL_PORT_HAS_RELEASE_LIBRARY) || defined(__ARM_FP)
     CPACR |= CPACR_FPU;
     pawl_synchronise();
 #endif

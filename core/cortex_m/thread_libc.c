@@ -63,10 +63,12 @@ static void destroy(_LOCK_T any PAWL_UNUSED)
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): the C library names these. */
-extern struct __lock __lock___libc_recursive_mutex __attribute__((alias("lock")));
+PAWL_FOR_LIBRARIES extern struct __lock __lock___libc_recursive_mutex
+    __attribute__((alias("lock")));
 
 #define LOCK_FUNCTION(name, function)                                                              \
-    __typeof__(function) __retarget_lock_##name __attribute__((alias(#function))),                 \
+    PAWL_FOR_LIBRARIES __typeof__(function) __retarget_lock_##name                                 \
+        __attribute__((alias(#function))),                                                         \
         __retarget_lock_##name##_recursive __attribute__((alias(#function)))
 
 LOCK_FUNCTION(init, create);

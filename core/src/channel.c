@@ -27,7 +27,7 @@ PAWL_ALWAYS_INLINE bool is_closed(const pawl_channel *channel)
 
 static bool append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
 {
-    if (is_closed(channel) || channel->count == layout->capacity) {
+    if (is_closed(channel) || channel->count >= layout->capacity) {
         return false;
     }
     pawl_copy_element(slot(channel, layout, channel->count++), source, layout->element_size);

@@ -31,7 +31,8 @@ __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
 };
 #pragma GCC diagnostic pop
 
-void pawl_port_start(void)
+/* Inlined, it could bring floating-point code to where the FPU is still off. */
+PAWL_NOINLINE void pawl_port_start(void)
 {
     pawl_chip_start();
     pawl_console_start();
@@ -60,6 +61,7 @@ void pawl_work(pawl_duration duration)
 {
     for (uint64_t ticks = 0; duration.us && ticks <= duration.us; ticks++) {
         for (const uint32_t tick = TIMER->raw_low; TIMER->raw_low == tick;) {
+            __asm__ volatile("" ::: "memory"); /* Handlers and other threads may change anything. */
         }
     }
 }
@@ -88,10 +90,16 @@ PAWL_ON_MAIN_STACK(_exit, int status)
     serve_usb();
 }
 
-static void print_thread(const pawl_task *task)
+/* A release build knows no names. */
+static void print_thread(void)
 {
-    printf(task->instance ? "  in thread %s#%lu\n" : "  in thread %s\n", task->name,
-           (unsigned long)task->instance);
+#if PAWL_CHECKED
+    if (pawl_threads && pawl_current_task() && !pawl_current_task()->waiter.executor->level) {
+        const pawl_task *task = &pawl_threads->current->task;
+        printf(task->instance ? "  in thread %s#%lu\n" : "  in thread %s\n", task->name,
+               (unsigned long)task->instance);
+    }
+#endif
 }
 
 static void print_site(const char *role, const pawl_site *site)
@@ -105,9 +113,7 @@ PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault PAWL_UNUSED, const char *message,
                    const pawl_site *site, const pawl_site *earlier)
 {
     printf("\npawl: %s\n", message ? message : "the firmware has failed");
-    if (pawl_threads && pawl_current_task() && !pawl_current_task()->waiter.executor->level) {
-        print_thread(&pawl_threads->current->task);
-    }
+    print_thread();
     print_site("at", site);
     print_site("after", earlier);
     if (pawl_interrupted && !pawl_stacking_failed(pawl_interrupted)) {

@@ -4,13 +4,15 @@ import json
 import re
 import shlex
 import shutil
+import struct
 import subprocess
 from dataclasses import replace
 
 import pytest
 
 from outside import blocks, file_name, shell, try_shell
-from support import ROOT
+from support import BUTTON_LED, ROOT
+from test_pico2_model import alone
 
 LISTINGS = {file_name(block): block for _, block in blocks("docs/projects.md")}
 
@@ -82,6 +84,27 @@ def test_an_installation_instruments_and_builds_for_the_pico(installed):
         "pawl flash alone --output alone.uf2",
     )
     assert (installed.folder / "alone.uf2").read_bytes().startswith(b"UF2\n")
+
+
+def test_an_installation_builds_a_release(installed, pawl):
+    shutil.copy(BUTTON_LED, installed.folder / "main.c")
+    installed.write("release.sh", LISTINGS["release.sh"])
+    assert shell(installed, "sh -e release.sh 2>&1") == ""
+    assert alone(pawl, "release.elf", ms=200, pins=["16=0@100"]).stdout == b"count 1\n"
+    assert installed("flash", "--release", "main.c", "--output", "own.uf2").returncode == 0
+    documented, own = (installed.folder / name for name in ["release.uf2", "own.uf2"])
+    assert documented.stat().st_size == own.stat().st_size
+
+
+def test_a_release_library_of_another_gcc_is_refused(installed):
+    (library,) = installed.program.parents[1].rglob("libpawl-pico2-release.a")
+    version = subprocess.check_output(["arm-none-eabi-gcc", "-dumpversion"], text=True)
+    # Each object's header for link-time optimisation: major and minor version, and "no code".
+    header, older = (struct.pack("<hhB", int(version.split(".")[0]) - n, 0, 1) for n in (0, 1))
+    library.write_bytes(library.read_bytes().replace(header, older))
+    run = installed("flash", "--release", BUTTON_LED, "--output", "release.uf2")
+    assert run.returncode == 2
+    assert "--release needs the version of gcc that built Pawl" in run.stderr
 
 
 def test_a_meson_subproject(pawl, repository):

@@ -31,6 +31,7 @@ static const struct {
                    "  echo 'press: button' | pawl drive lamp.yaml   # one more step\n"},
     {"pawl flash", "Examples:\n"
                    "  pawl flash main.c                         # onto a board\n"
+                   "  pawl flash main.c --release               # the build to ship\n"
                    "  pawl flash main.c --output firmware.uf2   # only write the image\n"},
 };
 

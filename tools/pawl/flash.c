@@ -25,17 +25,46 @@ static const scenario *the_one_test(const GPtrArray *tests, GError **error)
     return tests->pdata[0];
 }
 
-static char *build_image(const scenario *test, GError **error)
+static target *load_kind_of_image(const scenario *test, bool is_release, GError **error)
 {
-    g_autoptr(target) chip =
-        target_load(test->script->len ? "pico2.harness" : "pico2.alone", error);
+    if (!is_release) {
+        return target_load(test->script->len ? "pico2.harness" : "pico2.alone", error);
+    }
+    if (test->script->len) {
+        set_error(error, "pawl flash: --release takes C files; a scenario needs the harness, which "
+                         "is a checked build");
+        return NULL;
+    }
+    if (test->firmware.is_image) {
+        set_error(
+            error,
+            "pawl flash: --release takes C files; an image is already built, so flash it without");
+        return NULL;
+    }
+    return target_load("pico2.release", error);
+}
+
+/* Puts the cause in front of the linker's words for it. */
+static void explain_link_error(GError **error)
+{
+    if (strstr((*error)->message, "undefined reference to `pawl_test_")) {
+        g_prefix_error(error, "<pawl/test.h> needs the harness: use `pawl run --target pico2`; ");
+    } else if (strstr((*error)->message, "generated with LTO version")) {
+        g_prefix_error(error, "--release needs the version of gcc that built Pawl: unset ARM_CC, "
+                              "or build Pawl again with this arm-none-eabi-gcc on the PATH; ");
+    }
+}
+
+static char *build_image(const scenario *test, bool is_release, GError **error)
+{
+    g_autoptr(target) chip = load_kind_of_image(test, is_release, error);
     if (!chip) {
         return NULL;
     }
     g_auto(workshop) shop = workshop_new(chip);
     const image *built = workshop_image(&shop, &test->firmware, error);
-    if (!built && strstr((*error)->message, "undefined reference to `pawl_test_")) {
-        g_prefix_error(error, "<pawl/test.h> needs the harness: use `pawl run --target pico2`; ");
+    if (!built) {
+        explain_link_error(error);
     }
     return built ? g_strdup(built->path) : NULL;
 }
@@ -64,11 +93,11 @@ static bool copy_to_board(const char *image_path, GError **error)
     return is_copied || (!*error && fail(error, "pawl flash: the board has not been flashed"));
 }
 
-static bool flash(const options *common, const char *output, GError **error)
+static bool flash(const options *common, bool is_release, const char *output, GError **error)
 {
     g_autoptr(GPtrArray) tests = collect_tests(common->tests, common->compiler_flags);
     const scenario *test = the_one_test(tests, error);
-    g_autofree char *image_path = test ? build_image(test, error) : NULL;
+    g_autofree char *image_path = test ? build_image(test, is_release, error) : NULL;
     return image_path &&
            (output ? write_uf2(image_path, output, error) : copy_to_board(image_path, error));
 }
@@ -76,7 +105,10 @@ static bool flash(const options *common, const char *output, GError **error)
 int command_flash(char **arguments)
 {
     g_autofree char *output = NULL;
+    gboolean is_release = false;
     const GOptionEntry entries[] = {
+        {"release", 0, 0, G_OPTION_ARG_NONE, &is_release,
+         "Build C files to ship: smaller and faster, with no checks for misuse", NULL},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Only write the image, as a UF2",
          "FILE"},
         {0},
@@ -87,9 +119,9 @@ int command_flash(char **arguments)
             &common, arguments,
             "Builds a TEST for the Pico 2 and copies it to the board. C files make the\n"
             "firmware alone, which prints to UART0 and USB. A scenario makes it with the\n"
-            "harness, which waits for `pawl run`.",
+            "harness, which waits for `pawl run`. Both are checked builds, unless --release.",
             entries, &error) &&
-        flash(&common, output, &error)) {
+        flash(&common, is_release, output, &error)) {
         if (common.json) {
             report_json_write(json_pack("{s:s}", "result", "passed"), stdout);
         }

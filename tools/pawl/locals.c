@@ -8,6 +8,14 @@
 /* Each PAWL_AWAIT declares this in a block of its own. */
 #define AWAIT_MARK "pawl_started"
 
+/* gcc's name for the unit that link-time optimisation makes. */
+#define OPTIMISED_UNIT "<artificial>"
+
+typedef struct {
+    GString *faults;
+    GHashTable *placed; /* From a variable's declaration to its entry in that unit. */
+} inspection;
+
 static int declared_line(Dwarf_Die *entry)
 {
     int line = 0;
@@ -38,13 +46,30 @@ static bool is_fixed_address(const Dwarf_Op *operation)
     return operation->atom == DW_OP_addr || operation->atom == DW_OP_addrx;
 }
 
-static bool is_on_stack(Dwarf_Die *variable, const char *path)
+/* That unit alone says where variables lie. */
+static void collect_places(Dwarf_Die *scope, GHashTable *placed)
+{
+    Dwarf_Die child;
+    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+        Dwarf_Attribute attribute;
+        Dwarf_Die declaration;
+        if (dwarf_tag(&child) == DW_TAG_variable && dwarf_hasattr(&child, DW_AT_location) &&
+            dwarf_formref_die(dwarf_attr(&child, DW_AT_abstract_origin, &attribute),
+                              &declaration)) {
+            g_hash_table_insert(placed, declaration.addr, g_memdup2(&child, sizeof child));
+        }
+        collect_places(&child, placed);
+    }
+}
+
+static bool is_on_stack(Dwarf_Die *variable, const char *path, GHashTable *placed)
 {
     Dwarf_Attribute attribute;
     if (dwarf_hasattr(variable, DW_AT_declaration)) {
         return false;
     }
-    if (dwarf_attr(variable, DW_AT_location, &attribute)) {
+    if (dwarf_attr(g_hash_table_lookup(placed, variable->addr) ?: variable, DW_AT_location,
+                   &attribute)) {
         Dwarf_Op *operations;
         size_t count;
         if (dwarf_getlocation(&attribute, &operations, &count) != 0) {
@@ -63,11 +88,11 @@ static bool is_on_stack(Dwarf_Die *variable, const char *path)
     return source && !g_regex_match_simple("\\bstatic\\b", source, 0, 0);
 }
 
-static bool is_users_local(Dwarf_Die *variable, const char *path)
+static bool is_users_local(Dwarf_Die *variable, const char *path, GHashTable *placed)
 {
     const char *name = dwarf_diename(variable);
     const bool is_reserved = g_str_has_prefix(name, "pawl_") || g_str_has_prefix(name, "__");
-    return !is_reserved && !g_str_equal(name, "self") && is_on_stack(variable, path);
+    return !is_reserved && !g_str_equal(name, "self") && is_on_stack(variable, path, placed);
 }
 
 /* The line of the scope's first await that is on line `from` or later, or 0. */
@@ -88,14 +113,14 @@ static int first_await(Dwarf_Die *scope, int from)
     return first;
 }
 
-static void check_variable(Dwarf_Die *scope, Dwarf_Die *variable, GString *faults)
+static void check_variable(Dwarf_Die *scope, Dwarf_Die *variable, const inspection *check)
 {
     const int line = declared_line(variable);
     const int await_line = first_await(scope, line);
     g_autofree char *path = await_line ? declared_path(variable) : NULL;
-    if (path && is_users_local(variable, path)) {
+    if (path && is_users_local(variable, path, check->placed)) {
         g_autofree char *shown = text_path(path);
-        g_string_append_printf(faults,
+        g_string_append_printf(check->faults,
                                "\n%s:%d: the local `%s` lives across the await on line %d, which "
                                "gives up the stack; make it a field of `self`, or close its scope "
                                "with braces before the await",
@@ -103,33 +128,49 @@ static void check_variable(Dwarf_Die *scope, Dwarf_Die *variable, GString *fault
     }
 }
 
-static void check_scope(Dwarf_Die *scope, GString *faults)
+static void check_scope(Dwarf_Die *scope, const inspection *check)
 {
     FOR_EACH_CHILD (child, scope) {
         if (dwarf_tag(&child) == DW_TAG_lexical_block) {
-            check_scope(&child, faults);
+            check_scope(&child, check);
         } else if (is_variable(&child)) {
-            check_variable(scope, &child, faults);
+            check_variable(scope, &child, check);
         }
     }
 }
 
-static void check_unit(Dwarf_Die *unit, GString *faults)
+static void check_unit(Dwarf_Die *unit, const inspection *check)
 {
     FOR_EACH_CHILD (child, unit) {
         if (dwarf_tag(&child) == DW_TAG_subprogram && first_await(&child, 0)) {
-            check_scope(&child, faults);
+            check_scope(&child, check);
         }
+    }
+}
+
+static void survey_unit(Dwarf_Die *unit, const inspection *check)
+{
+    if (g_strcmp0(dwarf_diename(unit), OPTIMISED_UNIT) == 0) {
+        collect_places(unit, check->placed);
+    }
+}
+
+static void visit_units(const image *built, void (*visit)(Dwarf_Die *, const inspection *),
+                        const inspection *check)
+{
+    Dwarf_Die entry;
+    for (Dwarf_CU *unit = NULL;
+         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+        visit(&entry, check);
     }
 }
 
 bool locals_check(const image *built, GError **error)
 {
     g_autoptr(GString) faults = g_string_new(NULL);
-    Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL;
-         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
-        check_unit(&entry, faults);
-    }
+    g_autoptr(GHashTable) placed = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    const inspection check = {faults, placed};
+    visit_units(built, survey_unit, &check);
+    visit_units(built, check_unit, &check);
     return !faults->len || fail(error, "the firmware does not build:%s", faults->str);
 }

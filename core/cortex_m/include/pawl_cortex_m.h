@@ -99,27 +99,40 @@ _Static_assert(PAWL_PORT_FIRST_IRQ > 0, "a doorbell is never 0");
 #define PAWL_FOR_DEBUGGERS(directives)
 #endif
 
+/* Lets a backtrace do the same. A release build has no tables for that. */
+#ifdef PAWL_RELEASE
+#define PAWL_FOR_BACKTRACES(directives)
+#else
+#define PAWL_FOR_BACKTRACES(directives) directives
+#endif
+
+/* For a definition that the C library or libgcc refers to. Their code may be chosen only after
+   link-time optimisation, which would have dropped it by then. The linker still may. */
+#define PAWL_FOR_LIBRARIES __attribute__((used))
+
 /* Begins the definition of `void name(...)`, with at most four words of parameters, that takes
    nothing from a thread's stack. It masks, and returns masked: no switch may find a thread on MSP.
    Bit 1 of CONTROL selects PSP, which is pushed only so that backtraces find their way back. */
 /* clang-format off */
 #define PAWL_ON_MAIN_STACK(name, ...)                                                              \
-    __attribute__((naked)) void name(__VA_ARGS__);                                                 \
+    PAWL_FOR_LIBRARIES __attribute__((naked)) void name(__VA_ARGS__);                              \
+    static void name##_body(__VA_ARGS__);                                                          \
     _Pragma("GCC diagnostic push")                                                                 \
     _Pragma("GCC diagnostic ignored \"-Wunused-parameter\"")                                       \
     void name(__VA_ARGS__)                                                                         \
     {                                                                                              \
-        __asm__("cpsid i; mrs r12, control; tst r12, #2; it eq; beq.w " #name "_body;"             \
+        __asm__("cpsid i; mrs r12, control; tst r12, #2; it eq; beq.w %c0;"                        \
                 "bic r12, #2; msr control, r12; isb;"                                              \
-                "mrs r12, psp; push {r12, lr}; .save {sp, lr};"                                    \
+                "mrs r12, psp; push {r12, lr};" PAWL_FOR_BACKTRACES(".save {sp, lr};")             \
                 PAWL_FOR_DEBUGGERS(".cfi_def_cfa_offset 8; .cfi_offset sp, -8;"                    \
                                    ".cfi_offset lr, -4;")                                          \
-                "bl " #name "_body; pop {r12, lr};"                                                \
+                "bl %c0; pop {r12, lr};"                                                           \
                 PAWL_FOR_DEBUGGERS(".cfi_def_cfa_offset 0; .cfi_restore sp; .cfi_restore lr;")     \
-                "mrs r12, control; orr r12, #2; msr control, r12; isb; bx lr");                    \
+                "mrs r12, control; orr r12, #2; msr control, r12; isb; bx lr"                      \
+                : : "i"(name##_body));                                                             \
     }                                                                                              \
     _Pragma("GCC diagnostic pop")                                                                  \
-    __attribute__((used)) static void name##_body(__VA_ARGS__)
+    static void name##_body(__VA_ARGS__)
 /* clang-format on */
 
 /* What that adds for a thread, on the way in and again on the way out. */
