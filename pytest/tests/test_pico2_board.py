@@ -69,6 +69,7 @@ def test_a_uf2_is_one_gapless_run_behind_the_erratum_block(pawl):
         ([ROOT / "scenarios", "-o", "out.uf2"], "a board holds one firmware"),
         ([ROOT / "core/tests/firmware/chance.c", "-o", "out.uf2"], "needs the harness"),
         ([BUTTON_LED, "-o", "firmware.c"], "would overwrite"),
+        ([BUTTON_LED, "-o", "out.uf2", "--target", "qemu"], "not for qemu"),
         ([BUTTON_LED, "-o", "absent/out.uf2"], "absent/out.uf2"),
         ([BUTTON_LED], "no Pico 2 is connected"),
     ],

@@ -95,6 +95,9 @@ static bool copy_to_board(const char *image_path, GError **error)
 
 static bool flash(const options *common, bool is_release, const char *output, GError **error)
 {
+    if (common->has_target && !g_str_has_prefix(common->target, "pico2")) {
+        return fail(error, "pawl flash: it builds for the Pico 2, and not for %s", common->target);
+    }
     g_autoptr(GPtrArray) tests = collect_tests(common->tests, common->compiler_flags);
     const scenario *test = the_one_test(tests, error);
     g_autofree char *image_path = test ? build_image(test, is_release, error) : NULL;

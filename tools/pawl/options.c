@@ -88,6 +88,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     }
     common->work_limit *= MILLION;
     common->has_work_limit = work_limit;
+    common->has_target = common->target;
     if (!common->target) {
         common->target = g_strdup("sim");
     }

@@ -12,6 +12,7 @@ typedef struct {
     gboolean json;
     uint64_t seed;
     uint64_t work_limit;
+    bool has_target;
     bool has_work_limit;
 } options;
 
