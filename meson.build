@@ -41,8 +41,9 @@ if meson.is_subproject() and not get_option('tests').enabled()
 endif
 
 # UBSan would only print what it finds. Status 1 is a verdict of `pawl`, so no sanitizer may use it.
+# The gap in ASan's shadow memory covers the Cortex-M's system registers.
 test_environment = {
-  'ASAN_OPTIONS': 'exitcode=99',
+  'ASAN_OPTIONS': 'exitcode=99:protect_shadow_gap=0',
   'UBSAN_OPTIONS': 'halt_on_error=1:exitcode=99:print_stacktrace=1',
 }
 subdir('core/tests')

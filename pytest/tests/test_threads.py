@@ -193,7 +193,9 @@ def test_equals_that_only_spin_are_a_livelock_under_round_robin_too(pawl, condit
     main = f"pawl_threads_round_robin(pawl_ms(1)); pawl_thread_set_priority(1); {spin}"
     name = program(pawl, thread=spin, main=main)
     failure = pawl.fails(name)
-    assert (failure["kind"], failure["time_us"]) == ("livelock", 30_517_000)
+    assert failure["kind"] == "livelock"
+    # The work limit is worth about 31 s, and less where a sanitizer adds blocks to the loop.
+    assert 20_000_000 < failure["time_us"] < 31_250_000
     assert "take turns to spin" in finds(pawl, name)["message"]
 
 
