@@ -205,11 +205,11 @@ def test_a_reset_fails_at_once(pawl, command):
     assert "the chip has been reset" in run.stdout
 
 
-@pytest.mark.parametrize("command", ["run", "explore"])
+@pytest.mark.parametrize("command", [["run"], ["run", "--sanitize"], ["explore"]])
 @pytest.mark.parametrize("then", ["for (;;) {}", "for (;;) pawl_wait_for_interrupt();", ""])
 def test_the_simulator_notices_a_reset(pawl, command, then):
     store = "*(volatile unsigned *)0xE000ED0C = AIRCR;"
     scenario = pawl.scenario(pawl.source(f"int main(void) {{ {store} {then} }}"), ["delay: 1ms"])
-    run = pawl(command, scenario, "-DAIRCR=0x05FA0004")
+    run = pawl(*command, scenario, "-DAIRCR=0x05FA0004")
     assert (run.returncode, "the firmware resets the chip" in run.stdout) == (1, True)
-    assert pawl(command, scenario, "-DAIRCR=0x05FA0300").returncode == 0  # Priority grouping.
+    assert pawl(*command, scenario, "-DAIRCR=0x05FA0300").returncode == 0  # Priority grouping.

@@ -194,7 +194,7 @@ def test_equals_that_only_spin_are_a_livelock_under_round_robin_too(pawl, condit
     name = program(pawl, thread=spin, main=main)
     failure = pawl.fails(name)
     assert failure["kind"] == "livelock"
-    # The work limit is worth about 31 s, and less where a sanitizer adds blocks to the loop.
+    # The work limit is worth at most 31.25 s on a device.
     assert 20_000_000 < failure["time_us"] < 31_250_000
     assert "take turns to spin" in finds(pawl, name)["message"]
 

@@ -100,6 +100,7 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc PAWL_UNUSED, char 
 {
     pawl_sim_stack_top = (uintptr_t)argv;
     pawl_sim_fingerprint_start();
+    pawl_sim_registers_start();
     pawl_sim_crash_start();
     pawl_sim_console_start();
     on_exit(note_exit, NULL);

@@ -6,12 +6,19 @@
 #include <unistd.h>
 
 static const uintptr_t aircr = 0xE000ED0C;
+static const uintptr_t system_start = 0xD0000000U, system_end = 0xE0100000U;
 static bool has_aircr;
+
+/* ASan maps this range and never uses it. No access would fault, and so none would be known. */
+void pawl_sim_registers_start(void)
+{
+    munmap((void *)system_start, system_end - system_start);
+}
 
 bool pawl_sim_is_register(uintptr_t address)
 {
     return (address >= 0x40000000U && address < 0x60000000U) ||
-           (address >= 0xD0000000U && address < 0xE0100000U);
+           (address >= system_start && address < system_end);
 }
 
 bool pawl_sim_back_register(uintptr_t address)

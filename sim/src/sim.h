@@ -268,6 +268,7 @@ pawl_sim_locals pawl_sim_find_locals(void);
 
 enum { PAWL_SIM_REGISTER_PAGES_MAX = 256 };
 
+void pawl_sim_registers_start(void);
 bool pawl_sim_is_register(uintptr_t address);
 
 /* For an address that has faulted. Returns whether it is a register, which now has memory. */
