@@ -11,11 +11,11 @@ extern const uint32_t pawl_data_image[];
 void pawl_reset(void)
 {
     __asm__ volatile("msr msplim, %0" : : "r"(pawl_stack_limit));
-    /* A library is built without the FPU, and linked with firmware that may use it. */
-#if PAWL_CHECKED || defined(PAWL_PORT_HAS_RELEASE_LIBRARY) || defined(__ARM_FP)
-    CPACR |= CPACR_FPU;
-    pawl_synchronise();
-#endif
+    /* Even a library that is built without the FPU may be linked with firmware that uses it. */
+    if (PAWL_PORT_HAS_FPU) {
+        CPACR |= CPACR_FPU;
+        pawl_synchronise();
+    }
 
     /* Volatile, or the compiler calls memcpy and memset, which small firmware does without. */
     const uint32_t *source = pawl_data_image;

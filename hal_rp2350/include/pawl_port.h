@@ -6,7 +6,6 @@
 
 #define PAWL_PORT_FIRST_IRQ 46 /* No hardware drives the last six. */
 #define PAWL_PORT_IRQ_COUNT 52
-#define PAWL_PORT_HAS_RELEASE_LIBRARY
 #define PAWL_BOARD_HARNESS_IRQ 1 /* TIMER0's alarm 1 */
 #define PAWL_BOARD_INSTRUCTIONS_PER_US 75
 

@@ -7,6 +7,10 @@
 
 #define PAWL_PORT_LINE_COUNT 4
 
+#ifndef PAWL_PORT_HAS_FPU
+#define PAWL_PORT_HAS_FPU true
+#endif
+
 /* Inlining across files needs -flto, and costs flash. */
 #if defined(PAWL_RELEASE) && !defined(__OPTIMIZE_SIZE__)
 #define PAWL_HOT __attribute__((always_inline)) inline

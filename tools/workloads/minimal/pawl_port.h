@@ -3,6 +3,7 @@
 
 #define PAWL_PORT_FIRST_IRQ 1
 #define PAWL_PORT_IRQ_COUNT 2
+#define PAWL_PORT_HAS_FPU false
 
 #include <pawl_cortex_m.h>
 
