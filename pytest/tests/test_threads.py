@@ -192,20 +192,18 @@ def test_equals_that_only_spin_are_a_livelock_under_round_robin_too(pawl, condit
     spin = f"while ({condition}) {{}}"
     main = f"pawl_threads_round_robin(pawl_ms(1)); pawl_thread_set_priority(1); {spin}"
     name = program(pawl, thread=spin, main=main)
-    failure = pawl.fails(name)
-    assert failure["kind"] == "livelock"
-    # The work limit is worth at most 31.25 s on a device.
-    assert 20_000_000 < failure["time_us"] < 31_250_000
+    failure = pawl.fails("--work-limit=1", name)
+    assert (failure["kind"], failure["time_us"]) == ("livelock", 30_000)
     assert "take turns to spin" in finds(pawl, name)["message"]
 
 
 def test_spinning_equals_may_wait_longer_for_a_timer(pawl):
     spin = "while (!port) {}"
     main = f"pawl_threads_round_robin(pawl_ms(1)); pawl_thread_set_priority(1); {spin}"
-    task = "PAWL_AWAIT(pawl_sleep(pawl_seconds(2))); port = 1;"
+    task = "PAWL_AWAIT(pawl_sleep(pawl_ms(100))); port = 1;"
     thread = f"pawl_spawn_on(hosted, job, 3); {spin}"
     start = "static PAWL_THREAD(512) third; pawl_thread_start(&third, serve, NULL, 3);"
-    pawl.passes("--work-limit=20", program(pawl, thread=thread, task=task, main=start + main))
+    pawl.passes("--work-limit=1", program(pawl, thread=thread, task=task, main=start + main))
 
 
 def test_an_empty_loop_is_given_up_at_the_same_time_in_each_run(pawl):
