@@ -20,11 +20,13 @@
 enum { THUMB = 1, XPSR_THUMB = 1 << 24 };
 
 typedef struct {
+    uint32_t return_with_fpu;
     uint32_t s16_to_s31[16];
     const void *stack_pointer;
-    uint32_t is_basic_frame; /* That bit of `exception_return`, which CBZ can test as it is. */
     uint32_t r4_to_r11[8];
-    uint32_t exception_return;
+    /* The exception's return value, so that the load of the registers also ends the switch. For a
+       thread with floating-point state it is the address of the code that loads that. */
+    uint32_t resume;
 } saved_registers;
 
 _Static_assert(sizeof(saved_registers) + sizeof(int) == PAWL_PORT_STACK_BYTES(0),
@@ -36,29 +38,33 @@ __attribute__((naked)) void pawl_switch_vector(void)
     __asm__(".fpu fpv5-sp-d16\n\t"
             "mrs r0, psp\n\t"
             "mrs r1, psplim\n\t"
-            "ands r2, lr, %[basic]\n\t"
-            "beq 3f\n"
+            "tst lr, %[basic]\n\t"
+            "beq 2f\n"
             "1:\n\t"
-            "stmdb r1, {r0, r2, r4-r11, lr}\n\t"
+            "stmdb r1, {r0, r4-r11, lr}\n\t"
             "bl %c[choose]\n\t"
             "ldr r1, [r0, %[limit]]\n\t"
-            "ldmdb r1, {r0, r2, r4-r11, lr}\n\t"
-            "cbz r2, 4f\n"
-            "2:\n\t"
+            "ldr r0, [r1, %[pointer]]\n\t"
             "msr psplim, r1\n\t"
             "msr psp, r0\n\t"
-            "bx lr\n"
+            "ldmdb r1, {r4-r11, pc}\n"
+            "2:\n\t"
+            "sub r3, r1, %[size]\n\t"
+            "stmia r3!, {lr}\n\t"
+            "vstm r3, {s16-s31}\n\t"
+            "adr lr, 3f\n\t"
+            "orr lr, %[thumb]\n\t"
+            "b 1b\n"
             "3:\n\t"
             "sub r3, r1, %[size]\n\t"
-            "vstm r3, {s16-s31}\n\t"
-            "b 1b\n"
-            "4:\n\t"
-            "sub r3, r1, %[size]\n\t"
+            "ldmia r3!, {r0}\n\t"
             "vldm r3, {s16-s31}\n\t"
-            "b 2b"
+            "bx r0"
             :
             : [basic] "i"(PAWL_RETURN_BASIC_FRAME), [choose] "i"(pawl_threads_switch),
-              [limit] "i"(offsetof(pawl_thread, stack.limit)), [size] "i"(sizeof(saved_registers)));
+              [limit] "i"(offsetof(pawl_thread, stack.limit)), [size] "i"(sizeof(saved_registers)),
+              [pointer] "i"(offsetof(saved_registers, stack_pointer) - sizeof(saved_registers)),
+              [thumb] "i"(THUMB));
 }
 
 void pawl_port_threads_start(pawl_thread *main_thread)
@@ -94,9 +100,8 @@ void pawl_port_stack_prepare(pawl_thread *thread)
         PAWL_MISUSE("the thread-local variables do not fit this thread's stack", NULL);
     }
     pawl_thread_locals_prepare(thread->stack.memory);
-    ((saved_registers *)limit)[-1] = (saved_registers){.stack_pointer = first,
-                                                       .is_basic_frame = PAWL_RETURN_BASIC_FRAME,
-                                                       .exception_return = RETURN_TO_NEW_THREAD};
+    ((saved_registers *)limit)[-1] =
+        (saved_registers){.stack_pointer = first, .resume = RETURN_TO_NEW_THREAD};
     for (uint32_t *word = limit; word != first->r0_to_r3; word++) {
         *word = PAWL_STACK_PAINT;
     }

@@ -5,6 +5,10 @@
 
 enum { CYCLES_PER_INSTRUCTION = 2, THUMB = 1, PERIPHERALS = 0x40000000, SIO = (int)0xD0000000 };
 enum { YIELD = 0xBF10, WFE = 0xBF20, WFI = 0xBF30, SEV = 0xBF40, SYSTEM_REGISTER_MSPLIM = 0x0A };
+enum { CPSIE_I = 0xB662, BARRIER = 0xF3BF, ISB_SY = 0x8F6F };
+
+/* So many instructions behind a CPSIE may still see the mask, unless an ISB comes first. */
+enum { STALE_MASK_INSTRUCTIONS = 2 };
 
 /* The numbers that Unicorn's interrupt hook takes over from QEMU. */
 enum {
@@ -30,6 +34,7 @@ static struct {
     uint32_t pc;
     stop_reason stop;
     uint32_t it_start, it_size; /* The instructions of the latest IT block. */
+    uint64_t stale_mask_until_ps;
     bool may_hold_monitor;
     bool wants_fault, wants_reset;
     bool hid_rom;
@@ -108,6 +113,10 @@ static void inspect(const uint16_t *code)
         break;
     case 0xB6: /* CPS */
         attention_ps = 0;
+        if (code[0] == CPSIE_I) {
+            cpu.stale_mask_until_ps =
+                now_ps + cycle_ps * CYCLES_PER_INSTRUCTION * STALE_MASK_INSTRUCTIONS;
+        }
         break;
     case 0xF3:
         if ((code[0] & 0xFFF0) == 0xF380 && (code[1] & 0xD000) == 0x8000) { /* MSR */
@@ -115,6 +124,8 @@ static void inspect(const uint16_t *code)
             if ((code[1] & 0xFE) == SYSTEM_REGISTER_MSPLIM) { /* PSPLIM is the next. */
                 stack_limits[code[1] & 1] = numbered_register(code[0] & 0xF) & ~7U;
             }
+        } else if (code[0] == BARRIER && code[1] == ISB_SY) {
+            cpu.stale_mask_until_ps = 0;
         }
         break;
     case 0xFB: /* SDIV and UDIV */
@@ -172,6 +183,8 @@ static void serve_svc(uint32_t next)
     if (rom_serve_call(next)) {
         return;
     }
+    require(now_ps > cpu.stale_mask_until_ps,
+            "an SVC follows CPSIE with no ISB, and may fault as if still masked");
     if (nvic_call_supervisor()) {
         cpu.pc = next;
         stop(STOP_TO_LOOK);

@@ -88,11 +88,11 @@ static inline void pawl_synchronise(void)
 _Static_assert(PAWL_PORT_FIRST_IRQ > 0, "a doorbell is never 0");
 
 #define pawl_port_switch_soon() (PAWL_ICSR = PAWL_ICSR_PEND_SWITCH)
-/* Unlike PendSV, an SVC needs no barriers to be taken on the spot. */
+/* An SVC is taken on the spot, or faults. Without the barrier it may still see the mask. */
 #define pawl_port_switch_now()                                                                     \
     ({                                                                                             \
         pawl_port_unmask();                                                                        \
-        __asm__ volatile("svc 0" ::: "memory");                                                    \
+        __asm__ volatile("isb\n\tsvc 0" ::: "memory");                                             \
     })
 #define PAWL_PORT_STACK_BYTES(bytes) ((bytes) + 112) /* See threads.c. */
 
