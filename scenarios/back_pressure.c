@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-enum { CARD_BUSY_PIN = 16, SAMPLING_PIN = 25 };
+enum { CARD_READY_PIN = 16, SAMPLING_PIN = 25 };
 
 static PAWL_CHANNEL(int, 2) samples;
 static PAWL_CHANNEL(int, 1) sums;
@@ -33,13 +33,13 @@ PAWL_TASK(filter, { int first, second; })
 PAWL_END
 
 PAWL_TASK(storage, {
-    pawl_input card_busy;
+    pawl_input card_ready;
     int sum;
 })
 {
     for (;;) {
         PAWL_AWAIT(pawl_channel_receive(&sums, &self->sum));
-        PAWL_AWAIT(pawl_gpio_wait_level(self->card_busy, false));
+        PAWL_AWAIT(pawl_gpio_wait_level(self->card_ready, true));
         printf("stored %d\n", self->sum);
     }
 }
@@ -49,6 +49,7 @@ int main(void)
 {
     pawl_spawn(sensor, 3, .sampling = pawl_gpio_output(SAMPLING_PIN, false));
     pawl_spawn(filter, 2);
-    pawl_spawn(storage, 1, .card_busy = pawl_gpio_input(CARD_BUSY_PIN, PAWL_PULL_DOWN));
+    /* The card holds this line low while it is busy. */
+    pawl_spawn(storage, 1, .card_ready = pawl_gpio_input(CARD_READY_PIN, PAWL_PULL_UP));
     pawl_run();
 }

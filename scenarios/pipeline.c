@@ -17,7 +17,7 @@ PAWL_TASK(sampler, {
     self->ticker = pawl_ticker_every(pawl_ms(100));
     for (;;) {
         PAWL_AWAIT(pawl_ticker_next(&self->ticker));
-        self->level = pawl_gpio_read(self->sensor);
+        self->level = !pawl_gpio_read(self->sensor); /* The sensor is active low. */
         PAWL_AWAIT(pawl_channel_send(&to_log, self->level));
         pawl_signal_set(&latest, self->level);
     }
@@ -47,7 +47,7 @@ PAWL_END
 
 int main(void)
 {
-    pawl_spawn(sampler, 2, .sensor = pawl_gpio_input(SENSOR_PIN, PAWL_PULL_DOWN));
+    pawl_spawn(sampler, 2, .sensor = pawl_gpio_input(SENSOR_PIN, PAWL_PULL_UP));
     pawl_spawn(guard, 3, .alarm = pawl_gpio_output(ALARM_PIN, false));
     for (unsigned i = 0; i < LOGGERS; i++) {
         pawl_spawn(logger, 1);
