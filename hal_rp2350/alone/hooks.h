@@ -6,6 +6,7 @@
 enum { CONSOLE_UART = 0 };
 
 #define pawl_hook_input_polled() ((void)0)
+#define pawl_hook_pin_read(pin) ((void)0)
 #define pawl_hook_alarm_moved() ((void)0)
 #define pawl_hook_set_handler pawl_nvic_set_vector
 #define pawl_hook_prepare_cycle_counter pawl_timer_prepare_cycle_counter

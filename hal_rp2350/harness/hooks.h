@@ -20,6 +20,8 @@ enum { CONSOLE_UART = 1 };
 uint32_t pawl_hook_before_pin(unsigned pin);
 void pawl_hook_after_pin(unsigned pin, uint32_t state);
 
+void pawl_hook_pin_read(unsigned pin);
+
 /* A transfer has begun. The channel is null if it reads from the console. The output is null unless
    it writes there. */
 void pawl_hook_dma_started(dma_channel_registers *channel, const void *console_output, size_t size);

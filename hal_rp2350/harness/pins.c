@@ -2,6 +2,7 @@
    level comes back through the real input and edge detector. */
 #include "board.h"
 
+#include <pawl/stuck_pins.h>
 #include <pawl/trace.h>
 
 enum {
@@ -13,6 +14,7 @@ enum {
 };
 
 static uint32_t recorded_levels;
+static pawl_stuck_pins stuck;
 
 static bool bit(uint32_t bits, unsigned pin)
 {
@@ -43,8 +45,14 @@ uint32_t pawl_hook_before_pin(unsigned pin)
 
 void pawl_hook_after_pin(unsigned pin, uint32_t state)
 {
+    pawl_stuck_pins_claim(&stuck, pin, !bit(SIO->drive.value, pin) && !(PADS[pin] & PAD_PULL_UP));
     record(pin);
     pawl_device_resume(state);
+}
+
+void pawl_hook_pin_read(unsigned pin)
+{
+    pawl_stuck_pins_read(&stuck, pin);
 }
 
 static void force(unsigned pin, uint32_t overrides)
@@ -52,8 +60,8 @@ static void force(unsigned pin, uint32_t overrides)
     WRITE_FIELD(IO_BANK->pins[pin].control, OVERRIDE_FIELDS, overrides);
 }
 
-/* A pin that is let go must end where it does in the simulator. A pad would keep its charge, and
-   under erratum E9 even against the pull-down, so it is first driven to where its pull leads. */
+/* A pull takes microseconds, so the pin is first driven to where it leads. Only an unclaimed pin
+   falls here: its input is on for the harness alone, and erratum E9 spares one that is off. */
 static void let_go(unsigned pin)
 {
     if (!bit(SIO->drive.value, pin)) {
@@ -66,13 +74,19 @@ static void let_go(unsigned pin)
 void pawl_harness_drive_pin(unsigned pin, unsigned level)
 {
     const uint32_t state = pawl_hook_before_pin(pin);
-    if (PADS[pin] & PAD_ISOLATED) {
+    /* ISO would not tell an unused pad: once cleared, it stays so until the power goes. */
+    if (!(PADS[pin] & PAD_INPUT)) {
         pawl_pin_connect(pin, FUNCTION_SIO, PAWL_PULL_DOWN);
     }
-    if (level == PAWL_LEVEL_FLOATING) {
+    if (pawl_stuck_pins_drive(&stuck, pin, level, bit(recorded_levels, pin),
+                              pawl_pin_listened_edges(pin))) {
+        force(pin, 0); /* It is not looked at, so that every stepping gives the same trace. */
+    } else if (level == PAWL_LEVEL_FLOATING) {
         let_go(pin);
+        record(pin);
     } else {
         force(pin, level ? FORCE_HIGH : FORCE_LOW);
+        record(pin);
     }
-    pawl_hook_after_pin(pin, state);
+    pawl_device_resume(state);
 }

@@ -25,17 +25,29 @@ uint8_t *bus_memory(uint32_t address, uint32_t size, bool writes)
                : NULL;
 }
 
+static void reset_registers(block *self, bool is_power_on)
+{
+    for (const register_spec *spec = self->registers; spec->name; spec++) {
+        const uint32_t kept = is_power_on ? 0 : spec->lasting_bits;
+        for (unsigned n = 0; n < MAX(spec->count, 1); n++) {
+            uint32_t *value = &REG(self, spec->offset + n * spec->stride);
+            *value = (*value & kept) | (spec->reset_value & ~kept);
+        }
+    }
+}
+
+void bus_power_on(void)
+{
+    for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
+        reset_registers(blocks[i], true);
+    }
+}
+
 void bus_reset(uint32_t reset_bits)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
-        block *self = blocks[i];
-        if (reset_bits != ALL_BLOCKS && !(self->reset_bit & reset_bits)) {
-            continue;
-        }
-        for (const register_spec *spec = self->registers; spec->name; spec++) {
-            for (unsigned n = 0; n < MAX(spec->count, 1); n++) {
-                REG(self, spec->offset + n * spec->stride) = spec->reset_value;
-            }
+        if (reset_bits == ALL_BLOCKS || blocks[i]->reset_bit & reset_bits) {
+            reset_registers(blocks[i], false);
         }
     }
     /* Only now, as a block's reset may look at another's registers. */

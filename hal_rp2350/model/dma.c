@@ -14,6 +14,9 @@ enum { FIRST_UART_REQUEST = 28, UART_REQUESTS = 4, UNPACED = 63 };
 static uint32_t busy_channels;
 static uint32_t errors[CHANNEL_COUNT];
 
+/* An abort lasts as long as it may: CHAN_ABORT shows it once, and it is over when that reads 0. */
+static uint32_t flushing_channels, aborting_channels;
+
 static uint32_t status(void)
 {
     return REG(&dma, INTR) & REG(&dma, INTE0);
@@ -105,6 +108,9 @@ static void start(unsigned channel)
         !((CHANNEL(channel, READ_ADDR) | CHANNEL(channel, WRITE_ADDR)) % transfer_size(channel)),
         "DMA channel %u has an address that is not aligned to its transfers", channel);
     require(CHANNEL(channel, TRANS_COUNT), "DMA channel %u is started with a count of 0", channel);
+    require(!(aborting_channels >> channel & 1),
+            "DMA channel %u is started before CHAN_ABORT has shown that its abort is over",
+            channel);
     busy_channels |= 1U << channel;
 }
 
@@ -117,6 +123,8 @@ static void abort_channels(uint32_t channels)
                 "DMA channel %u is aborted while enabled, and may start again (erratum E5)",
                 channel);
         busy_channels &= ~(1U << channel);
+        flushing_channels |= 1U << channel;
+        aborting_channels |= 1U << channel;
         CHANNEL(channel, TRANS_COUNT) = 0;
         REG(&dma, INTR) |= 1U << channel;
     }
@@ -128,7 +136,12 @@ static uint32_t read_register(block *self, uint32_t offset)
     if (channel < CHANNEL_COUNT && offset % STRIDE >= CTRL_TRIG) {
         return CHANNEL(channel, CTRL) | errors[channel] | (busy_channels >> channel & 1 ? BUSY : 0);
     }
-    return offset == INTS0 ? status() : offset == CHAN_ABORT ? 0 : REG(self, offset);
+    if (offset == CHAN_ABORT) {
+        aborting_channels = flushing_channels;
+        flushing_channels = 0;
+        return aborting_channels;
+    }
+    return offset == INTS0 ? status() : REG(self, offset);
 }
 
 static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
@@ -154,7 +167,7 @@ static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
 
 static void reset(block *self G_GNUC_UNUSED)
 {
-    busy_channels = 0;
+    busy_channels = flushing_channels = aborting_channels = 0;
     memset(errors, 0, sizeof errors);
     irq_set_level(IRQ_DMA, false);
 }

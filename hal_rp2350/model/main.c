@@ -238,6 +238,7 @@ int main(int argc, char **argv)
         refuse(error->message);
     }
     memcpy(flash_memory, flash->data, flash->len);
+    bus_power_on();
     attach_cable(g_getenv("PAWL_MODEL_CABLE") ?: "linux");
     if (is_terminal) {
         connect_terminal();

@@ -63,6 +63,7 @@ typedef struct {
     uint32_t known_bits; /* A store that sets any other is a violation. */
     uint32_t reset_value;
     unsigned count, stride; /* Of an array. */
+    uint32_t lasting_bits;  /* These take their reset value at power-on alone. */
 } register_spec;
 
 typedef struct block block;
@@ -96,6 +97,7 @@ void bus_write(uint32_t address, unsigned size, uint32_t value);
 /* Resets the blocks that have one of these bits, or with ALL_BLOCKS every one. */
 #define ALL_BLOCKS UINT32_MAX
 void bus_reset(uint32_t reset_bits);
+void bus_power_on(void);
 
 /* ---- resets.c, clocks.c ---- */
 
@@ -106,6 +108,7 @@ enum {
     RESET_PADS_BANK0 = 1 << 9,
     RESET_PLL_SYS = 1 << 14,
     RESET_PLL_USB = 1 << 15,
+    RESET_SYSCFG = 1 << 20,
     RESET_TIMER0 = 1 << 23,
     RESET_TIMER1 = 1 << 24,
     RESET_UART0 = 1 << 26,

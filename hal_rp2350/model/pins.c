@@ -16,6 +16,17 @@ static struct {
     bool is_driven_from_outside, outside_level;
 } pins[PIN_COUNT];
 
+/* Two cycles are the synchroniser's, and the rest are the way to the pad and back. */
+enum { INPUT_LAG_CYCLES = 4, CHANGES_IN_FLIGHT = 4 };
+
+/* The pads' inputs on their way to GPIO_IN and the edge detectors. */
+static struct {
+    uint32_t latest;
+    unsigned next;
+    uint32_t levels[CHANGES_IN_FLIGHT];
+    event arrivals[CHANGES_IN_FLIGHT];
+} inputs;
+
 static uint32_t pad(unsigned pin)
 {
     return REG(&pads, PAD + 4 * pin);
@@ -66,22 +77,51 @@ static uint32_t interrupt_status(unsigned word)
     return REG(&io_bank, INTR + 4 * word) & REG(&io_bank, INTE + 4 * word);
 }
 
-static void settle(void)
+static void update_interrupt(void)
 {
-    for (unsigned pin = 0; pin < PIN_COUNT; pin++) {
-        settle_pad(pin);
-        const bool input = pins[pin].is_high && pad(pin) & INPUT_ON;
-        if (input != (REG(&sio, GPIO_IN) >> pin & 1)) {
-            REG(&sio, GPIO_IN) ^= 1U << pin;
-            REG(&io_bank, INTR + pin / 8 * 4) |= (uint32_t)(input ? RISING : FALLING)
-                                                 << pin % 8 * 4;
-        }
-    }
     uint32_t status = 0;
     for (unsigned word = 0; word < INTERRUPT_WORDS; word++) {
         status |= interrupt_status(word);
     }
     irq_set_level(IRQ_PINS, status);
+}
+
+static void arrive(void *context)
+{
+    const uint32_t levels = *(const uint32_t *)context;
+    for (uint32_t changed = levels ^ REG(&sio, GPIO_IN); changed; changed &= changed - 1) {
+        const unsigned pin = (unsigned)__builtin_ctz(changed);
+        REG(&io_bank, INTR + pin / 8 * 4) |= (uint32_t)(levels >> pin & 1 ? RISING : FALLING)
+                                             << pin % 8 * 4;
+    }
+    REG(&sio, GPIO_IN) = levels;
+    update_interrupt();
+}
+
+static void send_inputs(uint32_t levels)
+{
+    const unsigned slot = inputs.next;
+    inputs.next = (slot + 1) % CHANGES_IN_FLIGHT;
+    if (event_is_scheduled(&inputs.arrivals[slot])) {
+        arrive(&inputs.levels[slot]); /* Only changes from outside can come so thick. */
+    }
+    inputs.latest = inputs.levels[slot] = levels;
+    inputs.arrivals[slot].fire = arrive;
+    inputs.arrivals[slot].context = &inputs.levels[slot];
+    event_schedule(&inputs.arrivals[slot], INPUT_LAG_CYCLES * cycle_ps);
+}
+
+static void settle(void)
+{
+    uint32_t levels = 0;
+    for (unsigned pin = 0; pin < PIN_COUNT; pin++) {
+        settle_pad(pin);
+        levels |= (uint32_t)(pins[pin].is_high && pad(pin) & INPUT_ON) << pin;
+    }
+    if (levels != inputs.latest) {
+        send_inputs(levels);
+    }
+    update_interrupt();
 }
 
 void pins_drive_from_outside(unsigned pin, unsigned level)
@@ -193,7 +233,8 @@ block pads = {
     .reset_bit = RESET_PADS_BANK0,
     .has_aliases = true,
     .registers =
-        (const register_spec[]){{"GPIO", PAD, READ_WRITE, 0x1FF, 0x116, PIN_COUNT, 4}, {0}},
+        (const register_spec[]){{"GPIO", PAD, READ_WRITE, 0x1FF, 0x116, PIN_COUNT, 4, ISOLATED},
+                                {0}},
     .reset = reset,
     .written = pads_written,
 };

@@ -39,6 +39,8 @@ bool rom_serve_call(uint32_t address)
                 "the ROM is asked for the function 0x%04x, which the model does not know", first);
         cpu_set(UC_ARM_REG_R0, REBOOT | THUMB);
     } else if (address == REBOOT + 2 && (first & REBOOT_TYPE) == TO_BOOTSEL) {
+        require(resets_are_done(RESET_SYSCFG),
+                "the ROM's reboot writes to SYSCFG while that block is in reset");
         model_enter_boot_loader();
     }
     return address == LOOKUP + 2;

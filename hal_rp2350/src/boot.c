@@ -16,16 +16,22 @@ __attribute__((section(".image_def"), used)) static const uint32_t image_definit
     0xAB123579, /* The end. */
 };
 
-void pawl_chip_restart(uint32_t blocks)
+static void release(uint32_t blocks)
 {
-    SET_BITS(RESETS->held, blocks);
     CLEAR_BITS(RESETS->held, blocks);
     while ((RESETS->done & blocks) != blocks) {
     }
 }
 
+void pawl_chip_restart(uint32_t blocks)
+{
+    SET_BITS(RESETS->held, blocks);
+    release(blocks);
+}
+
 void pawl_chip_start(void)
 {
+    release(BLOCK_SYSCFG); /* The ROM's reboot writes to it. */
     pawl_clocks_start();
     pawl_chip_restart(BLOCK_DMA | BLOCK_IO_BANK0 | BLOCK_PADS_BANK0 | BLOCK_TIMER0);
     pawl_timer_start();

@@ -44,6 +44,7 @@ void pawl_timer_interrupt(void);
 
 /* Gives a pin to a function, with the pad in working order. */
 void pawl_pin_connect(unsigned pin, unsigned function, pawl_pull pull);
+unsigned pawl_pin_listened_edges(unsigned pin);
 void pawl_pins_interrupt(void);
 
 /* ---- uart.c: the console's UART. Call these masked. ---- */

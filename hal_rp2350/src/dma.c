@@ -97,7 +97,7 @@ static void abort_if_abandoned(pawl_watched_queue *waiter)
     dma_channel_registers *channel = registers_of(dma);
     CLEAR_BITS(channel->control, CHANNEL_ON); /* Erratum E5: or it may start again. */
     DMA->abort = 1U << number_of(dma);
-    while (channel->control & DMA_BUSY) {
+    while (DMA->abort || channel->control & DMA_BUSY) {
     }
     end_job(dma);
 }

@@ -9,6 +9,9 @@ _Static_assert(PAWL_FALLING == 1 && PAWL_RISING == 2, "edges are in the hardware
 /* A pull of 50 to 80 kohm has moved a bare pin by then. */
 enum { PULL_CYCLES = 5 * CYCLES_PER_US };
 
+/* From a store, out through the pad and back through the input's two-cycle synchroniser. */
+enum { INPUT_LAG_CYCLES = 8 };
+
 void pawl_pin_connect(unsigned pin, unsigned function, pawl_pull pull)
 {
     const uint32_t pulls = pull == PAWL_PULL_UP     ? PAD_PULL_UP
@@ -23,6 +26,10 @@ void pawl_pin_connect(unsigned pin, unsigned function, pawl_pull pull)
         pawl_spin_cycles(PULL_CYCLES);
     }
     SET_BITS(PADS[pin], PAD_INPUT);
+    /* A high pad now makes an edge, which must have latched before a listener clears it. The store
+       may still be on the bus, so it is read back first. */
+    (void)PADS[pin];
+    pawl_spin_cycles(INPUT_LAG_CYCLES);
 }
 
 void pawl_port_gpio_input(unsigned pin, pawl_pull pull)
@@ -59,12 +66,20 @@ void pawl_port_gpio_toggle(unsigned pin)
 bool pawl_port_gpio_read(unsigned pin)
 {
     pawl_hook_input_polled();
+    pawl_hook_pin_read(pin);
+    /* Here and not behind a write, so that writes stay quick. */
+    pawl_spin_cycles(INPUT_LAG_CYCLES);
     return SIO->in >> pin & 1U;
 }
 
 static unsigned edge_shift(unsigned pin)
 {
     return pin % PINS_PER_WORD * BITS_PER_PIN + FIRST_EDGE_BIT;
+}
+
+unsigned pawl_pin_listened_edges(unsigned pin)
+{
+    return IO_BANK->enabled[pin / PINS_PER_WORD] >> edge_shift(pin) & PAWL_ANY_EDGE;
 }
 
 void pawl_port_gpio_listen(unsigned pin, unsigned edges)

@@ -22,6 +22,7 @@ typedef enum {
     BLOCK_PADS_BANK0 = 1 << 9,
     BLOCK_PLL_SYS = 1 << 14,
     BLOCK_PLL_USB = 1 << 15,
+    BLOCK_SYSCFG = 1 << 20,
     BLOCK_TIMER0 = 1 << 23,
     BLOCK_TIMER1 = 1 << 24,
     BLOCK_UART0 = 1 << 26,
