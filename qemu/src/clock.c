@@ -1,6 +1,7 @@
 /* The clock, the alarm, and the harness's own timer. All count down, in 32 bits. */
 #include "board.h"
 
+#include <pawl/counter.h>
 #include <pawl/extend.h>
 
 typedef volatile struct {
@@ -24,6 +25,7 @@ enum {
     CLOCK_BITS = 32,
     /* The watchdog lasts half a wrap, so a wait is at most a quarter. */
     WAIT_BITS = CLOCK_BITS - 1,
+    LONGEST_WAIT_US = (1 << (WAIT_BITS - 1)) / TICKS_PER_US,
 };
 
 static uint64_t start_us;
@@ -126,12 +128,24 @@ void pawl_board_pause_clock(void)
     pawl_meter_before_harness();
 }
 
+/* QEMU skips idle time only as far as one timer reaches, so a year would take millions of waits.
+   The harness looks at busy firmware far sooner than this, so the firmware is idle. */
+static void skip_to_last_wait(uint64_t harness_us)
+{
+    const uint64_t wake_us = pawl_min_us(harness_us, alarm_us);
+    if (wake_us != PAWL_NEVER_US && wake_us > pawl_after_us(pawl_port_now().us, LONGEST_WAIT_US) &&
+        landing_ticks == UINT32_MAX && !pawl_counters_are_awaited()) {
+        pawl_board_set_clock(wake_us - LONGEST_WAIT_US / 2);
+    }
+}
+
 /* A stopped timer starts again on a whole tick, so the length of a pause leaves no trace. */
 void pawl_board_resume_clock(uint64_t harness_us)
 {
     pawl_meter_after_harness();
     HARNESS->interrupt = 1;
     pawl_nvic_write(PAWL_NVIC_UNPEND, PAWL_BOARD_HARNESS_IRQ);
+    skip_to_last_wait(harness_us);
     const uint32_t harness_ticks = ticks_until(harness_us);
     HARNESS->load = harness_ticks < landing_ticks ? harness_ticks : landing_ticks;
     landing_ticks = UINT32_MAX;

@@ -5,6 +5,7 @@
 #include "board.h"
 
 #include <pawl/scheduler.h>
+#include <pawl/select.h>
 #include <pawl/trace.h>
 
 enum { HARNESS_STACK_WORDS = 512, UNMASK_FRAMES = 12 };
@@ -79,6 +80,21 @@ PAWL_ON_MAIN_STACK(pawl_meter_unmasking, void)
     end_hook(self);
 }
 
+/* An interrupt counts for the one run that it causes. A plain wait in a select runs none of the
+   firmware's code, so its interrupt also counts for the task that goes on from there. */
+static void note_running(pawl_task *task, uint32_t now)
+{
+    const uint32_t start = task->meter.interrupted_at;
+    task->meter.interrupted_at = 0;
+    if (start && since(start, now) > task->root->meter.worst_latency) {
+        task->root->meter.worst_latency = since(start, now);
+    }
+    if (task->waiter.is_branch) {
+        pawl_task *parent = ((pawl_branch *)task)->group->parent;
+        parent->meter.interrupted_at = task->continuation.state ? 0 : start;
+    }
+}
+
 PAWL_ON_MAIN_STACK(pawl_meter_waiter, pawl_waiter *waiter, pawl_task_state state)
 {
     const hook self = begin_hook();
@@ -88,10 +104,7 @@ PAWL_ON_MAIN_STACK(pawl_meter_waiter, pawl_waiter *waiter, pawl_task_state state
             waiter->state == PAWL_TASK_SLEEPING ? meter.alarm_at : meter.entered_at;
     } else if (state == PAWL_TASK_RUNNING) {
         meter.entered_at = 0;
-        const uint32_t start = task->meter.interrupted_at;
-        if (start && since(start, self.now) > task->root->meter.worst_latency) {
-            task->root->meter.worst_latency = since(start, self.now);
-        }
+        note_running(task, self.now);
     }
     end_hook(self);
 }
