@@ -115,7 +115,7 @@ foreach name, kind : rp2350_kinds
   pico2_parts += archived
 
   link_flags = kind['link-flags'] + ['-Wl,--build-id']
-  libraries = ['${prefix}' / pico2_dir / archive] + link_flags
+  libraries = ['-L${prefix}' / pico2_dir, '-lpawl-pico2-' + name] + link_flags
   foreach script : pico2_installed_scripts
     libraries += '-T${prefix}' / script
   endforeach

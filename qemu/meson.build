@@ -61,7 +61,8 @@ endif
 
 install_data(qemu_scripts, install_dir: qemu_dir)
 install_headers('include/pawl_port.h', cortex_m_header, subdir: 'pawl-qemu')
-pkgconfig_libraries = ['${prefix}' / qemu_dir / 'libpawl-qemu.a'] + device_link_flags
+# CMake would take the archive's path for a flag, and put it before the objects.
+pkgconfig_libraries = ['-L${prefix}' / qemu_dir, '-lpawl-qemu'] + device_link_flags
 foreach script : qemu_installed_scripts
   pkgconfig_libraries += '-T${prefix}' / script
 endforeach

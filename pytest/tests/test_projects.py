@@ -73,6 +73,22 @@ def test_an_installation_serves_pkg_config_and_cmake(installed):
     assert "1 passed, 0 failed" in output
 
 
+@pytest.mark.parametrize("package", ["qemu", "pico2-harness", "pico2", "pico2-release"])
+def test_cmake_links_for_each_device(installed, pawl, package):
+    start_project(installed, "CMakeLists.txt", "arm.cmake")
+    shutil.copy(BUTTON_LED, installed.folder / "main.c")
+    shell(
+        installed,
+        f"sed -i s/pawl-sim/pawl-{package}/ CMakeLists.txt\n"
+        "cmake -B out -G Ninja -DCMAKE_TOOLCHAIN_FILE=arm.cmake && ninja -C out",
+    )
+    if target := {"qemu": "qemu", "pico2-harness": "pico2-model"}.get(package):
+        steps = ["delay: 100ms", "set-pin: {pin: 16, value: 0}", "wait-serial: count 1"]
+        installed.passes(installed.scenario("out/firmware", steps), "--target", target)
+    else:
+        assert alone(pawl, "out/firmware", ms=200, pins=["16=0@100"]).stdout == b"count 1\n"
+
+
 def test_an_installation_instruments_and_builds_for_the_pico(installed):
     shell(installed, "pawl new .")
     installed.passes(".", "--sanitize", "--coverage", "coverage")
