@@ -16,7 +16,8 @@ data_dir = get_option('datadir') / 'pawl'
 
 # Each port adds how `pawl` builds firmware for it: the keys of targets.ini, each with a list, that
 # are 'common', or that hold in the 'built' tree or the 'installed' one. A target that cannot be
-# built has only `lacks`.
+# built has `lacks` in their place. One that measures a scenario's limits has `measures-with`, built or
+# not: the Debian packages that it needs.
 targets = {}
 
 subdir('core')

@@ -21,6 +21,8 @@ qemu_include_dirs = device_include_dirs + [source_dir / 'qemu/include']
 qemu_dir = get_option('libdir') / 'pawl-qemu'
 qemu_installed_scripts = [qemu_dir / 'mps2_an505.ld', qemu_dir / 'sections.ld']
 
+qemu_measures = {'measures-with': ['qemu-system-arm, gcc-arm-none-eabi and picolibc-arm-none-eabi']}
+
 if meson.is_cross_build()
   qemu_includes = [core_include, cortex_m_include, include_directories('include')]
   qemu_library = static_library(
@@ -42,7 +44,7 @@ if meson.is_cross_build()
     ),
   )
 elif arm_gcc_lacks.length() > 0
-  targets += {'qemu': {'common': {'lacks': arm_gcc_lacks}}}
+  targets += {'qemu': {'common': qemu_measures + {'lacks': arm_gcc_lacks}}}
   subdir_done()
 else
   qemu_library = custom_target(
@@ -76,7 +78,7 @@ import('pkgconfig').generate(
 
 targets += {
   'qemu': {
-    'common': device_target + {
+    'common': device_target + qemu_measures + {
       'link-flags': device_link_flags,
       'own-dirs': device_own_dirs + [
         source_dir / 'qemu/src',

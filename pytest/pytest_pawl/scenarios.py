@@ -54,7 +54,7 @@ class ScenarioFile(pytest.File):
         title = "".join(filter(str.isprintable, title))
         for target in settings.targets:
             test = catalogue.look_up(self.path, target)
-            # `pawl run` sees to the rest: it measures limits, and refuses to search a board.
+            # `pawl run` sees to the rest: it measures limits once, and refuses to search a board.
             if test["explores"] and not test["has_limits"] and target != BOARD:
                 for shard in Shard.all(settings.shards):
                     name = f"{title}[{target}-{shard}]"

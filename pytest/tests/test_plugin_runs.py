@@ -214,11 +214,15 @@ def test_an_installation_needs_only_pythonpath_and_matches_the_wheel(pawl):
     assert "py.typed" in modules
 
 
-def test_limits_that_went_unchecked_are_reported(pawl):
-    pawl.scenario(BUTTON_LED, LIT, "test_lit.yaml", "limits: {stack: 8}")
-    start = f"pawl_start({str(BUTTON_LED)!r}, limits={{'stack': 8}})"
+@pytest.mark.parametrize(
+    ("stack", "words"),
+    [(4096, "of 2 that passed: The limits are measured on qemu"), (8, "2 failed")],
+)
+def test_limits_are_measured_for_the_simulator(pawl, stack, words):
+    pawl.scenario(BUTTON_LED, LIT, "test_lit.yaml", f"limits: {{stack: {stack}}}")
+    start = f"pawl_start({str(BUTTON_LED)!r}, limits={{'stack': {stack}}})"
     pawl.write("test_lit.py", f"def test_it(pawl_start): {start}")
     variables = {"PYTHONPATH": str(ROOT / "pytest"), "PAWL": str(pawl.program)}
     run = python(pawl, "-m", "pytest", "-p", "pytest_pawl", "--junitxml=out.xml", **variables)
-    assert "of 2 that passed: The limits are not checked" in run.stdout
-    assert (pawl.folder / "out.xml").read_text().count("The limits are not checked") == 2
+    assert words in run.stdout
+    assert (pawl.folder / "out.xml").read_text().count("measured on qemu") >= 2

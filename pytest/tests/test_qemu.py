@@ -12,6 +12,7 @@ from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS, files, line_of
 
 FAULTS = ROOT / "qemu/tests/faults.c"
 METERED = ROOT / "qemu/tests/metered.c"
+TWO_WAITS = ROOT / "qemu/tests/two_waits.c"
 QEMU = ("--target", "qemu")
 DEVICES = pytest.mark.parametrize("device", ["qemu", "pico2-model"])
 WITH_THREADS_TOO = pytest.mark.parametrize("threads", ["-DTHREADS=0", "-DTHREADS=1"])
@@ -146,13 +147,53 @@ def test_a_broken_limit_fails_at_its_line(pawl, limit, words):
     assert words in failure["seen"]
 
 
-def test_the_simulator_says_that_it_leaves_limits_unchecked(pawl):
+def test_limits_are_measured_whichever_target_is_asked_for(pawl, target):
+    steps = ["delay: 1ms"]
+    tight = pawl.scenario(BUTTON_LED, steps, head="limits: {stack: 8}")
+    assert "not met, as measured on qemu" in pawl.fails(tight, "--target", target)["message"]
+    loose = pawl.scenario(BUTTON_LED, steps, head="limits: {stack: 4096}")
+    passed = pawl.passes(loose, "--target", target)
+    assert passed["measured_on"] == "qemu"
+    assert passed["measures"] == pawl.passes(loose, *QEMU)["measures"]
+
+
+def test_a_pass_says_where_its_limits_were_measured(pawl):
     scenario = ROOT / "scenarios/urgent_button.yaml"
-    (caveat,) = pawl.passes(scenario)["caveats"]
-    assert "limits are not checked" in caveat
-    assert caveat in pawl("run", scenario, "--junit=out.xml").stdout
-    assert f"<system-err>{caveat}" in (pawl.folder / "out.xml").read_text()
+    where = "The limits are measured on qemu."
+    assert where in pawl("run", scenario, "--junit=out.xml").stdout
+    assert where in (pawl.folder / "out.xml").read_text()
     assert "caveats" not in pawl.passes(scenario, *QEMU)
+
+
+def test_a_run_that_fails_only_where_it_is_measured_says_so(pawl):
+    firmware = pawl.source("int main(void) {\n#ifdef __arm__\nreturn 1;\n#endif\n}")
+    failure = pawl.fails(pawl.scenario(firmware, ["delay: 1ms"], head="limits: {stack: 4096}"))
+    assert "on the target qemu, where the limits are measured" in failure["report"]
+
+
+@pytest.mark.parametrize("command", ["run", "explore"])
+def test_limits_that_nothing_can_measure_are_an_error(pawl, command):
+    scenario = pawl.scenario(BUTTON_LED, ["delay: 1ms"], head="limits: {stack: 4096}")
+    run = pawl(command, scenario, ARM_CC="no-such-gcc")
+    assert run.returncode == 2
+    assert "test.yaml:4: no target that can measure" in run.stderr
+    assert "qemu-system-arm, gcc-arm-none-eabi and picolibc-arm-none-eabi" in run.stderr
+
+
+@pytest.mark.parametrize("thread", [0, 1])
+@pytest.mark.parametrize("wait", ["WITHIN", "TIMEOUT", "SELECT", "ALL", "NESTED", "CALL"])
+def test_latency_leaves_out_the_wait_that_follows_another(pawl, wait, thread):
+    steps = ["delay: 1ms", "set-pin: {pin: 16, value: 0}", "delay: 5ms"]
+    steps += ["set-pin: {pin: 16, value: 1}", "wait-serial: done"]
+    scenario = pawl.scenario(TWO_WAITS, steps, head="limits: {latency: 1500}")
+    assert pawl.passes(*QEMU, scenario, f"-DWAIT={wait}", f"-DTHREAD={thread}")["measures"]
+
+
+@pytest.mark.parametrize("days", [50, 365])
+def test_a_long_sleep_is_no_endless_loop(pawl, days):
+    firmware = pawl.source(f"int main(void) {{ PAWL_BLOCK(pawl_sleep(pawl_hours(24 * {days}))); }}")
+    late_us = pawl.passes(*QEMU, firmware, "--work-limit=1")["time_us"] - days * 86400 * 10**6
+    assert 0 <= late_us < 100
 
 
 def path_with_emulator(pawl, script):

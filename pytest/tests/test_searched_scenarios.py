@@ -1,7 +1,11 @@
 """`pawl run` searches a scenario with `explore`, whatever the target and the options."""
 
+import json
+import shlex
+
 import pytest
 
+from nested_pytest import python
 from support import ROOT
 
 LOST_UPDATE = """
@@ -23,6 +27,25 @@ LOST_UPDATE = """
         PAWL_ASSERT(count == ticks + 1);
     }
 """
+HOISTED = """
+    static bool pressed;
+
+    static void on_button(void)
+    {
+        pressed = true;
+    }
+
+    int main(void)
+    {
+        pawl_irq_attach(0, on_button, 1);
+        pawl_irq_enable(0);
+        pawl_gpio_route(pawl_gpio_input(16, PAWL_PULL_UP), PAWL_FALLING, 0);
+        while (!pressed) {
+        }
+        puts("pressed");
+    }
+"""
+PRESS = ["delay: 1ms", "set-pin: {pin: 16, value: 0}", "wait-serial: {text: pressed, timeout: 5ms}"]
 TIGHT = "explore: {interruptions: 0}\nlimits: {stack: 8}"
 
 
@@ -58,8 +81,41 @@ def test_only_a_target_that_is_left_out_plays_it_once(pawl):
     assert "t.yaml:2: unknown target" in pawl.refuses(racy(pawl, "explore: {targets: pico2}"))
 
 
-def test_limits_are_judged_beside_the_search(pawl):
-    assert pawl.fails(racy(pawl, TIGHT), "--target", "qemu")["kind"] == "limit"
+@pytest.mark.parametrize("target", ["sim", "qemu"])
+def test_limits_are_judged_beside_the_search(pawl, target):
+    assert pawl.fails(racy(pawl, TIGHT), "--target", target)["kind"] == "limit"
+    run = pawl("explore", racy(pawl, TIGHT), "--target", target, "--json")
+    assert (run.returncode, json.loads(run.stdout)["findings"][0]["kind"]) == (1, "limit")
+    run = pawl("explore", racy(pawl, TIGHT.replace("8", "4096")), "--target", target)
+    assert run.returncode == 0
+    assert "The limits are measured in the plain run, on qemu" in run.stdout
+
+
+def test_a_search_does_not_hide_a_missing_volatile(pawl):
+    scenario = pawl.scenario(pawl.source(HOISTED), PRESS, "test_it.yaml", "explore: true")
+    assert pawl.fails(scenario)["line"] == 5
+
+    (finding,) = json.loads(pawl("explore", scenario, "--json").stdout)["findings"]
+    replay = shlex.split(finding["replay"])[1:]
+    run = pawl(*replay)
+    assert run.returncode == 1
+    assert finding["message"] in run.stdout
+
+    variables = {"PYTHONPATH": str(ROOT / "pytest"), "PAWL": str(pawl.program)}
+    run = python(pawl, "-m", "pytest", "-p", "pytest_pawl", "--pawl-shards=2", **variables)
+    assert "2 failed" in run.stdout
+
+    pawl.source(HOISTED.replace("bool", "volatile bool"))
+    pawl.passes(scenario)
+    assert pawl("explore", scenario).returncode == 0
+    assert "does not fit" in pawl(*replay).stderr
+
+
+def test_firmware_without_an_end_is_told_to_name_one(pawl):
+    firmware = pawl.source("int main(void) { for (;;) PAWL_BLOCK(pawl_sleep(pawl_ms(1))); }")
+    scenario = pawl.write("t.yaml", f"firmware: {firmware}\nexplore: true")
+    assert "explore: {until: 1s}" in pawl.fails(scenario, "--work-limit=1")["report"]
+    assert pawl("explore", scenario, "--until=5ms").returncode == 0
 
 
 def test_a_play_ends_when_the_search_does(pawl):

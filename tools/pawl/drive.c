@@ -1,6 +1,7 @@
 /* pawl drive: plays steps as they come on standard input, and answers each with a line of JSON.
    The firmware's clock stands still between them. docs/pytest.md has the format. */
 #include "commands.h"
+#include "metering.h"
 #include "options.h"
 #include "reports.h"
 #include "steps.h"
@@ -177,7 +178,7 @@ static int drive(scenario *test, const target *chip, const options *common, unsi
     json_auto_t *tasks = json_array();
     driver state = {.test = test, .run = run, .line = line, .tasks = tasks};
     if (run && play(&state, &error)) {
-        return conclude(result_of_session(run), new_output(&state));
+        return conclude(metering_judge(run, &playing), new_output(&state));
     }
     scenario_blame(test, &error);
     return conclude(result_of_error(test, error), json_string(""));

@@ -1,6 +1,7 @@
 #include "judge.h"
 
 #include "explore/explorer.h"
+#include "metering.h"
 
 /* `shown` is the test as reports name it. */
 static result *play_steps(const judge *how, const scenario *test, const scenario *shown)
@@ -14,33 +15,52 @@ static result *play_steps(const judge *how, const scenario *test, const scenario
         scenario_blame(shown, &error);
         return result_of_error(shown, error);
     }
-    result *outcome = result_of_session(run);
+    result *outcome = metering_judge(run, &how->playing);
     outcome->test = shown;
     return outcome;
 }
 
-/* Firmware that is searched up to a time need never end, so it is played up to that time too. */
-static result *play(const judge *how, const scenario *test)
+static result *play_to_end(const judge *how, const scenario *test)
 {
-    if (test->script->len || !test->explore.is_given[SETTING_UNTIL]) {
+    result *outcome = play_steps(how, test, test);
+    if (!g_strcmp0(outcome->kind, "livelock")) {
+        g_autofree char *report = outcome->report;
+        outcome->report =
+            g_strconcat(report,
+                        "\nIf the firmware is meant to run for ever, give the scenario `steps`, "
+                        "or an end as in `explore: {until: 1s}`.\n",
+                        NULL);
+    }
+    return outcome;
+}
+
+/* Firmware that is searched up to a time need never end, so it is played up to that time too. */
+result *judge_play(const judge *how, const scenario *test, uint64_t until_us)
+{
+    if (test->script->len || !test->firmware_line) {
         return play_steps(how, test, test);
     }
-    g_autoptr(GArray) script = script_until(test->explore.values[SETTING_UNTIL]);
+    if (!until_us) {
+        return play_to_end(how, test);
+    }
+    g_autoptr(GArray) script = script_until(until_us);
     scenario bounded = *test;
     bounded.script = script;
     return play_steps(how, &bounded, test);
 }
 
+static result *refuse_to_search_board(const scenario *test)
+{
+    g_autoptr(GError) error = g_error_new_literal(
+        PAWL_ERROR, 0,
+        "a real board cannot be searched; to play this scenario once there, name the targets "
+        "that search it, as in `explore: {targets: [sim, pico2-model]}`");
+    scenario_blame(test, &error);
+    return result_of_error(test, error);
+}
+
 static result *search(const judge *how, const scenario *test)
 {
-    if (how->shop->chip->lock_path) {
-        g_autoptr(GError) error = g_error_new_literal(
-            PAWL_ERROR, 0,
-            "a real board cannot be searched; to play this scenario once there, name the targets "
-            "that search it, as in `explore: {targets: [sim, pico2-model]}`");
-        scenario_blame(test, &error);
-        return result_of_error(test, error);
-    }
     result *outcome = explorer_run(test, how->common);
     if (result_is_stopped(outcome)) {
         g_autofree char *bounds = outcome->report;
@@ -75,19 +95,17 @@ result *judge_test(const judge *how, const scenario *test)
     if (test->error) {
         return result_of_error(test, test->error);
     }
-    if (!test->asks_to_explore) {
-        return play(how, test);
+    const bool is_searched =
+        test->asks_to_explore && settings_has_target(&test->explore, how->common->target);
+    if (is_searched && how->shop->chip->lock_path) {
+        return refuse_to_search_board(test);
     }
-    if (!settings_has_target(&test->explore, how->common->target)) {
-        result *outcome = play(how, test);
-        outcome->search = g_strdup("played once; it is searched on other targets");
-        return outcome;
+    result *played = judge_play(how, test, test->explore.values[SETTING_UNTIL]);
+    if (!is_searched) {
+        played->search =
+            test->asks_to_explore ? g_strdup("played once; it is searched on other targets") : NULL;
+        return played;
     }
-    /* A search measures nothing. */
-    if ((!how->needs_play && !test->limits->len) || how->shop->chip->lock_path) {
-        return search(how, test);
-    }
-    result *played = play(how, test);
     display_finish(how->screen);
     return worse_of(played, search(how, test));
 }

@@ -1,4 +1,4 @@
-/* Gives a test of `pawl run` its result: by playing it, by searching it, or by both. */
+/* Gives a test of `pawl run` its result: it is played, and searched too if it asks for that. */
 #pragma once
 
 #include "display.h"
@@ -8,11 +8,14 @@
 typedef struct {
     const options *common;
     session_options playing;
-    bool needs_play; /* An option watches the run, which it cannot do to a search. */
+    bool needs_play; /* An option watches the run, so tests must take turns. */
     workshop *shop;
     display *screen;
     session_listener *listener; /* Hears each play. */
     void *context;
 } judge;
+
+/* The plain run alone, with its limits. Without steps it ends at `until_us`, unless that is 0. */
+result *judge_play(const judge *how, const scenario *test, uint64_t until_us);
 
 result *judge_test(const judge *how, const scenario *test);

@@ -14,6 +14,8 @@
 /* A child gets its descriptors from this one on, in the order that the ports expect. */
 enum { FIRST_FD = 3, PASSED_MAX = 4 };
 
+const char *const launch_stop_in_main[] = {"tbreak main", NULL};
+
 typedef struct {
     GStrvBuilder *words;
     int input; /* -1 for none. */

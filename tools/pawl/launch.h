@@ -19,6 +19,9 @@ typedef struct {
     int shared_file;                      /* For firmware on the host, after the link; or 0. */
 } launch_options;
 
+/* The debugger's commands for a plain run. */
+extern const char *const launch_stop_in_main[];
+
 /* Whether the target's emulator is there, which is worth knowing before a build. */
 bool launch_is_possible(const target *chip, GError **error);
 

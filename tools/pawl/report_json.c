@@ -45,15 +45,15 @@ static json_t *caveats_of(const result *outcome)
 
 json_t *report_json_test(const result *outcome)
 {
-    return json_pack("{s:o, s:o, s:s, s:I, s:o, s:I, s:o*, s:o*, s:o*, s:o*}", "name",
-                     report_json_text(outcome->test->name, -1), "file",
-                     report_json_text(outcome->test->path, -1), "result",
-                     status_names[outcome->status], "time_us",
-                     (json_int_t)MIN(outcome->time_us, INT64_MAX), "serial",
-                     report_json_text(outcome->serial->str, (gssize)outcome->serial->len),
-                     "serial_bytes", (json_int_t)outcome->serial_size, "measures",
-                     measures_in(outcome), "search", report_json_text(outcome->search, -1),
-                     "caveats", caveats_of(outcome), "failure", failure_of(outcome));
+    return json_pack(
+        "{s:o, s:o, s:s, s:I, s:o, s:I, s:o*, s:s*, s:o*, s:o*, s:o*}", "name",
+        report_json_text(outcome->test->name, -1), "file",
+        report_json_text(outcome->test->path, -1), "result", status_names[outcome->status],
+        "time_us", (json_int_t)MIN(outcome->time_us, INT64_MAX), "serial",
+        report_json_text(outcome->serial->str, (gssize)outcome->serial->len), "serial_bytes",
+        (json_int_t)outcome->serial_size, "measures", measures_in(outcome), "measured_on",
+        outcome->measured_on, "search", report_json_text(outcome->search, -1), "caveats",
+        caveats_of(outcome), "failure", failure_of(outcome));
 }
 
 void report_json_write(json_t *object, FILE *file)

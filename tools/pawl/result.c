@@ -15,6 +15,7 @@ void result_free(result *outcome)
 {
     g_string_free(outcome->serial, true);
     g_array_unref(outcome->measures);
+    g_free(outcome->measured_on);
     g_free(outcome->file);
     g_free(outcome->message);
     g_free(outcome->expected);
@@ -204,9 +205,6 @@ static void append_cause(GString *report, const result *outcome)
 
 static void judge_limits(result *outcome)
 {
-    if (outcome->test->limits->len && !outcome->measures->len) {
-        result_add_caveat(outcome, "The limits are not checked here, but with the target qemu.");
-    }
     const bound *broken =
         bounds_judge(outcome->test, outcome->measures, &outcome->expected, &outcome->seen);
     if (broken) {
@@ -214,8 +212,8 @@ static void judge_limits(result *outcome)
         outcome->kind = "limit";
         outcome->file = g_strdup(outcome->test->path);
         outcome->line = broken->line;
-        outcome->message =
-            g_strdup_printf("the limit on %s is not met", measure_names[broken->kind]);
+        outcome->message = g_strdup_printf("the limit on %s is not met, as measured on %s",
+                                           measure_names[broken->kind], outcome->measured_on);
         g_autoptr(GString) report = g_string_new(NULL);
         append_cause(report, outcome);
         outcome->report = text_printable(report->str, report->len, true);
@@ -248,6 +246,7 @@ result *result_of_session(const session *run)
         .serial_size = run->serial.size,
         .measures = measures_of(run),
     };
+    outcome->measured_on = outcome->measures->len ? g_strdup(run->built->chip->name) : NULL;
     if (outcome->status == RESULT_PASSED) {
         judge_limits(outcome);
         return outcome;

@@ -16,9 +16,9 @@ typedef struct {
     uint64_t time_us;
     GString *serial; /* Its last RESULT_SERIAL_MAX bytes. */
     uint64_t serial_size;
-    GArray
-        *measures; /* Of `measure`; empty unless the scenario has limits and the target counts. */
-    char *search;  /* How far it went, if the test asks for a search; else null. */
+    GArray *measures;   /* Of `measure`; empty unless the scenario has limits. */
+    char *measured_on;  /* The target that they are from, or null. */
+    char *search;       /* How far it went, if the test asks for a search; else null. */
     GPtrArray *caveats; /* What a pass does not cover, in sentences; null if there is nothing. */
 
     /* Unless it passed: */
@@ -32,6 +32,7 @@ typedef struct {
     char *report; /* All that is known, on many lines. */
 } result;
 
+/* It judges the limits only if this target measures; see metering.h. */
 result *result_of_session(const session *run);
 result *result_of_error(const scenario *test, const GError *error);
 void result_add_caveat(result *outcome, const char *sentence);

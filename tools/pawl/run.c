@@ -60,14 +60,13 @@ static bool read_request(request *asked, char **arguments, GError **error)
 static summary run_tests(const GPtrArray *tests, const target *chip, const request *asked,
                          trace *recorder)
 {
-    static const char *const stop_in_main[] = {"tbreak main", NULL};
     const options *common = &asked->common;
     const session_options playing = {
         .seed = common->seed,
         .work_limit = common->work_limit,
         .stream_events = recorder ? PAWL_STREAM_EVENTS | PAWL_STREAM_BUSY
                                   : asked->shows_timeline && !common->json,
-        .launch = {.debugger_commands = asked->debugs ? stop_in_main : NULL},
+        .launch = {.debugger_commands = asked->debugs ? launch_stop_in_main : NULL},
     };
     summary all = {chip->name, g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
     g_auto(workshop) shop = workshop_new(chip);

@@ -83,20 +83,26 @@ static void choose_compiler(target *chip, GKeyFile *file, const installation *ho
     }
 }
 
-target *target_load(const char *name, GError **error)
+static GKeyFile *read_targets(installation *home, GError **error)
 {
-    g_auto(installation) home = {0};
-    if (!installation_find(&home, error)) {
+    if (!installation_find(home, error)) {
         return NULL;
     }
     g_autoptr(GKeyFile) file = g_key_file_new();
     if (!g_key_file_load_from_dirs(file, "targets.ini",
-                                   (const char *[]){home.folder, home.data, NULL}, NULL,
+                                   (const char *[]){home->folder, home->data, NULL}, NULL,
                                    G_KEY_FILE_NONE, error)) {
-        g_prefix_error(error, "pawl: cannot read %s/targets.ini; install Pawl again: ", home.data);
+        g_prefix_error(error, "pawl: cannot read %s/targets.ini; install Pawl again: ", home->data);
         return NULL;
     }
-    if (!is_available(file, name, error)) {
+    return g_steal_pointer(&file);
+}
+
+target *target_load(const char *name, GError **error)
+{
+    g_auto(installation) home = {0};
+    g_autoptr(GKeyFile) file = read_targets(&home, error);
+    if (!file || !is_available(file, name, error)) {
         return NULL;
     }
     target *chip = g_new0(target, 1);
@@ -112,9 +118,48 @@ target *target_load(const char *name, GError **error)
         *chip->emulator = g_canonicalize_filename(own_program, home.prefix);
     }
     chip->lock_path = g_key_file_get_string(file, name, "lock", NULL);
+    chip->measures = g_key_file_has_key(file, name, "measures-with", NULL);
     chip->debugger = g_strdup(*chip->emulator ? "gdb-multiarch" : "gdb");
     chip->debugger_flags = get_list(file, name, "debugger-flags");
     chip->debugger_scripts = get_paths(file, name, "debugger-scripts", home.prefix);
     chip->own_dirs = get_paths(file, name, "own-dirs", home.prefix);
     return chip;
+}
+
+static bool is_on_path(const char *program)
+{
+    g_autofree char *path = program ? g_find_program_in_path(program) : NULL;
+    return path;
+}
+
+static bool has_its_programs(const target *chip)
+{
+    g_auto(GStrv) compiler = NULL;
+    return g_shell_parse_argv(chip->compiler, NULL, &compiler, NULL) && is_on_path(*compiler) &&
+           (!*chip->emulator || is_on_path(*chip->emulator));
+}
+
+target *target_load_measuring(GError **error)
+{
+    g_auto(installation) home = {0};
+    g_autoptr(GKeyFile) file = read_targets(&home, error);
+    if (!file) {
+        return NULL;
+    }
+    g_auto(GStrv) names = g_key_file_get_groups(file, NULL);
+    g_autoptr(GString) remedies = g_string_new(NULL);
+    for (char **name = names; *name; name++) {
+        g_autofree char *packages = g_key_file_get_string(file, *name, "measures-with", NULL);
+        if (!packages || is_variant(*name)) {
+            continue;
+        }
+        g_autoptr(target) chip = target_load(*name, NULL);
+        if (chip && has_its_programs(chip)) {
+            return g_steal_pointer(&chip);
+        }
+        g_string_append_printf(remedies, "; for `%s`, install Debian's %s%s", *name, packages,
+                               chip ? "" : ", and build Pawl again");
+    }
+    set_error(error, "no target that can measure `limits` is installed%s", remedies->str);
+    return NULL;
 }

@@ -15,6 +15,7 @@ typedef struct {
     char **linker_scripts;
     char **emulator; /* The command that runs an image; empty if the host does. */
     char *lock_path; /* Of a real board, which has one user at a time; else null. */
+    bool measures;   /* It measures what a scenario's limits bound. */
     char *debugger;
     char **debugger_flags; /* They make the emulator wait for it on the listening socket {fd}. */
     char **debugger_scripts;
@@ -24,5 +25,9 @@ typedef struct {
 } target;
 
 target *target_load(const char *name, GError **error);
+
+/* The first target that measures and is installed. The error names the packages that one needs. */
+target *target_load_measuring(GError **error);
+
 void target_free(target *chip);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(target, target_free)

@@ -5,6 +5,7 @@
 #include "../display.h"
 #include "../text.h"
 #include "explorer.h"
+#include "plain_run.h"
 #include "report.h"
 
 static bool read_shard(const char *text, search_order *order, GError **error)
@@ -60,6 +61,7 @@ int command_explore(char **arguments)
     g_auto(workshop) shop = workshop_new(chip);
     for (unsigned i = 0; i < tests->len; i++) {
         exploration *search = explorer_search(way, tests->pdata[i], &shop, order);
+        plain_run_check(search, &common, &order.chosen);
         g_ptr_array_add(searches, search);
         if (!common.json) {
             report_search(search, &common);
@@ -134,7 +136,8 @@ int command_replay(char **arguments)
     screen.recorder = recorder;
     const replay_order order = {debugs, display_message, &screen,
                                 recorder || (shows_timeline && !common.json)};
-    g_autoptr(finding) found = explorer_replay(test, word, &order, &error);
+    g_autoptr(finding) found = plain_run_owns(word) ? plain_run_replay(test, word, &order, &error)
+                                                    : explorer_replay(test, word, &order, &error);
     display_finish(&screen);
     if (!found || !command_finish_trace(recorder, &unfinished_trace, &error)) {
         return command_refuse(error, common.json);
