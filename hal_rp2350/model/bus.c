@@ -5,8 +5,7 @@
 enum { BLOCK_SIZE = 0x1000, ALIAS_COUNT = 4, NVIC_PRIORITIES = 0xE000E400 };
 enum { PLAIN, TOGGLE, SET, CLEAR };
 
-uint8_t flash_memory[FLASH_SIZE] __attribute__((aligned(4096)));
-uint8_t ram[RAM_SIZE] __attribute__((aligned(4096)));
+rp2350_state chip;
 
 /* The busiest come first. */
 static block *const blocks[] = {
@@ -30,7 +29,9 @@ static void reset_registers(block *self, bool is_power_on)
     for (const register_spec *spec = self->registers; spec->name; spec++) {
         const uint32_t kept = is_power_on ? 0 : spec->lasting_bits;
         for (unsigned n = 0; n < MAX(spec->count, 1); n++) {
-            uint32_t *value = &REG(self, spec->offset + n * spec->stride);
+            const uint32_t offset = spec->offset + n * spec->stride;
+            g_assert(offset < self->values_size);
+            uint32_t *value = &REG(self, offset);
             *value = (*value & kept) | (spec->reset_value & ~kept);
         }
     }
@@ -65,7 +66,7 @@ typedef struct {
     unsigned alias;
 } destination;
 
-static const register_spec *find_register(const block *owner, uint32_t offset)
+static const register_spec *find_register(block *owner, uint32_t offset)
 {
     for (const register_spec *spec = owner->registers; spec->name; spec++) {
         const uint32_t distance = offset - spec->offset;

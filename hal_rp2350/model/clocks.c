@@ -7,10 +7,6 @@ enum { MHZ = 1000000, RING_OSCILLATOR_HZ = 11 * MHZ, SYS_MAX_HZ = 150 * MHZ };
 enum { REF = 0x30, SYS = 0x3C, PERI = 0x48, USB = 0x60, DIV = 4, SELECTED = 8, RESUS_CTRL = 0x84 };
 enum { SYS_AUXILIARY = 1, AUXSRC_FIELD = 0xE0, ENABLE = 1 << 11, UNDIVIDED = 1 << 16 };
 
-clock_rates rates;
-uint64_t cycle_hz;
-uint64_t cycle_ps;
-
 static uint64_t divide(uint32_t clock, const char *name, uint64_t source_hz)
 {
     require(source_hz, "%s runs from a source that is stopped, unstable or not modelled", name);
@@ -30,20 +26,22 @@ void clocks_update(void)
     const uint64_t usb_pll = pll_hz(&pll_usb);
 
     const uint64_t for_ref[4] = {ring, 0, crystal_hz()};
-    rates.ref = divide(REF, "clk_ref", for_ref[REG(&clocks, REF)]);
+    chip.rates.ref = divide(REF, "clk_ref", for_ref[REG(&clocks, REF)]);
     const uint64_t for_sys[8] = {sys_pll, usb_pll, ring, crystal_hz()};
-    rates.sys = divide(SYS, "clk_sys",
-                       REG(&clocks, SYS) & SYS_AUXILIARY ? for_sys[auxiliary(SYS)] : rates.ref);
-    const uint64_t for_peri[8] = {rates.sys, sys_pll, usb_pll, ring, crystal_hz()};
-    rates.peri =
+    chip.rates.sys =
+        divide(SYS, "clk_sys",
+               REG(&clocks, SYS) & SYS_AUXILIARY ? for_sys[auxiliary(SYS)] : chip.rates.ref);
+    const uint64_t for_peri[8] = {chip.rates.sys, sys_pll, usb_pll, ring, crystal_hz()};
+    chip.rates.peri =
         REG(&clocks, PERI) & ENABLE ? divide(PERI, "clk_peri", for_peri[auxiliary(PERI)]) : 0;
     const uint64_t for_usb[8] = {usb_pll, sys_pll, ring, crystal_hz()};
-    rates.usb = REG(&clocks, USB) & ENABLE ? divide(USB, "clk_usb", for_usb[auxiliary(USB)]) : 0;
+    chip.rates.usb =
+        REG(&clocks, USB) & ENABLE ? divide(USB, "clk_usb", for_usb[auxiliary(USB)]) : 0;
 
-    require(rates.sys <= SYS_MAX_HZ, "clk_sys is %u MHz, above the chip's 150",
-            (unsigned)(rates.sys / MHZ));
-    cycle_hz = rates.sys ? rates.sys : ring;
-    cycle_ps = PS_PER_SECOND / cycle_hz;
+    require(chip.rates.sys <= SYS_MAX_HZ, "clk_sys is %u MHz, above the chip's 150",
+            (unsigned)(chip.rates.sys / MHZ));
+    chip.cycle_hz = chip.rates.sys ? chip.rates.sys : ring;
+    chip.cycle_ps = PS_PER_SECOND / chip.cycle_hz;
 }
 
 static void clocks_reset(block *self G_GNUC_UNUSED)
@@ -72,6 +70,7 @@ static void clocks_written(block *self, uint32_t offset, uint32_t before)
 block clocks = {
     .name = "CLOCKS",
     .base = 0x40010000,
+    STORED_IN(chip.registers.clocks),
     .has_aliases = true,
     .registers =
         (const register_spec[]){
@@ -99,14 +98,15 @@ void require_tick(tick_generator generator, const char *user)
 {
     const uint32_t start = generator * TICK_STRIDE;
     require(REG(&ticks, start + TICK_CTRL), "%s is unclocked: its tick generator is stopped", user);
-    require(rates.ref == (uint64_t)REG(&ticks, start + TICK_CYCLES) * MHZ,
+    require(chip.rates.ref == (uint64_t)REG(&ticks, start + TICK_CYCLES) * MHZ,
             "%s does not count microseconds: its tick is %u cycles of %u kHz", user,
-            REG(&ticks, start + TICK_CYCLES), (unsigned)(rates.ref / 1000));
+            REG(&ticks, start + TICK_CYCLES), (unsigned)(chip.rates.ref / 1000));
 }
 
 block ticks = {
     .name = "TICKS",
     .base = 0x40108000,
+    STORED_IN(chip.registers.ticks),
     .has_aliases = true,
     .registers =
         (const register_spec[]){

@@ -70,7 +70,7 @@ void gdb_serve(uint32_t *pc);
 /* ---- rom.c ---- */
 
 void rom_map(void);
-void rom_apply_mpu(void);
+void rom_hide(bool is_hidden);
 
 /* Does the work of the ROM's function that ends at this address, if one does. */
 bool rom_serve_call(uint32_t address);

@@ -29,6 +29,11 @@ typedef enum {
 
 uc_engine *engine;
 bool has_wake_event;
+uint64_t attention_ps;
+uint64_t slept_ps;
+
+uint8_t flash_memory[FLASH_SIZE] __attribute__((aligned(4096)));
+uint8_t ram[RAM_SIZE] __attribute__((aligned(4096)));
 
 static struct {
     uint32_t pc;
@@ -115,7 +120,7 @@ static void inspect(const uint16_t *code)
         attention_ps = 0;
         if (code[0] == CPSIE_I) {
             cpu.stale_mask_until_ps =
-                now_ps + cycle_ps * CYCLES_PER_INSTRUCTION * STALE_MASK_INSTRUCTIONS;
+                chip.now_ps + chip.cycle_ps * CYCLES_PER_INSTRUCTION * STALE_MASK_INSTRUCTIONS;
         }
         break;
     case 0xF3:
@@ -170,11 +175,11 @@ static void before_instruction(uc_engine *unused G_GNUC_UNUSED, uint64_t address
         return;
     }
     cpu.pc = (uint32_t)address;
-    if (now_ps >= attention_ps && must_stop()) {
+    if (chip.now_ps >= attention_ps && must_stop()) {
         stop(STOP_TO_LOOK);
         return;
     }
-    now_ps += CYCLES_PER_INSTRUCTION * cycle_ps;
+    chip.now_ps += CYCLES_PER_INSTRUCTION * chip.cycle_ps;
     inspect(code_at(cpu.pc));
 }
 
@@ -183,7 +188,7 @@ static void serve_svc(uint32_t next)
     if (rom_serve_call(next)) {
         return;
     }
-    require(now_ps > cpu.stale_mask_until_ps,
+    require(chip.now_ps > cpu.stale_mask_until_ps,
             "an SVC follows CPSIE with no ISB, and may fault as if still masked");
     if (nvic_call_supervisor()) {
         cpu.pc = next;
@@ -270,7 +275,7 @@ static void reset_chip(uc_context *first_state)
     memset(ram, 0xA5, RAM_SIZE);
     const uint32_t *vectors = (const uint32_t *)flash_memory;
     cpu_set(UC_ARM_REG_SP, vectors[0]);
-    cpu = (typeof(cpu)){.pc = vectors[1] & ~(uint32_t)THUMB};
+    cpu = (typeof(cpu)){.pc = vectors[1] & ~(uint32_t)THUMB, .hid_rom = cpu.hid_rom};
     memset(stack_limits, 0, sizeof stack_limits);
 }
 
@@ -280,14 +285,23 @@ static bool is_awake(uint16_t hint)
            nvic_due_vector(hint == WFE);
 }
 
+static void sleep_until_event(void)
+{
+    const uint64_t until_ps = MAX(chip.now_ps, events_next_ps());
+    if (until_ps == NEVER) {
+        model_halt("the core sleeps, and nothing is left to wake it");
+    }
+    slept_ps += until_ps - chip.now_ps;
+    chip.now_ps = until_ps;
+    events_run_due();
+}
+
 static void take_hint(uint16_t hint)
 {
     cpu.pc += 2;
     if (hint == WFE || hint == WFI) {
         while (!is_awake(hint)) {
-            if (!events_skip()) {
-                model_halt("the core sleeps, and nothing is left to wake it");
-            }
+            sleep_until_event();
         }
     }
     has_wake_event = hint == SEV || (hint != WFE && has_wake_event);
@@ -304,8 +318,10 @@ static void switch_context(uint32_t pc)
 
 static void run_until_stopped(void)
 {
-    cpu.hid_rom = nvic_mpu_hides_rom();
-    rom_apply_mpu();
+    if (cpu.hid_rom != nvic_mpu_hides_rom()) {
+        cpu.hid_rom = !cpu.hid_rom;
+        rom_hide(cpu.hid_rom);
+    }
     cpu.stop = STOP_UNASKED;
     cpu.it_size = 0;
     attention_ps = 0;

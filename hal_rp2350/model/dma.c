@@ -3,19 +3,13 @@
 
 enum { READ_ADDR = 0, WRITE_ADDR = 4, TRANS_COUNT = 8, CTRL_TRIG = 0xC, CTRL = 0x10 };
 enum { INTR = 0x400, INTE0 = 0x404, INTS0 = 0x40C, CHAN_ABORT = 0x464 };
-enum { CHANNEL_COUNT = 16, STRIDE = 0x40, ALL_CHANNELS = 0xFFFF, BURST = 8 };
+enum { STRIDE = 0x40, ALL_CHANNELS = 0xFFFF, BURST = 8 };
 enum { EN = 1, INCR_READ = 1 << 4, INCR_WRITE = 1 << 6, BUSY = 1 << 26, CTRL_KNOWN = 0x007FE05D };
 enum { FIRST_UART_REQUEST = 28, UART_REQUESTS = 4, UNPACED = 63 };
 
 #define READ_ERROR (3U << 30)
 #define WRITE_ERROR (5U << 29)
 #define CHANNEL(number, offset) REG(&dma, (number)*STRIDE + (offset))
-
-static uint32_t busy_channels;
-static uint32_t errors[CHANNEL_COUNT];
-
-/* An abort lasts as long as it may: CHAN_ABORT shows it once, and it is over when that reads 0. */
-static uint32_t flushing_channels, aborting_channels;
 
 static uint32_t status(void)
 {
@@ -35,7 +29,7 @@ static unsigned request_of(unsigned channel)
 static bool may_transfer(unsigned channel)
 {
     const unsigned request = request_of(channel) - FIRST_UART_REQUEST;
-    return busy_channels >> channel & 1 && CHANNEL(channel, CTRL) & EN &&
+    return chip.dma.busy >> channel & 1 && CHANNEL(channel, CTRL) & EN &&
            (request >= UART_REQUESTS || uart_requests_dma(request / 2, request % 2));
 }
 
@@ -70,13 +64,13 @@ static uint32_t transfer(unsigned channel)
     return 0;
 }
 
-static void run_burst(void *unused G_GNUC_UNUSED)
+void dma_run_burst(unsigned index G_GNUC_UNUSED)
 {
-    for (unsigned channel = 0; channel < CHANNEL_COUNT; channel++) {
+    for (unsigned channel = 0; channel < DMA_CHANNEL_COUNT; channel++) {
         for (unsigned i = 0; i < BURST && may_transfer(channel); i++) {
-            errors[channel] = transfer(channel);
-            if (errors[channel] || !CHANNEL(channel, TRANS_COUNT)) {
-                busy_channels &= ~(1U << channel);
+            chip.dma.errors[channel] = transfer(channel);
+            if (chip.dma.errors[channel] || !CHANNEL(channel, TRANS_COUNT)) {
+                chip.dma.busy &= ~(1U << channel);
                 REG(&dma, INTR) |= 1U << channel;
             }
         }
@@ -87,10 +81,10 @@ static void run_burst(void *unused G_GNUC_UNUSED)
 
 void dma_nudge(void)
 {
-    static event burst = {.fire = run_burst};
-    for (uint32_t rest = busy_channels; rest && !event_is_scheduled(&burst); rest &= rest - 1) {
+    for (uint32_t rest = chip.dma.busy; rest && !event_is_scheduled(EVENT_DMA_BURST);
+         rest &= rest - 1) {
         if (may_transfer((unsigned)__builtin_ctz(rest))) {
-            event_schedule(&burst, BURST * cycle_ps);
+            event_schedule(EVENT_DMA_BURST, BURST * chip.cycle_ps);
         }
     }
 }
@@ -108,23 +102,23 @@ static void start(unsigned channel)
         !((CHANNEL(channel, READ_ADDR) | CHANNEL(channel, WRITE_ADDR)) % transfer_size(channel)),
         "DMA channel %u has an address that is not aligned to its transfers", channel);
     require(CHANNEL(channel, TRANS_COUNT), "DMA channel %u is started with a count of 0", channel);
-    require(!(aborting_channels >> channel & 1),
+    require(!(chip.dma.aborting >> channel & 1),
             "DMA channel %u is started before CHAN_ABORT has shown that its abort is over",
             channel);
-    busy_channels |= 1U << channel;
+    chip.dma.busy |= 1U << channel;
 }
 
 /* The worst case: an aborted channel loses its count, and raises its interrupt. */
 static void abort_channels(uint32_t channels)
 {
-    for (channels &= busy_channels; channels; channels &= channels - 1) {
+    for (channels &= chip.dma.busy; channels; channels &= channels - 1) {
         const unsigned channel = (unsigned)__builtin_ctz(channels);
         require(!(CHANNEL(channel, CTRL) & EN),
                 "DMA channel %u is aborted while enabled, and may start again (erratum E5)",
                 channel);
-        busy_channels &= ~(1U << channel);
-        flushing_channels |= 1U << channel;
-        aborting_channels |= 1U << channel;
+        chip.dma.busy &= ~(1U << channel);
+        chip.dma.flushing |= 1U << channel;
+        chip.dma.aborting |= 1U << channel;
         CHANNEL(channel, TRANS_COUNT) = 0;
         REG(&dma, INTR) |= 1U << channel;
     }
@@ -133,13 +127,14 @@ static void abort_channels(uint32_t channels)
 static uint32_t read_register(block *self, uint32_t offset)
 {
     const unsigned channel = offset / STRIDE;
-    if (channel < CHANNEL_COUNT && offset % STRIDE >= CTRL_TRIG) {
-        return CHANNEL(channel, CTRL) | errors[channel] | (busy_channels >> channel & 1 ? BUSY : 0);
+    if (channel < DMA_CHANNEL_COUNT && offset % STRIDE >= CTRL_TRIG) {
+        return CHANNEL(channel, CTRL) | chip.dma.errors[channel] |
+               (chip.dma.busy >> channel & 1 ? BUSY : 0);
     }
     if (offset == CHAN_ABORT) {
-        aborting_channels = flushing_channels;
-        flushing_channels = 0;
-        return aborting_channels;
+        chip.dma.aborting = chip.dma.flushing;
+        chip.dma.flushing = 0;
+        return chip.dma.aborting;
     }
     return offset == INTS0 ? status() : REG(self, offset);
 }
@@ -147,11 +142,11 @@ static uint32_t read_register(block *self, uint32_t offset)
 static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
 {
     const unsigned channel = offset / STRIDE;
-    if (channel < CHANNEL_COUNT && offset % STRIDE != CTRL) {
-        require(!(busy_channels >> channel & 1), "DMA channel %u is set up while it is busy",
+    if (channel < DMA_CHANNEL_COUNT && offset % STRIDE != CTRL) {
+        require(!(chip.dma.busy >> channel & 1), "DMA channel %u is set up while it is busy",
                 channel);
     }
-    if (channel < CHANNEL_COUNT && offset % STRIDE == CTRL_TRIG) {
+    if (channel < DMA_CHANNEL_COUNT && offset % STRIDE == CTRL_TRIG) {
         CHANNEL(channel, CTRL) = REG(self, offset);
         if (REG(self, offset) & EN) {
             start(channel);
@@ -167,23 +162,23 @@ static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
 
 static void reset(block *self G_GNUC_UNUSED)
 {
-    busy_channels = flushing_channels = aborting_channels = 0;
-    memset(errors, 0, sizeof errors);
+    chip.dma = (dma_state){0};
     irq_set_level(IRQ_DMA, false);
 }
 
 block dma = {
     .name = "DMA",
     .base = 0x50000000,
+    STORED_IN(chip.registers.dma),
     .reset_bit = RESET_DMA,
     .has_aliases = true,
     .registers =
         (const register_spec[]){
-            {"AL1_CTRL", CTRL, READ_WRITE, CTRL_KNOWN, 0, CHANNEL_COUNT, STRIDE},
-            {"READ_ADDR", READ_ADDR, READ_WRITE, UINT32_MAX, 0, CHANNEL_COUNT, STRIDE},
-            {"WRITE_ADDR", WRITE_ADDR, READ_WRITE, UINT32_MAX, 0, CHANNEL_COUNT, STRIDE},
-            {"TRANS_COUNT", TRANS_COUNT, READ_WRITE, 0x0FFFFFFF, 0, CHANNEL_COUNT, STRIDE},
-            {"CTRL_TRIG", CTRL_TRIG, STROBE, CTRL_KNOWN, 0, CHANNEL_COUNT, STRIDE},
+            {"AL1_CTRL", CTRL, READ_WRITE, CTRL_KNOWN, 0, DMA_CHANNEL_COUNT, STRIDE},
+            {"READ_ADDR", READ_ADDR, READ_WRITE, UINT32_MAX, 0, DMA_CHANNEL_COUNT, STRIDE},
+            {"WRITE_ADDR", WRITE_ADDR, READ_WRITE, UINT32_MAX, 0, DMA_CHANNEL_COUNT, STRIDE},
+            {"TRANS_COUNT", TRANS_COUNT, READ_WRITE, 0x0FFFFFFF, 0, DMA_CHANNEL_COUNT, STRIDE},
+            {"CTRL_TRIG", CTRL_TRIG, STROBE, CTRL_KNOWN, 0, DMA_CHANNEL_COUNT, STRIDE},
             {"INTR", INTR, ONE_CLEARS},
             {"INTE0", INTE0, READ_WRITE, ALL_CHANNELS},
             {"INTS0", INTS0, STROBE, ALL_CHANNELS},

@@ -11,7 +11,7 @@ enum { EXIT_VIOLATION = 1, EXIT_BAD_INPUT = 2 };
 /* How long the firmware gets to answer the host, or to tell its post-mortem. */
 enum { PATIENCE_MS = 1000 };
 
-GByteArray *cable_outbox;
+static GByteArray *cable_outbox;
 
 static gboolean is_terminal;
 static int duration_ms;
@@ -24,7 +24,7 @@ void model_log(const char *format, ...)
         va_start(arguments, format);
         g_autofree char *text = g_strdup_vprintf(format, arguments);
         va_end(arguments);
-        fprintf(stderr, "[%10.3f ms] %s\n", (double)now_ps / PS_PER_MS, text);
+        fprintf(stderr, "[%10.3f ms] %s\n", (double)chip.now_ps / PS_PER_MS, text);
     }
 }
 
@@ -46,6 +46,49 @@ void model_enter_boot_loader(void)
     exit(EXIT_SUCCESS);
 }
 
+/* ---- What this program has planned. All of it shares one of the chip's events. ---- */
+
+typedef struct {
+    uint64_t due_ps;
+    void (*act)(void *context);
+    void *context;
+} plan;
+
+static GQueue plans;
+
+/* Of equals, the older stays in front. */
+static int compare_plans(const void *older, const void *newer, void *unused G_GNUC_UNUSED)
+{
+    return ((const plan *)older)->due_ps <= ((const plan *)newer)->due_ps ? -1 : 1;
+}
+
+static void await_first_plan(void)
+{
+    const plan *first = g_queue_peek_head(&plans);
+    if (first) {
+        event_schedule(EVENT_OUTSIDE, MAX(first->due_ps, chip.now_ps) - chip.now_ps);
+    }
+}
+
+static void plan_after(uint64_t delay_ps, void (*act)(void *context), void *context)
+{
+    plan *added = g_new(plan, 1);
+    *added = (plan){chip.now_ps + delay_ps, act, context};
+    g_queue_insert_sorted(&plans, added, compare_plans, NULL);
+    await_first_plan();
+}
+
+void outside_act(unsigned index G_GNUC_UNUSED)
+{
+    for (const plan *first; (first = g_queue_peek_head(&plans)) && first->due_ps <= chip.now_ps;) {
+        g_autofree plan *due = g_queue_pop_head(&plans);
+        due->act(due->context);
+    }
+    await_first_plan();
+}
+
+/* ---- Violations and the cable ---- */
+
 static void halt_for(void *reason)
 {
     model_halt(reason);
@@ -55,7 +98,6 @@ static void halt_for(void *reason)
 void violation(const char *format, ...)
 {
     static char reason[PAWL_TEXT_MAX];
-    static event deadline = {.fire = halt_for, .context = reason};
     if (*reason) {
         return;
     }
@@ -68,7 +110,7 @@ void violation(const char *format, ...)
         model_halt(reason);
     }
     cpu_request_fault();
-    event_schedule(&deadline, PATIENCE_MS * PS_PER_MS);
+    plan_after(PATIENCE_MS * PS_PER_MS, halt_for, reason);
 }
 
 static void nudge_cable(void)
@@ -88,6 +130,20 @@ void cable_deliver(const uint8_t *bytes, size_t size)
     }
 }
 
+size_t cable_peek(uint8_t *bytes, size_t capacity)
+{
+    const size_t size = MIN(cable_outbox->len, capacity);
+    if (size) {
+        memcpy(bytes, cable_outbox->data, size);
+    }
+    return size;
+}
+
+void cable_consume(size_t size)
+{
+    g_byte_array_remove_range(cable_outbox, 0, (unsigned)size);
+}
+
 /* ---- Under `pawl run` ---- */
 
 static void check_answer(void *unused G_GNUC_UNUSED)
@@ -99,11 +155,10 @@ static void check_answer(void *unused G_GNUC_UNUSED)
 
 static void connect_relay(const GByteArray *flash)
 {
-    static event deadline = {.fire = check_answer};
     relay_start(flash, cable_outbox);
     relay_before_copy = translations_catch_up;
     relay_send(PAWL_FRAME_CONNECT, cable_outbox);
-    event_schedule(&deadline, PATIENCE_MS * PS_PER_MS);
+    plan_after(PATIENCE_MS * PS_PER_MS, check_answer, NULL);
 }
 
 /* ---- At the terminal ---- */
@@ -121,28 +176,26 @@ static void read_input(void)
 
 static void poll_input(void *unused G_GNUC_UNUSED)
 {
-    static event next_poll = {.fire = poll_input};
     if (poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, 0) > 0) {
         read_input();
     }
     if (has_input) {
-        event_schedule(&next_poll, PS_PER_MS);
+        plan_after(PS_PER_MS, poll_input, NULL);
     } else {
-        usb_host_play(usb_boot_loader_script);
+        usb_host_play(USB_TO_BOOT_LOADER);
     }
 }
 
 static void finish(void *unused G_GNUC_UNUSED)
 {
     model_log("time is up; the core was awake for %.3f ms",
-              (double)(now_ps - skipped_ps) / PS_PER_MS);
+              (double)(chip.now_ps - slept_ps) / PS_PER_MS);
     exit(EXIT_SUCCESS);
 }
 
 /* With a duration, all input is read first, so that the run repeats exactly. */
 static void connect_terminal(void)
 {
-    static event end = {.fire = finish};
     if (duration_ms <= 0) {
         poll_input(NULL);
         return;
@@ -150,11 +203,10 @@ static void connect_terminal(void)
     while (has_input && !isatty(STDIN_FILENO)) {
         read_input();
     }
-    event_schedule(&end, (uint64_t)duration_ms * PS_PER_MS);
+    plan_after((uint64_t)duration_ms * PS_PER_MS, finish, NULL);
 }
 
 typedef struct {
-    event due;
     unsigned pin, level;
 } pin_change;
 
@@ -175,9 +227,8 @@ static gboolean plan_pin_change(const char *option G_GNUC_UNUSED, const char *te
         return false;
     }
     pin_change *change = g_new(pin_change, 1);
-    *change = (pin_change){
-        {.fire = change_pin, .context = change}, pin, level == 'z' ? LEVEL_FLOATING : level == '1'};
-    event_schedule(&change->due, time_ms * PS_PER_MS);
+    *change = (pin_change){pin, level == 'z' ? LEVEL_FLOATING : level == '1'};
+    plan_after(time_ms * PS_PER_MS, change_pin, change);
     return true;
 }
 

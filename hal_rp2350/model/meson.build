@@ -1,26 +1,36 @@
-pico2_model = executable(
-  'pawl-pico2-model',
+model_flags = '-Wno-missing-field-initializers' # The rows of a table end with what they need.
+
+# These know no core, and keep all that changes in the one struct of state.h.
+pico2_peripherals = static_library(
+  'pawl-pico2-peripherals',
   'bus.c',
   'clocks.c',
-  'cpu.c',
   'dma.c',
-  'exceptions.c',
-  'gdb.c',
-  'main.c',
-  'nvic.c',
   'oscillators.c',
   'pins.c',
   'resets.c',
-  'rom.c',
   'time.c',
   'timer.c',
-  'translations.c',
   'uart.c',
   'usb_controller.c',
   'usb_host.c',
   'usb_scripts.c',
   'watchdog.c',
-  c_args: '-Wno-missing-field-initializers', # The rows of a table end with what they need.
+  c_args: model_flags,
+  dependencies: pico2_host,
+)
+
+pico2_model = executable(
+  'pawl-pico2-model',
+  'cpu.c',
+  'exceptions.c',
+  'gdb.c',
+  'main.c',
+  'nvic.c',
+  'rom.c',
+  'translations.c',
+  c_args: model_flags,
+  link_with: pico2_peripherals,
   dependencies: [pico2_host, unicorn],
   install: true,
   install_dir: pico2_program_dir,

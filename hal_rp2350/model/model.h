@@ -2,9 +2,11 @@
    violation here, and so is all that the model does not know. */
 #pragma once
 
+#include "state.h"
+
 #include <glib.h>
-#include <stdbool.h>
-#include <stdint.h>
+
+typedef void event_handler(unsigned index);
 
 /* ---- main.c ---- */
 
@@ -19,9 +21,13 @@ _Noreturn void model_enter_boot_loader(void);
 /* Tells a user at the terminal what has happened. */
 void model_log(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* The cable's far end, be it USB or UART0's wire: what the board has sent, and what awaits it. */
+/* The cable's far end, be it USB or UART0's wire. It takes what the board has sent, and shows what
+   awaits the board until that is consumed. */
 void cable_deliver(const uint8_t *bytes, size_t size);
-extern GByteArray *cable_outbox;
+size_t cable_peek(uint8_t *bytes, size_t capacity);
+void cable_consume(size_t size);
+
+event_handler outside_act;
 
 /* ---- time.c ---- */
 
@@ -30,27 +36,14 @@ extern GByteArray *cable_outbox;
 #define PS_PER_SECOND (1000 * PS_PER_MS)
 #define NEVER UINT64_MAX
 
-typedef struct event {
-    void (*fire)(void *context);
-    void *context;
-    uint64_t at_ps;
-    struct event *next;
-} event;
-
-extern uint64_t now_ps;
-extern uint64_t skipped_ps; /* Of that, what the core has slept through. */
-
-/* The core calls events_run_due once this has come. Zero also has it look at its interrupts. */
-extern uint64_t attention_ps;
-
 /* Moves the event if it is already scheduled. */
-void event_schedule(event *planned, uint64_t delay_ps);
-void event_cancel(event *planned);
-bool event_is_scheduled(const event *planned);
+void event_schedule(event planned, uint64_t delay_ps);
+void event_cancel(event planned);
+bool event_is_scheduled(event planned);
 void events_run_due(void);
 
-/* Skips to the next event. Returns false if there is none. */
-bool events_skip(void);
+/* When the next event is due, or NEVER. */
+uint64_t events_next_ps(void);
 
 /* ---- bus.c ---- */
 
@@ -66,7 +59,7 @@ typedef struct {
     uint32_t lasting_bits;  /* These take their reset value at power-on alone. */
 } register_spec;
 
-typedef struct block block;
+typedef const struct block block;
 struct block {
     const char *name;
     uint32_t base;
@@ -77,16 +70,17 @@ struct block {
     void (*reset)(block *self);
     uint32_t (*read)(block *self, uint32_t offset);
     void (*written)(block *self, uint32_t offset, uint32_t before);
-    uint32_t values[1024];
+    uint32_t *values;
+    size_t values_size;
 };
 
+#define STORED_IN(words) .values = (words), .values_size = sizeof(words)
 #define REG(self, offset) ((self)->values[(offset) / 4])
 
 extern block resets, crystal, pll_sys, pll_usb, clocks, ticks, timers[2], watchdog, power_states,
     io_bank, pads, sio, uarts[2], dma, usb, system_control, nmi_masks;
 
 enum { RAM_START = 0x20000000, RAM_SIZE = 520 << 10 };
-extern uint8_t flash_memory[], ram[];
 
 /* Null unless all of it is RAM, or flash that is only read. */
 uint8_t *bus_memory(uint32_t address, uint32_t size, bool writes);
@@ -99,7 +93,7 @@ void bus_write(uint32_t address, unsigned size, uint32_t value);
 void bus_reset(uint32_t reset_bits);
 void bus_power_on(void);
 
-/* ---- resets.c, clocks.c ---- */
+/* ---- resets.c, oscillators.c, clocks.c ---- */
 
 enum {
     RESET_DMA = 1 << 2,
@@ -117,21 +111,18 @@ enum {
 };
 
 bool resets_are_done(uint32_t reset_bits);
-
-/* In hertz; 0 for a clock that is stopped. */
-typedef struct {
-    uint64_t ref, sys, peri, usb;
-} clock_rates;
-extern clock_rates rates;
-extern uint64_t cycle_hz; /* The core's. */
-extern uint64_t cycle_ps; /* Rounded down. */
+event_handler resets_finish, crystal_stabilise, pll_lock;
 
 uint64_t crystal_hz(void);
-uint64_t pll_hz(const block *pll);
+uint64_t pll_hz(block *pll);
 void clocks_update(void);
 
 typedef enum { TICK_TIMER0 = 2, TICK_WATCHDOG = 4 } tick_generator;
 void require_tick(tick_generator generator, const char *user);
+
+/* ---- timer.c, watchdog.c ---- */
+
+event_handler timer_reach_alarm, watchdog_bite;
 
 /* ---- nvic.c ---- */
 
@@ -140,6 +131,12 @@ enum { IRQ_TIMER0 = 0, IRQ_DMA = 10, IRQ_USB = 14, IRQ_PINS = 21, IRQ_UART0 = 33
 void irq_set_level(unsigned irq, bool level);
 
 /* ---- cpu.c, gdb.c ---- */
+
+extern uint8_t flash_memory[], ram[];
+extern uint64_t slept_ps;
+
+/* The core calls events_run_due once this has come. Zero also has it look at its interrupts. */
+extern uint64_t attention_ps;
 
 _Noreturn void cpu_run(void);
 uint32_t cpu_pc(void);
@@ -158,16 +155,18 @@ void translations_catch_up(void);
 
 /* ---- pins.c, uart.c, dma.c ---- */
 
-enum { PIN_COUNT = 30, LEVEL_FLOATING = 2 };
+enum { LEVEL_FLOATING = 2 };
 
 void pins_drive_from_outside(unsigned pin, unsigned level);
 
 /* Whether the pin joins UART0 to the wire. It is a violation if its pad is in the way. */
 bool pins_carry_uart(unsigned pin);
 
-/* The far end of UART0's wire takes part, and sends what is in the outbox. */
+/* The far end of UART0's wire takes part, and sends what the cable holds. */
 void uart_attach_wire(void);
 void uart_nudge_wire(void);
 
 bool uart_requests_dma(unsigned index, bool receives);
 void dma_nudge(void);
+
+event_handler pins_take_change, uart_finish_byte, uart_time_out, uart_take_from_wire, dma_run_burst;

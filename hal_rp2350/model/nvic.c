@@ -215,9 +215,12 @@ static void reset(block *self G_GNUC_UNUSED)
     nvic = (typeof(nvic)){.level = nvic.level};
 }
 
+static uint32_t system_words[STIR / 4 + 1], nmi_words[2];
+
 block system_control = {
     .name = "PPB",
     .base = 0xE000E000,
+    STORED_IN(system_words),
     .registers =
         (const register_spec[]){
             {"NVIC_ISER", ISER, STROBE, UINT32_MAX, 0, 2, 4},
@@ -250,5 +253,6 @@ block system_control = {
 block nmi_masks = {
     .name = "EPPB",
     .base = 0xE0080000,
+    STORED_IN(nmi_words),
     .registers = (const register_spec[]){{"NMI_MASK", 0, READ_WRITE, UINT32_MAX, 0, 2, 4}, {0}},
 };

@@ -10,12 +10,10 @@ enum { MHZ = 1000000, CRYSTAL_HZ = 12 * MHZ };
 enum { XOSC_CTRL = 0, XOSC_STATUS = 4, XOSC_STARTUP = 0xC };
 enum { RANGE_UP_TO_15_MHZ = 0xAA0, XOSC_ENABLE = 0xFAB, XOSC_DISABLE = 0xD1E };
 
-static void stabilise(void *unused G_GNUC_UNUSED)
+void crystal_stabilise(unsigned index G_GNUC_UNUSED)
 {
     REG(&crystal, XOSC_STATUS) = SETTLED;
 }
-
-static event crystal_start = {.fire = stabilise};
 
 uint64_t crystal_hz(void)
 {
@@ -26,7 +24,7 @@ static void crystal_written(block *self, uint32_t offset, uint32_t before G_GNUC
 {
     const uint32_t enable = REG(self, XOSC_CTRL) >> 12;
     if (offset == XOSC_CTRL && enable == XOSC_DISABLE) {
-        event_cancel(&crystal_start);
+        event_cancel(EVENT_CRYSTAL_STABLE);
         REG(self, XOSC_STATUS) = 0;
         clocks_update();
     } else if (offset == XOSC_CTRL && enable) {
@@ -34,13 +32,14 @@ static void crystal_written(block *self, uint32_t offset, uint32_t before G_GNUC
         require(REG(self, XOSC_CTRL) == (XOSC_ENABLE << 12 | RANGE_UP_TO_15_MHZ),
                 "XOSC CTRL is 0x%x, which does not start a 12 MHz crystal", REG(self, XOSC_CTRL));
         require(delay_ps >= PS_PER_MS, "XOSC STARTUP gives the crystal less than 1 ms");
-        event_schedule(&crystal_start, delay_ps);
+        event_schedule(EVENT_CRYSTAL_STABLE, delay_ps);
     }
 }
 
 block crystal = {
     .name = "XOSC",
     .base = 0x40048000,
+    STORED_IN(chip.registers.crystal),
     .has_aliases = true,
     .registers =
         (const register_spec[]){
@@ -57,37 +56,35 @@ block crystal = {
 enum { CS = 0, PWR = 4, FBDIV_INT = 8, PRIM = 0xC };
 enum { REFDIV_FIELD = 0x3F, OSCILLATOR_OFF = 0x21, POST_DIVIDERS_OFF = 0x08, LOCK_US = 50 };
 
-static void lock(void *pll)
+void pll_lock(unsigned index)
 {
-    REG((block *)pll, CS) |= SETTLED;
+    REG(index ? &pll_usb : &pll_sys, CS) |= SETTLED;
 }
 
-static event *lock_event(const block *pll)
+static event lock_event(block *pll)
 {
-    static event events[] = {{.fire = lock, .context = &pll_sys},
-                             {.fire = lock, .context = &pll_usb}};
-    return &events[pll == &pll_usb];
+    return EVENT_PLL_LOCK + (pll == &pll_usb);
 }
 
-static uint64_t reference_hz(const block *pll)
+static uint64_t reference_hz(block *pll)
 {
     const uint32_t divider = REG(pll, CS) & REFDIV_FIELD;
     return divider ? crystal_hz() / divider : 0;
 }
 
-static uint32_t post_division(const block *pll)
+static uint32_t post_division(block *pll)
 {
     return (REG(pll, PRIM) >> 16 & 7) * (REG(pll, PRIM) >> 12 & 7);
 }
 
-uint64_t pll_hz(const block *pll)
+uint64_t pll_hz(block *pll)
 {
     const bool runs = REG(pll, CS) & SETTLED && !(REG(pll, PWR) & POST_DIVIDERS_OFF);
     return runs && post_division(pll) ? reference_hz(pll) * REG(pll, FBDIV_INT) / post_division(pll)
                                       : 0;
 }
 
-static void check_oscillator(const block *pll)
+static void check_oscillator(block *pll)
 {
     const uint32_t feedback = REG(pll, FBDIV_INT);
     const unsigned oscillator_mhz = (unsigned)(reference_hz(pll) * feedback / MHZ);
@@ -133,11 +130,11 @@ static const register_spec pll_registers[] = {
     {0},
 };
 
-#define PLL(its_name, its_base, its_bit)                                                           \
+#define PLL(its_name, its_base, its_bit, words)                                                    \
     {                                                                                              \
         .name = its_name, .base = its_base, .reset_bit = its_bit, .has_aliases = true,             \
-        .registers = pll_registers, .reset = pll_reset, .written = pll_written                     \
+        STORED_IN(words), .registers = pll_registers, .reset = pll_reset, .written = pll_written   \
     }
 
-block pll_sys = PLL("PLL_SYS", 0x40050000, RESET_PLL_SYS);
-block pll_usb = PLL("PLL_USB", 0x40058000, RESET_PLL_USB);
+block pll_sys = PLL("PLL_SYS", 0x40050000, RESET_PLL_SYS, chip.registers.plls[0]);
+block pll_usb = PLL("PLL_USB", 0x40058000, RESET_PLL_USB, chip.registers.plls[1]);

@@ -11,21 +11,8 @@ enum { PAD = 4, PULL_UP = 1 << 3, INPUT_ON = 1 << 6, OUTPUT_OFF = 1 << 7, ISOLAT
 enum { GPIO_IN = 4, GPIO_OUT = 0x10, GPIO_OE = 0x30, SET = 8, CLR = 0x10, XOR = 0x18 };
 enum { ALL_PINS = (1 << PIN_COUNT) - 1 };
 
-static struct {
-    bool is_high, is_output;
-    bool is_driven_from_outside, outside_level;
-} pins[PIN_COUNT];
-
 /* Two cycles are the synchroniser's, and the rest are the way to the pad and back. */
-enum { INPUT_LAG_CYCLES = 4, CHANGES_IN_FLIGHT = 4 };
-
-/* The pads' inputs on their way to GPIO_IN and the edge detectors. */
-static struct {
-    uint32_t latest;
-    unsigned next;
-    uint32_t levels[CHANGES_IN_FLIGHT];
-    event arrivals[CHANGES_IN_FLIGHT];
-} inputs;
+enum { INPUT_LAG_CYCLES = 4 };
 
 static uint32_t pad(unsigned pin)
 {
@@ -58,18 +45,19 @@ static void settle_pad(unsigned pin)
     if (is_output) {
         is_high =
             override(pin, OUTOVER, is_uart_output || (is_sio && REG(&sio, GPIO_OUT) >> pin & 1));
-    } else if (pins[pin].is_driven_from_outside) {
-        is_high = pins[pin].outside_level;
+    } else if (chip.pins.pads[pin].is_driven_from_outside) {
+        is_high = chip.pins.pads[pin].outside_level;
     } else {
         /* Erratum E9: an enabled input holds a high pad against the pull-down. */
         is_high = !(pad(pin) & ISOLATED) &&
-                  (pad(pin) & PULL_UP || (pad(pin) & INPUT_ON && pins[pin].is_high));
+                  (pad(pin) & PULL_UP || (pad(pin) & INPUT_ON && chip.pins.pads[pin].is_high));
     }
-    if (is_output && is_sio && (!pins[pin].is_output || is_high != pins[pin].is_high)) {
+    if (is_output && is_sio &&
+        (!chip.pins.pads[pin].is_output || is_high != chip.pins.pads[pin].is_high)) {
         model_log("GPIO%u=%d", pin, is_high);
     }
-    pins[pin].is_output = is_output;
-    pins[pin].is_high = is_high;
+    chip.pins.pads[pin].is_output = is_output;
+    chip.pins.pads[pin].is_high = is_high;
 }
 
 static uint32_t interrupt_status(unsigned word)
@@ -86,29 +74,31 @@ static void update_interrupt(void)
     irq_set_level(IRQ_PINS, status);
 }
 
-static void arrive(void *context)
+void pins_take_change(unsigned index)
 {
-    const uint32_t levels = *(const uint32_t *)context;
+    const uint32_t levels = chip.pins.changes[index];
+    chip.pins.changes[index] = 0;
     for (uint32_t changed = levels ^ REG(&sio, GPIO_IN); changed; changed &= changed - 1) {
         const unsigned pin = (unsigned)__builtin_ctz(changed);
         REG(&io_bank, INTR + pin / 8 * 4) |= (uint32_t)(levels >> pin & 1 ? RISING : FALLING)
                                              << pin % 8 * 4;
     }
     REG(&sio, GPIO_IN) = levels;
+    if (!event_is_scheduled(EVENT_INPUT_CHANGE + (index + 1) % INPUT_CHANGES_MAX)) {
+        chip.pins.next_change = 0; /* None is left, and equal states should have equal bytes. */
+    }
     update_interrupt();
 }
 
 static void send_inputs(uint32_t levels)
 {
-    const unsigned slot = inputs.next;
-    inputs.next = (slot + 1) % CHANGES_IN_FLIGHT;
-    if (event_is_scheduled(&inputs.arrivals[slot])) {
-        arrive(&inputs.levels[slot]); /* Only changes from outside can come so thick. */
+    const unsigned slot = chip.pins.next_change;
+    chip.pins.next_change = (slot + 1) % INPUT_CHANGES_MAX;
+    if (event_is_scheduled(EVENT_INPUT_CHANGE + slot)) {
+        pins_take_change(slot); /* Only changes from outside can come so thick. */
     }
-    inputs.latest = inputs.levels[slot] = levels;
-    inputs.arrivals[slot].fire = arrive;
-    inputs.arrivals[slot].context = &inputs.levels[slot];
-    event_schedule(&inputs.arrivals[slot], INPUT_LAG_CYCLES * cycle_ps);
+    chip.pins.inputs = chip.pins.changes[slot] = levels;
+    event_schedule(EVENT_INPUT_CHANGE + slot, INPUT_LAG_CYCLES * chip.cycle_ps);
 }
 
 static void settle(void)
@@ -116,9 +106,9 @@ static void settle(void)
     uint32_t levels = 0;
     for (unsigned pin = 0; pin < PIN_COUNT; pin++) {
         settle_pad(pin);
-        levels |= (uint32_t)(pins[pin].is_high && pad(pin) & INPUT_ON) << pin;
+        levels |= (uint32_t)(chip.pins.pads[pin].is_high && pad(pin) & INPUT_ON) << pin;
     }
-    if (levels != inputs.latest) {
+    if (levels != chip.pins.inputs) {
         send_inputs(levels);
     }
     update_interrupt();
@@ -126,8 +116,8 @@ static void settle(void)
 
 void pins_drive_from_outside(unsigned pin, unsigned level)
 {
-    pins[pin].is_driven_from_outside = level != LEVEL_FLOATING;
-    pins[pin].outside_level = level == 1;
+    chip.pins.pads[pin].is_driven_from_outside = level != LEVEL_FLOATING;
+    chip.pins.pads[pin].outside_level = level == 1;
     settle();
 }
 
@@ -211,6 +201,7 @@ static void sio_written(block *self, uint32_t offset, uint32_t before)
 block io_bank = {
     .name = "IO_BANK0",
     .base = 0x40028000,
+    STORED_IN(chip.registers.io_bank),
     .reset_bit = RESET_IO_BANK0,
     .has_aliases = true,
     .registers =
@@ -230,6 +221,7 @@ block io_bank = {
 block pads = {
     .name = "PADS_BANK0",
     .base = 0x40038000,
+    STORED_IN(chip.registers.pads),
     .reset_bit = RESET_PADS_BANK0,
     .has_aliases = true,
     .registers =
@@ -242,6 +234,7 @@ block pads = {
 block sio = {
     .name = "SIO",
     .base = 0xD0000000,
+    STORED_IN(chip.registers.sio),
     .registers =
         (const register_spec[]){
             {"GPIO_IN", GPIO_IN, READ_ONLY},

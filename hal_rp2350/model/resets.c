@@ -3,12 +3,10 @@
 
 enum { RESET = 0, RESET_DONE = 8, EVERY_BLOCK = 0x1FFFFFFF };
 
-static void finish_releases(void *unused G_GNUC_UNUSED)
+void resets_finish(unsigned index G_GNUC_UNUSED)
 {
     REG(&resets, RESET_DONE) = ~REG(&resets, RESET) & EVERY_BLOCK;
 }
-
-static event release = {.fire = finish_releases};
 
 bool resets_are_done(uint32_t reset_bits)
 {
@@ -19,9 +17,9 @@ static uint32_t read_register(block *self, uint32_t offset)
 {
     if (offset == RESET_DONE) {
         const uint32_t released = ~REG(self, RESET);
-        require(rates.peri || !(released & (RESET_UART0 | RESET_UART1)),
+        require(chip.rates.peri || !(released & (RESET_UART0 | RESET_UART1)),
                 "an unclocked UART: it never leaves reset while clk_peri is stopped");
-        require(rates.usb || !(released & RESET_USB),
+        require(chip.rates.usb || !(released & RESET_USB),
                 "USBCTRL is unclocked: it never leaves reset while clk_usb is stopped");
     }
     return REG(self, offset);
@@ -33,12 +31,13 @@ static void written(block *self, uint32_t offset G_GNUC_UNUSED, uint32_t before)
     require(!(newly_held & RESET_QSPI), "the flash's pins are reset while code runs from flash");
     REG(self, RESET_DONE) &= ~newly_held;
     bus_reset(REG(self, RESET) ^ before); /* A timer counts from its release. */
-    event_schedule(&release, PS_PER_US);
+    event_schedule(EVENT_RESETS_DONE, PS_PER_US);
 }
 
 block resets = {
     .name = "RESETS",
     .base = 0x40020000,
+    STORED_IN(chip.registers.resets),
     .has_aliases = true,
     .registers =
         (const register_spec[]){

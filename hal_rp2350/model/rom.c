@@ -8,8 +8,6 @@ enum { CODE_REBOOT = 'R' | 'B' << 8, SECURE_ARM_FUNCTION = 4, REBOOT_TYPE = 0xF,
 /* A page that the chip does not have, for the one instruction that the model itself must run. */
 enum { CLREX_ROUTINE = 0x00800000 };
 
-static bool is_hidden;
-
 void rom_map(void)
 {
     static const uint16_t lookup_pointer = LOOKUP | THUMB;
@@ -22,13 +20,9 @@ void rom_map(void)
     uc_mem_write(engine, CLREX_ROUTINE, clrex, sizeof clrex);
 }
 
-void rom_apply_mpu(void)
+void rom_hide(bool is_hidden)
 {
-    if (is_hidden != nvic_mpu_hides_rom()) {
-        is_hidden = !is_hidden;
-        uc_mem_protect(engine, 0, PAGE_SIZE,
-                       is_hidden ? UC_PROT_NONE : UC_PROT_READ | UC_PROT_EXEC);
-    }
+    uc_mem_protect(engine, 0, PAGE_SIZE, is_hidden ? UC_PROT_NONE : UC_PROT_READ | UC_PROT_EXEC);
 }
 
 bool rom_serve_call(uint32_t address)

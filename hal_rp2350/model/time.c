@@ -1,59 +1,76 @@
-/* Time, and the hardware's events in the order in which they are due. */
-#include "model.h"
+/* The hardware's events, in the order in which they are due. */
+#include "usb.h"
 
-uint64_t now_ps;
-uint64_t skipped_ps;
-uint64_t attention_ps;
+/* In the order of their numbers. A handler is told which of its run of events has come. */
+static const struct {
+    event first;
+    event_handler *fire;
+} handlers[] = {
+    {EVENT_OUTSIDE, outside_act},
+    {EVENT_RESETS_DONE, resets_finish},
+    {EVENT_CRYSTAL_STABLE, crystal_stabilise},
+    {EVENT_PLL_LOCK, pll_lock},
+    {EVENT_ALARM, timer_reach_alarm},
+    {EVENT_WATCHDOG, watchdog_bite},
+    {EVENT_INPUT_CHANGE, pins_take_change},
+    {EVENT_UART_SENT, uart_finish_byte},
+    {EVENT_UART_TIMEOUT, uart_time_out},
+    {EVENT_WIRE_BYTE, uart_take_from_wire},
+    {EVENT_DMA_BURST, dma_run_burst},
+    {EVENT_USB_TRANSACTION, usb_host_transact},
+    {EVENT_USB_TIMEOUT, usb_host_give_up},
+};
 
-static event *first;
+static events_state *const events = &chip.events;
 
-void event_cancel(event *planned)
+bool event_is_scheduled(event planned)
 {
-    for (event **link = &first; *link; link = &(*link)->next) {
-        if (*link == planned) {
-            *link = planned->next;
-            break;
-        }
+    return events->due_ps[planned] != 0;
+}
+
+void event_cancel(event planned)
+{
+    if (!event_is_scheduled(planned)) {
+        return;
     }
-    planned->at_ps = 0;
+    events->due_ps[planned] = 0;
+    uint8_t carried = 0;
+    unsigned place = events->count--;
+    do {
+        const uint8_t next = events->order[--place];
+        events->order[place] = carried;
+        carried = next;
+    } while (carried != planned);
 }
 
-bool event_is_scheduled(const event *planned)
+void event_schedule(event planned, uint64_t delay_ps)
 {
-    return planned->at_ps != 0;
-}
-
-void event_schedule(event *planned, uint64_t delay_ps)
-{
+    const uint64_t due_ps = chip.now_ps + MAX(delay_ps, 1);
     event_cancel(planned);
-    planned->at_ps = now_ps + MAX(delay_ps, 1);
-    event **link = &first;
-    while (*link && (*link)->at_ps <= planned->at_ps) {
-        link = &(*link)->next;
+    unsigned place = events->count++;
+    for (; place && events->due_ps[events->order[place - 1]] <= due_ps; place--) {
+        events->order[place] = events->order[place - 1];
     }
-    planned->next = *link;
-    *link = planned;
-    attention_ps = MIN(attention_ps, planned->at_ps);
+    events->order[place] = (uint8_t)planned;
+    events->due_ps[planned] = due_ps;
+    attention_ps = MIN(attention_ps, due_ps);
+}
+
+uint64_t events_next_ps(void)
+{
+    return events->count ? events->due_ps[events->order[events->count - 1]] : NEVER;
 }
 
 void events_run_due(void)
 {
-    while (first && first->at_ps <= now_ps) {
-        event *due = first;
+    while (events_next_ps() <= chip.now_ps) {
+        const event due = events->order[events->count - 1];
+        size_t row = G_N_ELEMENTS(handlers) - 1;
+        while (handlers[row].first > due) {
+            row--;
+        }
         event_cancel(due);
-        due->fire(due->context);
+        handlers[row].fire(due - handlers[row].first);
     }
-    attention_ps = first ? first->at_ps : NEVER;
-}
-
-bool events_skip(void)
-{
-    if (!first) {
-        return false;
-    }
-    const uint64_t gap_ps = MAX(now_ps, first->at_ps) - now_ps;
-    now_ps += gap_ps;
-    skipped_ps += gap_ps;
-    events_run_due();
-    return true;
+    attention_ps = events_next_ps();
 }

@@ -19,22 +19,12 @@ enum {
 };
 enum { ALARM_COUNT = 4, ALL_ALARMS = 0xF };
 
-typedef struct {
-    uint64_t count;
-    uint64_t counted_ps; /* The time up to which `count` holds. */
-    bool is_paused;
-    event next_alarm;
-    uint32_t next_alarms; /* Those that the event is for. */
-} counter;
-
-static counter counters[2];
-
-static unsigned index_of(const block *self)
+static unsigned index_of(block *self)
 {
     return (unsigned)(self - timers);
 }
 
-static uint32_t status(const block *self)
+static uint32_t status(block *self)
 {
     return (REG(self, INTR) & REG(self, INTE)) | REG(self, INTF);
 }
@@ -42,37 +32,38 @@ static uint32_t status(const block *self)
 /* A cycle is no whole number of picoseconds, so counts are worked out from the rate. */
 typedef unsigned __int128 product;
 
-static uint64_t tick_hz(const block *self)
+static uint64_t tick_hz(block *self)
 {
-    return REG(self, SOURCE) ? cycle_hz : PS_PER_SECOND / PS_PER_US;
+    return REG(self, SOURCE) ? chip.cycle_hz : PS_PER_SECOND / PS_PER_US;
 }
 
-static uint64_t ticks_at(const block *self, uint64_t time_ps)
+static uint64_t ticks_at(block *self, uint64_t time_ps)
 {
     return (uint64_t)((product)time_ps * tick_hz(self) / (product)PS_PER_SECOND);
 }
 
-static uint64_t ps_until(const block *self, uint64_t more_ticks)
+static uint64_t ps_until(block *self, uint64_t more_ticks)
 {
-    const product scaled = (product)(ticks_at(self, now_ps) + more_ticks) * (product)PS_PER_SECOND;
-    return (uint64_t)((scaled + tick_hz(self) - 1) / tick_hz(self)) - now_ps;
+    const product scaled =
+        (product)(ticks_at(self, chip.now_ps) + more_ticks) * (product)PS_PER_SECOND;
+    return (uint64_t)((scaled + tick_hz(self) - 1) / tick_hz(self)) - chip.now_ps;
 }
 
-static void catch_up(const block *self)
+static void catch_up(block *self)
 {
-    counter *state = &counters[index_of(self)];
+    timer_state *state = &chip.timers[index_of(self)];
     if (!REG(self, SOURCE)) {
         require_tick(TICK_TIMER0 + index_of(self), self->name);
     }
     if (!state->is_paused) {
-        state->count += ticks_at(self, now_ps) - ticks_at(self, state->counted_ps);
+        state->count += ticks_at(self, chip.now_ps) - ticks_at(self, state->counted_ps);
     }
-    state->counted_ps = now_ps;
+    state->counted_ps = chip.now_ps;
 }
 
 static void plan(block *self)
 {
-    counter *state = &counters[index_of(self)];
+    timer_state *state = &chip.timers[index_of(self)];
     uint64_t soonest = NEVER;
     for (unsigned alarm = 0; alarm < ALARM_COUNT; alarm++) {
         irq_set_level(IRQ_TIMER0 + ALARM_COUNT * index_of(self) + alarm, status(self) >> alarm & 1);
@@ -84,9 +75,9 @@ static void plan(block *self)
         }
     }
     if (soonest == NEVER || state->is_paused) {
-        event_cancel(&state->next_alarm);
+        event_cancel(EVENT_ALARM + index_of(self));
     } else {
-        event_schedule(&state->next_alarm, ps_until(self, soonest));
+        event_schedule(EVENT_ALARM + index_of(self), ps_until(self, soonest));
     }
 }
 
@@ -96,28 +87,26 @@ static void ring(block *self, uint32_t alarms)
     REG(self, ARMED) &= ~alarms;
 }
 
-static void reach_alarm(void *timer)
+void timer_reach_alarm(unsigned index)
 {
-    catch_up(timer);
-    ring(timer, counters[index_of(timer)].next_alarms);
-    plan(timer);
+    catch_up(&timers[index]);
+    ring(&timers[index], chip.timers[index].next_alarms);
+    plan(&timers[index]);
 }
 
 /* An access can come within the same instruction as an alarm, and must not plan that away. */
 static void prepare_access(block *self)
 {
-    const event *next = &counters[index_of(self)].next_alarm;
-    if (event_is_scheduled(next) && next->at_ps <= now_ps) {
-        reach_alarm(self);
+    const event next = EVENT_ALARM + index_of(self);
+    if (event_is_scheduled(next) && chip.events.due_ps[next] <= chip.now_ps) {
+        timer_reach_alarm(index_of(self));
     }
     catch_up(self);
 }
 
 static void reset(block *self)
 {
-    counter *state = &counters[index_of(self)];
-    event_cancel(&state->next_alarm);
-    *state = (counter){.counted_ps = now_ps, .next_alarm = {.fire = reach_alarm, .context = self}};
+    chip.timers[index_of(self)] = (timer_state){.counted_ps = chip.now_ps};
     plan(self);
 }
 
@@ -126,9 +115,9 @@ static uint32_t read_register(block *self, uint32_t offset)
     prepare_access(self);
     switch (offset) {
     case TIMERAWH:
-        return (uint32_t)(counters[index_of(self)].count >> 32);
+        return (uint32_t)(chip.timers[index_of(self)].count >> 32);
     case TIMERAWL:
-        return (uint32_t)counters[index_of(self)].count;
+        return (uint32_t)chip.timers[index_of(self)].count;
     case INTS:
         return status(self);
     default:
@@ -138,7 +127,7 @@ static uint32_t read_register(block *self, uint32_t offset)
 
 static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
 {
-    counter *state = &counters[index_of(self)];
+    timer_state *state = &chip.timers[index_of(self)];
     prepare_access(self);
     state->is_paused = REG(self, PAUSE);
     if (offset == TIMEHW) {
@@ -169,11 +158,12 @@ static const register_spec timer_registers[] = {
     {0},
 };
 
-#define TIMER(its_name, its_base, its_bit)                                                         \
+#define TIMER(its_name, its_base, its_bit, words)                                                  \
     {                                                                                              \
         .name = its_name, .base = its_base, .reset_bit = its_bit, .has_aliases = true,             \
-        .registers = timer_registers, .reset = reset, .read = read_register, .written = written    \
+        STORED_IN(words), .registers = timer_registers, .reset = reset, .read = read_register,     \
+        .written = written                                                                         \
     }
 
-block timers[2] = {TIMER("TIMER0", 0x400B0000, RESET_TIMER0),
-                   TIMER("TIMER1", 0x400B8000, RESET_TIMER1)};
+block timers[2] = {TIMER("TIMER0", 0x400B0000, RESET_TIMER0, chip.registers.timers[0]),
+                   TIMER("TIMER1", 0x400B8000, RESET_TIMER1, chip.registers.timers[1])};

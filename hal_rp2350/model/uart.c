@@ -17,87 +17,82 @@ enum { BUSY = 1 << 3, RXFE = 1 << 4, TXFF = 1 << 5, RXFF = 1 << 6, TXFE = 1 << 7
 enum { UARTEN = 1, LBE = 1 << 7, TXE = 1 << 8, RXE = 1 << 9, FORMAT_8N1_WITH_FIFOS = 0x70 };
 enum { ON_RECEIVE = 1 << 4, ON_TRANSMIT = 1 << 5, ON_TIMEOUT = 1 << 6, ALL_INTERRUPTS = 0x70 };
 enum { DATA_BREAK = 1 << 10 | 1 << 8, DATA_OVERRUN = 1 << 11 };
-enum { FIFO_SIZE = 32, THRESHOLD = 16, BITS_PER_BYTE = 10, TIMEOUT_BITS = 32 };
+enum { THRESHOLD = 16, BITS_PER_BYTE = 10, TIMEOUT_BITS = 32 };
 enum { WIRE_BAUD = 115200, WIRE_TX_PIN = 0, WIRE_RX_PIN = 1 };
 
-typedef struct {
-    unsigned oldest, count;
-    uint16_t entries[FIFO_SIZE];
-} fifo;
-
-typedef struct {
-    block *registers;
-    fifo transmit, receive;
-    uint32_t divisor; /* In 64ths, as LCR_H has latched it. */
-    uint8_t shifting;
-    bool has_overrun;
-    event byte_sent, timeout;
-} uart;
-
-static uart states[2];
-static bool has_wire;
-
-static void push(fifo *queue, uint16_t entry)
+static void push(uart_fifo *queue, uint16_t entry)
 {
-    queue->entries[(queue->oldest + queue->count++) % FIFO_SIZE] = entry;
+    queue->entries[queue->count++] = entry;
 }
 
-static uint16_t pop(fifo *queue)
+static uint16_t pop(uart_fifo *queue)
 {
+    const uint16_t oldest = queue->entries[0];
+    memmove(queue->entries, queue->entries + 1, sizeof queue->entries - sizeof oldest);
+    queue->entries[UART_FIFO_SIZE - 1] = 0;
     queue->count--;
-    return queue->entries[queue->oldest++ % FIFO_SIZE];
+    return oldest;
 }
 
-static uart *state_of(const block *registers)
+static uart_state *state_of(block *registers)
 {
-    return &states[registers - uarts];
+    return &chip.uarts[registers - uarts];
 }
 
-static bool has_control(const uart *self, uint32_t bits)
+static unsigned index_of(const uart_state *self)
 {
-    return (REG(self->registers, CR) & bits) == bits;
+    return (unsigned)(self - chip.uarts);
 }
 
-static uint64_t baud(const uart *self)
+static block *block_of(const uart_state *self)
 {
-    return MAX(4 * rates.peri / MAX(self->divisor, 1), 1);
+    return &uarts[index_of(self)];
 }
 
-static void update(uart *self)
+static bool has_control(const uart_state *self, uint32_t bits)
 {
-    irq_set_level(IRQ_UART0 + (unsigned)(self - states),
-                  REG(self->registers, RIS) & REG(self->registers, IMSC));
+    return (REG(block_of(self), CR) & bits) == bits;
+}
+
+static uint64_t baud(const uart_state *self)
+{
+    return MAX(4 * chip.rates.peri / MAX(self->divisor, 1), 1);
+}
+
+static void update(uart_state *self)
+{
+    irq_set_level(IRQ_UART0 + index_of(self), REG(block_of(self), RIS) & REG(block_of(self), IMSC));
     dma_nudge();
 }
 
-static void time_out(void *context)
+void uart_time_out(unsigned index)
 {
-    uart *self = context;
+    uart_state *self = &chip.uarts[index];
     if (self->receive.count && has_control(self, UARTEN | RXE)) {
-        REG(self->registers, RIS) |= ON_TIMEOUT;
+        REG(block_of(self), RIS) |= ON_TIMEOUT;
         update(self);
     }
 }
 
-static void receive(uart *self, uint16_t data)
+static void receive(uart_state *self, uint16_t data)
 {
     if (!has_control(self, UARTEN | RXE)) {
         return;
     }
-    if (self->receive.count == FIFO_SIZE) {
+    if (self->receive.count == UART_FIFO_SIZE) {
         self->has_overrun = true;
         return;
     }
     push(&self->receive, data | (self->has_overrun ? DATA_OVERRUN : 0));
     self->has_overrun = false;
-    REG(self->registers, RIS) |= self->receive.count >= THRESHOLD ? ON_RECEIVE : 0;
-    event_schedule(&self->timeout, TIMEOUT_BITS * PS_PER_SECOND / baud(self));
+    REG(block_of(self), RIS) |= self->receive.count >= THRESHOLD ? ON_RECEIVE : 0;
+    event_schedule(EVENT_UART_TIMEOUT + index_of(self), TIMEOUT_BITS * PS_PER_SECOND / baud(self));
     update(self);
 }
 
-static bool is_on_wire(const uart *self, unsigned pin)
+static bool is_on_wire(const uart_state *self, unsigned pin)
 {
-    if (self != &states[0] || !pins_carry_uart(pin) || !has_wire) {
+    if (self != &chip.uarts[0] || !pins_carry_uart(pin) || !chip.cable.has_wire) {
         return false;
     }
     require(baud(self) * 100 > WIRE_BAUD * 98 && baud(self) * 100 < WIRE_BAUD * 102,
@@ -106,128 +101,130 @@ static bool is_on_wire(const uart *self, unsigned pin)
 }
 
 /* The interrupt comes as the FIFO drains through its threshold, not from its being empty. */
-static void shift_next(uart *self)
+static void shift_next(uart_state *self)
 {
-    if (self->transmit.count && !event_is_scheduled(&self->byte_sent)) {
-        self->shifting = (uint8_t)pop(&self->transmit);
-        REG(self->registers, RIS) |= self->transmit.count == THRESHOLD ? ON_TRANSMIT : 0;
-        event_schedule(&self->byte_sent, BITS_PER_BYTE * PS_PER_SECOND / baud(self));
+    if (self->transmit.count && !event_is_scheduled(EVENT_UART_SENT + index_of(self))) {
+        self->shifting = pop(&self->transmit);
+        REG(block_of(self), RIS) |= self->transmit.count == THRESHOLD ? ON_TRANSMIT : 0;
+        event_schedule(EVENT_UART_SENT + index_of(self),
+                       BITS_PER_BYTE * PS_PER_SECOND / baud(self));
     }
     update(self);
 }
 
-static void finish_byte(void *context)
+void uart_finish_byte(unsigned index)
 {
-    uart *self = context;
+    uart_state *self = &chip.uarts[index];
+    const uint8_t byte = (uint8_t)self->shifting;
+    self->shifting = 0;
     if (has_control(self, LBE)) {
-        receive(self, self->shifting);
+        receive(self, byte);
     }
     if (is_on_wire(self, WIRE_TX_PIN)) {
-        cable_deliver(&self->shifting, 1);
+        cable_deliver(&byte, 1);
     }
     shift_next(self);
 }
 
 /* The far end waits for the receiver to be on, but never for room. */
-static void send_on_wire(void *unused G_GNUC_UNUSED)
+void uart_take_from_wire(unsigned index G_GNUC_UNUSED)
 {
-    if (cable_outbox->len && has_control(&states[0], UARTEN | RXE) &&
-        is_on_wire(&states[0], WIRE_RX_PIN)) {
-        receive(&states[0], cable_outbox->data[0]);
-        g_byte_array_remove_index(cable_outbox, 0);
+    uint8_t byte;
+    if (cable_peek(&byte, 1) && has_control(&chip.uarts[0], UARTEN | RXE) &&
+        is_on_wire(&chip.uarts[0], WIRE_RX_PIN)) {
+        receive(&chip.uarts[0], byte);
+        cable_consume(1);
         uart_nudge_wire();
     }
 }
 
 void uart_nudge_wire(void)
 {
-    static event byte_arrived = {.fire = send_on_wire};
-    if (has_wire && !event_is_scheduled(&byte_arrived)) {
-        event_schedule(&byte_arrived, BITS_PER_BYTE * PS_PER_SECOND / WIRE_BAUD);
+    if (chip.cable.has_wire && !event_is_scheduled(EVENT_WIRE_BYTE)) {
+        event_schedule(EVENT_WIRE_BYTE, BITS_PER_BYTE * PS_PER_SECOND / WIRE_BAUD);
     }
 }
 
 void uart_attach_wire(void)
 {
-    has_wire = true;
+    chip.cable.has_wire = true;
 }
 
 bool uart_requests_dma(unsigned index, bool receives)
 {
-    const uart *self = &states[index];
-    return REG(self->registers, DMACR) & (receives ? 1 : 2) &&
-           (receives ? self->receive.count > 0 : self->transmit.count < FIFO_SIZE);
+    const uart_state *self = &chip.uarts[index];
+    return REG(block_of(self), DMACR) & (receives ? 1 : 2) &&
+           (receives ? self->receive.count > 0 : self->transmit.count < UART_FIFO_SIZE);
 }
 
 static void reset(block *registers)
 {
-    uart *self = state_of(registers);
-    event_cancel(&self->byte_sent);
-    event_cancel(&self->timeout);
-    *self = (uart){.registers = registers,
-                   .byte_sent = {.fire = finish_byte, .context = self},
-                   .timeout = {.fire = time_out, .context = self}};
+    uart_state *self = state_of(registers);
+    event_cancel(EVENT_UART_SENT + index_of(self));
+    event_cancel(EVENT_UART_TIMEOUT + index_of(self));
+    *self = (uart_state){0};
     update(self);
 }
 
-static void require_clock(const block *registers)
+static void require_clock(block *registers)
 {
-    require(rates.peri, "an unclocked UART: %s is touched while clk_peri is stopped",
+    require(chip.rates.peri, "an unclocked UART: %s is touched while clk_peri is stopped",
             registers->name);
 }
 
-static uint32_t read_data(uart *self)
+static uint32_t read_data(uart_state *self)
 {
     if (!self->receive.count) {
-        violation("%s UARTDR is read while nothing has been received", self->registers->name);
+        violation("%s UARTDR is read while nothing has been received", block_of(self)->name);
         return 0;
     }
     const uint16_t data = pop(&self->receive);
-    REG(self->registers, RIS) &= ~(uint32_t)((self->receive.count < THRESHOLD ? ON_RECEIVE : 0) |
-                                             (self->receive.count ? 0 : ON_TIMEOUT));
+    REG(block_of(self), RIS) &= ~(uint32_t)((self->receive.count < THRESHOLD ? ON_RECEIVE : 0) |
+                                            (self->receive.count ? 0 : ON_TIMEOUT));
     update(self);
     return data;
 }
 
 static uint32_t read_register(block *registers, uint32_t offset)
 {
-    uart *self = state_of(registers);
+    uart_state *self = state_of(registers);
     require_clock(registers);
     if (offset == FR) {
-        return (event_is_scheduled(&self->byte_sent) ? BUSY : 0) |
+        return (event_is_scheduled(EVENT_UART_SENT + index_of(self)) ? BUSY : 0) |
                (self->receive.count == 0 ? RXFE : 0) |
-               (self->receive.count == FIFO_SIZE ? RXFF : 0) |
+               (self->receive.count == UART_FIFO_SIZE ? RXFF : 0) |
                (self->transmit.count == 0 ? TXFE : 0) |
-               (self->transmit.count == FIFO_SIZE ? TXFF : 0);
+               (self->transmit.count == UART_FIFO_SIZE ? TXFF : 0);
     }
     return offset == DR ? read_data(self) : REG(registers, offset);
 }
 
-static void write_data(uart *self)
+static void write_data(uart_state *self)
 {
-    const char *name = self->registers->name;
+    const char *name = block_of(self)->name;
     require(has_control(self, UARTEN | TXE), "%s UARTDR is written while the UART is off", name);
-    if (self->transmit.count == FIFO_SIZE) {
+    if (self->transmit.count == UART_FIFO_SIZE) {
         violation("%s UARTDR is written while the FIFO is full, so the byte is lost", name);
         return;
     }
-    push(&self->transmit, (uint8_t)REG(self->registers, DR));
-    REG(self->registers, RIS) &= self->transmit.count > THRESHOLD ? ~(uint32_t)ON_TRANSMIT : ~0U;
+    push(&self->transmit, (uint8_t)REG(block_of(self), DR));
+    REG(block_of(self), RIS) &= self->transmit.count > THRESHOLD ? ~(uint32_t)ON_TRANSMIT : ~0U;
     shift_next(self);
 }
 
-static void write_control(uart *self, uint32_t before)
+static void write_control(uart_state *self, uint32_t before)
 {
     if (has_control(self, UARTEN)) {
         require(self->divisor >= 64, "%s is enabled with no divisor; a store to LCR_H latches it",
-                self->registers->name);
-        require(REG(self->registers, LCR_H) == FORMAT_8N1_WITH_FIFOS,
+                block_of(self)->name);
+        require(REG(block_of(self), LCR_H) == FORMAT_8N1_WITH_FIFOS,
                 "%s is not set to 8N1 with FIFOs, which is all that the model knows",
-                self->registers->name);
+                block_of(self)->name);
     }
     /* An input that has no pin is low. */
     const bool starts = has_control(self, UARTEN | RXE) && ~before & (UARTEN | RXE);
-    if (starts && !has_control(self, LBE) && !(self == states && pins_carry_uart(WIRE_RX_PIN))) {
+    if (starts && !has_control(self, LBE) &&
+        !(self == chip.uarts && pins_carry_uart(WIRE_RX_PIN))) {
         receive(self, DATA_BREAK);
     }
     uart_nudge_wire();
@@ -235,7 +232,7 @@ static void write_control(uart *self, uint32_t before)
 
 static void written(block *registers, uint32_t offset, uint32_t before)
 {
-    uart *self = state_of(registers);
+    uart_state *self = state_of(registers);
     require_clock(registers);
     if (offset == DR) {
         write_data(self);
@@ -265,10 +262,12 @@ static const register_spec uart_registers[] = {
     {0},
 };
 
-#define UART(its_name, its_base, its_bit)                                                          \
+#define UART(its_name, its_base, its_bit, words)                                                   \
     {                                                                                              \
         .name = its_name, .base = its_base, .reset_bit = its_bit, .has_aliases = true,             \
-        .registers = uart_registers, .reset = reset, .read = read_register, .written = written     \
+        STORED_IN(words), .registers = uart_registers, .reset = reset, .read = read_register,      \
+        .written = written                                                                         \
     }
 
-block uarts[2] = {UART("UART0", 0x40070000, RESET_UART0), UART("UART1", 0x40078000, RESET_UART1)};
+block uarts[2] = {UART("UART0", 0x40070000, RESET_UART0, chip.registers.uarts[0]),
+                  UART("UART1", 0x40078000, RESET_UART1, chip.registers.uarts[1])};

@@ -3,7 +3,7 @@
 
 #include "model.h"
 
-enum { USB_MEMORY_START = 0x50100000, USB_MEMORY_SIZE = 4096, USB_PACKET_MAX = 64 };
+enum { USB_MEMORY_START = 0x50100000 };
 
 typedef enum { USB_ACK, USB_NAK, USB_STALL } usb_handshake; /* Silence counts as a NAK. */
 
@@ -53,19 +53,24 @@ enum {
     USB_SET_LINE_STATE = 0x22,
 };
 
-/* Null for an unknown system. */
-const usb_step *usb_script_of(const char *system);
-extern const usb_step usb_boot_loader_script[];
+typedef enum { USB_NO_SCRIPT, USB_LINUX, USB_MACOS, USB_WINDOWS, USB_TO_BOOT_LOADER } usb_script;
+
+extern const usb_step *const usb_scripts[];
+
+/* USB_NO_SCRIPT for an unknown system. */
+usb_script usb_script_of(const char *system);
 
 /* ---- usb_host.c ---- */
 
 /* The host plays this script whenever the device appears. */
-void usb_host_attach(const usb_step *script);
+void usb_host_attach(usb_script script);
 void usb_host_see_device(bool is_present);
 
 /* It plays this one too, once it is done with the first. */
-void usb_host_play(const usb_step *script);
+void usb_host_play(usb_script script);
 
 /* Something has changed that may end a NAK. The host does not poll, so that idle time can be
    skipped. */
 void usb_host_nudge(void);
+
+event_handler usb_host_transact, usb_host_give_up;

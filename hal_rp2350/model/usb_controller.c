@@ -22,13 +22,6 @@ enum { LENGTH = 0x3FF, AVAILABLE = 1 << 10, STALL = 1 << 11, DATA1 = 1 << 13, FU
 enum { INTERRUPT_PER_BUFFER = 1 << 29, HANDOVER_CYCLES = 12, USB_HZ = 48000000 };
 #define ENDPOINT_ENABLE (1U << 31)
 
-static union {
-    uint8_t bytes[USB_MEMORY_SIZE];
-    uint32_t words[USB_MEMORY_SIZE / 4];
-} memory;
-
-static uint64_t prepared_ps[32]; /* When each buffer control was last written. */
-
 static uint32_t status(void)
 {
     const uint32_t events = REG(&usb, SIE_STATUS);
@@ -55,7 +48,7 @@ uint32_t usb_memory_read(uint32_t offset, unsigned size)
 {
     uint32_t value = 0;
     if (may_touch_memory(offset, size)) {
-        memcpy(&value, memory.bytes + offset, size);
+        memcpy(&value, chip.usb.memory.bytes + offset, size);
     }
     return value;
 }
@@ -68,13 +61,13 @@ void usb_memory_write(uint32_t offset, unsigned size, uint32_t value)
     if (offset >= BUFFER_CONTROLS && offset < EP0_BUFFER) {
         const unsigned pipe = (offset - BUFFER_CONTROLS) / 4;
         require(!(value & AVAILABLE) ||
-                    (memory.words[offset / 4] == (value & ~(uint32_t)AVAILABLE) &&
-                     now_ps - prepared_ps[pipe] >= HANDOVER_CYCLES * cycle_ps),
+                    (chip.usb.memory.words[offset / 4] == (value & ~(uint32_t)AVAILABLE) &&
+                     chip.now_ps - chip.usb.prepared_ps[pipe] >= HANDOVER_CYCLES * chip.cycle_ps),
                 "a USB buffer is made AVAILABLE within 12 cycles of the rest of its control word");
-        prepared_ps[pipe] = now_ps;
+        chip.usb.prepared_ps[pipe] = chip.now_ps;
         usb_host_nudge();
     }
-    memcpy(memory.bytes + offset, &value, size);
+    memcpy(chip.usb.memory.bytes + offset, &value, size);
 }
 
 void usb_bus_reset(void)
@@ -92,7 +85,7 @@ usb_handshake usb_setup(const usb_packet *packet)
     if (packet->address != REG(&usb, ADDR_ENDP)) {
         return USB_NAK;
     }
-    memcpy(memory.bytes, packet->bytes, packet->size);
+    memcpy(chip.usb.memory.bytes, packet->bytes, packet->size);
     REG(&usb, EP_STALL_ARM) = 0;
     raise_event(SIE_STATUS, SETUP_REC);
     return USB_ACK;
@@ -100,14 +93,14 @@ usb_handshake usb_setup(const usb_packet *packet)
 
 static uint32_t *buffer_control(unsigned pipe)
 {
-    return &memory.words[BUFFER_CONTROLS / 4 + pipe];
+    return &chip.usb.memory.words[BUFFER_CONTROLS / 4 + pipe];
 }
 
 static usb_handshake offer(const usb_packet *packet, unsigned pipe)
 {
     const uint32_t control = *buffer_control(pipe);
     if (packet->address != REG(&usb, ADDR_ENDP) ||
-        (packet->endpoint && !(memory.words[pipe] & ENDPOINT_ENABLE))) {
+        (packet->endpoint && !(chip.usb.memory.words[pipe] & ENDPOINT_ENABLE))) {
         return USB_NAK;
     }
     if (control & STALL && (packet->endpoint || REG(&usb, EP_STALL_ARM) >> pipe & 1)) {
@@ -126,17 +119,18 @@ static usb_handshake offer(const usb_packet *packet, unsigned pipe)
 
 static uint8_t *buffer_of(unsigned pipe)
 {
-    const uint32_t offset = memory.words[pipe] & 0xFFFF;
+    const uint32_t offset = chip.usb.memory.words[pipe] & 0xFFFF;
     const bool is_sound = offset >= OTHER_BUFFERS && offset < USB_MEMORY_SIZE && offset % 64 == 0;
     require(pipe < 2 || is_sound, "USB endpoint %u has its buffer at 0x%x", pipe / 2, offset);
-    return memory.bytes + (pipe >= 2 && is_sound ? offset : EP0_BUFFER);
+    return chip.usb.memory.bytes + (pipe >= 2 && is_sound ? offset : EP0_BUFFER);
 }
 
 static void complete(unsigned pipe, size_t size)
 {
     uint32_t *control = buffer_control(pipe);
     *control = ((*control & ~(uint32_t)(AVAILABLE | LENGTH)) ^ FULL) | (uint32_t)size;
-    if (pipe < 2 ? REG(&usb, SIE_CTRL) & EP0_INT_1BUF : memory.words[pipe] & INTERRUPT_PER_BUFFER) {
+    if (pipe < 2 ? REG(&usb, SIE_CTRL) & EP0_INT_1BUF
+                 : chip.usb.memory.words[pipe] & INTERRUPT_PER_BUFFER) {
         raise_event(BUFF_STATUS, 1U << pipe);
     }
 }
@@ -166,11 +160,11 @@ usb_handshake usb_in(usb_packet *packet)
     return handshake;
 }
 
-static void check_connection(const block *self)
+static void check_connection(block *self)
 {
-    require(rates.usb == USB_HZ, "USB is connected with clk_usb at %u kHz, not 48 MHz",
-            (unsigned)(rates.usb / 1000));
-    require(rates.sys * 10 >= rates.usb * 11,
+    require(chip.rates.usb == USB_HZ, "USB is connected with clk_usb at %u kHz, not 48 MHz",
+            (unsigned)(chip.rates.usb / 1000));
+    require(chip.rates.sys * 10 >= chip.rates.usb * 11,
             "USB is connected with clk_sys less than 10%% above clk_usb (erratum E12)");
     require(REG(self, MAIN_CTRL) == CONTROLLER_EN,
             "USB is connected with its controller off or its PHY isolated");
@@ -199,7 +193,7 @@ static uint32_t read_register(block *self, uint32_t offset)
 /* A reset does not clear the memory. */
 static void reset(block *self G_GNUC_UNUSED)
 {
-    memset(&memory, 0xFF, sizeof memory);
+    memset(&chip.usb.memory, 0xFF, sizeof chip.usb.memory);
     irq_set_level(IRQ_USB, false);
     usb_host_see_device(false);
 }
@@ -207,6 +201,7 @@ static void reset(block *self G_GNUC_UNUSED)
 block usb = {
     .name = "USBCTRL",
     .base = 0x50110000,
+    STORED_IN(chip.registers.usb),
     .reset_bit = RESET_USB,
     .has_aliases = true,
     .registers =

@@ -2,64 +2,49 @@
    It is much quicker to enumerate than a real one, but allows the device just as long. */
 #include "usb.h"
 
-enum { TO_HOST = 0x80, DATA_ENDPOINT = 2, REPLY_MAX = 512, READ_SIZE = 16 * USB_PACKET_MAX };
+enum { TO_HOST = 0x80, DATA_ENDPOINT = 2 };
 enum { TRANSACTION_US = 10, BUS_EVENT_US = 100, PATIENCE_MS = 500 };
 
 typedef enum { SETUP_STAGE, DATA_STAGE, STATUS_STAGE } transfer_stage;
 
-static const usb_step *first_script, *second_script;
+static usb_host_state *const host = &chip.usb_host;
 
-static struct {
-    const usb_step *step; /* Null while there is no device. */
-    unsigned address;
-    bool is_open;
-    struct {
-        transfer_stage stage;
-        bool is_data1;
-        size_t size;
-        uint8_t reply[REPLY_MAX];
-    } control;
-    bool in_is_data1, out_is_data1;
-    size_t read_size;
-    uint8_t read[READ_SIZE];
-} host;
+static const usb_step *current_step(void)
+{
+    return &usb_scripts[host->script][host->step];
+}
 
-static void transact(void *unused);
-static event next_transaction = {.fire = transact};
-
-static void give_up(void *unused G_GNUC_UNUSED)
+void usb_host_give_up(unsigned index G_GNUC_UNUSED)
 {
     static const char *const stages[] = {"setup", "data", "status"};
     violation("the USB request %02x %02x gets no answer in its %s stage, at address %u",
-              host.step->type, host.step->request, stages[host.control.stage], host.address);
+              current_step()->type, current_step()->request, stages[host->control.stage],
+              host->address);
 }
-
-static event timeout = {.fire = give_up};
 
 void usb_host_nudge(void)
 {
-    if (host.step && !event_is_scheduled(&next_transaction)) {
-        event_schedule(&next_transaction, TRANSACTION_US * PS_PER_US);
+    if (host->script && !event_is_scheduled(EVENT_USB_TRANSACTION)) {
+        event_schedule(EVENT_USB_TRANSACTION, TRANSACTION_US * PS_PER_US);
     }
 }
 
-void usb_host_attach(const usb_step *script)
+void usb_host_attach(usb_script script)
 {
-    first_script = script;
+    chip.cable.first_usb_script = script;
 }
 
-void usb_host_play(const usb_step *script)
+void usb_host_play(usb_script script)
 {
-    second_script = script;
+    chip.cable.second_usb_script = script;
     usb_host_nudge();
 }
 
 void usb_host_see_device(bool is_present)
 {
-    event_cancel(&next_transaction);
-    event_cancel(&timeout);
-    memset(&host, 0, sizeof host);
-    host.step = is_present ? first_script : NULL;
+    event_cancel(EVENT_USB_TRANSACTION);
+    event_cancel(EVENT_USB_TIMEOUT);
+    *host = (usb_host_state){.script = is_present ? chip.cable.first_usb_script : USB_NO_SCRIPT};
     usb_host_nudge();
 }
 
@@ -68,8 +53,8 @@ void usb_host_see_device(bool is_present)
 static void log_request(const usb_step *step, bool is_stalled)
 {
     g_autoptr(GString) outcome = g_string_new(is_stalled ? "stall" : "ok");
-    for (size_t i = 0; i < host.control.size; i++) {
-        g_string_append_printf(outcome, " %02x", host.control.reply[i]);
+    for (size_t i = 0; i < host->control.size; i++) {
+        g_string_append_printf(outcome, " %02x", host->control.reply[i]);
     }
     model_log("USB %02x %02x %04x %04x %u: %s", step->type, step->request, step->value, step->index,
               step->length, outcome->str);
@@ -78,26 +63,27 @@ static void log_request(const usb_step *step, bool is_stalled)
 static void apply_request(const usb_step *step)
 {
     if (step->request == USB_SET_ADDRESS) {
-        host.address = step->value;
+        host->address = step->value;
     } else if (step->request == USB_SET_CONFIGURATION) {
-        host.in_is_data1 = host.out_is_data1 = false;
+        host->in_is_data1 = host->out_is_data1 = false;
     } else if (step->request == USB_CLEAR_FEATURE) {
-        *(step->index & TO_HOST ? &host.in_is_data1 : &host.out_is_data1) = false;
+        *(step->index & TO_HOST ? &host->in_is_data1 : &host->out_is_data1) = false;
     } else if (step->request == USB_SET_LINE_STATE) {
-        host.is_open = step->value & 1;
+        host->is_open = step->value & 1;
     }
 }
 
 static void finish_request(bool is_stalled)
 {
-    const usb_step *step = host.step++;
+    const usb_step *step = current_step();
+    host->step++;
     log_request(step, is_stalled);
     require(is_stalled == (step->action == USB_REFUSED_REQUEST),
             "the USB request %02x %02x with the value %04x is %s", step->type, step->request,
             step->value, is_stalled ? "stalled" : "answered, but must be stalled");
     apply_request(step);
-    event_cancel(&timeout);
-    memset(&host.control, 0, sizeof host.control);
+    event_cancel(EVENT_USB_TIMEOUT);
+    memset(&host->control, 0, sizeof host->control);
 }
 
 static usb_handshake send_setup(const usb_step *step, usb_packet *packet)
@@ -108,8 +94,8 @@ static usb_handshake send_setup(const usb_step *step, usb_packet *packet)
     memcpy(packet->bytes, words, sizeof words);
     const usb_handshake handshake = usb_setup(packet);
     if (handshake == USB_ACK) {
-        host.control.stage = step->length ? DATA_STAGE : STATUS_STAGE;
-        host.control.is_data1 = true;
+        host->control.stage = step->length ? DATA_STAGE : STATUS_STAGE;
+        host->control.is_data1 = true;
     }
     return handshake;
 }
@@ -118,13 +104,13 @@ static usb_handshake read_reply(const usb_step *step, usb_packet *packet)
 {
     const usb_handshake handshake = usb_in(packet);
     if (handshake == USB_ACK) {
-        require(host.control.size + packet->size <= step->length,
+        require(host->control.size + packet->size <= step->length,
                 "a USB reply is longer than the %u bytes that were asked for", step->length);
-        memcpy(host.control.reply + host.control.size, packet->bytes, packet->size);
-        host.control.size += packet->size;
-        host.control.is_data1 = !host.control.is_data1;
-        if (packet->size < USB_PACKET_MAX || host.control.size >= step->length) {
-            host.control.stage = STATUS_STAGE;
+        memcpy(host->control.reply + host->control.size, packet->bytes, packet->size);
+        host->control.size += packet->size;
+        host->control.is_data1 = !host->control.is_data1;
+        if (packet->size < USB_PACKET_MAX || host->control.size >= step->length) {
+            host->control.stage = STATUS_STAGE;
         }
     }
     return handshake;
@@ -136,7 +122,7 @@ static usb_handshake send_line_coding(const usb_step *step, usb_packet *packet)
     packet->bytes[6] = 8; /* Data bits. */
     packet->size = step->length;
     const usb_handshake handshake = usb_out(packet);
-    host.control.stage = handshake == USB_ACK ? STATUS_STAGE : DATA_STAGE;
+    host->control.stage = handshake == USB_ACK ? STATUS_STAGE : DATA_STAGE;
     return handshake;
 }
 
@@ -153,12 +139,12 @@ static usb_handshake exchange_status(const usb_step *step, usb_packet *packet)
 
 static bool advance_request(const usb_step *step)
 {
-    if (!event_is_scheduled(&timeout)) {
-        event_schedule(&timeout, PATIENCE_MS * PS_PER_MS);
+    if (!event_is_scheduled(EVENT_USB_TIMEOUT)) {
+        event_schedule(EVENT_USB_TIMEOUT, PATIENCE_MS * PS_PER_MS);
     }
-    usb_packet packet = {.address = host.address, .is_data1 = host.control.is_data1};
-    const usb_handshake handshake = host.control.stage == SETUP_STAGE ? send_setup(step, &packet)
-                                    : host.control.stage == STATUS_STAGE
+    usb_packet packet = {.address = host->address, .is_data1 = host->control.is_data1};
+    const usb_handshake handshake = host->control.stage == SETUP_STAGE ? send_setup(step, &packet)
+                                    : host->control.stage == STATUS_STAGE
                                         ? exchange_status(step, &packet)
                                     : step->type & TO_HOST ? read_reply(step, &packet)
                                                            : send_line_coding(step, &packet);
@@ -173,33 +159,30 @@ static bool advance_request(const usb_step *step)
 /* A read ends only with a short packet or a full buffer. */
 static bool read_bulk(void)
 {
-    usb_packet packet = {host.address, DATA_ENDPOINT, host.in_is_data1};
+    usb_packet packet = {host->address, DATA_ENDPOINT, host->in_is_data1};
     if (usb_in(&packet) != USB_ACK) {
         return false;
     }
-    host.in_is_data1 = !host.in_is_data1;
-    memcpy(host.read + host.read_size, packet.bytes, packet.size);
-    host.read_size += packet.size;
-    if (packet.size < USB_PACKET_MAX || host.read_size == READ_SIZE) {
-        cable_deliver(host.read, host.read_size);
-        host.read_size = 0;
+    host->in_is_data1 = !host->in_is_data1;
+    memcpy(host->read + host->read_size, packet.bytes, packet.size);
+    host->read_size += packet.size;
+    if (packet.size < USB_PACKET_MAX || host->read_size == sizeof host->read) {
+        cable_deliver(host->read, host->read_size);
+        memset(host->read, 0, host->read_size);
+        host->read_size = 0;
     }
     return true;
 }
 
 static bool write_bulk(void)
 {
-    if (!cable_outbox->len) {
+    usb_packet packet = {host->address, DATA_ENDPOINT, host->out_is_data1};
+    packet.size = cable_peek(packet.bytes, sizeof packet.bytes);
+    if (!packet.size || usb_out(&packet) != USB_ACK) {
         return false;
     }
-    usb_packet packet = {host.address, DATA_ENDPOINT, host.out_is_data1,
-                         MIN(cable_outbox->len, USB_PACKET_MAX)};
-    memcpy(packet.bytes, cable_outbox->data, packet.size);
-    if (usb_out(&packet) != USB_ACK) {
-        return false;
-    }
-    host.out_is_data1 = !host.out_is_data1;
-    g_byte_array_remove_range(cable_outbox, 0, (unsigned)packet.size);
+    host->out_is_data1 = !host->out_is_data1;
+    cable_consume(packet.size);
     return true;
 }
 
@@ -208,38 +191,40 @@ static bool write_bulk(void)
 static void signal_bus(usb_action action)
 {
     if (action == USB_RESET) {
-        host.address = 0;
+        host->address = 0;
         usb_bus_reset();
     } else {
         usb_bus_suspend(action == USB_SUSPEND);
     }
-    host.step++;
-    event_schedule(&next_transaction, BUS_EVENT_US * PS_PER_US);
+    host->step++;
+    event_schedule(EVENT_USB_TRANSACTION, BUS_EVENT_US * PS_PER_US);
 }
 
 /* Returns whether anything has moved. */
 static bool advance(void)
 {
-    const usb_action action = host.step->action;
+    const usb_action action = current_step()->action;
     if (action == USB_REQUEST || action == USB_REFUSED_REQUEST) {
-        return advance_request(host.step);
+        return advance_request(current_step());
     }
     if (action != USB_END && action != USB_AWAIT_DATA1) {
         signal_bus(action);
         return true;
     }
-    if (second_script) {
-        host.step = g_steal_pointer(&second_script);
+    if (chip.cable.second_usb_script) {
+        host->script = chip.cable.second_usb_script;
+        host->step = 0;
+        chip.cable.second_usb_script = USB_NO_SCRIPT;
         return true;
     }
-    if (action == USB_AWAIT_DATA1 && host.in_is_data1 && host.out_is_data1) {
-        host.step++;
+    if (action == USB_AWAIT_DATA1 && host->in_is_data1 && host->out_is_data1) {
+        host->step++;
         return true;
     }
-    return host.is_open && (read_bulk() || write_bulk());
+    return host->is_open && (read_bulk() || write_bulk());
 }
 
-static void transact(void *unused G_GNUC_UNUSED)
+void usb_host_transact(unsigned index G_GNUC_UNUSED)
 {
     if (advance()) {
         usb_host_nudge();

@@ -53,13 +53,20 @@ static const usb_step windows_script[] = {
     {USB_END},
 };
 
-const usb_step usb_boot_loader_script[] = {SET_BAUD(PAWL_BOOT_LOADER_BAUD), {USB_END}};
+static const usb_step boot_loader_script[] = {SET_BAUD(PAWL_BOOT_LOADER_BAUD), {USB_END}};
 /* clang-format on */
 
-const usb_step *usb_script_of(const char *system)
+const usb_step *const usb_scripts[] = {
+    [USB_LINUX] = linux_script,
+    [USB_MACOS] = macos_script,
+    [USB_WINDOWS] = windows_script,
+    [USB_TO_BOOT_LOADER] = boot_loader_script,
+};
+
+usb_script usb_script_of(const char *system)
 {
-    return g_str_equal(system, "linux")     ? linux_script
-           : g_str_equal(system, "macos")   ? macos_script
-           : g_str_equal(system, "windows") ? windows_script
-                                            : NULL;
+    return g_str_equal(system, "linux")     ? USB_LINUX
+           : g_str_equal(system, "macos")   ? USB_MACOS
+           : g_str_equal(system, "windows") ? USB_WINDOWS
+                                            : USB_NO_SCRIPT;
 }

@@ -219,6 +219,14 @@ def test_a_crash_is_printed_and_1200_baud_still_works(pawl):
     assert "restarts into its boot loader" in run.stderr
 
 
+def test_the_peripherals_keep_all_their_state_in_one_struct(pawl):
+    archive = model_of(pawl).with_name("libpawl-pico2-peripherals.a")
+    symbols = subprocess.check_output(["objdump", "--syms", archive], text=True)
+    # A sanitizer's own names start with an underscore.
+    variables = re.findall(r" O \.(?:bss|data)(?!\.rel\.ro)\S*\s+\w+ ([a-z]\S*)$", symbols, re.M)
+    assert variables == ["chip"]
+
+
 # ---- The model's rules ----
 
 SETTLE = "s 100 0"
