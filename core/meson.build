@@ -54,8 +54,9 @@ core_sources = files(
 )
 
 wire_source = files('player/wire.c')
+transmitter_source = files('player/transmitter.c')
 
-player_sources = wire_source + files(
+player_sources = wire_source + transmitter_source + files(
   'player/chance.c',
   'player/console.c',
   'player/link.c',

@@ -1,5 +1,7 @@
 /* Decides when the step player runs: once the firmware is idle, or after a grace if it stays busy.
    It also brings the firings of <pawl/test.h>, and finds deadlocks and endless loops. */
+#include "libc.h"
+
 #include <pawl/counter.h>
 #include <pawl/soft_watchdog.h>
 #include <pawl/test.h>
@@ -22,6 +24,8 @@ enum {
     INSTRUCTIONS_PER_PAUSE = 2000,
     INSTRUCTIONS_PER_POLL = 100,
 };
+
+pawl_transmitter pawl_device_transmitter;
 
 static pawl_activity activity;
 static const pawl_setup *setup;
@@ -82,8 +86,9 @@ PAWL_ON_MAIN_STACK(pawl_device_restart_time, void)
         if (pawl_landing_is_on) {
             pawl_landing_resuming(run.wake_us != 0);
         }
-        pawl_board_resume_clock(run.wake_us ? run.wake_us
-                                            : pawl_min_us(run.next_look_us, next_grace_look_us()));
+        const uint64_t look_us =
+            run.wake_us ? run.wake_us : pawl_min_us(run.next_look_us, next_grace_look_us());
+        pawl_board_resume_clock(pawl_min_us(look_us, pawl_board_console_due_us()));
     }
 }
 
@@ -105,12 +110,51 @@ void pawl_harness_input_polled(void)
     run.polls++;
 }
 
-PAWL_ON_MAIN_STACK(pawl_device_output, const void *bytes, size_t size)
+bool pawl_device_can_output(void)
+{
+    const uint64_t room_us = pawl_device_transmitter.room_us;
+    if (room_us && pawl_port_now().us < room_us) {
+        pawl_harness_input_polled();
+        return false;
+    }
+    return true;
+}
+
+bool pawl_device_listen_for_room(void)
+{
+    if (!pawl_device_transmitter.room_us && pawl_device_transmitter.interrupt_us == PAWL_NEVER_US) {
+        return true;
+    }
+    const uint32_t state = pawl_device_pause(); /* Resuming sets the harness's timer. */
+    const bool is_due = pawl_transmitter_listen(&pawl_device_transmitter, pawl_port_now().us);
+    pawl_device_resume(state);
+    return is_due;
+}
+
+static PAWL_ON_MAIN_STACK(output, const void *bytes, size_t *size)
 {
     const uint32_t state = pawl_device_pause();
-    run.printed = true;
-    pawl_console_write(bytes, size);
+    *size = pawl_transmitter_take(&pawl_device_transmitter, pawl_port_now().us, *size);
+    /* Once the transmitter is full, output takes time in the simulator too. */
+    run.printed = !pawl_device_transmitter.room_us;
+    pawl_console_write(bytes, *size);
     pawl_device_resume(state);
+}
+
+size_t pawl_device_output(const void *bytes, size_t size)
+{
+    output(bytes, &size);
+    return size;
+}
+
+/* Returns whether anything was due. */
+static bool serve_console(void)
+{
+    const bool is_due = pawl_board_console_due_us() <= pawl_port_now().us;
+    if (is_due) {
+        pawl_board_console_serve();
+    }
+    return is_due;
 }
 
 static void plan_look(void)
@@ -223,6 +267,7 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
         run.work_when_involved = run.work;
     }
     keep_watch();
+    serve_console();
     /* Output and start-up take time here and none in the simulator, so they get to finish. */
     const uint64_t patience_us = run.printed || is_starting ? PRINTING_GRACE_US : 0;
     run.printed = false;
@@ -252,12 +297,17 @@ __attribute__((used)) static void look_despite_mask(const pawl_exception_frame *
 
 PAWL_FRAMED_VECTOR(pawl_device_nmi_vector, look_despite_mask)
 
+static uint64_t devices_due_us(void)
+{
+    return pawl_min_us(pawl_board_alarm_us(), pawl_board_console_due_us());
+}
+
 /* When the player may run, if the firmware stays idle until `limit_us`. */
 static uint64_t settled_us(uint64_t limit_us)
 {
     const uint64_t drift_end_us = pawl_after_us(pawl_player_due_us, DRIFT_US);
-    const bool more_is_due = pawl_min_us(pawl_board_alarm_us(), limit_us) <= drift_end_us &&
-                             activity != PAWL_FIRMWARE_EXITED;
+    const bool more_is_due =
+        pawl_min_us(devices_due_us(), limit_us) <= drift_end_us && activity != PAWL_FIRMWARE_EXITED;
     return more_is_due ? drift_end_us : pawl_player_due_us;
 }
 
@@ -273,7 +323,7 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
     while (pawl_port_now().us < limit_us && !(interruptible && pawl_device_interrupt_due())) {
         run.work_when_involved = run.work;
         keep_watch();
-        if (activity == PAWL_FIRMWARE_ASLEEP && fire()) {
+        if (serve_console() || (activity == PAWL_FIRMWARE_ASLEEP && fire())) {
             continue;
         }
         const uint64_t player_us = settled_us(limit_us);
@@ -282,13 +332,15 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
             continue;
         }
         run.wake_us = pawl_min_us(pawl_min_us(player_us, limit_us), pawl_soft_watchdog_due_us);
-        if (pawl_min_us(run.wake_us, pawl_board_alarm_us()) == PAWL_NEVER_US &&
+        if (pawl_min_us(run.wake_us, devices_due_us()) == PAWL_NEVER_US &&
             !pawl_counters_are_awaited()) {
             pawl_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it",
                       NULL, NULL);
         }
         pawl_device_resume(1);
-        __asm__ volatile("wfi");
+        do {
+            __asm__ volatile("wfi");
+        } while (!interruptible && !pawl_nvic_read(PAWL_NVIC_PENDING, PAWL_BOARD_HARNESS_IRQ));
         pawl_device_pause();
         run.wake_us = 0;
     }
@@ -318,6 +370,15 @@ void pawl_work(pawl_duration duration)
     }
 }
 
+/* Likewise the time for which printf would spin. */
+void pawl_libc_await_transmitter(void)
+{
+    const uint32_t state = pawl_primask();
+    pawl_set_primask(1);
+    idle(pawl_device_transmitter.room_us, !state);
+    pawl_set_primask(state);
+}
+
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
 PAWL_ON_MAIN_STACK(_exit, int status)
 {
@@ -336,6 +397,7 @@ const pawl_setup *pawl_device_start(void)
     setup = pawl_player_connect();
     pawl_board_set_clock(setup->start_us);
     run.resumed_us = setup->start_us;
+    pawl_device_transmitter = pawl_transmitter_at(setup->baud);
     const uint32_t state = pawl_device_pause();
     if (pawl_player_schedule.length) {
         pawl_landing_start(pawl_player_schedule);

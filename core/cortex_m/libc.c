@@ -1,4 +1,6 @@
 /* What picolibc needs from the system: its streams, its ways to fail, and a call of main. */
+#include "libc.h"
+
 #include <pawl/scheduler.h>
 
 #include <assert.h>
@@ -48,12 +50,20 @@ void pawl_run_main(void)
     exit(main(1, arguments));
 }
 
+/* Firmware that runs alone just spins. */
+__attribute__((weak)) void pawl_libc_await_transmitter(void)
+{
+}
+
 static int put_character(char character, FILE *stream PAWL_UNUSED)
 {
     for (bool sent = false; !sent;) {
         const uint32_t state = pawl_critical_enter();
         sent = pawl_port_uart_put((uint8_t)character);
         pawl_critical_exit(state);
+        if (!sent) {
+            pawl_libc_await_transmitter();
+        }
     }
     return (uint8_t)character;
 }

@@ -13,6 +13,7 @@ foreach name, sources : {
   'shared_timers': files('../src/shared_timers.c'),
   'time': [],
   'timer_tree': [],
+  'transmitter': transmitter_source,
   'wire': wire_source,
 }
   program = executable(

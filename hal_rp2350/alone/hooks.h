@@ -14,3 +14,4 @@ enum { CONSOLE_UART = 0 };
 #define pawl_hook_before_pin(pin) 0U
 #define pawl_hook_after_pin(pin, state) ((void)(state))
 #define pawl_hook_dma_started(channel, console_output, size) ((void)(console_output))
+#define pawl_hook_dma_aborted(channel) ((void)0)

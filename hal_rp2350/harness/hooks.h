@@ -25,3 +25,4 @@ void pawl_hook_pin_read(unsigned pin);
 /* A transfer has begun. The channel is null if it reads from the console. The output is null unless
    it writes there. */
 void pawl_hook_dma_started(dma_channel_registers *channel, const void *console_output, size_t size);
+void pawl_hook_dma_aborted(dma_channel_registers *channel);

@@ -99,6 +99,7 @@ static void abort_if_abandoned(pawl_watched_queue *waiter)
     DMA->abort = 1U << number_of(dma);
     while (DMA->abort || channel->control & DMA_BUSY) {
     }
+    pawl_hook_dma_aborted(channel);
     end_job(dma);
 }
 

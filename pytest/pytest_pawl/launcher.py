@@ -4,6 +4,7 @@ import shutil
 from collections.abc import Iterable, Mapping
 from contextlib import ExitStack, suppress
 from pathlib import Path
+from typing import Literal
 
 import pytest
 
@@ -35,6 +36,7 @@ class Launcher:
         defines: notation.Defines = (),
         include_dirs: notation.File | Iterable[notation.File] = (),
         start_time: notation.Duration | None = None,
+        baud: int | Literal["unlimited"] | None = None,
         limits: Mapping[str, object] | None = None,
         seed: int | None = None,
         work_limit: int | None = None,
@@ -51,6 +53,7 @@ class Launcher:
             "include-dirs": notation.paths(base, include_dirs),
             "parts": parts,
             "start-time": start_time,
+            "baud": baud,
             "limits": limits,
         }
         chosen = {"target": self._target, "seed": seed, "work-limit": work_limit}

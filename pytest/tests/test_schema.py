@@ -24,6 +24,7 @@ include-dirs: .
 parts:
   key: {type: button, pin: GP16, active: low}
 start-time: 1h
+baud: 9600
 limits: {latency: 400, masked: 300, stack: 1024}
 explore: {time: 1s, random: true, schedules: 5, atomicity: false, interruptions: 2, stall: 1ms,
           preemptions: 1, patience: 3, until: 1s, jobs: 1, no-reductions: false, targets: [sim]}

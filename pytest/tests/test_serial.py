@@ -10,6 +10,7 @@ from support import FIRMWARE, PUPPET
 
 CHATTER = FIRMWARE / "chatter.c"
 OUTPUT = "".join(f"line {number}\n" for number in range(20_000))
+UNPACED = "baud: unlimited"
 
 
 def wait_for(text):
@@ -25,7 +26,7 @@ def wait_for(text):
 )
 def test_waits_search_like_str_find(pawl, spans, ordered, delay_ms):
     texts = [OUTPUT[start : start + size] for start, size in (sorted(spans) if ordered else spans)]
-    name = pawl.scenario(CHATTER, [f"delay: {delay_ms}ms", *map(wait_for, texts)])
+    name = pawl.scenario(CHATTER, [f"delay: {delay_ms}ms", *map(wait_for, texts)], head=UNPACED)
     position = 0
     for line, text in enumerate(texts, 4):
         position = OUTPUT.find(text, position)
@@ -38,7 +39,8 @@ def test_waits_search_like_str_find(pawl, spans, ordered, delay_ms):
 
 def test_every_byte_of_old_output_can_be_matched(pawl):
     pieces = [OUTPUT[start : start + 1000] for start in range(0, len(OUTPUT), 1000)]
-    failure = pawl.fails(pawl.scenario(CHATTER, ["delay: 1s", *map(wait_for, [*pieces, "\n"])]))
+    steps = ["delay: 1s", *map(wait_for, [*pieces, "\n"])]
+    failure = pawl.fails(pawl.scenario(CHATTER, steps, head=UNPACED))
     assert (failure["line"], failure["seen"]) == (4 + len(pieces), "no output since the last match")
 
 
@@ -54,7 +56,8 @@ def test_plain_firmware_prints_all_its_output(pawl):
 def test_long_input_arrives_whole(pawl):
     lines = [f"{number:0999}\n" for number in range(30)]
     steps = [f"write-serial: {json.dumps(''.join(lines))}"]
-    assert pawl.passes(pawl.scenario(PUPPET, steps))["serial"] == "echo ".join(["", *lines])
+    test = pawl.passes(pawl.scenario(PUPPET, steps, head=UNPACED))
+    assert test["serial"] == "echo ".join(["", *lines])
 
 
 def test_input_that_is_never_read_times_out(pawl):

@@ -53,7 +53,7 @@ bool pawl_port_uart_get(uint8_t *byte)
 /* The player hears each byte as the UART takes it. */
 bool pawl_port_uart_put(uint8_t byte)
 {
-    if (UART->state & STATE_TRANSMIT_FULL) {
+    if (UART->state & STATE_TRANSMIT_FULL || !pawl_device_can_output()) {
         return false;
     }
     UART->data = byte;
@@ -62,13 +62,30 @@ bool pawl_port_uart_put(uint8_t byte)
 }
 
 /* The UART interrupts on a change alone, so a state that is already there is pended by hand. */
-void pawl_port_uart_listen(pawl_uart_direction direction)
+static void listen(pawl_uart_direction direction)
 {
     const bool receives = direction == PAWL_UART_RECEIVE;
     UART->control |= receives ? CONTROL_RECEIVE_INTERRUPT : CONTROL_TRANSMIT_INTERRUPT;
     if (receives ? UART->state & STATE_RECEIVE_FULL : !(UART->state & STATE_TRANSMIT_FULL)) {
         pawl_nvic_write(PAWL_NVIC_PENDING, receives ? IRQ_UART_RECEIVE : IRQ_UART_TRANSMIT);
     }
+}
+
+void pawl_port_uart_listen(pawl_uart_direction direction)
+{
+    if (direction == PAWL_UART_RECEIVE || pawl_device_listen_for_room()) {
+        listen(direction);
+    }
+}
+
+uint64_t pawl_board_console_due_us(void)
+{
+    return pawl_device_transmitter.interrupt_us;
+}
+
+void pawl_board_console_serve(void)
+{
+    pawl_port_uart_listen(PAWL_UART_TRANSMIT);
 }
 
 void pawl_board_uart_receive_interrupt(void)

@@ -13,7 +13,7 @@ pawl_moments_state pawl_moments;
 static uint64_t span_within(uint64_t limit_us)
 {
     const uint64_t due_us =
-        MIN(MIN(pawl_sim.alarm_us, pawl_player_due_us), pawl_soft_watchdog_due_us);
+        MIN(MIN(pawl_sim_devices_due_us(), pawl_player_due_us), pawl_soft_watchdog_due_us);
     return due_us == PAWL_NEVER_US ? limit_us
                                    : MIN(limit_us, due_us - MIN(due_us, pawl_sim.now_us));
 }

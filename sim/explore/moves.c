@@ -28,10 +28,10 @@ static uint64_t next_arrival_us(void)
     const uint64_t stimulus_us = course->has_waited || pawl_player_due_us > pawl_sim.now_us
                                      ? pawl_player_stimulus_us()
                                      : PAWL_NEVER_US;
-    if (stimulus_us == PAWL_NEVER_US && pawl_sim.alarm_us > pawl_player_due_us) {
+    if (stimulus_us == PAWL_NEVER_US && pawl_sim_devices_due_us() > pawl_player_due_us) {
         return PAWL_NEVER_US;
     }
-    return earlier(pawl_sim.alarm_us, stimulus_us);
+    return earlier(pawl_sim_devices_due_us(), stimulus_us);
 }
 
 static uint64_t time_until(uint64_t time_us)
@@ -51,7 +51,7 @@ static bool may_preempt(void)
 
 static bool can_stall(void)
 {
-    const bool nothing_is_due = !pawl_spin.has_steps && pawl_sim.alarm_us == PAWL_NEVER_US;
+    const bool nothing_is_due = !pawl_spin.has_steps && pawl_sim_devices_due_us() == PAWL_NEVER_US;
     if (nothing_is_due) {
         return false;
     }
@@ -115,7 +115,7 @@ static void add_firings(pawl_offer *offer, bool pending_matters)
  */
 static void offer_while_idle(pawl_offer *offer, bool is_patient)
 {
-    const uint64_t due_us = earlier(pawl_sim.alarm_us, pawl_player_due_us);
+    const uint64_t due_us = earlier(pawl_sim_devices_due_us(), pawl_player_due_us);
     const bool may_sleep = is_patient && due_us != PAWL_NEVER_US;
     offer->is_free = !may_sleep || pawl_player_judges();
     if (!offer->is_free) {
@@ -201,7 +201,7 @@ static bool world_can_end_loop(void)
 {
     return can_fire() || waits_for_still_clock() ||
            (pawl_sim_loop_may_wait() &&
-            earlier(pawl_sim.alarm_us, pawl_player_due_us) != PAWL_NEVER_US);
+            earlier(pawl_sim_devices_due_us(), pawl_player_due_us) != PAWL_NEVER_US);
 }
 
 bool pawl_moves_can_end_loop(void)
@@ -231,7 +231,7 @@ static void stall(void)
 {
     const uint64_t arrival_us = next_arrival_us();
     const uint64_t delay_us = time_until(arrival_us);
-    const bool rings = pawl_sim.alarm_us == arrival_us;
+    const bool rings = pawl_sim_devices_due_us() == arrival_us;
     const uint64_t bound_us = pawl_job_in_hand->order.stall_us;
     pawl_story_stall(delay_us, rings);
     course->waits += rings;
@@ -244,8 +244,9 @@ static void stall(void)
     }
     /* The scenario's delays come first, and then the one thing that arrives. */
     pawl_spin.rested = false;
-    while (!pawl_spin.rested && earlier(pawl_sim.alarm_us, pawl_player_due_us) <= arrival_us &&
-           (!rings || pawl_sim.alarm_us == arrival_us)) {
+    while (!pawl_spin.rested &&
+           earlier(pawl_sim_devices_due_us(), pawl_player_due_us) <= arrival_us &&
+           (!rings || pawl_sim_devices_due_us() == arrival_us)) {
         pawl_sim_advance(PAWL_NEVER_US);
     }
 }
@@ -419,7 +420,7 @@ bool pawl_sim_idle(void)
     if (pawl_machine.move.kind == PAWL_MOVE_FIRE) {
         fire(pawl_machine.move.argument, true);
     } else {
-        pawl_sim.now_us = earlier(pawl_sim.alarm_us, pawl_player_due_us) - 1;
+        pawl_sim.now_us = earlier(pawl_sim_devices_due_us(), pawl_player_due_us) - 1;
     }
     pawl_loops_restart();
     return true;

@@ -107,6 +107,7 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc PAWL_UNUSED, char 
 
     const pawl_setup *setup = pawl_player_connect();
     pawl_sim.now_us = setup->start_us;
+    pawl_sim_transmitter = pawl_transmitter_at(setup->baud);
     pawl_spin.has_steps = setup->has_steps;
     pawl_spin.work_limit = setup->work_limit;
     pawl_sim_spin_start();

@@ -1,4 +1,4 @@
-/* Virtual time. It moves only when the firmware sleeps, declares work or spins. */
+/* Virtual time. It moves only when the firmware sleeps, declares work, spins, or waits to print. */
 #include "sim.h"
 
 #include <pawl/counter.h>
@@ -58,7 +58,7 @@ PAWL_NOINLINE static void check_watchdog(uint64_t limit_us)
 }
 
 /* The player comes last at any instant: after the alarm, and after work that ends then. */
-static inline bool advance(uint64_t limit_us)
+static inline bool advance_beside_console(uint64_t limit_us)
 {
     if (pawl_soft_watchdog_due_us != PAWL_NEVER_US) {
         check_watchdog(limit_us);
@@ -76,6 +76,22 @@ static inline bool advance(uint64_t limit_us)
         pawl_sim.now_us = limit_us;
     }
     return true;
+}
+
+PAWL_NOINLINE static bool advance_to_console(void)
+{
+    advance_beside_console(pawl_sim_console_due_us);
+    if (pawl_sim_console_due_us <= pawl_sim.now_us) {
+        pawl_sim_console_serve();
+    }
+    return true;
+}
+
+static inline bool advance(uint64_t limit_us)
+{
+    return pawl_sim_console_due_us != PAWL_NEVER_US && pawl_sim_console_due_us <= limit_us
+               ? advance_to_console()
+               : advance_beside_console(limit_us);
 }
 
 bool pawl_sim_advance(uint64_t limit_us)
@@ -110,7 +126,8 @@ void pawl_sim_sleep_to_alarm(void)
 {
     const uint64_t alarm_us = pawl_sim.alarm_us;
     if (pawl_sim.interrupt_due || pawl_chance_sources || pawl_counters ||
-        alarm_us > pawl_player_due_us || alarm_us >= pawl_soft_watchdog_due_us) {
+        alarm_us > pawl_player_due_us || alarm_us >= pawl_soft_watchdog_due_us ||
+        alarm_us >= pawl_sim_console_due_us) {
         pawl_port_sleep();
         return;
     }

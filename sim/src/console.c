@@ -1,24 +1,60 @@
-/* The UART, and the C library's streams on top of it. Bytes take no time. */
+/* The UART, and the C library's streams on top of it. */
 #include "sim.h"
 
+#include <pthread.h>
 #include <stdio.h>
 #include <stdio_ext.h>
+#include <string.h>
 
 /* Printing is far dearer than a block, and an endless loop that prints must also end soon. */
 enum { BLOCKS_PER_BYTE = 32 };
 
-static bool listening;
+pawl_transmitter pawl_sim_transmitter;
+uint64_t pawl_sim_console_due_us = PAWL_NEVER_US;
 
-static void transmit(const char *bytes, size_t size)
+static bool listening;
+static FILE *output;
+
+/* Returns how many bytes the transmitter took. Modelled hardware does not print through it. */
+static size_t transmit(const char *bytes, size_t size)
 {
-    pawl_spin.blocks += BLOCKS_PER_BYTE * (size + 1);
-    pawl_console_write(bytes, size);
+    if (pawl_sim.level != PAWL_SIM_HARDWARE_LEVEL) {
+        size = pawl_transmitter_take(&pawl_sim_transmitter, pawl_sim.now_us, size);
+    }
+    if (size) {
+        pawl_spin.blocks += BLOCKS_PER_BYTE * (size + 1);
+        pawl_console_write(bytes, size);
+    }
+    return size;
 }
 
 bool pawl_port_uart_put(uint8_t byte)
 {
-    transmit((const char *)&byte, 1);
-    return true;
+    if (transmit((const char *)&byte, 1)) {
+        return true;
+    }
+    /* The caller may try again in a loop, which room then ends. */
+    pawl_spin.polled_input = true;
+    pawl_sim_console_due_us = pawl_min_us(pawl_sim_console_due_us, pawl_sim_transmitter.room_us);
+    return false;
+}
+
+static void listen_for_room(void)
+{
+    if (pawl_transmitter_listen(&pawl_sim_transmitter, pawl_sim.now_us)) {
+        pawl_sim_raise(PAWL_SIM_UART_TRANSMIT);
+    }
+    pawl_sim_console_due_us =
+        pawl_min_us(pawl_sim_console_due_us, pawl_sim_transmitter.interrupt_us);
+}
+
+void pawl_sim_console_serve(void)
+{
+    if (pawl_sim_transmitter.interrupt_us <= pawl_sim.now_us) {
+        pawl_sim_transmitter.interrupt_us = PAWL_NEVER_US;
+        pawl_sim_raise(PAWL_SIM_UART_TRANSMIT);
+    }
+    pawl_sim_console_due_us = pawl_sim_transmitter.interrupt_us;
 }
 
 bool pawl_port_uart_get(uint8_t *byte)
@@ -38,20 +74,64 @@ void pawl_harness_serial_arrived(void)
 void pawl_port_uart_listen(pawl_uart_direction direction)
 {
     if (direction == PAWL_UART_TRANSMIT) {
-        pawl_sim_raise(PAWL_SIM_UART_TRANSMIT);
+        listen_for_room();
     } else {
         listening = true;
         pawl_harness_serial_arrived();
     }
 }
 
-/* Nothing becomes pending here, so no handler runs inside the C library. */
-static ssize_t write_stream(void *cookie PAWL_UNUSED, const char *bytes, size_t size)
+static size_t transmit_masked(const char *bytes, size_t size)
 {
     const bool was_masked = pawl_sim.masked;
     pawl_port_mask();
-    transmit(bytes, size);
+    const size_t taken = transmit(bytes, size);
     pawl_sim.masked = was_masked;
+    return taken;
+}
+
+/* As on a device, the caller keeps the processor, and only what may preempt it gets to run. */
+static void spin_until_sent(const char *bytes, size_t size)
+{
+    for (size_t sent = 0; sent < size; sent += transmit_masked(bytes + sent, size - sent)) {
+        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
+        if (pawl_sim_transmitter.room_us > pawl_sim.now_us) {
+            pawl_spin.rested = true;
+            pawl_sim_advance(pawl_sim_transmitter.room_us);
+            pawl_sim_admit_interrupts();
+        }
+    }
+}
+
+/* NOLINTBEGIN(bugprone-reserved-identifier): glibc exports these, but no longer declares them. */
+void _pthread_cleanup_push(struct _pthread_cleanup_buffer *entry, void (*routine)(void *),
+                           void *argument);
+void _pthread_cleanup_pop(struct _pthread_cleanup_buffer *entry, int execute);
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+/* Handlers and other threads run inside the C library here, and may print too. So the stream's
+   buffer is emptied for them, and printf's frame is taken off glibc's list of cleanups: a switch of
+   threads is a longjmp, which walks that list. */
+static void wait_inside_library(const char *bytes, size_t size)
+{
+    if (__fpending(output)) {
+        bytes = memcpy(__builtin_alloca(size), bytes, size);
+        __fpurge(output);
+    }
+    struct _pthread_cleanup_buffer own;
+    _pthread_cleanup_push(&own, NULL, NULL);
+    _pthread_cleanup_pop(&(struct _pthread_cleanup_buffer){0}, false);
+    spin_until_sent(bytes, size);
+    fflush(output);
+    _pthread_cleanup_pop(&own, false);
+}
+
+static ssize_t write_stream(void *cookie PAWL_UNUSED, const char *bytes, size_t size)
+{
+    const size_t taken = transmit_masked(bytes, size);
+    if (taken < size) {
+        wait_inside_library(bytes + taken, size - taken);
+    }
     return (ssize_t)size;
 }
 
@@ -77,5 +157,5 @@ static FILE *open_stream(const char *mode)
 void pawl_sim_console_start(void)
 {
     stdin = open_stream("r");
-    stdout = stderr = open_stream("w");
+    stdout = stderr = output = open_stream("w");
 }

@@ -4,6 +4,7 @@
 
 #include <pawl/harness.h>
 #include <pawl/scheduler.h>
+#include <pawl/transmitter.h>
 
 /* ---- Who picks the moments: the seed, or the explorer, which supplies these itself ---- */
 
@@ -278,7 +279,23 @@ bool pawl_sim_back_register(uintptr_t address);
    here until it waits in a loop or ends, or a step is due. */
 void pawl_sim_check_for_reset(void);
 
-/* ---- boot.c, console.c, crash.c, watchdog.c ---- */
+/* ---- console.c ---- */
+
+extern pawl_transmitter pawl_sim_transmitter;
+
+/* When the transmitter next interrupts, or has room for firmware that it has turned away. */
+extern uint64_t pawl_sim_console_due_us;
+void pawl_sim_console_serve(void);
+
+void pawl_sim_console_start(void);
+
+/* When the alarm or the console is next due. */
+static inline uint64_t pawl_sim_devices_due_us(void)
+{
+    return pawl_min_us(pawl_sim.alarm_us, pawl_sim_console_due_us);
+}
+
+/* ---- boot.c, crash.c, watchdog.c ---- */
 
 enum { PAWL_SIM_LINK_FD = 3 };
 
@@ -290,6 +307,5 @@ _Noreturn void pawl_sim_exit(int status);
 /* For the harness, since _exit is the firmware's. */
 _Noreturn void pawl_sim_end_process(int status);
 
-void pawl_sim_console_start(void);
 void pawl_sim_crash_start(void);
 void pawl_sim_watchdog_start(void);

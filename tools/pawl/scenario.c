@@ -23,6 +23,7 @@ scenario *scenario_new(const char *path)
     test->firmware.flags = g_ptr_array_new_with_free_func(g_free);
     test->parts = g_array_new(false, false, sizeof(part));
     g_array_set_clear_func(test->parts, clear_part);
+    test->baud = SCENARIO_DEFAULT_BAUD;
     test->limits = g_array_new(false, false, sizeof(bound));
     test->script = g_array_new(false, false, sizeof(script_entry));
     test->texts = g_string_chunk_new(256);
@@ -188,6 +189,23 @@ static void read_part(scenario *test, document *doc, node *name, node *fields)
     g_array_append_val(test->parts, entry);
 }
 
+static void read_baud(scenario *test, document *doc, node *baud)
+{
+    enum { LEAST = 50, MOST = 100000000 };
+    if (!baud) {
+        return;
+    }
+    const char *text = document_text(doc, baud, NULL);
+    uint64_t rate = 0;
+    if (document_match(baud, WORDS("unlimited")) < 0 &&
+        !g_ascii_string_to_unsigned(text, 10, LEAST, MOST, &rate, NULL)) {
+        document_fail(doc, baud,
+                      "`baud` is `unlimited` or a whole number from %d to %d, not `%.60s`", LEAST,
+                      MOST, text);
+    }
+    test->baud = (uint32_t)rate;
+}
+
 static scenario *read_scenario(const char *path, bool is_open)
 {
     scenario *test = scenario_new(path);
@@ -196,7 +214,7 @@ static scenario *read_scenario(const char *path, bool is_open)
     node *root = document_open(&doc, path);
     document_keys(&doc, root,
                   WORDS("name", "firmware", "defines", "include-dirs", "parts", "start-time",
-                        "limits", "explore", "steps", "version", "author"));
+                        "baud", "limits", "explore", "steps", "version", "author"));
 
     node *name = document_optional(&doc, root, "name");
     if (name && *document_text(&doc, name, NULL)) {
@@ -215,6 +233,7 @@ static scenario *read_scenario(const char *path, bool is_open)
         read_part(test, &doc, node_key(parts, i), node_value(parts, i));
     }
     test->start_us = document_duration(&doc, document_optional(&doc, root, "start-time"));
+    read_baud(test, &doc, document_optional(&doc, root, "baud"));
     bounds_read(test, &doc, document_optional(&doc, root, "limits"));
     test->asks_to_explore =
         settings_read(&test->explore, &doc, document_optional(&doc, root, "explore"));

@@ -5,6 +5,8 @@
 #include "explore/settings.h"
 #include "script.h"
 
+enum { SCENARIO_DEFAULT_BAUD = 115200 }; /* The Pico 2's. */
+
 typedef struct {
     char *name;
     unsigned pin;
@@ -26,6 +28,7 @@ typedef struct {
     unsigned firmware_line; /* 0 for plain firmware. */
     GArray *parts;
     uint64_t start_us;
+    uint32_t baud; /* 0 if output takes no time. */
     GArray *limits;
     GArray *script; /* Empty for plain firmware. */
     bool is_open;   /* More steps may come while it runs. */

@@ -75,6 +75,7 @@ static bool greet(conversation *talk, const session_options *options, GError **e
         .kind = PAWL_MESSAGE_SETUP,
         .text = options->schedule,
         .setup = {.has_steps = test->script->len > 0 || test->is_open,
+                  .baud = test->baud,
                   .stream_events = options->stream_events,
                   .seed = options->seed,
                   .start_us = test->start_us,

@@ -6,6 +6,7 @@
 
 #include <pawl/harness.h>
 #include <pawl/port.h>
+#include <pawl/transmitter.h>
 #include <pawl_faults.h>
 
 /* ---- The board, called by the harness ---- */
@@ -26,6 +27,10 @@ void pawl_board_resume_clock(uint64_t harness_us);
 
 /* The deadline that the firmware's alarm is set for, or PAWL_NEVER_US. */
 uint64_t pawl_board_alarm_us(void);
+
+/* When the console's transmitter next needs the board, or PAWL_NEVER_US; and what it does then. */
+uint64_t pawl_board_console_due_us(void);
+void pawl_board_console_serve(void);
 
 /* The harness has got to run. If it long does not, the board raises the NMI. */
 void pawl_board_keep_alive(void);
@@ -54,8 +59,17 @@ static inline void pawl_device_resume(uint32_t state)
     pawl_set_primask(state);
 }
 
-/* The firmware has written these bytes to its console. Call it masked. */
-void pawl_device_output(const void *bytes, size_t size);
+/* A board's UART sends in no time, so this sets the pace. Call the next three masked. */
+extern pawl_transmitter pawl_device_transmitter;
+
+/* Whether the transmitter would take a byte. It does not stop the clock, so a loop may poll it. */
+bool pawl_device_can_output(void);
+
+/* Asks for the transmitter's interrupt. Returns true if that is due at once. */
+bool pawl_device_listen_for_room(void);
+
+/* The firmware writes these bytes to its console. Returns how many the transmitter took. */
+size_t pawl_device_output(const void *bytes, size_t size);
 
 /* ---- Within the harness ---- */
 

@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 enum {
-    PAWL_PROTOCOL_VERSION = 1,
+    PAWL_PROTOCOL_VERSION = 2,
     PAWL_REPLY_MAX = 4096, /* Bytes in one reply from the client. */
     PAWL_TEXT_MAX = 1024,  /* Bytes in one text of a message. */
     PAWL_MESSAGE_NUMBERS = 6,
@@ -119,7 +119,9 @@ typedef struct {
 } pawl_step;
 
 typedef struct {
-    uint64_t has_steps, stream_events, seed, start_us, work_limit, measure;
+    uint32_t has_steps;
+    uint32_t baud; /* The console's; 0 if output takes no time. */
+    uint64_t stream_events, seed, start_us, work_limit, measure;
 } pawl_setup;
 
 /* Its fields share the six numbers; every target is little-endian. */

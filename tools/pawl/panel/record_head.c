@@ -79,4 +79,10 @@ void record_head(yaml_writer *out, const scenario *test, const char *name)
     if (test->start_us) {
         yaml_duration(out, "start-time", test->start_us);
     }
+    if (!test->baud) {
+        yaml_pair(out, "baud", "unlimited");
+    } else if (test->baud != SCENARIO_DEFAULT_BAUD) {
+        yaml_word(out, "baud");
+        yaml_word(out, "%u", test->baud);
+    }
 }

@@ -1,0 +1,5 @@
+/* What the harness adds to the C library's streams. */
+#pragma once
+
+/* The console has refused a byte. This may let time pass until it is worth trying again. */
+void pawl_libc_await_transmitter(void);
