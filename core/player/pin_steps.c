@@ -9,6 +9,32 @@ static struct {
     uint64_t since_us;
 } pins[PAWL_PIN_COUNT];
 
+/* A bit for each pin. */
+static struct {
+    uint32_t in_use;
+    uint32_t judged;
+} ever;
+
+void pawl_player_pin_claimed(unsigned pin)
+{
+    ever.in_use |= 1U << pin;
+}
+
+void pawl_pin_steps_note_judged(unsigned pin)
+{
+    ever.judged |= 1U << pin;
+}
+
+bool pawl_pin_steps_judged_unused(void)
+{
+    return ever.judged & ~ever.in_use;
+}
+
+uint32_t pawl_pin_steps_in_use(void)
+{
+    return ever.in_use;
+}
+
 void pawl_pin_steps_start(uint64_t start_us)
 {
     for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
@@ -49,7 +75,11 @@ static _Noreturn void fail_with_level(const pawl_play *play, pawl_verdict outcom
 
 static bool set_pin(pawl_play *play)
 {
-    pawl_harness_drive_pin((unsigned)play->message.step.pin, (unsigned)play->message.step.level);
+    const pawl_step *step = &play->message.step;
+    if (step->level != PAWL_LEVEL_FLOATING) {
+        ever.in_use |= 1U << step->pin;
+    }
+    pawl_harness_drive_pin((unsigned)step->pin, (unsigned)step->level);
     return true;
 }
 

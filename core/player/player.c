@@ -20,7 +20,8 @@ static struct {
 
 static bool look_at_end(pawl_play *step PAWL_UNUSED)
 {
-    pawl_conclude(PAWL_VERDICT_PASSED, 0, 0, NULL);
+    pawl_conclude(pawl_pin_steps_judged_unused() ? PAWL_VERDICT_MISMATCH : PAWL_VERDICT_PASSED, 0,
+                  0, NULL);
 }
 
 static bool begin_delay(pawl_play *delay)
@@ -29,7 +30,7 @@ static bool begin_delay(pawl_play *delay)
     return false;
 }
 
-static bool look_at_delay(pawl_play *step PAWL_UNUSED)
+static bool is_done(pawl_play *step PAWL_UNUSED)
 {
     return true;
 }
@@ -45,7 +46,7 @@ static bool tell_state(pawl_play *look)
 
 static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_END] = &(const pawl_step_rules){.look = look_at_end},
-    [PAWL_STEP_DELAY] = &(const pawl_step_rules){.begin = begin_delay, .look = look_at_delay},
+    [PAWL_STEP_DELAY] = &(const pawl_step_rules){.begin = begin_delay, .look = is_done},
     [PAWL_STEP_SET_PIN] = &pawl_set_pin_rules,
     [PAWL_STEP_EXPECT_PIN] = &pawl_expect_pin_rules,
     [PAWL_STEP_WAIT_PIN] = &pawl_wait_pin_rules,
@@ -57,6 +58,7 @@ static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_WAIT_SERIAL] = &pawl_wait_serial_rules,
     [PAWL_STEP_ORDER] = &pawl_order_rules,
     [PAWL_STEP_LOOK] = &(const pawl_step_rules){.look = tell_state},
+    [PAWL_STEP_READ_PIN] = &(const pawl_step_rules){.begin = is_done},
 };
 
 uint64_t pawl_client_time(uint64_t time_us)
@@ -111,6 +113,9 @@ static void advance(uint64_t time_us)
                 .kind = PAWL_MESSAGE_STEP_BEGUN,
                 .begun = {pawl_client_time(time_us), pawl_player_step_index()},
             });
+        }
+        if (pawl_step_judges_pin(play.message.kind)) {
+            pawl_pin_steps_note_judged((unsigned)play.message.step.pin);
         }
         rules = rules_by_kind[play.message.kind];
         pawl_player_due_us = time_us;

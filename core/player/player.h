@@ -40,6 +40,12 @@ void pawl_pin_steps_start(uint64_t start_us);
 void pawl_pin_steps_note(const pawl_event *event);
 uint64_t pawl_pin_steps_levels(void);
 
+/* A pin is in use once the firmware has claimed it or a step has driven it. One that never is
+   reads low, so what a step saw there says nothing of the firmware. */
+void pawl_pin_steps_note_judged(unsigned pin);
+bool pawl_pin_steps_judged_unused(void);
+uint32_t pawl_pin_steps_in_use(void);
+
 /* Consumes the serial output up to the end of the first match, if there is one. */
 bool pawl_console_find(pawl_text pattern);
 /* Where the output that no match has consumed begins. */

@@ -72,13 +72,14 @@ void pawl_harness_drive_pin(unsigned pin, unsigned level)
 void pawl_port_gpio_input(unsigned pin, pawl_pull pull)
 {
     const uint32_t state = begin_change();
+    pawl_player_pin_claimed(pin);
     assign(&pins.is_output, pin, false);
     assign(&pins.pulled_up, pin, pull == PAWL_PULL_UP);
     settle(pin);
     end_change(state);
 }
 
-void pawl_port_gpio_output(unsigned pin, bool level)
+void pawl_port_gpio_write(unsigned pin, bool level)
 {
     const uint32_t state = begin_change();
     assign(&pins.is_output, pin, true);
@@ -87,9 +88,10 @@ void pawl_port_gpio_output(unsigned pin, bool level)
     end_change(state);
 }
 
-void pawl_port_gpio_write(unsigned pin, bool level)
+void pawl_port_gpio_output(unsigned pin, bool level)
 {
-    pawl_port_gpio_output(pin, level);
+    pawl_player_pin_claimed(pin);
+    pawl_port_gpio_write(pin, level);
 }
 
 void pawl_port_gpio_toggle(unsigned pin)

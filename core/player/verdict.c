@@ -112,6 +112,8 @@ void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const 
         tell_frames();
         tell_recent_events();
         pawl_tell_tasks(PAWL_MESSAGE_TASK);
+        pawl_link_tell(
+            &(pawl_message){.kind = PAWL_MESSAGE_PINS_IN_USE, .word = pawl_pin_steps_in_use()});
     }
     pawl_link_tell(&(pawl_message){
         .kind = PAWL_MESSAGE_VERDICT,

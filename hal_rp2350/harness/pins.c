@@ -45,6 +45,7 @@ uint32_t pawl_hook_before_pin(unsigned pin)
 
 void pawl_hook_after_pin(unsigned pin, uint32_t state)
 {
+    pawl_player_pin_claimed(pin);
     pawl_stuck_pins_claim(&stuck, pin, !bit(SIO->drive.value, pin) && !(PADS[pin] & PAD_PULL_UP));
     record(pin);
     pawl_device_resume(state);

@@ -31,6 +31,14 @@ def test_a_reading_sees_the_reaction_to_the_last_step(puppet):
     puppet.step("expect-order", ["follower"])
 
 
+def test_reading_a_pin_that_is_never_in_use_fails_at_the_end(puppet):
+    with puppet.failing("step"):
+        assert (puppet.pin(9), puppet.pin(10)) == (0, 0)
+        puppet.set_pin(9, 1)
+    assert "expected: pin 10, which the test reads, is in use" in puppet.failure.report
+    assert "in use: pin 2 (key), pin 3, pin 4 (lamp), pin 9" in puppet.failure.report
+
+
 def test_time_passes_only_in_steps(puppet):
     puppet.advance(timedelta(milliseconds=29))
     assert [puppet.pin(3), puppet.now] == [0, timedelta(milliseconds=29)]

@@ -91,6 +91,12 @@ static bool add_step(driver *state, const char *text, GError **error)
                                    .kind = PAWL_STEP_LOOK,
                                    .step = {.level = state->wants_tasks}};
         g_array_append_val(script, look);
+    } else if (g_str_has_prefix(text, "read ")) {
+        script_entry reading = {.type = SCRIPT_STEP, .name = "read", .kind = PAWL_STEP_READ_PIN};
+        if (g_ascii_string_to_unsigned(text + strlen("read "), 10, 0, PAWL_PIN_COUNT - 1,
+                                       &reading.step.pin, error)) {
+            g_array_append_val(script, reading);
+        }
     } else {
         g_autofree char *list = g_strconcat("- ", text, NULL);
         document doc;

@@ -3,6 +3,8 @@
 #include "text.h"
 #include "timeline.h"
 
+#include <pawl/gpio.h>
+
 enum { SHOWN_OUTPUT_MAX = 300 };
 
 /* A failed step, with the words that most descriptions need. */
@@ -123,6 +125,33 @@ static void describe_order(failure *it)
             : g_strdup_printf("%s%s%s in place of %s", ran->str, then, intruder, awaited);
 }
 
+static void describe_reading(failure *it)
+{
+    it->expected_text = g_strdup_printf("%s, which the test reads, is in use", it->pin);
+}
+
+static char *pins_in_use(const session *run)
+{
+    GString *text = g_string_new(run->pins_in_use ? NULL : "no pin is in use");
+    for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
+        if (run->pins_in_use >> pin & 1) {
+            g_autofree char *name = timeline_pin_name(run->test, pin);
+            g_string_append_printf(text, "%s%s", text->len ? ", " : "in use: ", name);
+        }
+    }
+    return g_string_free(text, false);
+}
+
+void mismatch_append_hint(GString *report, const session *run)
+{
+    const uint64_t outcome = run->verdict.verdict.outcome;
+    if ((outcome == PAWL_VERDICT_MISMATCH || outcome == PAWL_VERDICT_TIMEOUT) && run->step &&
+        !run->is_vacuous && session_judges_unused_pin(run, run->step)) {
+        g_autofree char *pins = pins_in_use(run);
+        g_string_append_printf(report, "  nothing has claimed or driven this pin; %s\n", pins);
+    }
+}
+
 void mismatch_describe(const session *run, char **expected, char **seen)
 {
     const pawl_step *step = &run->step->step;
@@ -166,8 +195,16 @@ void mismatch_describe(const session *run, char **expected, char **seen)
     case PAWL_STEP_ORDER:
         describe_order(&it);
         break;
+    case PAWL_STEP_READ_PIN:
+        describe_reading(&it);
+        break;
     default:
         describe_level(&it);
+    }
+    if (run->is_vacuous) {
+        g_autofree char *pins = pins_in_use(run);
+        g_free(it.seen_text);
+        it.seen_text = g_strconcat("nothing claims or drives it in the whole run; ", pins, NULL);
     }
     *expected = it.expected_text;
     *seen = it.seen_text;

@@ -1,5 +1,6 @@
 #include "post_mortem.h"
 
+#include "mismatch.h"
 #include "text.h"
 #include "timeline.h"
 
@@ -178,6 +179,7 @@ static void append_tasks(GString *report, const session *run, bool are_threads)
 
 void post_mortem_append(GString *report, const session *run, const GArray *backtrace)
 {
+    mismatch_append_hint(report, run);
     append_events(report, run);
     append_tasks(report, run, true);
     append_tasks(report, run, false);

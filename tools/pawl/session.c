@@ -59,6 +59,23 @@ void session_send_steps(session *run)
     }
 }
 
+bool session_judges_unused_pin(const session *run, const script_entry *entry)
+{
+    return pawl_step_judges_pin(entry->kind) && !(run->pins_in_use >> entry->step.pin & 1);
+}
+
+static void blame_unused_pin(session *run)
+{
+    const GArray *script = run->test->script;
+    for (unsigned i = 0; i < script->len && !run->step; i++) {
+        const script_entry *entry = &g_array_index(script, script_entry, i);
+        if (session_judges_unused_pin(run, entry)) {
+            run->step = entry;
+            run->is_vacuous = true;
+        }
+    }
+}
+
 static bool greet(conversation *talk, const session_options *options, GError **error)
 {
     const scenario *test = talk->run->test;
@@ -113,12 +130,18 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
     case PAWL_MESSAGE_STEP_BEGUN:
         follow_to(talk, message->begun.index);
         return true;
+    case PAWL_MESSAGE_PINS_IN_USE:
+        run->pins_in_use = message->word;
+        return true;
     case PAWL_MESSAGE_VERDICT:
         run->verdict = session_keep(run->texts, *message);
         if (message->verdict.step_index == PAWL_STEP_UNKNOWN) {
             run->step = NULL;
         } else {
             follow_to(talk, message->verdict.step_index);
+        }
+        if (!run->step && message->verdict.outcome == PAWL_VERDICT_MISMATCH) {
+            blame_unused_pin(run);
         }
         return message->verdict.outcome != PAWL_VERDICT_REFUSED ||
                fail(error, "%s", run->verdict.text.bytes);

@@ -22,7 +22,9 @@ typedef struct {
     const script_entry *step; /* In hand at the end; null if there was none left. */
     script_cursor cursor;     /* Just behind that step. */
     bool awaits_steps;        /* An open scenario has run out of them. */
-    GArray *post_mortem;      /* Of pawl_message. */
+    uint64_t pins_in_use;     /* After a failure: a bit for each that was claimed or driven. */
+    bool is_vacuous;     /* Every step held, but `step` did so on a pin that was never in use. */
+    GArray *post_mortem; /* Of pawl_message. */
     serial_log serial;
     GStringChunk *texts;
     struct conversation *talk; /* Null once the target is gone. */
@@ -53,6 +55,9 @@ void session_send_steps(session *run);
 
 /* After the verdict: lets the target end by itself, as it may have a profile to write. */
 void session_end(session *run);
+
+/* After a failure: whether the step judges a pin that nothing has claimed or driven. */
+bool session_judges_unused_pin(const session *run, const script_entry *entry);
 
 /* A copy of the message whose texts are in the chunk, each ended by a null byte. */
 pawl_message session_keep(GStringChunk *texts, pawl_message message);

@@ -50,6 +50,9 @@ void pawl_player_allow(uint64_t slack_us);
 /* Tells the client that the run is alive. */
 void pawl_player_progress(void);
 
+/* The firmware has made the pin an input or an output. */
+void pawl_player_pin_claimed(unsigned pin);
+
 /* The firmware is about to sleep. */
 void pawl_player_choose_depth(void);
 

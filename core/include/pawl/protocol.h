@@ -30,6 +30,7 @@ typedef enum {
     PAWL_STEP_WAIT_SERIAL,  /* text, duration: the timeout */
     PAWL_STEP_ORDER,        /* text: task names, each ended by a null byte; duration: the timeout */
     PAWL_STEP_LOOK,         /* Tells LEVELS; first, if `level` is 1, a LIVE_TASK of each task. */
+    PAWL_STEP_READ_PIN,     /* pin: the client judges its level by itself. */
     PAWL_STEP_KINDS,
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
@@ -61,12 +62,19 @@ typedef enum {
     PAWL_MESSAGE_RECENT_EVENT,
     PAWL_MESSAGE_TASK,
     PAWL_MESSAGE_FRAME,
-    PAWL_MESSAGE_SITE,    /* The fault's, and then the earlier one. */
-    PAWL_MESSAGE_CULPRIT, /* As a TASK, of the one at fault; then of its thread, if any. */
+    PAWL_MESSAGE_SITE,        /* The fault's, and then the earlier one. */
+    PAWL_MESSAGE_CULPRIT,     /* As a TASK, of the one at fault; then of its thread, if any. */
+    PAWL_MESSAGE_PINS_IN_USE, /* Its word has a bit for each that was ever claimed or driven. */
     PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_LANDING, /* See <pawl/schedule.h>. */
     PAWL_MESSAGE_VERDICT,
 } pawl_message_kind;
+
+/* If the pin of such a step is still not in use at the END, the END is a MISMATCH. */
+static inline bool pawl_step_judges_pin(pawl_message_kind kind)
+{
+    return (kind >= PAWL_STEP_EXPECT_PIN && kind <= PAWL_STEP_DUTY) || kind == PAWL_STEP_READ_PIN;
+}
 
 enum { PAWL_LEVEL_FLOATING = 2 };
 
