@@ -30,13 +30,14 @@ explore: {time: 1s, random: true, schedules: 5, atomicity: false, interruptions:
           preemptions: 1, patience: 3, until: 1s, jobs: 1, no-reductions: false, targets: [sim]}
 version: 1
 author: Someone
+description: Every key
 steps:
   - {delay: 1ms, name: A label}
   - set-pin: {pin: 2, part-id: board, value: 1, bounce: {for: 1ms, times: 2}}
-  - set-control: {part-id: key, control: pressed, value: 1, bounce: 1ms}
+  - set-control: {part-id: key, control: pressed, name: pressed, value: 1, bounce: 1ms}
   - press: {part-id: key, for: 1ms, bounce: 1ms}
-  - expect-pin: {pin: 2, part-id: board, value: on}
-  - wait-pin: {pin: 2, part-id: board, value: low, timeout: 1s}
+  - expect-pin: {pin: 2, name: 2, part-id: board, value: on, expected: on}
+  - wait-pin: {pin: 2, name: 2, part-id: board, value: low, expected: low, timeout: 1s}
   - expect-hold: {pin: 2, part-id: board, value: 0, for: 1s}
   - expect-edges:
       {pin: 2, part-id: board, tolerance: 1%, edges: [{value: 1, after: 1s, tolerance: 1ms}]}
@@ -51,7 +52,10 @@ steps:
 VALUES = [-1, 0, 1, 30, 256, 1001, True, "1.5 ms", "2 days", "5%", "high", "a-b", [], {"x": 1}]
 
 # What only the parser can know, as it depends on the disk or on the rest of the file.
-BEYOND_A_SCHEMA = "unknown part|cannot use the firmware|there is no folder|there is no pin `[^0-9]"
+BEYOND_A_SCHEMA = (
+    "unknown part|cannot use the firmware|there is no folder|there is no pin `[^0-9]|they differ"
+    "|must be more than 0|needs some time"
+)
 
 
 class Loader(yaml.SafeLoader):

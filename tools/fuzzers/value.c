@@ -12,6 +12,7 @@ static long double unit_us(const char *unit)
            : !g_ascii_strcasecmp(unit, "min") ? 60e6L
            : !g_ascii_strcasecmp(unit, "s")   ? 1e6L
            : !g_ascii_strcasecmp(unit, "ms")  ? 1e3L
+           : !g_ascii_strcasecmp(unit, "ns")  ? 1e-3L
                                               : 1;
 }
 
@@ -38,7 +39,7 @@ static void check_duration(const char *text)
     }
     char *unit;
     const long double number = strtold(text, &unit);
-    while (g_unichar_isspace(g_utf8_get_char(unit))) {
+    while (*unit && g_unichar_isspace(g_utf8_get_char(unit))) {
         unit = g_utf8_next_char(unit);
     }
     require(fabsl(number * unit_us(unit) - us) < 0.01);

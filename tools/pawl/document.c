@@ -182,6 +182,18 @@ node *document_required(document *doc, node *mapping, const char *key)
     return value;
 }
 
+node *document_either(document *doc, node *mapping, const char *key, const char *alias)
+{
+    node *value = document_optional(doc, mapping, key);
+    node *other = document_optional(doc, mapping, alias);
+    if (value && other &&
+        g_ascii_strcasecmp(document_text(doc, value, NULL), document_text(doc, other, NULL)) != 0) {
+        document_fail(doc, other, "`%s` is another name for `%s`, but they differ; keep one", alias,
+                      key);
+    }
+    return value ? value : other;
+}
+
 size_t document_items(document *doc, node *list, const char *what)
 {
     const size_t count = node_is_list(list) ? list->size : 0;
@@ -253,6 +265,11 @@ static uint64_t read_quantity(document *doc, node *scalar, const char *what,
 uint64_t document_duration(document *doc, node *scalar)
 {
     return read_quantity(doc, scalar, "duration", quantity_duration);
+}
+
+uint64_t document_delay(document *doc, node *scalar)
+{
+    return read_quantity(doc, scalar, "duration", quantity_delay);
 }
 
 uint64_t document_percent(document *doc, node *scalar)

@@ -40,6 +40,9 @@ void document_keys(document *doc, node *mapping, const char *const *keys);
 node *document_optional(document *doc, node *mapping, const char *key);
 node *document_required(document *doc, node *mapping, const char *key);
 
+/* The value of a key that has a second name. A mapping may have both, if they agree. */
+node *document_either(document *doc, node *mapping, const char *key, const char *alias);
+
 /* The number of a mapping's pairs; and of a list's items, of which there must be some. */
 size_t document_pairs(document *doc, node *mapping, const char *what);
 node *node_key(node *mapping, size_t index);
@@ -53,4 +56,5 @@ const char *document_text(document *doc, node *scalar, size_t *length);
 int document_word(document *doc, node *scalar, const char *what, const char *const *choices);
 uint64_t document_number(document *doc, node *scalar, uint64_t least, uint64_t most);
 uint64_t document_duration(document *doc, node *scalar);
+uint64_t document_delay(document *doc, node *scalar);
 uint64_t document_percent(document *doc, node *scalar);

@@ -16,9 +16,12 @@ static void emit(step_reader *reader, pawl_message_kind kind, pawl_step step)
 
 static const part *read_part(step_reader *reader, node *name)
 {
-    document_text(reader->doc, name, NULL);
+    const char *text = document_text(reader->doc, name, NULL);
     const part *found = scenario_part_named(reader->test, name);
-    if (name && !found) {
+    if (name && !reader->test->parts->len) {
+        document_fail(reader->doc, name,
+                      "unknown part `%.60s`; give its `type` and `pin` under `parts`", text);
+    } else if (name && !found) {
         const GArray *parts = reader->test->parts;
         g_autofree const char **names = g_new0(const char *, parts->len + 1);
         for (unsigned i = 0; i < parts->len; i++) {
@@ -29,26 +32,63 @@ static const part *read_part(step_reader *reader, node *name)
     return found;
 }
 
-/* A number, or a part's name. Wokwi's `part-id` beside a pin names the board. */
+/* Wokwi's names for a part's own pins. Either contact of a button may be the one that is wired. */
+static const char *const led_terminals[] = {"C", "A", NULL}; /* By the active level. */
+static const char *const button_terminals[] = {"1.l", "1.r", "2.l", "2.r", NULL};
+
+static bool is_terminal(node *pin)
+{
+    return document_match(pin, led_terminals) >= 0 || document_match(pin, button_terminals) >= 0;
+}
+
+static void check_terminal(document *doc, const part *owner, node *pin)
+{
+    const int terminal = document_match(pin, owner->is_button ? button_terminals : led_terminals);
+    const char *wired = owner->is_button ? "1.l" : led_terminals[owner->active_level];
+    if (terminal < 0) {
+        document_fail(doc, pin, "give either the part or the pin, or the part's own pin `%s`",
+                      wired);
+    } else if (!owner->is_button && terminal != owner->active_level) {
+        document_fail(doc, pin, "`%s` is active %s, so its `%s` is on pin %u and its `%s` on none",
+                      owner->name, owner->active_level ? "high" : "low", wired, owner->pin,
+                      led_terminals[terminal]);
+    }
+}
+
+/* A number, or a part's name. As in Wokwi, `part-id` beside a pin names the board, or the part
+   whose own pin that is. */
 static unsigned read_pin(step_reader *reader, node *fields)
 {
     document *doc = reader->doc;
     node *part_id = document_optional(doc, fields, "part-id");
     document_text(doc, part_id, NULL); /* Checked even where it is ignored. */
-    node *pin =
-        part_id ? document_optional(doc, fields, "pin") : document_required(doc, fields, "pin");
-    if (pin && scenario_part_named(reader->test, part_id)) {
-        document_fail(doc, pin, "give either the part or the pin, not both");
+    node *pin = document_either(doc, fields, "pin", "name");
+    if (!pin && !part_id) {
+        document_required(doc, fields, "pin");
     }
     const char *text = document_text(doc, pin, NULL);
-    const bool is_name = !pin || scenario_part_named(reader->test, pin) ||
-                         (reader->test->parts->len && g_ascii_isalpha(text[0]) &&
-                          g_ascii_strncasecmp(text, "gp", 2) != 0);
-    if (!is_name) {
+    const bool names_part = scenario_part_named(reader->test, pin);
+    if (!pin || scenario_part_named(reader->test, part_id) ||
+        (part_id && !names_part && is_terminal(pin))) {
+        const part *owner = read_part(reader, part_id);
+        if (owner && pin) {
+            check_terminal(doc, owner, pin);
+        }
+        return owner ? owner->pin : 0;
+    }
+    if (!names_part && !(reader->test->parts->len && g_ascii_isalpha(text[0]) &&
+                         g_ascii_strncasecmp(text, "gp", 2) != 0)) {
         return scenario_read_pin_number(doc, pin);
     }
-    const part *named = read_part(reader, pin ? pin : part_id);
+    const part *named = read_part(reader, pin);
     return named ? named->pin : 0;
+}
+
+/* A key that must be there, under one of its two names. */
+static node *required_either(document *doc, node *fields, const char *key, const char *alias)
+{
+    node *value = document_either(doc, fields, key, alias);
+    return value ? value : document_required(doc, fields, key);
 }
 
 static bool active_level(const step_reader *reader, unsigned pin)
@@ -74,7 +114,7 @@ static unsigned read_level(step_reader *reader, node *value, unsigned pin, bool 
 static pawl_step read_pin_and_level(step_reader *reader, node *fields, bool may_float)
 {
     const unsigned pin = read_pin(reader, fields);
-    node *value = document_required(reader->doc, fields, "value");
+    node *value = required_either(reader->doc, fields, "value", "expected");
     return (pawl_step){.pin = pin, .level = read_level(reader, value, pin, may_float)};
 }
 
@@ -133,8 +173,8 @@ static void emit_button(step_reader *reader, node *name, bool pressed, node *bou
 void step_set_control(step_reader *reader, node *value)
 {
     document *doc = reader->doc;
-    document_keys(doc, value, WORDS("part-id", "control", "value", "bounce"));
-    document_word(doc, document_required(doc, value, "control"), "control", WORDS("pressed"));
+    document_keys(doc, value, WORDS("part-id", "control", "name", "value", "bounce"));
+    document_word(doc, required_either(doc, value, "control", "name"), "control", WORDS("pressed"));
     const int pressed = document_word(doc, document_required(doc, value, "value"), "value",
                                       WORDS("0", "1", "false", "true"));
     emit_button(reader, document_required(doc, value, "part-id"), pressed % 2,
@@ -159,13 +199,14 @@ void step_press(step_reader *reader, node *value)
 
 void step_expect_pin(step_reader *reader, node *value)
 {
-    document_keys(reader->doc, value, WORDS("pin", "part-id", "value"));
+    document_keys(reader->doc, value, WORDS("pin", "name", "part-id", "value", "expected"));
     emit(reader, PAWL_STEP_EXPECT_PIN, read_pin_and_level(reader, value, false));
 }
 
 void step_wait_pin(step_reader *reader, node *value)
 {
-    document_keys(reader->doc, value, WORDS("pin", "part-id", "value", "timeout"));
+    document_keys(reader->doc, value,
+                  WORDS("pin", "name", "part-id", "value", "expected", "timeout"));
     pawl_step step = read_pin_and_level(reader, value, false);
     step.duration_us = step_timeout(reader, value);
     emit(reader, PAWL_STEP_WAIT_PIN, step);

@@ -12,6 +12,7 @@ typedef struct {
     const char *unit;
 } decimal;
 
+enum { NS_PER_US = 1000 };
 enum { DIGITS_MAX = 26 }; /* So that a product with any unit fits in `wide`. */
 
 static const char *read_decimal(const char *text, decimal *number)
@@ -68,29 +69,43 @@ static uint64_t unit_us(const char *unit)
     return 0;
 }
 
-const char *quantity_duration(const char *text, uint64_t *us)
+static const char *read_duration(const char *text, bool rounds_ns, uint64_t *us)
 {
     decimal number;
     const char *problem = read_decimal(text, &number);
     if (problem) {
         return problem;
     }
-    if (!*number.unit) {
+    if (!*number.unit && number.digits) {
         return "has no unit; add us, ms, s, min or h";
     }
-    const uint64_t unit = unit_us(number.unit);
+    const bool is_ns = g_ascii_strcasecmp(number.unit, "ns") == 0;
+    const uint64_t unit = is_ns || !*number.unit ? 1 : unit_us(number.unit);
     if (!unit) {
-        return "has an unknown unit; use us, ms, s, min or h";
+        return "has an unknown unit; use ns, us, ms, s, min or h";
     }
+    number.scale *= is_ns ? NS_PER_US : 1;
     const wide scaled = number.digits * unit;
-    if (scaled / number.scale > 100 * (wide)QUANTITY_YEAR_US) {
+    const bool has_fraction = scaled % number.scale;
+    const wide whole = scaled / number.scale + has_fraction;
+    if (whole > 100 * (wide)QUANTITY_YEAR_US) {
         return "is out of range: the longest duration is 100 years";
     }
-    if (scaled % number.scale) {
+    if (has_fraction && !(is_ns && rounds_ns)) {
         return "is not a whole number of microseconds";
     }
-    *us = (uint64_t)(scaled / number.scale);
+    *us = (uint64_t)whole;
     return NULL;
+}
+
+const char *quantity_duration(const char *text, uint64_t *us)
+{
+    return read_duration(text, false, us);
+}
+
+const char *quantity_delay(const char *text, uint64_t *us)
+{
+    return read_duration(text, true, us);
 }
 
 const char *quantity_percent(const char *text, uint64_t *ppm)

@@ -7,8 +7,11 @@
 
 enum { QUANTITY_WHOLE_PPM = 1000000 };
 
-/* "20ms", "20 ms", "0.5s", "3µs", "2 min", "1h": exact, from 0 to 100 years. */
+/* "20ms", "20 ms", "0.5s", "3µs", "2 min", "1h", "0": exact, from 0 to 100 years. */
 const char *quantity_duration(const char *text, uint64_t *us);
+
+/* The same, but nanoseconds are rounded up: Wokwi's clock is finer than Pawl's. */
+const char *quantity_delay(const char *text, uint64_t *us);
 
 /* "12.5%", from 0 to 100%, in parts per million. */
 const char *quantity_percent(const char *text, uint64_t *ppm);

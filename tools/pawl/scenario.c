@@ -214,7 +214,7 @@ static scenario *read_scenario(const char *path, bool is_open)
     node *root = document_open(&doc, path);
     document_keys(&doc, root,
                   WORDS("name", "firmware", "defines", "include-dirs", "parts", "start-time",
-                        "baud", "limits", "explore", "steps", "version", "author"));
+                        "baud", "limits", "explore", "steps", "version", "author", "description"));
 
     node *name = document_optional(&doc, root, "name");
     if (name && *document_text(&doc, name, NULL)) {

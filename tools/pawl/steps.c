@@ -75,7 +75,7 @@ static node *main_value(step_reader *reader, node *value, const char *key)
 static void step_delay(step_reader *reader, node *value)
 {
     step_emit(reader, PAWL_STEP_DELAY,
-              (pawl_step){.duration_us = document_duration(reader->doc, value)}, (pawl_text){0});
+              (pawl_step){.duration_us = document_delay(reader->doc, value)}, (pawl_text){0});
 }
 
 /* To YAML `error #3` is `error` and a comment, and so would match any error. */
