@@ -36,7 +36,7 @@ subdir('tools')
 
 # For a parent project: the command, and all that it links firmware with or runs it on.
 meson.override_find_program('pawl', pawl)
-runtime = [sim_library, explore_library, get_variable('qemu_library', []), pico2_parts]
+runtime = [sim_library, m33_parts, get_variable('qemu_library', []), pico2_parts]
 if meson.is_subproject() and not get_option('tests').enabled()
   subdir_done()
 endif

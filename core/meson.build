@@ -25,6 +25,7 @@ core_sources = files(
   'src/once.c',
   'src/pipe.c',
   'src/pool.c',
+  'src/post_mortem.c',
   'src/priority.c',
   'src/priority_channel.c',
   'src/pubsub.c',
@@ -59,15 +60,18 @@ transmitter_source = files('player/transmitter.c')
 player_sources = wire_source + transmitter_source + files(
   'player/chance.c',
   'player/console.c',
-  'player/link.c',
   'player/order_step.c',
   'player/pin_steps.c',
   'player/player.c',
   'player/serial_steps.c',
-  'player/sleeps.c',
   'player/soft_watchdog.c',
   'player/verdict.c',
 )
+
+sleeps_source = files('player/sleeps.c')
+
+# For a player that is in the firmware's own image.
+resident_player_sources = player_sources + sleeps_source + files('player/link.c', 'player/tasks.c')
 
 soft_pins_source = files('player/soft_pins.c')
 

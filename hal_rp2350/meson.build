@@ -25,7 +25,6 @@ pico2_host = declare_dependency(
 
 pico2_parts = [] # All that the end-to-end tests need.
 
-unicorn = dependency('unicorn', version: '>= 2.0.1', required: false)
 if unicorn.found()
   subdir('model')
   pico2_parts += pico2_model
@@ -60,7 +59,7 @@ rp2350_sources = [
 ]
 alone_sources = files('alone/console.c', 'alone/start.c', 'alone/watchdog.c')
 harness_sources = [
-  player_sources,
+  resident_player_sources,
   cortex_m_harness_sources,
   frame_source,
   files(
@@ -71,12 +70,10 @@ harness_sources = [
     'harness/start.c',
   ),
 ]
-checked = {'flags': device_flags, 'link-flags': device_link_flags}
-release = {'flags': device_release_flags, 'link-flags': device_release_link_flags}
 rp2350_kinds = {
-  'alone': checked + {'package': 'pawl-pico2', 'hooks': 'alone', 'sources': alone_sources},
-  'release': release + {'package': 'pawl-pico2-release', 'hooks': 'alone', 'sources': alone_sources},
-  'harness': checked + {'package': 'pawl-pico2-harness', 'hooks': 'harness', 'sources': harness_sources},
+  'alone': device_checked + {'package': 'pawl-pico2', 'hooks': 'alone', 'sources': alone_sources},
+  'release': device_release + {'package': 'pawl-pico2-release', 'hooks': 'alone', 'sources': alone_sources},
+  'harness': device_checked + {'package': 'pawl-pico2-harness', 'hooks': 'harness', 'sources': harness_sources},
 }
 
 pico2_scripts = [rp2350_dir / 'rp2350.ld', cortex_m_script]
@@ -93,7 +90,7 @@ install_data(pico2_scripts, install_dir: pico2_dir)
 install_headers(
   'include/pawl_port.h',
   'include/pawl_rp2350.h',
-  cortex_m_header,
+  cortex_m_headers,
   subdir: 'pawl-pico2',
 )
 

@@ -26,7 +26,7 @@ test(
   args: ['--quiet', '--numprocesses=auto', '-p', 'no:cacheprovider'],
   workdir: source_dir,
   env: test_environment + {'PAWL': pawl.full_path()},
-  depends: [pawl, sim_library, get_variable('qemu_library', []), pico2_parts] + (is_disabler(panel) ? [] : [panel]),
+  depends: [pawl, sim_library, m33_parts, get_variable('qemu_library', []), pico2_parts] + (is_disabler(panel) ? [] : [panel]),
   is_parallel: false,
   timeout: 1800,
 )

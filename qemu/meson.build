@@ -1,6 +1,6 @@
 qemu_sources = [
   core_sources,
-  player_sources,
+  resident_player_sources,
   soft_pins_source,
   cortex_m_sources,
   cortex_m_libc_source,
@@ -44,7 +44,7 @@ if meson.is_cross_build()
     ),
   )
 elif arm_gcc_lacks.length() > 0
-  targets += {'qemu': {'common': qemu_measures + {'lacks': arm_gcc_lacks}}}
+  targets += {'qemu': {'common': qemu_measures + {'lacks': arm_gcc_lacks, 'searched-on': ['m33']}}}
   subdir_done()
 else
   qemu_library = custom_target(
@@ -62,7 +62,7 @@ else
 endif
 
 install_data(qemu_scripts, install_dir: qemu_dir)
-install_headers('include/pawl_port.h', cortex_m_header, subdir: 'pawl-qemu')
+install_headers('include/pawl_port.h', cortex_m_headers, subdir: 'pawl-qemu')
 # CMake would take the archive's path for a flag, and put it before the objects.
 pkgconfig_libraries = ['-L${prefix}' / qemu_dir, '-lpawl-qemu'] + device_link_flags
 foreach script : qemu_installed_scripts
@@ -80,6 +80,7 @@ targets += {
   'qemu': {
     'common': device_target + qemu_measures + {
       'link-flags': device_link_flags,
+      'searched-on': ['m33'],
       'own-dirs': device_own_dirs + [
         source_dir / 'qemu/src',
         source_dir / 'qemu/include',

@@ -23,7 +23,7 @@ sim_model_sources = files(
 sim_library = static_library(
   'pawl-sim',
   core_sources,
-  player_sources,
+  resident_player_sources,
   soft_pins_source,
   sim_model_sources,
   'src/fingerprint.c',
@@ -102,7 +102,7 @@ sim_target = {
 }
 targets += {
   'sim': {
-    'common': sim_target,
+    'common': sim_target + {'searched-on': ['m33']},
     'built': {'include-dirs': sim_include_dirs['built'], 'libraries': [sim_library.full_path()]},
     'installed': {
       'include-dirs': sim_include_dirs['installed'],
@@ -143,4 +143,6 @@ foreach name, flags : {
   }
 endforeach
 
-subdir('explore')
+virtual_board_sources = files('board/virtual_board.c') + soft_pins_source
+subdir('machine')
+subdir('m33')

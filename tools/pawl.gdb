@@ -1,7 +1,7 @@
 # Commands for debugging a checked build. `pawl run --gdb` loads them.
 
 define pawl-tasks
-  set $task = pawl_trace.first_spawned
+  set $task = pawl_first_spawned
   while $task
     set $state = (pawl_task_state) $task->waiter.state
     set $in_pawl_run = 0

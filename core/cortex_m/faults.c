@@ -1,3 +1,4 @@
+#include <pawl/fault_status.h>
 #include <pawl/harness.h>
 #include <pawl/wait.h>
 #include <pawl_faults.h>
@@ -21,14 +22,6 @@ enum {
     RLAR_DEVICE = 1 << 1,
     MAIR_UNCACHED_MEMORY_THEN_DEVICE = 0x0044,
 
-    CFSR_BAD_FETCH = 1 << 0 | 1 << 8 | 1 << 17,
-    CFSR_ADDRESS_KNOWN = 1 << 7,
-    CFSR_BAD_ACCESS = 1 << 1 | 1 << 9 | 1 << 10,
-    CFSR_STACK_OVERFLOW = 1 << 20,
-    CFSR_UNALIGNED = 1 << 24,
-    CFSR_DIVISION = 1 << 25,
-
-    NULL_PAGE_SIZE = 4096,
     FAULT_STACK_SIZE = 2048,
 };
 
@@ -53,7 +46,7 @@ void pawl_faults_start(pawl_address_range code, pawl_address_range ram,
 
 bool pawl_stack_overflowed(void)
 {
-    return CFSR & CFSR_STACK_OVERFLOW;
+    return CFSR & PAWL_CFSR_STACK_OVERFLOW;
 }
 
 /* The core then leaves the stack pointer at its limit. */
@@ -63,27 +56,6 @@ bool pawl_stacking_failed(const pawl_exception_frame *frame)
                             ? pawl_threads->current->stack.limit
                             : pawl_stack_limit;
     return pawl_stack_overflowed() && pawl_stacked(frame) == limit;
-}
-
-static const char *describe(uint32_t status)
-{
-    if (status & CFSR_STACK_OVERFLOW) {
-        return "stack overflow";
-    }
-    if (status & CFSR_DIVISION) {
-        return "division by zero";
-    }
-    if (status & CFSR_UNALIGNED) {
-        return "an unaligned access";
-    }
-    if (status & CFSR_BAD_FETCH) {
-        return "a jump through a null or invalid pointer";
-    }
-    if (status & CFSR_ADDRESS_KNOWN && MMFAR < NULL_PAGE_SIZE) {
-        return "access through a null or invalid pointer";
-    }
-    return status & CFSR_BAD_ACCESS ? "access to memory that it may not touch"
-                                    : "a trap or an illegal instruction";
 }
 
 void pawl_fail_interrupted(pawl_fault fault, const char *message)
@@ -98,7 +70,7 @@ void pawl_fail_interrupted(pawl_fault fault, const char *message)
 static _Noreturn void report_fault(const pawl_exception_frame *frame)
 {
     pawl_interrupted = frame;
-    pawl_fail_interrupted(PAWL_FAULT_CRASH, describe(CFSR));
+    pawl_fail_interrupted(PAWL_FAULT_CRASH, pawl_fault_describe(CFSR, MMFAR));
 }
 
 /* The report runs on a stack of its own, as the firmware's may be full. The saved registers may go
@@ -117,9 +89,3 @@ __attribute__((naked)) void pawl_fault_vector(void)
 
 /* Without threads, an SVC is a fault like any other. */
 __attribute__((weak, alias("pawl_fault_vector"))) void pawl_switch_vector(void);
-
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): 64-bit division is in software, and calls this. */
-PAWL_FOR_LIBRARIES long long __aeabi_ldiv0(long long quotient PAWL_UNUSED)
-{
-    pawl_fail(PAWL_FAULT_CRASH, "division by zero", NULL, NULL);
-}

@@ -3,6 +3,7 @@
 #include "libc.h"
 
 #include <pawl/counter.h>
+#include <pawl/post_mortem.h>
 #include <pawl/soft_watchdog.h>
 #include <pawl/test.h>
 #include <pawl/trace.h>
@@ -384,6 +385,9 @@ PAWL_ON_MAIN_STACK(_exit, int status)
 {
     pawl_device_pause();
     activity = PAWL_FIRMWARE_EXITED;
+    if (status == 0) {
+        pawl_check_exit();
+    }
     pawl_player_exited(status);
     pawl_nvic_keep_only(PAWL_BOARD_HARNESS_IRQ);
     pawl_device_resume(1);

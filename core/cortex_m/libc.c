@@ -1,7 +1,10 @@
 /* What picolibc needs from the system: its streams, its ways to fail, and a call of main. */
 #include "libc.h"
 
-#include <pawl/scheduler.h>
+#include <pawl/post_mortem.h>
+#include <pawl/trace.h>
+#include <pawl/wait.h>
+#include <pawl_host.h>
 
 #include <assert.h>
 #include <stdio.h>
@@ -36,6 +39,12 @@ PAWL_FOR_LIBRARIES __attribute__((naked)) void __aeabi_read_tp(void)
 {
     __asm__("push {r1-r3, lr}; bl %c0; pop {r1-r3, pc}" : : "i"(thread_pointer));
 }
+
+/* 64-bit division is in software, and calls this. */
+PAWL_FOR_LIBRARIES long long __aeabi_ldiv0(long long quotient PAWL_UNUSED)
+{
+    pawl_fail(PAWL_FAULT_CRASH, "division by zero", NULL, NULL);
+}
 /* NOLINTEND(bugprone-reserved-identifier) */
 
 PAWL_FOR_LIBRARIES void abort(void)
@@ -43,9 +52,34 @@ PAWL_FOR_LIBRARIES void abort(void)
     pawl_fail(PAWL_FAULT_CRASH, "abort was called", NULL, NULL);
 }
 
+static const pawl_task_layout *task_layout(void)
+{
+#if PAWL_CHECKED
+    static const pawl_task_layout layout = {
+        .running = (uintptr_t)&pawl_running,
+        .running_size = sizeof pawl_running,
+        .running_task = offsetof(pawl_running_task, task),
+        .running_context = offsetof(pawl_running_task, context),
+        .running_stack_top = offsetof(pawl_running_task, stack_top),
+        .first_spawned = (uintptr_t)&pawl_first_spawned,
+        .root = offsetof(pawl_task, root),
+        .name = offsetof(pawl_task, name),
+        .instance = offsetof(pawl_task, instance),
+        .is_thread = offsetof(pawl_task, is_thread),
+        .state = offsetof(pawl_task, waiter.state),
+        .summarize = (uintptr_t)pawl_task_summarize,
+        .find_lock_cycle = (uintptr_t)pawl_find_lock_cycle,
+    };
+    return &layout;
+#else
+    return NULL;
+#endif
+}
+
 void pawl_run_main(void)
 {
     static char *arguments[] = {"firmware", NULL};
+    pawl_host_ask(PAWL_HOST_START, (uintptr_t)task_layout());
     __libc_init_array();
     exit(main(1, arguments));
 }

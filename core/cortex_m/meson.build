@@ -3,7 +3,8 @@ cortex_m_sources = files('nvic.c', 'startup.c', 'thread_libc.c', 'threads.c')
 cortex_m_libc_source = files('libc.c')
 cortex_m_fault_sources = files('backtrace.c', 'faults.c')
 cortex_m_harness_sources = files('harness.c', 'interrupts.c', 'landing.c')
-cortex_m_header = files('include/pawl_cortex_m.h')
+cortex_m_host_test_source = files('host_test.c')
+cortex_m_headers = files('include/pawl_cortex_m.h', 'include/pawl_host.h')
 cortex_m_script = meson.current_source_dir() / 'sections.ld'
 
 cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '--specs=picolibc.specs']
@@ -24,6 +25,9 @@ device_release_link_flags = device_link_flags + ['-flto', '-flto-partition=one']
 foreach flag : device_code_flags
   device_release_link_flags += flag in device_link_flags ? [] : flag
 endforeach
+
+device_checked = {'flags': device_flags, 'link-flags': device_link_flags}
+device_release = {'flags': device_release_flags, 'link-flags': device_release_link_flags}
 
 # What each device's entry in `targets` starts from.
 device_target = {

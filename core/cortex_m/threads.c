@@ -6,6 +6,7 @@
 
 #include <pawl/scheduler.h>
 #include <pawl_faults.h>
+#include <pawl_host.h>
 
 #define SHPR2 PAWL_REGISTER(0xE000ED1C)
 #define SHPR3 PAWL_REGISTER(0xE000ED20)
@@ -67,8 +68,34 @@ __attribute__((naked)) void pawl_switch_vector(void)
               [thumb] "i"(THUMB));
 }
 
+/* Tells the machine, if that is what runs the firmware, how to follow its threads. */
+static void announce_threads(void)
+{
+    static const pawl_thread_layout layout = {
+        .current = (uintptr_t)&pawl_the_scheduler.current,
+        .first_turn = (uintptr_t)&pawl_the_scheduler.turns.executor.ready.first,
+        .gate = (uintptr_t)&pawl_the_scheduler.turns.executor.gate,
+        .is_held = (uintptr_t)&pawl_the_scheduler.is_held,
+        .slice = (uintptr_t)&pawl_the_scheduler.slice,
+        .next = offsetof(pawl_waiter, next),
+        .previous = offsetof(pawl_waiter, previous),
+        .task = offsetof(pawl_thread, task),
+        .running = offsetof(pawl_thread, running),
+        .function = offsetof(pawl_thread, function),
+        .poll = offsetof(pawl_thread, task.continuation.poll),
+        .stack_memory = offsetof(pawl_thread, stack.memory),
+        .stack_size = offsetof(pawl_thread, stack.size),
+#if PAWL_CHECKED
+        .preempted_task = offsetof(pawl_thread, preempted.task),
+#endif
+        .rotate = (uintptr_t)pawl_threads_rotate,
+    };
+    pawl_host_tell(PAWL_HOST_THREADS, (uintptr_t)&layout, 0, 0, 0);
+}
+
 void pawl_port_threads_start(pawl_thread *main_thread)
 {
+    announce_threads();
     static uint64_t memory[PAWL_PORT_STACK_BYTES(0) / sizeof(uint64_t)];
     main_thread->stack.limit = (char *)memory + sizeof memory;
     __asm__ volatile("msr psplim, %0" : : "r"(main_thread->stack.limit));

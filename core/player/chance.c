@@ -18,6 +18,12 @@ unsigned pawl_chance_sources;
 unsigned (*pawl_chance_chooser)(unsigned n);
 static uint64_t random_state;
 
+void pawl_chance_list_state(pawl_state_lister *add)
+{
+    add(sources, sizeof sources);
+    add(&pawl_chance_sources, sizeof pawl_chance_sources);
+}
+
 void pawl_chance_seed(uint64_t seed)
 {
     random_state = seed;
@@ -62,7 +68,7 @@ bool pawl_chance_ready(unsigned source, pawl_firing *firing)
     return firing->event || !pawl_harness_line_pending(firing->line);
 }
 
-/* No trace of a spent source stays, so that the explorer sees equal states as equal. */
+/* No trace of a spent source stays, so that a search sees equal states as equal. */
 void pawl_chance_spend(unsigned source)
 {
     if (--sources[source].remaining == 0) {

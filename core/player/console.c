@@ -2,8 +2,8 @@
 
    A wait searches all output since the last match, which may be more than a device can hold. The
    client has all of it, so the player keeps only a window, and recalls what lies outside. */
-#include "link.h"
 #include "player.h"
+#include <pawl/player_link.h>
 
 static struct {
     uint64_t written;   /* Offsets count from the first byte of output. */
@@ -19,6 +19,12 @@ static struct {
     size_t count;
     uint8_t ring[4 * PAWL_TEXT_MAX];
 } input;
+
+void pawl_console_list_state(pawl_state_lister *add)
+{
+    add(&output, sizeof output);
+    add(&input, sizeof input);
+}
 
 /* What does not fit is left to be recalled. */
 static void keep_in_window(const char *bytes, size_t size)

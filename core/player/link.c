@@ -1,4 +1,4 @@
-#include "link.h"
+#include <pawl/player_link.h>
 
 pawl_link_buffer pawl_outbox;
 

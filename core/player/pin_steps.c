@@ -15,6 +15,12 @@ static struct {
     uint32_t judged;
 } ever;
 
+void pawl_pin_steps_list_state(pawl_state_lister *add)
+{
+    add(pins, sizeof pins);
+    add(&ever, sizeof ever);
+}
+
 void pawl_player_pin_claimed(unsigned pin)
 {
     ever.in_use |= 1U << pin;

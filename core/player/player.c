@@ -1,8 +1,6 @@
 /* Fetches steps from the client and plays them one after another. */
 #include "player.h"
-#include "link.h"
-
-#include <pawl/wait.h>
+#include <pawl/player_link.h>
 
 uint64_t pawl_player_due_us = PAWL_NEVER_US;
 pawl_text pawl_player_schedule;
@@ -176,6 +174,23 @@ uint64_t pawl_player_stimulus_us(void)
     return rules_by_kind[step.kind]->stimulates ? due_us : PAWL_NEVER_US;
 }
 
+bool pawl_player_observes(pawl_event_kind kind)
+{
+    /* Pins are always observed: their history matters to later steps. */
+    return kind == PAWL_EVENT_PIN || (rules && rules->watch && rules->watched == kind);
+}
+
+void pawl_player_list_state(pawl_state_lister *add)
+{
+    add(&play, sizeof play);
+    add(&rules, sizeof(void *));
+    add(&batch, sizeof batch);
+    add(&pawl_player_due_us, sizeof pawl_player_due_us);
+    add(&pawl_trace.observed_kinds, sizeof pawl_trace.observed_kinds);
+    pawl_pin_steps_list_state(add);
+    pawl_console_list_state(add);
+}
+
 void pawl_player_allow(uint64_t slack_us)
 {
     play.slack_us = slack_us;
@@ -218,10 +233,6 @@ void pawl_player_exited(int status)
     if (status != 0) {
         pawl_conclude(PAWL_VERDICT_EXIT, (uint64_t)status, 0, NULL);
     }
-    PAWL_REQUIRE(pawl_has_run || !pawl_main_executor.ready.first,
-                 "main ends, and the tasks that it spawned never ran; call pawl_run");
-    PAWL_REQUIRE(pawl_has_run || !pawl_threads || !pawl_threads->turns.executor.ready.first->next,
-                 "main ends, and the threads that it started never ran; call pawl_run");
     if (!setup.has_steps) {
         pawl_conclude(PAWL_VERDICT_PASSED, 0, 0, NULL);
     }

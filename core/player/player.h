@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pawl/harness.h>
+#include <pawl/post_mortem.h>
 #include <pawl/trace.h>
 
 /* The step in hand. Its times are the firmware's clock's. */
@@ -53,9 +54,11 @@ uint64_t pawl_console_unmatched(void);
 /* Takes all of the text, or none if there is no room. */
 bool pawl_console_feed(pawl_text text);
 
+void pawl_pin_steps_list_state(pawl_state_lister *add);
+void pawl_console_list_state(pawl_state_lister *add);
+
 void pawl_chance_seed(uint64_t seed);
 
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event);
-void pawl_tell_tasks(pawl_message_kind kind);
 _Noreturn void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us,
                              const char *text);

@@ -3,31 +3,19 @@
 #include <pawl/harness.h>
 #include <pawl/trace.h>
 
-/* A bit for each pin. */
+/* A bit, or a byte, for each pin. */
 static struct {
     uint32_t level;
     uint32_t is_output, output_level;
     uint32_t is_driven, driven_level; /* From outside. */
     uint32_t pulled_up;
     uint32_t has_latched;
+    uint8_t listened_edges[PAWL_PIN_COUNT], latched_edges[PAWL_PIN_COUNT];
 } pins;
 
-static uint8_t listened_edges[PAWL_PIN_COUNT];
-static uint8_t latched_edges[PAWL_PIN_COUNT];
-
-unsigned pawl_soft_pins_changing;
-
-static uint32_t begin_change(void)
+void pawl_soft_pins_list_state(pawl_state_lister *add)
 {
-    const uint32_t state = pawl_critical_enter();
-    pawl_soft_pins_changing++;
-    return state;
-}
-
-static void end_change(uint32_t state)
-{
-    pawl_soft_pins_changing--;
-    pawl_critical_exit(state);
+    add(&pins, sizeof pins);
 }
 
 static void assign(uint32_t *bits, unsigned pin, bool value)
@@ -53,9 +41,9 @@ static void settle(unsigned pin)
         return;
     }
     assign(&pins.level, pin, level);
-    const unsigned edge = listened_edges[pin] & (level ? PAWL_RISING : PAWL_FALLING);
+    const unsigned edge = pins.listened_edges[pin] & (level ? PAWL_RISING : PAWL_FALLING);
     if (edge) {
-        latched_edges[pin] |= (uint8_t)edge;
+        pins.latched_edges[pin] |= (uint8_t)edge;
         assign(&pins.has_latched, pin, true);
         pawl_harness_pend_pins();
     }
@@ -71,21 +59,21 @@ void pawl_harness_drive_pin(unsigned pin, unsigned level)
 
 void pawl_port_gpio_input(unsigned pin, pawl_pull pull)
 {
-    const uint32_t state = begin_change();
+    const uint32_t state = pawl_critical_enter();
     pawl_player_pin_claimed(pin);
     assign(&pins.is_output, pin, false);
     assign(&pins.pulled_up, pin, pull == PAWL_PULL_UP);
     settle(pin);
-    end_change(state);
+    pawl_critical_exit(state);
 }
 
 void pawl_port_gpio_write(unsigned pin, bool level)
 {
-    const uint32_t state = begin_change();
+    const uint32_t state = pawl_critical_enter();
     assign(&pins.is_output, pin, true);
     assign(&pins.output_level, pin, level);
     settle(pin);
-    end_change(state);
+    pawl_critical_exit(state);
 }
 
 void pawl_port_gpio_output(unsigned pin, bool level)
@@ -96,10 +84,10 @@ void pawl_port_gpio_output(unsigned pin, bool level)
 
 void pawl_port_gpio_toggle(unsigned pin)
 {
-    const uint32_t state = begin_change();
+    const uint32_t state = pawl_critical_enter();
     pins.output_level ^= 1U << pin;
     settle(pin);
-    end_change(state);
+    pawl_critical_exit(state);
 }
 
 bool pawl_port_gpio_read(unsigned pin)
@@ -110,21 +98,22 @@ bool pawl_port_gpio_read(unsigned pin)
 
 void pawl_port_gpio_listen(unsigned pin, unsigned edges)
 {
-    const uint32_t state = begin_change();
-    listened_edges[pin] = (uint8_t)edges;
-    latched_edges[pin] &= (uint8_t)edges;
-    end_change(state);
+    const uint32_t state = pawl_critical_enter();
+    pins.listened_edges[pin] = (uint8_t)edges;
+    pins.latched_edges[pin] &= (uint8_t)edges;
+    pawl_critical_exit(state);
 }
 
-void pawl_soft_pins_interrupt(void)
+unsigned pawl_soft_pins_take(unsigned *pin)
 {
-    for (begin_change(); pins.has_latched; begin_change()) {
-        const unsigned pin = (unsigned)__builtin_ctz(pins.has_latched);
-        const unsigned edges = latched_edges[pin];
-        latched_edges[pin] = 0;
-        assign(&pins.has_latched, pin, false);
-        end_change(0);
-        pawl_gpio_edges_seen(pin, edges);
+    const uint32_t state = pawl_critical_enter();
+    unsigned edges = 0;
+    while (pins.has_latched && !edges) {
+        *pin = (unsigned)__builtin_ctz(pins.has_latched);
+        edges = pins.latched_edges[*pin];
+        pins.latched_edges[*pin] = 0;
+        assign(&pins.has_latched, *pin, false);
     }
-    end_change(0);
+    pawl_critical_exit(state);
+    return edges;
 }

@@ -1,9 +1,6 @@
 /* Ends a run, and on a failure first tells the client all that may explain it. */
-#include "link.h"
 #include "player.h"
-
-#include <pawl/insight.h>
-#include <pawl/wait.h>
+#include <pawl/player_link.h>
 
 enum { FRAMES_MAX = 32 };
 
@@ -31,56 +28,23 @@ static void tell_recent_events(void)
     }
 }
 
-static void tell_task(pawl_message_kind kind, const pawl_task *task)
+void pawl_tell_task(pawl_message_kind kind, const pawl_task_summary *summary)
 {
-    pawl_task_report report = pawl_task_describe(task);
-    pawl_task_measure_stack(&report);
-    const bool has_exited = pawl_harness_activity() == PAWL_FIRMWARE_EXITED;
-    const bool sleeps = report.state == PAWL_TASK_SLEEPING;
-    /* Until its first wait, a thread's site is where it got its name. */
-    const bool is_at_start = report.site->text == report.name;
-    pawl_link_tell(&(pawl_message){
+    pawl_message message = {
         .kind = kind,
-        .task = {.instance = report.instance,
-                 .line = report.site->line,
-                 .state = has_exited && report.is_thread && report.state == PAWL_TASK_RUNNING
-                              ? PAWL_TASK_FINISHED
-                              : report.state,
-                 .priority = (uint16_t)report.priority,
-                 .inherited = report.inherits ? task->waiter.priority : 0,
-                 .is_thread = report.is_thread,
-                 .is_unserved = report.state == PAWL_TASK_READY &&
-                                pawl_executor_is_unserved(task->waiter.executor),
-                 .deadline_us = sleeps ? pawl_client_time(report.wakes_at.us) : 0,
-                 .address = (uintptr_t)task,
-                 .holder = (uintptr_t)report.waits_for,
-                 .stack_used = (uint32_t)report.stack_used,
-                 .stack_size = (uint32_t)report.stack_size},
-        .text = pawl_text_of(report.name),
-        .file = pawl_text_of(report.site->file),
-        .code = pawl_text_of(is_at_start ? "its start" : report.site->text),
-    });
-}
-
-void pawl_tell_tasks(pawl_message_kind kind)
-{
-    for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
-        tell_task(kind, task);
+        .task = summary->news,
+        .text = pawl_text_of((const char *)(uintptr_t)summary->name),
+        .file = pawl_text_of((const char *)(uintptr_t)summary->file),
+        .code = pawl_text_of((const char *)(uintptr_t)summary->code),
+    };
+    pawl_task_news *task = &message.task;
+    if (task->state == PAWL_TASK_SLEEPING) {
+        task->deadline_us = pawl_client_time(task->deadline_us);
+    } else if (task->state == PAWL_TASK_RUNNING && task->is_thread &&
+               pawl_harness_activity() == PAWL_FIRMWARE_EXITED) {
+        task->state = PAWL_TASK_FINISHED;
     }
-}
-
-static void tell_culprit(void)
-{
-    if (!pawl_current_task()) {
-        return;
-    }
-    const pawl_task *task = pawl_current_task()->root;
-    tell_task(PAWL_MESSAGE_CULPRIT, task);
-    const pawl_executor *executor = task->waiter.executor;
-    if (!task->is_thread && executor->doorbell == PAWL_DOORBELL_THREAD &&
-        executor != &pawl_main_executor) {
-        tell_task(PAWL_MESSAGE_CULPRIT, &executor->host->task);
-    }
+    pawl_link_tell(&message);
 }
 
 static void tell_frames(void)
@@ -131,7 +95,7 @@ PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault, const char *message, const pawl_
     pawl_port_mask();
     tell_site(site);
     tell_site(earlier);
-    tell_culprit();
+    pawl_tell_culprit();
     pawl_conclude(PAWL_VERDICT_FAULT, fault, 0, message);
 }
 

@@ -43,7 +43,7 @@ void pawl_insight_start(void)
 bool pawl_insight_next(pawl_task_report *report)
 {
     const uint32_t state = pawl_critical_enter();
-    const pawl_task *task = report->task ? report->task->next_spawned : pawl_trace.first_spawned;
+    const pawl_task *task = report->task ? report->task->next_spawned : pawl_first_spawned;
     if (task) {
         charge(account.task);
         *report = pawl_task_describe(task);

@@ -65,7 +65,23 @@ static void moved(pawl_guard *guard, pawl_task *holder)
     ((pawl_rwlock_hold *)guard)->task = holder;
 }
 
-static const pawl_guard_kind kind = {.release = release, .lends = lends, .moved = moved};
+#if PAWL_CHECKED
+static const pawl_queue *blocks(const pawl_guard *guard, bool *admits_readers)
+{
+    const pawl_rwlock *lock = ((const pawl_rwlock_hold *)guard)->lock;
+    *admits_readers = !lock->is_exclusive;
+    return &lock->turnstile.waiters.queue;
+}
+#endif
+
+static const pawl_guard_kind kind = {
+    .release = release,
+    .lends = lends,
+    .moved = moved,
+#if PAWL_CHECKED
+    .blocks = blocks,
+#endif
+};
 
 static bool is_free_for(const pawl_rwlock *lock, bool writes)
 {

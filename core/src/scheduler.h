@@ -5,7 +5,6 @@
 
 #include <pawl/thread.h>
 
-extern pawl_scheduler pawl_the_scheduler;
 extern pawl_thread pawl_main_thread;
 
 #define PAWL_TURNS (&pawl_the_scheduler.turns.executor)

@@ -17,7 +17,7 @@ static uint32_t instance_of(const pawl_task *task, const char *name)
         return task->instance;
     }
     uint32_t last = 0;
-    for (const pawl_task *other = pawl_trace.first_spawned; other; other = other->next_spawned) {
+    for (const pawl_task *other = pawl_first_spawned; other; other = other->next_spawned) {
         if (other->is_thread && !__builtin_strcmp(other->name, name)) {
             const uint32_t number = other->instance ? other->instance : 1;
             last = number > last ? number : last;

@@ -194,7 +194,7 @@ static void tell_measures(void)
     for (size_t i = 0; i < meter.worst_unmask_depth; i++) {
         tell(PAWL_MEASURE_UNMASK_FRAME, 0, meter.worst_unmask[i], NULL);
     }
-    for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
+    for (const pawl_task *task = pawl_first_spawned; task; task = task->next_spawned) {
         if (task->meter.worst_latency) {
             tell(PAWL_MEASURE_LATENCY, instructions(task->meter.worst_latency), 0, task->name);
         }

@@ -1,6 +1,8 @@
 /* Before and after main, and the link: a socket that `pawl` passes in. */
 #include "sim.h"
 
+#include <pawl/post_mortem.h>
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/syscall.h>
@@ -63,6 +65,9 @@ void pawl_sim_exit(int status)
     pawl_sim_check_for_reset();
     pawl_port_mask();
     pawl_sim_activity = PAWL_FIRMWARE_EXITED;
+    if (status == 0) {
+        pawl_check_exit();
+    }
     pawl_player_exited(status);
     for (;;) {
         pawl_sim_advance(PAWL_NEVER_US);

@@ -2,7 +2,7 @@
    C library's data counts too, or a loop over rand() would look like a wait. */
 #include "sim.h"
 
-#include "../../core/player/link.h"
+#include <pawl/player_link.h>
 
 #include <pawl/trace.h>
 

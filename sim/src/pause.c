@@ -1,10 +1,10 @@
 /* Answers the client's questions about the firmware, until it gives leave to go on. */
 #include "sim.h"
 
-#include "../../core/player/link.h"
 #include "../../core/player/player.h"
 #include "../../core/src/shared_timers.h"
 #include "../../core/src/timers.h"
+#include <pawl/player_link.h>
 
 #include <pawl/soft_counter.h>
 

@@ -137,7 +137,7 @@ static void switch_with_locals(void)
 static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t end))
 {
     uint64_t sum = 0;
-    for (const pawl_task *task = pawl_trace.first_spawned; task; task = task->next_spawned) {
+    for (const pawl_task *task = pawl_first_spawned; task; task = task->next_spawned) {
         const pawl_thread *thread = pawl_thread_around(task);
         if (task->is_thread && thread != pawl_threads->current && thread->stack.pointer) {
             sum += digest((uintptr_t)thread->stack.pointer, top_of(thread));

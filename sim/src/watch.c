@@ -6,8 +6,8 @@
    for as long as the clock or the player itself runs. */
 #include "sim.h"
 
-#include "../../core/player/link.h"
 #include "../../core/player/player.h"
+#include <pawl/player_link.h>
 
 #include <pawl/soft_watchdog.h>
 #include <pawl/wait.h>

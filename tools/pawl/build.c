@@ -49,11 +49,6 @@ static GString *describe_build(const firmware *code, const target *chip)
     append_arguments(file, "", (char **)code->flags->pdata, code->flags->len);
     append_strv(file, "-I", chip->include_dirs);
     g_string_append(file, " -MD -MF $out.d -x c $in >$out.log 2>&1");
-    if (chip->call_hooker) {
-        g_string_append(file, " -S -o $out.s &&");
-        append_arguments(file, "", &chip->call_hooker, 1);
-        g_string_append(file, " hook-calls $out.s >>$out.log 2>&1 && $cc $out.s >>$out.log 2>&1");
-    }
     g_string_append(file, " -c -o $out\nrule link\n  command = $cc $in");
     append_strv(file, "", chip->link_flags);
     append_strv(file, "-T", chip->linker_scripts);

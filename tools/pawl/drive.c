@@ -207,7 +207,7 @@ int command_drive(char **arguments)
                       entries, &error) &&
                 (!common.tests[1] || fail(&error, "pawl drive: name one scenario")) &&
                 (line > 0 || fail(&error, "pawl drive: --line: lines count from 1"))
-            ? target_load(common.target, &error)
+            ? target_load_as(common.target, common.is_release, &error)
             : NULL;
     if (!chip) {
         return command_refuse(error, false);

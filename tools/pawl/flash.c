@@ -93,14 +93,14 @@ static bool copy_to_board(const char *image_path, GError **error)
     return is_copied || (!*error && fail(error, "pawl flash: the board has not been flashed"));
 }
 
-static bool flash(const options *common, bool is_release, const char *output, GError **error)
+static bool flash(const options *common, const char *output, GError **error)
 {
     if (common->has_target && !g_str_has_prefix(common->target, "pico2")) {
         return fail(error, "pawl flash: it builds for the Pico 2, and not for %s", common->target);
     }
     g_autoptr(GPtrArray) tests = collect_tests(common->tests, common->compiler_flags);
     const scenario *test = the_one_test(tests, error);
-    g_autofree char *image_path = test ? build_image(test, is_release, error) : NULL;
+    g_autofree char *image_path = test ? build_image(test, common->is_release, error) : NULL;
     return image_path &&
            (output ? write_uf2(image_path, output, error) : copy_to_board(image_path, error));
 }
@@ -108,10 +108,7 @@ static bool flash(const options *common, bool is_release, const char *output, GE
 int command_flash(char **arguments)
 {
     g_autofree char *output = NULL;
-    gboolean is_release = false;
     const GOptionEntry entries[] = {
-        {"release", 0, 0, G_OPTION_ARG_NONE, &is_release,
-         "Build C files to ship: smaller and faster, with no checks for misuse", NULL},
         {"output", 'o', 0, G_OPTION_ARG_FILENAME, &output, "Only write the image, as a UF2",
          "FILE"},
         {0},
@@ -124,7 +121,7 @@ int command_flash(char **arguments)
             "firmware alone, which prints to UART0 and USB. A scenario makes it with the\n"
             "harness, which waits for `pawl run`. Both are checked builds, unless --release.",
             entries, &error) &&
-        flash(&common, is_release, output, &error)) {
+        flash(&common, output, &error)) {
         if (common.json) {
             report_json_write(json_pack("{s:s}", "result", "passed"), stdout);
         }

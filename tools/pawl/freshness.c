@@ -177,7 +177,6 @@ GString *freshness_describe(const char *folder, const char *listing, const firmw
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
     digest shared = {sum, began, false};
     add_surroundings(&shared, lines, code);
-    add_files(&shared, (char *[]){chip->call_hooker, NULL});
 
     GString *text = g_string_new("\n");
     unsigned objects = 0;

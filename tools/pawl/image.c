@@ -45,6 +45,13 @@ bool image_is_own_source(const image *built, const char *absolute_path)
     return false;
 }
 
+/* By the folders of picolibc's and gcc's own trees. */
+bool image_is_library_unit(Dwarf_Die *unit)
+{
+    const char *name = dwarf_diename(unit) ?: "";
+    return strstr(name, "/newlib/") || strstr(name, "/libgcc/");
+}
+
 static void clear_location(void *entry)
 {
     g_free(((location *)entry)->function);
@@ -71,7 +78,8 @@ typedef struct {
 static void add_function(search *state, Dwarf_Die *function)
 {
     g_autofree char *path = state->file ? image_source_path(&state->unit, state->file) : NULL;
-    if (path && (state->keeps_own || !image_is_own_source(state->built, path))) {
+    if (path && (state->keeps_own || !(image_is_own_source(state->built, path) ||
+                                       image_is_library_unit(&state->unit)))) {
         /* clang gives some instructions no line. */
         if (!state->line) {
             dwarf_decl_line(function, &state->line);
@@ -127,17 +135,18 @@ void image_locate_all(const image *built, uint64_t address, GArray *locations)
     locate(built, address, true, locations);
 }
 
-bool image_has_section(const image *built, const char *name)
+uint64_t image_function(const image *built, const char *name)
 {
-    Elf *file = built->dwarf ? dwarf_getelf(built->dwarf) : NULL;
-    size_t names = 0;
-    elf_getshdrstrndx(file, &names);
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
-        GElf_Shdr header;
-        if (gelf_getshdr(section, &header) &&
-            !g_strcmp0(elf_strptr(file, names, header.sh_name), name)) {
-            return true;
+    Dwarf_Die entry;
+    for (Dwarf_CU *unit = NULL;
+         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+        FOR_EACH_CHILD (child, &entry) {
+            Dwarf_Addr address;
+            if (dwarf_tag(&child) == DW_TAG_subprogram && !g_strcmp0(dwarf_diename(&child), name) &&
+                dwarf_entrypc(&child, &address) == 0) {
+                return address;
+            }
         }
     }
-    return false;
+    return 0;
 }

@@ -28,12 +28,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(image, image_close)
 char *image_source_path(Dwarf_Die *unit, const char *path);
 bool image_is_own_source(const image *built, const char *absolute_path);
 
+/* Whether it is part of a Cortex-M's C library, or of the compiler's. */
+bool image_is_library_unit(Dwarf_Die *unit);
+
 GArray *locations_new(void);
 
 /* Appends the user's functions that are at an address, from the innermost inlined one on. */
 void image_locate(const image *built, uint64_t address, GArray *locations);
 
-/* The same with Pawl's own functions. */
+/* The same with Pawl's own functions, and the C library's. */
 void image_locate_all(const image *built, uint64_t address, GArray *locations);
 
-bool image_has_section(const image *built, const char *name);
+/* Where it starts, or 0. */
+uint64_t image_function(const image *built, const char *name);

@@ -41,9 +41,9 @@ static bool forget_counts(const char *builds, GError **error)
 target *instruments_load_target(const instruments *wanted, const char *name, GError **error)
 {
     if (!option_of(wanted)) {
-        return target_load(name, error);
+        return target_load_as(name, wanted->is_release, error);
     }
-    if (!g_str_equal(name, "sim")) {
+    if (!g_str_equal(name, "sim") || wanted->is_release) {
         set_error(error, "pawl run: %s works only with --target sim", option_of(wanted));
         return NULL;
     }
@@ -53,7 +53,6 @@ target *instruments_load_target(const instruments *wanted, const char *name, GEr
     if (!chip) {
         return NULL;
     }
-    chip->name[strlen(name)] = '\0'; /* Reports name the target, and not the variant. */
     if (wanted->coverage_folder) {
         /* The counts land beside the objects, so those must be where gcovr is sent. */
         g_autofree char *folder = g_canonicalize_filename(wanted->coverage_folder, NULL);

@@ -7,6 +7,7 @@
 typedef struct {
     gboolean sanitizes;
     char *coverage_folder; /* Or null. */
+    bool is_release;
 } instruments;
 
 target *instruments_load_target(const instruments *wanted, const char *name, GError **error);

@@ -12,7 +12,7 @@
 #include <sys/wait.h>
 
 /* A child gets its descriptors from this one on, in the order that the ports expect. */
-enum { FIRST_FD = 3, PASSED_MAX = 4 };
+enum { FIRST_FD = 3, PASSED_MAX = 5 };
 
 const char *const launch_stop_in_main[] = {"tbreak main", NULL};
 
@@ -43,7 +43,8 @@ static bool spawn(command *child, GPid *process, GError **error)
 {
     g_auto(GStrv) words = g_strv_builder_end(child->words);
     g_strv_builder_unref(child->words);
-    const int numbers[PASSED_MAX] = {FIRST_FD, FIRST_FD + 1, FIRST_FD + 2, FIRST_FD + 3};
+    const int numbers[PASSED_MAX] = {FIRST_FD, FIRST_FD + 1, FIRST_FD + 2, FIRST_FD + 3,
+                                     FIRST_FD + 4};
     const GSpawnFlags flags = G_SPAWN_DO_NOT_REAP_CHILD | G_SPAWN_SEARCH_PATH |
                               (child->takes_terminal ? G_SPAWN_CHILD_INHERITS_STDIN : 0) |
                               (child->is_mute ? G_SPAWN_STDOUT_TO_DEV_NULL : 0);
@@ -87,8 +88,7 @@ static void add_commands(GStrvBuilder *words, const char *const *commands)
     }
 }
 
-static command debugger_command(const image *built, const char *attach, const char *const *commands,
-                                const char *go)
+static command debugger_command(const image *built, const char *attach, const char *const *commands)
 {
     command gdb = {.words = g_strv_builder_new(), .input = -1, .takes_terminal = true};
     g_strv_builder_addv(gdb.words,
@@ -98,7 +98,7 @@ static command debugger_command(const image *built, const char *attach, const ch
     }
     add_commands(gdb.words, (const char *[]){attach, "break pawl_fail", NULL});
     add_commands(gdb.words, commands);
-    add_commands(gdb.words, (const char *[]){go, NULL});
+    add_commands(gdb.words, (const char *[]){*built->chip->emulator ? "continue" : "run", NULL});
     return gdb;
 }
 
@@ -116,17 +116,25 @@ static bool start_on_host(launch *processes, const image *built, const launch_op
     command child = {.input = -1};
     if (commands) {
         /* A fault may only be the first touch of a register. A crash stops in pawl_fail. */
-        child = debugger_command(built, "handle SIGVTALRM SIGSEGV nostop noprint pass", commands,
-                                 options->has_started ? "continue" : "run");
+        child = debugger_command(built, "handle SIGVTALRM SIGSEGV nostop noprint pass", commands);
     } else {
         child.words = g_strv_builder_new();
         g_strv_builder_add(child.words, built->path);
     }
     child.passed[child.passed_count++] = ends[1];
-    if (options->shared_file) {
-        child.passed[child.passed_count++] = fcntl(options->shared_file, F_DUPFD_CLOEXEC, 0);
-    }
     return spawn(&child, commands ? &processes->debugger : &processes->target, error);
+}
+
+/* Takes the descriptor, and names it to the emulator with those flags. */
+static void pass_descriptor(command *emulator, int descriptor, char **flags)
+{
+    g_autofree char *number = g_strdup_printf("%zu", FIRST_FD + emulator->passed_count);
+    emulator->passed[emulator->passed_count++] = descriptor;
+    for (; *flags; flags++) {
+        g_autoptr(GString) word = g_string_new(*flags);
+        g_string_replace(word, "{fd}", number, 0);
+        g_strv_builder_add(emulator->words, word->str);
+    }
 }
 
 /* The socket listens before the emulator starts, so the debugger cannot be too early. */
@@ -140,21 +148,16 @@ static bool listen_for_debugger(command *emulator, char **flags, unsigned *port)
         return false;
     }
     *port = ntohs(address.sin_port);
-    g_autofree char *number = g_strdup_printf("%zu", FIRST_FD + emulator->passed_count);
-    emulator->passed[emulator->passed_count++] = server;
-    for (; *flags; flags++) {
-        g_autoptr(GString) word = g_string_new(*flags);
-        g_string_replace(word, "{fd}", number, 0);
-        g_strv_builder_add(emulator->words, word->str);
-    }
+    pass_descriptor(emulator, server, flags);
     return true;
 }
 
 /* The image opens its three pipes by name, which it could not do with a socket. The last leads to
    the emulator's own input, and so to the UART. */
-static bool start_emulated(launch *processes, const image *built, const char *const *commands,
+static bool start_emulated(launch *processes, const image *built, const launch_options *options,
                            GError **error)
 {
+    const char *const *commands = options->debugger_commands;
     char **words = built->chip->emulator;
     int steps[2], news[2], uart[2];
     if (commands && !*built->chip->debugger_flags) {
@@ -177,6 +180,11 @@ static bool start_emulated(launch *processes, const image *built, const char *co
     g_strv_builder_addv(emulator.words, (const char **)words);
     g_strv_builder_add(emulator.words, built->path);
 
+    if (options->job_file) {
+        pass_descriptor(&emulator, fcntl(options->job_file, F_DUPFD_CLOEXEC, 0),
+                        built->chip->job_flags);
+    }
+
     unsigned port = 0;
     if (commands && !listen_for_debugger(&emulator, built->chip->debugger_flags, &port)) {
         return lack_descriptors(error);
@@ -186,7 +194,7 @@ static bool start_emulated(launch *processes, const image *built, const char *co
     }
     fprintf(stderr, "The target's debugger port is 127.0.0.1:%u\n", port);
     g_autofree char *attach = g_strdup_printf("target remote 127.0.0.1:%u", port);
-    command gdb = debugger_command(built, attach, commands, "continue");
+    command gdb = debugger_command(built, attach, commands);
     return spawn(&gdb, &processes->debugger, error);
 }
 
@@ -206,7 +214,7 @@ bool launch_start(launch *processes, const image *built, const launch_options *o
         }
         signal(SIGINT, ignore); /* A handler, which unlike SIG_IGN the debugger does not inherit. */
     }
-    return *built->chip->emulator ? start_emulated(processes, built, debugger_commands, error)
+    return *built->chip->emulator ? start_emulated(processes, built, options, error)
                                   : start_on_host(processes, built, options, error);
 }
 

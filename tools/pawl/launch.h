@@ -15,8 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *const *debugger_commands; /* Null to run without a debugger. */
-    bool has_started;                     /* Those commands start the firmware themselves. */
-    int shared_file;                      /* For firmware on the host, after the link; or 0. */
+    int job_file;                         /* For a search or a replay; or else 0. */
 } launch_options;
 
 /* The debugger's commands for a plain run. */

@@ -10,7 +10,7 @@
 static const struct {
     const char *name;
     int (*run)(char **arguments);
-    const char *summary; /* Null for one that only builds use. */
+    const char *summary;
 } commands[] = {
     {"new", command_new, "Make a project in a folder"},
     {"run", command_run, "Build and run scenarios, or plain C firmware"},
@@ -20,16 +20,13 @@ static const struct {
     {"list", command_list, "Check scenarios and name them, without running any"},
     {"drive", command_drive, "Play steps from standard input, for another program"},
     {"flash", command_flash, "Build firmware for a Pico 2, and copy it to the board"},
-    {"hook-calls", command_hook_calls, NULL},
 };
 
 static void print_usage(FILE *file)
 {
     fputs("Usage: pawl COMMAND TEST... [OPTION...]\n\nCommands:\n", file);
     for (size_t i = 0; i < G_N_ELEMENTS(commands); i++) {
-        if (commands[i].summary) {
-            fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
-        }
+        fprintf(file, "  %-9s %s\n", commands[i].name, commands[i].summary);
     }
     fprintf(file, "\n%s", examples_of("pawl"));
     fputs("\n`pawl COMMAND --help` lists a command's options, and `pawl --version` the version.\n"

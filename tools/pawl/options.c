@@ -49,7 +49,9 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     gboolean ends_with_parent = false;
     const GOptionEntry entries[] = {
         {"target", 0, 0, G_OPTION_ARG_STRING, &common->target,
-         "Where to run: sim (the default), qemu, pico2-model or pico2", "NAME"},
+         "Where to run: sim (the default), m33, qemu, pico2-model or pico2", "NAME"},
+        {"release", 0, 0, G_OPTION_ARG_NONE, &common->is_release,
+         "Build as for shipping: optimised as a whole, with no checks (default target: m33)", NULL},
         {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines, "Define a macro for the firmware",
          "NAME[=VALUE]"},
         {"include-dir", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,
@@ -57,7 +59,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
         {"seed", 0, 0, G_OPTION_ARG_STRING, &seed,
          "Pick the moments and choices of <pawl/test.h> (default: 1)", "N"},
         {"work-limit", 0, 0, G_OPTION_ARG_STRING, &work_limit,
-         "Millions of blocks (qemu: instructions) after which a loop is endless (default: 1000; "
+         "Millions of instructions (sim: blocks) after which a loop is endless (default: 1000; "
          "in a search, 100)",
          "N"},
         {"json", 0, 0, G_OPTION_ARG_NONE, &common->json, "Print one JSON object and nothing else",
@@ -90,7 +92,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     common->has_work_limit = work_limit;
     common->has_target = common->target;
     if (!common->target) {
-        common->target = g_strdup("sim");
+        common->target = g_strdup(common->is_release ? "m33" : "sim");
     }
     common->compiler_flags = g_ptr_array_new_with_free_func(g_free);
     for (char **define = defines; define && *define; define++) {

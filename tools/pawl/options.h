@@ -10,6 +10,7 @@ typedef struct {
     char *target;
     GPtrArray *compiler_flags; /* -D and -I, with absolute paths. */
     gboolean json;
+    gboolean is_release;
     uint64_t seed;
     uint64_t work_limit;
     bool has_target;

@@ -135,7 +135,7 @@ int command_run(char **arguments)
         return command_refuse(error, asked.common.json);
     }
     g_auto(withheld) unfinished_junit = output_withhold(asked.junit_path);
-    const instruments wanted = {asked.sanitizes, asked.coverage_folder};
+    const instruments wanted = {asked.sanitizes, asked.coverage_folder, asked.common.is_release};
     g_autoptr(target) chip = instruments_load_target(&wanted, asked.common.target, &error);
     if (!chip) {
         return command_refuse(error, asked.common.json);

@@ -5,7 +5,6 @@
 typedef struct conversation {
     session *run;
     device *running;
-    device *own; /* The same, unless it is borrowed. */
     script_cursor unsent;
     uint64_t followed; /* How many steps of the latest batch `run->cursor` is behind. */
     uint64_t time_us;  /* The latest that the player has told. */
@@ -14,7 +13,7 @@ typedef struct conversation {
 
 static void hang_up(conversation *talk)
 {
-    g_clear_pointer(&talk->own, device_stop);
+    g_clear_pointer(&talk->running, device_stop);
     g_free(talk);
 }
 
@@ -90,14 +89,13 @@ static bool greet(conversation *talk, const session_options *options, GError **e
     }
     const pawl_message setup = {
         .kind = PAWL_MESSAGE_SETUP,
-        .text = options->schedule,
         .setup = {.has_steps = test->script->len > 0 || test->is_open,
                   .baud = test->baud,
                   .stream_events = options->stream_events,
                   .seed = options->seed,
                   .start_us = test->start_us,
                   .work_limit = options->work_limit,
-                  .measure = test->limits->len > 0 && !options->schedule.length}};
+                  .measure = test->limits->len > 0 && !options->launch.job_file}};
     uint8_t reply[PAWL_MESSAGE_MAX];
     device_reply(talk->running, reply, pawl_message_encode(&setup, reply));
     return true;
@@ -183,8 +181,8 @@ session *session_start(const scenario *test, const image *built, const session_o
                        GError **error)
 {
     g_autoptr(session) run = session_new(test, built);
-    device *own = options->running ? NULL : device_start(built, &options->launch, error);
-    *run->talk = (conversation){.run = run, .running = own ? own : options->running, .own = own};
+    *run->talk =
+        (conversation){.run = run, .running = device_start(built, &options->launch, error)};
     return run->talk->running && greet(run->talk, options, error) ? g_steal_pointer(&run) : NULL;
 }
 
@@ -195,7 +193,7 @@ session *session_fork(const session *paused)
     copy->cursor = paused->cursor;
     *copy->talk = *paused->talk;
     copy->talk->run = copy;
-    copy->talk->running = copy->talk->own = device_fork(paused->talk->running);
+    copy->talk->running = device_fork(paused->talk->running);
     return copy->talk->running && serial_log_fork(&paused->serial, &copy->serial)
                ? g_steal_pointer(&copy)
                : NULL;
@@ -230,8 +228,8 @@ void session_ignore(const session *run G_GNUC_UNUSED, const pawl_message *messag
 
 void session_end(session *run)
 {
-    if (run->talk->own && !run->talk->is_lost) {
-        device_await_end(run->talk->own);
+    if (!run->talk->is_lost) {
+        device_await_end(run->talk->running);
     }
     g_clear_pointer(&run->talk, hang_up);
 }

@@ -9,8 +9,6 @@ typedef struct {
     uint64_t seed;
     uint64_t work_limit;
     uint64_t stream_events; /* PAWL_STREAM flags. */
-    pawl_text schedule;     /* A pawl_schedule, for a device. */
-    device *running;        /* One that has just begun again, to use in place of a launch. */
     launch_options launch;
 } session_options;
 

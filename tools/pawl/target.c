@@ -6,6 +6,7 @@
 void target_free(target *chip)
 {
     g_free(chip->name);
+    g_free(chip->build);
     g_free(chip->compiler);
     g_free(chip->compiler_digest);
     g_strfreev(chip->compile_flags);
@@ -18,7 +19,7 @@ void target_free(target *chip)
     g_free(chip->debugger);
     g_strfreev(chip->debugger_flags);
     g_strfreev(chip->debugger_scripts);
-    g_free(chip->call_hooker);
+    g_strfreev(chip->job_flags);
     g_strfreev(chip->own_dirs);
     g_free(chip->builds_dir);
     g_free(chip);
@@ -41,7 +42,7 @@ static char **get_paths(GKeyFile *file, const char *group, const char *key, cons
     return paths;
 }
 
-/* Another way to build for a target, such as `sim.explore`. */
+/* Another way to build for a target, such as `m33.release`. */
 static bool is_variant(const char *group)
 {
     return strchr(group, '.');
@@ -59,14 +60,15 @@ static bool is_available(GKeyFile *file, const char *name, GError **error)
         }
         return fail(error, "pawl: unknown target `%s`; the targets are %s", name, all->str);
     }
+    g_autofree char *plain_name = g_strndup(name, strcspn(name, "."));
     g_autofree char *lack = g_key_file_get_string(file, name, "lacks", NULL);
     return !lack || fail(error, "pawl: the target `%s` needs %s; install that and build Pawl again",
-                         name, lack);
+                         plain_name, lack);
 }
 
-static void choose_compiler(target *chip, GKeyFile *file, const installation *home)
+static void choose_compiler(target *chip, GKeyFile *file)
 {
-    const char *name = chip->name;
+    const char *name = chip->build;
     g_autofree char *variable = g_key_file_get_string(file, name, "compiler-variable", NULL);
     const char *chosen = g_getenv(variable);
     const bool is_chosen = chosen && *chosen;
@@ -76,11 +78,6 @@ static void choose_compiler(target *chip, GKeyFile *file, const installation *ho
     const bool is_clang = is_chosen ? strstr(chosen, "clang") != NULL
                                     : g_key_file_get_boolean(file, name, "compiler-is-clang", NULL);
     chip->compile_flags = get_list(file, name, is_clang ? "clang-flags" : "gcc-flags");
-    if (!is_clang && g_key_file_get_boolean(file, name, "gcc-hook-calls", NULL)) {
-        const bool is_panel = g_str_has_suffix(home->program, "/pawl-panel");
-        chip->call_hooker =
-            is_panel ? g_build_filename(home->folder, "pawl", NULL) : g_strdup(home->program);
-    }
 }
 
 static GKeyFile *read_targets(installation *home, GError **error)
@@ -106,8 +103,10 @@ target *target_load(const char *name, GError **error)
         return NULL;
     }
     target *chip = g_new0(target, 1);
-    chip->name = g_strdup(name);
-    choose_compiler(chip, file, &home);
+    chip->name = g_strndup(name, strcspn(name, "."));
+    chip->build = g_strdup(name);
+    chip->is_unoptimised = g_str_has_suffix(name, TARGET_UNOPTIMISED);
+    choose_compiler(chip, file);
     chip->link_flags = get_list(file, name, "link-flags");
     chip->include_dirs = get_paths(file, name, "include-dirs", home.prefix);
     chip->libraries = get_paths(file, name, "libraries", home.prefix);
@@ -121,9 +120,40 @@ target *target_load(const char *name, GError **error)
     chip->measures = g_key_file_has_key(file, name, "measures-with", NULL);
     chip->debugger = g_strdup(*chip->emulator ? "gdb-multiarch" : "gdb");
     chip->debugger_flags = get_list(file, name, "debugger-flags");
+    chip->job_flags = get_list(file, name, "job-flags");
     chip->debugger_scripts = get_paths(file, name, "debugger-scripts", home.prefix);
     chip->own_dirs = get_paths(file, name, "own-dirs", home.prefix);
     return chip;
+}
+
+target *target_load_as(const char *name, bool is_release, GError **error)
+{
+    g_autoptr(target) checked = target_load(name, error);
+    if (!checked || !is_release) {
+        return g_steal_pointer(&checked);
+    }
+    if (!*checked->job_flags) {
+        set_error(error, "pawl: --release needs a target whose steps are played from outside the "
+                         "firmware: m33 or pico2-model");
+        return NULL;
+    }
+    g_autofree char *build = g_strconcat(name, TARGET_RELEASE, NULL);
+    return target_load(build, error);
+}
+
+char *target_searched_on(const char *name, GError **error)
+{
+    g_auto(installation) home = {0};
+    g_autoptr(GKeyFile) file = read_targets(&home, error);
+    char *other = file ? g_key_file_get_string(file, name, "searched-on", NULL) : NULL;
+    if (other || !file) {
+        return other;
+    }
+    g_autoptr(target) chip = target_load(name, error);
+    if (chip && !*chip->job_flags) {
+        set_error(error, "pawl: the target `%s` cannot be explored", name);
+    }
+    return chip && *chip->job_flags ? g_strdup(name) : NULL;
 }
 
 static bool is_on_path(const char *program)
@@ -132,7 +162,7 @@ static bool is_on_path(const char *program)
     return path;
 }
 
-static bool has_its_programs(const target *chip)
+bool target_has_its_programs(const target *chip)
 {
     g_auto(GStrv) compiler = NULL;
     return g_shell_parse_argv(chip->compiler, NULL, &compiler, NULL) && is_on_path(*compiler) &&
@@ -154,7 +184,7 @@ target *target_load_measuring(GError **error)
             continue;
         }
         g_autoptr(target) chip = target_load(*name, NULL);
-        if (chip && has_its_programs(chip)) {
+        if (chip && target_has_its_programs(chip)) {
             return g_steal_pointer(&chip);
         }
         g_string_append_printf(remedies, "; for `%s`, install Debian's %s%s", *name, packages,

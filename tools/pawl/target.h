@@ -4,8 +4,14 @@
 
 #include "error.h"
 
+/* What follows a target's name in the name of another way to build for it. */
+#define TARGET_RELEASE ".release"
+#define TARGET_UNOPTIMISED ".unoptimised"
+
 typedef struct {
     char *name;
+    char *build; /* The name, with any variants behind it. */
+    bool is_unoptimised;
     char *compiler;
     char *compiler_digest;
     char **compile_flags;
@@ -19,9 +25,9 @@ typedef struct {
     char *debugger;
     char **debugger_flags; /* They make the emulator wait for it on the listening socket {fd}. */
     char **debugger_scripts;
-    char *call_hooker; /* `pawl`, if the assembly must pass its hook-calls; else null. */
-    char **own_dirs;   /* Pawl's sources, which backtraces leave out. */
-    char *builds_dir;  /* Null for the user's cache. */
+    char **job_flags; /* They make it search, by the job in the file {fd}. Empty if it cannot. */
+    char **own_dirs;  /* Pawl's sources, which backtraces leave out. */
+    char *builds_dir; /* Null for the user's cache. */
 } target;
 
 target *target_load(const char *name, GError **error);
@@ -29,5 +35,12 @@ target *target_load(const char *name, GError **error);
 /* The first target that measures and is installed. The error names the packages that one needs. */
 target *target_load_measuring(GError **error);
 
+/* The same with TARGET_RELEASE, if that is wanted. */
+target *target_load_as(const char *name, bool is_release, GError **error);
+
+/* The name of the target on which a search of that one runs. */
+char *target_searched_on(const char *name, GError **error);
+
+bool target_has_its_programs(const target *chip);
 void target_free(target *chip);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(target, target_free)

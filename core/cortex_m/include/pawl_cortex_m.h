@@ -5,7 +5,9 @@
 
 #include <pawl/time.h>
 
+#ifndef PAWL_PORT_LINE_COUNT
 #define PAWL_PORT_LINE_COUNT 4
+#endif
 
 #ifndef PAWL_PORT_HAS_FPU
 #define PAWL_PORT_HAS_FPU true
@@ -83,9 +85,9 @@ static inline void pawl_synchronise(void)
 
 #define pawl_port_context pawl_active_vector
 #define pawl_port_barrier() __asm__ volatile("isb" ::: "memory")
-#define pawl_port_doorbell(line) (PAWL_PORT_FIRST_IRQ + (line))
-#define pawl_port_ring(doorbell) (PAWL_NVIC_TRIGGER = (doorbell))
-_Static_assert(PAWL_PORT_FIRST_IRQ > 0, "a doorbell is never 0");
+/* A doorbell is its interrupt's number, unless that could be 0. */
+#define pawl_port_doorbell(line) (PAWL_PORT_FIRST_IRQ + (line) + !PAWL_PORT_FIRST_IRQ)
+#define pawl_port_ring(doorbell) (PAWL_NVIC_TRIGGER = (doorbell) - !PAWL_PORT_FIRST_IRQ)
 
 #define pawl_port_switch_soon() (PAWL_ICSR = PAWL_ICSR_PEND_SWITCH)
 /* An SVC is taken on the spot, or faults. Without the barrier it may still see the mask. */
@@ -94,7 +96,12 @@ _Static_assert(PAWL_PORT_FIRST_IRQ > 0, "a doorbell is never 0");
         pawl_port_unmask();                                                                        \
         __asm__ volatile("isb\n\tsvc 0" ::: "memory");                                             \
     })
+#ifdef PAWL_ROOMY_STACKS /* For a search's unoptimised build, in which their sizes do not count.   \
+                          */
+#define PAWL_PORT_STACK_BYTES(bytes) (4 * (bytes) + 2048)
+#else
 #define PAWL_PORT_STACK_BYTES(bytes) ((bytes) + 112) /* See threads.c. */
+#endif
 
 /* Lets a debugger unwind through assembly. Without -g the directives would be errors. */
 #ifdef __GCC_HAVE_DWARF2_CFI_ASM

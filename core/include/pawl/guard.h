@@ -20,6 +20,10 @@ typedef struct {
     void (*detach)(pawl_guard *guard);
     /* Whether it lives in that frame, and so ends with that async function. */
     bool (*ends_with)(const pawl_guard *guard, const pawl_call_link *frame);
+#if PAWL_CHECKED
+    /* Those who wait for it to go; and whether readers among them could share what it holds. */
+    const pawl_queue *(*blocks)(const pawl_guard *guard, bool *admits_readers);
+#endif
     bool outlives_task; /* It is released only once the task's slot is free. */
 } pawl_guard_kind;
 

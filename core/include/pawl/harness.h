@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pawl/check.h>
+#include <pawl/port.h>
 #include <pawl/protocol.h>
 #include <pawl/time.h>
 
@@ -47,6 +48,9 @@ uint64_t pawl_player_stimulus_us(void);
 bool pawl_player_judges(void);
 void pawl_player_allow(uint64_t slack_us);
 
+/* Whether a step could tell when such an event came. */
+bool pawl_player_observes(pawl_event_kind kind);
+
 /* Tells the client that the run is alive. */
 void pawl_player_progress(void);
 
@@ -56,7 +60,8 @@ void pawl_player_pin_claimed(unsigned pin);
 /* The firmware is about to sleep. */
 void pawl_player_choose_depth(void);
 
-/* main has returned. This comes back only if there are steps left to play. */
+/* main has returned, and pawl_check_exit has passed if its status is 0. This comes back only if
+ * there are steps left to play. */
 void pawl_player_exited(int status);
 
 _Noreturn void pawl_player_refuse(const char *reason);
@@ -97,11 +102,22 @@ extern unsigned (*pawl_chance_chooser)(unsigned n);
 /* Lets the seed pick one that can come now, if there is any. */
 bool pawl_chance_take(pawl_firing *firing);
 
-/* For targets that use the software pins: the body of their pin interrupt. */
-void pawl_soft_pins_interrupt(void);
+/* For targets that use the software pins: clears one pin's latched edges and returns them, or 0. */
+unsigned pawl_soft_pins_take(unsigned *pin);
 
-/* Hardware changes in one step, so a search lets no stimulus come while this is not 0. */
-extern unsigned pawl_soft_pins_changing;
+/* The body of their pin interrupt. */
+static inline void pawl_soft_pins_interrupt(void)
+{
+    for (unsigned pin, edges; (edges = pawl_soft_pins_take(&pin));) {
+        pawl_gpio_edges_seen(pin, edges);
+    }
+}
+
+/* For a target that saves and restores: each names all that its part changes as a run goes. */
+typedef void pawl_state_lister(void *start, size_t size);
+void pawl_player_list_state(pawl_state_lister *add);
+void pawl_chance_list_state(pawl_state_lister *add);
+void pawl_soft_pins_list_state(pawl_state_lister *add);
 
 /* ---- The target, called by the player ---- */
 

@@ -55,6 +55,9 @@ typedef struct {
    has none. */
 extern pawl_scheduler *pawl_threads;
 
+/* What that then points to. */
+extern pawl_scheduler pawl_the_scheduler;
+
 enum { PAWL_DOORBELL_THREAD = UINT8_MAX - 1 };
 
 /* The gate of a thread's executor while the thread is blocked on one plain wait. */

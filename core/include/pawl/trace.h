@@ -19,18 +19,20 @@ typedef struct {
     size_t count;            /* Of all events so far; it may wrap. */
     uint32_t observed_kinds; /* A bit for each kind that goes to the observer. */
     void (*observer)(const pawl_event *event);
-    pawl_task *first_spawned;
     pawl_event latest[PAWL_TRACE_LENGTH];
 } pawl_trace_log;
 
 extern pawl_trace_log pawl_trace;
 
+/* Every task and thread that has ever been started, by `next_spawned`. */
+extern pawl_task *pawl_first_spawned;
+
 /* Call it masked. */
-static inline void pawl_trace_append(pawl_event_kind kind, uint64_t subject, uint32_t value)
+static inline void pawl_trace_append(pawl_event_kind kind, uint64_t about, uint32_t value)
 {
     if (PAWL_CHECKED) {
         pawl_event *event = &pawl_trace.latest[pawl_trace.count++ % PAWL_TRACE_LENGTH];
-        *event = (pawl_event){pawl_port_now().us, subject, kind, value};
+        *event = (pawl_event){pawl_port_now().us, about, kind, value};
         if (PAWL_UNLIKELY(pawl_trace.observed_kinds & 1U << kind)) {
             pawl_trace.observer(event);
         }

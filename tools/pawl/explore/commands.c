@@ -46,21 +46,19 @@ int command_explore(char **arguments)
 {
     g_autoptr(GError) error = NULL;
     g_auto(options) common = {0};
-    g_autoptr(target) chip = NULL;
     search_order order;
-    const explorer *way = read_explore_options(arguments, &common, &order, &error)
-                              ? explorer_load(common.target, &chip, &error)
-                              : NULL;
-    if (!way) {
+    g_autoptr(explorer) searcher = read_explore_options(arguments, &common, &order, &error)
+                                       ? explorer_new(common.target, common.is_release, &error)
+                                       : NULL;
+    if (!searcher) {
         return command_refuse(error, common.json);
     }
 
     g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
     g_autoptr(GPtrArray) searches =
         g_ptr_array_new_with_free_func((GDestroyNotify)exploration_free);
-    g_auto(workshop) shop = workshop_new(chip);
     for (unsigned i = 0; i < tests->len; i++) {
-        exploration *search = explorer_search(way, tests->pdata[i], &shop, order);
+        exploration *search = explorer_search(searcher, tests->pdata[i], order);
         plain_run_check(search, &common, &order.chosen);
         g_ptr_array_add(searches, search);
         if (!common.json) {
@@ -146,7 +144,7 @@ int command_replay(char **arguments)
         report_replay_json(found, test, &common);
     } else {
         g_autofree char *name = text_printable(test->name, strlen(test->name), false);
-        g_autofree char *text = report_finding(found, test, NULL);
+        g_autofree char *text = report_finding(found, test, found->is_renewed ? &common : NULL);
         printf("%s %s\n\n%s", display_label(RESULT_FAILED), name, text);
     }
     return command_is_written(stdout, "the output") ? EXIT_FAILED : EXIT_BAD_INPUT;

@@ -1,84 +1,108 @@
 #include "explorer.h"
 
-#include "../text.h"
+#include "migration.h"
+#include "replay.h"
 #include "report.h"
+#include "search.h"
 
-#include <inttypes.h>
-
-/* A tenth of a plain run's, as hooks make each block that much dearer. */
+/* A tenth of a plain run's, as a search pays for it in many schedules. */
 enum { DEFAULT_WORK_LIMIT = 100000000 };
 
-static const explorer *const explorers[] = {&host_explorer, &qemu_explorer, &pico2_explorer};
+#define NEEDED_PACKAGES "gcc-arm-none-eabi, picolibc-arm-none-eabi and libunicorn-dev"
 
-const explorer *explorer_load(const char *target_name, target **chip, GError **error)
+void explorer_free(explorer *self)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(explorers); i++) {
-        if (g_str_equal(explorers[i]->target, target_name)) {
-            *chip = target_load(explorers[i]->build, error);
-            return *chip ? explorers[i] : NULL;
-        }
+    for (size_t i = 0; i < BUILD_COUNT && self->chips[i]; i++) {
+        workshop_clear(&self->shops[i]);
+        target_free(self->chips[i]);
     }
-    g_autoptr(target) known = target_load(target_name, error);
-    if (known) {
-        g_set_error(error, PAWL_ERROR, 0, "pawl: the target `%s` cannot be explored", target_name);
+    g_string_free(self->warnings, true);
+    g_free(self);
+}
+
+static target *load_searching(const char *build, GError **error)
+{
+    g_autoptr(target) chip = target_load(build, error);
+    if (chip && !*chip->job_flags) {
+        token_set_foreign(error);
+    } else if (chip && !target_has_its_programs(chip)) {
+        set_error(error, "pawl: a search needs `%s` and Unicorn (Debian: " NEEDED_PACKAGES ")",
+                  chip->compiler);
+    } else {
+        return g_steal_pointer(&chip);
     }
     return NULL;
 }
 
-exploration *explorer_search(const explorer *way, const scenario *test, workshop *shop,
-                             search_order order)
+explorer *explorer_new(const char *target_name, bool is_release, GError **error)
+{
+    g_autofree char *name = target_searched_on(target_name, error);
+    g_autoptr(explorer) self = g_new0(explorer, 1);
+    self->warnings = g_string_new(NULL);
+    for (size_t i = 0; i < BUILD_COUNT; i++) {
+        g_autofree char *build =
+            g_strconcat(name, is_release ? TARGET_RELEASE : "",
+                        i == BUILD_UNOPTIMISED ? TARGET_UNOPTIMISED : "", NULL);
+        self->chips[i] = name ? load_searching(build, error) : NULL;
+        if (!self->chips[i]) {
+            return NULL;
+        }
+        self->shops[i] = workshop_new(self->chips[i]);
+    }
+    return g_steal_pointer(&self);
+}
+
+static exploration *search_build(explorer *self, size_t build, const scenario *test,
+                                 const search_order *order)
 {
     g_autoptr(GError) error = test->error ? g_error_copy(test->error) : NULL;
-    if (!error) {
-        order.chosen = settings_resolve(&order.chosen, &test->explore, test->script->len);
-        const image *built = workshop_image(shop, &test->firmware, &error);
-        exploration *search = built ? way->search(test, built, &order, &error) : NULL;
-        if (search) {
-            return search;
+    const image *built =
+        error ? NULL : workshop_image(&self->shops[build], &test->firmware, &error);
+    exploration *search = built ? search_image(test, built, order, &error) : NULL;
+    if (!search) {
+        if (!test->error) {
+            scenario_blame(test, &error);
         }
-        scenario_blame(test, &error);
+        search = exploration_new(test);
+        search->outcome = SEARCH_ERROR;
+        search->error = g_strdup(error->message);
     }
-    exploration *refused = exploration_new(test);
-    refused->outcome = SEARCH_ERROR;
-    refused->error = g_strdup(error->message);
-    return refused;
+    search->target = g_strdup(self->chips[build]->name);
+    return search;
 }
 
-static void add_stop(exploration *search, const search_order *order, search_reach reach)
+/* The limits on time and schedules are for both builds together. An exhaustive search leaves the
+   second what it does not need, and a random one half. */
+static exploration *search_both(explorer *self, const scenario *test, search_order order)
 {
-    const bool is_counted_out = search->schedules >= order->chosen.values[SETTING_SCHEDULES];
-    g_autofree char *cause = reach.limit
-                                 ? g_strconcat("The search met its limit of ", reach.limit, NULL)
-                                 : g_strdup(is_counted_out ? "The count ran out (--schedules)"
-                                                           : "The time ran out (--time)");
-    if (reach.covered) {
-        exploration_add_bound(
-            search, "%s. Every schedule with up to %" PRIu64 " interruption%s is searched.", cause,
-            reach.covered - 1, report_plural(reach.covered - 1));
-    } else {
-        exploration_add_bound(search, "%s.", cause);
+    uint64_t *const time_us = &order.chosen.values[SETTING_TIME];
+    uint64_t *const schedules = &order.chosen.values[SETTING_SCHEDULES];
+    const uint64_t whole_us = *time_us, all_schedules = *schedules;
+    if (order.chosen.values[SETTING_RANDOM]) {
+        *time_us -= *time_us / 2;
+        *schedules -= *schedules / 2;
     }
+    exploration *search = search_build(self, BUILD_SHIPPED, test, &order);
+    *time_us = whole_us - MIN(whole_us - 1, search->elapsed_us);
+    *schedules = all_schedules - MIN(all_schedules, search->schedules);
+    if (search->outcome <= SEARCH_SAMPLED && (*schedules || search->outcome != SEARCH_SAMPLED)) {
+        self->shops[BUILD_UNOPTIMISED].warnings = self->warnings;
+        exploration_merge(search, search_build(self, BUILD_UNOPTIMISED, test, &order));
+    }
+    return search;
 }
 
-void explorer_add_bounds(exploration *search, const search_order *order, search_reach reach)
+exploration *explorer_search(explorer *self, const scenario *test, search_order order)
 {
-    if (search->outcome == SEARCH_STOPPED) {
-        add_stop(search, order, reach);
+    if (test->error) {
+        return search_build(self, BUILD_SHIPPED, test, &order);
     }
-    if (order->shards > 1) {
-        exploration_add_bound(search, "This is shard %" PRIu64 " of %" PRIu64 " (--shard).",
-                              order->shard ? order->shard : order->shards, order->shards);
-    }
-    if (reach.left_out) {
-        exploration_add_bound(
-            search, "A schedule has at most %" PRIu64 " interruption%s (--interruptions).",
-            order->chosen.values[SETTING_INTERRUPTIONS],
-            report_plural(order->chosen.values[SETTING_INTERRUPTIONS]));
-    }
-    if (reach.stalled) {
-        g_autofree char *time = text_duration(order->chosen.values[SETTING_STALL]);
-        exploration_add_bound(search, "At most %s passes while code runs (--stall).", time);
-    }
+    order.chosen = settings_resolve(&order.chosen, &test->explore, test->script->len);
+    /* Triples are about the source, which only the unoptimised build follows to the letter. */
+    return test->firmware.is_image ? search_build(self, BUILD_SHIPPED, test, &order)
+           : order.chosen.values[SETTING_ATOMICITY]
+               ? search_build(self, BUILD_UNOPTIMISED, test, &order)
+               : search_both(self, test, order);
 }
 
 static result *result_of_exploration(const exploration *search, const options *common)
@@ -108,13 +132,11 @@ static result *result_of_exploration(const exploration *search, const options *c
 result *explorer_run(const scenario *test, const options *common)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(target) chip = NULL;
-    const explorer *way = explorer_load(common->target, &chip, &error);
-    if (!way) {
+    g_autoptr(explorer) searcher = explorer_new(common->target, common->is_release, &error);
+    if (!searcher) {
         return result_of_error(test, error);
     }
-    g_auto(workshop) shop = workshop_new(chip);
-    g_autoptr(exploration) search = explorer_search(way, test, &shop, explorer_order(common));
+    g_autoptr(exploration) search = explorer_search(searcher, test, explorer_order(common));
     if (search->outcome == SEARCH_ERROR) {
         g_set_error_literal(&error, PAWL_ERROR, 0, search->error);
         return result_of_error(test, error);
@@ -138,14 +160,21 @@ finding *explorer_replay(const scenario *test, const token *word, const replay_o
         g_propagate_error(error, g_error_copy(test->error));
         return NULL;
     }
-    g_autoptr(target) chip = NULL;
-    const explorer *way = explorer_load(word->target, &chip, error);
-    if (!way) {
+    if (word->version < TOKEN_VERSION) {
+        g_autoptr(token) renewed = migration_renew(test, word, error);
+        finding *found = renewed ? explorer_replay(test, renewed, order, error) : NULL;
+        if (found) {
+            found->is_renewed = true;
+        }
+        return found;
+    }
+    g_autoptr(target) chip = load_searching(word->target, error);
+    if (!chip) {
         return NULL;
     }
     g_auto(workshop) shop = workshop_new(chip);
     const image *built = workshop_image(&shop, &test->firmware, error);
-    finding *found = built ? way->replay(test, built, word, order, error) : NULL;
+    finding *found = built ? replay_token(test, built, word, order, error) : NULL;
     if (!found) {
         scenario_blame(test, error);
     }

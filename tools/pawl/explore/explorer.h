@@ -1,4 +1,4 @@
-/* A way to search and replay on one target. */
+/* Searches and replays, on the machine. */
 #pragma once
 
 #include "../options.h"
@@ -21,38 +21,24 @@ typedef struct {
     bool stream_events;
 } replay_order;
 
-typedef struct {
-    const char *target;
-    const char *build; /* The group of targets.ini that builds firmware for it. */
+/* Firmware is searched as it ships, and then unoptimised. */
+enum { BUILD_SHIPPED, BUILD_UNOPTIMISED, BUILD_COUNT };
 
-    /* An error means bad set-up; in a replay, also a token that does not fit. */
-    exploration *(*search)(const scenario *test, const image *built, const search_order *order,
-                           GError **error);
-    finding *(*replay)(const scenario *test, const image *built, const token *word,
-                       const replay_order *order, GError **error);
+typedef struct {
+    target *chips[BUILD_COUNT];
+    workshop shops[BUILD_COUNT];
+    GString *warnings; /* Of the unoptimised builds, which would only repeat the others. */
 } explorer;
 
-extern const explorer host_explorer, qemu_explorer, pico2_explorer;
-
-/* How far a search got. */
-typedef struct {
-    uint64_t covered;  /* Every schedule with fewer interruptions is searched. */
-    const char *limit; /* One of the search's own that it met, or null. */
-    bool left_out;     /* The bound on interruptions left schedules out. */
-    bool stalled;      /* The bound on stalls did. */
-} search_reach;
-
-/* Says why a search stopped early, and which of the order's bounds mattered. */
-void explorer_add_bounds(exploration *search, const search_order *order, search_reach reach);
-
-/* Also loads how to build for it. */
-const explorer *explorer_load(const char *target_name, target **chip, GError **error);
+/* For the target that searches in place of the one that is named. */
+explorer *explorer_new(const char *target_name, bool is_release, GError **error);
+void explorer_free(explorer *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(explorer, explorer_free)
 
 /* Builds and searches. `order` holds the command line's settings. Bad input is in the result. */
-exploration *explorer_search(const explorer *way, const scenario *test, workshop *shop,
-                             search_order order);
+exploration *explorer_search(explorer *self, const scenario *test, search_order order);
 
-/* Builds for the token's target, and replays. */
+/* Builds as the token says, and replays. */
 finding *explorer_replay(const scenario *test, const token *word, const replay_order *order,
                          GError **error);
 

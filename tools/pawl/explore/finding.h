@@ -17,7 +17,9 @@ typedef struct {
     char *report;     /* The failure's own, on many lines. */
     GPtrArray *story; /* Of sentences. */
     unsigned interruptions;
-    bool is_fewest; /* No schedule with fewer fails. */
+    bool is_fewest;      /* No schedule with fewer fails. */
+    bool is_unoptimised; /* It fails only in that build. */
+    bool is_renewed;     /* It was searched for again, as its token was of an older format. */
     char *token;
     unsigned access_count;
     finding_access accesses[3];
@@ -34,6 +36,7 @@ typedef enum {
 
 typedef struct {
     const scenario *test;
+    char *target; /* That searched. */
     search_outcome outcome;
     uint64_t schedules;
     uint64_t elapsed_us;
@@ -58,6 +61,10 @@ exploration *exploration_new(const scenario *test);
 
 /* Takes the finding. One with the same accesses as an earlier one is dropped. */
 void exploration_add(exploration *search, finding *found);
+
+/* Takes a later search of the same test. */
+void exploration_merge(exploration *search, exploration *later);
+
 void exploration_add_bound(exploration *search, const char *format, ...) G_GNUC_PRINTF(2, 3);
 
 void exploration_free(exploration *search);

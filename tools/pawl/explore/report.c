@@ -16,9 +16,9 @@ char *report_summary(const exploration *search)
 {
     const char *verb =
         search->outcome == SEARCH_FOUND ? "searched" : outcome_names[search->outcome];
-    return g_strdup_printf("%s%s %" PRIu64 " schedule%s", verb,
+    return g_strdup_printf("%s%s %" PRIu64 " schedule%s on %s", verb,
                            search->outcome == SEARCH_STOPPED ? " after" : "", search->schedules,
-                           report_plural(search->schedules));
+                           report_plural(search->schedules), search->target);
 }
 
 static void append_word(GString *command, const char *word)
@@ -39,10 +39,13 @@ static void append_path(GString *command, const char *prefix, const char *path)
 static char *replay_command(const finding *found, const scenario *test, const options *common)
 {
     GString *command = g_string_new(NULL);
-    const char *compiler = g_getenv("CC");
+    const char *variable =
+        g_str_has_prefix(strchr(found->token, '.'), ".plain-sim") ? "CC" : "ARM_CC";
+    const char *compiler = g_getenv(variable);
     if (compiler && *compiler) {
         append_word(command, compiler);
-        g_string_append_c(g_string_prepend(g_string_erase(command, 0, 1), "CC="), ' ');
+        g_string_erase(command, 0, 1);
+        g_string_append_c(g_string_prepend(g_string_prepend_c(command, '='), variable), ' ');
     }
     g_string_append(command, "pawl replay");
     if (test->firmware_line) {
@@ -89,6 +92,15 @@ char *report_finding(const finding *found, const scenario *test, const options *
     GString *text = g_string_new_len(found->report, rest - found->report);
     append_story(text, found);
     g_string_append(text, rest);
+    if (found->is_unoptimised) {
+        g_string_append(text,
+                        "\nThis is in the unoptimised build. The optimiser happens to hide it "
+                        "today, and another compiler or flag may not.\n");
+    }
+    if (found->is_renewed) {
+        g_string_append(text, "\nThe token was of an older format, so the firmware was searched "
+                              "again. The new token is in this command.\n");
+    }
     if (common) {
         g_autofree char *command = replay_command(found, test, common);
         g_string_append_printf(text, "\nReplay it with\n  %s\n", command);
@@ -173,11 +185,12 @@ static json_t *json_of_finding(const finding *found, const scenario *test, const
 
 static json_t *json_of_test(const exploration *search)
 {
-    return json_pack(
-        "{s:o, s:o, s:s, s:I, s:f, s:o, s:o*}", "name", report_json_text(search->test->name, -1),
-        "file", report_json_text(search->test->path, -1), "result", outcome_names[search->outcome],
-        "schedules", (json_int_t)search->schedules, "seconds", (double)search->elapsed_us / 1e6,
-        "bounds", texts_of(search->bounds), "message", report_json_text(search->error, -1));
+    return json_pack("{s:s, s:o, s:o, s:s, s:I, s:f, s:o, s:o*}", "target", search->target, "name",
+                     report_json_text(search->test->name, -1), "file",
+                     report_json_text(search->test->path, -1), "result",
+                     outcome_names[search->outcome], "schedules", (json_int_t)search->schedules,
+                     "seconds", (double)search->elapsed_us / 1e6, "bounds",
+                     texts_of(search->bounds), "message", report_json_text(search->error, -1));
 }
 
 void report_searches_json(const GPtrArray *searches, const options *common)
@@ -200,7 +213,8 @@ void report_searches_json(const GPtrArray *searches, const options *common)
         elapsed_us += search->elapsed_us;
         error = error ? error : search->error;
     }
-    report_json_write(json_pack("{s:s, s:I, s:f, s:o, s:o, s:o, s:o*}", "result",
+    report_json_write(json_pack("{s:s, s:s, s:I, s:f, s:o, s:o, s:o, s:o*}", "target",
+                                ((const exploration *)searches->pdata[0])->target, "result",
                                 outcome_names[report_worst(searches)], "schedules",
                                 (json_int_t)schedules, "seconds", (double)elapsed_us / 1e6,
                                 "findings", findings, "bounds", texts_of(bounds), "tests", tests,

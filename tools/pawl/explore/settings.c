@@ -7,7 +7,7 @@ typedef enum { SWITCH, NUMBER, DURATION } value_type;
 /* About 15,000 cycles. A scenario's steps judge times, so its code cannot be stalled at will. */
 enum { SCENARIO_STALL_US = 100 };
 
-static const char *const targets[] = {"sim", "qemu", "pico2-model", NULL};
+static const char *const targets[] = {"sim", "m33", "qemu", "pico2-model", NULL};
 
 static const struct {
     const char *key;

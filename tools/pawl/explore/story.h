@@ -1,13 +1,13 @@
-/* Tells a replay on the host as a short story. */
+/* Tells a replay as a short story. */
 #pragma once
 
 #include "variables.h"
 
-#include "../../../sim/explore/job.h"
+#include "../../../sim/search/job.h"
 
 /* Appends its sentences. */
-void story_tell(const pawl_job *job, const image *built, const variables *all,
+void story_tell(const search_job *job, const image *built, const variables *all,
                 GPtrArray *sentences);
 
 /* What the story's last access touched, in words. */
-char *story_last_subject(const pawl_job *job, const variables *all);
+char *story_last_subject(const search_job *job, const variables *all);

@@ -5,7 +5,8 @@ enum { DIGIT_BITS = 7, DIGIT_MASK = 0x7F, MORE_DIGITS = 0x80, CHECK_LENGTH = 4 }
 token *token_new(const char *target_name)
 {
     token *word = g_new(token, 1);
-    *word = (token){g_strdup(target_name), g_array_new(false, false, sizeof(uint64_t))};
+    *word =
+        (token){TOKEN_VERSION, g_strdup(target_name), g_array_new(false, false, sizeof(uint64_t))};
     return word;
 }
 
@@ -33,7 +34,8 @@ char *token_write(const token *word)
     }
     g_autofree char *digits = g_base64_encode((const uint8_t *)bytes->str, bytes->len);
     g_strdelimit(g_strdelimit(digits, "+", '-'), "/", '_')[strcspn(digits, "=")] = '\0';
-    g_autofree char *body = g_strdup_printf("v%d.%s.%s", TOKEN_VERSION, word->target, digits);
+    g_autofree char *build = g_strdelimit(g_strdup(word->target), ".", '+');
+    g_autofree char *body = g_strdup_printf("v%u.%s.%s", word->version, build, digits);
     g_autofree char *check = g_compute_checksum_for_string(G_CHECKSUM_SHA256, body, -1);
     return g_strdup_printf("%s.%.*s", body, CHECK_LENGTH, check);
 }
@@ -65,14 +67,15 @@ token *token_read(const char *text, GError **error)
         g_set_error(error, PAWL_ERROR, 0, "this is not a token; `pawl explore` prints them");
         return NULL;
     }
-    if (version != TOKEN_VERSION) {
+    if (!version || version > TOKEN_VERSION) {
         g_set_error(error, PAWL_ERROR, 0,
-                    "the token has format version %u, and this Pawl reads version %d; "
+                    "the token has format version %u, and this Pawl reads up to version %d; "
                     "explore again for a new one",
                     (unsigned)version, TOKEN_VERSION);
         return NULL;
     }
-    g_autoptr(token) word = token_new(parts[1]);
+    g_autoptr(token) word = token_new(g_strdelimit(parts[1], "+", '.'));
+    word->version = (unsigned)version;
     read_numbers(word, parts[2] ? parts[2] : "");
     /* This compares the check, and whatever the reading passed over. */
     g_autofree char *written = token_write(word);

@@ -5,11 +5,11 @@
 
 #include <stdint.h>
 
-enum { TOKEN_VERSION = 1 };
+enum { TOKEN_VERSION = 2 };
 
-/* What the numbers mean is the target's own matter. */
 typedef struct {
-    char *target;
+    unsigned version;
+    char *target;    /* With its variant, as in targets.ini. */
     GArray *numbers; /* Of uint64_t. */
 } token;
 

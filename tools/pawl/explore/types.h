@@ -11,7 +11,6 @@ typedef struct {
     Dwarf_Die entry;
     int tag; /* 0 for void. */
     uint64_t size;
-    bool is_whole; /* It has 8 bytes on the host, and 4 on the target. */
 } type;
 
 type type_of(Dwarf_Die *entry);
@@ -26,6 +25,3 @@ static inline bool type_has_members(const type *kind)
 #define FOR_EACH_CHILD(child, parent)                                                              \
     for (Dwarf_Die child, *more = dwarf_child(parent, &child) ? NULL : &child; more;               \
          more = dwarf_siblingof(&child, &child) ? NULL : more)
-
-/* Whether a name of a type means 64 bits on the target too, though the host makes it of a long. */
-bool type_name_is_wide(const char *name);

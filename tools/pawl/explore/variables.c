@@ -4,8 +4,6 @@
 
 #include <inttypes.h>
 
-enum { HOST_WORD = 8 };
-
 static uint64_t address_of(Dwarf_Die *entry)
 {
     Dwarf_Attribute place, indexed;
@@ -140,72 +138,4 @@ variable_part variables_find(const variables *all, uint64_t address, uint64_t si
         }
     }
     return (variable_part){.size = size, .shown = SHOWN_BITS};
-}
-
-/* ---- What cannot tear ---- */
-
-static void add_wholes(GArray *words, type *kind, uint64_t address);
-
-static void add_array_wholes(GArray *words, type *array, uint64_t address)
-{
-    type element = type_of(&array->entry);
-    const unsigned first = words->len;
-    add_wholes(words, &element, address);
-    const unsigned end = words->len;
-    for (uint64_t offset = element.size; first < end && offset < array->size;
-         offset += element.size) {
-        for (unsigned i = first; i < end; i++) {
-            const uint64_t word = g_array_index(words, uint64_t, i) + offset;
-            g_array_append_val(words, word);
-        }
-    }
-}
-
-/* Unions have none: a pointer's high half is always 0 here, so splitting it shows nothing, while
-   another member may tear. */
-static void add_wholes(GArray *words, type *kind, uint64_t address)
-{
-    if (kind->is_whole) {
-        g_array_append_val(words, address);
-    } else if (kind->tag == DW_TAG_array_type) {
-        add_array_wholes(words, kind, address);
-    } else if (kind->tag == DW_TAG_structure_type) {
-        FOR_EACH_CHILD (member, &kind->entry) {
-            type own = type_of(&member);
-            if (dwarf_tag(&member) == DW_TAG_member && !dwarf_hasattr(&member, DW_AT_bit_size)) {
-                add_wholes(words, &own, address + type_number(&member, DW_AT_data_member_location));
-            }
-        }
-    }
-}
-
-static void add_range(GArray *ranges, address_range next)
-{
-    address_range *last =
-        ranges->len ? &g_array_index(ranges, address_range, ranges->len - 1) : NULL;
-    if (last && last->end >= next.start) {
-        last->end = MAX(last->end, next.end);
-    } else {
-        g_array_append_val(ranges, next);
-    }
-}
-
-GArray *variables_wholes(const variables *all)
-{
-    g_autoptr(GArray) words = g_array_new(false, false, sizeof(uint64_t));
-    for (unsigned i = 0; i < all->statics->len; i++) {
-        static_variable *each = &g_array_index(all->statics, static_variable, i);
-        add_wholes(words, &each->kind, each->address);
-    }
-    GArray *ranges = g_array_new(false, false, sizeof(address_range));
-    for (unsigned i = 0; i < words->len; i++) {
-        const uint64_t word = g_array_index(words, uint64_t, i);
-        add_range(ranges, (address_range){word, word + HOST_WORD});
-    }
-    return ranges;
-}
-
-void address_ranges_sort(GArray *ranges)
-{
-    g_array_sort(ranges, by_address);
 }

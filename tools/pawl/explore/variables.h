@@ -5,12 +5,6 @@
 #include "types.h"
 
 typedef struct {
-    uint64_t start, end;
-} address_range;
-
-void address_ranges_sort(GArray *ranges);
-
-typedef struct {
     uint64_t address;
     const char *name;
     type kind;
@@ -38,7 +32,3 @@ static inline void variable_part_clear(variable_part *found)
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(variable_part, variable_part_clear)
 
 variable_part variables_find(const variables *all, uint64_t address, uint64_t size);
-
-/* Sorted ranges of static values that have 8 bytes here and 4 on the target: pointers, long,
-   size_t. */
-GArray *variables_wholes(const variables *all);

@@ -79,7 +79,7 @@ static bool show(panel *self, const request *asked, GError **error)
 
 static bool show_run(const scenario *test, const request *asked, GError **error)
 {
-    g_autoptr(target) chip = target_load(asked->common.target, error);
+    g_autoptr(target) chip = target_load_as(asked->common.target, asked->common.is_release, error);
     if (!chip) {
         return false;
     }

@@ -1,0 +1,28 @@
+/* The tasks, for a player that is in the firmware's own image. */
+#include <pawl/post_mortem.h>
+#include <pawl/trace.h>
+#include <pawl/wait.h>
+
+static pawl_task_summary tell(pawl_message_kind kind, const pawl_task *task)
+{
+    pawl_task_summary summary;
+    pawl_task_summarize(task, &summary);
+    pawl_tell_task(kind, &summary);
+    return summary;
+}
+
+void pawl_tell_tasks(pawl_message_kind kind)
+{
+    for (const pawl_task *task = pawl_first_spawned; task; task = task->next_spawned) {
+        tell(kind, task);
+    }
+}
+
+void pawl_tell_culprit(void)
+{
+    const pawl_task *task = pawl_current_task();
+    const uintptr_t thread = task ? (uintptr_t)tell(PAWL_MESSAGE_CULPRIT, task->root).thread : 0;
+    if (thread) {
+        tell(PAWL_MESSAGE_CULPRIT, (const pawl_task *)thread);
+    }
+}

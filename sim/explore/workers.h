@@ -1,5 +1,0 @@
-#pragma once
-
-/* Runs `work` in so many processes, of which this is number 0, and waits for all. They have in
-   common only the job and what is reserved as shared. */
-void pawl_workers_run(unsigned count, void (*work)(unsigned worker));

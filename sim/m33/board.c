@@ -1,0 +1,205 @@
+/* The virtual board, with the machine's CPU on it. This is the program behind the target `m33`. */
+#include "../machine/board.h"
+#include "../board/virtual_board.h"
+#include "../machine/nvic.h"
+#include "../machine/state.h"
+#include "port/include/pawl_m33_calls.h"
+
+#include <pawl/harness.h>
+#include <pawl/port.h>
+#include <pawl/soft_watchdog.h>
+#include <pawl/watchdog.h>
+
+/* As in m33.ld. */
+static const memory_range ram = {0x20000000, 16 << 20};
+
+/* Where a Cortex-M has its peripherals. */
+static const memory_range registers[] = {{0x40000000, 0x20000000}, {0xD0000000, 0x10100000}};
+
+const board_description board = {
+    .name = "m33",
+    .flash = {0x10000000, 16 << 20},
+    .irq_count = PAWL_M33_IRQ_COUNT,
+    .priority_bits = 8,
+    .line_count = PAWL_M33_LINE_COUNT,
+};
+
+static state_owner owner;
+
+static void add_state(void *start, size_t size)
+{
+    state_add_large(&owner, start, size);
+}
+
+void board_start(bool is_searched PAWL_UNUSED)
+{
+    memory_map_ram(ram);
+    memory_map_sparse(registers[0]);
+    memory_map_sparse(registers[1]);
+    /* The main stack comes first. Nothing else is read before start-up has set it. */
+    memory_wipe(ram.start, memory_word(board.flash.start) - ram.start);
+    add_state(&pawl_board, sizeof pawl_board);
+    add_state(&pawl_soft_watchdog_due_us, sizeof pawl_soft_watchdog_due_us);
+    pawl_soft_pins_list_state(add_state);
+}
+
+void board_begin(const pawl_setup *setup)
+{
+    owner.is_touched = true;
+    pawl_board_start(setup->start_us, setup->baud);
+}
+
+/* It has no device. */
+uint32_t board_read(uint32_t address PAWL_UNUSED, unsigned size PAWL_UNUSED)
+{
+    __builtin_unreachable();
+}
+
+void board_write(uint32_t address PAWL_UNUSED, unsigned size PAWL_UNUSED,
+                 uint32_t value PAWL_UNUSED)
+{
+    __builtin_unreachable();
+}
+
+/* ---- Time. Code takes none. ---- */
+
+uint64_t board_now_us(void)
+{
+    return pawl_board.now_us;
+}
+
+uint64_t board_due_us(void)
+{
+    return pawl_board_due_us();
+}
+
+uint64_t board_watchdog_us(void)
+{
+    return pawl_soft_watchdog_due_us;
+}
+
+bool board_advance(uint64_t limit_us)
+{
+    owner.is_touched = true;
+    return pawl_board_advance(limit_us);
+}
+
+uint64_t board_slack_us(void)
+{
+    return 0;
+}
+
+void board_look(void)
+{
+}
+
+/* ---- What the virtual board needs ---- */
+
+void pawl_board_raise(pawl_board_interrupt interrupt)
+{
+    nvic_pend(VECTOR_FIRST_IRQ + PAWL_M33_LINE_COUNT + interrupt);
+}
+
+void pawl_board_run_player(void)
+{
+    machine_run_player();
+}
+
+void pawl_board_transmitted(const char *bytes, size_t size)
+{
+    machine_output(bytes, size);
+}
+
+/* ---- The port's calls ---- */
+
+/* Modelled hardware does not print through the transmitter. */
+static bool put_byte(char byte)
+{
+    if (cpu.vector == VECTOR_HARDWARE) {
+        machine_output(&byte, 1);
+    } else if (!pawl_board_transmit(&byte, 1)) {
+        pawl_board_note_refusal();
+        return false;
+    }
+    return true;
+}
+
+static uint64_t pair(uint32_t first, uint32_t second)
+{
+    return first | (uint64_t)second << 32;
+}
+
+static uint64_t call_console(pawl_m33_call number, uint32_t argument)
+{
+    uint8_t byte = 0;
+    switch (number) {
+    case PAWL_M33_UART_GET:
+        machine_touch_player();
+        return pawl_port_uart_get(&byte) ? pair(byte, true) : 0;
+    case PAWL_M33_UART_PUT:
+        return put_byte((char)argument);
+    case PAWL_M33_UART_LISTEN:
+        pawl_port_uart_listen(argument ? PAWL_UART_TRANSMIT : PAWL_UART_RECEIVE);
+        return 0;
+    default:
+        return pawl_between((pawl_instant){pawl_board.now_us},
+                            (pawl_instant){pawl_board.transmitter.room_us})
+            .us;
+    }
+}
+
+static uint64_t call_pin(pawl_m33_call number, unsigned pin, unsigned value)
+{
+    /* A release build has not checked. */
+    PAWL_REQUIRE(pin < PAWL_PIN_COUNT, "pins run from 0 to 29");
+    switch (number) {
+    case PAWL_M33_GPIO_INPUT:
+        machine_touch_player();
+        pawl_port_gpio_input(pin, (pawl_pull)value);
+        return 0;
+    case PAWL_M33_GPIO_OUTPUT:
+        machine_touch_player();
+        pawl_port_gpio_output(pin, value);
+        return 0;
+    case PAWL_M33_GPIO_READ:
+        return pawl_port_gpio_read(pin);
+    case PAWL_M33_GPIO_WRITE:
+        pawl_port_gpio_write(pin, value);
+        return 0;
+    case PAWL_M33_GPIO_TOGGLE:
+        pawl_port_gpio_toggle(pin);
+        return 0;
+    case PAWL_M33_GPIO_LISTEN:
+        pawl_port_gpio_listen(pin, value);
+        return 0;
+    default:
+        value = pawl_soft_pins_take(&pin);
+        return pair(pin, value);
+    }
+}
+
+uint64_t board_call(unsigned number, uint64_t argument)
+{
+    if (number == PAWL_M33_READ_CLOCK) {
+        machine_read_clock();
+    }
+    if (number <= PAWL_M33_READ_CLOCK) {
+        return pawl_board.now_us;
+    }
+    owner.is_touched = true;
+    if (number == PAWL_M33_ALARM_BY) {
+        pawl_board_alarm_by(argument);
+    } else if (number <= PAWL_M33_TAKE_EDGES) {
+        return call_pin(number, (unsigned)argument, (unsigned)(argument >> 32));
+    } else if (number <= PAWL_M33_UART_ROOM_IN) {
+        return call_console(number, (uint32_t)argument);
+    } else {
+        pawl_port_watchdog_feed((uint32_t)argument);
+    }
+    return 0;
+}
+
+int main(int argc, char **argv)
+{
+    machine_main(argc, argv);
+}

@@ -1,0 +1,87 @@
+# The target `m33`: the machine on the virtual board, and the port that firmware links for it.
+
+m33_variants = ['m33', 'm33.unoptimised', 'm33.release', 'm33.release.unoptimised']
+m33_parts = []
+if machine_lacks.length() > 0
+  foreach name : m33_variants
+    targets += {name: {'common': {'lacks': [' and '.join(machine_lacks)]}}}
+  endforeach
+  subdir_done()
+endif
+
+m33_dir = get_option('libdir') / 'pawl-m33'
+m33_program_dir = get_option('libexecdir') / 'pawl'
+m33_port_dir = meson.current_source_dir() / 'port'
+
+m33_program = executable(
+  'pawl-m33',
+  'board.c',
+  virtual_board_sources,
+  dependencies: machine,
+  override_options: machine_options,
+  install: true,
+  install_dir: m33_program_dir,
+)
+m33_parts += m33_program
+
+install_data('port/m33.ld', cortex_m_script, install_dir: m33_dir)
+install_headers(
+  'port/include/pawl_m33_calls.h',
+  'port/include/pawl_port.h',
+  '../include/pawl_cmsis.h',
+  cortex_m_headers,
+  subdir: 'pawl-m33',
+)
+
+m33_include_dirs = [m33_port_dir / 'include', source_dir / 'sim/include', source_dir / 'sim/include/cmsis']
+foreach name, kind : {'m33': device_checked, 'm33.release': device_release}
+  archive = 'libpawl-@0@.a'.format(name.replace('.', '-'))
+  archived = custom_target(
+    input: arm_compile.process(
+      core_sources,
+      cortex_m_sources,
+      cortex_m_libc_source,
+      cortex_m_host_test_source,
+      sleeps_source,
+      files('port/cmsis.c', 'port/port.c'),
+      extra_args: kind['flags'] + ['-I' + m33_include_dirs[0], '-I' + m33_include_dirs[1]],
+      preserve_path_from: source_dir,
+    ),
+    output: archive,
+    command: arm_archive,
+    build_by_default: true,
+    install: true,
+    install_dir: m33_dir,
+  )
+  m33_parts += archived
+
+  m33_common = device_target + machine_target + {
+    'gcc-flags': kind['flags'],
+    'link-flags': kind['link-flags'],
+    'own-dirs': device_own_dirs + [m33_port_dir, source_dir / 'sim/include', include_dir / 'pawl-m33'],
+  }
+  m33_target = {
+    'common': m33_common,
+    'built': {
+      'include-dirs': device_include_dirs + m33_include_dirs,
+      'libraries': [archived.full_path()],
+      'linker-scripts': [m33_port_dir / 'm33.ld', cortex_m_script],
+      'emulator': [m33_program.full_path()],
+    },
+    'installed': {
+      'include-dirs': [include_dir, include_dir / 'pawl-m33', include_dir / 'pawl-sim/cmsis'],
+      'libraries': [m33_dir / archive],
+      'linker-scripts': [m33_dir / 'm33.ld', m33_dir / 'sections.ld'],
+      'emulator': [m33_program_dir / 'pawl-m33'],
+    },
+  }
+  targets += {
+    name: m33_target,
+    name + '.unoptimised': m33_target + {
+      'common': m33_common + {
+        'gcc-flags': kind['flags'] + unoptimised_flags,
+        'link-flags': kind['link-flags'] + ['-Wl,--defsym=pawl_stack_size=512K'],
+      },
+    },
+  }
+endforeach

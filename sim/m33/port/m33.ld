@@ -1,0 +1,7 @@
+MEMORY
+{
+    FLASH (rx) : ORIGIN = 0x10000000, LENGTH = 16M
+    RAM (rw) : ORIGIN = 0x20000000, LENGTH = 16M
+}
+
+PROVIDE(pawl_stack_size = 64K);

@@ -1,0 +1,342 @@
+#include "access.h"
+
+#include "../support/process.h"
+#include "board.h"
+#include "conflicts.h"
+#include "engine.h"
+#include "nvic.h"
+#include "state.h"
+#include "thumb.h"
+
+#include <glib.h>
+
+/* The four ICI bits of xPSR say where an instruction goes on. */
+enum { WORDS_CONTINUABLE = 16 };
+
+typedef struct {
+    uint32_t start, offset;
+} ram_region;
+
+access_progress access_instruction;
+void (*access_observer)(const access_record *made);
+
+static struct {
+    access_watch watch;
+    bool splits_words;
+
+    struct {
+        const uint16_t *code;
+        uint32_t base;
+        unsigned first; /* The words before it were moved before an interruption. */
+        unsigned stop;  /* The word before which it has paused, or 0. */
+        uint32_t loaded[WORDS_CONTINUABLE];
+    } words;
+
+    access_record device;
+} self;
+
+void access_start(bool is_searched)
+{
+    self.splits_words = is_searched;
+}
+
+access_watch access_set_watch(access_watch watch)
+{
+    const access_watch before = self.watch;
+    self.watch = watch;
+    return before;
+}
+
+/* ---- Instructions that move several words ---- */
+
+/* The base must keep its address until the end. So what is loaded for it waits in the last
+   register, which is still free. */
+static unsigned keeper_of(const thumb_transfer *transfer, unsigned word)
+{
+    const bool is_base = transfer->registers[word] == thumb_base(self.words.code);
+    return transfer->registers[is_base ? transfer->count - 1 : word];
+}
+
+void access_begin_words(const uint16_t *code, uint32_t base)
+{
+    if (!self.splits_words) {
+        return;
+    }
+    access_instruction.kind = ACCESS_WORDS;
+    self.words.code = code;
+    self.words.base = base;
+    self.words.first = cpu.words_done;
+    if (cpu.words_done) {
+        const thumb_transfer transfer = thumb_decode_transfer(code);
+        for (unsigned word = 0; word < MIN(cpu.words_done, transfer.count); word++) {
+            self.words.loaded[word] = cpu_get(keeper_of(&transfer, word));
+        }
+        cpu.words_done = 0;
+    }
+}
+
+void access_settle_words(void)
+{
+    const unsigned done = self.words.stop;
+    if (!done) {
+        return;
+    }
+    self.words.stop = 0;
+    engine_seize();
+    cpu.words_done = (uint8_t)done;
+    const thumb_transfer transfer = thumb_decode_transfer(self.words.code);
+    for (unsigned word = 0; transfer.is_load && word < done; word++) {
+        cpu_set(keeper_of(&transfer, word), self.words.loaded[word]);
+        if (keeper_of(&transfer, word) != transfer.registers[word]) {
+            cpu_set(transfer.registers[word], self.words.base);
+        }
+    }
+}
+
+static bool can_continue_at(unsigned word)
+{
+    const bool loads_pc = (self.words.code[0] & 0xFE50) == 0xE810 && self.words.code[1] >> THUMB_PC;
+    return word < WORDS_CONTINUABLE && !loads_pc;
+}
+
+/* ---- RAM ---- */
+
+static inline uint32_t load(uint32_t offset, unsigned size)
+{
+    return state_ram.words[offset / 4] >> offset % 4 * 8 & UINT32_MAX >> (32 - 8 * size);
+}
+
+static inline void store(uint32_t offset, unsigned size, uint32_t value)
+{
+    const uint32_t lanes = UINT32_MAX >> (32 - 8 * size) << offset % 4 * 8;
+    state_store(offset / 4,
+                (state_ram.words[offset / 4] & ~lanes) | (value << offset % 4 * 8 & lanes));
+}
+
+/* An unaligned access comes in parts, and is still one step. */
+static void mark_contested(void)
+{
+    memory_code_note *note = memory_note(cpu.pc);
+    if (!(note->marks & MEMORY_CONTESTED)) {
+        note->marks |= MEMORY_CONTESTED;
+        conflicts_count_surprise();
+    }
+}
+
+static inline bool judge(const access_record *wanted)
+{
+    return (self.watch >= ACCESS_JUDGED && conflicts_judge(wanted)) || self.watch & 1;
+}
+
+/* Returns false if the instruction is void. */
+static inline bool pass_single(const access_record *wanted, unsigned earlier_parts)
+{
+    const bool is_contested = judge(wanted);
+    if (!is_contested) {
+        return true;
+    }
+    if (!earlier_parts) {
+        return cpu_pass_point(CPU_POINT, true, false);
+    }
+    if (self.watch == ACCESS_JUDGED) {
+        mark_contested();
+    }
+    return true;
+}
+
+static bool pass_word(const access_record *wanted, unsigned word)
+{
+    if (word == self.words.first || !can_continue_at(word)) {
+        self.words.stop = word == self.words.first ? word : 0;
+        const bool goes_on = pass_single(wanted, word - self.words.first);
+        self.words.stop = 0;
+        return goes_on;
+    }
+    cpu_history.step++;
+    self.words.stop = word;
+    const bool goes_on = cpu_pass_point(CPU_POINT, judge(wanted), false);
+    self.words.stop = 0;
+    return goes_on;
+}
+
+static inline uint32_t make(access_record *wanted)
+{
+    if (wanted->is_write) {
+        store(wanted->offset, wanted->size, wanted->value);
+    } else {
+        wanted->value = load(wanted->offset, wanted->size);
+    }
+    if (G_UNLIKELY(access_observer) && self.watch) {
+        access_observer(wanted);
+    }
+    return wanted->value;
+}
+
+static uint32_t void_access(const access_record *wanted)
+{
+    access_instruction.kind = ACCESS_VOID;
+    return load(wanted->offset, wanted->size);
+}
+
+G_GNUC_NO_INLINE static uint32_t move_word(access_record wanted)
+{
+    const unsigned word = access_instruction.count++;
+    if (word < self.words.first) {
+        return self.words.loaded[word];
+    }
+    if (!pass_word(&wanted, word)) {
+        return void_access(&wanted);
+    }
+    make(&wanted);
+    if (word < WORDS_CONTINUABLE) {
+        self.words.loaded[word] = wanted.value;
+    }
+    return wanted.value;
+}
+
+static inline __attribute__((always_inline)) uint32_t access_ram(access_record wanted)
+{
+    switch (access_instruction.kind) {
+    case ACCESS_SINGLE:
+        if (self.watch && !pass_single(&wanted, access_instruction.count++)) {
+            return void_access(&wanted);
+        }
+        return make(&wanted);
+    case ACCESS_OWN_STACK:
+        if (wanted.is_write) {
+            state_store(wanted.offset / 4, wanted.value);
+        }
+        return state_ram.words[wanted.offset / 4];
+    case ACCESS_WORDS:
+        return move_word(wanted);
+    default:
+        return void_access(&wanted);
+    }
+}
+
+static uint64_t read_ram(uc_engine *unused G_GNUC_UNUSED, uint64_t offset, unsigned size,
+                         void *data)
+{
+    const ram_region *region = data;
+    return access_ram((access_record){region->start + (uint32_t)offset,
+                                      region->offset + (uint32_t)offset, 0, (uint8_t)size, false});
+}
+
+static void write_ram(uc_engine *unused G_GNUC_UNUSED, uint64_t offset, unsigned size,
+                      uint64_t value, void *data)
+{
+    const ram_region *region = data;
+    access_ram((access_record){region->start + (uint32_t)offset, region->offset + (uint32_t)offset,
+                               (uint32_t)value, (uint8_t)size, true});
+}
+
+/* ---- Peripherals ---- */
+
+static uint32_t access_device(access_record wanted)
+{
+    if (access_instruction.kind == ACCESS_VOID) {
+        return 0;
+    }
+    const cpu_trap point = nvic_has(wanted.address) ? CPU_NVIC_POINT : CPU_POINT;
+    if (access_instruction.count++ || cpu_pass_point(point, true, false)) {
+        self.device = wanted;
+        if (engine_pause(ENGINE_DEVICE, false)) {
+            return self.device.value;
+        }
+    }
+    access_instruction.kind = ACCESS_VOID;
+    return 0;
+}
+
+void access_serve_device(void)
+{
+    access_record *wanted = &self.device;
+    if (!wanted->is_write) {
+        wanted->value = nvic_has(wanted->address) ? nvic_read(wanted->address, wanted->size)
+                                                  : board_read(wanted->address, wanted->size);
+    } else if (nvic_has(wanted->address)) {
+        nvic_write(wanted->address, wanted->size, wanted->value);
+    } else {
+        board_write(wanted->address, wanted->size, wanted->value);
+    }
+}
+
+static uint32_t access_sparse(access_record wanted)
+{
+    if (nvic_has(wanted.address)) {
+        return access_device(wanted);
+    }
+    const ptrdiff_t offset = memory_sparse_offset(wanted.address);
+    if (offset >= 0) {
+        wanted.offset = (uint32_t)offset;
+        return access_ram(wanted);
+    }
+    if (access_instruction.kind != ACCESS_VOID) {
+        cpu_raise_fault(PAWL_CFSR_ACCESS, wanted.address, false);
+        access_instruction.kind = ACCESS_VOID;
+    }
+    return 0;
+}
+
+typedef struct {
+    uint32_t start;
+    uint32_t (*access)(access_record wanted);
+} peripheral_region;
+
+static uint64_t read_peripheral(uc_engine *unused G_GNUC_UNUSED, uint64_t offset, unsigned size,
+                                void *data)
+{
+    const peripheral_region *region = data;
+    return region->access(
+        (access_record){.address = region->start + (uint32_t)offset, .size = (uint8_t)size});
+}
+
+static void write_peripheral(uc_engine *unused G_GNUC_UNUSED, uint64_t offset, unsigned size,
+                             uint64_t value, void *data)
+{
+    const peripheral_region *region = data;
+    region->access(
+        (access_record){region->start + (uint32_t)offset, 0, (uint32_t)value, (uint8_t)size, true});
+}
+
+/* ---- Mapping ---- */
+
+static void require_mapped(uc_err error, memory_range range)
+{
+    if (error) {
+        process_refuse("the memory at 0x%08x cannot be mapped: %s", range.start,
+                       uc_strerror(error));
+    }
+}
+
+void access_map_code(memory_range range, uint8_t *bytes)
+{
+    require_mapped(
+        uc_mem_map_ptr(engine, range.start, range.size, UC_PROT_READ | UC_PROT_EXEC, bytes), range);
+}
+
+void access_map_ram(memory_range range, uint32_t offset)
+{
+    ram_region *region = g_memdup2(&(ram_region){range.start, offset}, sizeof *region);
+    require_mapped(
+        uc_mmio_map(engine, range.start, range.size, read_ram, region, write_ram, region), range);
+}
+
+static void map_peripherals(memory_range range, uint32_t (*access)(access_record wanted))
+{
+    peripheral_region *region =
+        g_memdup2(&(peripheral_region){range.start, access}, sizeof *region);
+    require_mapped(uc_mmio_map(engine, range.start, range.size, read_peripheral, region,
+                               write_peripheral, region),
+                   range);
+}
+
+void access_map_sparse(memory_range range)
+{
+    map_peripherals(range, access_sparse);
+}
+
+void access_map_device(memory_range range)
+{
+    map_peripherals(range, access_device);
+}

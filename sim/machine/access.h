@@ -1,0 +1,61 @@
+/* The firmware's loads and stores. All but those of code come through Unicorn's callbacks for
+   devices, even RAM's: those can also refuse a store, and are no slower than its hooks. */
+#pragma once
+
+#include "memory.h"
+
+/* An access to RAM, once it is made. */
+typedef struct {
+    uint32_t address;
+    uint32_t offset; /* In `state_ram`. */
+    uint32_t value;
+    uint8_t size;
+    bool is_write;
+} access_record;
+
+typedef enum {
+    ACCESS_UNWATCHED,    /* None is a point. */
+    ACCESS_ALL_POINTS,   /* Each is one, and nothing is learnt. */
+    ACCESS_JUDGED,       /* Those that conflicts.h finds contested are. */
+    ACCESS_JUDGED_POINTS /* Each is one, and conflicts.h learns all the same. */
+} access_watch;
+
+/* Returns the one before. */
+access_watch access_set_watch(access_watch watch);
+
+/* If it is set, it hears each access that is watched, but for pushes and pops. */
+extern void (*access_observer)(const access_record *made);
+
+/* ---- Within the CPU ---- */
+
+typedef enum {
+    ACCESS_SINGLE,
+    ACCESS_WORDS,     /* Each word is a step. */
+    ACCESS_OWN_STACK, /* Nothing else can have a use for these words. */
+    ACCESS_VOID,      /* It stores nothing. */
+} access_kind;
+
+/* Of the instruction in hand. */
+typedef struct {
+    uint8_t kind;
+    uint8_t count;
+} access_progress;
+
+extern access_progress access_instruction;
+
+void access_start(bool is_searched);
+
+void access_map_code(memory_range range, uint8_t *bytes);
+void access_map_ram(memory_range range, uint32_t offset);
+void access_map_sparse(memory_range range);
+void access_map_device(memory_range range);
+
+/* Before an instruction that moves several words, with its base register's value. */
+void access_begin_words(const uint16_t *code, uint32_t base);
+
+/* After a trap at a point. If that lies between two words, leaves the registers so that the
+   instruction can go on from there, even behind an exception. */
+void access_settle_words(void);
+
+/* After ENGINE_DEVICE. */
+void access_serve_device(void);

@@ -1,0 +1,146 @@
+/* The firmware's host calls. */
+#include "link.h"
+#include "loops.h"
+#include "machine.h"
+#include "rotation.h"
+#include "story.h"
+#include "tasks.h"
+
+#include <pawl/host_call.h>
+#include <pawl/test.h>
+#include <pawl/trace.h>
+
+enum { CALL_NUMBER = 12 };
+
+static void set_result(uint64_t result)
+{
+    cpu_set(0, (uint32_t)result);
+    cpu_set(1, (uint32_t)(result >> 32));
+}
+
+static bool begin_main(void)
+{
+    machine_given.has_booted = true;
+    tasks_start(cpu_get(0));
+    board_begin(machine_given.setup);
+    pawl_player_start(board_slack_us());
+    loops_begin();
+    return machine_stop(STOP_POINT);
+}
+
+static bool is_observed(uint32_t kind)
+{
+    return subject.has_steps && pawl_player_observes((pawl_event_kind)kind);
+}
+
+static void record_event(void)
+{
+    const pawl_event_kind kind = cpu_get(0) & 0x1F;
+    loops_note_involvement();
+    if (link_is_live() || is_observed(kind)) {
+        const uint32_t named = cpu_get(1);
+        machine_record(kind, kind == PAWL_EVENT_TASK ? (uintptr_t)tasks_stand_in(named) : named,
+                       cpu_get(2));
+    }
+}
+
+void machine_output(const char *bytes, size_t size)
+{
+    loops_note_involvement();
+    if (subject.has_steps) {
+        link_keep_output(bytes, size);
+    }
+    if (subject.has_steps || link_is_live()) {
+        machine_touch_player();
+        pawl_console_write(bytes, size);
+    }
+}
+
+static _Noreturn void fail_as_told(void)
+{
+    char message[PAWL_TEXT_MAX];
+    memory_string(cpu_get(1), message, sizeof message);
+    tasks_site sites[2];
+    pawl_fail((pawl_fault)cpu_get(0), *message ? message : "a rule of Pawl's interface is broken",
+              tasks_read_site(cpu_get(2), &sites[0]), tasks_read_site(cpu_get(3), &sites[1]));
+}
+
+/* The next step is then a stop, at which the first of them can come. */
+static void expect(pawl_firing firing, unsigned times)
+{
+    PAWL_REQUIRE(firing.line < board.line_count, "this target has no such interrupt line");
+    machine_touch_chance();
+    pawl_chance_add(firing, times);
+    cpu_stops.forced = cpu_history.step;
+}
+
+static bool choose(uint32_t count)
+{
+    PAWL_REQUIRE(count > 0, "pawl_test_choose needs at least one choice");
+    if (count == 1 || machine.ignores_choices) {
+        cpu_set(0, 0);
+        return false;
+    }
+    machine.choices = count;
+    return machine_stop(STOP_CHOICE);
+}
+
+void calls_answer_choice(uint32_t value)
+{
+    cpu_disturb();
+    story_choice(machine.choices, value);
+    machine.choices = 0;
+    loops_doubt();
+    cpu_set(0, value);
+}
+
+/* Only a step of a scenario can tell when an event came. */
+static bool is_point(uint32_t number)
+{
+    return number != PAWL_HOST_START && (number != PAWL_HOST_EVENT || is_observed(cpu_get(0)));
+}
+
+bool calls_serve(void)
+{
+    const uint32_t number = cpu_get(CALL_NUMBER);
+    if (is_point(number) && cpu_stops_here()) {
+        machine.sees_pending = false;
+        cpu_repeat();
+        return machine_stop(STOP_POINT);
+    }
+    cpu_skip();
+    switch (number) {
+    case PAWL_HOST_START:
+        return begin_main();
+    case PAWL_HOST_THREADS:
+        tasks_start_threads(cpu_get(0));
+        rotation_begin();
+        return false;
+    case PAWL_HOST_EVENT:
+        record_event();
+        return false;
+    case PAWL_HOST_FAIL:
+        fail_as_told();
+    case PAWL_HOST_EXIT:
+        machine.activity = MACHINE_EXITED;
+        pawl_player_exited((int)cpu_get(0));
+        return false;
+    case PAWL_HOST_TEST_IRQ:
+        expect((pawl_firing){.line = cpu_get(0)}, cpu_get(1));
+        return false;
+    case PAWL_HOST_TEST_EVENT:
+        PAWL_REQUIRE(cpu_get(0), "pawl_test_event needs a function");
+        expect((pawl_firing){.event = (void (*)(void))(uintptr_t)cpu_get(0)}, cpu_get(1));
+        return false;
+    case PAWL_HOST_TEST_CHOOSE:
+        return choose(cpu_get(0));
+    case PAWL_HOST_WORK:
+        return idle_work();
+    case PAWL_HOST_OUTPUT:
+        board_call(number, cpu_get(0));
+        return false;
+    default:
+        set_result(board_call(number, cpu_get(0) | (uint64_t)cpu_get(1) << 32));
+        return false;
+    }
+}

@@ -1,0 +1,546 @@
+/* The hook before each instruction counts the steps. For the few kinds of instruction that Unicorn
+   runs wrongly or cannot run, it also does what is missing. */
+#include "access.h"
+#include "conflicts.h"
+#include "engine.h"
+#include "exceptions.h"
+#include "nvic.h"
+#include "state.h"
+#include "thumb.h"
+
+#include <glib.h>
+
+/* A larger move of the stack pointer is taken for a switch to another stack. */
+enum { FRAME_MAX = 1 << 20 };
+
+cpu_state cpu;
+cpu_counts cpu_history;
+cpu_stop_rules cpu_stops = {.forced = UINT64_MAX, .quiet_until = UINT64_MAX};
+cpu_fault_record cpu_fault;
+void (*cpu_tracer)(void);
+
+static struct {
+    uint64_t attention_step; /* From here on the hook takes its slow way. */
+    bool is_searched;
+    bool is_past; /* Unicorn is paused at an instruction that has been skipped, and does nothing. */
+    bool repeats;
+    cpu_registers *at_reset;
+
+    /* What must follow the instruction in hand. */
+    thumb_kind unfinished;
+    uint32_t operand;
+} self;
+
+void cpu_attend(void)
+{
+    self.attention_step = 0;
+}
+
+void cpu_look_at(uint64_t step, uint32_t pc)
+{
+    cpu_history.look_step = step;
+    cpu_history.look_pc = pc;
+    cpu_attend();
+}
+
+static void plan_attention(void)
+{
+    self.attention_step = cpu_tracer ? 0 : MIN(cpu_stops.forced, cpu_history.look_step);
+}
+
+/* ---- Points and faults ---- */
+
+static inline bool stops_at(bool is_point)
+{
+    const uint64_t step = cpu_history.step;
+    const bool stops = (step >= cpu_stops.forced || is_point) && step != cpu_history.met_step &&
+                       !cpu_history.has_no_points &&
+                       (step >= cpu_stops.forced || step >= cpu_stops.quiet_until ||
+                        (cpu_stops.is_wanted && cpu_stops.is_wanted()));
+    if (stops) {
+        cpu_history.met_step = step;
+    }
+    return stops;
+}
+
+bool cpu_stops_here(void)
+{
+    return stops_at(true);
+}
+
+bool cpu_pass_point(cpu_trap kind, bool is_point, bool can_jump)
+{
+    return !stops_at(is_point) || engine_pause(kind, can_jump);
+}
+
+void cpu_raise_fault(uint32_t status, uint32_t address, bool can_jump)
+{
+    cpu_fault = (cpu_fault_record){status, address};
+    engine_pause(CPU_FAULT, can_jump);
+}
+
+/* ---- Single kinds of instruction ---- */
+
+static bool is_privileged(void)
+{
+    return cpu.vector || !(cpu.control & CONTROL_UNPRIVILEGED);
+}
+
+static void follow_masks(void)
+{
+    conflicts_follow_context();
+    if (nvic_is_due()) {
+        cpu_attend();
+    }
+}
+
+static void change_state(uint16_t code)
+{
+    enum { FAULTMASK = 1, PRIMASK = 2, DISABLES = 0x10 };
+    const bool disables = code & DISABLES;
+    cpu.primask = code & PRIMASK ? disables : cpu.primask;
+    cpu.faultmask = code & FAULTMASK ? disables : cpu.faultmask;
+    follow_masks();
+}
+
+enum { SYS_MSPLIM = 10, SYS_PSPLIM, SYS_PRIMASK = 16, SYS_BASEPRI, SYS_BASEPRI_MAX, SYS_FAULTMASK };
+enum { SYS_CONTROL = 20 };
+
+static void move_to_special(const uint16_t *code)
+{
+    const uint32_t value = cpu_get(code[0] & 0xF);
+    const uint8_t priority = nvic_priority_from(value);
+    switch (code[1] & 0xFF) {
+    case SYS_MSPLIM:
+    case SYS_PSPLIM:
+        cpu.stack_limits[code[1] & 1] = value & ~7U;
+        return;
+    case SYS_CONTROL:
+        cpu.control = value & (CONTROL_UNPRIVILEGED | CONTROL_PSP);
+        return;
+    case SYS_PRIMASK:
+        cpu.primask = value & 1;
+        break;
+    case SYS_FAULTMASK:
+        cpu.faultmask = value & 1;
+        break;
+    case SYS_BASEPRI_MAX:
+        cpu.basepri = priority && (!cpu.basepri || priority < cpu.basepri) ? priority : cpu.basepri;
+        break;
+    case SYS_BASEPRI:
+        cpu.basepri = priority;
+        break;
+    default:
+        return;
+    }
+    follow_masks();
+}
+
+/* Whatever is to preempt must do so before a mask goes up. */
+static bool may_raise_mask(thumb_kind kind, const uint16_t *code)
+{
+    enum { DISABLES = 0x10 };
+    const unsigned special = code[1] & 0xFF;
+    return !cpu.primask && (kind == THUMB_CPS ? code[0] & DISABLES
+                                              : special >= SYS_PRIMASK && special <= SYS_FAULTMASK);
+}
+
+static bool is_point(thumb_kind kind, const uint16_t *code)
+{
+    switch (kind) {
+    case THUMB_CPS:
+    case THUMB_MSR:
+        return may_raise_mask(kind, code);
+    case THUMB_WFE:
+    case THUMB_WFI:
+    case THUMB_SEV:
+    case THUMB_BKPT:
+    case THUMB_STREX:
+        return true;
+    default:
+        return false;
+    }
+}
+
+static void finish_later(thumb_kind kind, uint32_t operand)
+{
+    self.unfinished = kind;
+    self.operand = operand;
+    cpu_attend();
+}
+
+/* States that differ only in dead stack must be one. */
+static void wipe_stack_from(uint32_t former_pointer)
+{
+    const uint32_t size = engine_get(UC_ARM_REG_SP) - former_pointer;
+    if (size <= FRAME_MAX) {
+        memory_wipe(former_pointer, size);
+    }
+}
+
+void cpu_finish_instruction(void)
+{
+    if (self.unfinished == THUMB_RELEASE) {
+        wipe_stack_from(self.operand);
+    } else if (self.unfinished == THUMB_STREX) {
+        if (!cpu.has_reservation) {
+            cpu_set(self.operand, 1);
+        }
+        cpu.has_reservation = false;
+    }
+    self.unfinished = 0;
+}
+
+/* Unicorn's own monitor cannot be cleared from outside, so a store that must fail is undone. */
+static void store_exclusive(const uint16_t *code)
+{
+    const bool is_word = !(code[0] & 0x80);
+    access_instruction.kind = cpu.has_reservation ? ACCESS_SINGLE : ACCESS_VOID;
+    finish_later(THUMB_STREX, (is_word ? code[1] >> 8 : code[1]) & 0xF);
+}
+
+static uint32_t fault_of(thumb_kind kind, const uint16_t *code, uint32_t *base)
+{
+    if (kind >= THUMB_FLOAT && thumb_uses_fpu(code)) {
+        cpu.has_used_fpu = true;
+        if (!nvic_fpu_is_on()) {
+            return PAWL_CFSR_NO_FPU;
+        }
+    }
+    if (kind == THUMB_DIVIDE) {
+        return nvic_traps_division() && !cpu_get(code[1] & 0xF) ? PAWL_CFSR_DIVISION : 0;
+    }
+    const bool is_aligned_base = thumb_base(code) == THUMB_SP || thumb_base(code) == THUMB_PC;
+    if ((kind != THUMB_MULTIPLE && kind != THUMB_ORDERED) || is_aligned_base) {
+        return 0;
+    }
+    *base = cpu_get(thumb_base(code));
+    return *base % (kind == THUMB_ORDERED ? 1U << (code[1] >> 4 & 3) : 4) ? PAWL_CFSR_UNALIGNED : 0;
+}
+
+static void call_supervisor(bool can_jump)
+{
+    if (nvic_call_supervisor()) {
+        engine_pause(ENGINE_SKIP, can_jump);
+    } else {
+        cpu_raise_fault(0, 0, can_jump);
+    }
+}
+
+static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
+{
+    uint32_t base = 0;
+    const uint32_t fault = fault_of(kind, code, &base);
+    if (fault) {
+        cpu_raise_fault(fault, 0, can_jump);
+        return;
+    }
+    switch (kind) {
+    case THUMB_WFE:
+        engine_pause(cpu.has_event ? ENGINE_SKIP : CPU_WFE, can_jump);
+        break;
+    case THUMB_WFI:
+    case THUMB_YIELD:
+        engine_pause(kind == THUMB_WFI ? CPU_WFI : ENGINE_SKIP, can_jump);
+        break;
+    case THUMB_HOST_CALL:
+    case THUMB_BKPT:
+        engine_pause(kind == THUMB_BKPT ? CPU_BREAKPOINT : CPU_HOST_CALL, can_jump);
+        break;
+    case THUMB_SVC:
+        call_supervisor(can_jump);
+        break;
+    case THUMB_SEV:
+        cpu.has_event = true;
+        break;
+    case THUMB_CPS:
+    case THUMB_MSR:
+        if (is_privileged()) {
+            kind == THUMB_CPS ? change_state(code[0]) : move_to_special(code);
+        }
+        break;
+    case THUMB_CLREX:
+    case THUMB_LDREX:
+        cpu.has_reservation = kind == THUMB_LDREX;
+        break;
+    case THUMB_STREX:
+        store_exclusive(code);
+        break;
+    case THUMB_MULTIPLE:
+        access_begin_words(code, base);
+        break;
+    case THUMB_PUSH:
+    case THUMB_POP:
+    case THUMB_RELEASE:
+        access_instruction.kind = ACCESS_OWN_STACK;
+        if (kind != THUMB_PUSH && self.is_searched) {
+            finish_later(THUMB_RELEASE, engine_get(UC_ARM_REG_SP));
+        }
+        break;
+    default:
+        break;
+    }
+}
+
+/* ---- The hook ---- */
+
+static void note_it_block(const uint16_t *code)
+{
+    uint32_t offset = 2;
+    for (uint8_t state = (uint8_t)code[0]; state; state = thumb_advance_it(state)) {
+        memory_note(cpu.pc + offset)->it_state = state;
+        offset += thumb_size(code + offset / 2);
+    }
+}
+
+static thumb_kind decode(const uint16_t *code)
+{
+    const thumb_kind kind = thumb_decode(code);
+    if (kind == THUMB_IT) {
+        note_it_block(code);
+        return THUMB_PLAIN;
+    }
+    const bool is_of_stack = kind >= THUMB_PUSH && !thumb_uses_fpu(code);
+    return is_of_stack && !self.is_searched ? THUMB_PLAIN : kind;
+}
+
+static bool wants_look(const memory_code_note *note)
+{
+    return (cpu_history.step >= cpu_history.look_step || cpu.pc == cpu_history.look_pc ||
+            note->marks & (MEMORY_BREAKPOINT | MEMORY_ENDLESS_LOOP)) &&
+           cpu_history.step != cpu_history.looked_step;
+}
+
+static bool may_begin(const memory_code_note *note)
+{
+    const bool can_jump = !note->it_state;
+    if (engine_is_discarding) {
+        access_instruction.kind = ACCESS_VOID;
+        if (can_jump) {
+            engine_end_discarding();
+        }
+        return false;
+    }
+    if (self.unfinished) {
+        cpu_finish_instruction();
+    }
+    if (wants_look(note) && !nvic_is_due()) {
+        cpu_history.looked_step = cpu_history.step;
+        if (!engine_pause(CPU_LOOK, can_jump)) {
+            return false;
+        }
+    }
+    if (nvic_is_due()) {
+        engine_pause(CPU_EXCEPTION_DUE, can_jump);
+        return false;
+    }
+    return true;
+}
+
+G_GNUC_NO_INLINE static void attend(memory_code_note *note)
+{
+    if (!may_begin(note)) {
+        return;
+    }
+    if (note->kind == THUMB_PLAIN) {
+        if (cpu_pass_point(CPU_POINT, note->marks & MEMORY_CONTESTED, !note->it_state)) {
+            plan_attention();
+            if (cpu_tracer) {
+                cpu_tracer();
+            }
+        }
+        return;
+    }
+    const uint16_t *code = memory_code(cpu.pc);
+    if (!note->kind) {
+        note->kind = (uint8_t)decode(code);
+    }
+    const bool is_contested = note->marks & MEMORY_CONTESTED || is_point(note->kind, code);
+    if (cpu_pass_point(CPU_POINT, is_contested, !note->it_state)) {
+        plan_attention();
+        if (cpu_tracer) {
+            cpu_tracer();
+        }
+        execute(note->kind, code, !note->it_state);
+    }
+}
+
+static void before_instruction(uc_engine *unused G_GNUC_UNUSED, uint64_t address,
+                               uint32_t size G_GNUC_UNUSED, void *data G_GNUC_UNUSED)
+{
+    cpu.pc = (uint32_t)address;
+    access_instruction = (access_progress){0};
+    memory_code_note *note = memory_note(cpu.pc);
+    if (G_UNLIKELY(++cpu_history.step >= self.attention_step || note->kind != THUMB_PLAIN ||
+                   note->marks || cpu.pc == cpu_history.look_pc)) {
+        attend(note);
+    }
+}
+
+/* ---- From outside ---- */
+
+void cpu_start(bool is_searched)
+{
+    memory_start();
+    engine_open();
+    uc_hook hook;
+    uc_hook_add(engine, &hook, UC_HOOK_CODE, before_instruction, NULL, 1, 0);
+    self.is_searched = is_searched;
+    self.at_reset = cpu_registers_new();
+    cpu_save(self.at_reset);
+    cpu_history = (cpu_counts){.step = 1, .look_step = UINT64_MAX};
+    state_add(&cpu, sizeof cpu);
+    state_add_history(&cpu_history, sizeof cpu_history);
+    access_start(is_searched);
+    exceptions_start();
+    nvic_start();
+}
+
+void cpu_reset(uint32_t vector_table)
+{
+    cpu_restore(self.at_reset);
+    cpu = (cpu_state){.pc = memory_word(vector_table + 4) & ~1U};
+    engine_set(UC_ARM_REG_SP, memory_word(vector_table));
+    nvic_reset(vector_table);
+    exceptions_reset();
+}
+
+void cpu_disturb(void)
+{
+    engine_seize();
+    cpu_history.step++;
+}
+
+void cpu_seize(void)
+{
+    engine_seize();
+}
+
+void cpu_repeat(void)
+{
+    self.repeats = true;
+}
+
+void cpu_skip(void)
+{
+    const uint16_t *code = memory_code(cpu.pc);
+    if (memory_note(cpu.pc)->kind != THUMB_HOST_CALL) {
+        engine_seize();
+    }
+    cpu.pc += thumb_size(code);
+    cpu_history.step++;
+    self.is_past = true;
+}
+
+static cpu_trap resume(void)
+{
+    if (engine_is_seized()) {
+        self.unfinished = 0;
+    }
+    /* The hook counts the step again. */
+    if (engine_is_seized() || self.is_past) {
+        cpu_history.step--;
+        cpu_attend();
+    }
+    self.is_past = false;
+    return engine_run();
+}
+
+cpu_trap cpu_run(void)
+{
+    const bool repeats = self.repeats && !engine_is_seized();
+    self.repeats = false;
+    if (repeats) {
+        return CPU_HOST_CALL;
+    }
+    for (;;) {
+        if (nvic_is_due() && (engine_is_seized() || self.is_past)) {
+            return stops_at(true) ? CPU_NVIC_POINT : CPU_EXCEPTION_DUE;
+        }
+        const cpu_trap trap = resume();
+        if (trap == ENGINE_DEVICE) {
+            access_serve_device();
+            if (nvic.wants_reset) {
+                return CPU_RESET;
+            }
+        } else if (trap == CPU_EXCEPTION_DUE) {
+            engine_seize();
+        } else if (trap == ENGINE_SKIP) {
+            cpu.has_event &= memory_note(cpu.pc)->kind != THUMB_WFE;
+            cpu_skip();
+        } else {
+            if (trap == CPU_WFI || trap == CPU_WFE) {
+                cpu_skip();
+            } else if (trap == CPU_POINT || trap == CPU_NVIC_POINT) {
+                access_settle_words();
+            }
+            return trap;
+        }
+    }
+}
+
+uint32_t cpu_it_bits(void)
+{
+    const uint32_t state =
+        memory_notes[cpu.pc >> MEMORY_NOTES_SHIFT] ? memory_note(cpu.pc)->it_state : 0;
+    return (state & 3) << 25 | (state >> 2) << 10;
+}
+
+static int name_of(unsigned number)
+{
+    static const int named[] = {UC_ARM_REG_XPSR_NZCVQG, UC_ARM_REG_MSP, UC_ARM_REG_PSP,
+                                UC_ARM_REG_FPSCR};
+    return number < CPU_XPSR ? engine_register(number) : named[number - CPU_XPSR];
+}
+
+uint32_t cpu_get(unsigned number)
+{
+    if (number == CPU_XPSR) {
+        return engine_get(UC_ARM_REG_XPSR) | cpu_it_bits();
+    }
+    return number == THUMB_PC ? cpu.pc : engine_get(name_of(number));
+}
+
+void cpu_set(unsigned number, uint32_t value)
+{
+    if (number == THUMB_PC) {
+        cpu.pc = value & ~1U;
+    } else {
+        engine_set(name_of(number), value);
+    }
+}
+
+cpu_registers *cpu_registers_new(void)
+{
+    uc_context *saved;
+    uc_context_alloc(engine, &saved);
+    return saved;
+}
+
+void cpu_save(cpu_registers *saved)
+{
+    uc_context_save(engine, saved);
+}
+
+void cpu_restore(cpu_registers *saved)
+{
+    engine_abandon();
+    uc_context_restore(engine, saved);
+}
+
+uint64_t cpu_digest_registers(void)
+{
+    enum { CORE_COUNT = 18, COUNT = CORE_COUNT + 34 };
+    static int names[COUNT] = {[13] = UC_ARM_REG_SP, UC_ARM_REG_LR,  UC_ARM_REG_APSR,
+                               UC_ARM_REG_MSP,       UC_ARM_REG_PSP, UC_ARM_REG_FPSCR,
+                               UC_ARM_REG_CONTROL};
+    static uint32_t values[COUNT];
+    static void *places[COUNT];
+    for (unsigned i = 0; !places[COUNT - 1]; i++) {
+        names[i] = names[i] ?: engine_register(i <= 12 ? i : i - (CORE_COUNT + 2) + THUMB_S0);
+        places[i] = &values[i];
+    }
+    const int count = cpu.has_used_fpu ? COUNT : CORE_COUNT;
+    uc_reg_read_batch(engine, names, places, count);
+    return hash_add_bytes(0, values, (size_t)count * sizeof *values);
+}

@@ -1,0 +1,207 @@
+/* A loop is endless if nothing that it changes has a say in where it goes. So two turns are run,
+   and then run again with other values in all that the first turn changed. Each time the way
+   through the code is digested, with all that its branches test and each address that it touches.
+ */
+#include "endless.h"
+
+#include "access.h"
+#include "link.h"
+#include "machine.h"
+#include "state.h"
+#include "story.h"
+#include "thumb.h"
+
+#include <glib.h>
+
+enum { CENSUS_SHARE = 8, CENSUS_STEPS_MAX = 1 << 18, TURNS_SEEN = 3, REGISTERS = THUMB_SP };
+
+static struct {
+    GHashTable *counts; /* From an instruction to how often it ran. */
+    GHashTable *stores; /* From an address to the first store there in the turn. */
+    uint32_t anchor;
+    unsigned turns_left;
+    uint64_t way, flags;
+    bool is_opaque;
+} trial;
+
+/* Returns false if the firmware does anything but run. */
+static bool run_for(uint64_t steps)
+{
+    cpu_stops = (cpu_stop_rules){.forced = cpu_history.step + steps, .quiet_until = UINT64_MAX};
+    machine_plan_look(LOOK_FOR_LOOPS, UINT64_MAX, 0);
+    machine_run(NULL);
+    return machine.stop == STOP_POINT && machine_history.look_steps[LOOK_FOR_LOOPS] == UINT64_MAX;
+}
+
+/* ---- The census ---- */
+
+static void count_instruction(void)
+{
+    void *key = GUINT_TO_POINTER(cpu.pc);
+    g_hash_table_insert(trial.counts, key, (char *)g_hash_table_lookup(trial.counts, key) + 1);
+}
+
+/* Of the instructions that recur, the rarest marks a whole turn of the outermost loop. */
+static uint32_t find_anchor(uint64_t steps)
+{
+    trial.counts = g_hash_table_new(NULL, NULL);
+    cpu_tracer = count_instruction;
+    const bool has_run = run_for(steps);
+    uint64_t rarest = UINT64_MAX;
+    GHashTableIter each;
+    void *pc, *count;
+    for (g_hash_table_iter_init(&each, trial.counts); g_hash_table_iter_next(&each, &pc, &count);) {
+        if (GPOINTER_TO_UINT(count) > TURNS_SEEN &&
+            memory_note(GPOINTER_TO_UINT(pc))->kind == THUMB_PLAIN) {
+            rarest = MIN(rarest, (uint64_t)GPOINTER_TO_UINT(count) << 32 | GPOINTER_TO_UINT(pc));
+        }
+    }
+    g_hash_table_unref(trial.counts);
+    return has_run && rarest != UINT64_MAX ? (uint32_t)rarest : 0;
+}
+
+/* ---- Turns ---- */
+
+static void note_steering(void)
+{
+    const thumb_steering steering =
+        thumb_decode_steering(memory_code(cpu.pc), memory_note(cpu.pc)->it_state);
+    uint64_t sources = steering.reads_carry ? trial.flags : 0;
+    for (unsigned bits = steering.sources; bits; bits &= bits - 1) {
+        sources = hash_add(sources, cpu_get((unsigned)__builtin_ctz(bits)));
+    }
+    trial.is_opaque |= steering.is_opaque;
+    trial.flags = steering.sets_flags ? sources : trial.flags;
+    trial.way = hash_add_two(trial.way, cpu.pc,
+                             steering.tests_flags  ? trial.flags
+                             : steering.sets_flags ? 0
+                                                   : sources);
+}
+
+static void note_access(const access_record *made)
+{
+    trial.way = hash_add(trial.way, made->address);
+    void *key = GUINT_TO_POINTER(made->address);
+    if (trial.stores && made->is_write && !g_hash_table_contains(trial.stores, key)) {
+        g_hash_table_insert(trial.stores, key, g_memdup2(made, sizeof *made));
+    }
+}
+
+static void count_turn(void)
+{
+    if (cpu.pc == trial.anchor && !trial.turns_left--) {
+        cpu_stops.forced = cpu_history.step + 1;
+        cpu_attend();
+    }
+    note_steering();
+}
+
+/* From just behind the anchor to there again. Returns the digest of the way, or 0. */
+static uint64_t run_turns(unsigned turns, uint64_t steps)
+{
+    trial.turns_left = turns - 1;
+    trial.way = trial.flags = 0;
+    cpu_tracer = count_turn;
+    return run_for(steps) && trial.turns_left == UINT32_MAX ? trial.way : 0;
+}
+
+/* ---- What a turn changes ---- */
+
+typedef struct {
+    uint32_t registers; /* A bit for each. */
+    GArray *stores;     /* Of access_record. */
+} changes;
+
+static uint32_t value_at(const access_record *store)
+{
+    uint32_t value = 0;
+    memory_read(store->address, &value, store->size);
+    return value;
+}
+
+static changes find_changes(uint64_t steps)
+{
+    uint32_t after[REGISTERS];
+    trial.stores = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    run_turns(1, steps);
+    for (unsigned number = 0; number < REGISTERS; number++) {
+        after[number] = cpu_get(number);
+    }
+    g_autoptr(GHashTable) stores = g_steal_pointer(&trial.stores);
+    g_autoptr(GList) all = g_hash_table_get_values(stores);
+    for (const GList *each = all; each; each = each->next) {
+        ((access_record *)each->data)->value = value_at(each->data);
+    }
+    state_restore();
+    changes found = {.stores = g_array_new(false, false, sizeof(access_record))};
+    for (unsigned number = 0; number < REGISTERS; number++) {
+        found.registers |= (uint32_t)(after[number] != cpu_get(number)) << number;
+    }
+    for (const GList *each = all; each; each = each->next) {
+        if (((access_record *)each->data)->value != value_at(each->data)) {
+            g_array_append_vals(found.stores, each->data, 1);
+        }
+    }
+    return found;
+}
+
+/* All ones show what a carry would reach, and the complement all else. */
+static void perturb(const changes *changed, bool sets_all)
+{
+    for (unsigned bits = changed->registers; bits; bits &= bits - 1) {
+        const unsigned number = (unsigned)__builtin_ctz(bits);
+        cpu_set(number, sets_all ? UINT32_MAX : ~cpu_get(number));
+    }
+    for (unsigned i = 0; i < changed->stores->len; i++) {
+        const access_record *store = &g_array_index(changed->stores, access_record, i);
+        const uint32_t value = sets_all ? UINT32_MAX : ~value_at(store);
+        memory_write(store->address, &value, store->size);
+    }
+}
+
+static bool is_unsteered(uint64_t steps)
+{
+    const changes changed = find_changes(steps);
+    const uint64_t hardware = state_digest_large();
+    const uint64_t way = run_turns(2, steps);
+    bool is_alike = way && hardware == state_digest_large() && !trial.is_opaque;
+    for (int sets_all = 0; sets_all <= 1 && is_alike; sets_all++) {
+        state_restore();
+        perturb(&changed, sets_all);
+        is_alike = run_turns(2, steps) == way;
+    }
+    g_array_unref(changed.stores);
+    return is_alike;
+}
+
+static endless_verdict examine(uint64_t steps)
+{
+    endless_verdict verdict = {.anchor = find_anchor(steps)};
+    state_restore();
+    trial.anchor = verdict.anchor;
+    trial.is_opaque = false;
+    access_observer = note_access;
+    if (verdict.anchor && run_turns(1, steps)) {
+        state_save();
+        verdict.is_endless = is_unsteered(steps);
+        state_pop();
+    }
+    return verdict;
+}
+
+endless_verdict endless_examine(uint64_t stretch)
+{
+    const cpu_stop_rules stops = cpu_stops;
+    const access_watch watch = access_set_watch(ACCESS_ALL_POINTS);
+    void (*const observer)(const access_record *made) = g_steal_pointer(&access_observer);
+    link_set_trial(true);
+    state_save();
+    const endless_verdict verdict = examine(MIN(stretch / CENSUS_SHARE, CENSUS_STEPS_MAX));
+    state_pop();
+    link_set_trial(false);
+    cpu_tracer = NULL;
+    access_observer = observer;
+    access_set_watch(watch);
+    cpu_stops = stops;
+    return verdict;
+}

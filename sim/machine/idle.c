@@ -1,0 +1,224 @@
+/* Firmware that waits: asleep, in a loop, or in declared work. Time passes here, unless a firing
+   comes first. */
+#include "link.h"
+#include "loops.h"
+#include "machine.h"
+#include "nvic.h"
+#include "rotation.h"
+#include "story.h"
+#include "tasks.h"
+
+#include <glib.h>
+
+/* A sleep that has no end is cut on a logarithmic scale, from a microsecond to over an hour. */
+enum { OCTAVES = 32, OCTAVE_PARTS = MOMENT_PARTS_MAX / OCTAVES };
+
+enum { WAITS_PER_KEEP_ALIVE = 1024, FIRST_LOCK_CHECK = 8 };
+
+uint64_t idle_due_us(void)
+{
+    return MIN(board_due_us(), pawl_player_due_us);
+}
+
+/* ---- Declared work. What is left of it lies in the call's result. ---- */
+
+static uint64_t work_left_us(void)
+{
+    return cpu_get(0) | (uint64_t)cpu_get(1) << 32;
+}
+
+static void count_work(uint64_t left_us, uint64_t start_us)
+{
+    left_us -= MIN(left_us, board_now_us() - start_us);
+    cpu_set(0, (uint32_t)left_us);
+    cpu_set(1, (uint32_t)(left_us >> 32));
+    machine.activity = MACHINE_RUNS;
+    loops_rest();
+}
+
+static void do_work(void)
+{
+    const uint64_t left_us = work_left_us();
+    const uint64_t start_us = board_now_us();
+    if (!board_advance(pawl_after_us(start_us, left_us))) {
+        machine_fail(PAWL_FAULT_LIVELOCK, "this work never ends");
+    }
+    count_work(left_us, start_us);
+}
+
+/* ---- Moments. They differ only for firmware that reads the clock. ---- */
+
+static uint64_t span_us(void)
+{
+    const uint64_t limit_us = machine.activity == MACHINE_WORKS ? work_left_us() : PAWL_NEVER_US;
+    const uint64_t due_us = MIN(idle_due_us(), board_watchdog_us());
+    return due_us == PAWL_NEVER_US ? limit_us : MIN(limit_us, due_us - MIN(due_us, board_now_us()));
+}
+
+static uint64_t delay_at(uint32_t place, uint64_t whole_us)
+{
+    if (whole_us == PAWL_NEVER_US) {
+        const uint64_t within_octave = OCTAVE_PARTS + place % OCTAVE_PARTS;
+        return (within_octave << place / OCTAVE_PARTS) / OCTAVE_PARTS;
+    }
+    return MAX(1, (uint64_t)((__uint128_t)whole_us * place / MOMENT_PARTS_MAX));
+}
+
+/* It is a step whether or not the search wants to stop there. */
+static bool stops_for_moment(void)
+{
+    if (!machine_given.is_searched || machine.moment != MOMENT_UNUSED || !moves_can_fire() ||
+        span_us() < 2) {
+        return false;
+    }
+    machine_given.job->progress.has_moments = true;
+    const uint32_t parts = machine_given.rules->moment_parts;
+    if (!parts && cpu_history.step < cpu_stops.forced) {
+        cpu_disturb();
+        return false;
+    }
+    machine_given.omitted->has_coarse_moments |= parts < span_us();
+    return machine_stop(STOP_MOMENT);
+}
+
+static void note_starved_step(void)
+{
+    if (subject.has_steps && pawl_player_judges() && moves_can_fire()) {
+        machine.starved_step = (uint32_t)pawl_player_step_index() + 1;
+    }
+}
+
+bool idle_has_starved_step(void)
+{
+    return machine.starved_step &&
+           (pawl_chance_sources || machine.starved_step == pawl_player_step_index() + 1);
+}
+
+bool idle_answer_moment(uint32_t place)
+{
+    const uint64_t start_us = board_now_us();
+    cpu_disturb();
+    if (place) {
+        const uint64_t delay_us = delay_at(place, span_us());
+        story_delay(delay_us);
+        board_advance(start_us + delay_us);
+        machine.moment = MOMENT_REACHED;
+    }
+    if (machine.activity != MACHINE_WORKS) {
+        if (place) {
+            note_starved_step();
+        }
+        return machine_stop(STOP_IDLE);
+    }
+    if (!place) {
+        do_work();
+        return false;
+    }
+    count_work(work_left_us(), start_us);
+    machine.sees_pending = true;
+    return machine_stop(STOP_POINT);
+}
+
+/* ---- Waits ---- */
+
+/* Returns true if the schedule has had too many. */
+static bool count_wait(void)
+{
+    if (++subject.waits % WAITS_PER_KEEP_ALIVE == 0) {
+        link_keep_alive();
+    }
+    return machine_given.is_searched && subject.waits >= JOB_WAITS_MAX && !subject.has_steps;
+}
+
+bool idle_work(void)
+{
+    machine.activity = MACHINE_WORKS;
+    if (!machine_is_in_hardware()) {
+        if (count_wait()) {
+            return machine_stop(STOP_OVERWORK);
+        }
+        machine_given.job->progress.skipped_moments |= moves_can_fire();
+        if (stops_for_moment()) {
+            return true;
+        }
+    }
+    do_work();
+    return false;
+}
+
+static void let_time_pass(void)
+{
+    if (machine.activity == MACHINE_SPINS) {
+        if (!loops_may_wait() || !board_advance(PAWL_NEVER_US)) {
+            loops_fail();
+        }
+        machine.activity = MACHINE_RUNS;
+        loops_rest();
+        return;
+    }
+    if (!board_advance(PAWL_NEVER_US)) {
+        machine_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it");
+    }
+    loops_wake();
+}
+
+void idle_answer(move_kind kind, uint32_t argument)
+{
+    if (kind != MOVE_FIRE) {
+        note_starved_step();
+    }
+    cpu_disturb();
+    if (kind == MOVE_NONE) {
+        let_time_pass();
+        return;
+    }
+    if (machine.activity == MACHINE_SPINS) {
+        machine.activity = MACHINE_RUNS;
+    }
+    if (kind == MOVE_FIRE) {
+        moves_fire(argument);
+    } else {
+        board_advance(idle_due_us() - 1);
+    }
+    loops_restart();
+}
+
+static bool is_woken(void)
+{
+    return machine.activity == MACHINE_IN_WFI   ? nvic_wakes()
+           : machine.activity == MACHINE_IN_WFE ? cpu.has_event || nvic_is_due()
+                                                : false;
+}
+
+/* A cycle of locks is for good, so a look now and then is enough. */
+static void check_locks(void)
+{
+    if (subject.waits >= FIRST_LOCK_CHECK && !(subject.waits & (subject.waits - 1))) {
+        tasks_check_locks();
+    }
+}
+
+bool idle_wait(void)
+{
+    if (machine.activity == MACHINE_EXITED) {
+        board_advance(PAWL_NEVER_US);
+        return false;
+    }
+    if (is_woken()) {
+        cpu.has_event &= machine.activity != MACHINE_IN_WFE;
+        machine.activity = MACHINE_RUNS;
+        return false;
+    }
+    if (machine_is_in_hardware()) {
+        let_time_pass();
+        return false;
+    }
+    if (count_wait()) {
+        return machine_stop(STOP_OVERWORK);
+    }
+    machine.stalled_us = machine.loop_turns = 0;
+    machine.has_waited = true;
+    rotation_rest();
+    check_locks();
+    return stops_for_moment() || machine_stop(STOP_IDLE);
+}

@@ -1,0 +1,108 @@
+#include "image.h"
+
+#include "../support/process.h"
+#include "board.h"
+#include "machine.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <gelf.h>
+#include <glib.h>
+
+static Elf *file;
+
+static void load_segment(const char *path, const GElf_Phdr *segment, memory_range flash,
+                         uint8_t *bytes)
+{
+    const uint64_t offset = segment->p_paddr - flash.start;
+    if (offset > flash.size || segment->p_filesz > flash.size - offset) {
+        process_refuse("%s has bytes at 0x%08x, where the target `%s` has no flash", path,
+                       (unsigned)segment->p_paddr, board.name);
+    }
+    const Elf_Data *data =
+        elf_getdata_rawchunk(file, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_BYTE);
+    if (!data) {
+        process_refuse("%s is cut short", path);
+    }
+    memcpy(bytes + offset, data->d_buf, data->d_size);
+}
+
+void image_load(const char *path, memory_range flash)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) {
+        process_refuse("cannot read %s: %s", path, g_strerror(errno));
+    }
+    elf_version(EV_CURRENT);
+    file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    GElf_Ehdr header;
+    size_t count;
+    if (!gelf_getehdr(file, &header) || header.e_machine != EM_ARM || header.e_type != ET_EXEC ||
+        elf_getphdrnum(file, &count) != 0) {
+        process_refuse("%s is no ELF image for a Cortex-M; was it built for the target `%s`?", path,
+                       board.name);
+    }
+    uint8_t *bytes = memory_map_code(flash);
+    for (size_t i = 0; i < count; i++) {
+        GElf_Phdr segment;
+        if (gelf_getphdr(file, (int)i, &segment) && segment.p_type == PT_LOAD && segment.p_filesz) {
+            load_segment(path, &segment, flash, bytes);
+        }
+    }
+}
+
+/* The first that has the name or, without one, is a function at the address. */
+static const char *find_symbol(const char *name, uint32_t *address)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
+        GElf_Shdr header;
+        Elf_Data *symbols = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB
+                                ? elf_getdata(section, NULL)
+                                : NULL;
+        GElf_Sym symbol;
+        for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
+            const char *own = elf_strptr(file, header.sh_link, symbol.st_name);
+            if (name ? !g_strcmp0(own, name)
+                     : GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+                           symbol.st_value == (*address | 1)) {
+                *address = (uint32_t)symbol.st_value;
+                return own;
+            }
+        }
+    }
+    return NULL;
+}
+
+uint32_t image_symbol(const char *name)
+{
+    uint32_t address = 0;
+    find_symbol(name, &address);
+    return address;
+}
+
+const char *image_function_at(uint32_t address)
+{
+    return find_symbol(NULL, &address);
+}
+
+Dwarf_CFI *image_unwind_tables(void)
+{
+    static Dwarf *dwarf;
+    dwarf = dwarf ?: dwarf_begin_elf(file, DWARF_C_READ, NULL);
+    return dwarf ? dwarf_getcfi(dwarf) : NULL;
+}
+
+static int compare_to_range(const void *address, const void *element)
+{
+    const job_code_range *range = element;
+    return *(const uint32_t *)address < range->start ? -1
+                                                     : *(const uint32_t *)address >= range->end;
+}
+
+code_owner image_code_owner(uint32_t address)
+{
+    const search_job *job = machine_given.job;
+    const job_code_range *range =
+        bsearch(&address, job->code_ranges, job->code_range_count, sizeof *range, compare_to_range);
+    return range ? range->owner : CODE_OF_LIBRARY;
+}

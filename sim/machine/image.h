@@ -1,0 +1,21 @@
+/* The firmware's ELF file. */
+#pragma once
+
+#include "../search/job.h"
+#include "memory.h"
+
+#include <elfutils/libdw.h>
+
+/* Maps the flash, with the image in it. Refuses a file that is no image for that flash. */
+void image_load(const char *path, memory_range flash);
+
+/* 0 if there is none. */
+uint32_t image_symbol(const char *name);
+
+/* The name of the function that starts there, or null. */
+const char *image_function_at(uint32_t address);
+
+/* Null without debug information. */
+Dwarf_CFI *image_unwind_tables(void);
+
+code_owner image_code_owner(uint32_t address);

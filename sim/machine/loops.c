@@ -1,0 +1,328 @@
+/* A loop whose whole state repeats is a wait, and time jumps to whatever comes next. Probes look
+   for that at ever longer intervals since the firmware last rested.
+
+   A loop that counts never repeats. In a plain run it is computing: free for a long while, and
+   after that paced like a real core. A search must know whether it ends, and asks endless.h. */
+#include "loops.h"
+
+#include "../support/process.h"
+#include "endless.h"
+#include "link.h"
+#include "machine.h"
+#include "nvic.h"
+#include "rotation.h"
+#include "state.h"
+#include "tasks.h"
+#include "thumb.h"
+
+#include <glib.h>
+
+/* In steps. */
+enum {
+    FIRST_PROBE = 128,
+    STEPS_PER_VISIT = 512,
+    FIRST_EXAMINATION = 1 << 15,
+    LOOK_INTERVAL_MAX = 1 << 22,
+    FREE_STEPS = 5000000,
+    STEPS_PER_US = 150,
+    PACE_US = 32,
+};
+
+/* A loop that counts as it polls the clock never repeats its state, so only its length shows it. */
+enum { READS_THAT_MAKE_A_SPIN = 100000 };
+
+static struct {
+    uint64_t first_step; /* Of main. */
+    uint64_t rest_step;
+    uint64_t next_probe, next_examination; /* In steps since then. */
+    uint64_t ram_digest, digest;           /* Of the probe's place; the second is 0 at first. */
+    uint32_t visits_left;
+    uint32_t clock_reader; /* The last since the probe began, or 0. */
+    uint32_t clock_reads;
+    uint32_t is_involved;
+} loops;
+
+void loops_start(void)
+{
+    state_add_history(&loops, sizeof loops);
+}
+
+static uint64_t stretch(void)
+{
+    return cpu_history.step - loops.rest_step;
+}
+
+/* A scenario ends by itself, so only its firmware's loops are bounded. */
+static uint64_t last_step(void)
+{
+    return (subject.has_steps ? loops.rest_step : loops.first_step) +
+           MIN(machine_given.setup->work_limit, UINT64_MAX / 2);
+}
+
+static bool is_paced(void)
+{
+    return !machine_given.is_searched && !board_slack_us() && stretch() >= FREE_STEPS;
+}
+
+static void plan_look(uint32_t pc)
+{
+    const uint64_t next = machine_given.is_searched ? MIN(loops.next_probe, loops.next_examination)
+                          : stretch() < FREE_STEPS  ? MIN(loops.next_probe, FREE_STEPS)
+                                                    : loops.next_probe;
+    const uint64_t interval = is_paced() ? PACE_US * STEPS_PER_US : LOOK_INTERVAL_MAX;
+    machine_plan_look(LOOK_FOR_LOOPS,
+                      MIN(MIN(loops.rest_step + next, cpu_history.step + interval), last_step()),
+                      pc);
+}
+
+void loops_rest(void)
+{
+    loops.rest_step = cpu_history.step;
+    loops.next_probe = FIRST_PROBE;
+    loops.next_examination = FIRST_EXAMINATION;
+    loops.clock_reads = 0;
+    machine.loop_turns = 0;
+    machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()), 0);
+}
+
+void loops_wake(void)
+{
+    machine.clock_spinner = loops.clock_reader = 0;
+    loops_rest();
+}
+
+void loops_restart(void)
+{
+    loops.is_involved = false;
+    loops.clock_reader = 0;
+    loops_rest();
+}
+
+void loops_begin(void)
+{
+    loops.first_step = cpu_history.step;
+    loops_restart();
+}
+
+void loops_doubt(void)
+{
+    plan_look(0);
+}
+
+/* ---- What bears on a loop ---- */
+
+void loops_note_involvement(void)
+{
+    loops.is_involved = true;
+}
+
+void pawl_harness_input_polled(void)
+{
+    loops.is_involved = true;
+}
+
+/* Only the read that spins moves the clock, so code after the loop sees the time at which it ended.
+ */
+void machine_read_clock(void)
+{
+    machine_given.job->progress.reads_clock = true;
+    loops.clock_reader = cpu.pc + (cpu_get(THUMB_LR) << 1);
+    if (loops.clock_reader == machine.clock_spinner) {
+        loops_rest();
+        board_advance(board_now_us() + 1);
+    } else if (++loops.clock_reads >= READS_THAT_MAKE_A_SPIN) {
+        machine.clock_spinner = loops.clock_reader;
+    }
+}
+
+static bool is_involved(void)
+{
+    return loops.is_involved || pawl_chance_sources ||
+           nvic_would_take_any(board.first_line, board.line_count) ||
+           (tasks_have_threads() && !cpu.vector && !cpu.primask);
+}
+
+/* Under a scenario, a main that only loops has left the rest to its handlers, or is done. */
+bool loops_may_wait(void)
+{
+    return is_involved() ||
+           (subject.has_steps && !cpu.primask && !cpu.vector && !tasks_are_being_run());
+}
+
+/* Whether the loop reads the clock, and its reads do not move the clock yet. */
+static bool waits_for_still_clock(void)
+{
+    return loops.clock_reader && loops.clock_reader != machine.clock_spinner;
+}
+
+static bool world_can_end_loop(void)
+{
+    return moves_can_fire() || waits_for_still_clock() ||
+           (idle_due_us() != PAWL_NEVER_US && loops_may_wait());
+}
+
+bool loops_can_end(void)
+{
+    return !machine_is_in_hardware() && (world_can_end_loop() || rotation_may_give_back(false));
+}
+
+void loops_fail(void)
+{
+    machine_fail(PAWL_FAULT_LIVELOCK, "the firmware spins in a loop that nothing can end");
+}
+
+void loops_wait(void)
+{
+    if (rotation_may_give_back(world_can_end_loop())) {
+        cpu_disturb();
+        rotation_give_back();
+        loops_restart();
+    } else if (waits_for_still_clock()) {
+        cpu_disturb();
+        machine.clock_spinner = loops.clock_reader;
+        loops_rest();
+    } else {
+        cpu_disturb();
+        machine.activity = MACHINE_SPINS;
+    }
+}
+
+/* ---- Probes ---- */
+
+static void begin_probe(void)
+{
+    loops.next_probe = 2 * stretch();
+    loops.visits_left = (uint32_t)MIN(4 + stretch() / STEPS_PER_VISIT, UINT32_MAX);
+    loops.ram_digest = state_ram.digest;
+    loops.digest = 0;
+    loops.clock_reader = 0;
+    plan_look(cpu.pc);
+}
+
+/* RAM is compared first, as that costs nothing. */
+static bool state_repeats(void)
+{
+    if (!--loops.visits_left) {
+        plan_look(0);
+    }
+    if (state_ram.digest != loops.ram_digest) {
+        return false;
+    }
+    const uint32_t turns = machine.loop_turns;
+    const uint8_t stop = machine.stop;
+    const bool sees_pending = machine.sees_pending;
+    machine.loop_turns = machine.stop = machine.sees_pending = 0;
+    const uint64_t digest = state_digest();
+    machine.loop_turns = turns;
+    machine.stop = stop;
+    machine.sees_pending = sees_pending;
+    const bool repeats = digest == loops.digest;
+    loops.digest = loops.digest ?: digest;
+    return repeats;
+}
+
+/* ---- Long loops ---- */
+
+static void pace_computation(void)
+{
+    if (is_involved()) {
+        /* A step that only looks on must not make the slice cheaper. */
+        const uint64_t end_us = board_now_us() + PACE_US;
+        const uint64_t stimuli = machine_history.stimuli;
+        do {
+            board_advance(end_us);
+        } while (board_now_us() < end_us && !nvic_is_due() && stimuli == machine_history.stimuli);
+    }
+    loops.is_involved = false;
+}
+
+static void end_overwork(void)
+{
+    if (!subject.has_steps || !loops_may_wait()) {
+        machine_fail(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(subject.has_steps));
+    }
+    /* It has computed for so long that it must be waiting after all. */
+    loops_wait();
+}
+
+static bool look_at_length(void)
+{
+    link_keep_alive();
+    const bool is_overworked = cpu_history.step >= last_step();
+    if (machine_given.is_searched && (is_overworked || stretch() >= loops.next_examination)) {
+        loops.next_examination = 4 * stretch();
+        plan_look(0);
+        return machine_stop(STOP_LONG);
+    }
+    if (is_overworked) {
+        end_overwork();
+        return false;
+    }
+    if (is_paced()) {
+        pace_computation();
+    }
+    stretch() >= loops.next_probe ? begin_probe() : plan_look(cpu_history.look_pc);
+    return false;
+}
+
+bool loops_look(void)
+{
+    if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_LOOPS]) {
+        if (look_at_length()) {
+            return true;
+        }
+    } else if (cpu.pc == cpu_history.look_pc && state_repeats()) {
+        loops_wait();
+        return false;
+    }
+    return memory_note(cpu.pc)->marks & MEMORY_ENDLESS_LOOP && machine.activity == MACHINE_RUNS &&
+           machine_history.look_steps[LOOK_FOR_LOOPS] != UINT64_MAX &&
+           ++machine.loop_turns > machine_given.job->order.patience && loops_can_end() &&
+           machine_stop(STOP_SPIN);
+}
+
+/* From now on the loop counts as a wait, once it has turned often enough. Returns whether that is
+   news. */
+static bool learn_loop(uint32_t anchor)
+{
+    job_progress *progress = &machine_given.job->progress;
+    memory_code_note *note = memory_note(anchor);
+    if (machine_given.job->order.mode == JOB_REPLAY ||
+        __atomic_fetch_or(&note->marks, MEMORY_ENDLESS_LOOP, __ATOMIC_RELAXED) &
+            MEMORY_ENDLESS_LOOP) {
+        return false;
+    }
+    const uint32_t index = __atomic_fetch_add(&progress->loop_count, 1, __ATOMIC_RELAXED);
+    if (index >= JOB_LOOPS_MAX) {
+        process_refuse("the firmware has more than 64 loops that never end by themselves");
+    }
+    progress->loops[index] = anchor;
+    return true;
+}
+
+static bool fail_as_endless(void)
+{
+    subject.was_overworked = true;
+    loops_fail();
+}
+
+void loops_examine(void)
+{
+    const bool is_overworked = cpu_history.step >= last_step();
+    const bool is_cause = stretch() >= machine_given.setup->work_limit / 4;
+    const endless_verdict loop = endless_examine(stretch());
+    const bool seems_endless = loop.is_endless || (is_overworked && is_cause && loop.anchor);
+    if (seems_endless && loops_can_end() && learn_loop(loop.anchor)) {
+        machine_stop(STOP_LESSON);
+    } else if (loop.is_endless && !loops_can_end()) {
+        machine_run(fail_as_endless);
+    } else if (!is_overworked) {
+        machine_run(NULL);
+    } else if (!is_cause &&
+               subject.waits > JOB_HORIZON_FACTOR * machine_given.job->order.patience) {
+        machine_stop(STOP_OVERWORK);
+    } else {
+        machine_given.job->progress.long_loop = loop.anchor ?: cpu.pc;
+        machine_stop(STOP_TOO_LONG);
+    }
+}

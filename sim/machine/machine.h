@@ -1,0 +1,130 @@
+/* The CPU, its board and the step player as one machine, which runs from one stop to the next. Its
+   parts share this header; the search sees only subject.h, and a board only board.h. */
+#pragma once
+
+#include "../search/subject.h"
+#include "board.h"
+#include "cpu.h"
+
+#include <pawl/harness.h>
+
+/* A stop that never leaves the machine: a loop has run for long enough to be examined. */
+#define STOP_LONG ((stop_kind)(STOP_END + 1))
+
+typedef enum {
+    MACHINE_RUNS,
+    MACHINE_WORKS, /* It stands behind a call of pawl_work. */
+    MACHINE_SPINS, /* In a loop that only the outside world can end. */
+    MACHINE_IN_WFI,
+    MACHINE_IN_WFE,
+    MACHINE_EXITED,
+} machine_activity;
+
+/* One firing of a schedule may come at a moment within a sleep. */
+enum { MOMENT_UNUSED, MOMENT_REACHED, MOMENT_USED };
+
+/* Where a schedule stands, beyond the CPU, the board and the player. */
+typedef struct {
+    uint64_t stalled_us;    /* Since the firmware last waited. */
+    uint64_t output_digest; /* Of all that the steps could yet judge. */
+    uint32_t script_offset; /* Of the player's next steps. */
+    uint32_t starved_step;  /* The last to judge while a firing was held back, from 1; or 0. */
+    uint32_t choices;       /* At a choice: how many there are. */
+    uint32_t loop_turns;    /* Of a loop that is known not to end by itself. */
+    uint32_t clock_spinner; /* Time moves when this code reads the clock. */
+    uint16_t give_backs;    /* Since the firmware last waited: see rotation.c. */
+    uint8_t activity;
+    uint8_t suspended_activity; /* While modelled hardware runs. */
+    uint8_t stop;
+    uint8_t moment;
+    bool sees_pending; /* At a point: it matters which lines are pending. */
+    bool has_waited;
+    bool has_rotated;
+    bool ignores_choices;
+    uint8_t unused[2];
+} machine_state;
+
+enum { LOOK_FOR_LOOPS, LOOK_FOR_BOARD, LOOK_FOR_GDB, LOOK_KINDS };
+
+/* What is saved with that, and tells no states apart. */
+typedef struct {
+    uint64_t look_steps[LOOK_KINDS];
+    uint64_t output_size;
+    uint64_t stimuli;
+    uint32_t thread; /* The address of the one that runs; 0 until there are any. */
+    uint32_t main_thread;
+} machine_counts;
+
+extern machine_state machine;
+extern machine_counts machine_history;
+
+/* What stays the same for the whole process. */
+typedef struct {
+    search_job *job; /* A plain run has an empty one. */
+    const pawl_setup *setup;
+    const subject_rules *rules;
+    subject_omissions *omitted;
+    bool is_searched; /* Or replayed. */
+    bool has_booted;
+} machine_settings;
+
+extern machine_settings machine_given;
+
+/* ---- machine.c ---- */
+
+/* Runs the firmware from reset up to main. */
+void machine_boot(void);
+
+/* Runs up to the next stop, or to the schedule's end. It first calls `begin`, unless that is null,
+   which may return true for a stop of its own. */
+void machine_run(bool (*begin)(void));
+
+/* Notes a stop, and returns true. */
+bool machine_stop(stop_kind stop);
+
+void machine_plan_look(unsigned kind, uint64_t step, uint32_t pc);
+
+/* The firings that are owed are about to change. */
+void machine_touch_chance(void);
+
+_Noreturn void machine_fail(pawl_fault fault, const char *message);
+
+/* Calls a function of the firmware's, and takes back all that it did. Its second argument is room
+   for `size` bytes of `result`. Returns false if it failed. */
+bool machine_inspect(uint32_t function, uint32_t argument, void *result, size_t size);
+
+/* Starts a function of the firmware's as modelled hardware. */
+void machine_call_hardware(uint32_t function);
+
+/* Whether modelled hardware runs, which nothing can preempt. */
+bool machine_is_in_hardware(void);
+
+/* ---- idle.c: these return true at a stop ---- */
+
+bool idle_wait(void);
+bool idle_work(void);
+bool idle_answer_moment(uint32_t place);
+void idle_answer(move_kind kind, uint32_t argument);
+
+/* When the hardware or the player is next due. */
+uint64_t idle_due_us(void);
+
+/* Whether the present step may be waiting for a firing that this schedule held back. Its failure is
+   then the schedule's doing, and no finding. */
+bool idle_has_starved_step(void);
+
+/* ---- calls.c ---- */
+
+bool calls_serve(void);
+void calls_answer_choice(uint32_t value);
+
+/* ---- moves.c ---- */
+
+bool moves_can_fire(void);
+bool moves_are_possible(void);
+void moves_fire(unsigned source);
+void moves_stall(void);
+
+/* ---- play.c ---- */
+
+_Noreturn void play(void);

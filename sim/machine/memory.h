@@ -1,0 +1,80 @@
+/* The machine's address space. A board maps it before the first instruction. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Starts and sizes are multiples of 4 KiB. */
+typedef struct {
+    uint32_t start, size;
+} memory_range;
+
+/* Flash or ROM, which firmware runs and reads. Returns its bytes, for the caller to fill. */
+uint8_t *memory_map_code(memory_range range);
+
+/* It starts as zero. */
+void memory_map_ram(memory_range range);
+
+/* Plain memory that is mostly unused, as for peripherals that nothing models. It starts as zero.
+   All such ranges together can hold MEMORY_SPARSE_PAGES pages. */
+enum { MEMORY_SPARSE_PAGES = 256 };
+void memory_map_sparse(memory_range range);
+
+/* Its accesses go to board_read and board_write. */
+void memory_map_device(memory_range range);
+
+/* ---- For the machine, a debugger and DMA. These reach code and RAM, and no device. ---- */
+
+bool memory_read(uint32_t address, void *bytes, size_t size);
+bool memory_write(uint32_t address, const void *bytes, size_t size);
+
+/* 0 if there is none. */
+uint32_t memory_word(uint32_t address);
+
+/* As much of a C string as fits and can be read. It always ends in a null byte. */
+void memory_string(uint32_t address, char *text, size_t capacity);
+
+/* Null unless the address is in code. */
+const uint16_t *memory_code(uint32_t address);
+
+/* Where an address lies in `state_ram`, in bytes; or -1. RAM must fit there up to `size`. */
+ptrdiff_t memory_ram_offset(uint32_t address, size_t size);
+
+bool memory_is_sparse(uint32_t address);
+
+/* Fills RAM with STATE_UNDEFINED_WORD. */
+void memory_wipe(uint32_t address, uint32_t size);
+
+/* Of all RAM that is mapped, in bytes. */
+size_t memory_ram_size(void);
+
+/* ---- What the machine notes of each instruction ---- */
+
+enum {
+    MEMORY_BREAKPOINT = 1,
+    MEMORY_ENDLESS_LOOP = 2,
+    MEMORY_CONTESTED = 4, /* One of its later accesses was, where no stop can be made. */
+};
+
+typedef struct {
+    uint8_t kind; /* A thumb_kind; 0 until it has first run. */
+    uint8_t marks;
+    uint8_t it_state;
+} memory_code_note;
+
+/* A table for each MiB of code, with a note for each halfword. Workers share them. */
+enum { MEMORY_NOTES_SHIFT = 20 };
+extern memory_code_note *memory_notes[1 << (32 - MEMORY_NOTES_SHIFT)];
+
+static inline memory_code_note *memory_note(uint32_t address)
+{
+    return &memory_notes[address >> MEMORY_NOTES_SHIFT][address % (1 << MEMORY_NOTES_SHIFT) / 2];
+}
+
+/* ---- Within the CPU ---- */
+
+void memory_start(void);
+
+/* Gives a page of a sparse range its place in `state_ram`. Returns -1 if none is left. */
+ptrdiff_t memory_sparse_offset(uint32_t address);

@@ -1,0 +1,78 @@
+# The machine and the search, as a library. A board makes a program of it.
+
+unicorn = dependency('unicorn', version: '>= 2.0.1', required: false)
+machine_lacks = arm_gcc_lacks + (unicorn.found() ? [] : ['Unicorn 2 (Debian: libunicorn-dev)'])
+if not unicorn.found()
+  subdir_done()
+endif
+
+# A search is as fast in any build type.
+machine_options = ['optimization=2', 'b_ndebug=false']
+machine_basics = declare_dependency(
+  # Unicorn has functions of the same names, which those here must not replace.
+  compile_args: ['-D_GNU_SOURCE', '-DPAWL_CHECKED=1', '-fvisibility=hidden'],
+  include_directories: [core_include, include_directories('include')],
+  dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf')],
+)
+
+search_sources = files(
+  '../search/exhaust.c',
+  '../search/findings.c',
+  '../search/pass.c',
+  '../search/replay.c',
+  '../search/sample.c',
+  '../search/schedule.c',
+  '../search/search.c',
+  '../search/seen.c',
+  '../search/shrink.c',
+  '../search/traps.c',
+  '../search/trunk.c',
+  '../search/workers.c',
+  '../support/process.c',
+)
+
+machine = declare_dependency(
+  link_with: static_library(
+    'pawl-machine',
+    search_sources,
+    player_sources,
+    'access.c',
+    'atomicity.c',
+    'backtrace.c',
+    'calls.c',
+    'conflicts.c',
+    'cpu.c',
+    'endless.c',
+    'engine.c',
+    'exceptions.c',
+    'gdb.c',
+    'idle.c',
+    'image.c',
+    'link.c',
+    'loops.c',
+    'machine.c',
+    'main.c',
+    'memory.c',
+    'moves.c',
+    'nvic.c',
+    'play.c',
+    'rotation.c',
+    'state.c',
+    'story.c',
+    'subject.c',
+    'tasks.c',
+    'thumb.c',
+    dependencies: machine_basics,
+    implicit_include_directories: false,
+    pic: false,
+    override_options: machine_options,
+  ),
+  dependencies: machine_basics,
+)
+
+# How `pawl` has such a program wait for gdb, and take a job. {fd} is a descriptor.
+machine_target = {'debugger-flags': ['--gdb', '{fd}'], 'job-flags': ['--job', '{fd}']}
+
+# A search also builds firmware like this, where every access of the source is made, in its place.
+# Its frames are far larger, so its stacks are too.
+unoptimised_flags = ['-O0', '-DPAWL_ROOMY_STACKS']

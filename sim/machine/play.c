@@ -1,0 +1,42 @@
+/* A plain run, in which the seed picks the moments and the choices. */
+#include "gdb.h"
+#include "machine.h"
+
+#include <pawl/test.h>
+
+enum { FIRING_GAP_STEPS = 200 };
+
+/* Returns false if none can come now. */
+static bool pick_firing(uint32_t *source)
+{
+    const unsigned count = pawl_chance_sources;
+    const unsigned first = count > 1 ? pawl_test_choose(count) : 0;
+    for (unsigned tried = 0; tried < count; tried++) {
+        pawl_firing firing;
+        *source = (first + tried) % count;
+        if (pawl_chance_ready(*source, &firing)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void play(void)
+{
+    subject_rules rules = {.forced = UINT64_MAX, .quiet_until = UINT64_MAX};
+    machine_given.rules = &rules;
+    for (;;) {
+        uint32_t argument = 0;
+        move_kind kind = MOVE_NONE;
+        if (subject.stop == STOP_CHOICE) {
+            argument = pawl_test_choose(machine.choices);
+        } else if (subject.stop == STOP_IDLE || subject.step >= rules.forced) {
+            kind = pick_firing(&argument) ? MOVE_FIRE : MOVE_NONE;
+            rules.forced = UINT64_MAX;
+        }
+        if (pawl_chance_sources && rules.forced == UINT64_MAX) {
+            rules.forced = subject.step + 1 + pawl_test_choose(FIRING_GAP_STEPS);
+        }
+        subject_run(kind, argument);
+    }
+}

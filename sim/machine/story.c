@@ -1,0 +1,237 @@
+/* Of a long run of accesses only the two ends are kept, as only those lie near an interruption. */
+#include "story.h"
+
+#include "backtrace.h"
+#include "conflicts.h"
+#include "exceptions.h"
+#include "gdb.h"
+#include "image.h"
+#include "link.h"
+#include "machine.h"
+#include "tasks.h"
+
+#include <glib.h>
+
+enum { ACCESSES_KEPT = 128, STEPS_TOLD = 20000 };
+
+static struct {
+    const move *next_move, *moves_end;
+    uint64_t last_step;
+    GArray *preempted; /* The handler of each, or 0. Null until the story begins. */
+    GHashTable *threads;
+    uint32_t handler;
+    uint32_t switch_frames[JOB_FRAMES_MAX]; /* Where thread mode was last left. */
+    uint32_t stack_limit, stack_top, heap_start;
+    bool is_idle;     /* The last switch was to main, only so that it could sleep. */
+    size_t run_start; /* Of the accesses since anything else was told. */
+} story;
+
+void story_begin(const move *moves, uint64_t count, uint64_t last_step)
+{
+    story.next_move = moves;
+    story.moves_end = moves + count;
+    story.last_step = last_step;
+    story.preempted = g_array_new(false, false, sizeof(uint32_t));
+    story.threads = g_hash_table_new(NULL, NULL);
+    story.stack_limit = image_symbol("pawl_stack_limit");
+    story.stack_top = image_symbol("pawl_stack_top");
+    story.heap_start = image_symbol("__heap_start");
+}
+
+static bool is_told(void)
+{
+    return story.preempted && link_is_live();
+}
+
+static bool is_near_a_move(void)
+{
+    const uint64_t step = cpu_history.step;
+    while (story.next_move < story.moves_end && story.next_move->step + STEPS_TOLD < step) {
+        story.next_move++;
+    }
+    return step + STEPS_TOLD >=
+           (story.next_move < story.moves_end ? story.next_move->step : story.last_step);
+}
+
+static void leave_out_middle(void)
+{
+    search_job *job = machine_given.job;
+    story_event *gap = &job->story[story.run_start + ACCESSES_KEPT];
+    *gap = (story_event){.kind = STORY_GAP, .depth = gap->depth, .actor = gap->actor};
+    memmove(gap + 1, &job->story[job->progress.story_length - ACCESSES_KEPT],
+            ACCESSES_KEPT * sizeof *gap);
+    job->progress.story_length = story.run_start + 2 * ACCESSES_KEPT + 1;
+}
+
+/* When the story is full, its middle goes. */
+static story_event *add(story_event_kind kind, uint64_t event_subject, uint64_t value)
+{
+    search_job *job = machine_given.job;
+    if (job->progress.story_length == JOB_STORY_MAX) {
+        story.run_start = JOB_STORY_MAX / 2;
+        leave_out_middle();
+    }
+    story_event *event = &job->story[job->progress.story_length++];
+    *event = (story_event){.kind = kind,
+                           .depth = story.preempted->len,
+                           .actor = story.handler ?: machine_history.thread,
+                           .task = tasks_name_running(),
+                           .subject = event_subject,
+                           .value = value};
+    return event;
+}
+
+static story_event *add_with_place(story_event_kind kind, uint64_t event_subject, uint64_t value)
+{
+    story_event *event = add(kind, event_subject, value);
+    story.run_start = machine_given.job->progress.story_length;
+    backtrace_take(event->frames, JOB_FRAMES_MAX);
+    return event;
+}
+
+/* ---- Accesses ---- */
+
+static gboolean holds_in_stack(void *thread, void *unused G_GNUC_UNUSED, void *address)
+{
+    return tasks_stack_holds(GPOINTER_TO_UINT(thread), GPOINTER_TO_UINT(address));
+}
+
+static story_memory memory_of(uint32_t address)
+{
+    if ((address >= story.stack_limit && address < story.stack_top) ||
+        g_hash_table_find(story.threads, holds_in_stack, GUINT_TO_POINTER(address))) {
+        return STORY_STACK;
+    }
+    return memory_is_sparse(address)     ? STORY_REGISTER
+           : address >= story.heap_start ? STORY_HEAP
+                                         : STORY_STATIC;
+}
+
+/* The parts of an access that nothing came between are told as one. A copy's alternate. */
+static bool extend(const access_record *made, story_event_kind kind, uint32_t site)
+{
+    search_job *job = machine_given.job;
+    const size_t length = job->progress.story_length;
+    for (size_t i = length; i > story.run_start && i + 2 > length; i--) {
+        story_event *event = &job->story[i - 1];
+        if (event->kind == kind && event->frames[0] == site &&
+            event->subject + event->size == made->address) {
+            event->value |=
+                event->size < sizeof event->value ? (uint64_t)made->value << 8 * event->size : 0;
+            event->size += made->size;
+            return true;
+        }
+    }
+    return false;
+}
+
+void story_access(const access_record *made)
+{
+    if (!is_told() || !is_near_a_move() || conflicts_is_own(made->address) ||
+        !conflicts_is_shared(made)) {
+        return;
+    }
+    const story_event_kind kind = made->is_write ? STORY_WRITE : STORY_READ;
+    const uint32_t site = backtrace_site();
+    if (extend(made, kind, site)) {
+        return;
+    }
+    if (machine_given.job->progress.story_length - story.run_start == 4 * ACCESSES_KEPT) {
+        leave_out_middle();
+    }
+    story_event *event = add(kind, made->address, made->value);
+    event->size = made->size;
+    event->memory = memory_of(made->address);
+    event->frames[0] = site;
+}
+
+/* ---- Moves ---- */
+
+void story_firing(pawl_firing firing, bool is_waiting)
+{
+    if (!is_told()) {
+        return;
+    }
+    if (!is_waiting) {
+        gdb_stop_at_interruption();
+    }
+    add_with_place(firing.event ? STORY_HARDWARE : STORY_FIRING,
+                   firing.event ? (uintptr_t)firing.event & ~1U : firing.line, 0)
+        ->while_waiting = is_waiting;
+}
+
+void story_stall(uint64_t delay_us, bool is_hardwares)
+{
+    if (is_told()) {
+        gdb_stop_at_interruption();
+        add_with_place(STORY_STALL, delay_us, is_hardwares);
+    }
+}
+
+void story_delay(uint64_t delay_us)
+{
+    if (is_told()) {
+        gdb_stop_at_interruption();
+        add_with_place(STORY_DELAY, delay_us, 0);
+    }
+}
+
+void story_rotation(void)
+{
+    if (is_told()) {
+        gdb_stop_at_interruption();
+    }
+}
+
+void story_choice(uint32_t count, uint32_t value)
+{
+    if (is_told() && is_near_a_move()) {
+        add_with_place(STORY_CHOICE, count, value);
+    }
+}
+
+/* ---- Handlers and threads ---- */
+
+void story_enter(uint32_t function, bool is_handler)
+{
+    if (!is_told()) {
+        return;
+    }
+    function &= ~1U;
+    if (is_handler && is_near_a_move()) {
+        add_with_place(STORY_HANDLER, function, 0);
+    }
+    if (tasks_have_threads() && !story.preempted->len) {
+        memset(story.switch_frames, 0, sizeof story.switch_frames);
+        backtrace_take(story.switch_frames, JOB_FRAMES_MAX);
+    }
+    g_array_append_val(story.preempted, story.handler);
+    story.handler = function;
+}
+
+void story_leave(void)
+{
+    if (is_told()) {
+        story.handler = g_array_index(story.preempted, uint32_t, story.preempted->len - 1);
+        g_array_set_size(story.preempted, story.preempted->len - 1);
+        story.run_start = machine_given.job->progress.story_length;
+    }
+}
+
+void story_switch(uint32_t former, uint32_t next, bool is_preempted)
+{
+    if (!is_told()) {
+        return;
+    }
+    g_hash_table_add(story.threads, GUINT_TO_POINTER(next));
+    const bool is_idle = !tasks_have_ready_thread();
+    if (is_near_a_move()) {
+        story_event *event = add(STORY_SWITCH, 0, tasks_thread_has_ended(former));
+        story.run_start = machine_given.job->progress.story_length;
+        memcpy(event->frames, story.switch_frames, sizeof event->frames);
+        event->while_waiting = !is_preempted;
+        event->task = story.is_idle && !is_preempted ? (story_task){0} : tasks_name_thread(former);
+        event->successor = is_idle ? (story_task){0} : tasks_name_thread(next);
+    }
+    story.is_idle = is_idle;
+}

@@ -1,0 +1,24 @@
+/* Writes what happens in a replay into its job. Until it begins, all of these do nothing. */
+#pragma once
+
+#include "../search/job.h"
+#include "access.h"
+
+#include <pawl/harness.h>
+
+void story_begin(const move *moves, uint64_t count, uint64_t last_step);
+
+void story_access(const access_record *made);
+
+/* Each comes before the move that it tells. */
+void story_firing(pawl_firing firing, bool is_waiting);
+void story_stall(uint64_t delay_us, bool is_hardwares);
+void story_delay(uint64_t delay_us);
+void story_rotation(void);
+void story_choice(uint32_t count, uint32_t value);
+
+/* Before a handler or modelled hardware starts in that function, and once it has returned. */
+void story_enter(uint32_t function, bool is_handler);
+void story_leave(void);
+
+void story_switch(uint32_t former, uint32_t next, bool is_preempted);

@@ -1,0 +1,156 @@
+/* The machine as the search sees it. */
+#include "atomicity.h"
+#include "conflicts.h"
+#include "gdb.h"
+#include "link.h"
+#include "loops.h"
+#include "machine.h"
+#include "rotation.h"
+#include "state.h"
+#include "story.h"
+#include "thumb.h"
+
+static move_kind answer_kind;
+static uint32_t answer_argument;
+
+static void answer_at_point(void)
+{
+    if (answer_kind == MOVE_NONE) {
+        return;
+    }
+    if (answer_kind == MOVE_WAIT) {
+        loops_wait();
+        return;
+    }
+    cpu_disturb();
+    if (answer_kind == MOVE_FIRE) {
+        moves_fire(answer_argument);
+    } else if (answer_kind == MOVE_STALL) {
+        moves_stall();
+    } else {
+        rotation_preempt(answer_argument);
+    }
+    loops_restart();
+}
+
+static bool answer(void)
+{
+    switch (machine.stop) {
+    case STOP_IDLE:
+        idle_answer(answer_kind, answer_argument);
+        return false;
+    case STOP_MOMENT:
+        return idle_answer_moment(answer_argument);
+    case STOP_CHOICE:
+        machine.ignores_choices = answer_kind == MOVE_WAIT;
+        calls_answer_choice(answer_argument);
+        return false;
+    case STOP_OVERWORK:
+        subject.was_overworked = true;
+        machine_fail(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(subject.has_steps));
+    default:
+        answer_at_point();
+        return false;
+    }
+}
+
+void subject_run(move_kind kind, uint32_t argument)
+{
+    const subject_rules *rules = machine_given.rules;
+    cpu_stops = (cpu_stop_rules){rules->forced, rules->quiet_until,
+                                 rules->listens ? moves_are_possible : NULL};
+    cpu_attend();
+    answer_kind = kind;
+    answer_argument = argument;
+    machine_run(answer);
+    while (machine.stop == STOP_LONG) {
+        loops_examine();
+    }
+}
+
+void subject_start(const subject_rules *rules, subject_omissions *omissions)
+{
+    const job_order *order = &machine_given.job->order;
+    machine_given.rules = rules;
+    machine_given.omitted = omissions;
+    /* A replay tells the start-up too, and the first access of a triple may lie there. */
+    if (!order->atomicity && order->mode != JOB_REPLAY && machine.stop == STOP_POINT) {
+        subject_rules start_up = *rules;
+        start_up.quiet_until = UINT64_MAX;
+        start_up.listens = true;
+        machine_given.rules = &start_up;
+        access_set_watch(ACCESS_ALL_POINTS);
+        do {
+            subject_run(MOVE_NONE, 0);
+        } while (machine.stop == STOP_POINT && !moves_are_possible());
+        machine_given.rules = rules;
+    }
+    access_set_watch(order->unreduced ? ACCESS_JUDGED_POINTS : ACCESS_JUDGED);
+}
+
+bool subject_can_end_loop(void)
+{
+    return loops_can_end();
+}
+
+/* The count of waits matters only as far as a bound rests on it. */
+uint64_t subject_digest(void)
+{
+    const uint64_t digest = state_digest();
+    return machine_given.job->progress.waits_for_ever ? hash_add(digest, subject.waits) : digest;
+}
+
+uint64_t subject_place(void)
+{
+    return hash_add_two(cpu.words_done, cpu.pc, cpu_get(THUMB_SP));
+}
+
+uint64_t subject_surprises(void)
+{
+    return conflicts_surprises();
+}
+
+void subject_save(void)
+{
+    state_save();
+}
+
+void subject_restore(void)
+{
+    state_restore();
+}
+
+void subject_pop(void)
+{
+    state_pop();
+}
+
+static void observe(const access_record *made)
+{
+    story_access(made);
+    atomicity_access(made);
+}
+
+void subject_watch_atomicity(triple_listener *listener)
+{
+    atomicity_start(listener);
+    access_observer = observe;
+}
+
+void subject_show(const move *moves, uint64_t count, uint64_t last_step)
+{
+    access_observer = observe;
+    story_begin(moves, count, last_step);
+    link_go_live();
+    gdb_attach();
+}
+
+void subject_conclude(void)
+{
+    link_conclude(PAWL_VERDICT_PASSED, "");
+}
+
+void subject_keep_alive(void)
+{
+    link_keep_alive();
+}

@@ -1,0 +1,203 @@
+/* The encodings are those of the Armv8-M Architecture Reference Manual, chapter C2. */
+#include "thumb.h"
+
+#include <pawl/host_call.h>
+
+static bool has(uint16_t halfword, uint16_t mask, uint16_t value)
+{
+    return (halfword & mask) == value;
+}
+
+static thumb_kind decode_hint(unsigned hint)
+{
+    enum { YIELD = 1, SEV = 4, DBG = 0xF0 };
+    if (hint >= YIELD && hint <= SEV) {
+        return (thumb_kind)(THUMB_YIELD + hint - YIELD);
+    }
+    return hint == DBG + PAWL_HOST_CALL_HINT ? THUMB_HOST_CALL : THUMB_PLAIN;
+}
+
+static thumb_kind decode_narrow(uint16_t code)
+{
+    const uint16_t mov_sp_r7 = 0x46BD;
+    if (has(code, 0xFF80, 0xB000) || has(code, 0xFF87, 0x4485) || code == mov_sp_r7) {
+        return THUMB_RELEASE;
+    }
+    switch (code >> 8) {
+    case 0xB4 ... 0xB5:
+        return THUMB_PUSH;
+    case 0xB6:
+        return has(code, 0xE0, 0x60) ? THUMB_CPS : THUMB_PLAIN;
+    case 0xBC ... 0xBD:
+        return THUMB_POP;
+    case 0xBE:
+        return THUMB_BKPT;
+    case 0xBF:
+        return code & 0xF ? THUMB_IT : decode_hint(code >> 4 & 0xF);
+    case 0xC0 ... 0xCF:
+        return THUMB_MULTIPLE;
+    case 0xDF:
+        return THUMB_SVC;
+    default:
+        return THUMB_PLAIN;
+    }
+}
+
+enum { LOADS = 1 << 4, WRITES_BACK = 1 << 5, INDEXES = 1 << 8, IS_DUAL = 1 << 6, ADDS = 1 << 7 };
+
+static thumb_kind decode_words(uint16_t first)
+{
+    if ((first & 0xF) == THUMB_SP && first & WRITES_BACK) {
+        return first & LOADS ? THUMB_POP : THUMB_PUSH;
+    }
+    return THUMB_MULTIPLE;
+}
+
+static thumb_kind decode_exclusive(const uint16_t *code)
+{
+    const unsigned operation = code[1] >> 4 & 0xF;
+    const bool is_plain_exclusive = !(code[0] & ADDS) && !has(code[1], 0xF000, 0xF000);
+    if (is_plain_exclusive || (code[0] & ADDS && operation & 4)) {
+        return code[0] & LOADS ? THUMB_LDREX : THUMB_STREX;
+    }
+    return code[0] & ADDS && operation & 8 ? THUMB_ORDERED : THUMB_PLAIN;
+}
+
+static bool releases_stack(const uint16_t *code)
+{
+    const bool adds_number =
+        (has(code[0], 0xFBEF, 0xF10D) || has(code[0], 0xFBFF, 0xF20D)) && has(code[1], 0x8000, 0);
+    return (adds_number || code[0] == 0xEB0D) && (code[1] >> 8 & 0xF) == THUMB_SP;
+}
+
+static thumb_kind decode_control(const uint16_t *code)
+{
+    if (has(code[0], 0xFFF0, 0xF380)) {
+        return THUMB_MSR;
+    }
+    if (code[0] == 0xF3AF && has(code[1], 0xFF00, 0x8000)) {
+        return decode_hint(code[1] & 0xFF);
+    }
+    return code[0] == 0xF3BF && code[1] == 0x8F2F ? THUMB_CLREX : THUMB_PLAIN;
+}
+
+thumb_kind thumb_decode(const uint16_t *code)
+{
+    if (thumb_size(code) == 2) {
+        return decode_narrow(code[0]);
+    }
+    if (thumb_uses_fpu(code)) {
+        const bool moves_words = has(code[0], 0xFE00, 0xEC00) && code[0] & (INDEXES | ADDS);
+        return moves_words ? decode_words(code[0]) : THUMB_FLOAT;
+    }
+    if (has(code[0], 0xFE00, 0xE800)) {
+        const bool moves_words = !(code[0] & IS_DUAL) || code[0] & (INDEXES | WRITES_BACK);
+        return moves_words ? decode_words(code[0]) : decode_exclusive(code);
+    }
+    if (has(code[0], 0xFFC0, 0xF380) && has(code[1], 0xD000, 0x8000)) {
+        return decode_control(code);
+    }
+    if (has(code[0], 0xFFD0, 0xFB90)) {
+        return THUMB_DIVIDE;
+    }
+    if (code[0] == 0xF85D && has(code[1], 0x0F00, 0x0B00)) {
+        return THUMB_POP;
+    }
+    return releases_stack(code) ? THUMB_RELEASE : THUMB_PLAIN;
+}
+
+static void add_list(thumb_transfer *transfer, unsigned bits)
+{
+    for (; bits; bits &= bits - 1) {
+        transfer->registers[transfer->count++] = (uint8_t)__builtin_ctz(bits);
+    }
+}
+
+static void add_floats(thumb_transfer *transfer, const uint16_t *code)
+{
+    const bool is_double = code[1] & 0x100;
+    const unsigned number = code[1] >> 12, extra_bit = code[0] >> 6 & 1;
+    const unsigned first = is_double ? 2 * number : 2 * number + extra_bit;
+    const bool is_one_register = code[0] & INDEXES && !(code[0] & WRITES_BACK);
+    const unsigned count = is_one_register ? 1U + is_double : code[1] & 0xFF;
+    while (transfer->count < count && first + transfer->count < 32) {
+        transfer->registers[transfer->count] = (uint8_t)(THUMB_S0 + first + transfer->count);
+        transfer->count++;
+    }
+}
+
+thumb_transfer thumb_decode_transfer(const uint16_t *code)
+{
+    thumb_transfer transfer = {.is_load = code[0] & (thumb_size(code) == 2 ? 0x800 : LOADS)};
+    if (thumb_size(code) == 2) {
+        add_list(&transfer, code[0] & 0xFF);
+    } else if (thumb_uses_fpu(code)) {
+        add_floats(&transfer, code);
+    } else if (code[0] & IS_DUAL) {
+        add_list(&transfer, 1U << (code[1] >> 12));
+        add_list(&transfer, 1U << (code[1] >> 8 & 0xF));
+    } else {
+        add_list(&transfer, code[1]);
+    }
+    return transfer;
+}
+
+static uint16_t bit_of(unsigned halfword, unsigned shift, unsigned mask)
+{
+    return (uint16_t)(1U << (halfword >> shift & mask));
+}
+
+/* Within an IT block only comparisons set flags. */
+static thumb_steering steer_narrow(uint16_t code, bool is_in_it)
+{
+    const uint16_t low = bit_of(code, 0, 7), middle = bit_of(code, 3, 7);
+    const unsigned operation = code >> 6 & 0xF;
+    switch (code >> 8) {
+    case 0x00 ... 0x17:
+    case 0x1C ... 0x1F:
+        return (thumb_steering){.sources = middle, .sets_flags = !is_in_it};
+    case 0x18 ... 0x1B:
+        return (thumb_steering){.sources = middle | bit_of(code, 6, 7), .sets_flags = !is_in_it};
+    case 0x20 ... 0x27:
+        return (thumb_steering){0, !is_in_it, .reads_carry = true};
+    case 0x28 ... 0x3F:
+        return (thumb_steering){.sources = bit_of(code, 8, 7),
+                                .sets_flags = !is_in_it || code < 0x3000};
+    case 0x40 ... 0x43:
+        return (thumb_steering){low | middle,
+                                !is_in_it || operation == 8 || operation == 10 || operation == 11,
+                                .reads_carry = operation == 5 || operation == 6};
+    case 0x45:
+        return (thumb_steering){bit_of((code & 7) | (code >> 4 & 8), 0, 0xF) | bit_of(code, 3, 0xF),
+                                .sets_flags = true};
+    case 0xD0 ... 0xDD:
+        return (thumb_steering){.tests_flags = true};
+    default:
+        return (thumb_steering){has(code, 0xF500, 0xB100) ? low : 0,
+                                .tests_flags = decode_narrow(code) == THUMB_IT};
+    }
+}
+
+thumb_steering thumb_decode_steering(const uint16_t *code, bool is_in_it)
+{
+    enum { SETS_FLAGS = 1 << 4 };
+    if (thumb_size(code) == 2) {
+        const thumb_steering narrow = steer_narrow(code[0], is_in_it);
+        const bool tests_register = has(code[0], 0xF500, 0xB100);
+        return narrow.sets_flags || narrow.tests_flags || tests_register ? narrow
+                                                                         : (thumb_steering){0};
+    }
+    const bool takes_number = has(code[0], 0xFA00, 0xF000) && has(code[1], 0x8000, 0);
+    const bool takes_register = has(code[0], 0xFE00, 0xEA00) || has(code[0], 0xFF80, 0xFA00);
+    if ((takes_number || takes_register) && code[0] & SETS_FLAGS) {
+        const uint16_t sources =
+            bit_of(code[0], 0, 0xF) | (takes_register ? bit_of(code[1], 0, 0xF) : 0);
+        return (thumb_steering){sources & (uint16_t) ~(1U << THUMB_PC), true,
+                                .reads_carry = has(code[0], 0x01C0, 0x0140)};
+    }
+    return (thumb_steering){
+        .is_opaque = code[0] == 0xEEF1 && code[1] == 0xFA10,
+        .tests_flags = has(code[0], 0xF800, 0xF000) && has(code[1], 0xD000, 0x8000) &&
+                       !has(code[0], 0x0380, 0x0380),
+    };
+}

@@ -1,0 +1,101 @@
+/* Runs one given schedule. */
+#include "schedule.h"
+#include "search.h"
+
+static bool may_wait_here(void)
+{
+    return subject.stop == STOP_CHOICE ||
+           ((subject.stop == STOP_POINT || subject.stop == STOP_SPIN) && subject_can_end_loop());
+}
+
+/* Makes the move that is due at this stop, or else the plainest, if the stop offers it. */
+static bool take_if_offered(move due)
+{
+    if (due.kind == MOVE_WAIT) {
+        const bool fits = may_wait_here();
+        if (fits) {
+            schedule_take(due, false);
+        }
+        return fits;
+    }
+    move_offer offer;
+    subject_offer_all(&offer);
+    for (uint32_t i = offer.is_choice ? due.argument : 0; i < offer.count; i++) {
+        const move offered = offered_move(&offer, i);
+        if (offered.kind == due.kind && offered.argument == due.argument) {
+            schedule_take(due, i && !offer.is_free);
+            return true;
+        }
+        if (offer.is_choice) {
+            break;
+        }
+    }
+    return false;
+}
+
+bool replay_moves(const move *moves, size_t count, uint64_t last_step)
+{
+    const move *const end = moves + count;
+    schedule_run_quietly();
+    while (subject.stop != STOP_END) {
+        const bool is_step = stop_is_step(subject.stop);
+        if ((moves != end && moves->step < subject.step) || subject.stop == STOP_TOO_LONG) {
+            return false;
+        }
+        if (is_step && subject.step >= last_step) {
+            break;
+        }
+        const bool is_due = moves != end && moves->step == subject.step && is_step;
+        const move due = is_due ? *moves++ : (move){.step = subject.step};
+        search.rules.forced = moves != end && moves->step <= last_step ? moves->step : last_step;
+        if (!is_step) {
+            subject_run(MOVE_NONE, 0);
+        } else if (!take_if_offered(due)) {
+            return false;
+        }
+    }
+    return moves == end;
+}
+
+static _Noreturn void refuse_misfit(void)
+{
+    search.job->progress.misfit = true;
+    subject_conclude();
+}
+
+static void end_at_triple(const job_access triple[3])
+{
+    job_finding *finding = &search.job->findings[0];
+    if (subject.step == finding->triple_step &&
+        findings_name_triple(triple) == finding->triple_name) {
+        for (size_t i = 0; i < 3; i++) {
+            finding->triple[i] = triple[i];
+        }
+        subject_conclude();
+    }
+}
+
+/* A silent rehearsal shows whether the moves fit, and learns which accesses are worth telling. */
+void search_replay(search_job *work)
+{
+    job_finding *finding = &work->findings[0];
+    const bool is_triple = finding->triple_step;
+    const uint64_t last_step = is_triple ? finding->triple_step + 1 : UINT64_MAX;
+
+    schedule_start(work);
+    if (!replay_moves(work->moves, finding->move_count, last_step) ||
+        (!is_triple && !subject.has_failed)) {
+        refuse_misfit();
+    }
+    finding->interruptions = search.schedule.interruptions;
+    work->progress.ending = is_triple ? finding->triple_name : subject.ending % JOB_ENDINGS + 1;
+    const uint64_t steps = subject.step;
+
+    schedule_rewind();
+    if (is_triple) {
+        subject_watch_atomicity(end_at_triple);
+    }
+    subject_show(work->moves, finding->move_count, steps);
+    replay_moves(work->moves, finding->move_count, last_step);
+    refuse_misfit();
+}

@@ -1,0 +1,114 @@
+/* What the ways of searching share: the schedule in hand, the limits, and the findings. */
+#pragma once
+
+#include "subject.h"
+
+#include <stddef.h>
+
+typedef struct {
+    move *moves;
+    size_t length, capacity;
+    unsigned interruptions;
+} move_list;
+
+/* Whether main is known to return, in firmware that can wait for ever. */
+typedef enum { ENDING_UNKNOWN, ENDING_RETURNS, ENDING_NEVER } known_ending;
+
+/* What workers tell each other. */
+typedef struct {
+    bool lock;
+    bool must_end; /* Time is up, or there is nothing left to look for. */
+    bool left_out; /* This pass has left a schedule out. */
+    bool too_deep; /* And not for its interruptions. */
+    bool needs_one_worker;
+    subject_omissions omitted;
+    known_ending ending;
+    uint64_t lessons; /* Each changes what the schedules are, so a pass starts again. */
+    uint64_t stops;
+    uint32_t runs;
+} search_board;
+
+typedef struct {
+    search_job *job;
+    search_board *shared;
+    subject_rules rules;
+    move_list schedule;
+    uint64_t deadline_us;
+    uint64_t schedules_bound;
+    uint64_t steps;       /* The sum of the schedules' lengths. */
+    uint64_t clock_step;  /* Of the subject, when the host's clock was last read. */
+    unsigned clock_stops; /* Since then. */
+} search_state;
+
+extern search_state search;
+
+/* The bound on preemptions for all but the passes that work up to it. */
+static inline uint64_t search_most_preemptions(void)
+{
+    return search.job->order.may_preempt_more ? JOB_UNBOUNDED : search.job->order.preemptions;
+}
+
+/* Starts the subject, and saves it as the origin of all schedules. */
+void schedule_start(search_job *work);
+
+/* Goes back to there, with an empty schedule. */
+void schedule_rewind(void);
+
+/* Makes the move, notes it in the schedule and runs to the next stop. */
+void schedule_take(move chosen, bool interrupts);
+
+/* Has the subject stop at no point for now. */
+static inline void schedule_run_quietly(void)
+{
+    search.rules.quiet_until = UINT64_MAX;
+    search.rules.listens = false;
+}
+
+/* Whether firings may still be put off, and code be stalled. */
+bool schedule_is_patient(void);
+
+/* Deals with the stops that leave nothing to choose, and with the end of a schedule. Returns false
+   if the schedule is over. */
+bool schedule_reach_choice(void);
+
+void schedule_count(void);
+
+uint64_t search_clock_us(void);
+void search_check_clock(void);
+
+static inline bool search_goes_on(void)
+{
+    enum { STOPS_PER_LOOK = 256, STEPS_PER_LOOK = 1 << 16 };
+    if (++search.clock_stops >= STOPS_PER_LOOK ||
+        subject.step - search.clock_step + STEPS_PER_LOOK > 2 * STEPS_PER_LOOK) {
+        search_check_clock();
+    }
+    return !search.shared->must_end;
+}
+
+/* ---- findings.c ---- */
+
+/* Both keep the schedule in hand, if it is the simplest so far. There is one failure at most. */
+void findings_add_failure(void);
+void findings_add_triple(const job_access triple[3]);
+
+/* Null if there is none. */
+const job_finding *findings_failure(void);
+
+/* A name for a triple that outlives a move of its code as a whole. */
+uint64_t findings_name_triple(const job_access triple[3]);
+
+/* ---- exhaust.c, sample.c, shrink.c, replay.c ---- */
+
+void exhaust(void);
+
+/* Searches for a failure with fewer interruptions than the one found, for a bounded while. None
+   has fewer than `cleared`. */
+void exhaust_below_failure(uint64_t cleared);
+
+void sample(void);
+void shrink(void);
+
+/* Makes these moves from where the subject is, and no others, up to the end or to step `last_step`.
+   Returns false if they do not fit. */
+bool replay_moves(const move *moves, size_t count, uint64_t last_step);

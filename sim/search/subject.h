@@ -1,0 +1,127 @@
+/* All that the search knows of what it searches. The machine implements this, and so does the toy
+   of the unit tests.
+
+   The subject runs up to a stop, and offers the moves that could be made there. It is
+   deterministic: the same moves at the same steps always give the same run. */
+#pragma once
+
+#include "job.h"
+
+typedef enum {
+    STOP_POINT,    /* Code runs, and an interruption could bear on its next step. */
+    STOP_IDLE,     /* The firmware waits for the outside world. */
+    STOP_MOMENT,   /* Time may pass, up to a firing. */
+    STOP_CHOICE,   /* pawl_test_choose */
+    STOP_SPIN,     /* A loop that never ends by itself has turned often enough. */
+    STOP_LESSON,   /* It has found such a loop, which changes what the schedules are. */
+    STOP_OVERWORK, /* The schedule has used up its waits, or its work between them. */
+    STOP_TOO_LONG, /* One loop has used up the work, and may yet end. */
+    STOP_END,
+} stop_kind;
+
+/* Whether the stop is a step, at which the search has a say. */
+static inline bool stop_is_step(stop_kind stop)
+{
+    return stop <= STOP_CHOICE;
+}
+
+typedef struct {
+    uint64_t step;
+    uint64_t waits;  /* Sleeps, and alarms that came instead. */
+    uint64_t ending; /* At STOP_END: a digest of the verdict. */
+    uint32_t preemptions;
+    stop_kind stop;
+    bool has_failed;
+    bool has_threads;
+    bool has_rotated;
+    bool was_overworked;
+    bool has_steps;
+} subject_position;
+
+/* Only the subject changes it, as it runs or is restored. */
+extern subject_position subject;
+
+/* A moment is a place on a scale of so many parts. */
+enum { MOMENT_PARTS_MAX = 1 << 16 };
+
+/* What the search wants of the next run, and of the next offer. */
+typedef struct {
+    /* It stops at any step from `forced` on, and at points from `quiet_until` on. Before that it
+       stops at points only if the search `listens`, and some move is possible. */
+    uint64_t forced;
+    uint64_t quiet_until;
+    bool listens;
+
+    uint64_t preemptions;  /* No schedule is offered more. */
+    uint32_t moment_parts; /* Into which each sleep is cut: a power of two, or 0. */
+} subject_rules;
+
+/* What the rules have left out. The subject only ever sets these. */
+typedef struct {
+    bool withheld;           /* A preemption. */
+    bool has_coarse_moments; /* Some part of a sleep was longer than a microsecond. */
+} subject_omissions;
+
+typedef struct {
+    uint8_t kind; /* A move_kind. */
+    uint8_t argument;
+} move_option;
+
+/* The moves at a stop. The first is the plainest. */
+typedef struct {
+    uint32_t count;
+    uint32_t pitch;
+    bool is_choice; /* Its options are the first multiples of `pitch`, and are not listed. */
+    bool is_free;   /* The others interrupt nothing either. */
+    move_option options[UINT8_MAX + JOB_THREADS_MAX + 64];
+} move_offer;
+
+static inline move offered_move(const move_offer *offer, uint32_t index)
+{
+    if (offer->is_choice) {
+        return (move){subject.step, index ? MOVE_CHOOSE : MOVE_NONE, index * offer->pitch};
+    }
+    return (move){subject.step, offer->options[index].kind, offer->options[index].argument};
+}
+
+/* Runs as far as no schedule differs from another. The subject keeps both pointers. */
+void subject_start(const subject_rules *rules, subject_omissions *omissions);
+
+void subject_run(move_kind kind, uint32_t argument);
+
+/* Unless `is_patient`, firings are not put off nor code stalled. */
+void subject_offer(move_offer *offer, bool is_patient);
+
+/* With the moves that reductions and the rules leave out. */
+void subject_offer_all(move_offer *offer);
+
+/* Whether anything can still come that could end the running loop. */
+bool subject_can_end_loop(void);
+
+/* Equal for two states with the same future. */
+uint64_t subject_digest(void);
+
+/* Equal wherever interrupted code goes on. */
+uint64_t subject_place(void);
+
+/* Grows whenever a step that was passed over turns out to have been a point. */
+uint64_t subject_surprises(void);
+
+/* Snapshots nest, and only the innermost can be restored. A pop restores it for the last time. */
+void subject_save(void);
+void subject_restore(void);
+void subject_pop(void);
+
+/* From now on the listener hears of each atomicity violation, as its third access is made. */
+typedef void triple_listener(const job_access triple[3]);
+void subject_watch_atomicity(triple_listener *listener);
+
+/* From now on the run is the one that the user sees: it fills in the story, and ends the process
+   with its verdict. Accesses are told only near these moves and the last step. */
+void subject_show(const move *moves, uint64_t count, uint64_t last_step);
+
+/* Ends the process, with nothing more to show. */
+_Noreturn void subject_conclude(void);
+
+/* The search calls this now and then, so that the client knows it to be alive. */
+void subject_keep_alive(void);

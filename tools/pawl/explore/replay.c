@@ -1,0 +1,145 @@
+#include "replay.h"
+
+#include "story.h"
+
+/* A token's numbers: these, and then for each move the steps since the last, and what it is. */
+enum { ENDING, TRIPLE_STEP, WORK_MILLIONS, STALL, UNTIL, HEADER_LENGTH };
+enum { KIND_BITS = 3, MILLION = 1000000 };
+
+static token *token_of_job(const prepared_job *work)
+{
+    const search_job *job = work->job;
+    token *word = token_new(work->built->chip->build);
+    token_add(word, job->progress.ending);
+    token_add(word, job->findings[0].triple_step);
+    token_add(word, work->work_limit / MILLION);
+    token_add(word, job->order.stall_us + 1); /* So that no bound is 0. */
+    token_add(word, work->until_us);
+    for (size_t i = 0; i < job->findings[0].move_count; i++) {
+        token_add(word, job->moves[i].step - (i ? job->moves[i - 1].step : 0));
+        token_add(word, (uint64_t)job->moves[i].argument << KIND_BITS | job->moves[i].kind);
+    }
+    return word;
+}
+
+static void put_token(search_job *job, const uint64_t *numbers, size_t count)
+{
+    job->order.stall_us = numbers[STALL] - 1;
+    job->findings[0] = (job_finding){.move_count = (count - HEADER_LENGTH) / 2,
+                                     .triple_step = numbers[TRIPLE_STEP],
+                                     .triple_name = numbers[ENDING]};
+    uint64_t step = 0;
+    for (size_t i = 0; i < job->findings[0].move_count; i++) {
+        const uint64_t *pair = numbers + HEADER_LENGTH + 2 * i;
+        step += pair[0];
+        job->moves[i] = (move){step, pair[1] % (1 << KIND_BITS), (uint32_t)(pair[1] >> KIND_BITS)};
+    }
+}
+
+static location locate(const image *built, uint64_t code)
+{
+    g_autoptr(GArray) found = locations_new();
+    image_locate(built, code, found);
+    const location *first = found->len ? &g_array_index(found, location, 0) : NULL;
+    return (location){.file = g_strdup(first ? first->file : "?"), .line = first ? first->line : 0};
+}
+
+finding_access replay_place(const image *built, job_access access)
+{
+    const location place = locate(built, access.code);
+    return (finding_access){access.is_write, place.file, place.line};
+}
+
+static finding *describe_triple(const prepared_job *work)
+{
+    finding_access accesses[3];
+    for (size_t i = 0; i < 3; i++) {
+        accesses[i] = replay_place(work->built, work->job->findings[0].triple[i]);
+    }
+    g_autofree char *variable = story_last_subject(work->job, &work->all);
+    return finding_of_accesses(accesses, variable);
+}
+
+static finding *describe_failure(const prepared_job *work, const session *run)
+{
+    result *failure = result_of_session(run);
+    finding *found = finding_of_result(failure);
+    result_free(failure);
+    if (!found->file) {
+        const location main = locate(work->built, image_function(work->built, "main"));
+        found->file = main.file;
+        found->line = main.line;
+    }
+    return found;
+}
+
+static const replay_order in_silence = {.listener = session_ignore};
+
+/* Returns null and no error if the schedule does not end in a finding. */
+static finding *replay_job(prepared_job *work, const replay_order *order, GError **error)
+{
+    search_job *job = work->job;
+    job->order = (job_order){.mode = JOB_REPLAY, .stall_us = job->order.stall_us};
+    const session_options playing = {
+        .stream_events = order->stream_events,
+        .launch = {.debugger_commands = order->debugs ? (const char *const[]){NULL} : NULL},
+    };
+    g_autoptr(session) run =
+        prepared_job_run(work, playing, order->listener, order->context, error);
+    const bool is_triple = job->findings[0].triple_step;
+    if (!run || job->progress.misfit || !job->progress.ending ||
+        (run->verdict.verdict.outcome == PAWL_VERDICT_PASSED) != is_triple) {
+        return NULL;
+    }
+    finding *found = is_triple ? describe_triple(work) : describe_failure(work, run);
+    story_tell(job, work->built, &work->all, found->story);
+    found->is_unoptimised = work->built->chip->is_unoptimised && !is_triple;
+    found->interruptions = (unsigned)job->findings[0].interruptions;
+    g_autoptr(token) word = token_of_job(work);
+    found->token = token_write(word);
+    return found;
+}
+
+finding *replay_confirm(prepared_job *work, job_finding found, const move *moves, GError **error)
+{
+    work->job->findings[0] = found;
+    for (size_t i = 0; i < found.move_count; i++) {
+        work->job->moves[i] = moves[found.first_move + i];
+    }
+    finding *confirmed = replay_job(work, &in_silence, error);
+    if (!confirmed && !*error) {
+        finding_set_unrepeatable(error);
+    }
+    return confirmed;
+}
+
+finding *replay_token(const scenario *test, const image *built, const token *word,
+                      const replay_order *order, GError **error)
+{
+    const uint64_t *numbers = (const uint64_t *)word->numbers->data;
+    const size_t count = word->numbers->len;
+    if (count < HEADER_LENGTH || (count - HEADER_LENGTH) % 2 || count > JOB_MOVES_MAX ||
+        !numbers[WORK_MILLIONS] || numbers[WORK_MILLIONS] > UINT32_MAX) {
+        token_set_foreign(error);
+        return NULL;
+    }
+    g_autoptr(prepared_job) work =
+        prepared_job_new(test, built, numbers[WORK_MILLIONS] * MILLION, numbers[UNTIL], error);
+    if (!work) {
+        return NULL;
+    }
+    put_token(work->job, numbers, count);
+
+    /* Nothing is shown of a run that is not the token's. */
+    g_autoptr(finding) found = replay_job(work, &in_silence, error);
+    if (!found || work->job->progress.ending != numbers[ENDING]) {
+        if (!*error) {
+            token_set_misfit(error);
+        }
+        return NULL;
+    }
+    /* The user may leave the debugger before the end, so the finding is the first run's. */
+    finding *shown = replay_job(work, order, error);
+    g_clear_pointer(&shown, finding_free);
+    return *error ? NULL : g_steal_pointer(&found);
+}
