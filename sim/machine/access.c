@@ -172,9 +172,9 @@ static inline uint32_t make(access_record *wanted)
     return wanted->value;
 }
 
+/* Loads still give what is there, so that code which is discarded does not go astray. */
 static uint32_t void_access(const access_record *wanted)
 {
-    access_instruction.kind = ACCESS_VOID;
     return load(wanted->offset, wanted->size);
 }
 
@@ -244,7 +244,6 @@ static uint32_t access_device(access_record wanted)
             return self.device.value;
         }
     }
-    access_instruction.kind = ACCESS_VOID;
     return 0;
 }
 
@@ -273,7 +272,6 @@ static uint32_t access_sparse(access_record wanted)
     }
     if (access_instruction.kind != ACCESS_VOID) {
         cpu_raise_fault(PAWL_CFSR_ACCESS, wanted.address, false);
-        access_instruction.kind = ACCESS_VOID;
     }
     return 0;
 }

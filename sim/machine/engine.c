@@ -3,7 +3,7 @@
 #include "engine.h"
 
 #include "../support/process.h"
-#include "memory.h"
+#include "access.h"
 #include "nvic.h"
 
 #include <glib.h>
@@ -90,6 +90,7 @@ void engine_abandon(void)
         const uint32_t pc = cpu.pc;
         const uint64_t step = cpu_history.step;
         engine_is_discarding = true;
+        access_instruction.kind = ACCESS_VOID;
         cpu_attend();
         switch_stacks(&self.callers, &self.own);
         engine_is_discarding = false;
