@@ -172,6 +172,9 @@ static uint64_t call_pin(pawl_m33_call number, unsigned pin, unsigned value)
     case PAWL_M33_GPIO_LISTEN:
         pawl_port_gpio_listen(pin, value);
         return 0;
+    case PAWL_M33_DRIVE_PIN:
+        pawl_harness_drive_pin(pin, value);
+        return 0;
     default:
         value = pawl_soft_pins_take(&pin);
         return pair(pin, value);

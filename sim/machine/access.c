@@ -159,7 +159,7 @@ static bool pass_word(const access_record *wanted, unsigned word)
     return goes_on;
 }
 
-static inline uint32_t make(access_record *wanted)
+static inline __attribute__((always_inline)) uint32_t make(access_record *wanted)
 {
     if (wanted->is_write) {
         store(wanted->offset, wanted->size, wanted->value);

@@ -15,7 +15,7 @@ enum { FRAME_MAX = 1 << 20 };
 
 cpu_state cpu;
 cpu_counts cpu_history;
-cpu_stop_rules cpu_stops = {.forced = UINT64_MAX, .quiet_until = UINT64_MAX};
+cpu_stop_rules cpu_stops = {.forced = UINT64_MAX, .filter = UINT64_MAX};
 cpu_fault_record cpu_fault;
 void (*cpu_tracer)(void);
 
@@ -50,12 +50,18 @@ static void plan_attention(void)
 
 /* ---- Points and faults ---- */
 
+static inline bool passes_filter(void)
+{
+    const uint64_t top_bit = UINT64_C(1) << 63;
+    return !((hash_word(state_ram.digest + cpu.pc) | top_bit) & cpu_stops.filter);
+}
+
 static inline bool stops_at(bool is_point)
 {
     const uint64_t step = cpu_history.step;
     const bool stops = (step >= cpu_stops.forced || is_point) && step != cpu_history.met_step &&
                        !cpu_history.has_no_points &&
-                       (step >= cpu_stops.forced || step >= cpu_stops.quiet_until ||
+                       (step >= cpu_stops.forced || passes_filter() ||
                         (cpu_stops.is_wanted && cpu_stops.is_wanted()));
     if (stops) {
         cpu_history.met_step = step;

@@ -51,11 +51,12 @@ typedef struct {
 extern cpu_state cpu;
 extern cpu_counts cpu_history;
 
-/* Where the CPU traps at a point: at any step from `forced` on, at any point from `quiet_until` on,
-   and before that only if `is_wanted` is set and says so. Call cpu_attend after changing it. */
+/* Where the CPU traps at a point: at any step from `forced` on; at points where a hash of RAM and
+   the PC has none of the bits of `filter`; and at others if `is_wanted` is set and says so. Call
+   cpu_attend after changing it. */
 typedef struct {
     uint64_t forced;
-    uint64_t quiet_until;
+    uint64_t filter;
     bool (*is_wanted)(void);
 } cpu_stop_rules;
 

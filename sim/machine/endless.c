@@ -27,7 +27,7 @@ static struct {
 /* Returns false if the firmware does anything but run. */
 static bool run_for(uint64_t steps)
 {
-    cpu_stops = (cpu_stop_rules){.forced = cpu_history.step + steps, .quiet_until = UINT64_MAX};
+    cpu_stops = (cpu_stop_rules){.forced = cpu_history.step + steps, .filter = NO_POINTS};
     machine_plan_look(LOOK_FOR_LOOPS, UINT64_MAX, 0);
     machine_run(NULL);
     return machine.stop == STOP_POINT && machine_history.look_steps[LOOK_FOR_LOOPS] == UINT64_MAX;

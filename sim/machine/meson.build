@@ -7,7 +7,7 @@ if not unicorn.found()
 endif
 
 # A search is as fast in any build type.
-machine_options = ['optimization=2', 'b_ndebug=false']
+machine_options = ['optimization=2', 'b_lto=' + (cc.get_id() == 'gcc').to_string()]
 machine_basics = declare_dependency(
   # Unicorn has functions of the same names, which those here must not replace.
   compile_args: ['-D_GNU_SOURCE', '-DPAWL_CHECKED=1', '-fvisibility=hidden'],

@@ -114,7 +114,7 @@ static bool extend(const access_record *made, story_event_kind kind, uint32_t si
     const size_t length = job->progress.story_length;
     for (size_t i = length; i > story.run_start && i + 2 > length; i--) {
         story_event *event = &job->story[i - 1];
-        if (event->kind == kind && event->frames[0] == site &&
+        if (event->kind == kind && event->frames[0] == site && event->frames[1] == cpu.pc &&
             event->subject + event->size == made->address) {
             event->value |=
                 event->size < sizeof event->value ? (uint64_t)made->value << 8 * event->size : 0;
@@ -143,6 +143,7 @@ void story_access(const access_record *made)
     event->size = made->size;
     event->memory = memory_of(made->address);
     event->frames[0] = site;
+    event->frames[1] = cpu.pc;
 }
 
 /* ---- Moves ---- */

@@ -57,7 +57,7 @@ static bool answer(void)
 void subject_run(move_kind kind, uint32_t argument)
 {
     const subject_rules *rules = machine_given.rules;
-    cpu_stops = (cpu_stop_rules){rules->forced, rules->quiet_until,
+    cpu_stops = (cpu_stop_rules){rules->forced, rules->point_filter,
                                  rules->listens ? moves_are_possible : NULL};
     cpu_attend();
     answer_kind = kind;
@@ -76,7 +76,7 @@ void subject_start(const subject_rules *rules, subject_omissions *omissions)
     /* A replay tells the start-up too, and the first access of a triple may lie there. */
     if (!order->atomicity && order->mode != JOB_REPLAY && machine.stop == STOP_POINT) {
         subject_rules start_up = *rules;
-        start_up.quiet_until = UINT64_MAX;
+        start_up.point_filter = NO_POINTS;
         start_up.listens = true;
         machine_given.rules = &start_up;
         access_set_watch(ACCESS_ALL_POINTS);

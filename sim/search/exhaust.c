@@ -21,6 +21,12 @@ enum {
     MOMENT_STEPS = 20000000,
     MOMENT_INTERRUPTIONS_MAX = 3,
     MOMENT_GROWTH = 4,
+    /* One more preemption costs at least so many times as much. */
+    PREEMPTION_GROWTH = 3,
+    /* Once a pass costs less than so many times the last, the end is near, and one with no bound
+       is tried for so many times the cost. */
+    LEAP_GROWTH = 6,
+    LEAP_COST = 12,
 };
 
 static void work_on_pass(unsigned worker __attribute__((unused)))
@@ -105,7 +111,7 @@ static void allow_more_preemptions(void)
     pass.depth_bound = DEPTH_MAX;
     pass.stops_bound = SPARE_STOPS;
     pass.is_shared = false;
-    while (search.job->progress.withheld) {
+    while (search.job->progress.withheld && PREEMPTION_GROWTH * pass.stops < pass.stops_bound) {
         search.rules.preemptions++;
         if (!pass_cheaply()) {
             return;
@@ -158,12 +164,38 @@ static bool may_share(void)
     return search.job->order.workers > 1 && !search.shared->needs_one_worker;
 }
 
+/* It saves all the passes in between, each of which would repeat the one before. */
+static bool leap(void)
+{
+    const pass_state before = pass;
+    pass.bound = INT32_MAX;
+    pass.depth_bound = DEPTH_MAX;
+    pass.stops_bound = LEAP_COST * search.shared->stops;
+    const bool is_complete = pass_cheaply();
+    pass.bound = before.bound;
+    pass.depth_bound = before.depth_bound;
+    return is_complete;
+}
+
+static void conclude_and_go_further(void)
+{
+    conclude();
+    if (search.job->order.may_preempt_more && !search.job->order.is_brief && !pass.is_sharded) {
+        allow_more_preemptions();
+    }
+}
+
+/* Triples are not shrunk, so each must be met in its simplest schedule first. */
+static bool may_skip_bounds(void)
+{
+    const job_order *order = &search.job->order;
+    return !order->atomicity && order->shards == 1 && order->interruptions == JOB_UNBOUNDED;
+}
+
 static void exhaust_within_bounds(void)
 {
     search_job *job = search.job;
-    /* Triples are not shrunk, so each must be met in its simplest schedule first. */
-    if (!job->order.atomicity && job->order.shards == 1 &&
-        job->order.interruptions == JOB_UNBOUNDED && exhaust_at_once()) {
+    if (may_skip_bounds() && exhaust_at_once()) {
         conclude();
         return;
     }
@@ -171,6 +203,7 @@ static void exhaust_within_bounds(void)
     pass.bound = 0;
     pass.depth_bound = FIRST_DEPTH;
     pass.is_sharded = job->order.shards > 1;
+    bool may_leap = may_skip_bounds();
     for (uint64_t stops_before = 0; search_goes_on();) {
         pass.is_shared &= may_share();
         pass.stops_bound = may_share() && !pass.is_shared ? STOPS_ALONE_MAX : UINT64_MAX;
@@ -186,21 +219,26 @@ static void exhaust_within_bounds(void)
             job->progress.withheld = search.shared->omitted.withheld;
         }
         if (outcome == PASS_SOUND && is_last) {
-            conclude();
-            if (job->order.may_preempt_more && !pass.is_sharded) {
-                allow_more_preemptions();
-            }
+            conclude_and_go_further();
             return;
         }
         if (search.shared->too_deep && pass.depth_bound == DEPTH_MAX) {
             job->progress.overflowed = true;
             return;
         }
+        const bool slows = pass.bound > 1 && search.shared->stops < LEAP_GROWTH * stops_before;
         if (!is_last) {
             raise_bounds(stops_before);
         }
         stops_before = search.shared->stops;
-        pass.is_shared = stops_before >= STOPS_WORTH_SHARING;
+        pass.is_shared = stops_before >= STOPS_WORTH_SHARING && may_share();
+        if (may_leap && slows) {
+            may_leap = false;
+            if (leap()) {
+                conclude_and_go_further();
+                return;
+            }
+        }
     }
 }
 
@@ -208,8 +246,8 @@ void exhaust(void)
 {
     const search_job *job = search.job;
     exhaust_within_bounds();
-    if (job->progress.complete && job->progress.reads_clock && job->progress.has_moments &&
-        search_goes_on()) {
+    if (!job->order.is_brief && job->progress.complete && job->progress.reads_clock &&
+        job->progress.has_moments && search_goes_on()) {
         try_moments();
     }
 }

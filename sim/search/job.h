@@ -114,6 +114,7 @@ typedef struct {
     uint64_t workers;
     uint64_t shard, shards; /* From 0. */
     bool may_preempt_more;  /* The bound on preemptions is only the least. */
+    bool is_brief;          /* A complete search is not taken on to more preemptions and moments. */
     bool atomicity;
     bool unreduced;
 } job_order;

@@ -5,9 +5,9 @@
 #include "traps.h"
 
 enum {
-    /* Code that nothing can disturb is looked up at a few stops, in ever longer intervals. */
-    FIRST_QUIET_STEPS = 64,
-    LOOKS_IN_A_ROW = 3,
+    /* Code that nothing can disturb is looked up at ever fewer of its points: after so many, at
+       half as many. */
+    LOOKS_PER_HALVING = 8,
     STOPS_BEFORE_SCOUTING = 1 << 14,
 };
 
@@ -15,14 +15,13 @@ pass_state pass;
 
 undisturbed_run pass_new_run(const undisturbed_run *outer)
 {
-    search.rules.quiet_until = 0;
+    search.rules.point_filter = ALL_POINTS;
     return (undisturbed_run){
         .number = pass.is_shared ? __atomic_add_fetch(&search.shared->runs, 1, __ATOMIC_RELAXED)
                                  : ++search.shared->runs,
         .outer = outer,
         .schedule_length = search.schedule.length,
         .waits = subject.waits,
-        .quiet_steps = FIRST_QUIET_STEPS,
     };
 }
 
@@ -120,23 +119,13 @@ static familiarity look_up(const undisturbed_run *run)
     return STATE_SEARCHED;
 }
 
-/* For a stop with nothing to choose. The subject need not stop again until the next look, except to
-   offer a move that can be afforded, or the first that cannot. */
-static bool is_time_to_look(undisturbed_run *run)
+/* For a point with nothing to choose. The subject need not stop at all others, except to offer a
+   move that can be afforded, or the first that cannot. */
+static void thin_out_points(undisturbed_run *run)
 {
+    const unsigned halvings = run->quiet_looks++ / LOOKS_PER_HALVING;
     search.rules.listens = interruptions_left() || !search.shared->left_out;
-    if (subject.step < search.rules.quiet_until) {
-        return false;
-    }
-    if (run->looks_left) {
-        run->looks_left--;
-        return true;
-    }
-    /* On a grid, so that schedules which have become alike look at the same places. */
-    search.rules.quiet_until = (subject.step / run->quiet_steps + 2) * run->quiet_steps;
-    run->quiet_steps *= 2;
-    run->looks_left = LOOKS_IN_A_ROW;
-    return false;
+    search.rules.point_filter = (UINT64_C(1) << (halvings < 32 ? halvings : 32)) - 1;
 }
 
 /* ---- Following ---- */
@@ -152,7 +141,7 @@ void pass_scout_if_long(undisturbed_run *run)
     if (subject.stop == STOP_LESSON || subject.stop == STOP_TOO_LONG) {
         schedule_reach_choice();
     }
-    search.rules.quiet_until = 0;
+    search.rules.point_filter = ALL_POINTS;
     subject_pop();
 }
 
@@ -168,14 +157,14 @@ void pass_branch(const move_offer *offer, uint32_t first, uint32_t end, const un
         if (i > first) {
             subject_restore();
         }
-        search.rules.quiet_until = 0;
+        search.rules.point_filter = ALL_POINTS;
         schedule_take(offered_move(offer, i), !offer->is_free);
         follow(run, depth + 1);
         search.schedule.length = length;
         search.schedule.interruptions = interruptions;
     }
     subject_pop();
-    search.rules.quiet_until = 0;
+    search.rules.point_filter = ALL_POINTS;
 }
 
 bool pass_reach_offer(undisturbed_run *run, move_offer *offer)
@@ -232,8 +221,10 @@ static void follow_to_end(const undisturbed_run *outer, unsigned depth, trap *ca
     for (move_offer offer; pass_reach_offer(&run, &offer);) {
         const bool branches = pass_can_afford(&offer, depth);
         const bool is_point = subject.stop == STOP_POINT;
-        const familiarity state =
-            branches || !is_point || is_time_to_look(&run) ? look_up(&run) : STATE_NEW;
+        if (is_point && !branches) {
+            thin_out_points(&run);
+        }
+        const familiarity state = look_up(&run);
         if (state == STATE_SEARCHED) {
             schedule_count();
             if (pass.is_shared) {
@@ -252,7 +243,7 @@ static void follow_to_end(const undisturbed_run *outer, unsigned depth, trap *ca
             pass_branch(&offer, 1, offer.count, &run, depth);
         }
         if (!is_point) {
-            search.rules.quiet_until = 0;
+            search.rules.point_filter = ALL_POINTS;
         }
         if (subject.stop == STOP_CHOICE) {
             run = pass_new_run(outer);

@@ -24,8 +24,7 @@ typedef struct undisturbed_run {
     size_t schedule_length;
     uint64_t waits;
     uint64_t stops;
-    uint64_t quiet_steps;
-    unsigned looks_left;
+    unsigned quiet_looks;
 } undisturbed_run;
 
 static inline bool pass_goes_on(void)

@@ -42,7 +42,7 @@ void schedule_rewind(void)
     search.schedule.length = 0;
     search.schedule.interruptions = 0;
     search.rules.forced = UINT64_MAX;
-    search.rules.quiet_until = 0;
+    search.rules.point_filter = ALL_POINTS;
     search.rules.listens = false;
 }
 

@@ -60,7 +60,7 @@ void schedule_take(move chosen, bool interrupts);
 /* Has the subject stop at no point for now. */
 static inline void schedule_run_quietly(void)
 {
-    search.rules.quiet_until = UINT64_MAX;
+    search.rules.point_filter = NO_POINTS;
     search.rules.listens = false;
 }
 

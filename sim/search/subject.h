@@ -44,12 +44,16 @@ extern subject_position subject;
 /* A moment is a place on a scale of so many parts. */
 enum { MOMENT_PARTS_MAX = 1 << 16 };
 
+#define ALL_POINTS UINT64_C(0)
+#define NO_POINTS UINT64_MAX
+
 /* What the search wants of the next run, and of the next offer. */
 typedef struct {
-    /* It stops at any step from `forced` on, and at points from `quiet_until` on. Before that it
-       stops at points only if the search `listens`, and some move is possible. */
+    /* It stops at any step from `forced` on, and at the points whose state has a hash with none of
+       the bits of `point_filter`. So schedules that have become alike stop at the same places. At
+       other points it stops only if the search `listens`, and some move is possible. */
     uint64_t forced;
-    uint64_t quiet_until;
+    uint64_t point_filter;
     bool listens;
 
     uint64_t preemptions;  /* No schedule is offered more. */

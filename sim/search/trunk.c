@@ -57,14 +57,14 @@ static void fork_trunk(const move_offer *offer, trunk *place)
     for (uint32_t i = 1; i < offer->count && pass_goes_on(); i++) {
         trunk other = *place;
         other.number += i * count_before;
-        search.rules.quiet_until = 0;
+        search.rules.point_filter = ALL_POINTS;
         schedule_take(offered_move(offer, i), false);
         follow_trunk(other);
         subject_restore();
         search.schedule.length = length;
     }
     subject_pop();
-    search.rules.quiet_until = 0;
+    search.rules.point_filter = ALL_POINTS;
 }
 
 static void follow_trunk(trunk place)

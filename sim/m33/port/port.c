@@ -86,6 +86,12 @@ void pawl_port_gpio_listen(unsigned pin, unsigned edges)
     ask_with_two(PAWL_M33_GPIO_LISTEN, pin, edges);
 }
 
+/* For modelled hardware. */
+void pawl_harness_drive_pin(unsigned pin, unsigned level)
+{
+    ask_with_two(PAWL_M33_DRIVE_PIN, pin, level);
+}
+
 static void pins_interrupt(void)
 {
     for (uint64_t taken; (taken = pawl_host_ask(PAWL_M33_TAKE_EDGES, 0)) >> 32;) {

@@ -99,7 +99,8 @@ exploration *explorer_search(explorer *self, const scenario *test, search_order 
     }
     order.chosen = settings_resolve(&order.chosen, &test->explore, test->script->len);
     /* Triples are about the source, which only the unoptimised build follows to the letter. */
-    return test->firmware.is_image ? search_build(self, BUILD_SHIPPED, test, &order)
+    return test->firmware.is_image || order.chosen.values[SETTING_AS_SHIPPED]
+               ? search_build(self, BUILD_SHIPPED, test, &order)
            : order.chosen.values[SETTING_ATOMICITY]
                ? search_build(self, BUILD_UNOPTIMISED, test, &order)
                : search_both(self, test, order);

@@ -92,31 +92,19 @@ void exploration_add(exploration *search, finding *found)
     }
 }
 
-/* Two builds can have one bound with different numbers. The later build's is then no larger. */
-static gboolean are_one_bound(const void *first, const void *second)
-{
-    g_autoptr(GRegex) numbers = g_regex_new("(?<![:\\d])\\d+ (\\w+?)s?\\b", G_REGEX_RAW, 0, NULL);
-    g_autofree char *one = g_regex_replace(numbers, first, -1, 0, "\\1", 0, NULL);
-    g_autofree char *other = g_regex_replace(numbers, second, -1, 0, "\\1", 0, NULL);
-    return g_str_equal(one, other);
-}
-
 void exploration_merge(exploration *search, exploration *later)
 {
     search->outcome = later->outcome;
     search->schedules += later->schedules;
     search->elapsed_us += later->elapsed_us;
-    search->error = g_steal_pointer(&later->error);
-    g_ptr_array_extend_and_steal(search->findings, g_steal_pointer(&later->findings));
-    for (unsigned i = 0; search->outcome < SEARCH_FOUND && i < search->bounds->len; i++) {
-        if (!g_ptr_array_find_with_equal_func(later->bounds, search->bounds->pdata[i],
-                                              are_one_bound, NULL)) {
-            g_ptr_array_add(later->bounds, g_strdup(search->bounds->pdata[i]));
-        }
+    if (later->outcome > SEARCH_SAMPLED) {
+        const exploration earlier = *search;
+        search->findings = later->findings;
+        search->bounds = later->bounds;
+        search->error = g_steal_pointer(&later->error);
+        later->findings = earlier.findings;
+        later->bounds = earlier.bounds;
     }
-    g_ptr_array_unref(search->bounds);
-    search->bounds = g_ptr_array_ref(later->bounds);
-    later->findings = g_ptr_array_new();
     exploration_free(later);
 }
 

@@ -62,7 +62,8 @@ exploration *exploration_new(const scenario *test);
 /* Takes the finding. One with the same accesses as an earlier one is dropped. */
 void exploration_add(exploration *search, finding *found);
 
-/* Takes a later search of the same test. */
+/* Takes the search of another build, after one that found nothing. If this passes too, the bounds
+   stay those of the first, which is the one that ships. */
 void exploration_merge(exploration *search, exploration *later);
 
 void exploration_add_bound(exploration *search, const char *format, ...) G_GNUC_PRINTF(2, 3);

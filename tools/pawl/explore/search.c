@@ -29,7 +29,7 @@ static void show_progress(const session *run, const pawl_message *message G_GNUC
     display_progress(&watcher->screen, run->test, text->str);
 }
 
-static void put_order(search_job *job, const search_order *order)
+static void put_order(search_job *job, const search_order *order, bool is_unoptimised)
 {
     const uint64_t *chosen = order->chosen.values;
     job->order = (job_order){
@@ -45,6 +45,7 @@ static void put_order(search_job *job, const search_order *order)
         .workers = chosen[SETTING_JOBS],
         .shard = order->shard,
         .shards = order->shards,
+        .is_brief = is_unoptimised && !chosen[SETTING_ATOMICITY],
         .atomicity = chosen[SETTING_ATOMICITY],
         .unreduced = chosen[SETTING_NO_REDUCTIONS],
     };
@@ -205,7 +206,7 @@ static exploration *search_once(const scenario *test, const image *built, const 
         return NULL;
     }
     const search_job *job = work->job;
-    put_order(work->job, order);
+    put_order(work->job, order, built->chip->is_unoptimised);
     onlooker watcher = {job, display_new(true, false, 1)};
     g_autoptr(session) run =
         prepared_job_run(work, (session_options){0}, show_progress, &watcher, error);

@@ -37,6 +37,8 @@ static const struct {
     [SETTING_JOBS] = {"jobs", NUMBER, 1, 256, 1, "Search in so many processes (default: 1)"},
     [SETTING_NO_REDUCTIONS] = {"no-reductions", SWITCH,
                                .help = "Run every schedule, even those that must end alike"},
+    [SETTING_AS_SHIPPED] = {"as-shipped", SWITCH,
+                            .help = "Search only the build that ships, and no unoptimised one"},
 };
 
 void settings_add_options(GArray *entries, settings_words *words)

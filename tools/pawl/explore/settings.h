@@ -15,6 +15,7 @@ typedef enum {
     SETTING_UNTIL,
     SETTING_JOBS,
     SETTING_NO_REDUCTIONS,
+    SETTING_AS_SHIPPED,
     SETTING_COUNT,
 } setting;
 

@@ -14,6 +14,7 @@ typedef enum {
     PAWL_M33_GPIO_WRITE,
     PAWL_M33_GPIO_TOGGLE,
     PAWL_M33_GPIO_LISTEN,
+    PAWL_M33_DRIVE_PIN,  /* pawl_harness_drive_pin */
     PAWL_M33_TAKE_EDGES, /* Gives a pin, and its edges or none. */
     PAWL_M33_UART_GET,   /* Gives a byte, and whether there was one. */
     PAWL_M33_UART_PUT,
