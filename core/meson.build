@@ -21,6 +21,8 @@ core_sources = files(
   'src/insight.c',
   'src/interrupt_executor.c',
   'src/irq.c',
+  'src/lease.c',
+  'src/lifetime.c',
   'src/mutex.c',
   'src/once.c',
   'src/pipe.c',

@@ -2,11 +2,12 @@
 #pragma once
 
 #include <pawl/select.h>
+#include <pawl/wait.h>
 
 static inline pawl_task *pawl_branch_at(const pawl_group *group, unsigned index)
 {
     typedef PAWL_BRANCHES(1) any_branches;
-    return &((pawl_branch *)((uintptr_t)group + offsetof(any_branches, branch)))[index].task;
+    return &((pawl_branch *)((const char *)group + offsetof(any_branches, branch)))[index].task;
 }
 
 static inline unsigned pawl_branch_index(const pawl_task *branch)
@@ -23,8 +24,11 @@ static inline bool pawl_branch_is_live(const pawl_task *branch)
 /* Whether it is a branch that is one wait, and runs no async function. */
 static inline bool pawl_is_plain_branch(const pawl_task *task)
 {
-    return task->waiter.is_branch && !task->continuation.state;
+    return pawl_is_branch(&task->waiter) && !task->continuation.state;
 }
+
+/* For a plain branch that is starting to sleep, on any clock. It needs no mask. */
+void pawl_branch_note_deadline(pawl_waiter *waiter, bool is_due);
 
 /* The first live branch from that index on, or NULL. */
 static inline pawl_task *pawl_live_branch(const pawl_group *group, unsigned index)

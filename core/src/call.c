@@ -1,5 +1,7 @@
 /* An async call swaps the task's continuation for the callee's. The executor then resumes the
    innermost function directly, at the same cost at any depth. */
+#include "lease.h"
+
 #include <pawl/guard.h>
 #include <pawl/wait.h>
 
@@ -7,10 +9,12 @@ pawl_call_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call
 {
     pawl_require_lasting(link);
     pawl_require_may_wait(waiter);
-    pawl_port_unmask(); /* A select starts its branches masked. */
     pawl_task *task = (pawl_task *)waiter;
+    pawl_port_unmask(); /* A select starts its branches masked. */
+    pawl_lease_begin(&link->lease, task, "two calls at once need a frame each");
     const pawl_continuation caller = task->continuation;
-    *link = (pawl_call_link){0};
+    link->label = NULL;
+    link->caller.poll = NULL;
     task->continuation = (pawl_continuation){.poll = poll, .state = link};
     poll(task);
     if (task->continuation.state) {
@@ -28,6 +32,7 @@ void pawl_call_finish(pawl_task *task)
     if (task->guards) {
         pawl_guards_leave_frame(task, link);
     }
+    pawl_lease_end(task);
     if (link->caller.poll) {
         task->continuation = link->caller;
         task->continuation.poll(task);

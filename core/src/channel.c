@@ -151,12 +151,12 @@ PAWL_HOT pawl_status pawl_channel_receive_start(pawl_channel *channel,
                                                 void *destination, pawl_waiter *waiter,
                                                 unsigned flags)
 {
+    pawl_require_lasting(destination);
     pawl_wait_begin(waiter);
     waiter->amount = (uint16_t)flags;
     if (take(channel, layout, destination)) {
         return PAWL_DONE;
     }
-    pawl_require_lasting(destination);
     waiter->destination = destination;
     return park(waiter, channel);
 }
@@ -207,6 +207,7 @@ PAWL_HOT pawl_status pawl_channel_receive_start_local(pawl_channel *channel,
                                                       void *destination, pawl_waiter *waiter,
                                                       unsigned flags)
 {
+    pawl_require_lasting(destination);
     pawl_require_may_wait(waiter);
     waiter->amount = 0;
     return !channel->waiters.first && take(channel, layout, destination)

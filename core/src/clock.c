@@ -1,4 +1,5 @@
 /* A clock keeps no state. Its timers are its counter's, or the executors' for the system clock. */
+#include "branches.h"
 #include "counter.h"
 #include "rate.h"
 
@@ -125,8 +126,12 @@ static void set(pawl_counter *counter, pawl_waiter *timer, uint64_t cycles, orig
     pawl_critical_gap(state);
     const uint64_t now = pawl_counter_read(counter);
     pawl_critical_gap(state);
-    pawl_counter_set(counter, timer, from == FROM_NOW ? deadline_after(now, cycles) : cycles,
-                     state);
+    const uint64_t deadline = from == FROM_NOW ? deadline_after(now, cycles) : cycles;
+    if (pawl_is_branch(timer) && pawl_is_plain_branch((pawl_task *)timer)) {
+        pawl_branch_note_deadline(timer, deadline <= now);
+        pawl_critical_gap(state);
+    }
+    pawl_counter_set(counter, timer, deadline, state);
     if (timer->executor) {
         /* Not as sleeping, since reports would take its deadline for microseconds. */
         pawl_waiter_note(timer, PAWL_TASK_WAITING);

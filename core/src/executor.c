@@ -66,6 +66,7 @@ void pawl_task_end(pawl_task *task, bool cancelled)
 {
     pawl_guard *handle = task->guards ? pawl_guards_release(task, cancelled) : NULL;
 #if PAWL_CHECKED
+    task->leases = NULL;
     if (task->held) {
         pawl_fail(PAWL_FAULT_MISUSE,
                   task->is_thread ? "a thread ends while it holds a mutex"

@@ -21,9 +21,10 @@ static inline const pawl_site *pawl_await_of(const pawl_waiter *waiter PAWL_UNUS
 #endif
 }
 
-PAWL_INLINE void *pawl_slot_at(void *channel, const pawl_channel_layout *layout, size_t index)
+/* `head` comes from PAWL_HEAD, and so points to the whole object. */
+PAWL_INLINE void *pawl_slot_at(void *head, const pawl_channel_layout *layout, size_t index)
 {
-    return (char *)channel + layout->slots_offset + index * layout->element_size;
+    return (char *)head + layout->slots_offset + index * layout->element_size;
 }
 
 /* For an index below twice the capacity. */
@@ -38,7 +39,6 @@ PAWL_INLINE void pawl_carry(pawl_waiter *sender, const void *source, size_t size
     if (size <= sizeof sender->value) {
         pawl_copy_element(sender->value, source, size);
     } else {
-        pawl_require_lasting(source);
         sender->source = source;
     }
 }

@@ -13,7 +13,7 @@ static pawl_mutex *mutex_of(const pawl_guard *guard)
 
 static unsigned most_urgent(const pawl_mutex *mutex)
 {
-    return mutex->waiters.queue.first ? mutex->waiters.queue.first->priority : 0;
+    return mutex->holder ? pawl_priority_lent(&mutex->waiters.queue, mutex->holder) : 0;
 }
 
 static unsigned lends(const pawl_guard *guard)

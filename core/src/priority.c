@@ -1,5 +1,8 @@
 /* Priority inheritance. A priority is always worked out afresh, never saved and restored, so the
-   order of locks, unlocks and timeouts cannot leave it wrong. */
+   order of locks, unlocks and timeouts cannot leave it wrong.
+
+   A task and all its branches have one priority, whichever of them holds the lock: a timeout, a
+   rival or an abort releases it as surely as an unlock does. */
 #include "cancel.h"
 
 #include <pawl/select.h>
@@ -18,10 +21,9 @@ pawl_task *pawl_task_root(pawl_task *task)
     return task;
 }
 
-static unsigned rightful_priority(pawl_task *task)
+unsigned pawl_priority_inherited(const pawl_task *task)
 {
-    const pawl_task *parent = pawl_task_parent(task);
-    unsigned priority = parent ? parent->waiter.priority : pawl_base_priority(&task->waiter);
+    unsigned priority = 0;
     for (const pawl_guard *guard = task->guards; guard; guard = guard->next) {
         const unsigned lent = guard->kind->lends ? guard->kind->lends(guard) : 0;
         priority = lent > priority ? lent : priority;
@@ -43,9 +45,8 @@ void pawl_priority_move(pawl_waiter *waiter, unsigned priority)
     }
 }
 
-void pawl_priority_review(pawl_task *task)
+void pawl_priority_set(pawl_task *task, unsigned priority)
 {
-    const unsigned priority = rightful_priority(task);
     if (priority == task->waiter.priority) {
         return;
     }
@@ -55,4 +56,12 @@ void pawl_priority_review(pawl_task *task)
             guard->kind->follows(guard);
         }
     }
+}
+
+void pawl_priority_review(pawl_task *task)
+{
+    pawl_task *root = pawl_task_root(task);
+    const unsigned base = pawl_base_priority(&root->waiter);
+    const unsigned inherited = pawl_priority_inherited(root);
+    pawl_priority_set(root, inherited > base ? inherited : base);
 }

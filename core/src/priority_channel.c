@@ -6,7 +6,7 @@
 
 static pawl_priority_link *link_of(pawl_priority_channel *channel, unsigned slot)
 {
-    return (pawl_priority_link *)(channel + 1) + (slot - 1);
+    return (pawl_priority_link *)((char *)channel + sizeof *channel) + (slot - 1);
 }
 
 /* With no slot on the free list, those in use are exactly the first `count`. */

@@ -6,7 +6,7 @@
 
 static uint16_t *readers_left(pawl_pubsub *topic, unsigned index)
 {
-    return (uint16_t *)(topic + 1) + index;
+    return (uint16_t *)((char *)topic + sizeof *topic) + index;
 }
 
 static bool is_full(const pawl_pubsub *topic)
@@ -190,6 +190,8 @@ pawl_status pawl_pubsub_receive_start(pawl_waiter *waiter, pawl_pubsub *topic,
                                       pawl_subscriber *subscriber, void *destination,
                                       const pawl_site *site)
 {
+    pawl_require_lasting(subscriber);
+    pawl_require_lasting(destination);
     require_subscribed(topic, subscriber, site);
     pawl_wait_begin(waiter);
     if (!deliver(topic, subscriber, waiter, destination)) {

@@ -43,6 +43,7 @@ static inline void pawl_servant_prepare(pawl_task *servant, const pawl_task *mas
     servant->guards = NULL;
 #if PAWL_CHECKED
     servant->root = master->root;
+    servant->leases = NULL;
     servant->meter.interrupted_at = 0;
 #endif
 }

@@ -15,8 +15,8 @@ static pawl_rwlock_hold *earliest_hold(const pawl_rwlock *lock)
 static unsigned lends(const pawl_guard *guard)
 {
     const pawl_rwlock_hold *hold = (const pawl_rwlock_hold *)guard;
-    const pawl_waiter *head = pawl_turnstile_head(&hold->lock->turnstile);
-    return head && hold == earliest_hold(hold->lock) ? head->priority : 0;
+    const bool inherits = hold->task && hold == earliest_hold(hold->lock);
+    return inherits ? pawl_priority_lent(&hold->lock->turnstile.waiters.queue, hold->task) : 0;
 }
 
 /* Most holders neither inherit nor ought to, which is quicker to see than a review is. */

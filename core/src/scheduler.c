@@ -1,7 +1,6 @@
 /* Which thread runs. A thread's turn has the priority of the most urgent task that it is in the
    middle of or has ready. So whatever a task inherits, its thread does. */
 #include "scheduler.h"
-#include "branches.h"
 
 pawl_scheduler pawl_the_scheduler;
 pawl_thread pawl_main_thread;
@@ -10,19 +9,6 @@ pawl_thread pawl_main_thread;
 static pawl_thread *chosen(void)
 {
     return PAWL_TURNS->ready.first ? (pawl_thread *)PAWL_TURNS->ready.first : &pawl_main_thread;
-}
-
-/* Any of a task's branches may be the part that is running. */
-static unsigned urgency_of(const pawl_task *task)
-{
-    unsigned urgency = task->waiter.priority;
-    const pawl_group *group = pawl_branches_of(task);
-    if (group) {
-        PAWL_FOR_EACH_BRANCH (branch, group) {
-            urgency = urgency_of(branch) > urgency ? urgency_of(branch) : urgency;
-        }
-    }
-    return urgency;
 }
 
 /* Whether the thread that leads this priority has only inherited it. */
@@ -67,10 +53,10 @@ void pawl_thread_review(pawl_thread *thread)
 {
     const pawl_waiter *first = PAWL_TURNS->ready.first;
     const pawl_waiter *next = thread->task.waiter.executor->ready.first;
-    if (next && (!thread->running || next->priority > urgency_of(thread->running))) {
+    if (next && (!thread->running || next->priority > thread->running->waiter.priority)) {
         place_turn(thread, next->priority, next->is_branch);
     } else if (thread->running) {
-        place_turn(thread, urgency_of(thread->running), false);
+        place_turn(thread, thread->running->waiter.priority, false);
     } else {
         drop_turn(thread);
     }

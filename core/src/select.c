@@ -2,24 +2,30 @@
 #include "branches.h"
 #include "cancel.h"
 #include "handoff.h"
+#include "lease.h"
 #include "ready.h"
 
 #include <pawl/select.h>
 
 enum { NO_WINNER = UINT8_MAX };
 
-/* The first grant takes the other plain waits off their queues, under the same mask. */
-static void decide(pawl_group *group, const pawl_task *winner)
+/* Takes the plain waits off their queues, so that none of them can take effect any more. */
+static void shut_out_plain_waits(pawl_group *group)
 {
-    if (group->waits_for_all || group->winner != NO_WINNER) {
-        return;
-    }
-    group->winner = (uint8_t)pawl_branch_index(winner);
     PAWL_FOR_EACH_BRANCH (branch, group) {
         if (branch->waiter.executor == &group->stand_in) {
             branch->waiter.executor = group->parent->waiter.executor;
             pawl_task_detach(branch);
         }
+    }
+}
+
+/* The first grant shuts out the others, under the same mask. */
+static void decide(pawl_group *group, const pawl_task *winner)
+{
+    if (group->mode != PAWL_GROUP_ALL && group->winner == NO_WINNER) {
+        group->winner = (uint8_t)pawl_branch_index(winner);
+        shut_out_plain_waits(group);
     }
 }
 
@@ -50,17 +56,32 @@ static void cancel_branch(pawl_task *branch)
 
 /* ---- The branches as a guard of their parent ---- */
 
+/* The guard goes back on the list meanwhile, so that the branches' cleanups still inherit. */
 static void release(pawl_guard *guard, bool cancelled PAWL_UNUSED)
 {
-    PAWL_FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
+    const pawl_group *group = (const pawl_group *)guard;
+    pawl_guard_add(group->parent, guard, guard->kind);
+    PAWL_FOR_EACH_BRANCH (branch, group) {
         cancel_branch(branch);
     }
+    pawl_guard_remove(group->parent, guard);
+}
+
+static unsigned lends(const pawl_guard *guard)
+{
+    unsigned most = 0;
+    PAWL_FOR_EACH_BRANCH (branch, (const pawl_group *)guard) {
+        const unsigned inherited = pawl_priority_inherited(branch);
+        most = inherited > most ? inherited : most;
+    }
+    return most;
 }
 
 static void follows(pawl_guard *guard)
 {
-    PAWL_FOR_EACH_BRANCH (branch, (pawl_group *)guard) {
-        pawl_priority_review(branch);
+    const pawl_group *group = (const pawl_group *)guard;
+    PAWL_FOR_EACH_BRANCH (branch, group) {
+        pawl_priority_set(branch, group->parent->waiter.priority);
     }
 }
 
@@ -87,8 +108,11 @@ static void detach(pawl_guard *guard)
     }
 }
 
-static const pawl_guard_kind kind = {
-    .release = release, .follows = follows, .busy_part = busy_part, .detach = detach};
+static const pawl_guard_kind kind = {.release = release,
+                                     .lends = lends,
+                                     .follows = follows,
+                                     .busy_part = busy_part,
+                                     .detach = detach};
 
 /* ---- A branch's end ---- */
 
@@ -106,8 +130,6 @@ static void pass_guards_on(pawl_task *branch, pawl_group *group)
     *end = group->guard.next;
     group->guard.next = branch->guards;
     branch->guards = NULL;
-    pawl_priority_review(branch);
-    pawl_priority_review(group->parent);
 }
 
 /* Returns false if some loser must run first. */
@@ -147,7 +169,8 @@ unsigned pawl_group_outcome(const pawl_group *group, unsigned index)
 static void end_group(pawl_group *group)
 {
     pawl_guard_remove(group->parent, &group->guard);
-    if (!group->waits_for_all) {
+    pawl_lease_end(group->parent);
+    if (group->mode != PAWL_GROUP_ALL) {
         const unsigned effective = group->finished & ~(unsigned)group->timers;
         if (effective && !(effective >> group->winner & 1U)) {
             group->winner = (uint8_t)__builtin_ctz(effective);
@@ -184,28 +207,36 @@ static void finish_branch(pawl_task *branch)
 
 /* ---- Starting. Interrupts stay masked from one plain wait to the next. ---- */
 
-void pawl_group_open(pawl_group *group, pawl_waiter *parent, bool waits_for_all)
+void pawl_group_open(pawl_group *group, pawl_waiter *parent, pawl_group_mode mode, unsigned count)
 {
     pawl_require_lasting(group);
-    for (const pawl_task *outer = (pawl_task *)parent; PAWL_CHECKED && outer->waiter.is_branch;
-         outer = pawl_task_parent(outer)) {
-        PAWL_REQUIRE_AT(((const pawl_branch *)outer)->group != group,
-                        "a select within a select needs branches of its own", pawl_await_of(parent),
-                        NULL);
-    }
+    pawl_lease_begin(&group->lease, (pawl_task *)parent,
+                     "a select within or beside another needs branches of its own");
+    group->stand_in = (pawl_executor){.doorbell = PAWL_DOORBELL_SELECT};
+    group->parent = (pawl_task *)parent;
+    group->mode = (uint8_t)mode;
+    group->count = (uint8_t)count;
+    group->winner = NO_WINNER;
+    group->started = group->finished = group->timers = group->limits = group->due = 0;
     pawl_wait_begin(parent);
     PAWL_USE(pawl_feature_doorbells);
     pawl_select_granted = granted;
-    *group = (pawl_group){.stand_in = {.doorbell = PAWL_DOORBELL_SELECT},
-                          .parent = (pawl_task *)parent,
-                          .winner = NO_WINNER,
-                          .waits_for_all = waits_for_all};
     pawl_guard_add(group->parent, &group->guard, &kind);
+}
+
+/* Whether it will end with no further wait. A sleep that is due counts, though it still suspends,
+   and is no winner until it has run: so a late task lets its equals run, and can be cancelled. */
+static bool is_ready(const pawl_group *group)
+{
+    if (group->mode == PAWL_GROUP_ALL) {
+        return (group->finished | group->due) == (1U << group->count) - 1;
+    }
+    return group->winner != NO_WINNER || group->due;
 }
 
 pawl_waiter *pawl_branch_open(pawl_group *group)
 {
-    if (group->winner != NO_WINNER) {
+    if (is_ready(group)) {
         return NULL;
     }
     pawl_task *branch = pawl_branch_at(group, group->started++);
@@ -216,15 +247,18 @@ pawl_waiter *pawl_branch_open(pawl_group *group)
     return &branch->waiter;
 }
 
-static void require_own_frame(const pawl_task *branch, const pawl_group *group)
+void pawl_branch_note_deadline(pawl_waiter *waiter, bool is_due)
 {
-    for (unsigned i = 0;
-         PAWL_CHECKED && branch->continuation.state && i < pawl_branch_index(branch); i++) {
-        const pawl_task *other = pawl_branch_at(group, i);
-        PAWL_REQUIRE_AT(
-            !pawl_branch_is_live(other) || other->continuation.state != branch->continuation.state,
-            "two calls at once need a frame each", pawl_await_of(&group->parent->waiter), NULL);
+    const pawl_branch *branch = (const pawl_branch *)waiter;
+    pawl_group *group = branch->group;
+    const uint8_t bit = (uint8_t)(1U << pawl_branch_index(&branch->task));
+    const bool is_last = group->started == group->count;
+    const bool is_tick = branch->unconfirmed != NULL;
+    if (group->mode == PAWL_GROUP_FIRST ? is_last || !is_tick
+                                        : is_last && group->mode == PAWL_GROUP_LIMITED) {
+        group->limits |= bit;
     }
+    group->due |= is_due ? bit : 0;
 }
 
 void pawl_branch_close(pawl_group *group, bool suspended)
@@ -234,16 +268,21 @@ void pawl_branch_close(pawl_group *group, bool suspended)
         retire(branch, group);
         return;
     }
-    const bool is_compound = branch->continuation.state || branch->guards;
+    const uint8_t bit = (uint8_t)(1U << pawl_branch_index(branch));
     const pawl_queue *queue = pawl_parked_on(&branch->waiter);
-    if (is_compound) {
-        require_own_frame(branch, group);
+    if (branch->continuation.state) {
         return;
     }
-    if (pawl_is_asleep(&branch->waiter) || queue == &branch->waiter.executor->ready) {
-        group->timers |= (uint8_t)(1U << pawl_branch_index(branch));
-    } else if (queue && !group->waits_for_all) {
+    if (branch->guards) {
+        const pawl_group *inner = pawl_branches_of(branch);
+        group->due |= inner && is_ready(inner) ? bit : 0;
+    } else if (pawl_is_asleep(&branch->waiter) || queue == &branch->waiter.executor->ready) {
+        group->timers |= bit;
+    } else if (queue && group->mode != PAWL_GROUP_ALL) {
         branch->waiter.executor = &group->stand_in;
+    }
+    if (group->due && group->mode != PAWL_GROUP_ALL) {
+        shut_out_plain_waits(group);
     }
 }
 

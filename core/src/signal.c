@@ -73,6 +73,7 @@ PAWL_HOT bool pawl_signal_take_local(pawl_signal *signal, size_t offset, size_t 
 PAWL_HOT pawl_status pawl_signal_wait_start_local(pawl_waiter *waiter, pawl_signal *signal,
                                                   size_t offset, size_t size, void *destination)
 {
+    pawl_require_lasting(destination);
     pawl_require_may_wait(waiter);
     return take(signal, offset, size, destination)
                ? PAWL_DONE

@@ -10,26 +10,42 @@ void pawl_thread_resume(pawl_task *task)
 
 #if PAWL_CHECKED
 
+static struct {
+    pawl_thread *latest; /* Each that has ever started, back from this one. */
+    unsigned changes;
+} names;
+
 /* Threads of one name are told apart by number, from the second on. */
-static uint32_t instance_of(const pawl_task *task, const char *name)
+static uint32_t next_instance(const char *name, uint32_t state)
 {
-    if (task->name && !__builtin_strcmp(task->name, name)) {
-        return task->instance;
-    }
-    uint32_t last = 0;
-    for (const pawl_task *other = pawl_trace.first_spawned; other; other = other->next_spawned) {
-        if (other->is_thread && !__builtin_strcmp(other->name, name)) {
-            const uint32_t number = other->instance ? other->instance : 1;
-            last = number > last ? number : last;
+    uint32_t last;
+    unsigned changes;
+    do {
+        last = 0;
+        changes = names.changes;
+        for (const pawl_thread *other = names.latest; other; other = other->named_before) {
+            const uint32_t number = other->task.instance ? other->task.instance : 1;
+            if (number > last && !__builtin_strcmp(other->task.name, name)) {
+                last = number;
+            }
+            pawl_critical_gap(state);
         }
-    }
+    } while (changes != names.changes);
     return last ? last + 1 : 0;
 }
 
-static void name_thread(pawl_thread *thread, const pawl_site *site)
+/* Call it inside pawl_critical_enter, which gave `state`. */
+static void name_thread(pawl_thread *thread, const pawl_site *site, uint32_t state)
 {
     pawl_task *task = &thread->task;
-    task->instance = instance_of(task, site->text);
+    if (!task->name || __builtin_strcmp(task->name, site->text) != 0) {
+        task->instance = next_instance(site->text, state);
+        names.changes++;
+    }
+    if (!task->name) {
+        thread->named_before = names.latest;
+        names.latest = thread;
+    }
     pawl_task_register(task, site->text, task->instance, site);
     task->is_thread = true;
     task->name = site->text;
@@ -47,7 +63,7 @@ PAWL_INLINE void note_running(pawl_thread *thread)
 }
 
 #else
-#define name_thread(thread, site) ((void)(site))
+#define name_thread(thread, site, state) ((void)(site))
 #define note_running(thread) ((void)0)
 #endif
 
@@ -66,7 +82,7 @@ PAWL_NOINLINE static pawl_thread *adopt_main(void)
     pawl_thread *thread = &pawl_main_thread;
     const uint32_t state = pawl_critical_enter();
     prepare_task(thread, &pawl_main_executor, PAWL_PRIORITY_MAX);
-    name_thread(thread, &start);
+    name_thread(thread, &start, state);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_RUNNING);
     PAWL_USE(pawl_feature_threads);
     pawl_running.task = pawl_running.task ? pawl_running.task : &thread->task;
@@ -142,7 +158,7 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
     thread->function = function;
 
     state = pawl_critical_enter();
-    name_thread(thread, site);
+    name_thread(thread, site, state);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_READY);
     pawl_thread_review(thread);
     pawl_critical_exit(state);

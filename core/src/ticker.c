@@ -27,6 +27,7 @@ void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now
     /* An async function that is cancelled loses its tick, along with all else that it has done. */
     ticker->is_owed = pawl_is_plain_branch((pawl_task *)waiter);
     if (ticker->is_owed) {
+        pawl_require_lasting(ticker);
         ((pawl_branch *)waiter)->unconfirmed = &ticker->is_owed;
     }
 }

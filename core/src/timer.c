@@ -1,3 +1,4 @@
+#include "branches.h"
 #include "ready.h"
 #include "timer_tree.h"
 
@@ -51,6 +52,9 @@ PAWL_NOINLINE static void fall_asleep_with_care(pawl_waiter *waiter, pawl_instan
         pawl_threads_hold();
     }
     pawl_port_unmask();
+    if (pawl_is_plain_branch((pawl_task *)waiter)) {
+        pawl_branch_note_deadline(waiter, deadline.us <= pawl_port_now().us);
+    }
     fall_asleep(waiter, keeper, deadline);
     if (is_scheduler(keeper)) {
         pawl_threads_release();

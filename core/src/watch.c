@@ -5,8 +5,6 @@
 pawl_status pawl_observer_park(pawl_observer *observer, pawl_waker *waker, pawl_waiter *waiter,
                                void *destination)
 {
-    pawl_require_lasting(observer);
-    pawl_require_lasting(destination);
     observer->waiter = waiter;
     observer->destination = destination;
     waiter->destination = observer;
@@ -81,6 +79,8 @@ pawl_status pawl_watch_changed_start(pawl_waiter *waiter, pawl_watch *watch,
                                      pawl_observer *observer, void *destination,
                                      const pawl_site *site)
 {
+    pawl_require_lasting(observer);
+    pawl_require_lasting(destination);
     bind(observer, watch, site);
     pawl_wait_begin(waiter);
     return show(watch, observer, waiter, destination)

@@ -5,7 +5,7 @@
 
 static pawl_zero_copy_loan *loan_at(pawl_zero_copy *channel, size_t index)
 {
-    return (pawl_zero_copy_loan *)(channel + 1) + index;
+    return (pawl_zero_copy_loan *)((char *)channel + sizeof *channel) + index;
 }
 
 static const pawl_site *site_of(const pawl_zero_copy_loan *loan PAWL_UNUSED)

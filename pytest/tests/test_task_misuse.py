@@ -103,6 +103,81 @@ def test_it_is_caught(pawl, parts, words):
         assert "in task" not in failure["message"]
 
 
+SLIPS = """
+    typedef uint8_t pair[2];
+    typedef struct { const uint8_t *bytes; size_t size; } span;
+    static PAWL_THREAD(1024) thread;
+    static PAWL_CHANNEL(const uint8_t *, 1) pointers;
+    static PAWL_CHANNEL(uint64_t, 1) wide;
+    static PAWL_BRANCHES(2) limit;
+    static void run(void *unused) {}
+    PAWL_ASYNC(use, { int tag; const uint8_t *bytes; span span; }) {
+        PAWL_AWAIT(pawl_sleep(pawl_ms(self->tag)));
+    } PAWL_END
+    static use_frame shared;
+    PAWL_ASYNC(wrap, {}) { PAWL_AWAIT(pawl_call(use, &shared, 5)); } PAWL_END
+    PAWL_TASK(child, { const uint8_t *bytes; }) {} PAWL_END
+    PAWL_TASK(user, { wrap_frame wrap; }) {
+        PAWL_AWAIT(pawl_within(&limit, pawl_ms(9), pawl_call(wrap, &self->wrap)));
+    } PAWL_END
+    static void handler(void) { %(handler)s
+    }
+    PAWL_TASK(culprit, { PAWL_BRANCHES(2) race; use_frame own; }) { %(task)s
+    } PAWL_END
+    int main(void) {
+        pawl_irq_attach(0, handler, 3);
+        pawl_irq_enable(0);
+        pawl_irq_pend(0);
+        pawl_spawn(user, 2);
+        pawl_spawn(culprit, 1);
+        %(main)s
+        pawl_run();
+    }
+"""
+LITERAL = "compound literal"
+OWN = "pawl_call(use, &self->own, "
+SLIPS_MADE = {
+    "array to a call": ("task", f"PAWL_AWAIT({OWN}.bytes = (uint8_t[]){{1, 2}}));", LITERAL),
+    "named array": ("task", f"PAWL_AWAIT({OWN}.bytes = (const pair) {{1, 2}}));", LITERAL),
+    "within a struct, under a timeout": (
+        "task",
+        f"PAWL_AWAIT(pawl_within(&self->race, pawl_ms(1), {OWN}.span = {{&(uint8_t){{1}}, 1}})));",
+        LITERAL,
+    ),
+    "spawn from a task": ("task", "pawl_spawn(child, 1, (pair){1, 2});", LITERAL),
+    "spawn from a handler": ("handler", "pawl_spawn(child, 1, (pair){1, 2});", LITERAL),
+    "spawn from main": ("main", "pawl_spawn(child, 1, (uint8_t[]){1, 2});", LITERAL),
+    "thread's argument": ("main", "pawl_thread_start(&thread, run, &(int){1}, 1);", LITERAL),
+    "sent pointer": ("task", "PAWL_AWAIT(pawl_channel_send(&pointers, (pair){1}));", LITERAL),
+    "source, with room": (
+        "task",
+        "PAWL_AWAIT(pawl_channel_send_from(&wide, &(uint64_t){1}));",
+        "on the stack",
+    ),
+    "frame of two tasks": ("task", "PAWL_AWAIT(pawl_call(use, &shared));", "a frame each"),
+    "frame of a task and a thread": (
+        "main",
+        "PAWL_BLOCK(pawl_sleep(pawl_ms(2))); PAWL_BLOCK(pawl_call(use, &shared));",
+        "a frame each",
+    ),
+    "branches of two tasks": (
+        "task",
+        "PAWL_AWAIT(pawl_select(&limit, pawl_yield()));",
+        "branches of its own",
+    ),
+}
+
+
+@pytest.mark.parametrize(("place", "slip", "words"), SLIPS_MADE.values(), ids=SLIPS_MADE)
+@pytest.mark.parametrize(("where", "cc"), [("sim", "gcc"), ("sim", "clang"), ("qemu", "gcc")])
+def test_memory_that_is_gone_or_in_use_is_caught(pawl, where, cc, place, slip, words):
+    parts = {"handler": "", "task": "", "main": "", place: slip + " /* HERE */"}
+    firmware = pawl.source(SLIPS % parts)
+    failure = pawl.fails("--target", where, firmware, CC=cc)
+    assert (failure["kind"], failure["line"]) == ("misuse", pawl.line_of(firmware, "HERE"))
+    assert words in failure["message"]
+
+
 def test_forgetting_pawl_run_does_not_pass(pawl, target):
     code = "PAWL_TASK(idle, {}) {} PAWL_END int main(void) { pawl_spawn(idle, 1); }"
     assert "call pawl_run" in pawl.fails("--target", target, pawl.source(code))["message"]

@@ -309,3 +309,18 @@ def test_blocking_in_a_body_does_not_compile(pawl):
 def test_an_await_in_a_thread_does_not_compile(pawl):
     firmware = program(pawl, thread="PAWL_AWAIT(pawl_sleep(pawl_ms(1)));")
     assert "in a thread use PAWL_BLOCK" in pawl.refuses(firmware)
+
+
+def test_starting_a_thread_masks_no_longer_among_many(pawl):
+    firmware = pawl.source("""
+        PAWL_TASK_POOL(sleeper, COUNT, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(1))); } PAWL_END
+        static PAWL_THREAD(512) threads[COUNT / 10];
+        static void work(void *unused) {}
+        int main(void) {
+            for (int i = 0; i < COUNT; i++) { pawl_spawn(sleeper, 1); }
+            for (int i = 0; i < COUNT / 10; i++) { pawl_thread_start(&threads[i], work, NULL, 2); }
+            pawl_run();
+        }
+    """)
+    scenario = pawl.scenario(firmware, ["delay: 100ms"], head="limits: {masked: 400}")
+    pawl.passes("--target", "qemu", "-DCOUNT=300", scenario)

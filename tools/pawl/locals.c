@@ -8,6 +8,11 @@
 /* Each PAWL_AWAIT declares this in a block of its own. */
 #define AWAIT_MARK "pawl_started"
 
+/* Each send by value declares this, as a pointer to the element. */
+#define CARRIED_MARK "pawl_carried_type"
+
+enum { CHIP_WORD = 4 };
+
 /* gcc's name for the unit that link-time optimisation makes. */
 #define OPTIMISED_UNIT "<artificial>"
 
@@ -39,6 +44,11 @@ static char *declared_path(Dwarf_Die *entry)
 static bool is_variable(Dwarf_Die *entry)
 {
     return dwarf_tag(entry) == DW_TAG_variable && dwarf_diename(entry);
+}
+
+static bool is_mark(Dwarf_Die *entry, const char *name)
+{
+    return is_variable(entry) && g_str_equal(dwarf_diename(entry), name);
 }
 
 static bool is_fixed_address(const Dwarf_Op *operation)
@@ -103,7 +113,7 @@ static int first_await(Dwarf_Die *scope, int from)
         int line = 0;
         if (dwarf_tag(&child) == DW_TAG_lexical_block) {
             line = first_await(&child, from);
-        } else if (is_variable(&child) && g_str_equal(dwarf_diename(&child), AWAIT_MARK)) {
+        } else if (is_mark(&child, AWAIT_MARK)) {
             line = declared_line(&child);
         }
         if (line && line >= from && (!first || line < first)) {
@@ -128,11 +138,46 @@ static void check_variable(Dwarf_Die *scope, Dwarf_Die *variable, const inspecti
     }
 }
 
+static bool is_one_word_on_chip(Dwarf_Die *typed)
+{
+    type kind = type_of(typed);
+    if (kind.size <= CHIP_WORD || kind.is_whole) {
+        return true;
+    }
+    if (!type_has_members(&kind)) {
+        return kind.tag == DW_TAG_array_type && is_one_word_on_chip(&kind.entry);
+    }
+    FOR_EACH_CHILD (member, &kind.entry) {
+        if (dwarf_tag(&member) == DW_TAG_member &&
+            (type_number(&member, DW_AT_data_member_location) || !is_one_word_on_chip(&member))) {
+            return false;
+        }
+    }
+    return true;
+}
+
+/* On a 64-bit host, only a type's name tells a uint64_t from a size_t. */
+static void check_carried(Dwarf_Die *mark, const inspection *check)
+{
+    type pointer = type_of(mark);
+    const bool is_inlined_copy = dwarf_hasattr(mark, DW_AT_abstract_origin);
+    if (!is_inlined_copy && !is_one_word_on_chip(&pointer.entry)) {
+        g_autofree char *path = declared_path(mark);
+        g_autofree char *shown = text_path(path);
+        g_string_append_printf(check->faults,
+                               "\n%s:%d: the chip sends at most 32 bits by value; send an element "
+                               "this large with the `_from` form",
+                               shown, declared_line(mark));
+    }
+}
+
 static void check_scope(Dwarf_Die *scope, const inspection *check)
 {
     FOR_EACH_CHILD (child, scope) {
         if (dwarf_tag(&child) == DW_TAG_lexical_block) {
             check_scope(&child, check);
+        } else if (is_mark(&child, CARRIED_MARK)) {
+            check_carried(&child, check);
         } else if (is_variable(&child)) {
             check_variable(scope, &child, check);
         }
@@ -142,7 +187,7 @@ static void check_scope(Dwarf_Die *scope, const inspection *check)
 static void check_unit(Dwarf_Die *unit, const inspection *check)
 {
     FOR_EACH_CHILD (child, unit) {
-        if (dwarf_tag(&child) == DW_TAG_subprogram && first_await(&child, 0)) {
+        if (dwarf_tag(&child) == DW_TAG_subprogram) {
             check_scope(&child, check);
         }
     }

@@ -1,5 +1,6 @@
-/* Refuses firmware that has a local in scope at an await. Compilers catch only some of these: not
-   arrays, structs, or locals whose address is taken. */
+/* Refuses firmware for what compilers catch only in part: a local in scope at an await (they miss
+   arrays, structs, and locals whose address is taken), and a value too wide for the chip to send.
+ */
 #pragma once
 
 #include "image.h"

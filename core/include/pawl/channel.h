@@ -16,12 +16,12 @@
 /* A channel for the tasks of one executor; see <pawl/scope.h>. */
 #define PAWL_LOCAL_CHANNEL(type, capacity) PAWL_SCOPED_CHANNEL(type, capacity, pawl_local)
 
-/* Awaitable: sends a value no larger than a pointer, waiting for room. */
+/* Awaitable: sends a pointer or a value of up to 32 bits, waiting for room. */
 #define pawl_channel_send(channel_, value) PAWL_CHANNEL_SEND_VALUE(channel_, value, 0)
 
 /* Awaitable: sends an element of any size, which must last until the await is over. */
 #define pawl_channel_send_from(channel_, source)                                                   \
-    PAWL_CHANNEL_SEND(channel_, PAWL_ELEMENT_SOURCE((channel_)->slots[0], source), 0)
+    PAWL_CHANNEL_SEND(channel_, PAWL_CARRIED_SOURCE((channel_)->slots[0], source), 0)
 
 /* Awaitable: takes the oldest value into `destination`, or drops it if that is NULL. */
 #define pawl_channel_receive(channel_, destination) PAWL_CHANNEL_RECEIVE(channel_, destination, 0)
@@ -47,7 +47,7 @@
 #define pawl_channel_send_or_closed(channel_, value)                                               \
     PAWL_CHANNEL_SEND_VALUE(channel_, value, PAWL_CHANNEL_MAY_CLOSE)
 #define pawl_channel_send_from_or_closed(channel_, source)                                         \
-    PAWL_CHANNEL_SEND(channel_, PAWL_ELEMENT_SOURCE((channel_)->slots[0], source),                 \
+    PAWL_CHANNEL_SEND(channel_, PAWL_CARRIED_SOURCE((channel_)->slots[0], source),                 \
                       PAWL_CHANNEL_MAY_CLOSE)
 #define pawl_channel_receive_or_closed(channel_, destination)                                      \
     PAWL_CHANNEL_RECEIVE(channel_, destination, PAWL_CHANNEL_MAY_CLOSE)
@@ -77,30 +77,33 @@ enum { PAWL_CHANNEL_RECEIVER = 0, PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDE
     struct {                                                                                       \
         _Static_assert((capacity) >= 0 && (capacity) <= INT16_MAX,                                 \
                        "a channel holds from 0 to 32767 elements");                                \
-        scope_ scope;                                                                              \
         pawl_channel channel;                                                                      \
+        scope_ scope;                                                                              \
         __typeof__(type) slots[capacity];                                                          \
     }
 
-#define PAWL_CHANNEL_PARTS(channel_)                                                               \
-    &(channel_)->channel, ({                                                                       \
+/* The head and the layout of any primitive that has a `channel` of that type, and `slots`. */
+#define PAWL_CHANNEL_PARTS_OF(type, object)                                                        \
+    PAWL_HEAD(type, object, channel), ({                                                           \
         static const pawl_channel_layout pawl_layout = {                                           \
-            .element_size = sizeof(channel_)->slots[0],                                            \
-            .slots_offset = offsetof(__typeof__(*(channel_)), slots) -                             \
-                            offsetof(__typeof__(*(channel_)), channel),                            \
-            .capacity = sizeof(channel_)->slots / sizeof(channel_)->slots[0],                      \
+            .element_size = sizeof(object)->slots[0],                                              \
+            .slots_offset = offsetof(__typeof__(*(object)), slots),                                \
+            .capacity = sizeof(object)->slots / sizeof(object)->slots[0],                          \
         };                                                                                         \
         &pawl_layout;                                                                              \
     })
+#define PAWL_CHANNEL_PARTS(channel_) PAWL_CHANNEL_PARTS_OF(pawl_channel, channel_)
 
 #define PAWL_CHANNEL_SEND(channel_, source, flags)                                                 \
     PAWL_IN_SCOPE(channel_, pawl_channel_send_start)                                               \
     (PAWL_CHANNEL_PARTS(channel_), source, PAWL_WAITER, (flags) | PAWL_CHANNEL_SENDER)
 
 #define PAWL_CHANNEL_SEND_VALUE(channel_, value, flags)                                            \
-    (PAWL_STATIC_CHECK(sizeof(channel_)->slots[0] <= sizeof(void *),                               \
-                       "send an element this large with pawl_channel_send_from"),                  \
-     PAWL_CHANNEL_SEND(channel_, PAWL_ELEMENT_COPY((channel_)->slots[0], value), flags))
+    PAWL_CHANNEL_SEND(                                                                             \
+        channel_,                                                                                  \
+        PAWL_CARRIED_VALUE((channel_)->slots[0], value,                                            \
+                           "send an element this large with pawl_channel_send_from"),              \
+        flags)
 
 #define PAWL_CHANNEL_RECEIVE(channel_, destination, flags)                                         \
     PAWL_IN_SCOPE(channel_, pawl_channel_receive_start)                                            \

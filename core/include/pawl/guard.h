@@ -49,8 +49,14 @@ pawl_guard *pawl_guards_release(pawl_task *task, bool cancelled);
 
 void pawl_guards_leave_frame(pawl_task *task, const pawl_call_link *frame);
 
-/* Works out a task's priority afresh, from its own and from all that it holds. */
+/* Works out afresh the one priority of a task and its branches, given any of them. */
 void pawl_priority_review(pawl_task *task);
+
+/* The most that is lent to a task, or to its branches, through what they hold; or 0. */
+unsigned pawl_priority_inherited(const pawl_task *task);
+
+/* Gives a task another priority, and has its branches follow. */
+void pawl_priority_set(pawl_task *task, unsigned priority);
 
 /* Gives a waiter another priority, and its place in any queue to match. */
 void pawl_priority_move(pawl_waiter *waiter, unsigned priority);

@@ -2,8 +2,8 @@
 
    Waiters are served by priority, then by arrival, and an unlock hands the mutex straight to the
    first. The holder inherits the priority of its most urgent waiter: through chains of mutexes,
-   with several held, and across executors. It stays on its own executor, and more urgent ones hold
-   back their less urgent tasks for it.
+   with several held, and across executors. All branches of its task inherit with it. It stays on
+   its own executor, and more urgent ones hold back their less urgent tasks for it.
 
    A cancelled lock takes nothing, and takes back the priority that it lent. A cancelled holder's
    mutexes are unlocked. It is misuse to end a task with one held, to lock it twice, or to unlock

@@ -15,7 +15,7 @@
    Handlers may call the `try_` forms. A cancelled read or write has moved nothing. */
 #pragma once
 
-#include <pawl/parts.h>
+#include <pawl/channel.h>
 #include <pawl/task.h>
 
 #define PAWL_PIPE(capacity)                                                                        \

@@ -12,7 +12,7 @@
    send has sent nothing, and a cancelled receive has taken nothing. */
 #pragma once
 
-#include <pawl/parts.h>
+#include <pawl/channel.h>
 
 #define PAWL_PRIORITY_CHANNEL(type, capacity)                                                      \
     struct {                                                                                       \
@@ -23,15 +23,17 @@
         __typeof__(type) slots[capacity];                                                          \
     }
 
-/* Awaitable: sends a value no larger than a pointer, waiting for room. */
+/* Awaitable: sends a pointer or a value of up to 32 bits, waiting for room. */
 #define pawl_priority_channel_send(channel_, value, priority)                                      \
-    (PAWL_STATIC_CHECK(sizeof(channel_)->slots[0] <= sizeof(void *),                               \
-                       "send an element this large with pawl_priority_channel_send_from"),         \
-     PAWL_PRIORITY_SEND(channel_, PAWL_ELEMENT_COPY((channel_)->slots[0], value), priority))
+    PAWL_PRIORITY_SEND(                                                                            \
+        channel_,                                                                                  \
+        PAWL_CARRIED_VALUE((channel_)->slots[0], value,                                            \
+                           "send an element this large with pawl_priority_channel_send_from"),     \
+        priority)
 
 /* Awaitable: sends an element of any size, which must last until the await is over. */
 #define pawl_priority_channel_send_from(channel_, source, priority)                                \
-    PAWL_PRIORITY_SEND(channel_, PAWL_ELEMENT_SOURCE((channel_)->slots[0], source), priority)
+    PAWL_PRIORITY_SEND(channel_, PAWL_CARRIED_SOURCE((channel_)->slots[0], source), priority)
 
 /* Awaitable: takes the most urgent value into `destination`, or drops it if that is NULL.
    pawl_outcome is then its priority. */

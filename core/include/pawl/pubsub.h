@@ -17,8 +17,8 @@
    published nothing, and a cancelled receive has taken nothing. */
 #pragma once
 
+#include <pawl/channel.h>
 #include <pawl/cleanup.h>
-#include <pawl/parts.h>
 #include <pawl/watch.h>
 
 #define PAWL_PUBSUB(type, capacity)                                                                \
@@ -50,17 +50,18 @@ typedef struct {
 #define pawl_pubsub_unsubscribe(topic, subscriber)                                                 \
     pawl_pubsub_leave(PAWL_SUBSCRIPTION(topic, subscriber), PAWL_CALLER(#topic))
 
-/* Awaitable: publishes a value no larger than a pointer, waiting for room. pawl_outcome is then the
-   number of subscribers that it is for. */
+/* Awaitable: publishes a pointer or a value of up to 32 bits, waiting for room. pawl_outcome is
+   then the number of subscribers that it is for. */
 #define pawl_pubsub_publish(topic, value)                                                          \
-    (PAWL_STATIC_CHECK(sizeof(topic)->slots[0] <= sizeof(void *),                                  \
-                       "publish a message this large with pawl_pubsub_publish_from"),              \
-     pawl_pubsub_publish_start(PAWL_WAITER, PAWL_PUBLICATION(topic, value)))
+    pawl_pubsub_publish_start(                                                                     \
+        PAWL_WAITER, PAWL_TOPIC(topic),                                                            \
+        PAWL_CARRIED_VALUE((topic)->slots[0], value,                                               \
+                           "publish a message this large with pawl_pubsub_publish_from"))
 
 /* Awaitable: likewise a message of any size, which must last until the await is over. */
 #define pawl_pubsub_publish_from(topic, source)                                                    \
     pawl_pubsub_publish_start(PAWL_WAITER, PAWL_TOPIC(topic),                                      \
-                              PAWL_ELEMENT_SOURCE((topic)->slots[0], source))
+                              PAWL_CARRIED_SOURCE((topic)->slots[0], source))
 
 /* Publishes a value of any size, or returns false if there is no room. */
 #define pawl_pubsub_try_publish(topic, value) pawl_pubsub_put(PAWL_PUBLICATION(topic, value))
@@ -99,7 +100,7 @@ typedef struct {
     uint16_t oldest;
 } pawl_pubsub;
 
-#define PAWL_TOPIC(topic) PAWL_EXACTLY(pawl_pubsub, &(topic)->channel)
+#define PAWL_TOPIC(topic) PAWL_HEAD(pawl_pubsub, topic, channel)
 #define PAWL_SUBSCRIBE(topic, subscriber, task, frame)                                             \
     pawl_pubsub_join(PAWL_CHANNEL_PARTS_OF(pawl_pubsub, topic),                                    \
                      PAWL_EXACTLY(pawl_subscriber, subscriber), task, frame, PAWL_CALLER(#topic))

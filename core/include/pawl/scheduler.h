@@ -34,6 +34,7 @@ typedef struct pawl_thread {
     bool is_waiting;
 #if PAWL_CHECKED
     pawl_running_task preempted;
+    struct pawl_thread *named_before;
 #endif
 } pawl_thread;
 

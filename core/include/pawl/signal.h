@@ -39,7 +39,6 @@ typedef struct {
 
 #define PAWL_SCOPED_SIGNAL(type, scope_)                                                           \
     struct {                                                                                       \
-        scope_ scope;                                                                              \
         union {                                                                                    \
             pawl_signal signal;                                                                    \
             struct { /* A small value goes into the padding. */                                    \
@@ -47,12 +46,12 @@ typedef struct {
                 __typeof__(type) value;                                                            \
             };                                                                                     \
         };                                                                                         \
+        scope_ scope;                                                                              \
     }
 
 /* The layout is passed as constants, so that it takes no RAM and a signal needs no initialiser. */
 #define PAWL_SIGNAL_PARTS(signal_)                                                                 \
-    &(signal_)->signal,                                                                            \
-        offsetof(__typeof__(*(signal_)), value) - offsetof(__typeof__(*(signal_)), signal),        \
+    PAWL_HEAD(pawl_signal, signal_, signal), offsetof(__typeof__(*(signal_)), value),              \
         sizeof(signal_)->value
 
 typedef void pawl_signal_putter(pawl_signal *signal, size_t offset, size_t size,

@@ -19,6 +19,7 @@
 #pragma once
 
 #include <pawl/executor.h>
+#include <pawl/lifetime.h>
 #include <pawl/waiter.h>
 
 typedef struct pawl_task pawl_task;
@@ -32,6 +33,14 @@ typedef struct {
     pawl_poll *poll; /* Null in a free slot. */
     void *state;
 } pawl_continuation;
+
+/* In a checked build, marks a frame or a select's branches as in use. */
+typedef struct pawl_lease {
+    struct pawl_lease *outer;
+    const pawl_task *root;
+    const pawl_site *site;
+    uintptr_t seal; /* Tells a lease from whatever a frame on a stack starts with. */
+} pawl_lease;
 
 struct pawl_task {
     pawl_waiter waiter;
@@ -51,6 +60,7 @@ struct pawl_task {
         uint32_t interrupted_at;
         uint32_t worst_latency;
     } meter;
+    pawl_lease *leases; /* The innermost first. */
 #endif
 };
 
@@ -58,6 +68,9 @@ struct pawl_task {
 typedef struct {
     void *label;
     pawl_continuation caller; /* Set once the function has suspended. */
+#if PAWL_CHECKED
+    pawl_lease lease;
+#endif
 } pawl_call_link;
 
 /* A call, unlike a wait, has already stored where its caller goes on. */
@@ -109,6 +122,7 @@ typedef struct {
         __label__ pawl_resumed;                                                                    \
         _Static_assert(PAWL_IS_IN_BODY, "only a task may await; in a thread use PAWL_BLOCK");      \
         pawl_waiter *PAWL_WAITER = &pawl_self->waiter;                                             \
+        void *pawl_frame PAWL_UNUSED; /* For pawl_call. */                                         \
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
         const __auto_type pawl_started = (__VA_ARGS__);                                            \
         if (pawl_started.suspended) {                                                              \
@@ -130,14 +144,15 @@ typedef struct {
 /* Awaitable: lets every other ready task of at least this priority run first. */
 #define pawl_yield() (pawl_yield_start(PAWL_WAITER), PAWL_SUSPENDED)
 
-/* Awaitable: runs an async function in `frame`. Fields are set as in pawl_spawn. */
+/* Awaitable: runs an async function in `frame`. Fields are set as in pawl_spawn. A frame serves one
+   call at a time. */
 #define pawl_call(name, frame, ...)                                                                \
-    ({                                                                                             \
-        name##_frame *const pawl_frame = _Generic((frame), name##_frame * : (frame));              \
-        pawl_frame->fields = (name##_fields){__VA_ARGS__};                                         \
-        *pawl_label = &&pawl_resumed;                                                              \
-        pawl_call_start(PAWL_WAITER, name, &pawl_frame->link);                                     \
-    })
+    (pawl_frame = _Generic((frame), name##_frame *                                                 \
+                           : (frame)),                                                             \
+     ((name##_frame *)pawl_frame)->fields = (name##_fields){__VA_ARGS__},                          \
+     (void)PAWL_WITHOUT_LITERAL(&((name##_frame *)pawl_frame)->fields, sizeof(name##_fields),      \
+                                __VA_ARGS__),                                                      \
+     *pawl_label = &&pawl_resumed, pawl_call_start(PAWL_WAITER, name, pawl_frame))
 
 /* ---- Spawning: safe from any context ---- */
 
@@ -191,18 +206,21 @@ PAWL_ALWAYS_INLINE void pawl_leave_body(const pawl_body_exit *body)
         PAWL_BODY_PRELUDE                                                                          \
         PAWL_RESUME
 
-/* To the compiler, a local that lives across an await is uninitialised after the resume. These
-   errors end at PAWL_END. `pawl` finds the cases that they miss in the debug information. */
+/* A value that a body returns would be lost. And to the compiler, a local that lives across an
+   await is uninitialised after the resume; `pawl` finds the cases that it misses in the debug
+   information. These errors end at PAWL_END. */
 /* clang-format off */
 #ifdef __clang__
 #define PAWL_BODY_PRELUDE                                                                          \
     _Pragma("GCC diagnostic push")                                                                 \
+    _Pragma("GCC diagnostic error \"-Wreturn-type\"")                                              \
     _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                            \
     _Pragma("GCC diagnostic error \"-Wconditional-uninitialized\"")                               \
     pawl_begin: (void)&&pawl_begin; /* clang wants a target, even in a body with no await. */
 #else
 #define PAWL_BODY_PRELUDE                                                                          \
     _Pragma("GCC diagnostic push")                                                                 \
+    _Pragma("GCC diagnostic error \"-Wreturn-type\"")                                              \
     _Pragma("GCC diagnostic error \"-Wuninitialized\"")                                            \
     _Pragma("GCC diagnostic error \"-Wmaybe-uninitialized\"")                                      \
     _Pragma("GCC diagnostic ignored \"-Wpragmas\"")                                                \
@@ -218,6 +236,7 @@ PAWL_ALWAYS_INLINE void pawl_leave_body(const pawl_body_exit *body)
                             pawl_count > 1 ? &name##_next_slot : NULL, name);                      \
         if (pawl_slot) {                                                                           \
             pawl_slot->fields = (name##_fields){__VA_ARGS__};                                      \
+            PAWL_START_WITHOUT_LITERAL(&pawl_slot->fields, sizeof(name##_fields), __VA_ARGS__);    \
             PAWL_NOTE_SPAWN(&pawl_slot->task, #name,                                               \
                             pawl_count > 1 ? pawl_slot - name##_slots + 1 : 0);                    \
             start(&pawl_slot->task, home, priority);                                               \

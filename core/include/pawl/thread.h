@@ -30,12 +30,14 @@ enum { PAWL_STACK_MIN = 128 };
 
 /* Has the thread call `function(argument)`, with a priority from 0 to PAWL_PRIORITY_MAX. It ends
    when that returns, and may then be started again. Reports call it by the function's name. Not for
-   handlers. */
+   handlers. The argument may not be the address of a compound literal. */
 #define pawl_thread_start(thread_, function, argument, priority)                                   \
     ({                                                                                             \
         const __auto_type pawl_storage = (thread_);                                                \
+        void *const pawl_argument = (argument);                                                    \
+        PAWL_START_WITHOUT_LITERAL(&pawl_argument, sizeof pawl_argument, argument);                \
         pawl_thread_launch(&pawl_storage->thread, pawl_storage->stack, sizeof pawl_storage->stack, \
-                           function, argument, priority, PAWL_CALLER(#function));                  \
+                           function, pawl_argument, priority, PAWL_CALLER(#function));             \
     })
 
 /* In a thread or in main, at any depth: starts any awaitable, blocks until it is over, and gives
@@ -47,7 +49,7 @@ enum { PAWL_STACK_MIN = 128 };
         const pawl_site *const pawl_here = PAWL_CALLER(#__VA_ARGS__);                              \
         pawl_thread *const pawl_blocker = pawl_block_begin(pawl_here);                             \
         pawl_waiter *PAWL_WAITER = &pawl_blocker->task.waiter;                                     \
-        void *pawl_label[1] PAWL_UNUSED; /* pawl_call stores here. */                              \
+        void *pawl_label[1] PAWL_UNUSED, *pawl_frame PAWL_UNUSED; /* For pawl_call. */             \
         const __auto_type pawl_begun = (__VA_ARGS__);                                              \
     pawl_resumed:                                                                                  \
         PAWL_UNUSED;                                                                               \

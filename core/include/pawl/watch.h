@@ -11,7 +11,7 @@
    the observer's next wait sees the change. */
 #pragma once
 
-#include <pawl/parts.h>
+#include <pawl/element.h>
 #include <pawl/waker.h>
 
 #define PAWL_WATCH(type)                                                                           \
@@ -31,7 +31,7 @@ typedef struct {
 
 /* Replaces the value, and gives it to all who wait. Setting an equal value is a change too. */
 #define pawl_watch_set(watch_, value_)                                                             \
-    pawl_watch_put(&(watch_)->watch, offsetof(__typeof__(*(watch_)), value),                       \
+    pawl_watch_put(PAWL_HEAD(pawl_watch, watch_, watch), offsetof(__typeof__(*(watch_)), value),   \
                    sizeof(watch_)->value, PAWL_ELEMENT_COPY((watch_)->value, value_))
 
 /* Awaitable: waits for a value that the observer has not seen, and copies it to `destination`

@@ -19,8 +19,8 @@
    with a slot on loan, or to give back another task's. */
 #pragma once
 
+#include <pawl/channel.h>
 #include <pawl/guard.h>
-#include <pawl/parts.h>
 
 #define PAWL_ZERO_COPY(type, capacity)                                                             \
     struct {                                                                                       \

@@ -1,0 +1,41 @@
+#include "lease.h"
+#include "handoff.h"
+
+#if PAWL_CHECKED
+
+static uintptr_t seal_of(const pawl_lease *lease)
+{
+    return ~((uintptr_t)lease * 31 + (uintptr_t)lease->root);
+}
+
+static bool holds(const pawl_task *task, const pawl_lease *lease)
+{
+    for (const pawl_lease *each = task->leases; each; each = each->outer) {
+        if (each == lease) {
+            return true;
+        }
+    }
+    const pawl_group *group = pawl_branches_of(task);
+    if (group) {
+        PAWL_FOR_EACH_BRANCH (branch, group) {
+            if (holds(branch, lease)) {
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+void pawl_lease_begin(pawl_lease *lease, pawl_task *task, const char *message)
+{
+    const pawl_site *site = pawl_await_of(&task->waiter);
+    const uint32_t state = pawl_critical_enter();
+    PAWL_REQUIRE_AT(lease->seal != seal_of(lease) || !holds(lease->root, lease), message, site,
+                    lease->site == site ? NULL : lease->site);
+    *lease = (pawl_lease){.outer = task->leases, .root = task->root, .site = site};
+    lease->seal = seal_of(lease);
+    task->leases = lease;
+    pawl_critical_exit(state);
+}
+
+#endif
