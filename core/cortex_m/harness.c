@@ -311,6 +311,17 @@ static uint64_t settled_us(uint64_t limit_us)
     return more_is_due ? drift_end_us : pawl_player_due_us;
 }
 
+/* An interrupt that is pending but masked lets the core sleep no more. An emulator reads a register
+   far more slowly than it counts, so this does that about twice a microsecond. */
+static void spin_until_harness_is_due(void)
+{
+    while (!pawl_nvic_read(PAWL_NVIC_PENDING, PAWL_BOARD_HARNESS_IRQ)) {
+        for (unsigned turns = PAWL_BOARD_INSTRUCTIONS_PER_US / 4; turns; turns--) {
+            __asm__ volatile("");
+        }
+    }
+}
+
 /* Idles, masked, until `limit_us` or, if it is `interruptible`, until an interrupt is due. The
    harness's own interrupt wakes the core but is never taken here, so the firmware cannot tell. */
 static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
@@ -338,9 +349,10 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
                       NULL, NULL);
         }
         pawl_device_resume(1);
-        do {
-            __asm__ volatile("wfi");
-        } while (!interruptible && !pawl_nvic_read(PAWL_NVIC_PENDING, PAWL_BOARD_HARNESS_IRQ));
+        __asm__ volatile("wfi");
+        if (!interruptible) {
+            spin_until_harness_is_due();
+        }
         pawl_device_pause();
         run.wake_us = 0;
     }
