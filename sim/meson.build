@@ -3,6 +3,36 @@ sim_include = include_directories('include')
 # What the simulator shares with the 32-bit targets, so that firmware means the same on all.
 sim_abi_flags = ['-funsigned-char', '-fshort-enums', '-DPAWL_CHECKED=1']
 
+sim_sanitizer_flags = []
+if get_option('b_sanitize') != 'none'
+  sim_sanitizer_flags += '-fsanitize=' + get_option('b_sanitize')
+endif
+
+# Where the host runs 32-bit code, `long` and pointers are the chip's too. The other flags keep what a
+# 64-bit host has in common with it: the layout of structs, the rounding of floats, and a wide time_t.
+sim_32_bit_flags = [
+  '-m32',
+  '-malign-double',
+  '-msse2',
+  '-mfpmath=sse',
+  '-D_TIME_BITS=64',
+  '-D_FILE_OFFSET_BITS=64',
+]
+runs_32_bits = false
+if host_machine.cpu_family() == 'x86_64' and not get_option('sim32').disabled()
+  trial = cc.run(
+    '#include <errno.h>\nint main(void) { return errno = 0; }',
+    args: sim_32_bit_flags + sim_sanitizer_flags,
+    name: '32-bit code',
+  )
+  runs_32_bits = trial.compiled() and trial.returncode() == 0
+endif
+sim_is_32_bit = get_option('sim32').require(
+  runs_32_bits,
+  error_message: '32-bit x86 programs do not build or run here (Debian: gcc-multilib)',
+).allowed()
+sim_width_flags = sim_is_32_bit ? sim_32_bit_flags : []
+
 sim_own_flags = sim_abi_flags + ['-D_GNU_SOURCE', '-fno-stack-protector', '-fno-pie']
 
 # The explorer builds these too.
@@ -30,9 +60,10 @@ sim_library = static_library(
   'src/pause.c',
   'src/sanitizers.c',
   'src/spin.c',
+  'src/stack_limits.c',
   'src/stacks.c',
   'src/watch.c',
-  c_args: sim_own_flags + ['-fno-tree-vectorize'],
+  c_args: sim_width_flags + sim_own_flags + ['-fno-tree-vectorize'],
   include_directories: [core_include, sim_include],
   pic: false,
   # Firmware runs equally fast, and backtraces tell Pawl's frames apart, in any build type.
@@ -41,11 +72,7 @@ sim_library = static_library(
 )
 
 # The flags for firmware, stated once: for `pawl`, and through pkg-config for users' own builds.
-sim_sanitizer_flags = []
-if get_option('b_sanitize') != 'none'
-  sim_sanitizer_flags += '-fsanitize=' + get_option('b_sanitize')
-endif
-sim_common_flags = sim_abi_flags + sim_sanitizer_flags + [
+sim_common_flags = sim_width_flags + sim_abi_flags + sim_sanitizer_flags + [
   '-std=gnu11',
   '-g',
   '-O2',
@@ -56,8 +83,8 @@ sim_common_flags = sim_abi_flags + sim_sanitizer_flags + [
   '-fsanitize-coverage=trace-pc',
 ]
 sim_flags = {
-  # The ends of lifetimes would fill otherwise empty blocks, each of which gets a hook.
-  'gcc': sim_common_flags + ['-fstack-reuse=none'],
+  # Inlining must not join large frames that the chip never has at once, as threads are held to them.
+  'gcc': sim_common_flags + ['-fconserve-stack'],
   # clang would leave the hook out of a loop of one block, and delete an endless loop or a null
   # access along with all that follows it.
   'clang': sim_common_flags + [
@@ -66,7 +93,14 @@ sim_flags = {
     '-fno-delete-null-pointer-checks',
   ],
 }
-sim_link_flags = sim_sanitizer_flags + ['-no-pie', '-Wl,--undefined=pawl_sim_boot', '-lm']
+sim_link_flags = sim_is_32_bit ? ['-m32'] : []
+sim_link_flags += sim_sanitizer_flags + ['-no-pie', '-Wl,--undefined=pawl_sim_boot', '-lm']
+
+# CMake would turn -lm into the path of the 64-bit library. Any other flag goes before the objects.
+sim_pkgconfig_libraries = []
+foreach flag : sim_link_flags
+  sim_pkgconfig_libraries += flag == '-lm' ? '-Wl,--push-state,--no-as-needed,-lm,--pop-state' : flag
+endforeach
 
 install_subdir('include', strip_directory: true, install_dir: include_dir / 'pawl-sim')
 import('pkgconfig').generate(
@@ -74,7 +108,7 @@ import('pkgconfig').generate(
   description: 'Firmware for Pawl\'s simulator',
   subdirs: ['.', 'pawl-sim', 'pawl-sim/cmsis'],
   extra_cflags: sim_flags[cc.get_id()],
-  libraries: sim_link_flags,
+  libraries: sim_pkgconfig_libraries,
 )
 
 meson.override_dependency(
@@ -118,6 +152,16 @@ sim_sanitize_link = sim_sanitize + ['-Wl,--undefined=pawl_sim_sanitizer_options'
 # An atomic count is never kept in a register, where it would make a wait look like work.
 sim_coverage = ['--coverage', '-fprofile-update=atomic', '-fdata-sections', '-fno-inline']
 sim_coverage_link = ['--coverage', '-Wl,--undefined=__gcov_dump']
+# A function that nothing calls must show as not covered.
+sim_coverage_only = {'gcc': ['-fkeep-static-functions'], 'clang': []}
+if sim_is_32_bit
+  # Inline, a 64-bit count would leave its value in a register after all.
+  sim_coverage_only = {
+    'gcc': sim_coverage_only['gcc'] + ['-fno-inline-atomics'],
+    'clang': ['-Xclang', '-target-feature', '-Xclang', '-cx8'],
+  }
+  sim_coverage_link += '-latomic'
+endif
 install_data('coverage.ld', install_dir: data_dir)
 foreach name, flags : {
   'sim.sanitize': [sim_sanitize, sim_sanitize_link],
@@ -128,9 +172,8 @@ foreach name, flags : {
   targets += {
     name: {
       'common': sim_target + {
-        # A function that nothing calls must show as not covered.
-        'gcc-flags': sim_flags['gcc'] + flags[0] + (counts ? ['-fkeep-static-functions'] : []),
-        'clang-flags': sim_flags['clang'] + flags[0],
+        'gcc-flags': sim_flags['gcc'] + flags[0] + (counts ? sim_coverage_only['gcc'] : []),
+        'clang-flags': sim_flags['clang'] + flags[0] + (counts ? sim_coverage_only['clang'] : []),
         'link-flags': sim_link_flags + flags[1],
       },
       'built': targets['sim']['built'] + {

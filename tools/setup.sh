@@ -2,6 +2,8 @@
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config
     libglib2.0-dev libyaml-dev libjansson-dev libdw-dev)
+# With it the simulator is 32-bit, like the chip.
+[[ $(uname -m) != x86_64 ]] || build_packages+=(gcc-multilib)
 
 # Installs those of the named Debian packages that are missing. Elsewhere it names them.
 need_packages() {

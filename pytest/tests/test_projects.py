@@ -66,6 +66,8 @@ def installed(pawl, program, tmp_path_factory):
 
 def test_an_installation_serves_pkg_config_and_cmake(installed):
     start_project(installed, "build.sh", "CMakeLists.txt")
+    with (installed.folder / "main.c").open("a") as source:
+        source.write("#include <math.h>\ndouble needs_libm(double x) { return cbrt(x); }\n")
     shell(installed, "sh -e build.sh && sed 's/: firmware/&.elf/' lamp.yaml >qemu.yaml")
     installed.passes("lamp.yaml")
     installed.passes("qemu.yaml", "--target", "qemu")
@@ -153,12 +155,31 @@ def test_an_archive_builds_the_command_and_serves_make(pawl, repository):
     unpacked.passes("lamp.yaml")
 
 
+def test_a_64_bit_simulator_works_and_says_so(pawl, unsanitized):
+    shell(
+        pawl,
+        f"meson setup build {shlex.quote(str(ROOT))} -Dsim32=disabled -Dtests=disabled -Dwerror=true\n"
+        "ninja -C build sim/libpawl-sim.a",
+    )
+    # The command takes its targets from beside it.
+    wide = replace(pawl, program=shutil.copy(pawl.program, pawl.folder / "build/tools"))
+    test = wide.passes(wide.source('int main(void) { printf("%zu", sizeof(long)); }'))
+    assert test["serial"] == "8"
+    assert "This simulator is 64-bit" in test["caveats"][0]
+    overflow = wide.fails(ROOT / "sim/tests/thread_stack.c", "-DLOCALS=4096")
+    assert "stack overflow" in overflow["message"]
+    assert "This simulator is 64-bit" in overflow["report"]
+    for name in ["sim/tests/firmware/spin_detection.c", "core/tests/firmware/threads.c"]:
+        wide.passes(ROOT / name)
+
+
 def test_the_documented_flags_are_those_of_pawl(program, unsanitized):
     section = (program.parent / "targets.ini").read_text().split("[sim]\n")[1].split("\n[")[0]
     lists = dict(line.split("=", 1) for line in section.splitlines())
     stated = dict(re.findall(r"^(\w+) = (.*)", LISTINGS["Makefile"], re.M))
-    documented = {*stated["COMMON"].split(), *stated["FIRMWARE_FLAGS"].split()} - {"-MMD", "\\"}
+    words = " ".join(stated[it] for it in ["WIDTH", "COMMON", "FIRMWARE_FLAGS"]).split()
+    documented = set(words) - {"-MMD", "\\"}
     assert documented == set(lists["gcc-flags"].split(";"))
-    assert stated["LINK_FLAGS"].split() == lists["link-flags"].split(";")
+    assert ["-m32", *stated["LINK_FLAGS"].split()] == lists["link-flags"].split(";")
     only_clang = [it for it in lists["clang-flags"].split(";") if it not in documented]
     assert f"`{' '.join(only_clang)}`" in (ROOT / "docs/projects.md").read_text()

@@ -1,8 +1,12 @@
 """What holds on the host alone: exact virtual time, and busy-waits of any length."""
 
+from dataclasses import replace
+
 import pytest
 
 from support import BUTTON_LED, ROOT, files
+
+THREAD_STACK = ROOT / "sim/tests/thread_stack.c"
 
 # Each makes main wait until pin 2 is high.
 BUSY_WAITS = {
@@ -88,3 +92,55 @@ def test_firmware_may_have_its_own_read_and_write(pawl):
         int write(int value) { return value; }
         int main(void) { printf("got %d", write(read())); }"""
     assert pawl.passes(pawl.source(code))["serial"] == "got 1"
+
+
+def test_the_chip_has_the_same_types(pawl):
+    pawl.passes(ROOT / "sim/tests/firmware/chip_types.c", "--target", "qemu")
+    assert "caveats" not in pawl.passes(ROOT / "sim/tests/firmware/chip_types.c")
+
+
+@pytest.mark.parametrize("use", ["one_array", "variable_array", "recursion"])
+def test_a_thread_fails_if_its_locals_exceed_its_stack(pawl, compiler, use):
+    if (
+        "address"
+        in (pawl.program.parent / "targets.ini").read_text().split("[sim]")[1].split("[")[0]
+    ):
+        pytest.skip("under ASan a frame's size says nothing")
+    failure = pawl.fails(THREAD_STACK, f"-DUSE={use}", "-DLOCALS=1536")
+    assert "in thread run: stack overflow" in failure["message"]
+    assert failure["file"].endswith("thread_stack.c")
+
+
+@pytest.mark.parametrize(
+    "use", ["one_array", "recursion", "arrays_in_turn", "interrupted", "printing"]
+)
+def test_a_thread_that_fits_the_chip_passes(pawl, use):
+    words = [THREAD_STACK, f"-DUSE={use}", "-DLOCALS=672"]
+    pawl.passes(*words, "--target", "qemu")
+    pawl.passes(*words)
+    pawl.passes(*words, CC="clang")
+
+
+@pytest.mark.parametrize("options", [[], ["--sanitize"]])
+def test_registers_stay_apart_from_stacks_and_libraries(pawl, options):
+    firmware = pawl.source("""
+        #include <locale.h>
+        static PAWL_THREAD(512) threads[700];
+        static void nothing(void *unused) { (void)unused; }
+        int main(void)
+        {
+            for (int i = 0; i < 700; i++) {
+                pawl_thread_start(&threads[i], nothing, NULL, 1);
+                const uintptr_t stack = (uintptr_t)threads[i].thread.stack.memory;
+                PAWL_ASSERT(stack < 0xD0000000 || stack >= 0xE0100000);
+            }
+            for (uintptr_t offset = 0; offset < 0x10100000; offset += 0x800000) {
+                PAWL_ASSERT((*(volatile uint32_t *)(0xD0000000 + offset))++ == 0);
+                PAWL_ASSERT((*(volatile uint32_t *)(0x40000000 + offset))++ == 0);
+            }
+            const uintptr_t library = (uintptr_t)localeconv();
+            PAWL_ASSERT(library >= 0xE0100000);
+            pawl_run();
+        }""")
+    roomy = pawl.script("roomy", f'ulimit -s 500000 && exec "{pawl.program}" "$@"')
+    replace(pawl, program=roomy).passes(firmware, *options)

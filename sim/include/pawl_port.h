@@ -29,7 +29,10 @@ void pawl_sim_sleep_to_alarm(void);
 #define pawl_port_idle() pawl_sim_sleep_to_alarm()
 #define pawl_port_switch_soon() pawl_sim_pend_switch()
 #define pawl_port_switch_now() (pawl_sim_pend_switch(), pawl_port_unmask())
-#define PAWL_PORT_STACK_BYTES(bytes) 0 /* The simulator brings its own. */
+
+/* The simulator brings its own stacks, and reads only the size of this one. Rounding down gives
+   nothing for a single byte, by which the core knows that a port's stacks are not real. */
+#define PAWL_PORT_STACK_BYTES(bytes) ((bytes) / 8 * 8)
 
 static inline void pawl_port_mask(void)
 {

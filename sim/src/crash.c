@@ -1,13 +1,14 @@
 /* Turns crashes and the C library's assertions into verdicts, with a backtrace. */
 #include "sim.h"
 
+#include "host_registers.h"
+
 #include <assert.h>
 #include <signal.h>
 #include <sys/mman.h>
-#include <ucontext.h>
 #include <unwind.h>
 
-enum { NULL_PAGE_SIZE = 4096, STACK_REACH = 64 << 20 };
+enum { NULL_PAGE_SIZE = 4096, STACK_REACH = 64 << 20, PUSH_REACH = 4096 };
 
 typedef struct {
     uintptr_t *addresses;
@@ -45,7 +46,14 @@ size_t pawl_harness_backtrace(uintptr_t *addresses, size_t capacity)
 
 uintptr_t pawl_sim_stack_top;
 
-static const char *describe(int signal, uintptr_t address)
+/* A wild pointer may well lie near the stack, but not above the stack pointer. */
+static bool is_stack_overflow(uintptr_t address, const mcontext_t *registers)
+{
+    return pawl_sim_stack_top - address < STACK_REACH &&
+           address >= (uintptr_t)HOST_SP(registers) - PUSH_REACH;
+}
+
+static const char *describe(int signal, uintptr_t address, const mcontext_t *registers)
 {
     switch (signal) {
     case SIGFPE:
@@ -56,25 +64,23 @@ static const char *describe(int signal, uintptr_t address)
     case SIGTRAP:
         return "a trap or an illegal instruction";
     default:
-        return address < NULL_PAGE_SIZE ? "access through a null or invalid pointer"
-               : pawl_sim_stack_top - address < STACK_REACH
-                   ? "stack overflow"
-                   : "access to memory that it may not touch";
+        return address < NULL_PAGE_SIZE                ? "access through a null or invalid pointer"
+               : is_stack_overflow(address, registers) ? "stack overflow"
+                                                       : "access to memory that it may not touch";
     }
 }
 
 /* After a call through a bad pointer there is no code to unwind from, so go back into the call. */
 static void undo_wild_call(mcontext_t *registers, uintptr_t address)
 {
-#if defined(__x86_64__)
-    if ((uintptr_t)registers->gregs[REG_RIP] == address) {
-        registers->gregs[REG_RIP] = *(const greg_t *)registers->gregs[REG_RSP] - 1;
-        registers->gregs[REG_RSP] += (greg_t)sizeof(greg_t);
+#if HOST_IS_X86
+    if ((uintptr_t)HOST_PC(registers) == address) {
+        HOST_PC(registers) = *(const greg_t *)HOST_SP(registers) - 1;
+        HOST_SP(registers) += (greg_t)sizeof(greg_t);
     }
 #else
-    enum { LINK_REGISTER = 30 };
-    if (registers->pc == address) {
-        registers->pc = registers->regs[LINK_REGISTER] - sizeof(uint32_t);
+    if (HOST_PC(registers) == address) {
+        HOST_PC(registers) = HOST_LR(registers) - sizeof(uint32_t);
     }
 #endif
 }
@@ -86,9 +92,10 @@ static void crashed(int signal, siginfo_t *info, void *context)
     }
     static const char *cause;
     if (!cause) {
-        cause = describe(signal, (uintptr_t)info->si_addr);
+        mcontext_t *registers = &((ucontext_t *)context)->uc_mcontext;
+        cause = describe(signal, (uintptr_t)info->si_addr, registers);
         if (signal == SIGSEGV) {
-            undo_wild_call(&((ucontext_t *)context)->uc_mcontext, (uintptr_t)info->si_addr);
+            undo_wild_call(registers, (uintptr_t)info->si_addr);
         }
     }
     pawl_fail(PAWL_FAULT_CRASH, cause, NULL, NULL);

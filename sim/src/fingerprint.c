@@ -31,11 +31,11 @@ void pawl_sim_fingerprint_start(void)
     locals = pawl_sim_find_locals();
 }
 
-typedef uint64_t any_word __attribute__((may_alias));
-typedef uint64_t any_pair __attribute__((may_alias, vector_size(16), aligned(8)));
+typedef uintptr_t any_word __attribute__((may_alias));
+typedef uint64_t any_pair __attribute__((may_alias, vector_size(16), aligned(sizeof(any_word))));
 
 /* Each address has an odd factor of its own, so a word of zero, and no other, gives zero. */
-static uint64_t mix(uintptr_t address, uint64_t word)
+static uint64_t mix(uintptr_t address, uintptr_t word)
 {
     const uint64_t product = word * ((address + 1) * 0x9E3779B97F4A7C15U);
     return product ^ product >> 32;
@@ -44,9 +44,9 @@ static uint64_t mix(uintptr_t address, uint64_t word)
 /* A sum, so that ranges combine and no word waits for the one before. */
 __attribute__((no_sanitize("address"))) static uint64_t digest(uintptr_t start, uintptr_t end)
 {
-    enum { BLOCK_WORDS = 16, BLOCK = BLOCK_WORDS * sizeof(any_word) };
+    enum { BLOCK = 8 * sizeof(any_pair), BLOCK_WORDS = BLOCK / sizeof(any_word) };
     uint64_t sum = 0;
-    uintptr_t address = start & ~(uintptr_t)7;
+    uintptr_t address = start / sizeof(any_word) * sizeof(any_word);
     for (; address + BLOCK <= end; address += BLOCK) {
         /* Most of the C library's data, and of most buffers, is zero. */
         const any_pair *it = (const any_pair *)address;

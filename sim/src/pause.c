@@ -53,7 +53,7 @@ static void tell_tasks_and_timers(void)
 static void tell_memory(uint64_t address, uint64_t size)
 {
     pawl_message message = {.kind = PAWL_MESSAGE_MEMORY};
-    memcpy(&message.word, (const void *)address,
+    memcpy(&message.word, (const void *)(uintptr_t)address,
            size < sizeof message.word ? size : sizeof message.word);
     pawl_link_tell(&message);
 }

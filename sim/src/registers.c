@@ -6,19 +6,34 @@
 #include <unistd.h>
 
 static const uintptr_t aircr = 0xE000ED0C;
-static const uintptr_t system_start = 0xD0000000U, system_end = 0xE0100000U;
+static const struct window {
+    uintptr_t start, size;
+} peripheral_window = {0x40000000U, 0x20000000U}, system_window = {0xD0000000U, 0x10100000U};
+static const bool reserves_windows = UINTPTR_MAX == UINT32_MAX;
 static bool has_aircr;
 
-/* ASan maps this range and never uses it. No access would fault, and so none would be known. */
+/* Keeps the heap and threads' stacks out, which in 32 bits could get that far. */
+static void reserve(struct window range)
+{
+    (void)mmap((void *)range.start, range.size, PROT_NONE,
+               MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1, 0);
+}
+
 void pawl_sim_registers_start(void)
 {
-    munmap((void *)system_start, system_end - system_start);
+    if (reserves_windows) {
+        reserve(peripheral_window);
+        reserve(system_window);
+    } else {
+        /* ASan maps this range and never uses it. No access would fault, and so none be known. */
+        munmap((void *)system_window.start, system_window.size);
+    }
 }
 
 bool pawl_sim_is_register(uintptr_t address)
 {
-    return (address >= 0x40000000U && address < 0x60000000U) ||
-           (address >= system_start && address < system_end);
+    return address - peripheral_window.start < peripheral_window.size ||
+           address - system_window.start < system_window.size;
 }
 
 bool pawl_sim_back_register(uintptr_t address)
@@ -29,8 +44,9 @@ bool pawl_sim_back_register(uintptr_t address)
     }
     const size_t size = (size_t)getpagesize();
     void *page = (void *)(address / size * size);
-    if (mmap(page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_FIXED_NOREPLACE,
-             -1, 0) != page) {
+    const int placement = reserves_windows ? MAP_FIXED : MAP_FIXED_NOREPLACE;
+    if (mmap(page, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | placement, -1, 0) !=
+        page) {
         return false;
     }
     page_count++;

@@ -146,10 +146,38 @@ bool pawl_sim_would_switch(void);
 /* ---- stacks.c, or the explorer's. It also supplies pawl_port_stack_used. ---- */
 
 /* The host's frames are far larger than a device's, and handlers nest on a thread's stack here. */
-enum { PAWL_SIM_STACK_SIZE = 1 << 20, PAWL_SIM_GUARD_SIZE = 1 << 20 };
+enum { PAWL_SIM_STACK_SIZE = 1 << 20 };
+
+/* In 32 bits a larger one would leave room for too few threads. */
+enum { PAWL_SIM_GUARD_SIZE = sizeof(void *) == 4 ? 64 << 10 : 1 << 20 };
 
 /* A stack for a thread that is about to start: the one that it had before, unless that is null. */
 char *pawl_sim_stack_renew(char *stack);
+
+/* ---- stack_limits.c ---- */
+
+/* It lies just above a thread's stack, out of the fingerprints' sight. */
+typedef struct {
+    size_t size; /* That the firmware gave the thread. */
+    /* For each depth in steps of PAWL_SIM_DEPTH_STEP, whether the thread is known to fit there. */
+    bool fits[];
+} pawl_sim_stack_limit;
+
+enum {
+    PAWL_SIM_DEPTH_STEP = 16,
+    PAWL_SIM_LIMIT_SIZE = sizeof(pawl_sim_stack_limit) + PAWL_SIM_STACK_SIZE / PAWL_SIM_DEPTH_STEP,
+};
+
+#ifdef PAWL_EXPLORE
+#define pawl_sim_limit_stack(thread, size) ((void)(size))
+#define pawl_sim_watch_stack(thread) ((void)0)
+#else
+/* Holds a thread that is about to start to so many bytes; for 0, to the same as before. */
+void pawl_sim_limit_stack(const pawl_thread *thread, size_t size);
+
+/* The thread runs from now on. */
+void pawl_sim_watch_stack(const pawl_thread *thread);
+#endif
 
 /* ---- sanitizers.c ---- */
 
@@ -236,8 +264,22 @@ bool pawl_sim_loop_may_wait(void);
 void pawl_sim_start_probe(unsigned looks);
 bool pawl_sim_state_repeats(const void *code, const void *stack);
 
+/* With its argument in a register the hook can jump there, and needs no frame. */
+#ifdef __i386__
+#define PAWL_SIM_JUMPED_TO __attribute__((regparm(1)))
+#else
+#define PAWL_SIM_JUMPED_TO
+#endif
+
 /* Calls pawl_sim_look with the firmware's registers on the stack. */
-void pawl_sim_spill_and_look(const void *code);
+PAWL_SIM_JUMPED_TO void pawl_sim_spill_and_look(const void *code);
+
+PAWL_ALWAYS_INLINE void pawl_sim_enter_block(const void *code)
+{
+    if (PAWL_UNLIKELY(--pawl_spin.fuel < 0)) {
+        pawl_sim_spill_and_look(code);
+    }
+}
 
 /* The firmware is in a loop that only the outside world can end: moves on to that, or fails. */
 void pawl_sim_wait_in_loop(void);

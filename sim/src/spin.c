@@ -136,10 +136,9 @@ PAWL_NOINLINE void pawl_sim_look(const void *code)
     pawl_sim_admit_interrupts();
 }
 
+/* Firmware with threads links that of stack_limits.c instead. */
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the compiler names it. */
-void __sanitizer_cov_trace_pc(void)
+__attribute__((weak)) void __sanitizer_cov_trace_pc(void)
 {
-    if (PAWL_UNLIKELY(--pawl_spin.fuel < 0)) {
-        pawl_sim_spill_and_look(__builtin_return_address(0));
-    }
+    pawl_sim_enter_block(__builtin_return_address(0));
 }

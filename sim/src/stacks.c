@@ -1,4 +1,4 @@
-/* The memory of threads' stacks. Each starts as zeros, above a guard. */
+/* The memory of threads' stacks. Each starts as zeros, above a guard and below its limit. */
 #include "sim.h"
 
 #include <sys/mman.h>
@@ -8,10 +8,11 @@ __attribute__((weak)) void __asan_unpoison_memory_region(const volatile void *st
 
 static char *new_stack(void)
 {
-    char *guard = mmap(NULL, PAWL_SIM_GUARD_SIZE + PAWL_SIM_STACK_SIZE, PROT_NONE,
+    const size_t size = PAWL_SIM_STACK_SIZE + PAWL_SIM_LIMIT_SIZE;
+    char *guard = mmap(NULL, PAWL_SIM_GUARD_SIZE + size, PROT_NONE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (guard == MAP_FAILED ||
-        mprotect(guard + PAWL_SIM_GUARD_SIZE, PAWL_SIM_STACK_SIZE, PROT_READ | PROT_WRITE)) {
+        mprotect(guard + PAWL_SIM_GUARD_SIZE, size, PROT_READ | PROT_WRITE)) {
         pawl_player_refuse("the host has no memory for another thread's stack");
     }
     return guard + PAWL_SIM_GUARD_SIZE;

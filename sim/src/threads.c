@@ -53,6 +53,7 @@ static void arrive(void)
                                         is_first ? &main_stack.size : NULL);
     }
     pawl_sim_stack_top = top_of(pawl_threads->current);
+    pawl_sim_watch_stack(pawl_threads->current);
 }
 
 static void enter(void)
@@ -172,7 +173,9 @@ void pawl_port_stack_prepare(pawl_thread *thread)
     PAWL_REQUIRE((uintptr_t)thread < pawl_port_stack_pointer() ||
                      (uintptr_t)thread >= pawl_sim_stack_top,
                  "a thread must be static");
+    const size_t declared_size = thread->stack.limit ? 0 : thread->stack.size;
     thread->stack.limit = thread->stack.memory = pawl_sim_stack_renew(thread->stack.limit);
     thread->stack.size = PAWL_SIM_STACK_SIZE;
+    pawl_sim_limit_stack(thread, declared_size);
     thread->stack.pointer = NULL;
 }

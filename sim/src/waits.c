@@ -126,7 +126,7 @@ bool pawl_sim_state_repeats(const void *code, const void *stack)
 }
 
 /* Its frame holds all the registers that the firmware keeps across a call, and nothing else. */
-PAWL_NOINLINE void pawl_sim_spill_and_look(const void *code)
+PAWL_NOINLINE PAWL_SIM_JUMPED_TO void pawl_sim_spill_and_look(const void *code)
 {
     __builtin_unwind_init();
     pawl_sim_look(code);

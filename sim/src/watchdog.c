@@ -1,10 +1,11 @@
 /* Catches the loops that the block hook cannot see, on a tick of processor time. */
 #include "sim.h"
 
+#include "host_registers.h"
+
 #include <signal.h>
 #include <string.h>
 #include <sys/time.h>
-#include <ucontext.h>
 
 enum {
     TICK_US = 10000,
@@ -18,20 +19,17 @@ enum {
 /* gcc puts no hook into an empty loop. */
 static bool jumps_to_itself(const ucontext_t *context)
 {
-#if defined(__x86_64__)
+#if HOST_IS_X86
     static const uint8_t jump[] = {0xEB, 0xFE};
-    const uint8_t *code = (const uint8_t *)context->uc_mcontext.gregs[REG_RIP];
-#elif defined(__aarch64__)
-    static const uint8_t jump[] = {0x00, 0x00, 0x00, 0x14};
-    const uint8_t *code = (const uint8_t *)context->uc_mcontext.pc;
 #else
-#error "the simulator runs on x86-64 and AArch64"
+    static const uint8_t jump[] = {0x00, 0x00, 0x00, 0x14};
 #endif
+    const uint8_t *code = (const uint8_t *)HOST_PC(&context->uc_mcontext);
     return code[0] == jump[0] && !memcmp(code, jump, sizeof jump);
 }
 
 /* The state in such a loop never changes, so it does not matter when the tick finds it. */
-#if defined(__x86_64__)
+#if HOST_IS_X86
 __attribute__((force_align_arg_pointer)) /* The loop's function may never have meant to call. */
 #endif
 static _Noreturn void
@@ -53,14 +51,13 @@ wait_for_good(void)
 /* Makes the loop call it, once the signal's handler has returned. */
 static void call_wait_for_good(mcontext_t *registers)
 {
-#if defined(__x86_64__)
-    registers->gregs[REG_RSP] -= (greg_t)sizeof(greg_t);
-    *(greg_t *)registers->gregs[REG_RSP] = registers->gregs[REG_RIP] + 1;
-    registers->gregs[REG_RIP] = (greg_t)wait_for_good;
+#if HOST_IS_X86
+    HOST_SP(registers) -= (greg_t)sizeof(greg_t);
+    *(greg_t *)HOST_SP(registers) = HOST_PC(registers) + 1;
+    HOST_PC(registers) = (greg_t)wait_for_good;
 #else
-    enum { LINK_REGISTER = 30 };
-    registers->regs[LINK_REGISTER] = registers->pc + sizeof(uint32_t);
-    registers->pc = (uintptr_t)wait_for_good;
+    HOST_LR(registers) = HOST_PC(registers) + sizeof(uint32_t);
+    HOST_PC(registers) = (uintptr_t)wait_for_good;
 #endif
 }
 

@@ -127,6 +127,13 @@ void image_locate_all(const image *built, uint64_t address, GArray *locations)
     locate(built, address, true, locations);
 }
 
+bool image_is_64_bit(const image *built)
+{
+    uint8_t class;
+    return pread(built->descriptor, &class, sizeof class, EI_CLASS) == sizeof class &&
+           class == ELFCLASS64;
+}
+
 bool image_has_section(const image *built, const char *name)
 {
     Elf *file = built->dwarf ? dwarf_getelf(built->dwarf) : NULL;

@@ -36,4 +36,5 @@ void image_locate(const image *built, uint64_t address, GArray *locations);
 /* The same with Pawl's own functions. */
 void image_locate_all(const image *built, uint64_t address, GArray *locations);
 
+bool image_is_64_bit(const image *built);
 bool image_has_section(const image *built, const char *name);

@@ -8,11 +8,14 @@
 #include <stdio.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 
 /* A child gets its descriptors from this one on, in the order that the ports expect. */
 enum { FIRST_FD = 3, PASSED_MAX = 4 };
+
+enum { STACK_MAX = 8 << 20 }; /* Linux's usual limit. */
 
 const char *const launch_stop_in_main[] = {"tbreak main", NULL};
 
@@ -31,6 +34,12 @@ static void prepare_child(void *data)
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     /* So that even addresses repeat from run to run, where the system allows it. */
     personality(ADDR_NO_RANDOMIZE);
+    /* Libraries are loaded below the stack's limit, so a large one would put 32-bit firmware's
+       among its registers. */
+    struct rlimit stack;
+    if (getrlimit(RLIMIT_STACK, &stack) == 0 && stack.rlim_cur > STACK_MAX) {
+        setrlimit(RLIMIT_STACK, &(struct rlimit){STACK_MAX, stack.rlim_max});
+    }
     if (child->is_mute) {
         setpgid(0, 0); /* Out of reach of a Ctrl-C that is meant for the debugger. */
     } else {

@@ -203,6 +203,15 @@ static void append_cause(GString *report, const result *outcome)
     }
 }
 
+#define WIDE_HOST_CAVEAT                                                                           \
+    "This simulator is 64-bit, so `long` and pointers are wider than on the chip. For a 32-bit "   \
+    "one, build Pawl on x86-64 with gcc-multilib."
+
+static bool is_on_wide_host(const session *run)
+{
+    return g_str_equal(run->built->chip->name, "sim") && image_is_64_bit(run->built);
+}
+
 static void judge_limits(result *outcome)
 {
     const bound *broken =
@@ -230,6 +239,9 @@ static char *compose_report(const result *outcome, const session *run, const GAr
                                run->step->name, run->test->path, run->step->line, rounds);
     }
     post_mortem_append(report, run, backtrace);
+    if (is_on_wide_host(run)) {
+        g_string_append(report, "\n" WIDE_HOST_CAVEAT "\n");
+    }
     return text_printable(report->str, report->len, true);
 }
 
@@ -247,6 +259,9 @@ result *result_of_session(const session *run)
         .measures = measures_of(run),
     };
     outcome->measured_on = outcome->measures->len ? g_strdup(run->built->chip->name) : NULL;
+    if (is_on_wide_host(run)) {
+        result_add_caveat(outcome, WIDE_HOST_CAVEAT);
+    }
     if (outcome->status == RESULT_PASSED) {
         judge_limits(outcome);
         return outcome;

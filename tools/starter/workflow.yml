@@ -12,7 +12,7 @@ jobs:
         run: |
           sudo apt-get update
           sudo apt-get install -y --no-install-recommends \
-            gcc libc6-dev meson ninja-build pkg-config gcovr \
+            gcc gcc-multilib libc6-dev meson ninja-build pkg-config gcovr \
             libglib2.0-dev libyaml-dev libjansson-dev libdw-dev \
             gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
       - name: Install Pawl

@@ -46,8 +46,8 @@ static void inspect(void *unused PAWL_UNUSED)
     PAWL_ASSERT(report_of("inspect").state == PAWL_TASK_RUNNING);
     PAWL_ASSERT(report_of("main").state == PAWL_TASK_WAITING);
 
-    const bool is_stack_real = sizeof urgent.stack > 0;
-    PAWL_ASSERT(thread.stack_size == (sizeof urgent.stack ? 2048 : 0) && !task.stack_size);
+    const bool is_stack_real = PAWL_PORT_STACK_BYTES(1) > 0;
+    PAWL_ASSERT(thread.stack_size == (is_stack_real ? 2048 : 0) && !task.stack_size);
     PAWL_ASSERT(is_stack_real ? thread.stack_used > sizeof(PAWL_BRANCHES(2)) : !thread.stack_used);
     pawl_work(pawl_ms(2));
     PAWL_ASSERT(has_run_ms("inspect", 2));
