@@ -44,7 +44,9 @@ static GString *describe_build(const firmware *code, const target *chip)
     GString *file = g_string_new(NULL);
     g_string_printf(file, "# The compiler's digest is %s.\ncc = ", chip->compiler_digest);
     append_ninja(file, chip->compiler, "$");
-    g_string_append(file, "\nrule compile\n  deps = gcc\n  depfile = $out.d\n  command = $cc");
+    /* In its direct mode, ccache misses a new header that shadows another. */
+    g_string_append(file, "\nrule compile\n  deps = gcc\n  depfile = $out.d\n"
+                          "  command = CCACHE_NODIRECT=1 $cc");
     append_strv(file, "", chip->compile_flags);
     append_arguments(file, "", (char **)code->flags->pdata, code->flags->len);
     append_strv(file, "-I", chip->include_dirs);
