@@ -144,3 +144,29 @@ def test_registers_stay_apart_from_stacks_and_libraries(pawl, options):
         }""")
     roomy = pawl.script("roomy", f'ulimit -s 500000 && exec "{pawl.program}" "$@"')
     replace(pawl, program=roomy).passes(firmware, *options)
+
+
+@pytest.mark.parametrize("option", ["--timeline", "--trace=run.json"])
+def test_watching_a_wait_does_not_make_it_work(pawl, compiler, option):
+    firmware = pawl.source("""
+        static volatile bool never;
+        PAWL_TASK(poller, { pawl_input button; })
+        {
+            while (!pawl_gpio_read(self->button)) {
+                if (never) {
+                    char unset[300];
+                    puts(fgets(unset, sizeof unset, stdin));
+                }
+                PAWL_AWAIT(pawl_yield());
+            }
+        }
+        PAWL_END
+        int main(void)
+        {
+            pawl_spawn(poller, 1, .button = pawl_gpio_input(3, PAWL_PULL_DOWN));
+            pawl_run();
+        }""")
+    run = pawl("run", pawl.scenario(firmware, ["delay: 10ms"]), option)
+    assert run.returncode == 0
+    told = run.stdout + "".join(path.read_text() for path in pawl.folder.glob("run.json"))
+    assert 0 < told.count("poller") < 5000

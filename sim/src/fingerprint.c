@@ -64,9 +64,22 @@ __attribute__((no_sanitize("address"))) static uint64_t digest(uintptr_t start, 
     return sum;
 }
 
+/* The address of the latest event lingers in the gaps of frames, and tells only of the past. */
+__attribute__((no_sanitize("address"))) static uint64_t digest_stack(uintptr_t start, uintptr_t end)
+{
+    uint64_t sum = 0;
+    for (uintptr_t address = start; address < end; address += sizeof(any_word)) {
+        const uintptr_t word = *(const any_word *)address;
+        if (word && word - (uintptr_t)&pawl_trace >= sizeof pawl_trace) {
+            sum += mix(address, word);
+        }
+    }
+    return sum;
+}
+
 uint64_t pawl_sim_stack_print(const void *stack)
 {
-    return digest((uintptr_t)stack, pawl_sim_stack_top);
+    return digest_stack((uintptr_t)stack, pawl_sim_stack_top);
 }
 
 /* Digests a range around the simulator's own bookkeeping, which the watchdog may change at any
@@ -115,7 +128,7 @@ uint64_t pawl_sim_memory_print(void)
         sum += pawl_sim_sanitizer_heap_print(digest);
     }
     if (pawl_sim_threads.print_other_stacks) {
-        sum += pawl_sim_threads.print_other_stacks(digest);
+        sum += pawl_sim_threads.print_other_stacks(digest_stack);
     }
     for (size_t i = 0; i < registers.count; i++) {
         sum += digest(registers.pages[i], registers.pages[i] + registers.page_size);

@@ -12,6 +12,10 @@
 #include <pawl/soft_watchdog.h>
 #include <pawl/wait.h>
 
+#include <string.h>
+
+enum { TELLING_DEPTH = 1024 }; /* Bytes of stack. */
+
 pawl_sim_watch_state pawl_watch;
 
 static void (*players_observer)(const pawl_event *event);
@@ -99,11 +103,24 @@ static void pause_at_end(void)
     pawl_sim_pause(PAWL_PAUSED_AT_END, pawl_sim.now_us);
 }
 
-void pawl_sim_watch_start(const pawl_setup *setup)
+static void (*telling_observer)(const pawl_event *event);
+
+PAWL_NOINLINE static void wipe_dead_stack(void)
 {
-    if (!(setup->stream_events & (PAWL_STREAM_BUSY | PAWL_STREAM_PAUSES))) {
-        return;
-    }
+    char below[TELLING_DEPTH];
+    explicit_bzero(below, sizeof below);
+}
+
+/* Telling leaves counts on the stack. In the gaps of the next frames they would make a loop that
+   waits look like one that works. */
+static void observe_and_wipe(const pawl_event *event)
+{
+    telling_observer(event);
+    wipe_dead_stack();
+}
+
+static void start_watching(const pawl_setup *setup)
+{
     pawl_watch.start_us = setup->start_us;
     pawl_watch.leave.until_us = PAWL_NEVER_US;
     veil_player();
@@ -113,5 +130,16 @@ void pawl_sim_watch_start(const pawl_setup *setup)
         pawl_watch.tells_events = true;
         pawl_player_before_verdict = pause_at_end;
         pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_sim.now_us);
+    }
+}
+
+void pawl_sim_watch_start(const pawl_setup *setup)
+{
+    if (setup->stream_events & (PAWL_STREAM_BUSY | PAWL_STREAM_PAUSES)) {
+        start_watching(setup);
+    }
+    if (setup->stream_events) {
+        telling_observer = pawl_trace.observer;
+        pawl_trace.observer = observe_and_wipe;
     }
 }
