@@ -158,7 +158,7 @@ def test_an_archive_builds_the_command_and_serves_make(pawl, repository):
 def test_a_64_bit_simulator_works_and_says_so(pawl, unsanitized):
     shell(
         pawl,
-        f"meson setup build {shlex.quote(str(ROOT))} -Dsim32=disabled -Dtests=disabled -Dwerror=true\n"
+        f"meson setup build {shlex.quote(str(ROOT))} -Dsim32=disabled -Dwerror=true\n"
         "ninja -C build sim/libpawl-sim.a",
     )
     # The command takes its targets from beside it.
