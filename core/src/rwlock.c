@@ -15,7 +15,7 @@ static pawl_rwlock_hold *earliest_hold(const pawl_rwlock *lock)
 static unsigned lends(const pawl_guard *guard)
 {
     const pawl_rwlock_hold *hold = (const pawl_rwlock_hold *)guard;
-    const bool inherits = hold->task && hold == earliest_hold(hold->lock);
+    const bool inherits = hold == earliest_hold(hold->lock);
     return inherits ? pawl_priority_lent(&hold->lock->turnstile.waiters.queue, hold->task) : 0;
 }
 
@@ -33,7 +33,7 @@ static void review_inheritance(pawl_turnstile *turnstile)
     pawl_rwlock *lock = (pawl_rwlock *)turnstile;
     const pawl_rwlock_hold *heir = earliest_hold(lock);
     pawl_task *task = heir ? heir->task : NULL;
-    const unsigned lent = heir ? lends(&heir->guard) : 0;
+    const unsigned lent = task ? lends(&heir->guard) : 0;
     if (pawl_secondary_executors) {
         pawl_loan_review(&lock->borrower, task, lent);
     }

@@ -150,4 +150,5 @@ int main(void)
     pawl_run();
     pawl_thread_start(&thread, in_a_thread, NULL, 1);
     pawl_run();
+    return 0;
 }

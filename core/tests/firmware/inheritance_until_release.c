@@ -218,4 +218,5 @@ int main(void)
             }
         }
     }
+    return 0;
 }
