@@ -135,6 +135,13 @@ void image_locate_all(const image *built, uint64_t address, GArray *locations)
     locate(built, address, true, locations);
 }
 
+bool image_is_64_bit(const image *built)
+{
+    uint8_t class;
+    return pread(built->descriptor, &class, sizeof class, EI_CLASS) == sizeof class &&
+           class == ELFCLASS64;
+}
+
 uint64_t image_function(const image *built, const char *name)
 {
     Dwarf_Die entry;

@@ -41,3 +41,5 @@ void image_locate_all(const image *built, uint64_t address, GArray *locations);
 
 /* Where it starts, or 0. */
 uint64_t image_function(const image *built, const char *name);
+
+bool image_is_64_bit(const image *built);

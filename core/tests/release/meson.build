@@ -8,6 +8,7 @@ foreach name : [
   'channel_model',
   'clock_waits',
   'condition',
+  'frames',
   'many_timers',
   'mutex',
   'pipe',
