@@ -35,34 +35,31 @@ sim_width_flags = sim_is_32_bit ? sim_32_bit_flags : []
 
 sim_own_flags = sim_abi_flags + ['-D_GNU_SOURCE', '-fno-stack-protector', '-fno-pie']
 
-# The explorer builds these too.
-sim_model_sources = files(
-  'src/boot.c',
-  'src/clock.c',
-  'src/cmsis.c',
-  'src/console.c',
-  'src/crash.c',
-  'src/nvic.c',
-  'src/registers.c',
-  'src/thread_locals.c',
-  'src/threads.c',
-  'src/waits.c',
-  'src/watchdog.c',
-)
+virtual_board_sources = files('board/virtual_board.c') + soft_pins_source
 
 sim_library = static_library(
   'pawl-sim',
   core_sources,
   resident_player_sources,
-  soft_pins_source,
-  sim_model_sources,
+  virtual_board_sources,
+  'src/boot.c',
+  'src/clock.c',
+  'src/cmsis.c',
+  'src/console.c',
+  'src/crash.c',
   'src/fingerprint.c',
+  'src/nvic.c',
   'src/pause.c',
+  'src/registers.c',
   'src/sanitizers.c',
   'src/spin.c',
   'src/stack_limits.c',
   'src/stacks.c',
+  'src/thread_locals.c',
+  'src/threads.c',
+  'src/waits.c',
   'src/watch.c',
+  'src/watchdog.c',
   c_args: sim_width_flags + sim_own_flags + ['-fno-tree-vectorize'],
   include_directories: [core_include, sim_include],
   pic: false,
@@ -186,6 +183,5 @@ foreach name, flags : {
   }
 endforeach
 
-virtual_board_sources = files('board/virtual_board.c') + soft_pins_source
 subdir('machine')
 subdir('m33')

@@ -32,7 +32,7 @@ void pawl_run(void)
             break;
         }
         /* Still masked, so no wake can slip in between the check and the sleep. */
-        pawl_port_idle();
+        pawl_port_sleep();
         pawl_admit_interrupts();
     }
     if (PAWL_MAY_USE(pawl_feature_threads)) {

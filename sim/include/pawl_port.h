@@ -1,7 +1,7 @@
 /* The simulator's inline half of <pawl/port.h>. */
 #pragma once
 
-#include <pawl/time.h>
+#include "pawl_virtual_board.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -9,8 +9,6 @@
 #define PAWL_PORT_LINE_COUNT 64
 
 typedef struct {
-    uint64_t now_us;
-    uint64_t alarm_us;
     unsigned pending_devices; /* The port's own interrupts. */
     bool masked;
     bool interrupt_due; /* Something is pending that is more urgent than `level`. */
@@ -22,11 +20,8 @@ extern pawl_sim_core pawl_sim;
 #define pawl_port_context() (pawl_sim.level)
 
 void pawl_sim_take_interrupts(void);
-void pawl_sim_ring_alarm(void);
 void pawl_sim_pend_switch(void);
-void pawl_sim_sleep_to_alarm(void);
 
-#define pawl_port_idle() pawl_sim_sleep_to_alarm()
 #define pawl_port_switch_soon() pawl_sim_pend_switch()
 #define pawl_port_switch_now() (pawl_sim_pend_switch(), pawl_port_unmask())
 
@@ -65,15 +60,10 @@ PAWL_ALWAYS_INLINE uintptr_t pawl_port_stack_pointer(void)
 
 static inline pawl_instant pawl_port_now(void)
 {
-    return (pawl_instant){pawl_sim.now_us};
+    return (pawl_instant){pawl_virtual.now_us};
 }
 
 static inline void pawl_port_alarm_by(pawl_instant deadline)
 {
-    if (deadline.us < pawl_sim.alarm_us) {
-        pawl_sim.alarm_us = deadline.us;
-        if (deadline.us <= pawl_sim.now_us) {
-            pawl_sim_ring_alarm();
-        }
-    }
+    pawl_virtual_alarm_by(deadline.us);
 }

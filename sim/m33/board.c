@@ -1,6 +1,6 @@
 /* The virtual board, with the machine's CPU on it. This is the program behind the target `m33`. */
 #include "../machine/board.h"
-#include "../board/virtual_board.h"
+#include "../include/pawl_virtual_board.h"
 #include "../machine/nvic.h"
 #include "../machine/state.h"
 #include "port/include/pawl_m33_calls.h"
@@ -38,7 +38,7 @@ void board_start(bool is_searched PAWL_UNUSED)
     memory_map_sparse(registers[1]);
     /* The main stack comes first. Nothing else is read before start-up has set it. */
     memory_wipe(ram.start, memory_word(board.flash.start) - ram.start);
-    add_state(&pawl_board, sizeof pawl_board);
+    add_state(&pawl_virtual, sizeof pawl_virtual);
     add_state(&pawl_soft_watchdog_due_us, sizeof pawl_soft_watchdog_due_us);
     pawl_soft_pins_list_state(add_state);
 }
@@ -46,7 +46,7 @@ void board_start(bool is_searched PAWL_UNUSED)
 void board_begin(const pawl_setup *setup)
 {
     owner.is_touched = true;
-    pawl_board_start(setup->start_us, setup->baud);
+    pawl_virtual_start(setup->start_us, setup->baud);
 }
 
 /* It has no device. */
@@ -65,12 +65,12 @@ void board_write(uint32_t address PAWL_UNUSED, unsigned size PAWL_UNUSED,
 
 uint64_t board_now_us(void)
 {
-    return pawl_board.now_us;
+    return pawl_virtual.now_us;
 }
 
 uint64_t board_due_us(void)
 {
-    return pawl_board_due_us();
+    return pawl_virtual_due_us();
 }
 
 uint64_t board_watchdog_us(void)
@@ -81,7 +81,7 @@ uint64_t board_watchdog_us(void)
 bool board_advance(uint64_t limit_us)
 {
     owner.is_touched = true;
-    return pawl_board_advance(limit_us);
+    return pawl_virtual_advance(limit_us);
 }
 
 uint64_t board_slack_us(void)
@@ -95,17 +95,17 @@ void board_look(void)
 
 /* ---- What the virtual board needs ---- */
 
-void pawl_board_raise(pawl_board_interrupt interrupt)
+void pawl_virtual_raise(pawl_virtual_interrupt interrupt)
 {
     nvic_pend(VECTOR_FIRST_IRQ + PAWL_M33_LINE_COUNT + interrupt);
 }
 
-void pawl_board_run_player(void)
+void pawl_virtual_run_player(void)
 {
     machine_run_player();
 }
 
-void pawl_board_transmitted(const char *bytes, size_t size)
+void pawl_virtual_transmitted(const char *bytes, size_t size)
 {
     machine_output(bytes, size);
 }
@@ -117,8 +117,8 @@ static bool put_byte(char byte)
 {
     if (cpu.vector == VECTOR_HARDWARE) {
         machine_output(&byte, 1);
-    } else if (!pawl_board_transmit(&byte, 1)) {
-        pawl_board_note_refusal();
+    } else if (!pawl_virtual_transmit(&byte, 1)) {
+        pawl_virtual_note_refusal();
         return false;
     }
     return true;
@@ -142,8 +142,8 @@ static uint64_t call_console(pawl_m33_call number, uint32_t argument)
         pawl_port_uart_listen(argument ? PAWL_UART_TRANSMIT : PAWL_UART_RECEIVE);
         return 0;
     default:
-        return pawl_between((pawl_instant){pawl_board.now_us},
-                            (pawl_instant){pawl_board.transmitter.room_us})
+        return pawl_between((pawl_instant){pawl_virtual.now_us},
+                            (pawl_instant){pawl_virtual.transmitter.room_us})
             .us;
     }
 }
@@ -187,11 +187,11 @@ uint64_t board_call(unsigned number, uint64_t argument)
         machine_read_clock();
     }
     if (number <= PAWL_M33_READ_CLOCK) {
-        return pawl_board.now_us;
+        return pawl_virtual.now_us;
     }
     owner.is_touched = true;
     if (number == PAWL_M33_ALARM_BY) {
-        pawl_board_alarm_by(argument);
+        pawl_virtual_alarm_by(argument);
     } else if (number <= PAWL_M33_TAKE_EDGES) {
         return call_pin(number, (unsigned)argument, (unsigned)(argument >> 32));
     } else if (number <= PAWL_M33_UART_ROOM_IN) {

@@ -61,7 +61,6 @@ void pawl_harness_halt(void)
 void pawl_sim_exit(int status)
 {
     fflush(stdout);
-    pawl_sim_settle();
     pawl_sim_check_for_reset();
     pawl_port_mask();
     pawl_sim_activity = PAWL_FIRMWARE_EXITED;
@@ -77,7 +76,6 @@ void pawl_sim_exit(int status)
 /* NOLINTBEGIN(bugprone-reserved-identifier): as on a device, these end the firmware alone. */
 __attribute__((weak)) void _exit(int status)
 {
-    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
     pawl_sim_exit(status);
 }
 
@@ -111,8 +109,7 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc PAWL_UNUSED, char 
     on_exit(note_exit, NULL);
 
     const pawl_setup *setup = pawl_player_connect();
-    pawl_sim.now_us = setup->start_us;
-    pawl_sim_transmitter = pawl_transmitter_at(setup->baud);
+    pawl_virtual_start(setup->start_us, setup->baud);
     pawl_spin.has_steps = setup->has_steps;
     pawl_spin.work_limit = setup->work_limit;
     pawl_sim_spin_start();

@@ -28,7 +28,6 @@ static unsigned group_of(uint8_t priority)
 /* Takes over what pawl_irq_attach has set since. */
 static void begin_change(void)
 {
-    pawl_sim_point(PAWL_SIM_LINES_POINT);
     for (unsigned line = 0; line < LINES; line++) {
         const unsigned level = pawl_sim_priority(line);
         if (level != cmsis.levels[line]) {
@@ -203,7 +202,6 @@ uint32_t __get_IPSR(void)
 
 void __SEV(void)
 {
-    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
     pawl_sim_handler_flags |= PAWL_SIM_EVENT;
 }
 

@@ -1,4 +1,4 @@
-/* The UART, and the C library's streams on top of it. */
+/* The C library's streams, on top of the virtual board's console. */
 #include "sim.h"
 
 #include <pthread.h>
@@ -9,22 +9,21 @@
 /* Printing is far dearer than a block, and an endless loop that prints must also end soon. */
 enum { BLOCKS_PER_BYTE = 32 };
 
-pawl_transmitter pawl_sim_transmitter;
-uint64_t pawl_sim_console_due_us = PAWL_NEVER_US;
-
-static bool listening;
 static FILE *output;
+
+void pawl_virtual_transmitted(const char *bytes, size_t size)
+{
+    pawl_spin.blocks += BLOCKS_PER_BYTE * (size + 1);
+    pawl_console_write(bytes, size);
+}
 
 /* Returns how many bytes the transmitter took. Modelled hardware does not print through it. */
 static size_t transmit(const char *bytes, size_t size)
 {
     if (pawl_sim.level != PAWL_SIM_HARDWARE_LEVEL) {
-        size = pawl_transmitter_take(&pawl_sim_transmitter, pawl_sim.now_us, size);
+        return pawl_virtual_transmit(bytes, size);
     }
-    if (size) {
-        pawl_spin.blocks += BLOCKS_PER_BYTE * (size + 1);
-        pawl_console_write(bytes, size);
-    }
+    pawl_virtual_transmitted(bytes, size);
     return size;
 }
 
@@ -33,52 +32,8 @@ bool pawl_port_uart_put(uint8_t byte)
     if (transmit((const char *)&byte, 1)) {
         return true;
     }
-    /* The caller may try again in a loop, which room then ends. */
-    pawl_spin.polled_input = true;
-    pawl_sim_console_due_us = pawl_min_us(pawl_sim_console_due_us, pawl_sim_transmitter.room_us);
+    pawl_virtual_note_refusal();
     return false;
-}
-
-static void listen_for_room(void)
-{
-    if (pawl_transmitter_listen(&pawl_sim_transmitter, pawl_sim.now_us)) {
-        pawl_sim_raise(PAWL_SIM_UART_TRANSMIT);
-    }
-    pawl_sim_console_due_us =
-        pawl_min_us(pawl_sim_console_due_us, pawl_sim_transmitter.interrupt_us);
-}
-
-void pawl_sim_console_serve(void)
-{
-    if (pawl_sim_transmitter.interrupt_us <= pawl_sim.now_us) {
-        pawl_sim_transmitter.interrupt_us = PAWL_NEVER_US;
-        pawl_sim_raise(PAWL_SIM_UART_TRANSMIT);
-    }
-    pawl_sim_console_due_us = pawl_sim_transmitter.interrupt_us;
-}
-
-bool pawl_port_uart_get(uint8_t *byte)
-{
-    pawl_harness_input_polled();
-    return pawl_console_read(byte);
-}
-
-void pawl_harness_serial_arrived(void)
-{
-    if (listening && pawl_console_has_input()) {
-        listening = false;
-        pawl_sim_raise(PAWL_SIM_UART_RECEIVE);
-    }
-}
-
-void pawl_port_uart_listen(pawl_uart_direction direction)
-{
-    if (direction == PAWL_UART_TRANSMIT) {
-        listen_for_room();
-    } else {
-        listening = true;
-        pawl_harness_serial_arrived();
-    }
 }
 
 static size_t transmit_masked(const char *bytes, size_t size)
@@ -94,10 +49,9 @@ static size_t transmit_masked(const char *bytes, size_t size)
 static void spin_until_sent(const char *bytes, size_t size)
 {
     for (size_t sent = 0; sent < size; sent += transmit_masked(bytes + sent, size - sent)) {
-        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
-        if (pawl_sim_transmitter.room_us > pawl_sim.now_us) {
+        if (pawl_virtual.transmitter.room_us > pawl_virtual.now_us) {
             pawl_spin.rested = true;
-            pawl_sim_advance(pawl_sim_transmitter.room_us);
+            pawl_sim_advance(pawl_virtual.transmitter.room_us);
             pawl_sim_admit_interrupts();
         }
     }

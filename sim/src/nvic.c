@@ -17,6 +17,7 @@ static struct {
     uint8_t priorities[PAWL_PORT_LINE_COUNT];
 } nvic;
 
+pawl_sim_core pawl_sim;
 pawl_sim_thread_hooks pawl_sim_threads;
 uint8_t pawl_sim_handler_flags = PAWL_SIM_NO_RESERVATION;
 
@@ -104,19 +105,16 @@ static void serve_devices(void)
     pawl_sim.pending_devices = 0;
     pawl_sim.level = PAWL_IRQ_PRIORITY_MAX;
     pawl_sim.interrupt_due = false;
-    if (devices & PAWL_SIM_ALARM) {
+    if (devices & 1u << PAWL_VIRTUAL_ALARM) {
         pawl_alarm_rang();
     }
-    if (devices == PAWL_SIM_ALARM) {
-        return;
-    }
-    if (devices & PAWL_SIM_PINS) {
+    if (devices & 1u << PAWL_VIRTUAL_PINS) {
         pawl_soft_pins_interrupt();
     }
-    if (devices & PAWL_SIM_UART_RECEIVE) {
+    if (devices & 1u << PAWL_VIRTUAL_UART_RECEIVE) {
         pawl_uart_ready(PAWL_UART_RECEIVE);
     }
-    if (devices & PAWL_SIM_UART_TRANSMIT) {
+    if (devices & 1u << PAWL_VIRTUAL_UART_TRANSMIT) {
         pawl_uart_ready(PAWL_UART_TRANSMIT);
     }
 }
@@ -130,7 +128,7 @@ PAWL_NOINLINE static void serve_line(unsigned line)
     pawl_trace_record(PAWL_EVENT_IRQ, line, 0);
     nvic.active |= bit_of(line);
     pawl_sim_handler_flags |= PAWL_SIM_NO_RESERVATION;
-    pawl_sim_call(nvic.handlers[line]);
+    nvic.handlers[line]();
     pawl_sim_handler_flags = PAWL_SIM_EVENT | PAWL_SIM_NO_RESERVATION;
     nvic.active &= ~bit_of(line);
 }
@@ -139,11 +137,8 @@ void pawl_sim_take_interrupts(void)
 {
     const uint8_t preempted_level = pawl_sim.level;
     do {
-        if (!pawl_sim_may_dispatch()) {
-            return;
-        }
         if (device_due()) {
-            pawl_sim_call(serve_devices);
+            serve_devices();
         } else if (line_due()) {
             serve_line((unsigned)most_urgent(nvic.pending & nvic.enabled));
         } else if (switch_due()) { /* Or a look at the firmware has just taken what was due. */
@@ -154,9 +149,11 @@ void pawl_sim_take_interrupts(void)
     } while (pawl_sim.interrupt_due && !pawl_sim.masked);
 }
 
-void pawl_harness_pend_pins(void)
+/* It is taken at the next unmask. */
+void pawl_virtual_raise(pawl_virtual_interrupt interrupt)
 {
-    pawl_sim_raise(PAWL_SIM_PINS);
+    pawl_sim.pending_devices |= 1u << interrupt;
+    pawl_sim.interrupt_due |= device_due();
 }
 
 bool pawl_harness_line_pending(unsigned line)
@@ -183,7 +180,7 @@ static void run_hardware(void (*event)(void))
     pawl_sim.level = PAWL_SIM_HARDWARE_LEVEL;
     pawl_port_mask();
     reconsider();
-    pawl_sim_call(event);
+    event();
     pawl_sim.level = preempted_level;
     pawl_sim.masked = was_masked;
 }
@@ -211,10 +208,6 @@ void pawl_test_event(void (*event)(void), unsigned times)
 
 uint32_t pawl_critical_enter(void)
 {
-    pawl_sim_settle();
-    if (!pawl_sim.masked) {
-        pawl_sim_point(PAWL_SIM_PLAIN_POINT);
-    }
     const bool was_masked = pawl_sim.masked;
     pawl_port_mask();
     return was_masked;
@@ -222,7 +215,6 @@ uint32_t pawl_critical_enter(void)
 
 void pawl_critical_exit(uint32_t state)
 {
-    pawl_sim_settle();
     if (state) {
         pawl_port_mask();
     } else {
@@ -238,7 +230,6 @@ static void take_what_is_due(void)
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
-    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.handlers[line] = handler;
     nvic.priorities[line] = (uint8_t)priority;
     take_what_is_due();
@@ -246,35 +237,30 @@ void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priorit
 
 void pawl_irq_enable(unsigned line)
 {
-    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.enabled |= bit_of(line);
     take_what_is_due();
 }
 
 void pawl_irq_disable(unsigned line)
 {
-    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.enabled &= ~bit_of(line);
     reconsider();
 }
 
 void pawl_irq_pend(unsigned line)
 {
-    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.pending |= bit_of(line);
     take_what_is_due();
 }
 
 pawl_sim_line_state pawl_sim_line(unsigned line)
 {
-    pawl_sim_point(PAWL_SIM_LINES_POINT);
     const uint64_t bit = bit_of(line);
     return (pawl_sim_line_state){nvic.pending & bit, nvic.enabled & bit, nvic.active & bit};
 }
 
 void pawl_sim_unpend(unsigned line)
 {
-    pawl_sim_point(PAWL_SIM_LINES_POINT);
     nvic.pending &= ~bit_of(line);
     reconsider();
 }

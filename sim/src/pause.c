@@ -133,7 +133,7 @@ void pawl_sim_pause(pawl_pause_cause cause, uint64_t next_us)
 {
     const pawl_message question = {
         .kind = PAWL_MESSAGE_PAUSED,
-        .paused = {pawl_client_time(pawl_sim.now_us), pawl_watch.events, cause, pawl_sim_activity,
+        .paused = {pawl_client_time(pawl_virtual.now_us), pawl_watch.events, cause, pawl_sim_activity,
                    pawl_client_time(next_us)},
     };
     uint8_t reply[PAWL_REPLY_MAX];

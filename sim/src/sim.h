@@ -4,65 +4,11 @@
 
 #include <pawl/harness.h>
 #include <pawl/scheduler.h>
-#include <pawl/transmitter.h>
 
-/* ---- Who picks the moments: the seed, or the explorer, which supplies these itself ---- */
+/* ---- spin.c ---- */
 
-typedef enum {
-    PAWL_SIM_PLAIN_POINT,
-    PAWL_SIM_LINES_POINT, /* It matters here which lines are pending. */
-    PAWL_SIM_CLOCK_POINT, /* The firmware reads the clock. */
-} pawl_sim_point_kind;
-
-#ifdef PAWL_EXPLORE
-
-/* Comes before each thing that the firmware asks of the simulator, and may interrupt it. */
-void pawl_sim_point(pawl_sim_point_kind kind);
-
-/* Likewise before so much work. Returns the part of it that is done by then. */
-uint64_t pawl_sim_work_point(uint64_t duration_us);
-
-/* Likewise where no interruption is called for: it only completes the firmware's last access. */
-void pawl_sim_settle(void);
-
-/* Comes before a due interrupt is picked. Returns whether one is still due. */
-bool pawl_sim_may_dispatch(void);
-
-/* Runs a handler, or a step of modelled hardware. */
-void pawl_sim_call(void (*handler)(void));
-
-/* The firmware waits, masked. Returns true if something has come, and false if time is to pass. */
-bool pawl_sim_idle(void);
-
-/* Main becomes a thread. */
-void pawl_sim_threads_begin(void);
-
-/* Around the scheduler's choice. The running thread is then suspended, unless it is `next`, with
-   nothing live below the caller's frame. */
-void pawl_sim_switch_begins(void);
-void pawl_sim_switch_ends(const pawl_thread *former, const pawl_thread *next);
-
-#define pawl_sim_watch_start(setup) ((void)0)
-#define pawl_sim_is_watched() false
-
-#else
-
+/* Lands one of the firings that the firmware has declared. Returns false if none is left. */
 bool pawl_sim_fire(void);
-
-#define pawl_sim_point(kind) ((void)0)
-#define pawl_sim_work_point(duration_us) 0
-#define pawl_sim_settle() ((void)0)
-#define pawl_sim_may_dispatch() true
-#define pawl_sim_call(handler) (handler)()
-#define pawl_sim_idle() (pawl_chance_sources && pawl_sim_fire())
-#define pawl_sim_threads_begin() ((void)0)
-#define pawl_sim_switch_begins() ((void)0)
-#define pawl_sim_switch_ends(former, next) ((void)0)
-
-void pawl_sim_watch_start(const pawl_setup *setup);
-#define pawl_sim_is_watched() pawl_watch.is_veiled
-
-#endif
 
 void pawl_sim_spin_start(void);
 void pawl_sim_expect(pawl_firing firing, unsigned times);
@@ -73,23 +19,6 @@ void pawl_sim_look(const void *code);
 /* ---- nvic.c ---- */
 
 enum { PAWL_SIM_HARDWARE_LEVEL = UINT8_MAX };
-
-/* The port's own interrupts. */
-typedef enum {
-    PAWL_SIM_ALARM = 1,
-    PAWL_SIM_PINS = 2,
-    PAWL_SIM_UART_RECEIVE = 4,
-    PAWL_SIM_UART_TRANSMIT = 8,
-} pawl_sim_device;
-
-/* Makes it pending. It is taken at the next unmask. */
-static inline void pawl_sim_raise(pawl_sim_device device)
-{
-    pawl_sim.pending_devices |= device;
-    if (pawl_sim.level < PAWL_IRQ_PRIORITY_MAX) {
-        pawl_sim.interrupt_due = true;
-    }
-}
 
 /* Takes those that are due, unless the firmware has masked them. */
 #define pawl_sim_admit_interrupts() pawl_critical_exit(pawl_sim.masked)
@@ -143,7 +72,7 @@ void pawl_sim_switched(void);
 /* Whether a switch would come at once if it were asked for, and none is on its way. */
 bool pawl_sim_would_switch(void);
 
-/* ---- stacks.c, or the explorer's. It also supplies pawl_port_stack_used. ---- */
+/* ---- stacks.c ---- */
 
 /* The host's frames are far larger than a device's, and handlers nest on a thread's stack here. */
 enum { PAWL_SIM_STACK_SIZE = 1 << 20 };
@@ -168,16 +97,11 @@ enum {
     PAWL_SIM_LIMIT_SIZE = sizeof(pawl_sim_stack_limit) + PAWL_SIM_STACK_SIZE / PAWL_SIM_DEPTH_STEP,
 };
 
-#ifdef PAWL_EXPLORE
-#define pawl_sim_limit_stack(thread, size) ((void)(size))
-#define pawl_sim_watch_stack(thread) ((void)0)
-#else
 /* Holds a thread that is about to start to so many bytes; for 0, to the same as before. */
 void pawl_sim_limit_stack(const pawl_thread *thread, size_t size);
 
 /* The thread runs from now on. */
 void pawl_sim_watch_stack(const pawl_thread *thread);
-#endif
 
 /* ---- sanitizers.c ---- */
 
@@ -189,17 +113,15 @@ uint64_t pawl_sim_sanitizer_heap_print(uint64_t (*digest)(uintptr_t start, uintp
 
 extern pawl_activity pawl_sim_activity;
 
-/* Moves time to the next thing that is due, and makes that happen; or else to `limit_us`. Returns
-   false if there is no limit and nothing will ever be due. */
+/* pawl_virtual_advance, in view of whoever watches. */
 bool pawl_sim_advance(uint64_t limit_us);
 
 /* ---- watch.c and pause.c ---- */
 
 /* Fingerprints leave this out, so that being watched changes no run. */
 typedef struct {
-    bool is_veiled;    /* The player looks overdue, and is truly due at `player_due_us`. */
+    bool is_on;
     bool tells_events; /* In the player's stead. */
-    uint64_t player_due_us;
     uint64_t start_us;
     uint64_t events;
     uintptr_t busy;   /* Who last spent time; 0 for nobody. */
@@ -208,7 +130,11 @@ typedef struct {
 
 extern pawl_sim_watch_state pawl_watch;
 
-bool pawl_sim_watched_advance(uint64_t limit_us);
+void pawl_sim_watch_start(const pawl_setup *setup);
+
+/* Comes before time moves, at most to `limit_us`. */
+void pawl_sim_watch_clock(uint64_t limit_us);
+
 void pawl_sim_pause(pawl_pause_cause cause, uint64_t next_us);
 
 /* ---- waits.c ---- */
@@ -289,7 +215,7 @@ _Noreturn void pawl_sim_spin_for_good(void);
 /* Fails the firmware for having used up the work that a run may do. */
 _Noreturn void pawl_sim_give_up(void);
 
-/* ---- fingerprint.c, or the explorer's machine ---- */
+/* ---- fingerprint.c ---- */
 
 void pawl_sim_fingerprint_start(void);
 uint64_t pawl_sim_stack_print(const void *stack);
@@ -323,19 +249,7 @@ void pawl_sim_check_for_reset(void);
 
 /* ---- console.c ---- */
 
-extern pawl_transmitter pawl_sim_transmitter;
-
-/* When the transmitter next interrupts, or has room for firmware that it has turned away. */
-extern uint64_t pawl_sim_console_due_us;
-void pawl_sim_console_serve(void);
-
 void pawl_sim_console_start(void);
-
-/* When the alarm or the console is next due. */
-static inline uint64_t pawl_sim_devices_due_us(void)
-{
-    return pawl_min_us(pawl_sim.alarm_us, pawl_sim_console_due_us);
-}
 
 /* ---- boot.c, crash.c, watchdog.c ---- */
 

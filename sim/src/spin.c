@@ -81,10 +81,10 @@ static void pace_computation(void)
         pawl_spin.rested = false;
     } else if (pawl_spin.stretch > FREE_BLOCKS && pawl_sim_is_involved()) {
         /* A step that only looks on must not make the slice cheaper. */
-        const uint64_t end_us = pawl_sim.now_us + SLICE_BLOCKS / BLOCKS_PER_US;
+        const uint64_t end_us = pawl_virtual.now_us + SLICE_BLOCKS / BLOCKS_PER_US;
         do {
             pawl_sim_advance(end_us);
-        } while (pawl_sim.now_us < end_us && !pawl_sim.interrupt_due && !pawl_spin.rested);
+        } while (pawl_virtual.now_us < end_us && !pawl_sim.interrupt_due && !pawl_spin.rested);
     }
     pawl_sim_forget_involvement();
 }

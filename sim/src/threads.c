@@ -101,10 +101,8 @@ __attribute__((noinline)) static void switch_keeping(char *own_locals)
 {
     context saved = {.error_number = errno};
     const pawl_thread *former = pawl_threads->current;
-    pawl_sim_switch_begins();
     pawl_threads->current->stack.pointer = &saved;
     const pawl_thread *next = pawl_threads_switch();
-    pawl_sim_switch_ends(former, next);
     if (next != former) {
         fegetenv(&saved.floating_point);
         if (own_locals) {
@@ -165,7 +163,6 @@ void pawl_port_threads_start(pawl_thread *main_thread PAWL_UNUSED)
     pawl_sim_threads.is_alarm_only_for_slices = is_alarm_only_for_slices;
     pawl_sim_threads.print_other_stacks = print_other_stacks;
     getcontext(&blank);
-    pawl_sim_threads_begin();
 }
 
 void pawl_port_stack_prepare(pawl_thread *thread)

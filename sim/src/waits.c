@@ -1,5 +1,5 @@
-/* Tells a loop that waits from one that computes, and ends the wait. The hook in each basic block
-   calls on this: spin.c's, or the explorer's. */
+/* Tells a loop that waits from one that computes, and ends the wait. spin.c's hook in each basic
+   block calls on this. */
 #include "sim.h"
 
 #include <pawl/soft_watchdog.h>
@@ -21,7 +21,6 @@ void pawl_sim_count_blocks(void)
 
 void pawl_harness_input_polled(void)
 {
-    pawl_sim_point(PAWL_SIM_PLAIN_POINT);
     pawl_spin.polled_input = true;
 }
 
@@ -75,13 +74,9 @@ static void count_spun_slice(void)
 
 void pawl_sim_wait_in_loop(void)
 {
-    pawl_sim_settle();
     pawl_sim_check_for_reset();
     count_spun_slice();
-    const bool was_masked = pawl_sim.masked;
-    pawl_port_mask();
-    const bool has_come = pawl_sim_idle();
-    pawl_sim.masked = was_masked;
+    const bool has_come = pawl_chance_sources && pawl_sim_fire();
     if (!has_come && !(pawl_sim_loop_may_wait() && pawl_sim_advance(PAWL_NEVER_US))) {
         pawl_sim_spin_for_good();
     }

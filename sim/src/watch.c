@@ -1,14 +1,10 @@
 /* Watches the clock and the events for a client that draws them: tells who spends time, and pauses
-   wherever it is asked to.
-
-   An unwatched run must pay nothing, and a watched one must go exactly alike. So the player is made
-   to look overdue, which sends each move of the clock through here, and its true time is put back
-   for as long as the clock or the player itself runs. */
+   wherever it is asked to. A watched run goes exactly like any other. */
 #include "sim.h"
 
 #include "../../core/player/player.h"
-#include <pawl/player_link.h>
 
+#include <pawl/player_link.h>
 #include <pawl/soft_watchdog.h>
 #include <pawl/wait.h>
 
@@ -20,34 +16,14 @@ pawl_sim_watch_state pawl_watch;
 
 static void (*players_observer)(const pawl_event *event);
 
-static void veil_player(void)
-{
-    pawl_watch.player_due_us = pawl_player_due_us;
-    pawl_player_due_us = 0;
-    pawl_watch.is_veiled = true;
-}
-
-static void unveil_player(void)
-{
-    pawl_player_due_us = pawl_watch.player_due_us;
-    pawl_watch.is_veiled = false;
-}
-
 static void observe(const pawl_event *event)
 {
     if (pawl_watch.events++ >= pawl_watch.leave.events_known && pawl_watch.tells_events) {
         pawl_tell_event(PAWL_MESSAGE_EVENT, event);
     }
-    const bool was_veiled = pawl_watch.is_veiled;
-    if (was_veiled) {
-        unveil_player();
-    }
     players_observer(event);
-    if (was_veiled) {
-        veil_player();
-    }
     if (pawl_watch.events == pawl_watch.leave.until_events) {
-        pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_sim.now_us);
+        pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_virtual.now_us);
     }
 }
 
@@ -72,17 +48,17 @@ static void tell_who_is_busy(void)
         message.event.kind = who = PAWL_BUSY_MAIN;
     }
     if (who != pawl_watch.busy && pawl_watch.events >= pawl_watch.leave.events_known) {
-        message.event.time_us = pawl_client_time(pawl_sim.now_us);
+        message.event.time_us = pawl_client_time(pawl_virtual.now_us);
         pawl_link_tell(&message);
     }
     pawl_watch.busy = who;
 }
 
-bool pawl_sim_watched_advance(uint64_t limit_us)
+void pawl_sim_watch_clock(uint64_t limit_us)
 {
-    const uint64_t next_us = pawl_min_us(pawl_min_us(pawl_sim.alarm_us, pawl_watch.player_due_us),
+    const uint64_t next_us = pawl_min_us(pawl_min_us(pawl_virtual_due_us(), pawl_player_due_us),
                                          pawl_min_us(pawl_soft_watchdog_due_us, limit_us));
-    if (next_us > pawl_sim.now_us) {
+    if (next_us > pawl_virtual.now_us) {
         if (pawl_watch.busy || pawl_sim_activity == PAWL_FIRMWARE_RUNNING) {
             tell_who_is_busy();
         }
@@ -90,17 +66,13 @@ bool pawl_sim_watched_advance(uint64_t limit_us)
             pawl_sim_pause(PAWL_PAUSED_AT_TIME, next_us);
         }
     }
-    unveil_player();
-    const bool has_moved = pawl_sim_advance(limit_us);
-    veil_player();
-    return has_moved;
 }
 
 static void pause_at_end(void)
 {
     /* The firmware may have wrecked what a pause shows, which ends the run a second time. */
     pawl_player_before_verdict = NULL;
-    pawl_sim_pause(PAWL_PAUSED_AT_END, pawl_sim.now_us);
+    pawl_sim_pause(PAWL_PAUSED_AT_END, pawl_virtual.now_us);
 }
 
 static void (*telling_observer)(const pawl_event *event);
@@ -123,13 +95,13 @@ static void start_watching(const pawl_setup *setup)
 {
     pawl_watch.start_us = setup->start_us;
     pawl_watch.leave.until_us = PAWL_NEVER_US;
-    veil_player();
+    pawl_watch.is_on = true;
     players_observer = pawl_trace.observer;
     pawl_trace.observer = observe;
     if (setup->stream_events & PAWL_STREAM_PAUSES) {
         pawl_watch.tells_events = true;
         pawl_player_before_verdict = pause_at_end;
-        pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_sim.now_us);
+        pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_virtual.now_us);
     }
 }
 

@@ -138,11 +138,27 @@ static void check_variable(Dwarf_Die *scope, Dwarf_Die *variable, const inspecti
     }
 }
 
+/* Whether the type, or one that it stands for, has a name that means 64 bits everywhere. */
+static bool is_named_wide(Dwarf_Die entry)
+{
+    Dwarf_Attribute attribute;
+    while (dwarf_formref_die(dwarf_attr_integrate(&entry, DW_AT_type, &attribute), &entry)) {
+        const char *name = dwarf_diename(&entry);
+        if (name && g_regex_match_simple("64|intmax|long long|^time_t$|^double$", name, 0, 0)) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool is_one_word_on_chip(Dwarf_Die *typed)
 {
     type kind = type_of(typed);
-    if (kind.size <= CHIP_WORD || kind.is_whole) {
+    if (kind.size <= CHIP_WORD || kind.tag == DW_TAG_pointer_type) {
         return true;
+    }
+    if (kind.tag == DW_TAG_base_type) {
+        return kind.size == sizeof(uint64_t) && !is_named_wide(*typed);
     }
     if (!type_has_members(&kind)) {
         return kind.tag == DW_TAG_array_type && is_one_word_on_chip(&kind.entry);

@@ -42,11 +42,6 @@
 #define pawl_port_meter(waiter, state) ((void)0)
 #endif
 
-/* pawl_port_sleep for pawl_run. It may call pawl_alarm_rang itself, and return. */
-#ifndef pawl_port_idle
-#define pawl_port_idle() pawl_port_sleep()
-#endif
-
 /* Lets an interrupt that was just unmasked in before the next statement. */
 #ifndef pawl_port_barrier
 #define pawl_port_barrier() ((void)0)

@@ -7,12 +7,12 @@
 
 /* In the order in which they are served. */
 typedef enum {
-    PAWL_BOARD_ALARM,
-    PAWL_BOARD_PINS,
-    PAWL_BOARD_UART_RECEIVE,
-    PAWL_BOARD_UART_TRANSMIT,
-    PAWL_BOARD_INTERRUPTS,
-} pawl_board_interrupt;
+    PAWL_VIRTUAL_ALARM,
+    PAWL_VIRTUAL_PINS,
+    PAWL_VIRTUAL_UART_RECEIVE,
+    PAWL_VIRTUAL_UART_TRANSMIT,
+    PAWL_VIRTUAL_INTERRUPTS,
+} pawl_virtual_interrupt;
 
 typedef struct {
     uint64_t now_us;
@@ -23,50 +23,50 @@ typedef struct {
     uint64_t awaits_input;
 } pawl_virtual_board;
 
-extern pawl_virtual_board pawl_board;
+extern pawl_virtual_board pawl_virtual;
 
 /* ---- The processor, called by the board ---- */
 
 /* Makes it pending. */
-void pawl_board_raise(pawl_board_interrupt interrupt);
+void pawl_virtual_raise(pawl_virtual_interrupt interrupt);
 
 /* The player is due, and its time has come. */
-void pawl_board_run_player(void);
+void pawl_virtual_run_player(void);
 
 /* The transmitter has taken these bytes. */
-void pawl_board_transmitted(const char *bytes, size_t size);
+void pawl_virtual_transmitted(const char *bytes, size_t size);
 
 /* ---- Time ---- */
 
-void pawl_board_start(uint64_t start_us, uint32_t baud);
+void pawl_virtual_start(uint64_t start_us, uint32_t baud);
 
 /* When the alarm or the console is next due. */
-static inline uint64_t pawl_board_due_us(void)
+static inline uint64_t pawl_virtual_due_us(void)
 {
-    return pawl_board.alarm_us < pawl_board.console_us ? pawl_board.alarm_us
-                                                       : pawl_board.console_us;
+    return pawl_virtual.alarm_us < pawl_virtual.console_us ? pawl_virtual.alarm_us
+                                                       : pawl_virtual.console_us;
 }
 
-void pawl_board_ring_alarm(void);
+void pawl_virtual_ring_alarm(void);
 
-static inline void pawl_board_alarm_by(uint64_t deadline_us)
+static inline void pawl_virtual_alarm_by(uint64_t deadline_us)
 {
-    if (deadline_us < pawl_board.alarm_us) {
-        pawl_board.alarm_us = deadline_us;
-        if (deadline_us <= pawl_board.now_us) {
-            pawl_board_ring_alarm();
+    if (deadline_us < pawl_virtual.alarm_us) {
+        pawl_virtual.alarm_us = deadline_us;
+        if (deadline_us <= pawl_virtual.now_us) {
+            pawl_virtual_ring_alarm();
         }
     }
 }
 
 /* Moves time to the next thing that is due, and makes that happen; or else to `limit_us`. Returns
    false if there is no limit and nothing will ever be due. */
-bool pawl_board_advance(uint64_t limit_us);
+bool pawl_virtual_advance(uint64_t limit_us);
 
 /* ---- The console, beyond the UART of <pawl/port.h> ---- */
 
 /* Returns how many bytes the transmitter took. */
-size_t pawl_board_transmit(const char *bytes, size_t size);
+size_t pawl_virtual_transmit(const char *bytes, size_t size);
 
 /* Its firmware may try again in a loop, which room then ends. */
-void pawl_board_note_refusal(void);
+void pawl_virtual_note_refusal(void);
