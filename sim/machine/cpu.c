@@ -104,6 +104,7 @@ static void change_state(uint16_t code)
 {
     enum { FAULTMASK = 1, PRIMASK = 2, DISABLES = 0x10 };
     const bool disables = code & DISABLES;
+    cpu_history.unmasked_step = disables ? 0 : cpu_history.step;
     cpu.primask = code & PRIMASK ? disables : cpu.primask;
     cpu.faultmask = code & FAULTMASK ? disables : cpu.faultmask;
     follow_masks();
@@ -224,9 +225,18 @@ static uint32_t fault_of(thumb_kind kind, const uint16_t *code, uint32_t *base)
     return *base % (kind == THUMB_ORDERED ? 1U << (code[1] >> 4 & 3) : 4) ? PAWL_CFSR_UNALIGNED : 0;
 }
 
-static void call_supervisor(bool can_jump)
+static bool may_still_see_mask(const uint16_t *code)
 {
-    if (nvic_call_supervisor()) {
+    enum { STALE_INSTRUCTIONS = 2, BARRIER = 0xF3BF, ISB = 0x8F6F };
+    return cpu_history.step - cpu_history.unmasked_step <= STALE_INSTRUCTIONS &&
+           !(code[-2] == BARRIER && code[-1] == ISB);
+}
+
+static void call_supervisor(const uint16_t *code, bool can_jump)
+{
+    if (may_still_see_mask(code)) {
+        engine_pause(CPU_HASTY_SVC, can_jump);
+    } else if (nvic_call_supervisor()) {
         engine_pause(ENGINE_SKIP, can_jump);
     } else {
         cpu_raise_fault(0, 0, can_jump);
@@ -254,7 +264,7 @@ static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
         engine_pause(kind == THUMB_BKPT ? CPU_BREAKPOINT : CPU_HOST_CALL, can_jump);
         break;
     case THUMB_SVC:
-        call_supervisor(can_jump);
+        call_supervisor(code, can_jump);
         break;
     case THUMB_SEV:
         cpu.has_event = true;

@@ -18,10 +18,13 @@ typedef enum {
     CPU_WFE,              /* Likewise. No event had come. */
     CPU_HOST_CALL,        /* Call cpu_skip, once the call is made. */
     CPU_BREAKPOINT,       /* BKPT */
+    CPU_HASTY_SVC,        /* It follows CPSIE so closely that a chip may still see the mask. */
     CPU_RESET,            /* The firmware has asked for one. */
     CPU_FAULT,            /* See cpu_fault. */
     CPU_TRAPS,
 } cpu_trap;
+
+#define CPU_HASTY_SVC_WORDS "an SVC follows CPSIE with no ISB, and may fault as if still masked"
 
 enum { CPU_MAIN_STACK, CPU_PROCESS_STACK };
 enum { CONTROL_UNPRIVILEGED = 1, CONTROL_PSP = 2, CONTROL_FPCA = 4, CONTROL_SFPA = 8 };
@@ -42,7 +45,8 @@ typedef struct {
 
 typedef struct {
     uint64_t step;
-    uint64_t look_step; /* Set these two with cpu_look_at. */
+    uint64_t look_step;     /* Set these two with cpu_look_at. */
+    uint64_t unmasked_step; /* Of the last CPSIE. */
     uint32_t look_pc;
     bool has_no_points;             /* Nothing may come between its steps for now. */
     uint64_t looked_step, met_step; /* The last at which it trapped for a look, and for a point. */

@@ -217,6 +217,8 @@ static inline bool serve(cpu_trap trap)
     case CPU_WFE:
         machine.activity = trap == CPU_WFI ? MACHINE_IN_WFI : MACHINE_IN_WFE;
         return false;
+    case CPU_HASTY_SVC:
+        machine_fail(PAWL_FAULT_MISUSE, CPU_HASTY_SVC_WORDS);
     case CPU_RESET:
         machine_fail(PAWL_FAULT_CRASH, "the firmware resets the chip");
     case CPU_BREAKPOINT:
