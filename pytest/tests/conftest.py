@@ -8,7 +8,7 @@ from hypothesis import HealthCheck, settings
 
 from support import ROOT, Pawl
 
-TARGETS = ["sim", "qemu", "pico2-model"]
+TARGETS = ["sim", "m33", "qemu", "pico2-model"]
 
 # Examples may share the `pawl` fixture, as each writes all the files that it reads.
 settings.register_profile(

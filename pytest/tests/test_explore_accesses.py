@@ -1,8 +1,8 @@
-"""The explorer splits accesses where the 32-bit target would, and nowhere else."""
+"""The search splits accesses where the chip would, and nowhere else."""
 
 import pytest
 
-from exploring import duel, outcome
+from exploring import duel, finds, outcome
 
 PAIR = "typedef struct { int a, b; } pair;"
 BLOCK = "typedef struct { int a[10]; } block;"
@@ -134,11 +134,6 @@ RACES = {
         "atomic_store(&n, atomic_load(&n) + 1);" + TAKEN.format("n == 2"),
     ),
     "errno": ("#include <errno.h>", "errno = 2;", "errno = 1; PAWL_ASSERT(errno == 1);"),
-    "use after free": (
-        "static int *volatile p;",
-        "PAWL_ASSERT(!p || *p == 0);",
-        "p = calloc(1, sizeof *p); free(p); p = 0;",
-    ),
 }
 
 SOUND = {
@@ -180,10 +175,10 @@ SOUND = {
         "s.mine = 1;" + TAKEN.format("s.theirs"),
     ),
     "atomic updates": (
-        "static _Atomic uint64_t n = UINT32_MAX; static int fired;",
+        "static _Atomic uint32_t n = 7; static int fired;",
         "n++; fired = 1;",
-        "n++; uint64_t old = n; while (!atomic_compare_exchange_weak(&n, &old, old + 1)) {}"
-        + TAKEN.format("n == UINT32_MAX + 3ULL"),
+        "n++; uint32_t old = n; while (!atomic_compare_exchange_weak(&n, &old, old + 1)) {}"
+        + TAKEN.format("n == 10"),
     ),
     "arguments outlast an interruption": (
         "typedef struct { double x, y; } point; point p = {1, 2}; volatile int n = 3; "
@@ -198,32 +193,48 @@ SOUND = {
         "struct message m; m.id = n; memcpy(&box, &m, sizeof m);",
         "n++; n++;",
     ),
+    "a heap that is used again": (
+        "static volatile int n;",
+        "n++;",
+        "char *a = malloc(9), *b = calloc(3, 5); free(a); b = realloc(b, 99); n++;\n"
+        'a = strdup("abc"); b[98] = a[2]; free(b); b = aligned_alloc(64, 64); free(b); free(a);',
+    ),
     "thread-locals": ("_Thread_local volatile int n;", "PAWL_ASSERT(n <= 2);", "n++; n++;"),
     "fresh state": (
         "static int runs; static char text[4]; static volatile int n;\n"
         "#define REGISTER (*(volatile int *)0x50000000)",
         "n++;",
         "int *p = malloc(4); n++; n++; PAWL_ASSERT(!runs++ && !*text && !REGISTER++ && *p != 7);\n"
-        '*p = 7; sscanf("abc", "%s", text); PAWL_ASSERT(rand() == 1804289383);',
+        '*p = 7; sscanf("abc", "%s", text); PAWL_ASSERT(rand() == 1481765933);',
     ),
 }
 
 
-# docs/races.md lists these under what the explorer cannot see.
-BEYOND_CLANG = ["bit-field of three bytes", "bit-fields in two words"]
+FREED = {
+    "a freed block is read": (
+        "static int *volatile p;",
+        "PAWL_ASSERT(!p || p[2] == 0);",
+        "p = calloc(4, sizeof *p); free(p); p = 0;",
+    ),
+    "a block is freed under its reader": (
+        "static int *volatile p;",
+        "free(p); p = 0;",
+        "pawl_irq_disable(0); p = calloc(4, sizeof *p); pawl_irq_enable(0);\n"
+        "volatile int *own = p; if (own) own[2] = 1;",
+    ),
+}
 
 
-def cases(table):
-    return [(name, "gcc") for name in table] + [
-        (name, "clang") for name in table if name not in BEYOND_CLANG
-    ]
+@pytest.mark.parametrize("name", RACES)
+def test_the_race_is_found(pawl, name):
+    assert outcome(pawl, duel(pawl, *RACES[name])) == "assert"
 
 
-@pytest.mark.parametrize(("name", "compiler"), cases(RACES))
-def test_the_race_is_found(pawl, name, compiler):
-    assert outcome(pawl, duel(pawl, *RACES[name]), CC=compiler) == "assert"
+@pytest.mark.parametrize("name", FREED)
+def test_freed_memory_is_out_of_bounds(pawl, name):
+    assert "heap memory that is free" in finds(pawl, duel(pawl, *FREED[name]))["message"]
 
 
-@pytest.mark.parametrize(("name", "compiler"), cases(SOUND))
-def test_sound_code_is_exhausted(pawl, name, compiler):
-    assert outcome(pawl, duel(pawl, *SOUND[name]), CC=compiler) == "exhausted"
+@pytest.mark.parametrize("name", SOUND)
+def test_sound_code_is_exhausted(pawl, name):
+    assert outcome(pawl, duel(pawl, *SOUND[name])) == "exhausted"

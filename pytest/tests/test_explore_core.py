@@ -19,6 +19,6 @@ CASES = [(it, case) for it in files("core/tests/explore/*.c") for case in range(
 
 @pytest.mark.parametrize(("name", "case"), CASES)
 def test_the_core_has_no_race(pawl, name, case):
-    report = exhausts(pawl, ROOT / name, f"-DCASE={case}", "--preemptions=2")
+    report = exhausts(pawl, ROOT / name, f"-DCASE={case}", "--preemptions=2", "--as-shipped")
     bounds = {bound for bound in report["bounds"] if not bound.endswith("moments between.")}
     assert bounds <= {ENDS_OF_A_SLEEP, preemption_bound(2)}

@@ -11,16 +11,22 @@ from exploring import explore, program
 SEEDS = [*range(24), 64, 77, 105]
 VARIABLES = ["a", "b", "c"]
 
-SHARED = """
+TELL = """
+    #include <pawl_host.h>
+    #define TELL(...) do { const unsigned words[] = {__VA_ARGS__}; pawl_host_tell( \\
+        PAWL_HOST_OUTCOME, (uintptr_t)words, sizeof words / sizeof *words, 0, 0); } while (0)
+"""
+
+SHARED = f"""{TELL}
     volatile unsigned a, b, c, seen[4], pends[4];
     volatile uint64_t wide;
-    volatile struct { unsigned a : 4, b : 4, c : 4; } bits;
-    struct { unsigned x, y; } first, second;
-    __attribute__((no_sanitize("thread"), noinline)) void tell(void)
-    {
-        dprintf(2, "outcome %u %u %u %u %u %u %u %lx %u %u %u %u %u\\n", a, b, c, seen[0], seen[1],
-                seen[2], seen[3], wide, bits.a, bits.b, bits.c, first.x, first.y);
-    }
+    volatile struct {{ unsigned a : 4, b : 4, c : 4; }} bits;
+    struct {{ unsigned x, y; }} first, second;
+    void tell(void)
+    {{
+        TELL(a, b, c, seen[0], seen[1], seen[2], seen[3], (unsigned)wide, (unsigned)(wide >> 32),
+             bits.a, bits.b, bits.c, first.x, first.y);
+    }}
 """
 
 
@@ -80,7 +86,7 @@ def generate(seed):
 
 
 def outcomes(pawl, *arguments):
-    run = pawl("explore", *arguments)
+    run = pawl("explore", "--as-shipped", *arguments)
     assert run.returncode == 0, run.stdout + run.stderr
     return {line for line in run.stderr.splitlines() if line.startswith("outcome")}
 
@@ -165,20 +171,18 @@ def test_nor_do_they_among_threads(pawl, seed):
 WIDE = """
     static volatile unsigned n, trail;
     static void handler(void) { trail = trail * 64 + n + 1; }
-    __attribute__((no_sanitize("thread"), noinline)) void tell(void)
-    { dprintf(2, "outcome %u\\n", trail); }
     int main(void)
     {
         arm(0, handler, 1, 3);
         for (unsigned i = 1; i < 30; i++) n = i;
         pawl_critical_enter();
-        tell();
+        TELL(trail);
     }
 """
 
 
 def test_workers_and_shards_divide_the_schedules_and_miss_none(pawl):
-    firmware = program(pawl, WIDE)
+    firmware = program(pawl, TELL + WIDE)
     # Up to three firings, in order, each at one of 30 values: 33 choose 3.
     count = 33 * 32 * 31 // 6
     assert len(outcomes(pawl, firmware)) == count

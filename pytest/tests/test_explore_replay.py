@@ -39,9 +39,8 @@ def at(pawl, mark):
     return f"ring.c:{pawl.line_of('ring.c', mark)}"
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_the_story_has_names_values_and_lines(pawl, ring, compiler):
-    finding = finds(pawl, ring, "-DFIXED=0", CC=compiler)
+def test_the_story_has_names_values_and_lines(pawl, ring):
+    finding = finds(pawl, ring, "-DFIXED=0")
     assert f"{finding['file']}:{finding['line']}" == at(pawl, "CHECK")
     assert (finding["kind"], finding["accesses"], finding["interruptions"]) == ("assert", [], 1)
     story = [line.strip() for line in finding["story"]]
@@ -73,7 +72,7 @@ def test_a_token_that_does_not_fit_never_passes(pawl, ring):
         ([ring, "-DFIXED=1", "--token", token], "does not fit"),
         ([duel(pawl, "", "", "abort();"), "--token", token], "does not fit"),
         ([ring, "-DFIXED=0", "--token", token[:-6] + token[-5:]], "damaged"),
-        ([ring, "-DFIXED=0", "--token", "v2" + token[2:]], "format version 2"),
+        ([ring, "-DFIXED=0", "--token", "v3" + token[2:]], "format version 3"),
         ([ring, "-DFIXED=0", "--token", "nonsense"], "not a token"),
         ([ring, "-DFIXED=0"], "--token"),
     ]:
@@ -118,8 +117,8 @@ def test_a_bad_explore_key_is_named_with_its_line(pawl, ring, head, cause):
     assert cause in message
 
 
-def test_an_image_without_hooks_is_refused(pawl):
-    assert "name its C files" in explore(pawl, shutil.which("true"))["message"]
+def test_a_file_that_is_no_image_is_refused(pawl):
+    assert "no ELF image for a Cortex-M" in explore(pawl, shutil.which("true"))["message"]
 
 
 # ---- Atomicity ----
@@ -181,12 +180,11 @@ def test_two_runs_of_a_handler_are_no_pair(pawl):
 # ---- Drivers ----
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_a_vendors_driver_comes_in_unedited(pawl, compiler):
+def test_a_vendors_driver_comes_in_unedited(pawl):
     folder = ROOT / "scenarios/vendor_uart"
-    pawl.passes(*folder.glob("*.c"), CC=compiler)
-    assert pawl.passes(folder, CC=compiler)
-    assert pawl.fails(folder, "-DBROKEN", CC=compiler)["kind"] == "deadlock"
+    pawl.passes(*folder.glob("*.c"))
+    assert pawl.passes(folder)
+    assert pawl.fails(folder, "-DBROKEN")["kind"] == "deadlock"
 
 
 CMSIS = """

@@ -139,7 +139,8 @@ def test_shards_have_even_parts_of_a_tree_of_choices(pawl):
     firmware = program(pawl, f"{FLAG} int main(void) {{ {main} }}")
     shards = [f"--shard={i}/3" for i in (1, 2, 3)]
     for shard in shards:
-        assert 3**8 * 0.9 < exhausts(pawl, firmware, "-DBAD=-1", shard)["schedules"] < 3**8 * 1.1
+        schedules = exhausts(pawl, firmware, "-DBAD=-1", shard, "--as-shipped")["schedules"]
+        assert 3**8 * 0.9 < schedules < 3**8 * 1.1
     assert [outcome(pawl, firmware, "-DBAD=12345", shard) for shard in shards].count("assert") == 1
 
 
@@ -199,21 +200,6 @@ def test_a_random_search_repeats_with_its_seed(pawl):
     assert first["schedules"] == again["schedules"] != other["schedules"]
     clean = explore(pawl, *arguments, "500", "-DBAD=-1")
     assert (clean["result"], clean["schedules"]) == ("sampled", 500)
-
-
-@pytest.mark.parametrize(
-    "call",
-    ["time(0)", "clock()", "getpid()", "__builtin_ia32_rdtsc()", "lseek(2, 0, 0) + ticket()"],
-)
-def test_firmware_that_is_not_deterministic_is_refused(pawl, call):
-    shared = """#include <time.h>
-        #include <unistd.h>
-        static volatile long n;
-        long ticket(void) { FILE *f = fopen("tickets", "a"); fputc(0, f);
-        long t = ftell(f); fclose(f); return t; }
-    """
-    report = explore(pawl, duel(pawl, shared, f"n = (long)({call});", "n++;"))
-    assert "not deterministic" in report["message"]
 
 
 # ---- Time ----

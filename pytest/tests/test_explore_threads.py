@@ -81,13 +81,12 @@ def test_threads_past_the_eighth_are_rivals_too(pawl):
     assert outcome(pawl, team(pawl, *members), "--preemptions=1") == "assert"
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
-def test_a_local_that_another_thread_uses_is_shared(pawl, compiler):
+def test_a_local_that_another_thread_uses_is_shared(pawl):
     owner = """volatile unsigned local = 0; lent = &local; wake(); local++;
         PAWL_BLOCK(pawl_thread_join(&threads[1])); PAWL_ASSERT(local == 2);"""
     shared = "static volatile unsigned *volatile lent;"
     firmware = team(pawl, (1, owner), (1, "await_wake(); ++*lent;"), shared=shared)
-    assert "`b` wrote a local" in "".join(finds(pawl, firmware, CC=compiler)["story"])
+    assert "`b` wrote a local" in "".join(finds(pawl, firmware)["story"])
 
 
 def test_states_that_differ_only_on_a_suspended_stack_are_told_apart(pawl):
@@ -119,25 +118,25 @@ def test_a_scenario_sets_the_bound(pawl):
     assert preemption_bound(0) in pawl("run", scenario).stdout
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(
     ("writes", "expected"),
     [
         ('printf("a"); printf("b");', "assert"),
         ("putchar('a'); putchar('b');", "assert"),
         ('FILE *out = stdout; fprintf(out, "a"); fwrite("b", 1, 1, out);', "assert"),
-        ('printf("%c%s", 97, "b");', "exhausted"),
+        ('printf("%c%s", 97, "b");', "assert"),
+        ("uint32_t s = pawl_critical_enter(); puts(\"ab\"); pawl_critical_exit(s);", "exhausted"),
     ],
 )
-def test_a_thread_prints_between_any_two_calls_of_another(pawl, writes, expected, compiler):
+def test_a_thread_prints_between_any_two_bytes_of_another(pawl, writes, expected):
     firmware = team(pawl, (1, writes), (1, 'printf("c");'))
-    assert outcome(pawl, pawl.scenario(firmware, ["wait-serial: ab"]), CC=compiler) == expected
+    assert outcome(pawl, pawl.scenario(firmware, ["wait-serial: ab"])) == expected
 
 
 def test_the_firmwares_own_printf_is_searched(pawl):
     own = """extern volatile unsigned printed;
         int printf(const char *format, ...) { printed += 1; return 0; }"""
-    prints = (1, 'printf("a");')
+    prints = (1, 'printf("%d", 1);')
     shared, check = "volatile unsigned printed;", "PAWL_ASSERT(printed == EXPECTED);"
     lone = team(pawl, prints, shared=shared, after=check)
     exhausts(pawl, lone, pawl.write("own.c", own), "-DEXPECTED=1")
@@ -262,7 +261,6 @@ def test_a_thread_that_the_search_starves_is_no_livelock(pawl):
     exhausts(pawl, firmware)
 
 
-@pytest.mark.parametrize("compiler", ["gcc", "clang"])
 @pytest.mark.parametrize(
     ("store", "load"),
     [
@@ -270,10 +268,10 @@ def test_a_thread_that_the_search_starves_is_no_livelock(pawl):
         ('memcpy(wide.bytes, "aaaaaaaa", 8);', "memcpy(seen.bytes, wide.bytes, 8);"),
     ],
 )
-def test_what_is_wider_than_a_word_tears_between_threads(pawl, store, load, compiler):
+def test_what_is_wider_than_a_word_tears_between_threads(pawl, store, load):
     shared = "static union { volatile uint64_t whole; char bytes[8]; } wide, seen;"
     reader = (2, f"nap(); {load} PAWL_ASSERT(seen.bytes[0] == seen.bytes[4]);")
-    assert outcome(pawl, team(pawl, (1, store), reader, shared=shared), CC=compiler) == "assert"
+    assert outcome(pawl, team(pawl, (1, store), reader, shared=shared)) == "assert"
 
 
 @pytest.mark.parametrize(("slice_ms", "expected"), [(0, "livelock"), (1, "bounded")])
@@ -290,10 +288,10 @@ def test_an_overflow_is_found_on_a_threads_stack(pawl):
 
 
 def test_too_many_threads_are_refused(pawl):
-    source = """static PAWL_THREAD(128) all[64];
+    source = """static PAWL_THREAD(128) all[65];
         static void idle(void *unused) {}
         int main(void)
-        { for (int i = 0; i < 64; i++) pawl_thread_start(&all[i], idle, NULL, 1); }"""
+        { for (int i = 0; i < 65; i++) pawl_thread_start(&all[i], idle, NULL, 1); pawl_run(); }"""
     assert "63 threads" in explore(pawl, program(pawl, source))["message"]
 
 

@@ -55,7 +55,8 @@ def racy(pawl, keys="explore: true"):
 
 def test_a_race_that_one_play_misses_is_found(pawl, target):
     pawl.passes(pawl.source(LOST_UPDATE), "--target", target)
-    assert f"--token v1.{target}." in pawl.fails(racy(pawl), "--target", target)["report"]
+    board = "pico2-model" if target == "pico2-model" else "m33"
+    assert f"--token v2.{board}" in pawl.fails(racy(pawl), "--target", target)["report"]
 
 
 @pytest.mark.parametrize("option", ["--timeline", "--trace=t.vcd", "--sanitize", "--coverage=c"])

@@ -4,6 +4,7 @@
 #include "board.h"
 #include "conflicts.h"
 #include "engine.h"
+#include "heap.h"
 #include "nvic.h"
 #include "state.h"
 #include "thumb.h"
@@ -125,7 +126,11 @@ static void mark_contested(void)
 
 static inline bool judge(const access_record *wanted)
 {
-    return (self.watch >= ACCESS_JUDGED && conflicts_judge(wanted)) || self.watch & 1;
+    if (self.watch < ACCESS_JUDGED) {
+        return self.watch & 1;
+    }
+    const bool may_be_freed = G_UNLIKELY(heap_has(wanted->address)) && heap_is_contested(wanted);
+    return conflicts_judge(wanted) || may_be_freed || self.watch & 1;
 }
 
 /* Returns false if the instruction is void. */
@@ -161,6 +166,9 @@ static bool pass_word(const access_record *wanted, unsigned word)
 
 static inline __attribute__((always_inline)) uint32_t make(access_record *wanted)
 {
+    if (G_UNLIKELY(heap_has(wanted->address)) && self.watch && !heap_allows(wanted)) {
+        engine_pause(CPU_USE_AFTER_FREE, false);
+    }
     if (wanted->is_write) {
         store(wanted->offset, wanted->size, wanted->value);
     } else {

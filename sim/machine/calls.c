@@ -6,6 +6,7 @@
 #include "story.h"
 #include "tasks.h"
 
+#include <glib.h>
 #include <pawl/host_call.h>
 #include <pawl/test.h>
 #include <pawl/trace.h>
@@ -94,10 +95,20 @@ void calls_answer_choice(uint32_t value)
     cpu_set(0, value);
 }
 
+static void print_outcome(uint32_t words, uint32_t count)
+{
+    g_autoptr(GString) line = g_string_new("outcome");
+    for (uint32_t i = 0; i < count; i++) {
+        g_string_append_printf(line, " %x", memory_word(words + 4 * i));
+    }
+    g_printerr("%s\n", line->str);
+}
+
 /* Only a step of a scenario can tell when an event came. */
 static bool is_point(uint32_t number)
 {
-    return number != PAWL_HOST_START && (number != PAWL_HOST_EVENT || is_observed(cpu_get(0)));
+    return number != PAWL_HOST_START && number != PAWL_HOST_OUTCOME &&
+           (number != PAWL_HOST_EVENT || is_observed(cpu_get(0)));
 }
 
 bool calls_serve(void)
@@ -136,6 +147,9 @@ bool calls_serve(void)
         return choose(cpu_get(0));
     case PAWL_HOST_WORK:
         return idle_work();
+    case PAWL_HOST_OUTCOME:
+        print_outcome(cpu_get(0), cpu_get(1));
+        return false;
     case PAWL_HOST_OUTPUT:
         board_call(number, cpu_get(0));
         return false;

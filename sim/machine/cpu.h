@@ -20,6 +20,7 @@ typedef enum {
     CPU_BREAKPOINT,       /* BKPT */
     CPU_HASTY_SVC,        /* It follows CPSIE so closely that a chip may still see the mask. */
     CPU_RESET,            /* The firmware has asked for one. */
+    CPU_USE_AFTER_FREE,   /* See heap.h. */
     CPU_FAULT,            /* See cpu_fault. */
     CPU_TRAPS,
 } cpu_trap;

@@ -52,7 +52,7 @@ void image_load(const char *path, memory_range flash)
 }
 
 /* The first that has the name or, without one, is a function at the address. */
-static const char *find_symbol(const char *name, uint32_t *address)
+static const char *find_symbol(const char *name, memory_range *place)
 {
     for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
         GElf_Shdr header;
@@ -64,8 +64,8 @@ static const char *find_symbol(const char *name, uint32_t *address)
             const char *own = elf_strptr(file, header.sh_link, symbol.st_name);
             if (name ? !g_strcmp0(own, name)
                      : GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
-                           symbol.st_value == (*address | 1)) {
-                *address = (uint32_t)symbol.st_value;
+                           symbol.st_value == (place->start | 1)) {
+                *place = (memory_range){(uint32_t)symbol.st_value, (uint32_t)symbol.st_size};
                 return own;
             }
         }
@@ -73,16 +73,23 @@ static const char *find_symbol(const char *name, uint32_t *address)
     return NULL;
 }
 
+memory_range image_function(const char *name)
+{
+    memory_range place = {0};
+    find_symbol(name, &place);
+    return (memory_range){place.start & ~1U, place.size};
+}
+
 uint32_t image_symbol(const char *name)
 {
-    uint32_t address = 0;
-    find_symbol(name, &address);
-    return address;
+    memory_range place = {0};
+    find_symbol(name, &place);
+    return place.start;
 }
 
 const char *image_function_at(uint32_t address)
 {
-    return find_symbol(NULL, &address);
+    return find_symbol(NULL, &(memory_range){.start = address});
 }
 
 Dwarf_CFI *image_unwind_tables(void)

@@ -173,18 +173,21 @@ void loops_fail(void)
 
 void loops_wait(void)
 {
-    if (rotation_may_give_back(world_can_end_loop())) {
-        cpu_disturb();
+    const bool gives_back = rotation_may_give_back(world_can_end_loop());
+    cpu_disturb();
+    if (gives_back) {
         rotation_give_back();
         loops_restart();
     } else if (waits_for_still_clock()) {
-        cpu_disturb();
         machine.clock_spinner = loops.clock_reader;
         loops_rest();
     } else {
-        cpu_disturb();
         machine.activity = MACHINE_SPINS;
+        return;
     }
+    /* The search passes over a loop's points, but what follows is new to it. */
+    cpu_stops.forced = cpu_history.step;
+    cpu_attend();
 }
 
 /* ---- Probes ---- */

@@ -5,6 +5,7 @@
 #include "conflicts.h"
 #include "exceptions.h"
 #include "gdb.h"
+#include "heap.h"
 #include "link.h"
 #include "loops.h"
 #include "nvic.h"
@@ -189,6 +190,7 @@ static void leave_handler(void)
 static bool look(void)
 {
     gdb_look();
+    heap_look();
     if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_BOARD]) {
         board_look();
     }
@@ -221,6 +223,8 @@ static inline bool serve(cpu_trap trap)
         machine_fail(PAWL_FAULT_MISUSE, CPU_HASTY_SVC_WORDS);
     case CPU_RESET:
         machine_fail(PAWL_FAULT_CRASH, "the firmware resets the chip");
+    case CPU_USE_AFTER_FREE:
+        machine_fail(PAWL_FAULT_CRASH, "this uses heap memory that is free");
     case CPU_BREAKPOINT:
         cpu_fault = (cpu_fault_record){.status = PAWL_CFSR_UNDEFINED};
         crash();

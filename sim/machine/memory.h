@@ -55,6 +55,7 @@ enum {
     MEMORY_BREAKPOINT = 1,
     MEMORY_ENDLESS_LOOP = 2,
     MEMORY_CONTESTED = 4, /* One of its later accesses was, where no stop can be made. */
+    MEMORY_FREE = 8,      /* The C library's `free` starts here. */
 };
 
 typedef struct {

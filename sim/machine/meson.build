@@ -46,6 +46,7 @@ machine = declare_dependency(
     'engine.c',
     'exceptions.c',
     'gdb.c',
+    'heap.c',
     'idle.c',
     'image.c',
     'link.c',

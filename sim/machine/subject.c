@@ -2,6 +2,7 @@
 #include "atomicity.h"
 #include "conflicts.h"
 #include "gdb.h"
+#include "heap.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -73,6 +74,7 @@ void subject_start(const subject_rules *rules, subject_omissions *omissions)
     const job_order *order = &machine_given.job->order;
     machine_given.rules = rules;
     machine_given.omitted = omissions;
+    heap_start();
     /* A replay tells the start-up too, and the first access of a triple may lie there. */
     if (!order->atomicity && order->mode != JOB_REPLAY && machine.stop == STOP_POINT) {
         subject_rules start_up = *rules;

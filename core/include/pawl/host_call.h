@@ -27,6 +27,10 @@ typedef enum {
     /* r0 and r1: microseconds of pawl_work. Gives how many are left when something intervenes. */
     PAWL_HOST_WORK,
 
+    /* r0 and r1: words, and how many. Each schedule that gets here prints them to the machine's own
+       stderr, by which the search's tests see all outcomes. */
+    PAWL_HOST_OUTCOME,
+
     PAWL_HOST_BOARD, /* A board numbers its own calls from here on. */
 } pawl_host_call;
 

@@ -128,6 +128,5 @@ void exploration_free(exploration *search)
 void finding_set_unrepeatable(GError **error)
 {
     g_set_error(error, PAWL_ERROR, 0,
-                "the firmware is not deterministic: a schedule failed, and did not when it was "
-                "run again. Does it read the host, or memory that it has not initialised?");
+                "a schedule failed, and did not when it was run again; this is a fault in Pawl");
 }
