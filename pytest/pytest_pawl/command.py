@@ -21,7 +21,7 @@ VERDICT_STATUSES = (0, 1, 3)
 
 def run(settings: Settings, words: Words) -> "subprocess.CompletedProcess[str]":
     return subprocess.run(
-        [settings.program(), *words, "--end-with-parent"],
+        [settings.program(), *words, *settings.words],
         cwd=settings.folder,
         stdin=subprocess.DEVNULL,
         capture_output=True,

@@ -30,7 +30,7 @@ class Link:
         self._heading = "steps:\n"
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts until `close`.
         self._process = subprocess.Popen(
-            [program, "drive", scenario, f"--line={len(lines) + 2}", *options, "--end-with-parent"],
+            [program, "drive", scenario, f"--line={len(lines) + 2}", *options, *settings.words],
             cwd=settings.folder,
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,

@@ -10,7 +10,7 @@ import pytest
 from pytest_pawl.errors import BadInput
 
 BOARD = "pico2"
-TARGETS = ("sim", "qemu", "pico2-model", BOARD)
+TARGETS = ("sim", "m33", "qemu", "pico2-model", BOARD)
 
 
 def add_options(parser: pytest.Parser) -> None:
@@ -24,6 +24,7 @@ def add_options(parser: pytest.Parser) -> None:
         action = "append" if name == "target" else "store"
         group.addoption(f"--pawl-{name}", action=action, metavar=metavar, help=text)
         parser.addini(f"pawl_{name}", text)
+    group.addoption("--pawl-release", action="store_true", help="Test the release build")
     parser.addini("pawl_files", "Patterns of scenario files", "args", ["test_*.yaml", "test_*.yml"])
 
 
@@ -34,6 +35,7 @@ class Settings:
     failures: Path
     command: str | None
     folder: Path  # Where pytest was started, and so what the paths in reports are relative to.
+    words: tuple[str, ...]  # That end every command.
 
     def program(self) -> Path:
         """Looked for only when needed, since most projects that load the plugin do not use it."""
@@ -56,7 +58,8 @@ def _installed() -> str | None:
 
 
 def _targets(config: pytest.Config) -> list[str]:
-    given = config.getoption("pawl_target") or [config.getini("pawl_target") or "sim"]
+    usual = "m33" if config.getoption("pawl_release") else "sim"
+    given = config.getoption("pawl_target") or [config.getini("pawl_target") or usual]
     names = list(dict.fromkeys(" ".join(map(str, given)).replace(",", " ").split()))
     if not names:
         raise pytest.UsageError(f"--pawl-target: name some of {', '.join(TARGETS)}")
@@ -84,4 +87,5 @@ def read(config: pytest.Config) -> Settings:
     given = config.getoption("pawl_failures")
     usual = config.rootpath / (config.getini("pawl_failures") or "pawl-failures")
     failures = folder / given if given else usual
-    return Settings(_targets(config), _shards(config), failures, _command(config), folder)
+    words = ("--end-with-parent", *(["--release"] if config.getoption("pawl_release") else []))
+    return Settings(_targets(config), _shards(config), failures, _command(config), folder, words)

@@ -13,21 +13,19 @@ VARIABLES = ["a", "b", "c"]
 
 TELL = """
     #include <pawl_host.h>
-    #define TELL(...) do { const unsigned words[] = {__VA_ARGS__}; pawl_host_tell( \\
-        PAWL_HOST_OUTCOME, (uintptr_t)words, sizeof words / sizeof *words, 0, 0); } while (0)
+    #define TELL(data) pawl_host_tell(PAWL_HOST_OUTCOME, (uintptr_t)&data, sizeof data / 4, 0, 0)
 """
 
-SHARED = f"""{TELL}
-    volatile unsigned a, b, c, seen[4], pends[4];
-    volatile uint64_t wide;
-    volatile struct {{ unsigned a : 4, b : 4, c : 4; }} bits;
-    struct {{ unsigned x, y; }} first, second;
-    void tell(void)
-    {{
-        TELL(a, b, c, seen[0], seen[1], seen[2], seen[3], (unsigned)wide, (unsigned)(wide >> 32),
-             bits.a, bits.b, bits.c, first.x, first.y);
-    }}
+NAMES = ["a", "b", "c", "seen", "pends", "wide", "bits", "first", "second"]
+SHARED = TELL + """
+    struct {
+        volatile unsigned a, b, c, seen[4], pends[4];
+        volatile uint64_t wide;
+        volatile struct { unsigned of_a : 4, of_b : 4, of_c : 4; } bits;
+        struct { unsigned x, y; } first, second;
+    } all;
 """
+SHARED += "".join(f"#define {name} all.{name}\n" for name in NAMES)
 
 
 def statement(dice, context, depth=0):
@@ -40,7 +38,7 @@ def statement(dice, context, depth=0):
         f"{seen} + {one};",
         f"wide = wide * 3 + 0x100000001 * {context + 1};",
         f"{seen} + (unsigned)(wide >> 32) - (unsigned)wide;",
-        f"bits.{one} = {context + 1};",
+        f"bits.of_{one} = {context + 1};",
         dice.choice(["first = second;", "second.x++; second.y++;"]),
         f"{seen} + NVIC_GetPendingIRQ({line});",
         f"{dice.choice(['NVIC_ClearPendingIRQ', 'NVIC_DisableIRQ', 'NVIC_EnableIRQ'])}({line});",
@@ -62,9 +60,9 @@ def generate(seed):
     def body(context, count):
         return "\n".join(statement(dice, context) for _ in range(count))
 
-    outside = dice.choice(["arm(1, second_handler, PRIORITY, 1);", "pawl_test_event(hardware, 1);"])
+    sources = dice.choice([["pawl_test_irq(1, 1);"], ["pawl_test_event(hardware, 1);"]])
     if dice.randrange(3) == 0:
-        outside = "arm(1, second_handler, PRIORITY, 1); pawl_test_event(hardware, 1);"
+        sources = ["pawl_test_irq(1, 1);", "pawl_test_event(hardware, 1);"]
     return f"""
         #include <pawl_cmsis.h>
         enum {{ PRIORITY = {dice.randrange(1, 4)} }};
@@ -72,15 +70,15 @@ def generate(seed):
         void first_handler(void) {{ {body(1, 2)} }}
         void second_handler(void) {{ {body(2, 1)} }}
         void hardware(void) {{ {body(3, 1)} }}
-        void idle(void) {{}}
         int main(void)
         {{
-            {"" if "arm" in outside else "pawl_irq_attach(1, idle, 1);"}
-            {outside}
-            arm(0, first_handler, 2, {1 if outside.count(";") > 1 else 2});
+            arm(0, first_handler, 2, 0);
+            arm(1, second_handler, PRIORITY, 0);
+            {"".join(sources)}
+            pawl_test_irq(0, {3 - len(sources)});
             {body(0, 3)}
             pawl_critical_enter();
-            tell();
+            TELL(all);
         }}
     """
 
@@ -150,7 +148,7 @@ def generate_threads(seed):
             local++;
             pawl_run();
             seen[3] = local;
-            tell();
+            TELL(all);
         }}
     """
 

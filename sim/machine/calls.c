@@ -107,8 +107,7 @@ static void print_outcome(uint32_t words, uint32_t count)
 /* Only a step of a scenario can tell when an event came. */
 static bool is_point(uint32_t number)
 {
-    return number != PAWL_HOST_START && number != PAWL_HOST_OUTCOME &&
-           (number != PAWL_HOST_EVENT || is_observed(cpu_get(0)));
+    return number != PAWL_HOST_START && (number != PAWL_HOST_EVENT || is_observed(cpu_get(0)));
 }
 
 bool calls_serve(void)

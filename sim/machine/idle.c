@@ -40,7 +40,7 @@ static void do_work(void)
 {
     const uint64_t left_us = work_left_us();
     const uint64_t start_us = board_now_us();
-    if (!board_advance(pawl_after_us(start_us, left_us))) {
+    if (!machine_advance(pawl_after_us(start_us, left_us))) {
         machine_fail(PAWL_FAULT_LIVELOCK, "this work never ends");
     }
     count_work(left_us, start_us);
@@ -101,7 +101,7 @@ bool idle_answer_moment(uint32_t place)
     if (place) {
         const uint64_t delay_us = delay_at(place, span_us());
         story_delay(delay_us);
-        board_advance(start_us + delay_us);
+        machine_advance(start_us + delay_us);
         machine.moment = MOMENT_REACHED;
     }
     if (machine.activity != MACHINE_WORKS) {
@@ -149,14 +149,14 @@ bool idle_work(void)
 static void let_time_pass(void)
 {
     if (machine.activity == MACHINE_SPINS) {
-        if (!loops_may_wait() || !board_advance(PAWL_NEVER_US)) {
+        if (!loops_may_wait() || !machine_advance(PAWL_NEVER_US)) {
             loops_fail();
         }
         machine.activity = MACHINE_RUNS;
         loops_rest();
         return;
     }
-    if (!board_advance(PAWL_NEVER_US)) {
+    if (!machine_advance(PAWL_NEVER_US)) {
         machine_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it");
     }
     loops_wake();
@@ -178,7 +178,7 @@ void idle_answer(move_kind kind, uint32_t argument)
     if (kind == MOVE_FIRE) {
         moves_fire(argument);
     } else {
-        board_advance(idle_due_us() - 1);
+        machine_advance(idle_due_us() - 1);
     }
     loops_restart();
 }
@@ -201,7 +201,7 @@ static void check_locks(void)
 bool idle_wait(void)
 {
     if (machine.activity == MACHINE_EXITED) {
-        board_advance(PAWL_NEVER_US);
+        machine_advance(PAWL_NEVER_US);
         return false;
     }
     if (is_woken()) {

@@ -129,7 +129,7 @@ void machine_read_clock(void)
     loops.clock_reader = cpu.pc + (cpu_get(THUMB_LR) << 1);
     if (loops.clock_reader == machine.clock_spinner) {
         loops_rest();
-        board_advance(board_now_us() + 1);
+        machine_advance(board_now_us() + 1);
     } else if (++loops.clock_reads >= READS_THAT_MAKE_A_SPIN) {
         machine.clock_spinner = loops.clock_reader;
     }
@@ -233,7 +233,7 @@ static void pace_computation(void)
         const uint64_t end_us = board_now_us() + PACE_US;
         const uint64_t stimuli = machine_history.stimuli;
         do {
-            board_advance(end_us);
+            machine_advance(end_us);
         } while (board_now_us() < end_us && !nvic_is_due() && stimuli == machine_history.stimuli);
     }
     loops.is_involved = false;

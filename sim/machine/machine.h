@@ -113,6 +113,11 @@ uint64_t idle_due_us(void);
    then the schedule's doing, and no finding. */
 bool idle_has_starved_step(void);
 
+/* ---- busy.c ---- */
+
+/* board_advance, in view of whoever watches. */
+bool machine_advance(uint64_t limit_us);
+
 /* ---- calls.c ---- */
 
 bool calls_serve(void);

@@ -39,6 +39,7 @@ machine = declare_dependency(
     'access.c',
     'atomicity.c',
     'backtrace.c',
+    'busy.c',
     'calls.c',
     'conflicts.c',
     'cpu.c',

@@ -218,6 +218,6 @@ void moves_stall(void)
     const uint64_t stimuli = machine_history.stimuli;
     while (stimuli == machine_history.stimuli && idle_due_us() <= arrival_us &&
            (!is_hardwares || board_due_us() == arrival_us)) {
-        board_advance(PAWL_NEVER_US);
+        machine_advance(PAWL_NEVER_US);
     }
 }

@@ -48,6 +48,11 @@ static uint32_t root_of(uint32_t task)
     return task ? memory_word(task + tasks.root) : 0;
 }
 
+uint32_t tasks_running_root(void)
+{
+    return root_of(current_task());
+}
+
 static story_task name_of(uint32_t task)
 {
     story_task named = {0};
@@ -144,7 +149,7 @@ void pawl_tell_tasks(pawl_message_kind kind)
 void pawl_tell_culprit(void)
 {
     pawl_task_summary summary;
-    if (tell_task(PAWL_MESSAGE_CULPRIT, root_of(current_task()), &summary)) {
+    if (tell_task(PAWL_MESSAGE_CULPRIT, tasks_running_root(), &summary)) {
         tell_task(PAWL_MESSAGE_CULPRIT, (uint32_t)summary.thread, &summary);
     }
 }

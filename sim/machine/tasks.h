@@ -12,7 +12,10 @@ void tasks_start(uint32_t layout);
 /* Whether an executor is running its tasks, as far as that is known. */
 bool tasks_are_being_run(void);
 
-/* The task or thread that has the processor, by name. */
+/* The task or thread that has the processor; 0 in main and in a plain handler. */
+uint32_t tasks_running_root(void);
+
+/* The same by name. */
 story_task tasks_name_running(void);
 
 /* A task of the host's that has the name of the firmware's, for the player's events. */

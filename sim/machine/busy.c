@@ -1,0 +1,52 @@
+/* Tells a client that draws a trace who spends the time. */
+#include "../../core/player/player.h"
+#include "link.h"
+#include "machine.h"
+#include "nvic.h"
+#include "tasks.h"
+
+#include <glib.h>
+#include <pawl/player_link.h>
+
+static pawl_message describe_busy(void)
+{
+    pawl_message busy = {.kind = PAWL_MESSAGE_BUSY};
+    const unsigned line = cpu.vector - VECTOR_FIRST_IRQ - board.first_line;
+    const uint32_t task = tasks_running_root();
+    if (pawl_harness_activity() != PAWL_FIRMWARE_RUNNING) {
+        busy.event.kind = PAWL_BUSY_NOBODY;
+    } else if (task) {
+        const pawl_task *named = tasks_stand_in(task);
+        busy.event.kind = PAWL_BUSY_TASK;
+        busy.event.subject = named->instance;
+        busy.event.value = named->is_thread ? PAWL_RUN_IS_THREAD : 0;
+        busy.text = pawl_text_of(named->name);
+    } else if (line < board.line_count) {
+        busy.event.kind = PAWL_BUSY_HANDLER;
+        busy.event.subject = line;
+    } else {
+        busy.event.kind = PAWL_BUSY_MAIN;
+    }
+    return busy;
+}
+
+static void tell_who_is_busy(void)
+{
+    static pawl_message told;
+    pawl_message busy = describe_busy();
+    if (busy.event.kind != told.event.kind || busy.event.subject != told.event.subject ||
+        busy.text.bytes != told.text.bytes) {
+        busy.event.time_us = pawl_client_time(board_now_us());
+        pawl_link_tell(&busy);
+        told = busy;
+    }
+}
+
+bool machine_advance(uint64_t limit_us)
+{
+    if (machine_given.setup->stream_events & PAWL_STREAM_BUSY && link_is_live() &&
+        MIN(limit_us, idle_due_us()) > board_now_us()) {
+        tell_who_is_busy();
+    }
+    return board_advance(limit_us);
+}
