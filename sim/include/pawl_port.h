@@ -26,6 +26,13 @@ void pawl_sim_ring_alarm(void);
 void pawl_sim_pend_switch(void);
 void pawl_sim_sleep_to_alarm(void);
 
+/* Sanitized code is short of registers, and would keep the trace's position in its callers' frames.
+ */
+void pawl_sim_trace_record(unsigned kind, uint64_t subject, uint32_t value);
+#if defined(__SANITIZE_ADDRESS__) && defined(__i386__)
+#define pawl_trace_record pawl_sim_trace_record
+#endif
+
 #define pawl_port_idle() pawl_sim_sleep_to_alarm()
 #define pawl_port_switch_soon() pawl_sim_pend_switch()
 #define pawl_port_switch_now() (pawl_sim_pend_switch(), pawl_port_unmask())

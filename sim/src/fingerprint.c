@@ -3,11 +3,12 @@
 #include "sim.h"
 
 #include "../../core/player/link.h"
+#include "host_objects.h"
 
 #include <pawl/trace.h>
 
-#include <link.h>
 #include <malloc.h>
+#include <string.h>
 #include <unistd.h>
 
 /* From coverage.ld. The counts change at each turn of a loop that only waits. */
@@ -62,6 +63,24 @@ __attribute__((no_sanitize("address"))) static uint64_t digest(uintptr_t start, 
         sum += mix(address, *(const any_word *)address);
     }
     return sum;
+}
+
+/* A red zone would be a part that is not wiped. */
+__attribute__((noinline, no_sanitize("address"))) void pawl_sim_wipe_dead_stack(void)
+{
+    char below[1024];
+    explicit_bzero(below, sizeof below);
+}
+
+PAWL_NOINLINE static void append_apart(pawl_event_kind kind, uint64_t subject, uint32_t value)
+{
+    pawl_trace_append(kind, subject, value);
+}
+
+void pawl_sim_trace_record(unsigned kind, uint64_t subject, uint32_t value)
+{
+    append_apart(kind, subject, value);
+    pawl_sim_wipe_dead_stack();
 }
 
 /* The address of the latest event lingers in the gaps of frames, and tells only of the past. */

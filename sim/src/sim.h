@@ -274,11 +274,10 @@ bool pawl_sim_state_repeats(const void *code, const void *stack);
 /* Calls pawl_sim_look with the firmware's registers on the stack. */
 PAWL_SIM_JUMPED_TO void pawl_sim_spill_and_look(const void *code);
 
-PAWL_ALWAYS_INLINE void pawl_sim_enter_block(const void *code)
+/* Counts a block. Returns whether it is time to look. */
+static inline bool pawl_sim_burn_fuel(void)
 {
-    if (PAWL_UNLIKELY(--pawl_spin.fuel < 0)) {
-        pawl_sim_spill_and_look(code);
-    }
+    return PAWL_UNLIKELY(--pawl_spin.fuel < 0);
 }
 
 /* The firmware is in a loop that only the outside world can end: moves on to that, or fails. */
@@ -290,6 +289,10 @@ _Noreturn void pawl_sim_spin_for_good(void);
 _Noreturn void pawl_sim_give_up(void);
 
 /* ---- fingerprint.c, or the explorer's machine ---- */
+
+/* The simulator's own work leaves counts below the stack pointer. In the gaps of the next frames
+   they would make a loop that waits look like one that works. */
+void pawl_sim_wipe_dead_stack(void);
 
 void pawl_sim_fingerprint_start(void);
 uint64_t pawl_sim_stack_print(const void *stack);

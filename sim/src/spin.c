@@ -140,5 +140,7 @@ PAWL_NOINLINE void pawl_sim_look(const void *code)
 /* NOLINTNEXTLINE(bugprone-reserved-identifier): the compiler names it. */
 __attribute__((weak)) void __sanitizer_cov_trace_pc(void)
 {
-    pawl_sim_enter_block(__builtin_return_address(0));
+    if (pawl_sim_burn_fuel()) {
+        pawl_sim_spill_and_look(__builtin_return_address(0));
+    }
 }

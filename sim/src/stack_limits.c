@@ -102,5 +102,8 @@ void __sanitizer_cov_trace_pc(void)
     if (PAWL_UNLIKELY(pawl_port_stack_pointer() < safe_above) && !pawl_port_in_handler()) {
         judge_depth(pawl_port_stack_pointer());
     }
-    pawl_sim_enter_block(__builtin_return_address(0));
+    if (pawl_sim_burn_fuel()) {
+        pawl_sim_spill_and_look(__builtin_return_address(0));
+        pawl_sim_wipe_dead_stack(); /* The frames of a switch will lie there. */
+    }
 }

@@ -1,7 +1,7 @@
 /* Finds the firmware's thread-local variables, of which the host keeps one copy. */
 #include "sim.h"
 
-#include <link.h>
+#include "host_objects.h"
 
 /* The executable comes first. */
 static int find_in_first(struct dl_phdr_info *object, size_t size PAWL_UNUSED, void *found)

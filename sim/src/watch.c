@@ -12,10 +12,6 @@
 #include <pawl/soft_watchdog.h>
 #include <pawl/wait.h>
 
-#include <string.h>
-
-enum { TELLING_DEPTH = 1024 }; /* Bytes of stack. */
-
 pawl_sim_watch_state pawl_watch;
 
 static void (*players_observer)(const pawl_event *event);
@@ -105,18 +101,10 @@ static void pause_at_end(void)
 
 static void (*telling_observer)(const pawl_event *event);
 
-PAWL_NOINLINE static void wipe_dead_stack(void)
-{
-    char below[TELLING_DEPTH];
-    explicit_bzero(below, sizeof below);
-}
-
-/* Telling leaves counts on the stack. In the gaps of the next frames they would make a loop that
-   waits look like one that works. */
 static void observe_and_wipe(const pawl_event *event)
 {
     telling_observer(event);
-    wipe_dead_stack();
+    pawl_sim_wipe_dead_stack();
 }
 
 static void start_watching(const pawl_setup *setup)
