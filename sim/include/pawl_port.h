@@ -22,6 +22,13 @@ extern pawl_sim_core pawl_sim;
 void pawl_sim_take_interrupts(void);
 void pawl_sim_pend_switch(void);
 
+/* Sanitized code is short of registers, and would keep the trace's position in its callers' frames.
+ */
+void pawl_sim_trace_record(unsigned kind, uint64_t subject, uint32_t value);
+#if defined(__SANITIZE_ADDRESS__) && defined(__i386__)
+#define pawl_trace_record pawl_sim_trace_record
+#endif
+
 #define pawl_port_switch_soon() pawl_sim_pend_switch()
 #define pawl_port_switch_now() (pawl_sim_pend_switch(), pawl_port_unmask())
 
