@@ -48,6 +48,7 @@ test_environment = {
   'UBSAN_OPTIONS': 'halt_on_error=1:exitcode=99:print_stacktrace=1',
 }
 subdir('core/tests')
+subdir('sim/tests/unit')
 subdir('hal_rp2350/tests')
 subdir('tools/tests')
 subdir('tools/fuzzers')

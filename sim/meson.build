@@ -183,5 +183,6 @@ foreach name, flags : {
   }
 endforeach
 
+subdir('search')
 subdir('machine')
 subdir('m33')

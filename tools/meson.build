@@ -31,6 +31,7 @@ tool_library = static_library(
   'pawl/explore/finding.c',
   'pawl/explore/job.c',
   'pawl/explore/migration.c',
+  'pawl/explore/operands.c',
   'pawl/explore/plain_run.c',
   'pawl/explore/plot.c',
   'pawl/explore/replay.c',

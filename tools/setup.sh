@@ -1,7 +1,8 @@
 # What tools/demo and tools/check share. They source it from the project's root.
 
 build_packages=(gcc libc6-dev meson ninja-build pkg-config
-    libglib2.0-dev libyaml-dev libjansson-dev libdw-dev)
+    libglib2.0-dev libyaml-dev libjansson-dev libdw-dev
+    gcc-arm-none-eabi picolibc-arm-none-eabi libunicorn-dev)
 # With it the simulator is 32-bit, like the chip.
 [[ $(uname -m) != x86_64 ]] || build_packages+=(gcc-multilib)
 

@@ -15,22 +15,6 @@ machine_basics = declare_dependency(
   dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf')],
 )
 
-search_sources = files(
-  '../search/exhaust.c',
-  '../search/findings.c',
-  '../search/pass.c',
-  '../search/replay.c',
-  '../search/sample.c',
-  '../search/schedule.c',
-  '../search/search.c',
-  '../search/seen.c',
-  '../search/shrink.c',
-  '../search/traps.c',
-  '../search/trunk.c',
-  '../search/workers.c',
-  '../support/process.c',
-)
-
 machine = declare_dependency(
   link_with: static_library(
     'pawl-machine',

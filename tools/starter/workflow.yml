@@ -14,7 +14,7 @@ jobs:
           sudo apt-get install -y --no-install-recommends \
             gcc gcc-multilib libc6-dev meson ninja-build pkg-config gcovr \
             libglib2.0-dev libyaml-dev libjansson-dev libdw-dev \
-            gcc-arm-none-eabi picolibc-arm-none-eabi qemu-system-arm
+            gcc-arm-none-eabi picolibc-arm-none-eabi libunicorn-dev qemu-system-arm
       - name: Install Pawl
         env:
           PAWL_URL: ${{ vars.PAWL_URL }}

@@ -1,5 +1,6 @@
 #include "replay.h"
 
+#include "operands.h"
 #include "story.h"
 
 /* A token's numbers: these, and then for each move the steps since the last, and what it is. */
@@ -52,11 +53,15 @@ finding_access replay_place(const image *built, job_access access)
 
 static finding *describe_triple(const prepared_job *work)
 {
+    g_auto(variable_part) piece = {0};
+    g_autofree char *variable = story_last_subject(work->job, &work->all, &piece);
     finding_access accesses[3];
     for (size_t i = 0; i < 3; i++) {
-        accesses[i] = replay_place(work->built, work->job->findings[0].triple[i]);
+        const job_access made = work->job->findings[0].triple[i];
+        accesses[i] = replay_place(work->built, made);
+        accesses[i].line =
+            operand_line(work->built, made.code, piece.name, made.is_write) ?: accesses[i].line;
     }
-    g_autofree char *variable = story_last_subject(work->job, &work->all);
     return finding_of_accesses(accesses, variable);
 }
 

@@ -2,6 +2,7 @@
 
 #include "../text.h"
 #include "../timeline.h"
+#include "operands.h"
 #include "plot.h"
 
 #include <inttypes.h>
@@ -25,13 +26,13 @@ static const GArray *locate(const teller *self, uint64_t code)
 }
 
 /* The innermost place in the user's code, or else in Pawl's. */
-static char *place_of(const teller *self, const story_event *event)
+static char *place_of(const teller *self, const story_event *event, unsigned exact_line)
 {
     for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
         const GArray *found = locate(self, event->frames[i]);
         if (found->len) {
             const location *place = &g_array_index(found, location, 0);
-            return g_strdup_printf(" at %s:%u", place->file, place->line);
+            return g_strdup_printf(" at %s:%u", place->file, exact_line ?: place->line);
         }
     }
     g_autoptr(GArray) own = locations_new();
@@ -113,10 +114,12 @@ static char *value_shown(const teller *self, const story_event *event, const var
     return g_strdup_printf(is_decimal ? " = %" PRIu64 : " = 0x%" PRIx64, event->value);
 }
 
-static char *access_told(const teller *self, const story_event *event, const char *actor,
-                         const char *place)
+static char *access_told(const teller *self, const story_event *event, const char *actor)
 {
     g_auto(variable_part) piece = part_touched(self->all, event);
+    g_autofree char *place = place_of(
+        self, event,
+        operand_line(self->built, event->frames[0], piece.name, event->kind == STORY_WRITE));
     g_autofree char *subject = subject_named(event, &piece);
     g_autofree char *value = value_shown(self, event, &piece);
     return g_strdup_printf("%s %s %s%s%s", actor, event->kind == STORY_READ ? "read" : "wrote",
@@ -141,13 +144,13 @@ static char *switch_told(const story_event *event, const char *actor, const char
 static char *sentence_for(const teller *self, const story_event *event)
 {
     g_autofree char *actor = actor_named(self, event);
-    g_autofree char *place = place_of(self, event);
+    g_autofree char *place = place_of(self, event, 0);
     const char *doing = event->while_waiting ? "waits" : "is";
     g_autofree char *other = NULL;
     switch (event->kind) {
     case STORY_READ:
     case STORY_WRITE:
-        return access_told(self, event, actor, place);
+        return access_told(self, event, actor);
     case STORY_HANDLER:
         other = handler_named(self, event->subject);
         return g_strdup_printf("%s interrupts %s%s", other, actor, place);
@@ -202,9 +205,9 @@ void story_tell(const search_job *job, const image *built, const variables *all,
     }
 }
 
-char *story_last_subject(const search_job *job, const variables *all)
+char *story_last_subject(const search_job *job, const variables *all, variable_part *piece)
 {
     const story_event *event = &job->story[MAX(job->progress.story_length, 1) - 1];
-    g_auto(variable_part) piece = part_touched(all, event);
-    return subject_named(event, &piece);
+    *piece = part_touched(all, event);
+    return subject_named(event, piece);
 }

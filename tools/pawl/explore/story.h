@@ -10,4 +10,4 @@ void story_tell(const search_job *job, const image *built, const variables *all,
                 GPtrArray *sentences);
 
 /* What the story's last access touched, in words. */
-char *story_last_subject(const search_job *job, const variables *all);
+char *story_last_subject(const search_job *job, const variables *all, variable_part *piece);

@@ -1,0 +1,16 @@
+# The search knows no CPU and no board: see subject.h.
+search_sources = files(
+  'exhaust.c',
+  'findings.c',
+  'pass.c',
+  'replay.c',
+  'sample.c',
+  'schedule.c',
+  'search.c',
+  'seen.c',
+  'shrink.c',
+  'traps.c',
+  'trunk.c',
+  'workers.c',
+  '../support/process.c',
+)

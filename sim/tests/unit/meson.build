@@ -1,0 +1,9 @@
+program = executable(
+  'search',
+  'search.c',
+  'toy.c',
+  search_sources,
+  c_args: '-D_GNU_SOURCE',
+  dependencies: [unit, dependency('glib-2.0')],
+)
+test('search', program, suite: 'unit', env: test_environment, timeout: 120)

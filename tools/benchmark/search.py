@@ -1,0 +1,91 @@
+"""Times of searches and of runs on the machine, beside those of another revision."""
+
+import json
+import re
+import subprocess
+import time
+from pathlib import Path
+from typing import Any
+
+from . import host, shell
+
+RELEASED = "3f7c903"
+
+Arguments = list[str | Path]
+
+
+def build_revision(revision: str) -> Path:
+    """Returns its `pawl`."""
+    folder = shell.ROOT / f"build-{revision}"
+    if not folder.exists():
+        folder.mkdir()
+        archive = folder / "source.tar"
+        shell.run("git", "-C", shell.ROOT, "archive", f"--output={archive}", revision)
+        shell.run("tar", "-C", folder, "-xf", archive)
+        shell.run("meson", "setup", folder / "build", folder, "-Dtests=disabled")
+    shell.run("ninja", "-C", folder / "build")
+    return folder / "build/tools/pawl"
+
+
+def core_searches() -> list[Arguments]:
+    searches: list[Arguments] = []
+    for path in sorted(shell.ROOT.glob("core/tests/explore/*.c")):
+        stated = re.search(r"CASES = (\d+)", path.read_text())
+        for case in range(int(stated[1]) if stated else 1):
+            searches.append([path, f"-DCASE={case}", "--preemptions=2"])
+    return searches
+
+
+def workloads() -> dict[str, list[Arguments]]:
+    corpus = sorted(shell.ROOT.glob("scenarios/races/*.c"))
+    return {
+        "corpus, fixed": [[path] for path in corpus],
+        "corpus, broken": [[path, "-DBROKEN"] for path in corpus],
+        "the core's searches": core_searches(),
+        "data_logger.c, 1 firing": [[shell.WORKLOADS / "data_logger.c", "-DFIRINGS=1"]],
+        "data_logger.c, 2 firings": [[shell.WORKLOADS / "data_logger.c", "-DFIRINGS=2"]],
+    }
+
+
+def explore(pawl: Path, *arguments: str | Path) -> Any:
+    command = [pawl, "explore", "--json", "--time=10min", *arguments]
+    return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
+
+
+def compare(other: Path, searches: list[Arguments]) -> tuple[float, float]:
+    """Seconds of search, ours and theirs, over those searches that both can build."""
+    ours = theirs = 0.0
+    for arguments in searches:
+        mine, its = explore(host.PAWL, "--as-shipped", *arguments), explore(other, *arguments)
+        if mine["result"] == its["result"] != "error":
+            ours, theirs = ours + mine["seconds"], theirs + its["seconds"]
+        else:
+            print(f"  left out: {' '.join(map(str, arguments))}: {mine['result']}, {its['result']}")
+    return ours, theirs
+
+
+def best_wall_time(*arguments: str | Path) -> float:
+    """Of three runs. The first also builds the firmware."""
+    times = []
+    for _ in range(3):
+        start = time.perf_counter()
+        shell.run(host.PAWL, *arguments)
+        times.append(time.perf_counter() - start)
+    return min(times)
+
+
+def print_times(revision: str) -> None:
+    host.prepare()
+    other = build_revision(revision)
+    print(f"{'Seconds to search one build':<30}{'Pawl':>9}{revision:>9}{'ratio':>7}")
+    for name, searches in workloads().items():
+        ours, theirs = compare(other, searches)
+        print(f"{name:<30}{ours:>9.3f}{theirs:>9.3f}{ours / theirs:>7.2f}", flush=True)
+
+    logger = shell.WORKLOADS / "data_logger.c"
+    on_model = explore(host.PAWL, logger, "-DFIRINGS=1", "--as-shipped", "--target=pico2-model")
+    day = best_wall_time("run", shell.WORKLOADS / "virtual_day.yaml", "--target=m33")
+    start = best_wall_time("explore", shell.WORKLOADS / "shared_counter.c", "-DOPERATIONS=1")
+    print(f"\nA schedule on pico2-model: {1e6 * on_model['seconds'] / on_model['schedules']:.1f} us")
+    print(f"A virtual day on m33: {day:.3f} s")
+    print(f"A small search, from command to verdict: {start:.3f} s")
