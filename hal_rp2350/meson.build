@@ -32,9 +32,13 @@ endif
 
 # ---- For the chip: a library for each kind of image ----
 
+if machine_lacks.length() > 0
+  targets += {'pico2-model': {'common': {'lacks': [' and '.join(machine_lacks)]}}}
+endif
+
 pico2_target = {'common': {'lacks': arm_gcc_lacks}}
 if arm_gcc_lacks.length() > 0
-  foreach name : ['pico2-model', 'pico2.alone', 'pico2.release', 'pico2.harness']
+  foreach name : ['pico2.alone', 'pico2.release', 'pico2.harness']
     targets += {name: pico2_target}
   endforeach
   subdir_done()
@@ -57,7 +61,7 @@ rp2350_sources = [
   ),
   usb_request_sources,
 ]
-alone_sources = files('alone/console.c', 'alone/start.c', 'alone/watchdog.c')
+alone_sources = sleeps_source + files('alone/console.c', 'alone/start.c', 'alone/watchdog.c')
 harness_sources = [
   resident_player_sources,
   cortex_m_harness_sources,
@@ -70,15 +74,25 @@ harness_sources = [
     'harness/start.c',
   ),
 ]
+alone_kind = {
+  'own-flags': ['-I' + rp2350_dir / 'alone', '-DPAWL_RP2350_ALONE'],
+  'sources': alone_sources,
+}
 rp2350_kinds = {
-  'alone': device_checked + {'package': 'pawl-pico2', 'hooks': 'alone', 'sources': alone_sources},
-  'release': device_release + {'package': 'pawl-pico2-release', 'hooks': 'alone', 'sources': alone_sources},
-  'harness': device_checked + {'package': 'pawl-pico2-harness', 'hooks': 'harness', 'sources': harness_sources},
+  'alone': device_checked + alone_kind + {'package': 'pawl-pico2'},
+  'release': device_release + alone_kind + {'package': 'pawl-pico2-release'},
+  'harness': device_checked + {
+    'package': 'pawl-pico2-harness',
+    'own-flags': ['-I' + rp2350_dir / 'harness'],
+    'sources': harness_sources,
+    'link-flags': device_link_flags + ['-Wl,--build-id'],
+  },
 }
 
 pico2_scripts = [rp2350_dir / 'rp2350.ld', cortex_m_script]
 pico2_installed_scripts = [pico2_dir / 'rp2350.ld', pico2_dir / 'sections.ld']
 pico2_own_dirs = device_own_dirs + [
+  rp2350_dir / 'alone',
   rp2350_dir / 'harness',
   rp2350_dir / 'include',
   rp2350_dir / 'link',
@@ -100,7 +114,7 @@ foreach name, kind : rp2350_kinds
     input: arm_compile.process(
       rp2350_sources,
       kind['sources'],
-      extra_args: kind['flags'] + ['-I' + rp2350_dir / 'include', '-I' + rp2350_dir / kind['hooks']],
+      extra_args: kind['flags'] + ['-I' + rp2350_dir / 'include'] + kind['own-flags'],
       preserve_path_from: source_dir,
     ),
     output: archive,
@@ -111,7 +125,7 @@ foreach name, kind : rp2350_kinds
   )
   pico2_parts += archived
 
-  link_flags = kind['link-flags'] + ['-Wl,--build-id']
+  link_flags = kind['link-flags']
   libraries = ['-L${prefix}' / pico2_dir, '-lpawl-pico2-' + name] + link_flags
   foreach script : pico2_installed_scripts
     libraries += '-T${prefix}' / script
@@ -146,18 +160,51 @@ foreach name, kind : rp2350_kinds
   }
 endforeach
 
-# The model and the board differ only in their `emulator`, so they run the very same image.
 pico2_target = targets['pico2.harness']
+if not unicorn.found()
+  subdir_done()
+endif
 
-if unicorn.found()
-  targets += {
-    'pico2-model': {
-      'common': pico2_target['common'] + {'debugger-flags': ['--gdb', '{fd}']},
-      'built': pico2_target['built'] + {'emulator': [pico2_model.full_path()]},
-      'installed': pico2_target['installed'] + {'emulator': [pico2_program_dir / 'pawl-pico2-model']},
+# ---- The model runs the images that `pawl flash` builds, which never has <pawl/test.h> ----
+
+test_archive = 'libpawl-pico2-test.a'
+test_archived = custom_target(
+  input: arm_compile.process(cortex_m_host_test_source, extra_args: device_code_flags),
+  output: test_archive,
+  command: arm_archive,
+  build_by_default: true,
+  install: true,
+  install_dir: pico2_dir,
+)
+pico2_parts += test_archived
+
+foreach name, flashed : {
+  'pico2-model': 'pico2.alone',
+  'pico2-model.release': 'pico2.release',
+  'pico2-model.harness': 'pico2.harness',
+}
+  image = targets[flashed]
+  is_alone = flashed != 'pico2.harness'
+  model_common = image['common'] + (
+    is_alone ? machine_target : {'debugger-flags': machine_target['debugger-flags']}
+  )
+  model_target = {
+    'common': model_common,
+    'built': image['built'] + {
+      'libraries': image['built']['libraries'] + (is_alone ? [test_archived.full_path()] : []),
+      'emulator': [pico2_model.full_path()],
+    },
+    'installed': image['installed'] + {
+      'libraries': image['installed']['libraries'] + (is_alone ? [pico2_dir / test_archive] : []),
+      'emulator': [pico2_program_dir / 'pawl-pico2-model'],
     },
   }
-else
-  lack = ['Unicorn 2 (Debian: libunicorn-dev)']
-  targets += {'pico2-model': {'common': {'lacks': lack}}}
-endif
+  targets += {name: model_target}
+  if is_alone
+    targets += {
+      name + '.unoptimised': model_target + {
+        'common': model_common + {'gcc-flags': model_common['gcc-flags'] + unoptimised_flags},
+      },
+    }
+  endif
+endforeach

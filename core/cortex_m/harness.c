@@ -3,22 +3,15 @@
 #include "libc.h"
 
 #include <pawl/counter.h>
+#include <pawl/grace.h>
 #include <pawl/post_mortem.h>
 #include <pawl/soft_watchdog.h>
 #include <pawl/test.h>
 #include <pawl/trace.h>
 #include <pawl/wait.h>
-#include <pawl_landing.h>
+#include <pawl_board.h>
 
 enum {
-    /* An alarm this soon after a step's time was meant for that time: sleeps drift by the time that
-       code takes. */
-    DRIFT_US = 50,
-    GRACE_US = 200,
-    SLACK_US = GRACE_US + DRIFT_US,
-    PRINTING_GRACE_US = 20000,
-    START_UP_GRACE_US = 5000,
-    HEARTBEAT_US = 50000,
     LOOKS_PER_PROGRESS = 16,
     FIRING_GAP_US = 8,
     /* The work limit counts instructions. These take an emulator as long as that many would. */
@@ -32,39 +25,18 @@ static pawl_activity activity;
 static const pawl_setup *setup;
 static void (*players_observer)(const pawl_event *event);
 static unsigned pause_depth;
+static pawl_grace grace;
 
 static struct {
-    uint64_t stimulus_us; /* When the player last gave the firmware something to react to. */
-    uint64_t looked_us;
     uint64_t next_look_us;
     uint64_t wake_us; /* When a sleep or declared work ends; 0 if the firmware is busy. */
     uint64_t resumed_us;
-    uint64_t skipped_us; /* By a search. */
-    uint64_t work;       /* In instructions. */
+    uint64_t work; /* In instructions. */
     uint64_t work_when_involved;
     size_t events_seen;
     unsigned looks;
     uint32_t polls; /* Since the last pause. */
-    bool polled_input;
-    bool printed;
-    bool has_idled;
 } run;
-
-static uint64_t grace_end_us(void)
-{
-    return pawl_after_us(pawl_max_us(pawl_player_due_us, run.stimulus_us), GRACE_US);
-}
-
-/* It takes a look halfway through the grace to tell at its end what the firmware is doing now. */
-static uint64_t next_grace_look_us(void)
-{
-    const uint64_t end_us = grace_end_us();
-    const uint64_t halfway_us = end_us - GRACE_US / 2;
-    if (run.looked_us < end_us) {
-        return run.looked_us < halfway_us ? halfway_us : end_us;
-    }
-    return run.looked_us - end_us < PRINTING_GRACE_US ? run.looked_us + GRACE_US : PAWL_NEVER_US;
-}
 
 PAWL_ON_MAIN_STACK(pawl_device_stop_time, void)
 {
@@ -74,9 +46,6 @@ PAWL_ON_MAIN_STACK(pawl_device_stop_time, void)
         run.work += busy_us * PAWL_BOARD_INSTRUCTIONS_PER_US + INSTRUCTIONS_PER_PAUSE +
                     run.polls * INSTRUCTIONS_PER_POLL;
         run.polls = 0;
-        if (pawl_landing_is_on) {
-            pawl_landing_paused(run.wake_us != 0);
-        }
     }
 }
 
@@ -84,11 +53,9 @@ PAWL_ON_MAIN_STACK(pawl_device_restart_time, void)
 {
     if (--pause_depth == 0) {
         run.resumed_us = pawl_port_now().us;
-        if (pawl_landing_is_on) {
-            pawl_landing_resuming(run.wake_us != 0);
-        }
         const uint64_t look_us =
-            run.wake_us ? run.wake_us : pawl_min_us(run.next_look_us, next_grace_look_us());
+            run.wake_us ? run.wake_us
+                        : pawl_min_us(run.next_look_us, pawl_grace_next_look_us(&grace));
         pawl_board_resume_clock(pawl_min_us(look_us, pawl_board_console_due_us()));
     }
 }
@@ -107,7 +74,7 @@ pawl_activity pawl_harness_activity(void)
 
 void pawl_harness_input_polled(void)
 {
-    run.polled_input = true;
+    grace.polled_input = true;
     run.polls++;
 }
 
@@ -136,8 +103,7 @@ static PAWL_ON_MAIN_STACK(output, const void *bytes, size_t *size)
 {
     const uint32_t state = pawl_device_pause();
     *size = pawl_transmitter_take(&pawl_device_transmitter, pawl_port_now().us, *size);
-    /* Once the transmitter is full, output takes time in the simulator too. */
-    run.printed = !pawl_device_transmitter.room_us;
+    grace.printed = !pawl_device_transmitter.room_us;
     pawl_console_write(bytes, *size);
     pawl_device_resume(state);
 }
@@ -160,9 +126,9 @@ static bool serve_console(void)
 
 static void plan_look(void)
 {
-    const bool fires = pawl_chance_sources && !pawl_landing_is_on;
     run.next_look_us =
-        pawl_port_now().us + (fires ? 1 + pawl_test_choose(FIRING_GAP_US) : HEARTBEAT_US);
+        pawl_port_now().us +
+        (pawl_chance_sources ? 1 + pawl_test_choose(FIRING_GAP_US) : PAWL_HEARTBEAT_US);
 }
 
 static PAWL_ON_MAIN_STACK(expect_firings, unsigned line, unsigned times)
@@ -180,7 +146,8 @@ void pawl_test_irq(unsigned line, unsigned times)
 
 void pawl_test_event(void (*event)(void) PAWL_UNUSED, unsigned times PAWL_UNUSED)
 {
-    pawl_player_refuse("pawl_test_event models hardware, which only the target `sim` can do");
+    pawl_player_refuse("pawl_test_event models hardware, which only the targets `sim`, `m33` "
+                       "and `pico2-model` can do");
 }
 
 static bool fire(void)
@@ -217,23 +184,9 @@ static bool run_player(void)
 {
     const bool stimulated = pawl_player_run();
     if (stimulated) {
-        run.stimulus_us = pawl_port_now().us;
+        grace.stimulus_us = pawl_port_now().us;
     }
     return stimulated;
-}
-
-bool pawl_device_is_past_start_up(void)
-{
-    return run.has_idled || run.stimulus_us || pawl_player_due_us > setup->start_us;
-}
-
-void pawl_device_skip_to(uint64_t time_us, bool stimulates)
-{
-    run.skipped_us += time_us - pawl_port_now().us;
-    pawl_player_allow(pawl_after_us(SLACK_US, run.skipped_us));
-    pawl_board_set_clock(time_us);
-    while (stimulates && !run_player()) {
-    }
 }
 
 /* As in the simulator, steps wait for a task or handler that nothing outside bears on: it is
@@ -241,10 +194,9 @@ void pawl_device_skip_to(uint64_t time_us, bool stimulates)
 static bool is_involved(const pawl_exception_frame *frame)
 {
     const unsigned vector = pawl_interrupted_vector(frame);
-    const bool involved = run.polled_input || run.events_seen != pawl_trace.count ||
+    const bool involved = grace.polled_input || run.events_seen != pawl_trace.count ||
                           pawl_chance_sources || pawl_device_preemptible(vector) ||
                           (!vector && !pawl_running.stack_top);
-    run.polled_input = false;
     run.events_seen = pawl_trace.count;
     return involved;
 }
@@ -253,26 +205,19 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
 {
     const uint32_t state = pawl_device_pause();
     pawl_interrupted = frame;
-    if (pawl_landing_is_on ? pawl_landing_look(frame) : run.next_look_us <= pawl_port_now().us) {
-        fire();
-    }
     const uint64_t now_us = pawl_port_now().us;
     if (run.next_look_us <= now_us) {
+        fire();
         plan_look();
     }
-    const bool is_starting =
-        !run.has_idled && !run.polled_input && now_us - setup->start_us < START_UP_GRACE_US;
     const bool involved = is_involved(frame);
-    run.looked_us = now_us;
     if (involved) {
         run.work_when_involved = run.work;
     }
     keep_watch();
     serve_console();
-    /* Output and start-up take time here and none in the simulator, so they get to finish. */
-    const uint64_t patience_us = run.printed || is_starting ? PRINTING_GRACE_US : 0;
-    run.printed = false;
-    while (involved && pawl_after_us(grace_end_us(), patience_us) <= now_us && !run_player()) {
+    const uint64_t patience_us = pawl_grace_look(&grace, now_us);
+    while (involved && pawl_grace_is_over(&grace, patience_us) && !run_player()) {
     }
     pawl_interrupted = NULL;
     pawl_device_resume(state);
@@ -280,36 +225,18 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
 
 PAWL_FRAMED_VECTOR(pawl_device_harness_vector, look_at_busy_firmware)
 
-/* The NMI is a masked hang, unless it is how the board's search lands. */
-__attribute__((used)) static void look_despite_mask(const pawl_exception_frame *frame)
+__attribute__((used)) static void fail_masked_hang(const pawl_exception_frame *frame)
 {
-    const uint32_t state = pawl_device_pause();
-    const pawl_landing_board *board = pawl_landing_on_board;
+    pawl_device_pause();
     pawl_interrupted = frame;
-    if (!(board && board->take_nmi && board->take_nmi())) {
-        pawl_fail_interrupted(PAWL_FAULT_LIVELOCK, "an endless loop with interrupts masked");
-    }
-    if (pawl_landing_look(frame)) {
-        fire();
-    }
-    pawl_interrupted = NULL;
-    pawl_device_resume(state);
+    pawl_fail_interrupted(PAWL_FAULT_LIVELOCK, PAWL_MASKED_HANG);
 }
 
-PAWL_FRAMED_VECTOR(pawl_device_nmi_vector, look_despite_mask)
+PAWL_FRAMED_VECTOR(pawl_device_nmi_vector, fail_masked_hang)
 
 static uint64_t devices_due_us(void)
 {
     return pawl_min_us(pawl_board_alarm_us(), pawl_board_console_due_us());
-}
-
-/* When the player may run, if the firmware stays idle until `limit_us`. */
-static uint64_t settled_us(uint64_t limit_us)
-{
-    const uint64_t drift_end_us = pawl_after_us(pawl_player_due_us, DRIFT_US);
-    const bool more_is_due =
-        pawl_min_us(devices_due_us(), limit_us) <= drift_end_us && activity != PAWL_FIRMWARE_EXITED;
-    return more_is_due ? drift_end_us : pawl_player_due_us;
 }
 
 /* An interrupt that is pending but masked lets the core sleep no more. An emulator reads a register
@@ -328,7 +255,7 @@ static void spin_until_harness_is_due(void)
 static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
 {
     pawl_device_pause();
-    run.has_idled = true;
+    grace.has_idled = true;
     if (activity == PAWL_FIRMWARE_ASLEEP) {
         pawl_player_choose_depth();
     }
@@ -338,7 +265,7 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
         if (serve_console() || (activity == PAWL_FIRMWARE_ASLEEP && fire())) {
             continue;
         }
-        const uint64_t player_us = settled_us(limit_us);
+        const uint64_t player_us = pawl_grace_settled_us(pawl_min_us(devices_due_us(), limit_us));
         if (player_us <= pawl_port_now().us) {
             run_player();
             continue;
@@ -412,13 +339,10 @@ const pawl_setup *pawl_device_start(void)
 {
     setup = pawl_player_connect();
     pawl_board_set_clock(setup->start_us);
-    run.resumed_us = setup->start_us;
+    grace.start_us = run.resumed_us = setup->start_us;
     pawl_device_transmitter = pawl_transmitter_at(setup->baud);
     const uint32_t state = pawl_device_pause();
-    if (pawl_player_schedule.length) {
-        pawl_landing_start(pawl_player_schedule);
-    }
-    pawl_player_start(SLACK_US);
+    pawl_player_start(PAWL_SLACK_US);
     players_observer = pawl_trace.observer;
     pawl_trace.observer = observe;
 

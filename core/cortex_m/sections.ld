@@ -60,13 +60,6 @@ SECTIONS
 
     .bss (NOLOAD) : {
         . += SIZEOF(.tbss) ? SIZEOF(.tbss) + ALIGNOF(.tbss) : 0; /* It takes no room by itself. */
-        /* A search compares states, of which the harness's own bookkeeping is no part. */
-        *libpawl-*.a:*harness.*(.bss*) *libpawl-*.a:*landing.*(.bss*) *libpawl-*.a:*clock.*(.bss*)
-        *libpawl-*.a:*player.*(.bss*) *libpawl-*.a:*link.*(.bss*) *libpawl-*.a:*_steps.*(.bss*)
-        *libpawl-*.a:*console.*(.bss.output) *libpawl-*.a:*faults.*(.bss*) *(.bss.pawl_trace)
-        *libpawl-*.a:*usb_*(.bss*)
-        . = ALIGN(4);
-        pawl_harness_bss_end = .;
         *(SORT_BY_ALIGNMENT(.bss*) COMMON)
         . = ALIGN(4);
         pawl_bss_end = .;

@@ -15,7 +15,6 @@ _Static_assert(PAWL_PORT_LINE_COUNT <= 256, "a source keeps its line in a byte")
 static chance_source sources[PAWL_CHANCE_SOURCES_MAX];
 
 unsigned pawl_chance_sources;
-unsigned (*pawl_chance_chooser)(unsigned n);
 static uint64_t random_state;
 
 void pawl_chance_list_state(pawl_state_lister *add)
@@ -33,9 +32,6 @@ void pawl_chance_seed(uint64_t seed)
 unsigned pawl_test_choose(unsigned n)
 {
     PAWL_REQUIRE(n > 0, "pawl_test_choose needs at least one choice");
-    if (pawl_chance_chooser) {
-        return pawl_chance_chooser(n);
-    }
     const uint32_t state = pawl_critical_enter();
     random_state = random_state * 6364136223846793005U + 1442695040888963407U;
     const uint64_t high = random_state >> 32;

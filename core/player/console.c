@@ -97,8 +97,14 @@ bool pawl_console_feed(pawl_text text)
     return true;
 }
 
-bool pawl_console_has_input(void)
+size_t pawl_console_input_size(void)
 {
+    return input.count;
+}
+
+bool pawl_console_peek(uint8_t *byte)
+{
+    *byte = input.ring[input.oldest];
     return input.count > 0;
 }
 

@@ -189,7 +189,8 @@ static bool watch_edge(pawl_play *play, const pawl_event *event)
     if (!concerns(play, event)) {
         return false;
     }
-    const uint64_t after_us = event->time_us - play->start_us;
+    /* A step starts in the future while input is on its way. */
+    const uint64_t after_us = event->time_us - pawl_min_us(event->time_us, play->start_us);
     /* A pulse runs from the pin's own edge, so it does not matter how late the step began. */
     const uint64_t slack_us = play->message.kind == PAWL_STEP_PULSE
                                   ? slack_for(play, play->message.step.least_us)

@@ -3,11 +3,11 @@
 #include <pawl/player_link.h>
 
 uint64_t pawl_player_due_us = PAWL_NEVER_US;
-pawl_text pawl_player_schedule;
 
 static pawl_setup setup;
 static pawl_play play;
 static const pawl_step_rules *rules;
+static uint64_t put_off_us; /* By the target, for input; and not yet made up for. */
 
 static struct {
     size_t size;
@@ -22,8 +22,12 @@ static bool look_at_end(pawl_play *step PAWL_UNUSED)
                   0, NULL);
 }
 
+/* Input that is on its way has used up a part of it. */
 static bool begin_delay(pawl_play *delay)
 {
+    const uint64_t used_us = pawl_min_us(put_off_us, delay->message.step.duration_us);
+    put_off_us -= used_us;
+    delay->start_us -= used_us;
     pawl_player_due_us = pawl_step_end_us(delay);
     return false;
 }
@@ -93,9 +97,7 @@ static void choose_observed_events(void)
 {
     /* Pins are always observed: their history matters to later steps. */
     const uint32_t watched = rules && rules->watch ? 1U << rules->watched : 0;
-    /* A schedule counts instructions, so it must take the same way whether it is shown or not. */
-    const bool observes_all = setup.stream_events || pawl_player_schedule.length;
-    pawl_trace.observed_kinds = observes_all ? UINT32_MAX : 1U << PAWL_EVENT_PIN | watched;
+    pawl_trace.observed_kinds = setup.stream_events ? UINT32_MAX : 1U << PAWL_EVENT_PIN | watched;
 }
 
 /* The step in hand ended at `time_us`. */
@@ -132,6 +134,7 @@ static void observe(const pawl_event *event)
         pawl_pin_steps_note(event);
     }
     if (done) {
+        put_off_us = 0;
         advance(event->time_us);
     }
 }
@@ -144,8 +147,9 @@ bool pawl_player_run(void)
         play.waiting = true;
         return false;
     }
+    put_off_us += pawl_player_due_us - due_us;
     /* The scenario keeps its own time, so lateness on a device does not add up. */
-    advance(due_us);
+    advance(pawl_player_due_us);
     return stimulates;
 }
 
@@ -184,6 +188,7 @@ void pawl_player_list_state(pawl_state_lister *add)
 {
     add(&play, sizeof play);
     add(&rules, sizeof(void *));
+    add(&put_off_us, sizeof put_off_us);
     add(&batch, sizeof batch);
     add(&pawl_player_due_us, sizeof pawl_player_due_us);
     add(&pawl_trace.observed_kinds, sizeof pawl_trace.observed_kinds);
@@ -205,7 +210,6 @@ const pawl_setup *pawl_player_connect(void)
         pawl_player_refuse("the client sent a malformed set-up");
     }
     setup = reply.setup;
-    pawl_player_schedule = reply.text;
     return &setup;
 }
 

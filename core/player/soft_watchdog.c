@@ -7,8 +7,7 @@ uint64_t pawl_soft_watchdog_due_us = PAWL_NEVER_US;
 void pawl_soft_watchdog_check(void)
 {
     if (pawl_port_now().us >= pawl_soft_watchdog_due_us) {
-        pawl_fail(PAWL_FAULT_CRASH, "the watchdog was not fed in time, and would reset the chip",
-                  NULL, NULL);
+        pawl_fail(PAWL_FAULT_CRASH, PAWL_WATCHDOG_UNFED, NULL, NULL);
     }
 }
 

@@ -2,6 +2,9 @@
 #include "console.h"
 #include "hooks.h"
 
+#include <pawl/counter.h>
+#include <pawl/harness.h>
+#include <pawl/post_mortem.h>
 #include <pawl/wait.h>
 #include <pawl_faults.h>
 
@@ -51,14 +54,27 @@ void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priorit
     pawl_nvic_set_priority(PAWL_PORT_FIRST_IRQ + line, priority);
 }
 
-void pawl_port_sleep(void)
+static void await_interrupt(void)
 {
     __asm__ volatile("dsb\n\twfi" ::: "memory");
 }
 
-/* It counts the ticks that it sees, and so misses those during which a handler runs. */
+void pawl_port_sleep(void)
+{
+    if (pawl_counters) {
+        pawl_player_choose_depth();
+    }
+    await_interrupt();
+}
+
+/* It counts the ticks that it sees, and so misses those during which a handler runs. The model
+   skips the time instead, since the instructions would do nothing. */
 void pawl_work(pawl_duration duration)
 {
+    while (duration.us && pawl_host_ask(PAWL_MODEL_SKIPS_WORK, 0)) {
+        duration.us = pawl_host_ask(PAWL_HOST_WORK, duration.us);
+        __asm__ volatile("" ::: "memory");
+    }
     for (uint64_t ticks = 0; duration.us && ticks <= duration.us; ticks++) {
         for (const uint32_t tick = TIMER->raw_low; TIMER->raw_low == tick;) {
             __asm__ volatile("" ::: "memory"); /* Handlers and other threads may change anything. */
@@ -76,18 +92,28 @@ static _Noreturn void serve_usb(void)
         pawl_nvic_write(PAWL_NVIC_UNPEND, IRQ_USB);
         pawl_usb_poll();
         if (!pawl_port_in_handler()) {
-            pawl_port_sleep();
+            await_interrupt();
         }
     }
 }
 
-/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
-PAWL_ON_MAIN_STACK(_exit, int status)
+static PAWL_ON_MAIN_STACK(tell_exit, int status)
 {
     if (status != 0) {
         printf("\npawl: main returned %d\n", status);
     }
     serve_usb();
+}
+
+/* NOLINTNEXTLINE(bugprone-reserved-identifier): the C library ends in this. */
+PAWL_FOR_LIBRARIES void _exit(int status)
+{
+    if (status == 0) {
+        pawl_check_exit();
+    }
+    pawl_host_ask(PAWL_HOST_EXIT, (uint32_t)status);
+    tell_exit(status);
+    __builtin_unreachable();
 }
 
 /* A release build knows no names. */
@@ -109,8 +135,8 @@ static void print_site(const char *role, const pawl_site *site)
     }
 }
 
-PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault PAWL_UNUSED, const char *message,
-                   const pawl_site *site, const pawl_site *earlier)
+static PAWL_ON_MAIN_STACK(tell_failure, const char *message, const pawl_site *site,
+                          const pawl_site *earlier)
 {
     printf("\npawl: %s\n", message ? message : "the firmware has failed");
     print_thread();
@@ -120,4 +146,13 @@ PAWL_ON_MAIN_STACK(pawl_fail, pawl_fault fault PAWL_UNUSED, const char *message,
         printf("  at address 0x%08lx\n", (unsigned long)pawl_stacked(pawl_interrupted)->pc);
     }
     serve_usb();
+}
+
+/* A debugger stops here. */
+PAWL_FOR_LIBRARIES PAWL_NOINLINE void pawl_fail(pawl_fault fault, const char *message,
+                                                const pawl_site *site, const pawl_site *earlier)
+{
+    pawl_host_tell(PAWL_HOST_FAIL, fault, (uintptr_t)message, (uintptr_t)site, (uintptr_t)earlier);
+    tell_failure(message, site, earlier);
+    __builtin_unreachable();
 }

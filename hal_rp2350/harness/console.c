@@ -42,7 +42,6 @@ PAWL_ON_MAIN_STACK(pawl_harness_serial_arrived, void)
         return;
     }
     const uint32_t state = pawl_device_pause();
-    await_silence(); /* A search may have stopped the firmware with a byte on its way out. */
     SET_BITS(CONSOLE->control, UART_RECEIVES);
     for (uint8_t byte; !(CONSOLE->flags & UART_RECEIVE_FULL) && pawl_console_read(&byte);) {
         CONSOLE->data = byte;

@@ -3,16 +3,17 @@
 
 #include "../src/chip.h"
 
-#include <pawl_landing.h>
+#include <pawl_board.h>
 
 /* UART0 is kept for the link. */
 enum { CONSOLE_UART = 1 };
 
 #define pawl_hook_input_polled pawl_harness_input_polled
-#define pawl_hook_alarm_moved pawl_landing_note_alarm
+#define pawl_hook_clock_read pawl_harness_input_polled
+#define pawl_hook_cycle_alarm(is_awaited) ((void)(is_awaited))
 #define pawl_hook_set_handler(irq, handler) (pawl_board_handlers[irq] = (handler))
 
-/* The harness counts cycles too, and runs that timer whenever the firmware's clock runs. */
+/* The harness runs the cycle counter whenever the firmware's clock runs. */
 #define pawl_hook_prepare_cycle_counter() ((void)0)
 #define pawl_hook_run_cycle_counter(runs) ((void)(runs))
 

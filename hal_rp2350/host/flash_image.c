@@ -97,11 +97,11 @@ static bool load_uf2(GByteArray *flash, const char *file, size_t size, GError **
     return loaded == count || refuse(error, "it is no whole UF2 for the RP2350's Arm cores");
 }
 
-static bool has_boot_block(const GByteArray *flash, GError **error)
+bool flash_image_boots(const uint8_t *flash, size_t size, GError **error)
 {
     static const uint32_t secure_arm_executable[] = {0xFFFFDED3, 0x10210142};
-    return (flash->len && memmem(flash->data, MIN(flash->len, BOOT_SEARCH_SIZE),
-                                 secure_arm_executable, sizeof secure_arm_executable)) ||
+    return (size && memmem(flash, MIN(size, BOOT_SEARCH_SIZE), secure_arm_executable,
+                           sizeof secure_arm_executable)) ||
            refuse(error, "it has no IMAGE_DEF block; was it built for the Pico 2?");
 }
 
@@ -114,7 +114,7 @@ GByteArray *flash_image_read(const char *path, GError **error)
     }
     g_autoptr(GByteArray) flash = g_byte_array_new();
     if (!(g_str_has_prefix(file, ELFMAG) ? load_elf : load_uf2)(flash, file, size, error) ||
-        !has_boot_block(flash, error)) {
+        !flash_image_boots(flash->data, flash->len, error)) {
         g_prefix_error(error, "%s cannot run on a Pico 2: ", path);
         return NULL;
     }

@@ -12,4 +12,7 @@ enum { FLASH_START = 0x10000000, FLASH_SIZE = 4 << 20 };
 /* Reads an ELF or a UF2 file. It refuses one that the boot ROM would not start. */
 GByteArray *flash_image_read(const char *path, GError **error);
 
+/* Whether the boot ROM would start these bytes. */
+bool flash_image_boots(const uint8_t *flash, size_t size, GError **error);
+
 GByteArray *flash_image_to_uf2(const GByteArray *flash);

@@ -1,10 +1,7 @@
 #include "relay.h"
 
-#include <pawl/schedule.h>
-
 #include <stdio.h>
-#include <sys/prctl.h>
-#include <sys/wait.h>
+#include <unistd.h>
 
 /* Where `pawl` puts the link of an emulator. */
 enum { FROM_CLIENT = 3, TO_CLIENT = 4 };
@@ -17,14 +14,11 @@ typedef struct {
     pawl_frame_reader reader;
     uint8_t frames_sent;
     bool is_accepted, is_greeted;
-    bool is_copy;
     uint64_t time_us; /* The latest that the board has told. */
     const char *overruling_reason;
 } relay_state;
 
 static relay_state relay;
-
-void (*relay_before_copy)(void);
 
 void relay_start(const GByteArray *flash, GByteArray *to_board)
 {
@@ -75,9 +69,6 @@ static _Noreturn void conclude(pawl_message verdict)
         verdict.text = pawl_text_of(relay.overruling_reason);
     }
     tell(&verdict);
-    if (relay.is_copy) {
-        _exit(EXIT_SUCCESS);
-    }
     exit(EXIT_SUCCESS);
 }
 
@@ -126,51 +117,11 @@ typedef struct __attribute__((packed)) {
     uint8_t bytes[UINT16_MAX];
 } client_reply;
 
-static void read_reply(client_reply *reply)
-{
-    transfer(FROM_CLIENT, (uint8_t *)reply, sizeof reply->size);
-    transfer(FROM_CLIENT, reply->bytes, reply->size);
-}
-
-static bool asks_to_restart(const client_reply *reply)
-{
-    pawl_message setup;
-    pawl_schedule plan = {0};
-    if (pawl_message_decode(&setup, reply->bytes, reply->size) > 0 && setup.text.length) {
-        memcpy(&plan, setup.text.bytes, MIN(setup.text.length, sizeof plan));
-    }
-    return plan.restarts;
-}
-
-/* A search wants the model afresh for each schedule. Booting takes far longer than a schedule does,
-   so each runs in a copy of this process, in which this returns. */
-static void copy_for_each_schedule(client_reply *setup)
-{
-    for (; asks_to_restart(setup); read_reply(setup)) {
-        if (relay_before_copy) {
-            relay_before_copy();
-        }
-        const pid_t copy = fork();
-        if (copy == 0) {
-            prctl(PR_SET_PDEATHSIG, SIGKILL);
-            relay.is_copy = true;
-            return;
-        }
-        int status;
-        if (copy < 0 || waitpid(copy, &status, 0) < 0 || status != 0) {
-            exit(EXIT_FAILURE);
-        }
-        tell(&hello);
-    }
-}
-
-static void pass_reply_on(pawl_message_kind question)
+static void pass_reply_on(void)
 {
     static client_reply reply;
-    read_reply(&reply);
-    if (question == PAWL_MESSAGE_HELLO) {
-        copy_for_each_schedule(&reply);
-    }
+    transfer(FROM_CLIENT, (uint8_t *)&reply, sizeof reply.size);
+    transfer(FROM_CLIENT, reply.bytes, reply.size);
     pawl_frame_write(PAWL_FRAME_DATA, relay.frames_sent++, &reply, sizeof reply.size + reply.size,
                      append, relay.to_board);
 }
@@ -186,7 +137,7 @@ static void pass_message_on(const pawl_message *message)
         relay.time_us = message->time_us;
     }
     if (message->kind >= PAWL_MESSAGE_HELLO && message->kind < PAWL_MESSAGE_SERIAL) {
-        pass_reply_on(message->kind);
+        pass_reply_on();
     }
 }
 

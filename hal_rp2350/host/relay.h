@@ -11,9 +11,6 @@
 /* The board must prove that it runs this image. What the relay sends, it appends to `to_board`. */
 void relay_start(const GByteArray *flash, GByteArray *to_board);
 
-/* For a search, the relay copies the process for each schedule. It first calls this, if set. */
-extern void (*relay_before_copy)(void);
-
 /* Sends a frame that has no payload. */
 void relay_send(pawl_frame_kind kind, GByteArray *to_board);
 bool relay_is_accepted(void);

@@ -9,6 +9,12 @@
 #define PAWL_BOARD_HARNESS_IRQ 1 /* TIMER0's alarm 1 */
 #define PAWL_BOARD_INSTRUCTIONS_PER_US 75
 
+/* The library for firmware that runs alone keeps no events, and only announces them. */
+#ifdef PAWL_RP2350_ALONE
+#include <pawl_host.h>
+#define pawl_trace_record pawl_host_record
+#endif
+
 #include <pawl_cortex_m.h>
 
 pawl_instant pawl_port_now(void);

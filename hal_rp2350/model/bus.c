@@ -1,28 +1,17 @@
 /* Takes each access to its block, and makes the checks that hold for every register. */
-#include "../host/flash_image.h"
 #include "usb.h"
 
-enum { BLOCK_SIZE = 0x1000, ALIAS_COUNT = 4, NVIC_PRIORITIES = 0xE000E400 };
+enum { BLOCK_SIZE = 0x1000, ALIAS_COUNT = 4 };
 enum { PLAIN, TOGGLE, SET, CLEAR };
 
 rp2350_state chip;
 
 /* The busiest come first. */
 static block *const blocks[] = {
-    &timers[0], &timers[1], &usb,      &uarts[1],     &system_control, &sio,     &io_bank,
-    &pads,      &uarts[0],  &dma,      &ticks,        &crystal,        &pll_sys, &pll_usb,
+    &timers[0], &timers[1], &usb,      &uarts[1],     &mpu,       &sio,     &io_bank,
+    &pads,      &uarts[0],  &dma,      &ticks,        &crystal,   &pll_sys, &pll_usb,
     &clocks,    &resets,    &watchdog, &power_states, &nmi_masks,
 };
-
-uint8_t *bus_memory(uint32_t address, uint32_t size, bool writes)
-{
-    if (address - RAM_START <= RAM_SIZE - size) {
-        return ram + (address - RAM_START);
-    }
-    return !writes && address - FLASH_START <= FLASH_SIZE - size
-               ? flash_memory + (address - FLASH_START)
-               : NULL;
-}
 
 static void reset_registers(block *self, bool is_power_on)
 {
@@ -82,7 +71,7 @@ static bool decode(uint32_t address, unsigned size, destination *found)
     for (size_t i = 0; i < G_N_ELEMENTS(blocks); i++) {
         block *owner = blocks[i];
         const uint32_t distance = address - owner->base;
-        if (distance >= (owner->has_aliases ? ALIAS_COUNT : 1U) * BLOCK_SIZE) {
+        if (distance >= (owner->has_aliases ? ALIAS_COUNT * BLOCK_SIZE : owner->values_size)) {
             continue;
         }
         const uint32_t offset = distance % BLOCK_SIZE & ~3U;
@@ -94,18 +83,12 @@ static bool decode(uint32_t address, unsigned size, destination *found)
         }
         require(resets_are_done(owner->reset_bit), "%s %s is touched while its block is in reset",
                 owner->name, found->spec->name);
-        require(size == 4 || address - NVIC_PRIORITIES < IRQ_COUNT,
-                "%s %s is touched with an access of %u bits, not 32", owner->name,
+        require(size == 4, "%s %s is touched with an access of %u bits, not 32", owner->name,
                 found->spec->name, size * 8);
         return true;
     }
     violation("unknown register: the model has no block at 0x%08x", address);
     return false;
-}
-
-static uint32_t lane_mask(unsigned size)
-{
-    return UINT32_MAX >> (32 - 8 * size);
 }
 
 uint32_t bus_read(uint32_t address, unsigned size)
@@ -117,9 +100,7 @@ uint32_t bus_read(uint32_t address, unsigned size)
     if (!decode(address, size, &at)) {
         return 0;
     }
-    const uint32_t word =
-        at.owner->read ? at.owner->read(at.owner, at.offset) : REG(at.owner, at.offset);
-    return word >> address % 4 * 8 & lane_mask(size);
+    return at.owner->read ? at.owner->read(at.owner, at.offset) : REG(at.owner, at.offset);
 }
 
 static uint32_t value_after(const destination *at, uint32_t before, uint32_t value)
@@ -150,9 +131,7 @@ void bus_write(uint32_t address, unsigned size, uint32_t value)
         return;
     }
     const uint32_t before = REG(at.owner, at.offset);
-    const uint32_t lane = lane_mask(size) << address % 4 * 8;
-    const uint32_t after =
-        value_after(&at, before, (before & ~lane) | (value << address % 4 * 8 & lane));
+    const uint32_t after = value_after(&at, before, value);
     if (at.spec->kind == READ_ONLY) {
         violation("%s %s is written, but is read-only", at.owner->name, at.spec->name);
     } else if (at.spec->kind != ONE_CLEARS && after & ~at.spec->known_bits) {

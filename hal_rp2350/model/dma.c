@@ -46,16 +46,12 @@ static uint32_t transfer(unsigned channel)
     uint32_t value = 0;
     if (is_peripheral(from)) {
         value = bus_read(from, 4);
-    } else if (bus_memory(from, size, false)) {
-        memcpy(&value, bus_memory(from, size, false), size);
-    } else {
+    } else if (!core_share_memory(from, &value, size, false)) {
         return READ_ERROR;
     }
     if (is_peripheral(to)) {
         bus_write(to, 4, value);
-    } else if (bus_memory(to, size, true)) {
-        memcpy(bus_memory(to, size, true), &value, size);
-    } else {
+    } else if (!core_share_memory(to, &value, size, true)) {
         return WRITE_ERROR;
     }
     CHANNEL(channel, READ_ADDR) += CHANNEL(channel, CTRL) & INCR_READ ? size : 0;

@@ -8,26 +8,40 @@
 
 typedef void event_handler(unsigned index);
 
-/* ---- main.c ---- */
+/* ---- What the peripherals need from around them ---- */
 
-/* Fails the run by name. It returns, so that the firmware can still tell its post-mortem. */
+/* Fails the run by name. It may return, so that firmware can still tell its own post-mortem. */
 void violation(const char *format, ...) G_GNUC_PRINTF(1, 2);
 #define require(condition, ...) ((condition) ? (void)0 : violation(__VA_ARGS__))
-
-/* The model cannot go on. */
-_Noreturn void model_halt(const char *reason);
-_Noreturn void model_enter_boot_loader(void);
 
 /* Tells a user at the terminal what has happened. */
 void model_log(const char *format, ...) G_GNUC_PRINTF(1, 2);
 
-/* The cable's far end, be it USB or UART0's wire. It takes what the board has sent, and shows what
-   awaits the board until that is consumed. */
-void cable_deliver(const uint8_t *bytes, size_t size);
-size_t cable_peek(uint8_t *bytes, size_t capacity);
-void cable_consume(size_t size);
+/* What the chip is wired to: a scenario's steps, or a cable. Those with no result may be null. */
+typedef struct {
+    void (*violated)(const char *reason);
+    void (*watchdog_bit)(void);
+    void (*left_for_boot_loader)(void);
+    void (*plan_came)(void); /* EVENT_OUTSIDE */
 
-event_handler outside_act;
+    void (*pins_settled)(void);
+    void (*uart0_took)(uint8_t byte);
+
+    /* The far end of USB or of UART0's wire takes what the board has sent. What awaits the board
+       stays until it is consumed. */
+    void (*deliver)(const uint8_t *bytes, size_t size);
+    size_t (*peek)(uint8_t *bytes, size_t capacity);
+    void (*consume)(size_t size);
+} surroundings;
+
+extern const surroundings *outside;
+
+enum { IRQ_TIMER0 = 0, IRQ_DMA = 10, IRQ_USB = 14, IRQ_PINS = 21, IRQ_UART0 = 33, IRQ_COUNT = 52 };
+
+void core_see_irq(unsigned irq, bool is_high, bool is_nmi);
+
+/* For DMA. Returns false unless all of it is RAM, or flash that is only read. */
+bool core_share_memory(uint32_t address, void *bytes, unsigned size, bool writes);
 
 /* ---- time.c ---- */
 
@@ -40,7 +54,15 @@ event_handler outside_act;
 void event_schedule(event planned, uint64_t delay_ps);
 void event_cancel(event planned);
 bool event_is_scheduled(event planned);
-void events_run_due(void);
+
+/* Moves time on, and fires each event at its own time on the way. */
+void time_pass_until(uint64_t time_ps);
+
+/* Fires an event ahead of its time, if it is scheduled. */
+void event_hasten(event planned);
+
+/* Takes whole seconds off all times, once they have grown large. */
+void time_wind_back(void);
 
 /* When the next event is due, or NEVER. */
 uint64_t events_next_ps(void);
@@ -78,12 +100,7 @@ struct block {
 #define REG(self, offset) ((self)->values[(offset) / 4])
 
 extern block resets, crystal, pll_sys, pll_usb, clocks, ticks, timers[2], watchdog, power_states,
-    io_bank, pads, sio, uarts[2], dma, usb, system_control, nmi_masks;
-
-enum { RAM_START = 0x20000000, RAM_SIZE = 520 << 10 };
-
-/* Null unless all of it is RAM, or flash that is only read. */
-uint8_t *bus_memory(uint32_t address, uint32_t size, bool writes);
+    io_bank, pads, sio, uarts[2], dma, usb, mpu, nmi_masks;
 
 uint32_t bus_read(uint32_t address, unsigned size);
 void bus_write(uint32_t address, unsigned size, uint32_t value);
@@ -124,34 +141,18 @@ void require_tick(tick_generator generator, const char *user);
 
 event_handler timer_reach_alarm, watchdog_bite;
 
-/* ---- nvic.c ---- */
+/* Whether the address is a timer's, and whether a read of it gives the time. */
+bool timer_has(uint32_t address);
+bool timer_tells_time_at(uint32_t address);
+void timer_set_count(unsigned index, uint64_t count);
 
-enum { IRQ_TIMER0 = 0, IRQ_DMA = 10, IRQ_USB = 14, IRQ_PINS = 21, IRQ_UART0 = 33, IRQ_COUNT = 52 };
+/* ---- system.c ---- */
 
 void irq_set_level(unsigned irq, bool level);
 
-/* ---- cpu.c, gdb.c ---- */
-
-extern uint8_t flash_memory[], ram[];
-extern uint64_t slept_ps;
-
-/* The core calls events_run_due once this has come. Zero also has it look at its interrupts. */
-extern uint64_t attention_ps;
-
-_Noreturn void cpu_run(void);
-uint32_t cpu_pc(void);
-
-/* Both take effect before the next instruction. */
-void cpu_request_fault(void);
-void cpu_request_chip_reset(void);
-
-/* Waits for gdb on a socket that listens. The core then stops before its first instruction. */
-void gdb_attach(int listener);
-
-/* ---- translations.c ---- */
-
-void translations_watch(void);
-void translations_catch_up(void);
+/* The regions are taken to be the harness's: all of flash, RAM and the peripherals. */
+bool mpu_hides_rom(void);
+void mpu_hide_rom(void);
 
 /* ---- pins.c, uart.c, dma.c ---- */
 
@@ -159,12 +160,32 @@ enum { LEVEL_FLOATING = 2 };
 
 void pins_drive_from_outside(unsigned pin, unsigned level);
 
+/* Changes that are on their way to the inputs arrive now. */
+void pins_hasten_changes(void);
+
+/* A bit for each pin. One that serves a UART, or nothing yet, shows only what drives it from
+   outside. */
+typedef struct {
+    uint32_t claimed, high;
+    uint32_t shorted; /* The chip and the outside drive it to opposite levels. */
+    uint32_t stuck;   /* Nothing but erratum E9 holds it high. */
+} pins_summary;
+
+pins_summary pins_summarize(void);
+
 /* Whether the pin joins UART0 to the wire. It is a violation if its pad is in the way. */
 bool pins_carry_uart(unsigned pin);
 
 /* The far end of UART0's wire takes part, and sends what the cable holds. */
 void uart_attach_wire(void);
 void uart_nudge_wire(void);
+
+/* From now on UART0 sends at that rate, whatever its divisor; with 0, in no time. */
+void uart_pace(uint32_t baud);
+bool uart0_is_full(void);
+
+/* From the first of so many bytes on the wire to the interrupt for the last. */
+uint64_t uart_input_ps(size_t size);
 
 bool uart_requests_dma(unsigned index, bool receives);
 void dma_nudge(void);

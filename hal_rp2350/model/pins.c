@@ -112,6 +112,34 @@ static void settle(void)
         send_inputs(levels);
     }
     update_interrupt();
+    if (outside->pins_settled) {
+        outside->pins_settled();
+    }
+}
+
+void pins_hasten_changes(void)
+{
+    const unsigned oldest = chip.pins.next_change;
+    for (unsigned i = 0; i < INPUT_CHANGES_MAX; i++) {
+        event_hasten(EVENT_INPUT_CHANGE + (oldest + i) % INPUT_CHANGES_MAX);
+    }
+}
+
+pins_summary pins_summarize(void)
+{
+    pins_summary all = {0};
+    for (unsigned pin = 0; pin < PIN_COUNT; pin++) {
+        const typeof(*chip.pins.pads) state = chip.pins.pads[pin];
+        const bool is_claimed = has_function(pin, FUNCTION_SIO);
+        const bool is_high = is_claimed ? state.is_high : state.outside_level;
+        const bool is_held = state.is_output || state.is_driven_from_outside || pad(pin) & PULL_UP;
+        all.claimed |= (uint32_t)is_claimed << pin;
+        all.high |= (uint32_t)is_high << pin;
+        all.shorted |= (uint32_t)(state.is_driven_from_outside && is_high != state.outside_level)
+                       << pin;
+        all.stuck |= (uint32_t)(is_high && !is_held) << pin;
+    }
+    return all;
 }
 
 void pins_drive_from_outside(unsigned pin, unsigned level)
@@ -193,6 +221,9 @@ static void sio_written(block *self, uint32_t offset, uint32_t before)
                       : offset == base + CLR ? held & ~bits
                       : offset == base + XOR ? held ^ bits
                                              : bits;
+    if (offset != base) {
+        REG(self, offset) = 0; /* Equal states should have equal bytes. */
+    }
     require_sio_pins_connected(REG(self, GPIO_OE) & (offset == base ? bits ^ before : bits),
                                "is driven");
     settle();

@@ -48,7 +48,7 @@ typedef struct {
 typedef struct {
     uint32_t resets[3], crystal[4], plls[2][4], clocks[34], ticks[18], timers[2][19];
     uint32_t watchdog[11], power_states[3], io_bank[162], pads[31], sio[20];
-    uint32_t uarts[2][19], dma[283], usb[39];
+    uint32_t uarts[2][19], dma[283], usb[39], mpu[12], nmi_masks[2];
 } registers_state;
 
 /* In hertz; 0 for a clock that is stopped. */
@@ -57,9 +57,8 @@ typedef struct {
 } clock_rates;
 
 typedef struct {
-    uint64_t count;
-    uint64_t counted_ps;  /* The time up to which `count` holds. */
-    uint32_t is_paused;   /* As it was before the store that is under way. */
+    uint64_t offset;      /* Of its count from the ticks of `hz` since time began. */
+    uint32_t hz;          /* 0 while it is paused. */
     uint32_t next_alarms; /* Those that its event is for. */
 } timer_state;
 
@@ -114,13 +113,18 @@ typedef struct {
 } usb_host_state;
 
 typedef struct {
+    /* If it is paced, UART0 sends a byte in this time, whatever its divisor. It may be 0. */
+    uint64_t paced_byte_ps;
+    bool is_paced;
     bool has_wire;
     uint8_t first_usb_script, second_usb_script;
-    uint8_t unused[5];
+    uint8_t unused[4];
 } cable_state;
 
 typedef struct {
     uint64_t now_ps;
+    uint64_t past_seconds; /* Taken off all times, so that picoseconds never run out. */
+    uint64_t irq_levels;
     uint64_t cycle_hz; /* The core's. */
     uint64_t cycle_ps; /* Rounded down. */
     clock_rates rates;

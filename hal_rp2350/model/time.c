@@ -1,12 +1,17 @@
 /* The hardware's events, in the order in which they are due. */
 #include "usb.h"
 
+static void tell_outside(unsigned index G_GNUC_UNUSED)
+{
+    outside->plan_came();
+}
+
 /* In the order of their numbers. A handler is told which of its run of events has come. */
 static const struct {
     event first;
     event_handler *fire;
 } handlers[] = {
-    {EVENT_OUTSIDE, outside_act},
+    {EVENT_OUTSIDE, tell_outside},
     {EVENT_RESETS_DONE, resets_finish},
     {EVENT_CRYSTAL_STABLE, crystal_stabilise},
     {EVENT_PLL_LOCK, pll_lock},
@@ -53,7 +58,6 @@ void event_schedule(event planned, uint64_t delay_ps)
     }
     events->order[place] = (uint8_t)planned;
     events->due_ps[planned] = due_ps;
-    attention_ps = MIN(attention_ps, due_ps);
 }
 
 uint64_t events_next_ps(void)
@@ -61,16 +65,40 @@ uint64_t events_next_ps(void)
     return events->count ? events->due_ps[events->order[events->count - 1]] : NEVER;
 }
 
-void events_run_due(void)
+void event_hasten(event planned)
 {
-    while (events_next_ps() <= chip.now_ps) {
-        const event due = events->order[events->count - 1];
+    if (event_is_scheduled(planned)) {
         size_t row = G_N_ELEMENTS(handlers) - 1;
-        while (handlers[row].first > due) {
+        while (handlers[row].first > planned) {
             row--;
         }
-        event_cancel(due);
-        handlers[row].fire(due - handlers[row].first);
+        event_cancel(planned);
+        handlers[row].fire(planned - handlers[row].first);
     }
-    attention_ps = events_next_ps();
+}
+
+void time_pass_until(uint64_t time_ps)
+{
+    while (events_next_ps() <= time_ps) {
+        chip.now_ps = events_next_ps();
+        event_hasten(events->order[events->count - 1]);
+    }
+    chip.now_ps = MAX(chip.now_ps, time_ps);
+}
+
+void time_wind_back(void)
+{
+    enum { SECONDS = 1 << 20 };
+    const uint64_t span_ps = SECONDS * PS_PER_SECOND;
+    if (chip.now_ps <= span_ps) {
+        return;
+    }
+    chip.past_seconds += SECONDS;
+    chip.now_ps -= span_ps;
+    for (unsigned i = 0; i < events->count; i++) {
+        events->due_ps[events->order[i]] -= span_ps;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(chip.timers); i++) {
+        chip.timers[i].offset += (uint64_t)chip.timers[i].hz * SECONDS;
+    }
 }

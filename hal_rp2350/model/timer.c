@@ -32,52 +32,60 @@ static uint32_t status(block *self)
 /* A cycle is no whole number of picoseconds, so counts are worked out from the rate. */
 typedef unsigned __int128 product;
 
-static uint64_t tick_hz(block *self)
+static uint64_t ticks_now(uint32_t hz)
 {
-    return REG(self, SOURCE) ? chip.cycle_hz : PS_PER_SECOND / PS_PER_US;
+    return hz == PS_PER_SECOND / PS_PER_US
+               ? chip.now_ps / PS_PER_US
+               : (uint64_t)((product)chip.now_ps * hz / (product)PS_PER_SECOND);
 }
 
-static uint64_t ticks_at(block *self, uint64_t time_ps)
+static uint64_t ps_until(uint32_t hz, uint64_t more_ticks)
 {
-    return (uint64_t)((product)time_ps * tick_hz(self) / (product)PS_PER_SECOND);
+    const product scaled = (product)(ticks_now(hz) + more_ticks) * (product)PS_PER_SECOND;
+    return (uint64_t)((scaled + hz - 1) / hz) - chip.now_ps;
 }
 
-static uint64_t ps_until(block *self, uint64_t more_ticks)
+static uint64_t count_of(block *self)
 {
-    const product scaled =
-        (product)(ticks_at(self, chip.now_ps) + more_ticks) * (product)PS_PER_SECOND;
-    return (uint64_t)((scaled + tick_hz(self) - 1) / tick_hz(self)) - chip.now_ps;
+    const timer_state *state = &chip.timers[index_of(self)];
+    return state->offset + ticks_now(state->hz);
 }
 
-static void catch_up(block *self)
+/* It goes on from there at the rate that its registers now ask for. */
+static void count_from(block *self, uint64_t count)
 {
     timer_state *state = &chip.timers[index_of(self)];
+    state->hz = REG(self, PAUSE)
+                    ? 0
+                    : (uint32_t)(REG(self, SOURCE) ? chip.cycle_hz : PS_PER_SECOND / PS_PER_US);
+    state->offset = count - ticks_now(state->hz);
+}
+
+static void require_clock(block *self)
+{
     if (!REG(self, SOURCE)) {
         require_tick(TICK_TIMER0 + index_of(self), self->name);
     }
-    if (!state->is_paused) {
-        state->count += ticks_at(self, chip.now_ps) - ticks_at(self, state->counted_ps);
-    }
-    state->counted_ps = chip.now_ps;
 }
 
 static void plan(block *self)
 {
     timer_state *state = &chip.timers[index_of(self)];
+    const uint64_t count = count_of(self);
     uint64_t soonest = NEVER;
+    state->next_alarms = 0;
     for (unsigned alarm = 0; alarm < ALARM_COUNT; alarm++) {
         irq_set_level(IRQ_TIMER0 + ALARM_COUNT * index_of(self) + alarm, status(self) >> alarm & 1);
-        const uint64_t wait =
-            (uint64_t)(uint32_t)(REG(self, ALARM + 4 * alarm) - state->count - 1) + 1;
+        const uint64_t wait = (uint64_t)(uint32_t)(REG(self, ALARM + 4 * alarm) - count - 1) + 1;
         if (REG(self, ARMED) >> alarm & 1 && wait <= soonest) {
             state->next_alarms = (wait == soonest ? state->next_alarms : 0) | 1U << alarm;
             soonest = wait;
         }
     }
-    if (soonest == NEVER || state->is_paused) {
+    if (soonest == NEVER || !state->hz) {
         event_cancel(EVENT_ALARM + index_of(self));
     } else {
-        event_schedule(EVENT_ALARM + index_of(self), ps_until(self, soonest));
+        event_schedule(EVENT_ALARM + index_of(self), ps_until(state->hz, soonest));
     }
 }
 
@@ -89,35 +97,40 @@ static void ring(block *self, uint32_t alarms)
 
 void timer_reach_alarm(unsigned index)
 {
-    catch_up(&timers[index]);
+    require_clock(&timers[index]);
     ring(&timers[index], chip.timers[index].next_alarms);
     plan(&timers[index]);
 }
 
-/* An access can come within the same instruction as an alarm, and must not plan that away. */
-static void prepare_access(block *self)
+bool timer_has(uint32_t address)
 {
-    const event next = EVENT_ALARM + index_of(self);
-    if (event_is_scheduled(next) && chip.events.due_ps[next] <= chip.now_ps) {
-        timer_reach_alarm(index_of(self));
-    }
-    catch_up(self);
+    return address - timers[0].base < 2 * (timers[1].base - timers[0].base);
+}
+
+bool timer_tells_time_at(uint32_t address)
+{
+    return address == timers[0].base + TIMERAWL || address == timers[1].base + TIMERAWL;
+}
+
+void timer_set_count(unsigned index, uint64_t count)
+{
+    count_from(&timers[index], count);
+    plan(&timers[index]);
 }
 
 static void reset(block *self)
 {
-    chip.timers[index_of(self)] = (timer_state){.counted_ps = chip.now_ps};
-    plan(self);
+    timer_set_count(index_of(self), 0);
 }
 
 static uint32_t read_register(block *self, uint32_t offset)
 {
-    prepare_access(self);
+    require_clock(self);
     switch (offset) {
     case TIMERAWH:
-        return (uint32_t)(chip.timers[index_of(self)].count >> 32);
+        return (uint32_t)(count_of(self) >> 32);
     case TIMERAWL:
-        return (uint32_t)chip.timers[index_of(self)].count;
+        return (uint32_t)count_of(self);
     case INTS:
         return status(self);
     default:
@@ -127,11 +140,10 @@ static uint32_t read_register(block *self, uint32_t offset)
 
 static void written(block *self, uint32_t offset, uint32_t before G_GNUC_UNUSED)
 {
-    timer_state *state = &chip.timers[index_of(self)];
-    prepare_access(self);
-    state->is_paused = REG(self, PAUSE);
+    require_clock(self);
+    count_from(self, count_of(self));
     if (offset == TIMEHW) {
-        state->count = (uint64_t)REG(self, TIMEHW) << 32 | REG(self, TIMELW);
+        count_from(self, (uint64_t)REG(self, TIMEHW) << 32 | REG(self, TIMELW));
         for (unsigned alarm = 0; alarm < ALARM_COUNT; alarm++) {
             ring(self, REG(self, ALARM + 4 * alarm) == REG(self, TIMELW) ? 1U << alarm : 0);
         }

@@ -20,6 +20,8 @@ enum { DATA_BREAK = 1 << 10 | 1 << 8, DATA_OVERRUN = 1 << 11 };
 enum { THRESHOLD = 16, BITS_PER_BYTE = 10, TIMEOUT_BITS = 32 };
 enum { WIRE_BAUD = 115200, WIRE_TX_PIN = 0, WIRE_RX_PIN = 1 };
 
+#define WIRE_BYTE_PS (BITS_PER_BYTE * PS_PER_SECOND / WIRE_BAUD)
+
 static void push(uart_fifo *queue, uint16_t entry)
 {
     queue->entries[queue->count++] = entry;
@@ -74,6 +76,11 @@ void uart_time_out(unsigned index)
     }
 }
 
+static uint64_t timeout_ps(const uart_state *self)
+{
+    return TIMEOUT_BITS * PS_PER_SECOND / baud(self);
+}
+
 static void receive(uart_state *self, uint16_t data)
 {
     if (!has_control(self, UARTEN | RXE)) {
@@ -86,7 +93,7 @@ static void receive(uart_state *self, uint16_t data)
     push(&self->receive, data | (self->has_overrun ? DATA_OVERRUN : 0));
     self->has_overrun = false;
     REG(block_of(self), RIS) |= self->receive.count >= THRESHOLD ? ON_RECEIVE : 0;
-    event_schedule(EVENT_UART_TIMEOUT + index_of(self), TIMEOUT_BITS * PS_PER_SECOND / baud(self));
+    event_schedule(EVENT_UART_TIMEOUT + index_of(self), timeout_ps(self));
     update(self);
 }
 
@@ -100,14 +107,19 @@ static bool is_on_wire(const uart_state *self, unsigned pin)
     return true;
 }
 
+static uint64_t byte_ps(const uart_state *self)
+{
+    return self == chip.uarts && chip.cable.is_paced ? chip.cable.paced_byte_ps
+                                                     : BITS_PER_BYTE * PS_PER_SECOND / baud(self);
+}
+
 /* The interrupt comes as the FIFO drains through its threshold, not from its being empty. */
 static void shift_next(uart_state *self)
 {
     if (self->transmit.count && !event_is_scheduled(EVENT_UART_SENT + index_of(self))) {
         self->shifting = pop(&self->transmit);
         REG(block_of(self), RIS) |= self->transmit.count == THRESHOLD ? ON_TRANSMIT : 0;
-        event_schedule(EVENT_UART_SENT + index_of(self),
-                       BITS_PER_BYTE * PS_PER_SECOND / baud(self));
+        event_schedule(EVENT_UART_SENT + index_of(self), byte_ps(self));
     }
     update(self);
 }
@@ -120,8 +132,8 @@ void uart_finish_byte(unsigned index)
     if (has_control(self, LBE)) {
         receive(self, byte);
     }
-    if (is_on_wire(self, WIRE_TX_PIN)) {
-        cable_deliver(&byte, 1);
+    if (is_on_wire(self, WIRE_TX_PIN) && outside->deliver) {
+        outside->deliver(&byte, 1);
     }
     shift_next(self);
 }
@@ -130,19 +142,36 @@ void uart_finish_byte(unsigned index)
 void uart_take_from_wire(unsigned index G_GNUC_UNUSED)
 {
     uint8_t byte;
-    if (cable_peek(&byte, 1) && has_control(&chip.uarts[0], UARTEN | RXE) &&
+    if (outside->peek(&byte, 1) && has_control(&chip.uarts[0], UARTEN | RXE) &&
         is_on_wire(&chip.uarts[0], WIRE_RX_PIN)) {
         receive(&chip.uarts[0], byte);
-        cable_consume(1);
+        outside->consume(1);
         uart_nudge_wire();
     }
 }
 
 void uart_nudge_wire(void)
 {
-    if (chip.cable.has_wire && !event_is_scheduled(EVENT_WIRE_BYTE)) {
-        event_schedule(EVENT_WIRE_BYTE, BITS_PER_BYTE * PS_PER_SECOND / WIRE_BAUD);
+    uint8_t byte;
+    if (chip.cable.has_wire && !event_is_scheduled(EVENT_WIRE_BYTE) && outside->peek(&byte, 1)) {
+        event_schedule(EVENT_WIRE_BYTE, WIRE_BYTE_PS);
     }
+}
+
+uint64_t uart_input_ps(size_t size)
+{
+    return size * WIRE_BYTE_PS + timeout_ps(&chip.uarts[0]);
+}
+
+void uart_pace(uint32_t rate)
+{
+    chip.cable.is_paced = true;
+    chip.cable.paced_byte_ps = rate ? BITS_PER_BYTE * PS_PER_SECOND / rate : 0;
+}
+
+bool uart0_is_full(void)
+{
+    return chip.uarts[0].transmit.count == UART_FIFO_SIZE;
 }
 
 void uart_attach_wire(void)
@@ -179,6 +208,9 @@ static uint32_t read_data(uart_state *self)
         return 0;
     }
     const uint16_t data = pop(&self->receive);
+    if (!self->receive.count) {
+        event_cancel(EVENT_UART_TIMEOUT + index_of(self));
+    }
     REG(block_of(self), RIS) &= ~(uint32_t)((self->receive.count < THRESHOLD ? ON_RECEIVE : 0) |
                                             (self->receive.count ? 0 : ON_TIMEOUT));
     update(self);
@@ -207,9 +239,17 @@ static void write_data(uart_state *self)
         violation("%s UARTDR is written while the FIFO is full, so the byte is lost", name);
         return;
     }
-    push(&self->transmit, (uint8_t)REG(block_of(self), DR));
+    const uint8_t byte = (uint8_t)REG(block_of(self), DR);
+    REG(block_of(self), DR) = 0; /* Equal states should have equal bytes. */
+    push(&self->transmit, byte);
     REG(block_of(self), RIS) &= self->transmit.count > THRESHOLD ? ~(uint32_t)ON_TRANSMIT : ~0U;
     shift_next(self);
+    if (!byte_ps(self)) {
+        event_hasten(EVENT_UART_SENT + index_of(self));
+    }
+    if (self == chip.uarts && outside->uart0_took) {
+        outside->uart0_took(byte);
+    }
 }
 
 static void write_control(uart_state *self, uint32_t before)

@@ -167,7 +167,7 @@ static bool read_bulk(void)
     memcpy(host->read + host->read_size, packet.bytes, packet.size);
     host->read_size += packet.size;
     if (packet.size < USB_PACKET_MAX || host->read_size == sizeof host->read) {
-        cable_deliver(host->read, host->read_size);
+        outside->deliver(host->read, host->read_size);
         memset(host->read, 0, host->read_size);
         host->read_size = 0;
     }
@@ -177,12 +177,12 @@ static bool read_bulk(void)
 static bool write_bulk(void)
 {
     usb_packet packet = {host->address, DATA_ENDPOINT, host->out_is_data1};
-    packet.size = cable_peek(packet.bytes, sizeof packet.bytes);
+    packet.size = outside->peek(packet.bytes, sizeof packet.bytes);
     if (!packet.size || usb_out(&packet) != USB_ACK) {
         return false;
     }
     host->out_is_data1 = !host->out_is_data1;
-    cable_consume(packet.size);
+    outside->consume(packet.size);
     return true;
 }
 

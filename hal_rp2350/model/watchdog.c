@@ -7,7 +7,7 @@ enum { ENABLE = 1 << 30, PAUSE_UNDER_DEBUG = 7 << 24, ALL_BUT_THE_OSCILLATORS = 
 void watchdog_bite(unsigned index G_GNUC_UNUSED)
 {
     model_log("the watchdog resets the chip");
-    cpu_request_chip_reset();
+    outside->watchdog_bit();
 }
 
 static void reset(block *self G_GNUC_UNUSED)

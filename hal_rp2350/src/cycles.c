@@ -5,17 +5,17 @@
 
 #include <pawl/counter.h>
 
-/* Alarm 0 is kept for the harness. */
 enum { ALARM = 1, ALARM_BIT = 1 << ALARM, IRQ = IRQ_TIMER1 + ALARM };
 
 static uint32_t read(pawl_counter *counter __attribute__((unused)))
 {
-    pawl_hook_input_polled();
+    pawl_hook_clock_read();
     return CYCLE_COUNTER->raw_low;
 }
 
-static void compare(pawl_counter *counter __attribute__((unused)), uint32_t count)
+static void compare(pawl_counter *counter, uint32_t count)
 {
+    pawl_hook_cycle_alarm(counter->deadline != PAWL_NEVER_TICKS);
     CYCLE_COUNTER->alarm[ALARM] = count;
 }
 

@@ -34,7 +34,7 @@ pawl_instant pawl_port_now(void)
 
 pawl_instant pawl_now(void)
 {
-    pawl_hook_input_polled();
+    pawl_hook_clock_read();
     return pawl_port_now();
 }
 
@@ -59,7 +59,6 @@ void pawl_port_alarm_by(pawl_instant deadline)
 {
     if (deadline.us < alarm_us) {
         alarm_us = deadline.us;
-        pawl_hook_alarm_moved();
         pawl_timer_arm(FIRMWARE_ALARM, alarm_us);
     }
 }

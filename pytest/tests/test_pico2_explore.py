@@ -1,10 +1,9 @@
-"""`pawl explore --target pico2-model` lands hardware's events on the real drivers' instructions."""
+"""`pawl explore --target pico2-model` searches the image that ships, on the real drivers."""
 
 import pytest
 
-from exploring import exhausts, finds
+from exploring import duel, exhausts, finds, program
 from support import ROOT
-from test_explore_qemu import counter
 
 MODEL = "--target=pico2-model"
 HAL = ROOT / "hal_rp2350"
@@ -36,8 +35,8 @@ def awaiting(pawl, event, *drivers):
     sources = ", ".join(map(str, [HAL / "tests/awaits.c", *drivers]))
     steps = "".join(f"  - {step}\n" for step in [*STEPS[event], "wait-serial: '!'"])
     scenario = pawl.write("awaits.yaml", f"firmware: [{sources}]\nsteps:\n{steps}")
-    folders = [f"-I{HAL / 'src'}", f"-I{HAL / 'harness'}"]
-    return [MODEL, "--interruptions=1", "--time=100s", f"-DTRIAL=await_{event}", *folders, scenario]
+    folders = [f"-I{HAL / 'src'}", f"-I{HAL / 'alone'}"]
+    return [MODEL, "--time=100s", f"-DTRIAL=await_{event}", *folders, scenario]
 
 
 @pytest.mark.parametrize("event", STEPS)
@@ -51,13 +50,43 @@ def test_a_slip_in_the_driver_passes_a_run_and_is_found(pawl, event):
     source = (HAL / "src" / name).read_text()
     assert source.count(right) == 1
     arguments = awaiting(pawl, event, pawl.write(name, source.replace(right, wrong)))
-    pawl.passes(MODEL, *arguments[3:])
-    (landing,) = finds(pawl, *arguments)["story"]
-    assert ("alarm rang" if event == "alarm" else "stimulus came") in landing
+    pawl.passes(MODEL, *arguments[2:])
+    assert "timer_or_stimulus" in "".join(finds(pawl, *arguments)["story"])
 
 
-def test_a_firing_is_found_and_its_token_repeats(pawl):
-    source = counter(pawl, "count++; /* here */")
-    finding = finds(pawl, MODEL, source)
-    assert f"pended in `main` at {source}:{pawl.line_of(source, 'here')}" in finding["story"][0]
+@pytest.mark.parametrize("build", [[], ["--release"]])
+def test_a_firing_is_found_and_its_token_repeats(pawl, build):
+    main = "count++; /* here */\nwhile (!done) {}\nPAWL_ASSERT(count == 2);"
+    source = duel(pawl, "static volatile int count, done;", "count++; done = 1;", main)
+    finding = finds(pawl, MODEL, *build, source)
+    assert f"`main` at {source}:{pawl.line_of(source, 'here')}" in "".join(finding["story"])
     assert finds(pawl, source, "--token", finding["token"], command="replay") == finding
+
+
+def test_a_bare_wfi_can_sleep_through_its_interrupt(pawl):
+    source = duel(pawl, "static volatile bool f;", "f = true;", 'while (!f) { __asm__("wfi"); }')
+    assert finds(pawl, MODEL, source)["kind"] == "deadlock"
+
+
+def test_dma_races_with_the_code_that_does_not_await_it(pawl):
+    source = program(
+        pawl,
+        """
+        #include <pawl_rp2350.h>
+        static volatile char from[4] = "new", to[4];
+        PAWL_TASK(copier, {})
+        {
+            PAWL_AWAIT(pawl_dma_copy(pawl_dma_channel(0), (char *)to, (char *)from, 4));
+        }
+        PAWL_END
+        PAWL_TASK(reader, {})
+        {
+            const char first = to[0];
+            PAWL_ASSERT(!RACES || first == to[0]);
+        }
+        PAWL_END
+        int main(void) { pawl_spawn(copier, 2); pawl_spawn(reader, 1); pawl_run(); }""",
+    )
+    pawl.passes(MODEL, source, "-DRACES=0")
+    exhausts(pawl, MODEL, source, "-DRACES=0")
+    assert finds(pawl, MODEL, source, "-DRACES=1")["kind"] == "assert"

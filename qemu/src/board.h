@@ -1,7 +1,7 @@
 /* What the parts of the QEMU port share. */
 #pragma once
 
-#include <pawl_landing.h>
+#include <pawl_board.h>
 
 enum {
     IRQ_ALARM = 4, /* CMSDK timer 1 */
@@ -20,7 +20,6 @@ void pawl_clock_start(void);
 
 /* The low half of the ticks since the start. */
 uint32_t pawl_clock_ticks(void);
-extern const pawl_landing_board pawl_clock_landings;
 
 void pawl_clock_alarm_interrupt(void);
 

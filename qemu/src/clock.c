@@ -31,7 +31,6 @@ enum {
 static uint64_t start_us;
 static uint64_t ticks;
 static uint64_t alarm_us = PAWL_NEVER_US;
-static uint32_t landing_ticks = UINT32_MAX;
 
 void pawl_clock_start(void)
 {
@@ -99,7 +98,6 @@ void pawl_port_alarm_by(pawl_instant deadline)
     if (deadline.us < alarm_us) {
         alarm_us = deadline.us;
         arm_alarm();
-        pawl_landing_note_alarm();
     }
 }
 
@@ -134,7 +132,7 @@ static void skip_to_last_wait(uint64_t harness_us)
 {
     const uint64_t wake_us = pawl_min_us(harness_us, alarm_us);
     if (wake_us != PAWL_NEVER_US && wake_us > pawl_after_us(pawl_port_now().us, LONGEST_WAIT_US) &&
-        landing_ticks == UINT32_MAX && !pawl_counters_are_awaited()) {
+        !pawl_counters_are_awaited()) {
         pawl_board_set_clock(wake_us - LONGEST_WAIT_US / 2);
     }
 }
@@ -146,9 +144,7 @@ void pawl_board_resume_clock(uint64_t harness_us)
     HARNESS->interrupt = 1;
     pawl_nvic_write(PAWL_NVIC_UNPEND, PAWL_BOARD_HARNESS_IRQ);
     skip_to_last_wait(harness_us);
-    const uint32_t harness_ticks = ticks_until(harness_us);
-    HARNESS->load = harness_ticks < landing_ticks ? harness_ticks : landing_ticks;
-    landing_ticks = UINT32_MAX;
+    HARNESS->load = ticks_until(harness_us);
     ALARM->value = ticks_until(alarm_us);
     const uint32_t alarm_control = alarm_us == PAWL_NEVER_US ? 0 : TIMER_RUN | TIMER_INTERRUPT;
 
@@ -157,11 +153,3 @@ void pawl_board_resume_clock(uint64_t harness_us)
     ALARM->control = alarm_control;
     HARNESS->control = DUAL_ONE_SHOT_WITH_INTERRUPT;
 }
-
-static void interrupt_after(uint32_t count)
-{
-    landing_ticks = count;
-}
-
-const pawl_landing_board pawl_clock_landings = {pawl_clock_ticks, interrupt_after, TICKS_PER_US,
-                                                NULL};

@@ -2,11 +2,8 @@
    it virtual time, for as long as it takes. */
 #include "board.h"
 
-enum { SYS_OPEN = 0x01, SYS_CLOSE = 0x02, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_EXIT = 0x18 };
+enum { SYS_OPEN = 0x01, SYS_WRITE = 0x05, SYS_READ = 0x06, SYS_EXIT = 0x18 };
 enum { MODE_READ = 1, MODE_WRITE = 5, EXIT_NORMAL = 0x20026, EXIT_ERROR = 0x20023 };
-
-#define AIRCR_ADDRESS 0xE000ED0C
-#define AIRCR_RESET 0x05FA0004
 
 static uintptr_t from_client, to_client, to_uart;
 
@@ -64,29 +61,7 @@ void pawl_semihosting_send_to_uart(uint8_t byte)
     transfer(SYS_WRITE, to_uart, (uintptr_t)&byte, 1);
 }
 
-/* QEMU's reset keeps RAM, so the stack is wiped: a run must not depend on the one before. */
-static _Noreturn void restart(void)
-{
-    call(SYS_CLOSE, (uintptr_t)&from_client);
-    call(SYS_CLOSE, (uintptr_t)&to_client);
-    call(SYS_CLOSE, (uintptr_t)&to_uart);
-    __asm__ volatile("1: str %[zero], [%[word]], #4\n\t"
-                     "cmp %[word], %[top]\n\t"
-                     "bne 1b\n\t"
-                     "str %[reset], [%[aircr]]\n\t"
-                     "2: wfi\n\t"
-                     "b 2b"
-                     : [word] "+&r"((uint32_t *){pawl_stack_limit})
-                     : [zero] "r"(0), [top] "r"(pawl_stack_top), [reset] "r"(AIRCR_RESET),
-                       [aircr] "r"(AIRCR_ADDRESS)
-                     : "cc", "memory");
-    __builtin_unreachable();
-}
-
 void pawl_harness_halt(void)
 {
-    if (pawl_landing_restarts()) {
-        restart();
-    }
     stop(EXIT_NORMAL);
 }

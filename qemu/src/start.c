@@ -22,7 +22,6 @@ void pawl_port_start(void)
     pawl_device_start_interrupts();
     pawl_board_uart_start();
     pawl_clock_start();
-    pawl_landing_on_board = &pawl_clock_landings;
     if (pawl_device_start()->measure) {
         pawl_meter_start();
     }

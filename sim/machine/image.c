@@ -87,6 +87,17 @@ uint32_t image_symbol(const char *name)
     return place.start;
 }
 
+bool image_file_defines(const char *path, const char *symbol)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    elf_version(EV_CURRENT);
+    file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    const bool is_defined = image_symbol(symbol);
+    elf_end(g_steal_pointer(&file));
+    close(descriptor);
+    return is_defined;
+}
+
 const char *image_function_at(uint32_t address)
 {
     return find_symbol(NULL, &(memory_range){.start = address});

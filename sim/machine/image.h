@@ -12,6 +12,9 @@ void image_load(const char *path, memory_range flash);
 /* Its code. Empty if there is none. */
 memory_range image_function(const char *name);
 
+/* For a look at a file before it is loaded. False if it is no ELF file. */
+bool image_file_defines(const char *path, const char *symbol);
+
 /* 0 if there is none. */
 uint32_t image_symbol(const char *name);
 

@@ -177,9 +177,19 @@ static void append_tasks(GString *report, const session *run, bool are_threads)
     }
 }
 
+static void append_remarks(GString *report, const session *run)
+{
+    g_autoptr(GPtrArray) remarks = messages(run, PAWL_MESSAGE_REMARK);
+    for (unsigned i = 0; i < remarks->len; i++) {
+        g_string_append_printf(report, "  note: %s\n",
+                               ((const pawl_message *)remarks->pdata[i])->text.bytes);
+    }
+}
+
 void post_mortem_append(GString *report, const session *run, const GArray *backtrace)
 {
     mismatch_append_hint(report, run);
+    append_remarks(report, run);
     append_events(report, run);
     append_tasks(report, run, true);
     append_tasks(report, run, false);

@@ -28,8 +28,7 @@ static inline uint64_t pawl_max_us(uint64_t first_us, uint64_t second_us)
 /* Greets the client. The target then sets its clock to `start_us`, and calls start before main. */
 const pawl_setup *pawl_player_connect(void);
 
-/* The set-up's text, which lasts until the player starts; and the place of the step in hand. */
-extern pawl_text pawl_player_schedule;
+/* The place of the step in hand. */
 size_t pawl_player_step_index(void);
 
 /* Where code takes time, what is due at t happens a little later: `slack_us` allows for that. */
@@ -72,13 +71,17 @@ _Noreturn void pawl_player_refuse(const char *reason);
          ? "an endless loop, or more work than --work-limit allows"                                \
          : "main has not returned: an endless loop, or more work than --work-limit allows")
 
+#define PAWL_MASKED_HANG "an endless loop with interrupts masked"
+
 /* If the target sets this, it is called before a verdict, and may tell what it has measured. */
 extern void (*pawl_player_before_verdict)(void);
 void pawl_link_tell(const pawl_message *message);
 
 /* The serial console: what the firmware writes, and what the scenario has sent it. */
 void pawl_console_write(const char *bytes, size_t size);
-bool pawl_console_has_input(void);
+size_t pawl_console_input_size(void);
+#define pawl_console_has_input() (pawl_console_input_size() != 0)
+bool pawl_console_peek(uint8_t *byte);
 bool pawl_console_read(uint8_t *byte);
 
 /* <pawl/test.h>: a firing that the outside world still owes. */
@@ -95,9 +98,6 @@ void pawl_chance_add(pawl_firing firing, unsigned times);
 /* Gives a source's firing, and whether it can come now. If it does, spend it. */
 bool pawl_chance_ready(unsigned source, pawl_firing *firing);
 void pawl_chance_spend(unsigned source);
-
-/* If the target sets this, it makes the choices in place of the seed. */
-extern unsigned (*pawl_chance_chooser)(unsigned n);
 
 /* Lets the seed pick one that can come now, if there is any. */
 bool pawl_chance_take(pawl_firing *firing);
@@ -140,7 +140,9 @@ void pawl_harness_pend_pins(void);
 /* The firmware has looked at a pin, and so may be waiting for it in a loop. */
 void pawl_harness_input_polled(void);
 
+/* Where input takes time, the target puts `pawl_player_due_us` off until it will have come. */
 void pawl_harness_serial_arrived(void);
+
 bool pawl_harness_line_pending(unsigned line);
 pawl_activity pawl_harness_activity(void);
 

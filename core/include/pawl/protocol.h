@@ -66,7 +66,7 @@ typedef enum {
     PAWL_MESSAGE_CULPRIT,     /* As a TASK, of the one at fault; then of its thread, if any. */
     PAWL_MESSAGE_PINS_IN_USE, /* Its word has a bit for each that was ever claimed or driven. */
     PAWL_MESSAGE_MEASURE,
-    PAWL_MESSAGE_LANDING, /* See <pawl/schedule.h>. */
+    PAWL_MESSAGE_REMARK, /* Its text tells what the target knows that may explain the failure. */
     PAWL_MESSAGE_VERDICT,
 } pawl_message_kind;
 
@@ -181,9 +181,6 @@ typedef struct {
         struct {
             uint64_t kind, value, address;
         } measure;
-        struct {
-            uint64_t news, values[3];
-        } landing;
         struct {
             uint64_t time_us, outcome, step_index, seen, seen_us, activity;
         } verdict;

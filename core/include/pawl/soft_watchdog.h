@@ -8,5 +8,7 @@
    lets no time pass beyond it without a check. */
 extern uint64_t pawl_soft_watchdog_due_us;
 
+#define PAWL_WATCHDOG_UNFED "the watchdog was not fed in time, and would reset the chip"
+
 /* Fails the firmware if that instant has come. */
 void pawl_soft_watchdog_check(void);
