@@ -24,8 +24,9 @@ enum { TRAP_DIVISION = 1 << 4, EVENT_CYCLE_ALARM = EVENT_ALARM + 1 };
 static state_owner owner;
 
 static struct {
-    uint64_t clock_offset_us; /* Of the firmware's clock from the chip's time. */
-    uint64_t clock_read_step; /* Where code takes time, a loop that reads it never repeats. */
+    uint64_t clock_offset_us;   /* Of the firmware's clock from the chip's time. */
+    uint64_t clock_read_step;   /* Where code takes time, a loop that reads it never repeats. */
+    uint64_t foreseen_alarm_ps; /* Of a store that is next; or 0. */
     uint32_t claimed_pins, high_pins;
     uint32_t only_counts_wraps; /* The cycle clock's alarm. */
     uint32_t has_begun;
@@ -62,7 +63,12 @@ uint64_t board_now_us(void)
     return us_at(core_now_ps());
 }
 
-uint64_t board_due_us(void)
+static uint64_t foreseen_us(void)
+{
+    return us_by(self.foreseen_alarm_ps > chip.now_ps ? self.foreseen_alarm_ps : NEVER);
+}
+
+static uint64_t events_due_us(void)
 {
     for (unsigned place = chip.events.count; place--;) {
         const unsigned next = chip.events.order[place];
@@ -71,6 +77,12 @@ uint64_t board_due_us(void)
         }
     }
     return PAWL_NEVER_US;
+}
+
+/* A search must also stall code that is about to set an alarm, until it is too late for that. */
+uint64_t board_due_us(void)
+{
+    return MIN(events_due_us(), foreseen_us());
 }
 
 uint64_t board_watchdog_us(void)
@@ -129,7 +141,7 @@ bool board_advance(uint64_t limit_us)
         PAWL_NEVER_US) {
         return false;
     }
-    const uint64_t wake_us = MIN(us_by(events_next_ps()), limit_us);
+    const uint64_t wake_us = MIN(us_by(events_next_ps()), MIN(foreseen_us(), limit_us));
     const uint64_t step_us = player_us(wake_us);
     const uint64_t until_ps = ps_at(MIN(wake_us, step_us));
     time_pass_until(takes_time() ? MIN(until_ps, events_next_ps()) : until_ps);
@@ -159,9 +171,16 @@ static void read_clock(void)
     }
 }
 
+static void foresee_store(uint32_t address, uint32_t value)
+{
+    const uint64_t alarm_ps = takes_time() ? NEVER : timer_alarm_ps_after(address, value);
+    self.foreseen_alarm_ps = alarm_ps == NEVER ? 0 : alarm_ps;
+}
+
 static void before_access(uint32_t address, bool writes)
 {
     catch_up();
+    self.foreseen_alarm_ps = 0;
     if (writes) {
         return;
     }
@@ -293,7 +312,7 @@ static void name_state(bool is_searched)
 
 void board_start(bool is_searched)
 {
-    static const core_runner played = {before_access, plan_look, fail_by_fault};
+    static const core_runner played = {before_access, plan_look, fail_by_fault, foresee_store};
     static const surroundings scenario = {
         .violated = fail_by_rule,
         .watchdog_bit = fail_by_watchdog,

@@ -135,8 +135,7 @@ void bus_write(uint32_t address, unsigned size, uint32_t value)
     if (at.spec->kind == READ_ONLY) {
         violation("%s %s is written, but is read-only", at.owner->name, at.spec->name);
     } else if (at.spec->kind != ONE_CLEARS && after & ~at.spec->known_bits) {
-        violation("%s %s is given the bits 0x%x, which are reserved or unknown to the model",
-                  at.owner->name, at.spec->name, after & ~at.spec->known_bits);
+        violation(UNKNOWN_BITS, at.owner->name, at.spec->name, after & ~at.spec->known_bits);
     } else {
         REG(at.owner, at.offset) = after;
         if (at.owner->written) {

@@ -10,7 +10,14 @@ enum { CYCLES_PER_INSTRUCTION = 2 };
 static const memory_range ram = {0x20000000, 520 << 10};
 static const memory_range registers[] = {{0x40000000, 0x20000000}, {0xD0000000, 0x20000000}};
 
-/* As in pawl_port.h. */
+static void foresee_store(uint32_t address, uint32_t value)
+{
+    if (runner->foresee_store) {
+        runner->foresee_store(address, value);
+    }
+}
+
+/* Its lines are as in pawl_port.h. */
 const board_description board = {
     .name = "pico2-model",
     .flash = {FLASH_START, FLASH_SIZE},
@@ -18,6 +25,8 @@ const board_description board = {
     .priority_bits = 4,
     .first_line = 46,
     .line_count = 4,
+    .foresee_store = foresee_store,
+    .vet_system_store = system_vet_store,
 };
 
 const surroundings *outside;

@@ -96,6 +96,8 @@ struct block {
     size_t values_size;
 };
 
+#define UNKNOWN_BITS "%s %s is given the bits 0x%x, which are reserved or unknown to the model"
+
 #define STORED_IN(words) .values = (words), .values_size = sizeof(words)
 #define REG(self, offset) ((self)->values[(offset) / 4])
 
@@ -144,11 +146,17 @@ event_handler timer_reach_alarm, watchdog_bite;
 /* Whether the address is a timer's, and whether a read of it gives the time. */
 bool timer_has(uint32_t address);
 bool timer_tells_time_at(uint32_t address);
+
+/* When the alarm of TIMER0 would ring that this store sets; NEVER if it sets none. */
+uint64_t timer_alarm_ps_after(uint32_t address, uint32_t value);
 void timer_set_count(unsigned index, uint64_t count);
 
 /* ---- system.c ---- */
 
 void irq_set_level(unsigned irq, bool level);
+
+/* The CPU keeps some bits of its own registers that it does not act on. */
+void system_vet_store(uint32_t address, uint32_t value);
 
 /* The regions are taken to be the harness's: all of flash, RAM and the peripherals. */
 bool mpu_hides_rom(void);

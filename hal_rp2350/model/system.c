@@ -12,6 +12,23 @@ void irq_set_level(unsigned irq, bool level)
     }
 }
 
+void system_vet_store(uint32_t address, uint32_t value)
+{
+    static const struct {
+        const char *name;
+        uint32_t address, known_bits;
+    } vetted[] = {
+        {"VTOR", 0xE000ED08, 0xFFFFFE00}, {"SCR", 0xE000ED10, 0x10},
+        {"CCR", 0xE000ED14, 0x211},       {"SHCSR", 0xE000ED24, 0},
+        {"CPACR", 0xE000ED88, 0xF00000},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(vetted); i++) {
+        const uint32_t unknown = value << address % 4 * 8 & ~vetted[i].known_bits;
+        require(address / 4 != vetted[i].address / 4 || !unknown, UNKNOWN_BITS, "PPB",
+                vetted[i].name, unknown);
+    }
+}
+
 bool mpu_hides_rom(void)
 {
     return REG(&mpu, MPU_CTRL);

@@ -68,6 +68,11 @@ static void require_clock(block *self)
     }
 }
 
+static uint64_t ticks_until(uint32_t alarm_value, uint64_t count)
+{
+    return (uint64_t)(uint32_t)(alarm_value - count - 1) + 1;
+}
+
 static void plan(block *self)
 {
     timer_state *state = &chip.timers[index_of(self)];
@@ -76,7 +81,7 @@ static void plan(block *self)
     state->next_alarms = 0;
     for (unsigned alarm = 0; alarm < ALARM_COUNT; alarm++) {
         irq_set_level(IRQ_TIMER0 + ALARM_COUNT * index_of(self) + alarm, status(self) >> alarm & 1);
-        const uint64_t wait = (uint64_t)(uint32_t)(REG(self, ALARM + 4 * alarm) - count - 1) + 1;
+        const uint64_t wait = ticks_until(REG(self, ALARM + 4 * alarm), count);
         if (REG(self, ARMED) >> alarm & 1 && wait <= soonest) {
             state->next_alarms = (wait == soonest ? state->next_alarms : 0) | 1U << alarm;
             soonest = wait;
@@ -110,6 +115,15 @@ bool timer_has(uint32_t address)
 bool timer_tells_time_at(uint32_t address)
 {
     return address == timers[0].base + TIMERAWL || address == timers[1].base + TIMERAWL;
+}
+
+uint64_t timer_alarm_ps_after(uint32_t address, uint32_t value)
+{
+    const uint32_t hz = chip.timers[0].hz;
+    if (!hz || address - (timers[0].base + ALARM) >= 4 * ALARM_COUNT) {
+        return NEVER;
+    }
+    return chip.now_ps + ps_until(hz, ticks_until(value, count_of(&timers[0])));
 }
 
 void timer_set_count(unsigned index, uint64_t count)

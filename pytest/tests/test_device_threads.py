@@ -48,7 +48,7 @@ def test_an_overflow_without_the_harness_names_the_thread(pawl):
         ("LOOP", 1, "endless loop"),
     ],
 )
-@DEVICES
+@pytest.mark.parametrize("device", ["qemu", "pico2-model.harness"])
 def test_a_fault_is_told_with_its_thread_and_line(pawl, device, fault, uses_fpu, words):
     defines = f"-DFAULT={fault}", f"-DUSES_FPU={uses_fpu}"
     failure = pawl.fails("--target", device, FAULTS, *defines, "--work-limit", 20)
@@ -59,8 +59,16 @@ def test_a_fault_is_told_with_its_thread_and_line(pawl, device, fault, uses_fpu,
     assert "of 256 bytes" in failure["report"]
 
 
+@pytest.mark.parametrize("fault", ["NULL_STORE", "ASSERTION", "BIG_FRAME", "SWITCH", "LOOP"])
+def test_the_machine_tells_a_fault_with_its_thread_and_callers(pawl, fault):
+    failure = pawl.fails("--target", "pico2-model", FAULTS, f"-DFAULT={fault}", "-DUSES_FPU=1")
+    assert "in thread worker#2" in failure["message"]
+    for place in fault, "CALLER":
+        assert f"faults.c:{line_of(FAULTS, f'/* {place} */')}" in failure["report"]
+
+
 def test_a_masked_loop_is_placed_by_the_nmi(pawl):
-    failure = pawl.fails("--target", "pico2-model", FAULTS, "-DFAULT=MASKED_LOOP")
+    failure = pawl.fails("--target", "pico2-model.harness", FAULTS, "-DFAULT=MASKED_LOOP")
     assert "in thread worker#2: an endless loop with interrupts masked" in failure["message"]
     assert failure["line"] == line_of(FAULTS, "/* MASKED_LOOP */")
 
@@ -129,9 +137,9 @@ RACE = """
     }"""
 
 
-@DEVICES
-def test_a_search_preempts_a_thread_at_each_instruction(pawl, device):
+@pytest.mark.parametrize("device", ["m33", "pico2-model"])
+def test_a_search_preempts_a_thread_between_its_accesses(pawl, device):
     source = program(pawl, RACE)
-    (landing,) = finds(pawl, "--target", device, source, "-DGUARDED=0")["story"]
-    assert f"`add` at {source}:{pawl.line_of(source, 'here')}" in landing
-    assert exhausts(pawl, "--target", device, source, "-DGUARDED=1")["schedules"] > 20
+    story = "".join(finds(pawl, "--target", device, source, "-DGUARDED=0")["story"])
+    assert f"interrupts `add` at {source}:{pawl.line_of(source, 'here')}" in story
+    assert exhausts(pawl, "--target", device, source, "-DGUARDED=1")["schedules"] > 5

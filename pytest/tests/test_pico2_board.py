@@ -102,7 +102,7 @@ def test_tests_follow_one_another_with_the_models_verdicts(pawl, desk, cable):
     verdicts = [test["result"] for test in report]
     assert verdicts == ["passed", "failed", "failed", "passed", "passed"]
     assert len(board.images) == len(tests)
-    modelled = pawl.report("--target", "pico2-model", *tests)["tests"]
+    modelled = pawl.report("--target", "pico2-model.harness", *tests)["tests"]
     assert [test["serial"] for test in report] == [test["serial"] for test in modelled]
     assert "interrupts masked" in report[2]["failure"]["message"]
 

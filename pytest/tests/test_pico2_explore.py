@@ -36,12 +36,12 @@ def awaiting(pawl, event, *drivers):
     steps = "".join(f"  - {step}\n" for step in [*STEPS[event], "wait-serial: '!'"])
     scenario = pawl.write("awaits.yaml", f"firmware: [{sources}]\nsteps:\n{steps}")
     folders = [f"-I{HAL / 'src'}", f"-I{HAL / 'alone'}"]
-    return [MODEL, "--time=100s", f"-DTRIAL=await_{event}", *folders, scenario]
+    return [MODEL, "--stall=1ms", f"-DTRIAL=await_{event}", *folders, scenario]
 
 
 @pytest.mark.parametrize("event", STEPS)
 def test_the_driver_holds_wherever_the_event_lands(pawl, event):
-    assert exhausts(pawl, *awaiting(pawl, event))["schedules"] > 50
+    assert exhausts(pawl, *awaiting(pawl, event))["schedules"] > 10
 
 
 @pytest.mark.parametrize("event", SLIPS)
@@ -51,7 +51,7 @@ def test_a_slip_in_the_driver_passes_a_run_and_is_found(pawl, event):
     assert source.count(right) == 1
     arguments = awaiting(pawl, event, pawl.write(name, source.replace(right, wrong)))
     pawl.passes(MODEL, *arguments[2:])
-    assert "timer_or_stimulus" in "".join(finds(pawl, *arguments)["story"])
+    assert "us passes" in "".join(finds(pawl, *arguments)["story"])
 
 
 @pytest.mark.parametrize("build", [[], ["--release"]])

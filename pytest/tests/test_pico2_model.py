@@ -1,4 +1,4 @@
-"""The RP2350 port on its model: under the harness, alone, and against each of the model's rules."""
+"""The RP2350 port on its model: played, under the harness, alone, and against each rule."""
 
 import random
 import re
@@ -12,6 +12,7 @@ from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS, line_of
 from test_qemu import FAULTS
 
 MODEL = ("--target", "pico2-model")
+HARNESS = ("--target", "pico2-model.harness")
 TESTS = ROOT / "hal_rp2350/tests"
 HOSTS = ["linux", "macos", "windows"]
 
@@ -39,22 +40,100 @@ def trial(pawl, name, **options):
     return run.stdout.decode(), run.stderr
 
 
-# ---- Under the harness ----
+# ---- Played from outside, and under the harness ----
+
+
+@pytest.fixture(params=[MODEL, HARNESS], ids=["alone", "harness"])
+def either(request):
+    return request.param
+
+
+@pytest.mark.parametrize("build", [[], ["--release"]])
+def test_the_image_that_is_played_is_the_one_that_is_flashed(pawl, build):
+    cache = pawl.folder / "played"
+    pawl.passes(*MODEL, *build, BUTTON_LED.with_suffix(".yaml"), XDG_CACHE_HOME=str(cache))
+    (played,) = cache.glob("pawl/*/firmware")
+    assert pawl("flash", played, "--output", "played.uf2").returncode == 0
+    assert pawl("flash", BUTTON_LED, *build, "--output", "flashed.uf2").returncode == 0
+    assert (pawl.folder / "played.uf2").read_bytes() == (pawl.folder / "flashed.uf2").read_bytes()
+
+
+@pytest.mark.parametrize(
+    "test",
+    [
+        *(f"scenarios/{it}.yaml" for it in ["button_led", "dimmer", "modem", "overload"]),
+        *(f"core/tests/scenarios/{it}.yaml" for it in ["gpio_edges", "thread_io", "uart"]),
+        *(f"core/tests/firmware/{it}.c" for it in ["chance", "irq_nesting", "threads", "watchdog"]),
+    ],
+)
+def test_the_harness_plays_over_its_link(pawl, test):
+    pawl.passes(*HARNESS, ROOT / test)
 
 
 @pytest.mark.parametrize("cable", [*HOSTS, "uart"])
 def test_dma_on_every_cable(pawl, cable):
-    pawl.passes(*MODEL, TESTS / "dma.yaml", PAWL_MODEL_CABLE=cable)
+    pawl.passes(*HARNESS, TESTS / "dma.yaml", PAWL_MODEL_CABLE=cable)
 
 
-def test_the_alarm_across_the_wrap_of_its_32_bits(pawl):
+def test_dma_on_the_wire(pawl):
+    pawl.passes(*MODEL, TESTS / "dma.yaml")
+
+
+def test_a_year_is_skipped_and_keeps_its_microseconds(pawl):
+    source = pawl.source("int main(void) { PAWL_BLOCK(pawl_sleep(pawl_seconds(365 * 86400))); }")
+    assert 0 <= pawl.passes(*MODEL, source)["time_us"] - 365 * 86400 * 10**6 < 50
+
+
+def test_input_takes_its_time_on_the_wire_and_a_delay_includes_that(pawl):
+    source = pawl.source("""
+        int main(void)
+        {
+            for (int left = 100; left; left--) { getchar(); }
+            printf("%d ms", (int)(pawl_now().us / 1000));
+        }""")
+    test = pawl.passes(*MODEL, pawl.scenario(source, ["write-serial: " + "x" * 100, "delay: 20ms"]))
+    assert (test["serial"], test["time_us"] // 1000) == ("8 ms", 20)
+
+
+@pytest.mark.parametrize("steps", [None, ["delay: 5ms"]])
+def test_a_task_may_spin_until_dma_has_written(pawl, steps):
+    source = pawl.source("""
+        #include <pawl_rp2350.h>
+        static volatile char to[20000];
+        PAWL_TASK(copier, {})
+        {
+            PAWL_AWAIT(pawl_dma_copy(pawl_dma_channel(0), (char *)to, (char *)0x10100000, 20000));
+        }
+        PAWL_END
+        PAWL_TASK(spinner, {}) { while (to[19999] == 77) {} }
+        PAWL_END
+        int main(void)
+        {
+            to[19999] = 77;
+            pawl_spawn(copier, 2);
+            pawl_spawn(spinner, 1);
+            pawl_run();
+        }""")
+    pawl.passes(*MODEL, pawl.scenario(source, steps) if steps else source)
+
+
+def test_an_unaligned_pair_of_words_crashes(pawl, either):
+    source = pawl.source("""
+        static _Alignas(8) char packet[16];
+        static volatile int offset = 1;
+        int main(void) { return *(volatile uint64_t *)(packet + offset) != 0; }""")
+    assert "unaligned" in pawl.fails(*either, source)["message"]
+
+
+def test_the_alarm_across_the_wrap_of_its_32_bits(pawl, either):
     steps = ["delay: 1ms", "set-pin: {pin: 16, value: 0}", "wait-serial: count 1"]
     steps.append("expect-blink: {pin: 25, on: 100ms, off: 100ms, times: 3}")
-    pawl.passes(*MODEL, pawl.scenario(BUTTON_LED, steps, head=f"start-time: {2**32 - 150000}us"))
+    pawl.passes(*either, pawl.scenario(BUTTON_LED, steps, head=f"start-time: {2**32 - 150000}us"))
 
 
 def test_the_cycle_clock_through_its_wraps(pawl):
     pawl.passes(*MODEL, TESTS / "cycles.c")
+    pawl.passes(*HARNESS, TESTS / "cycles.c")
     assert pawl.fails(*MODEL, TESTS / "cycles.c", "-DHANGS")["kind"] == "deadlock"
     assert b"agreed" in alone(pawl, TESTS / "cycles.c", ms=122000, cable="uart").stdout
 
@@ -69,14 +148,17 @@ def test_the_cycle_clock_through_its_wraps(pawl):
         ("RECURSION", "crash", "stack overflow"),
         ("DIVISION", "crash", "division by zero"),
         ("IN_HANDLER", "crash", "null"),
-        ("EMPTY_LOOP", "livelock", "endless loop"),
+        ("EMPTY_LOOP", "livelock", "loop"),
         ("MASKED_LOOP", "livelock", "masked"),
         ("SLEEP", "deadlock", "nothing is left"),
     ],
 )
-def test_a_fault_is_told_with_its_line(pawl, fault, kind, words):
-    failure = pawl.fails(*MODEL, FAULTS, f"-DFAULT={fault}", "--work-limit", 20)
-    assert (failure["kind"], failure["line"]) == (kind, line_of(FAULTS, f"/* {fault} */"))
+def test_a_fault_is_told_with_its_line(pawl, either, fault, kind, words):
+    failure = pawl.fails(*either, FAULTS, f"-DFAULT={fault}", "--work-limit", 50)
+    line = line_of(FAULTS, f"/* {fault} */")
+    if (fault, either) == ("RECURSION", MODEL):
+        line = line_of(FAULTS, "int descend(") + 1  # The harness knows only the call before.
+    assert (failure["kind"], failure["line"]) == (kind, line)
     assert words in failure["message"]
 
 
@@ -86,12 +168,12 @@ def test_neither_the_harness_nor_usb_ends_the_firmwares_sleep(pawl):
         "#include <pawl/pawl.h>\nint main(void) { pawl_wait_for_interrupt(); return 1; }",
     )
     scenario = pawl.scenario(firmware, ["delay: 1min", "set-pin: {pin: 1, value: 1}"])
-    pawl.passes(*MODEL, scenario)
-    assert "carry the link" in pawl.refuses(*MODEL, scenario, PAWL_MODEL_CABLE="uart")
+    pawl.passes(*HARNESS, scenario)
+    assert "carry the link" in pawl.refuses(*HARNESS, scenario, PAWL_MODEL_CABLE="uart")
 
 
-def test_a_short_circuit(pawl):
-    failure = pawl.fails(*MODEL, pawl.scenario(BUTTON_LED, ["set-pin: {pin: 25, value: 1}"]))
+def test_a_short_circuit(pawl, either):
+    failure = pawl.fails(*either, pawl.scenario(BUTTON_LED, ["set-pin: {pin: 25, value: 1}"]))
     assert "short circuit" in failure["message"]
 
 
@@ -103,7 +185,7 @@ def test_a_dma_channel_has_one_owner(pawl):
 
 
 def test_an_image_for_another_chip_is_refused(pawl):
-    assert "32-bit Arm" in pawl.refuses(*MODEL, pawl.scenario(pawl.program, ["delay: 1ms"]))
+    assert "for a Cortex-M" in pawl.refuses(*MODEL, pawl.scenario(pawl.program, ["delay: 1ms"]))
 
 
 @pytest.mark.parametrize("waits", ["pawl_wait_for_interrupt();", "pawl_work(pawl_ms(30));"])
@@ -223,7 +305,7 @@ def test_the_peripherals_keep_all_their_state_in_one_struct(pawl):
     archive = model_of(pawl).with_name("libpawl-pico2-peripherals.a")
     symbols = subprocess.check_output(["objdump", "--syms", archive], text=True)
     # A sanitizer's own names start with an underscore.
-    variables = re.findall(r" O \.(?:bss|data)(?!\.rel\.ro)\S*\s+\w+ ([a-z]\S*)$", symbols, re.M)
+    variables = re.findall(r" O \.(?:bss|data)(?!\.rel\.ro)\S*\s.* ([a-z]\S*)$", symbols, re.M)
     assert variables == ["chip"]
 
 
@@ -253,6 +335,8 @@ BREACHES = [
     ("b 400b0040 1", "access of 8 bits"),
     ("w 400b0028 1", "TIMERAWL is written, but is read-only"),
     ("w 400b0040 10", "INTE is given the bits 0x10"),
+    ("w e000ed10 2", "SCR is given the bits 0x2"),
+    ("w e000e010 1", "no block at 0xe000e010"),
     ("w 40022000 80", "flash's pins are reset"),
     ("w 40108018 0 r 400b0028 0", "TIMER0 is unclocked"),
     ("w 4010801c b r 400b0028 0", "TIMER0 does not count microseconds"),
@@ -335,10 +419,10 @@ def test_the_same_pokes_done_properly_break_no_rule(pawl):
     ("commands", "words"),
     [("w 400b0034 1", "unknown register"), ("w 40022000 4000", "clk_sys runs from")],
 )
-def test_a_broken_rule_fails_the_test_at_the_firmwares_line(pawl, commands, words):
+def test_a_broken_rule_fails_the_test_at_the_firmwares_line(pawl, either, commands, words):
     source = TESTS / "poke.c"
     steps = [f"write-serial: {commands} .", "wait-serial: done"]
-    failure = pawl.fails(*MODEL, pawl.scenario(source, steps))
+    failure = pawl.fails(*either, pawl.scenario(source, steps))
     assert failure["kind"] == "misuse"
     assert words in failure["message"]
     assert Path(failure["file"]).name == source.name

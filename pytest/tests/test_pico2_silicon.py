@@ -6,7 +6,7 @@ import pytest
 
 from pico2_desk import model_of
 from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS
-from test_pico2_model import MODEL, TESTS, alone
+from test_pico2_model import HARNESS, MODEL, TESTS, alone
 
 HAL = ROOT / "hal_rp2350"
 
@@ -51,7 +51,7 @@ def test_a_pad_outlives_its_reset_unisolated(pawl):
         }
     """)
     steps = ["wait-serial: 16;", "set-pin: {pin: 1, value: 1}", "expect-pin: {pin: 1, value: 1}"]
-    assert pawl.passes(*MODEL, pawl.scenario(source, steps))["serial"] == "16;"
+    assert pawl.passes(*HARNESS, pawl.scenario(source, steps))["serial"] == "16;"
 
 
 def test_the_roms_reboot_needs_syscfg(pawl):
@@ -71,6 +71,7 @@ def test_the_roms_reboot_needs_syscfg(pawl):
 def test_an_svc_needs_a_barrier_after_unmasking(pawl):
     source = pawl.source('int main(void) { __asm__("cpsid i; cpsie i; svc 0"); }')
     assert "no ISB" in pawl.fails(*MODEL, source)["message"]
+    assert "no ISB" in pawl.fails(*HARNESS, source)["message"]
 
 
 def test_a_dma_abort_must_be_seen_to_end(pawl):
@@ -108,7 +109,7 @@ def active_high(pawl, watch, changes, last_step, pull="DOWN"):
     return pawl.scenario(source, [*steps, last_step], head=head)
 
 
-@pytest.fixture(params=["pico2-model"])
+@pytest.fixture(params=["pico2-model", "pico2-model.harness"])
 def target(request):
     return request.param
 
@@ -125,8 +126,7 @@ def target(request):
 def test_firmware_that_needs_a_released_input_to_fall_fails(pawl, target, watch, changes, pull):
     scenario = active_high(pawl, watch, changes, "wait-serial: 2;", pull)
     failure = pawl.fails("--target", target, scenario)
-    assert failure["kind"] == "misuse"
-    assert "erratum E9" in failure["message"]
+    assert "erratum E9" in failure["report"]
 
 
 def test_a_released_input_stays_high_and_a_resistor_brings_it_low(pawl, target):

@@ -245,6 +245,9 @@ static uint32_t access_device(access_record wanted)
     if (access_instruction.kind == ACCESS_VOID) {
         return 0;
     }
+    if (wanted.is_write && board.foresee_store) {
+        board.foresee_store(wanted.address, wanted.value);
+    }
     const cpu_trap point = nvic_has(wanted.address) ? CPU_NVIC_POINT : CPU_POINT;
     if (access_instruction.count++ || cpu_pass_point(point, true, false)) {
         self.device = wanted;
@@ -262,6 +265,9 @@ void access_serve_device(void)
         wanted->value = nvic_has(wanted->address) ? nvic_read(wanted->address, wanted->size)
                                                   : board_read(wanted->address, wanted->size);
     } else if (nvic_has(wanted->address)) {
+        if (board.vet_system_store) {
+            board.vet_system_store(wanted->address, wanted->value);
+        }
         nvic_write(wanted->address, wanted->size, wanted->value);
     } else {
         board_write(wanted->address, wanted->size, wanted->value);

@@ -142,11 +142,18 @@ static bool is_involved(void)
            (tasks_have_threads() && !cpu.vector && !cpu.primask);
 }
 
+/* A real chip's DMA, or a handler of its drivers, may end a loop that looks only at RAM. */
+static bool drivers_can_end_loop(void)
+{
+    return board_slack_us() && !cpu.primask && board_due_us() != PAWL_NEVER_US;
+}
+
 /* Under a scenario, a main that only loops has left the rest to its handlers, or is done. */
 bool loops_may_wait(void)
 {
     return is_involved() ||
-           (subject.has_steps && !cpu.primask && !cpu.vector && !tasks_are_being_run());
+           (subject.has_steps ? !cpu.primask && !cpu.vector && !tasks_are_being_run()
+                              : drivers_can_end_loop());
 }
 
 /* Whether the loop reads the clock, and its reads do not move the clock yet. */
@@ -181,6 +188,9 @@ void loops_wait(void)
     } else if (waits_for_still_clock()) {
         machine.clock_spinner = loops.clock_reader;
         loops_rest();
+    } else if (!machine_given.is_searched && !loops_may_wait() && drivers_can_end_loop() &&
+               cpu_history.step < last_step()) {
+        loops_doubt(); /* It runs on and takes time, for the steps must not pass a stuck task. */
     } else {
         machine.activity = MACHINE_SPINS;
         return;
@@ -199,6 +209,7 @@ static void begin_probe(void)
     loops.ram_digest = state_ram.digest;
     loops.digest = 0;
     loops.clock_reader = 0;
+    loops.is_involved = false;
     plan_look(cpu.pc);
 }
 
