@@ -19,7 +19,7 @@ pico2_peripherals = static_library(
   'watchdog.c',
   c_args: model_flags,
   dependencies: pico2_host,
-  override_options: machine_options,
+  override_options: ['optimization=2'],
 )
 
 pico2_model = executable(
