@@ -11,6 +11,7 @@
 #include "../host/flash_image.h"
 #include "../link/model_calls.h"
 #include "core.h"
+#include "foresight.h"
 #include "steps.h"
 
 #include <pawl/soft_watchdog.h>
@@ -24,9 +25,8 @@ enum { TRAP_DIVISION = 1 << 4, EVENT_CYCLE_ALARM = EVENT_ALARM + 1 };
 static state_owner owner;
 
 static struct {
-    uint64_t clock_offset_us;   /* Of the firmware's clock from the chip's time. */
-    uint64_t clock_read_step;   /* Where code takes time, a loop that reads it never repeats. */
-    uint64_t foreseen_alarm_ps; /* Of a store that is next; or 0. */
+    uint64_t clock_offset_us; /* Of the firmware's clock from the chip's time. */
+    uint64_t clock_read_step; /* Where code takes time, a loop that reads it never repeats. */
     uint32_t claimed_pins, high_pins;
     uint32_t only_counts_wraps; /* The cycle clock's alarm. */
     uint32_t has_begun;
@@ -65,7 +65,7 @@ uint64_t board_now_us(void)
 
 static uint64_t foreseen_us(void)
 {
-    return us_by(self.foreseen_alarm_ps > chip.now_ps ? self.foreseen_alarm_ps : NEVER);
+    return us_by(takes_time() || machine.activity != MACHINE_RUNS ? NEVER : foresight_alarm_ps());
 }
 
 static uint64_t events_due_us(void)
@@ -171,16 +171,9 @@ static void read_clock(void)
     }
 }
 
-static void foresee_store(uint32_t address, uint32_t value)
-{
-    const uint64_t alarm_ps = takes_time() ? NEVER : timer_alarm_ps_after(address, value);
-    self.foreseen_alarm_ps = alarm_ps == NEVER ? 0 : alarm_ps;
-}
-
 static void before_access(uint32_t address, bool writes)
 {
     catch_up();
-    self.foreseen_alarm_ps = 0;
     if (writes) {
         return;
     }
@@ -312,7 +305,7 @@ static void name_state(bool is_searched)
 
 void board_start(bool is_searched)
 {
-    static const core_runner played = {before_access, plan_look, fail_by_fault, foresee_store};
+    static const core_runner played = {before_access, plan_look, fail_by_fault};
     static const surroundings scenario = {
         .violated = fail_by_rule,
         .watchdog_bit = fail_by_watchdog,

@@ -10,13 +10,6 @@ enum { CYCLES_PER_INSTRUCTION = 2 };
 static const memory_range ram = {0x20000000, 520 << 10};
 static const memory_range registers[] = {{0x40000000, 0x20000000}, {0xD0000000, 0x20000000}};
 
-static void foresee_store(uint32_t address, uint32_t value)
-{
-    if (runner->foresee_store) {
-        runner->foresee_store(address, value);
-    }
-}
-
 /* Its lines are as in pawl_port.h. */
 const board_description board = {
     .name = "pico2-model",
@@ -25,7 +18,6 @@ const board_description board = {
     .priority_bits = 4,
     .first_line = 46,
     .line_count = 4,
-    .foresee_store = foresee_store,
     .vet_system_store = system_vet_store,
 };
 

@@ -9,7 +9,6 @@ typedef struct {
     void (*before_access)(uint32_t address, bool writes);
     void (*after_access)(void);
     void (*fault)(void); /* It does not return. See `cpu_fault`. */
-    void (*foresee_store)(uint32_t address, uint32_t value); /* Optional. */
 } core_runner;
 
 extern const core_runner *runner;

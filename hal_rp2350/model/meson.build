@@ -27,6 +27,7 @@ pico2_model = executable(
   'board.c',
   'cable.c',
   'core.c',
+  'foresight.c',
   'main.c',
   'rom.c',
   'steps.c',

@@ -147,7 +147,7 @@ event_handler timer_reach_alarm, watchdog_bite;
 bool timer_has(uint32_t address);
 bool timer_tells_time_at(uint32_t address);
 
-/* When the alarm of TIMER0 would ring that this store sets; NEVER if it sets none. */
+/* When the alarm of TIMER0 would ring that this store sets; NEVER if it sets none, or is late. */
 uint64_t timer_alarm_ps_after(uint32_t address, uint32_t value);
 void timer_set_count(unsigned index, uint64_t count);
 

@@ -120,10 +120,11 @@ bool timer_tells_time_at(uint32_t address)
 uint64_t timer_alarm_ps_after(uint32_t address, uint32_t value)
 {
     const uint32_t hz = chip.timers[0].hz;
-    if (!hz || address - (timers[0].base + ALARM) >= 4 * ALARM_COUNT) {
+    const uint64_t wait = ticks_until(value, count_of(&timers[0]));
+    if (!hz || address - (timers[0].base + ALARM) >= 4 * ALARM_COUNT || wait > INT32_MAX) {
         return NEVER;
     }
-    return chip.now_ps + ps_until(hz, ticks_until(value, count_of(&timers[0])));
+    return chip.now_ps + ps_until(hz, wait);
 }
 
 void timer_set_count(unsigned index, uint64_t count)

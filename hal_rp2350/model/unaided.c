@@ -137,7 +137,7 @@ static void grant_requests(void)
 
 void unaided_run(int gdb_listener)
 {
-    static const core_runner unaided = {before_access, after_access, fault_in_access, NULL};
+    static const core_runner unaided = {before_access, after_access, fault_in_access};
     runner = &unaided;
     cpu_reset(board.flash.start);
     gdb_expect(gdb_listener);
