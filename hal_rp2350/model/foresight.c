@@ -36,7 +36,7 @@ uint64_t foresight_alarm_ps(void)
 {
     const uint16_t *code = memory_code(cpu.pc);
     const uint32_t address = code ? address_of(code) : 0;
-    if (!timer_has(address)) {
+    if (!code || !timer_has(address)) {
         return NEVER;
     }
     const bool is_wide = code[0] >= 0xF800;

@@ -189,7 +189,7 @@ void uart_attach_wire(void);
 void uart_nudge_wire(void);
 
 /* From now on UART0 sends at that rate, whatever its divisor; with 0, in no time. */
-void uart_pace(uint32_t baud);
+void uart_pace(uint32_t rate);
 bool uart0_is_full(void);
 
 /* From the first of so many bytes on the wire to the interrupt for the last. */
