@@ -68,11 +68,22 @@ static uint64_t foreseen_us(void)
     return us_by(takes_time() || machine.activity != MACHINE_RUNS ? NEVER : foresight_alarm_ps());
 }
 
+/* An alarm that was set too late still ends a sleep, but no code is stalled for that long. */
+static bool is_awaited(unsigned planned)
+{
+    const unsigned timer = planned - EVENT_ALARM;
+    if (timer >= G_N_ELEMENTS(chip.timers)) {
+        return planned != EVENT_WATCHDOG;
+    }
+    return !(planned == EVENT_CYCLE_ALARM && self.only_counts_wraps) &&
+           !(machine.activity == MACHINE_RUNS && timer_has_just_passed_alarm(timer));
+}
+
 static uint64_t events_due_us(void)
 {
     for (unsigned place = chip.events.count; place--;) {
         const unsigned next = chip.events.order[place];
-        if (next != EVENT_WATCHDOG && !(next == EVENT_CYCLE_ALARM && self.only_counts_wraps)) {
+        if (is_awaited(next)) {
             return us_by(chip.events.due_ps[next]);
         }
     }

@@ -149,6 +149,10 @@ bool timer_tells_time_at(uint32_t address);
 
 /* When the alarm of TIMER0 would ring that this store sets; NEVER if it sets none, or is late. */
 uint64_t timer_alarm_ps_after(uint32_t address, uint32_t value);
+
+/* Whether its next alarm was set too late, and so is nearly a whole wrap away. */
+bool timer_has_just_passed_alarm(unsigned index);
+
 void timer_set_count(unsigned index, uint64_t count);
 
 /* ---- system.c ---- */

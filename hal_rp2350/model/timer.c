@@ -73,6 +73,11 @@ static uint64_t ticks_until(uint32_t alarm_value, uint64_t count)
     return (uint64_t)(uint32_t)(alarm_value - count - 1) + 1;
 }
 
+static bool has_just_passed(uint32_t alarm_value, uint64_t count)
+{
+    return (uint32_t)(count - alarm_value) < UINT32_MAX / 64;
+}
+
 static void plan(block *self)
 {
     timer_state *state = &chip.timers[index_of(self)];
@@ -120,11 +125,18 @@ bool timer_tells_time_at(uint32_t address)
 uint64_t timer_alarm_ps_after(uint32_t address, uint32_t value)
 {
     const uint32_t hz = chip.timers[0].hz;
-    const uint64_t wait = ticks_until(value, count_of(&timers[0]));
-    if (!hz || address - (timers[0].base + ALARM) >= 4 * ALARM_COUNT || wait > INT32_MAX) {
+    const uint64_t count = count_of(&timers[0]);
+    if (!hz || address - (timers[0].base + ALARM) >= 4 * ALARM_COUNT ||
+        has_just_passed(value, count)) {
         return NEVER;
     }
-    return chip.now_ps + ps_until(hz, wait);
+    return chip.now_ps + ps_until(hz, ticks_until(value, count));
+}
+
+bool timer_has_just_passed_alarm(unsigned index)
+{
+    const unsigned alarm = (unsigned)__builtin_ctz(chip.timers[index].next_alarms);
+    return has_just_passed(REG(&timers[index], ALARM + 4 * alarm), count_of(&timers[index]));
 }
 
 void timer_set_count(unsigned index, uint64_t count)

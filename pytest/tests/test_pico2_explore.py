@@ -63,6 +63,10 @@ def test_a_firing_is_found_and_its_token_repeats(pawl, build):
     assert finds(pawl, source, "--token", finding["token"], command="replay") == finding
 
 
+def test_no_stall_lasts_until_an_alarm_that_was_set_too_late_wraps(pawl):
+    exhausts(pawl, MODEL, ROOT / "core/tests/firmware/work.c")
+
+
 def test_a_bare_wfi_can_sleep_through_its_interrupt(pawl):
     source = duel(pawl, "static volatile bool f;", "f = true;", 'while (!f) { __asm__("wfi"); }')
     assert finds(pawl, MODEL, source)["kind"] == "deadlock"
