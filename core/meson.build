@@ -70,7 +70,9 @@ player_sources = wire_source + transmitter_source + files(
   'player/verdict.c',
 )
 
-sleeps_source = files('player/sleeps.c')
+shipped_sleeps_source = files('player/sleeps.c')
+test_sleeps_source = files('player/test_sleeps.c')
+sleeps_source = shipped_sleeps_source + test_sleeps_source
 
 # For a player that is in the firmware's own image.
 resident_player_sources = player_sources + sleeps_source + files('player/link.c', 'player/tasks.c')

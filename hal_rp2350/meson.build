@@ -61,7 +61,7 @@ rp2350_sources = [
   ),
   usb_request_sources,
 ]
-alone_sources = sleeps_source + files('alone/console.c', 'alone/start.c', 'alone/watchdog.c')
+alone_sources = shipped_sleeps_source + files('alone/console.c', 'alone/start.c', 'alone/watchdog.c')
 harness_sources = [
   resident_player_sources,
   cortex_m_harness_sources,
@@ -169,7 +169,11 @@ endif
 
 test_archive = 'libpawl-pico2-test.a'
 test_archived = custom_target(
-  input: arm_compile.process(cortex_m_host_test_source, extra_args: device_code_flags),
+  input: arm_compile.process(
+    cortex_m_host_test_source,
+    test_sleeps_source,
+    extra_args: device_code_flags + ['-I' + rp2350_dir / 'include'],
+  ),
   output: test_archive,
   command: arm_archive,
   build_by_default: true,

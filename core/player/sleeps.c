@@ -1,21 +1,15 @@
 /* The targets that run scenarios have one sleep state. They choose a depth all the same, and show
    it. */
 #include <pawl/harness.h>
-#include <pawl/test.h>
 #include <pawl/trace.h>
 
-static uint8_t latest_depth = PAWL_ANY_DEPTH;
+uint8_t pawl_player_depth = PAWL_ANY_DEPTH;
 
 void pawl_player_choose_depth(void)
 {
     const unsigned depth = pawl_idle_depth();
-    if (depth != latest_depth) {
-        latest_depth = (uint8_t)depth;
+    if (depth != pawl_player_depth) {
+        pawl_player_depth = (uint8_t)depth;
         pawl_trace_record(PAWL_EVENT_DEPTH, 0, depth);
     }
-}
-
-unsigned pawl_test_sleep_depth(void)
-{
-    return latest_depth;
 }

@@ -68,6 +68,7 @@ def test_a_uf2_is_one_gapless_run_behind_the_erratum_block(pawl):
         (["absent.c", "-o", "out.uf2"], "no such file"),
         ([ROOT / "scenarios", "-o", "out.uf2"], "a board holds one firmware"),
         ([ROOT / "core/tests/firmware/chance.c", "-o", "out.uf2"], "needs the harness"),
+        ([ROOT / "core/tests/firmware/clock_power.c", "-o", "out.uf2"], "needs the harness"),
         ([BUTTON_LED, "-o", "firmware.c"], "would overwrite"),
         ([BUTTON_LED, "-o", "out.uf2", "--target", "qemu"], "not for qemu"),
         ([BUTTON_LED, "-o", "absent/out.uf2"], "absent/out.uf2"),

@@ -245,9 +245,6 @@ static uint32_t access_device(access_record wanted)
     if (access_instruction.kind == ACCESS_VOID) {
         return 0;
     }
-    if (wanted.is_write && board.foresee_store) {
-        board.foresee_store(wanted.address, wanted.value);
-    }
     const cpu_trap point = nvic_has(wanted.address) ? CPU_NVIC_POINT : CPU_POINT;
     if (access_instruction.count++ || cpu_pass_point(point, true, false)) {
         self.device = wanted;

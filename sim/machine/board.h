@@ -15,9 +15,7 @@ typedef struct {
     unsigned priority_bits;
     unsigned first_line, line_count; /* The interrupts that are the firmware's lines. */
 
-    /* Optional. The first hears of a store to a device ahead of the point before it, so the store
-       may come later, or never. The second may refuse one to the registers of nvic.h. */
-    void (*foresee_store)(uint32_t address, uint32_t value);
+    /* Optional. It may refuse a store to the registers of nvic.h. */
     void (*vet_system_store)(uint32_t address, uint32_t value);
 } board_description;
 

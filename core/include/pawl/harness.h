@@ -58,6 +58,7 @@ void pawl_player_pin_claimed(unsigned pin);
 
 /* The firmware is about to sleep. */
 void pawl_player_choose_depth(void);
+extern uint8_t pawl_player_depth;
 
 /* main has returned, and pawl_check_exit has passed if its status is 0. This comes back only if
  * there are steps left to play. */
