@@ -6,6 +6,7 @@ import subprocess
 import pytest
 
 from exploring import duel, exhausts, explore, finds, outcome, program
+from support import BUTTON_LED
 
 LINE = 'static char line[16] = "11,11";'
 PAIR = "static volatile struct { uint32_t low, high; } __attribute__((aligned(8))) pair;"
@@ -128,6 +129,11 @@ def test_the_release_build_is_run_and_searched(pawl, target):
     checked = pawl.source("int main(void) { return PAWL_CHECKED; }")
     pawl.fails(checked, "--target", target)
     pawl.passes(checked, "--target", target, "--release")
+
+
+def test_a_release_build_refuses_a_step_on_the_order_of_tasks(pawl):
+    scenario = pawl.scenario(BUTTON_LED, ["delay: 1ms", "expect-order: [counter]"])
+    assert "line 4: a release build does not tell" in pawl.refuses(scenario, "--release")
 
 
 THREAD = """

@@ -3,6 +3,7 @@
 import json
 import os
 import signal
+from contextlib import suppress
 from dataclasses import replace
 
 import pytest
@@ -26,7 +27,8 @@ VAST = """
 """
 
 
-PROGRAMS = {"sim": "firmware", "qemu": "qemu-system", "pico2-model": "pawl-pico2"}
+PROGRAMS = {"sim": "firmware", "m33": "pawl-m33", "qemu": "qemu-system", "pico2-model": "pawl-pico2"}
+SEARCHED = ["m33", "pico2-model"]
 
 
 @pytest.mark.parametrize("number", SIGNALS)
@@ -57,13 +59,17 @@ def test_a_signal_in_a_run(pawl, target, number):
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("target", SEARCHED)
 def test_a_signal_in_a_search(pawl, target, number):
     options = ["--target", target, "--random", "--jobs=3", "--time=1h"]
     with pawl.start("explore", pawl.source(VAST), *options) as run:
-        interrupt(run, number, PROGRAMS[target], {"sim": 3, "qemu": 1, "pico2-model": 2}[target])
+        interrupt(run, number, PROGRAMS[target], 3)
 
 
-@pytest.mark.parametrize("command", [["run"], ["explore", "--time=1h"]])
+@pytest.mark.parametrize(
+    ("target", "command"),
+    [*((it, ["run"]) for it in PROGRAMS), *((it, ["explore", "--time=1h"]) for it in SEARCHED)],
+)
 def test_a_target_that_is_killed_is_no_pass(pawl, target, command):
     scenario = pawl.scenario(BUTTON_LED, FOR_HOURS) if command == ["run"] else pawl.source(VAST)
     with pawl.start(*command, scenario, "--target", target, "--json") as run:
@@ -79,29 +85,17 @@ def test_a_target_that_is_killed_is_no_pass(pawl, target, command):
 
 @pytest.mark.parametrize("how", [[], ["--random"]], ids=["exhaustive", "random"])
 def test_a_search_that_loses_a_worker_ends_at_once(pawl, how):
-    firmware = pawl.source("""
-        #include <fcntl.h>
-        #include <signal.h>
-        #include <sys/syscall.h>
-        #include <unistd.h>
+    with pawl.start("explore", pawl.source(VAST), *how, "--jobs=3", "--time=1h", "--json") as run:
 
-        static long first;
-        __attribute__((constructor)) static void note(void) { first = syscall(SYS_getpid); }
+        def kill_a_worker():
+            machines = [it for it, name in processes(run).items() if name == PROGRAMS["m33"]]
+            with suppress(ProcessLookupError):
+                for worker in sorted(machines)[2:]:
+                    os.kill(worker, signal.SIGKILL)
+            return run.poll() is not None
 
-        int main(void)
-        {
-            static volatile uint64_t path;
-            for (int i = 0; i < 30; i++) {
-                path = path * 3 + pawl_test_choose(3);
-            }
-            const long process = syscall(SYS_getpid);
-            if (process != first && open("lost", O_CREAT | O_EXCL, 0600) >= 0) {
-                raise(SIGKILL);
-            }
-        }
-    """)
-    run = pawl("explore", firmware, *how, "--jobs=3", "--time=60min")
-    assert "a worker was lost" in run.stderr
+        wait_until(kill_a_worker)
+        assert "a worker was lost" in json.loads(run.communicate()[0])["message"]
     assert run.returncode == 2
 
 

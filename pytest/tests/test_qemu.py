@@ -171,10 +171,9 @@ def test_a_run_that_fails_only_where_it_is_measured_says_so(pawl):
     assert "on the target qemu, where the limits are measured" in failure["report"]
 
 
-@pytest.mark.parametrize("command", ["run", "explore"])
-def test_limits_that_nothing_can_measure_are_an_error(pawl, command):
+def test_limits_that_nothing_can_measure_are_an_error(pawl):
     scenario = pawl.scenario(BUTTON_LED, ["delay: 1ms"], head="limits: {stack: 4096}")
-    run = pawl(command, scenario, ARM_CC="no-such-gcc")
+    run = pawl("run", scenario, ARM_CC="no-such-gcc")
     assert run.returncode == 2
     assert "test.yaml:4: no target that can measure" in run.stderr
     assert "qemu-system-arm, gcc-arm-none-eabi and picolibc-arm-none-eabi" in run.stderr

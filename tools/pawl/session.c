@@ -177,9 +177,24 @@ static session *session_new(const scenario *test, const image *built)
     return run;
 }
 
+static bool suits_build(const scenario *test, const target *chip, GError **error)
+{
+    for (unsigned i = 0; chip->is_release && i < test->script->len; i++) {
+        const script_entry *entry = &g_array_index(test->script, script_entry, i);
+        if (entry->kind == PAWL_STEP_ORDER) {
+            return fail(error, "line %u: a release build does not tell which task runs, so it "
+                               "cannot take `%s`", entry->line, entry->name);
+        }
+    }
+    return true;
+}
+
 session *session_start(const scenario *test, const image *built, const session_options *options,
                        GError **error)
 {
+    if (!suits_build(test, built->chip, error)) {
+        return NULL;
+    }
     g_autoptr(session) run = session_new(test, built);
     *run->talk =
         (conversation){.run = run, .running = device_start(built, &options->launch, error)};

@@ -105,6 +105,7 @@ target *target_load(const char *name, GError **error)
     target *chip = g_new0(target, 1);
     chip->name = g_strndup(name, strcspn(name, "."));
     chip->build = g_strdup(name);
+    chip->is_release = strstr(name, TARGET_RELEASE);
     chip->is_unoptimised = g_str_has_suffix(name, TARGET_UNOPTIMISED);
     choose_compiler(chip, file);
     chip->link_flags = get_list(file, name, "link-flags");

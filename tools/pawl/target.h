@@ -11,7 +11,7 @@
 typedef struct {
     char *name;
     char *build; /* The name, with any variants behind it. */
-    bool is_unoptimised;
+    bool is_release, is_unoptimised;
     char *compiler;
     char *compiler_digest;
     char **compile_flags;
