@@ -60,7 +60,7 @@ wire_source = files('player/wire.c')
 transmitter_source = files('player/transmitter.c')
 
 player_sources = wire_source + transmitter_source + files(
-  'player/chance.c',
+  'player/injection.c',
   'player/console.c',
   'player/order_step.c',
   'player/pin_steps.c',

@@ -128,12 +128,12 @@ static void plan_look(void)
 {
     run.next_look_us =
         pawl_port_now().us +
-        (pawl_chance_sources ? 1 + pawl_test_choose(FIRING_GAP_US) : PAWL_HEARTBEAT_US);
+        (pawl_injection_sources ? 1 + pawl_test_choose(FIRING_GAP_US) : PAWL_HEARTBEAT_US);
 }
 
 static PAWL_ON_MAIN_STACK(expect_firings, unsigned line, unsigned times)
 {
-    pawl_chance_add((pawl_firing){.line = line}, times);
+    pawl_injection_add((pawl_firing){.line = line}, times);
     plan_look();
 }
 
@@ -153,7 +153,7 @@ void pawl_test_event(void (*event)(void) PAWL_UNUSED, unsigned times PAWL_UNUSED
 static bool fire(void)
 {
     pawl_firing firing;
-    const bool fired = pawl_chance_take(&firing);
+    const bool fired = pawl_injection_take(&firing);
     if (fired) {
         pawl_irq_pend(firing.line);
     }
@@ -195,7 +195,7 @@ static bool is_involved(const pawl_exception_frame *frame)
 {
     const unsigned vector = pawl_interrupted_vector(frame);
     const bool involved = grace.polled_input || run.events_seen != pawl_trace.count ||
-                          pawl_chance_sources || pawl_device_preemptible(vector) ||
+                          pawl_injection_sources || pawl_device_preemptible(vector) ||
                           (!vector && !pawl_running.stack_top);
     run.events_seen = pawl_trace.count;
     return involved;

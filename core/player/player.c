@@ -216,7 +216,7 @@ const pawl_setup *pawl_player_connect(void)
 void pawl_player_start(uint64_t slack_us)
 {
     play.slack_us = slack_us;
-    pawl_chance_seed(setup.seed);
+    pawl_injection_seed(setup.seed);
     pawl_pin_steps_start(setup.start_us);
     pawl_trace.observer = observe;
     choose_observed_events();

@@ -57,7 +57,7 @@ bool pawl_console_feed(pawl_text text);
 void pawl_pin_steps_list_state(pawl_state_lister *add);
 void pawl_console_list_state(pawl_state_lister *add);
 
-void pawl_chance_seed(uint64_t seed);
+void pawl_injection_seed(uint64_t seed);
 
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event);
 _Noreturn void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us,

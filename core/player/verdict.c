@@ -32,12 +32,12 @@ void pawl_tell_task(pawl_message_kind kind, const pawl_task_summary *summary)
 {
     pawl_message message = {
         .kind = kind,
-        .task = summary->news,
+        .task = summary->report,
         .text = pawl_text_of((const char *)(uintptr_t)summary->name),
         .file = pawl_text_of((const char *)(uintptr_t)summary->file),
         .code = pawl_text_of((const char *)(uintptr_t)summary->code),
     };
-    pawl_task_news *task = &message.task;
+    pawl_task_report *task = &message.task;
     if (task->state == PAWL_TASK_SLEEPING) {
         task->deadline_us = pawl_client_time(task->deadline_us);
     } else if (task->state == PAWL_TASK_RUNNING && task->is_thread &&

@@ -21,19 +21,19 @@ void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary)
     /* Until its first wait, a thread's site is where it got its name. */
     const bool is_at_start = report.site->text == report.name;
     *summary = (pawl_task_summary){
-        .news = {.instance = report.instance,
-                 .line = report.site->line,
-                 .state = report.state,
-                 .priority = (uint16_t)report.priority,
-                 .inherited = report.inherits ? task->waiter.priority : 0,
-                 .is_thread = report.is_thread,
-                 .is_unserved = report.state == PAWL_TASK_READY &&
-                                pawl_executor_is_unserved(task->waiter.executor),
-                 .deadline_us = report.wakes_at.us,
-                 .address = (uintptr_t)task,
-                 .holder = (uintptr_t)report.waits_for,
-                 .stack_used = (uint32_t)report.stack_used,
-                 .stack_size = (uint32_t)report.stack_size},
+        .report = {.instance = report.instance,
+                   .line = report.site->line,
+                   .state = report.state,
+                   .priority = (uint16_t)report.priority,
+                   .inherited = report.inherits ? task->waiter.priority : 0,
+                   .is_thread = report.is_thread,
+                   .is_unserved = report.state == PAWL_TASK_READY &&
+                                  pawl_executor_is_unserved(task->waiter.executor),
+                   .deadline_us = report.wakes_at.us,
+                   .address = (uintptr_t)task,
+                   .holder = (uintptr_t)report.waits_for,
+                   .stack_used = (uint32_t)report.stack_used,
+                   .stack_size = (uint32_t)report.stack_size},
         .name = (uintptr_t)report.name,
         .file = (uintptr_t)report.site->file,
         .code = (uintptr_t)(is_at_start ? "its start" : report.site->text),

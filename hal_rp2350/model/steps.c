@@ -61,7 +61,7 @@ static bool has_dealt_with_outside(void)
    computing, or else it is stuck. */
 static bool is_involved(void)
 {
-    return has_dealt_with_outside() || pawl_chance_sources ||
+    return has_dealt_with_outside() || pawl_injection_sources ||
            nvic_would_take_any(board.first_line, board.line_count) ||
            (!cpu.vector && (tasks_have_threads() || !tasks_are_being_run()));
 }

@@ -221,10 +221,10 @@ static void remember(const access_record *made, job_access access)
 {
     context *own = context_at(exceptions_depth());
     patch *bytes = patch_at(own, made->address, true);
-    uint64_t told = 0;
+    uint64_t last_name = 0;
     for (unsigned i = 0, byte = made->address % PATCH_BYTES; i < made->size; i++, byte++) {
-        if (bytes->names[byte] && bytes->names[byte] != told) {
-            tell_triples(told = bytes->names[byte], access);
+        if (bytes->names[byte] && bytes->names[byte] != last_name) {
+            tell_triples(last_name = bytes->names[byte], access);
         }
         set_name(own, bytes, byte, extend(0, access));
     }

@@ -32,13 +32,13 @@ static pawl_message describe_busy(void)
 
 static void tell_who_is_busy(void)
 {
-    static pawl_message told;
+    static pawl_message last_sent;
     pawl_message busy = describe_busy();
-    if (busy.event.kind != told.event.kind || busy.event.subject != told.event.subject ||
-        busy.text.bytes != told.text.bytes) {
+    if (busy.event.kind != last_sent.event.kind || busy.event.subject != last_sent.event.subject ||
+        busy.text.bytes != last_sent.text.bytes) {
         busy.event.time_us = pawl_client_time(board_now_us());
         pawl_link_tell(&busy);
-        told = busy;
+        last_sent = busy;
     }
 }
 

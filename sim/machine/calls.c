@@ -57,7 +57,7 @@ void machine_output(const char *bytes, size_t size)
     }
 }
 
-static _Noreturn void fail_as_told(void)
+static _Noreturn void fail_on_request(void)
 {
     char message[PAWL_TEXT_MAX];
     memory_string(cpu_get(1), message, sizeof message);
@@ -70,8 +70,8 @@ static _Noreturn void fail_as_told(void)
 static void expect(pawl_firing firing, unsigned times)
 {
     PAWL_REQUIRE(firing.line < board.line_count, "this target has no such interrupt line");
-    machine_touch_chance();
-    pawl_chance_add(firing, times);
+    machine_touch_injection();
+    pawl_injection_add(firing, times);
     cpu_stops.forced = cpu_history.step;
 }
 
@@ -130,7 +130,7 @@ bool calls_serve(void)
         record_event();
         return false;
     case PAWL_HOST_FAIL:
-        fail_as_told();
+        fail_on_request();
     case PAWL_HOST_EXIT:
         machine.activity = MACHINE_EXITED;
         pawl_player_exited((int)cpu_get(0));

@@ -91,7 +91,7 @@ static void note_starved_step(void)
 bool idle_has_starved_step(void)
 {
     return machine.starved_step &&
-           (pawl_chance_sources || machine.starved_step == pawl_player_step_index() + 1);
+           (pawl_injection_sources || machine.starved_step == pawl_player_step_index() + 1);
 }
 
 bool idle_answer_moment(uint32_t place)

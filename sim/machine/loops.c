@@ -137,7 +137,7 @@ void machine_read_clock(void)
 
 static bool is_involved(void)
 {
-    return loops.is_involved || pawl_chance_sources ||
+    return loops.is_involved || pawl_injection_sources ||
            nvic_would_take_any(board.first_line, board.line_count) ||
            (tasks_have_threads() && !cpu.vector && !cpu.primask);
 }

@@ -31,7 +31,7 @@ machine_settings machine_given;
 subject_position subject;
 pawl_trace_log pawl_trace;
 
-static state_owner player_owner, chance_owner;
+static state_owner player_owner, injection_owner;
 
 /* Where a verdict that nobody is to see ends the schedule. */
 static jmp_buf schedule_end;
@@ -77,9 +77,9 @@ void machine_touch_player(void)
     player_owner.is_touched = true;
 }
 
-void machine_touch_chance(void)
+void machine_touch_injection(void)
 {
-    chance_owner.is_touched = true;
+    injection_owner.is_touched = true;
 }
 
 pawl_instant pawl_port_now(void)
@@ -282,9 +282,9 @@ static void add_player_state(void *start, size_t size)
     state_add_large(&player_owner, start, size);
 }
 
-static void add_chance_state(void *start, size_t size)
+static void add_injection_state(void *start, size_t size)
 {
-    state_add_large(&chance_owner, start, size);
+    state_add_large(&injection_owner, start, size);
 }
 
 void machine_boot(void)
@@ -304,5 +304,5 @@ void machine_boot(void)
     if (subject.has_steps) {
         pawl_player_list_state(add_player_state);
     }
-    pawl_chance_list_state(add_chance_state);
+    pawl_injection_list_state(add_injection_state);
 }

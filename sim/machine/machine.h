@@ -85,7 +85,7 @@ bool machine_stop(stop_kind stop);
 void machine_plan_look(unsigned kind, uint64_t step, uint32_t pc);
 
 /* The firings that are owed are about to change. */
-void machine_touch_chance(void);
+void machine_touch_injection(void);
 
 _Noreturn void machine_fail(pawl_fault fault, const char *message);
 

@@ -68,15 +68,15 @@ static unsigned count_rotations(bool is_unreduced)
 
 bool moves_are_possible(void)
 {
-    return pawl_chance_sources || can_stall() ||
+    return pawl_injection_sources || can_stall() ||
            count_rotations(machine_given.job->order.unreduced);
 }
 
 static bool can_fire(bool needs_hardware)
 {
-    for (unsigned source = 0; source < pawl_chance_sources; source++) {
+    for (unsigned source = 0; source < pawl_injection_sources; source++) {
         pawl_firing firing;
-        if (pawl_chance_ready(source, &firing) && (firing.event || !needs_hardware)) {
+        if (pawl_injection_ready(source, &firing) && (firing.event || !needs_hardware)) {
             return true;
         }
     }
@@ -98,9 +98,9 @@ static void add(move_offer *offer, move_kind kind, unsigned argument)
 /* A line that cannot be taken yet might as well fire later, unless something sees it pending. */
 static void add_firings(move_offer *offer, bool sees_pending)
 {
-    for (unsigned source = 0; source < pawl_chance_sources; source++) {
+    for (unsigned source = 0; source < pawl_injection_sources; source++) {
         pawl_firing firing;
-        if (pawl_chance_ready(source, &firing) &&
+        if (pawl_injection_ready(source, &firing) &&
             (sees_pending || firing.event || nvic_would_take(vector_of(firing.line)) ||
              can_fire(true))) {
             add(offer, MOVE_FIRE, source);
@@ -178,9 +178,9 @@ void moves_fire(unsigned source)
 {
     const bool is_waiting = machine.stop == STOP_IDLE;
     pawl_firing firing;
-    pawl_chance_ready(source, &firing);
-    machine_touch_chance();
-    pawl_chance_spend(source);
+    pawl_injection_ready(source, &firing);
+    machine_touch_injection();
+    pawl_injection_spend(source);
     if (machine.moment == MOMENT_REACHED) {
         machine.moment = MOMENT_USED;
     }

@@ -9,12 +9,12 @@ enum { FIRING_GAP_STEPS = 200 };
 /* Returns false if none can come now. */
 static bool pick_firing(uint32_t *source)
 {
-    const unsigned count = pawl_chance_sources;
+    const unsigned count = pawl_injection_sources;
     const unsigned first = count > 1 ? pawl_test_choose(count) : 0;
     for (unsigned tried = 0; tried < count; tried++) {
         pawl_firing firing;
         *source = (first + tried) % count;
-        if (pawl_chance_ready(*source, &firing)) {
+        if (pawl_injection_ready(*source, &firing)) {
             return true;
         }
     }
@@ -34,7 +34,7 @@ void play(void)
             kind = pick_firing(&argument) ? MOVE_FIRE : MOVE_NONE;
             rules.forced = UINT64_MAX;
         }
-        if (pawl_chance_sources && rules.forced == UINT64_MAX) {
+        if (pawl_injection_sources && rules.forced == UINT64_MAX) {
             rules.forced = subject.step + 1 + pawl_test_choose(FIRING_GAP_STEPS);
         }
         subject_run(kind, argument);

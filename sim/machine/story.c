@@ -12,7 +12,7 @@
 
 #include <glib.h>
 
-enum { ACCESSES_KEPT = 128, STEPS_TOLD = 20000 };
+enum { ACCESSES_KEPT = 128, STEPS_SHOWN = 20000 };
 
 static struct {
     const move *next_move, *moves_end;
@@ -38,7 +38,7 @@ void story_begin(const move *moves, uint64_t count, uint64_t last_step)
     story.heap_start = image_symbol("__heap_start");
 }
 
-static bool is_told(void)
+static bool is_recording(void)
 {
     return story.preempted && link_is_live();
 }
@@ -46,10 +46,10 @@ static bool is_told(void)
 static bool is_near_a_move(void)
 {
     const uint64_t step = cpu_history.step;
-    while (story.next_move < story.moves_end && story.next_move->step + STEPS_TOLD < step) {
+    while (story.next_move < story.moves_end && story.next_move->step + STEPS_SHOWN < step) {
         story.next_move++;
     }
-    return step + STEPS_TOLD >=
+    return step + STEPS_SHOWN >=
            (story.next_move < story.moves_end ? story.next_move->step : story.last_step);
 }
 
@@ -127,7 +127,7 @@ static bool extend(const access_record *made, story_event_kind kind, uint32_t si
 
 void story_access(const access_record *made)
 {
-    if (!is_told() || !is_near_a_move() || conflicts_is_own(made->address) ||
+    if (!is_recording() || !is_near_a_move() || conflicts_is_own(made->address) ||
         !conflicts_is_shared(made)) {
         return;
     }
@@ -150,7 +150,7 @@ void story_access(const access_record *made)
 
 void story_firing(pawl_firing firing, bool is_waiting)
 {
-    if (!is_told()) {
+    if (!is_recording()) {
         return;
     }
     if (!is_waiting) {
@@ -163,7 +163,7 @@ void story_firing(pawl_firing firing, bool is_waiting)
 
 void story_stall(uint64_t delay_us, bool is_hardwares)
 {
-    if (is_told()) {
+    if (is_recording()) {
         gdb_stop_at_interruption();
         add_with_place(STORY_STALL, delay_us, is_hardwares);
     }
@@ -171,7 +171,7 @@ void story_stall(uint64_t delay_us, bool is_hardwares)
 
 void story_delay(uint64_t delay_us)
 {
-    if (is_told()) {
+    if (is_recording()) {
         gdb_stop_at_interruption();
         add_with_place(STORY_DELAY, delay_us, 0);
     }
@@ -179,14 +179,14 @@ void story_delay(uint64_t delay_us)
 
 void story_rotation(void)
 {
-    if (is_told()) {
+    if (is_recording()) {
         gdb_stop_at_interruption();
     }
 }
 
 void story_choice(uint32_t count, uint32_t value)
 {
-    if (is_told() && is_near_a_move()) {
+    if (is_recording() && is_near_a_move()) {
         add_with_place(STORY_CHOICE, count, value);
     }
 }
@@ -195,7 +195,7 @@ void story_choice(uint32_t count, uint32_t value)
 
 void story_enter(uint32_t function, bool is_handler)
 {
-    if (!is_told()) {
+    if (!is_recording()) {
         return;
     }
     function &= ~1U;
@@ -212,7 +212,7 @@ void story_enter(uint32_t function, bool is_handler)
 
 void story_leave(void)
 {
-    if (is_told()) {
+    if (is_recording()) {
         story.handler = g_array_index(story.preempted, uint32_t, story.preempted->len - 1);
         g_array_set_size(story.preempted, story.preempted->len - 1);
         story.run_start = machine_given.job->progress.story_length;
@@ -221,7 +221,7 @@ void story_leave(void)
 
 void story_switch(uint32_t former, uint32_t next, bool is_preempted)
 {
-    if (!is_told()) {
+    if (!is_recording()) {
         return;
     }
     g_hash_table_add(story.threads, GUINT_TO_POINTER(next));

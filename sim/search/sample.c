@@ -71,7 +71,7 @@ static void sample_schedule(void)
     }
 }
 
-static void sample_until_told(unsigned worker)
+static void sample_until_stopped(unsigned worker)
 {
     const search_job *job = search.job;
     sampler.random = hash_add(hash_add(job->order.seed, job->order.shard), worker);
@@ -84,7 +84,7 @@ void sample(void)
 {
     search_job *job = search.job;
     job->progress.preemptions = search.rules.preemptions = search_most_preemptions();
-    workers_run((unsigned)job->order.workers, sample_until_told);
+    workers_run((unsigned)job->order.workers, sample_until_stopped);
     search.rules.moment_parts = 0; /* Too many for shrinking to try. */
     job->progress.withheld = search.shared->omitted.withheld;
 }

@@ -36,7 +36,7 @@ bool pawl_sim_advance(uint64_t limit_us)
     if (pawl_player_due_us < limit_us && pawl_player_due_us < pawl_virtual_due_us()) {
         pawl_sim_check_for_reset();
     }
-    if (pawl_watch.is_on) {
+    if (pawl_sim_watch.is_on) {
         pawl_sim_watch_clock(limit_us);
     }
     return pawl_virtual_advance(limit_us);
@@ -48,7 +48,7 @@ void pawl_port_sleep(void)
         pawl_player_choose_depth();
     }
     while (!pawl_sim.interrupt_due) {
-        if (pawl_chance_sources && pawl_sim_fire()) {
+        if (pawl_injection_sources && pawl_sim_fire()) {
             continue;
         }
         pawl_sim_activity = PAWL_FIRMWARE_ASLEEP;

@@ -156,5 +156,5 @@ uint64_t pawl_sim_memory_print(void)
     sum -= digest((uintptr_t)pawl_sim_counters_start, (uintptr_t)pawl_sim_counters_end);
     /* What a client is told, and where it pauses, must not change the run. */
     return sum - digest((uintptr_t)&pawl_outbox, (uintptr_t)(&pawl_outbox + 1)) -
-           digest((uintptr_t)&pawl_watch, (uintptr_t)(&pawl_watch + 1));
+           digest((uintptr_t)&pawl_sim_watch, (uintptr_t)(&pawl_sim_watch + 1));
 }

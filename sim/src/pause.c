@@ -121,8 +121,9 @@ static bool obey(const uint8_t *reply, size_t size)
         } else if (request.kind == PAWL_MESSAGE_FORK) {
             fork_for_client();
         } else {
-            pawl_watch.leave = request.leave;
-            pawl_watch.leave.until_us = pawl_after_us(pawl_watch.start_us, request.leave.until_us);
+            pawl_sim_watch.pause_at = request.pause_at;
+            pawl_sim_watch.pause_at.until_us =
+                pawl_after_us(pawl_sim_watch.start_us, request.pause_at.until_us);
             return true;
         }
     }
@@ -133,8 +134,8 @@ void pawl_sim_pause(pawl_pause_cause cause, uint64_t next_us)
 {
     const pawl_message question = {
         .kind = PAWL_MESSAGE_PAUSED,
-        .paused = {pawl_client_time(pawl_virtual.now_us), pawl_watch.events, cause, pawl_sim_activity,
-                   pawl_client_time(next_us)},
+        .paused = {pawl_client_time(pawl_virtual.now_us), pawl_sim_watch.events, cause,
+                   pawl_sim_activity, pawl_client_time(next_us)},
     };
     uint8_t reply[PAWL_REPLY_MAX];
     while (!obey(reply, pawl_link_ask(&question, reply))) {

@@ -124,11 +124,11 @@ typedef struct {
     bool tells_events; /* In the player's stead. */
     uint64_t start_us;
     uint64_t events;
-    uintptr_t busy;   /* Who last spent time; 0 for nobody. */
-    pawl_leave leave; /* By the firmware's clock. */
+    uintptr_t busy;                /* Who last spent time; 0 for nobody. */
+    pawl_pause_condition pause_at; /* By the firmware's clock. */
 } pawl_sim_watch_state;
 
-extern pawl_sim_watch_state pawl_watch;
+extern pawl_sim_watch_state pawl_sim_watch;
 
 void pawl_sim_watch_start(const pawl_setup *setup);
 

@@ -31,12 +31,12 @@ static void refuel(void)
 static void plan_firing(void)
 {
     pawl_spin.next_firing =
-        pawl_chance_sources ? pawl_spin.blocks + 1 + pawl_test_choose(FIRING_GAP_BLOCKS) : 0;
+        pawl_injection_sources ? pawl_spin.blocks + 1 + pawl_test_choose(FIRING_GAP_BLOCKS) : 0;
 }
 
 void pawl_sim_expect(pawl_firing firing, unsigned times)
 {
-    pawl_chance_add(firing, times);
+    pawl_injection_add(firing, times);
     pawl_sim_count_blocks();
     plan_firing();
     refuel();
@@ -52,7 +52,7 @@ bool pawl_sim_fire(void)
 {
     const uint32_t state = pawl_critical_enter();
     pawl_firing firing;
-    const bool fires = pawl_sim.level != PAWL_SIM_HARDWARE_LEVEL && pawl_chance_take(&firing);
+    const bool fires = pawl_sim.level != PAWL_SIM_HARDWARE_LEVEL && pawl_injection_take(&firing);
     if (fires) {
         pawl_sim_land(firing);
     }

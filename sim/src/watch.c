@@ -8,17 +8,18 @@
 #include <pawl/soft_watchdog.h>
 #include <pawl/wait.h>
 
-pawl_sim_watch_state pawl_watch;
+pawl_sim_watch_state pawl_sim_watch;
 
 static void (*players_observer)(const pawl_event *event);
 
 static void observe(const pawl_event *event)
 {
-    if (pawl_watch.events++ >= pawl_watch.leave.events_known && pawl_watch.tells_events) {
+    if (pawl_sim_watch.events++ >= pawl_sim_watch.pause_at.events_known &&
+        pawl_sim_watch.tells_events) {
         pawl_tell_event(PAWL_MESSAGE_EVENT, event);
     }
     players_observer(event);
-    if (pawl_watch.events == pawl_watch.leave.until_events) {
+    if (pawl_sim_watch.events == pawl_sim_watch.pause_at.until_events) {
         pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_virtual.now_us);
     }
 }
@@ -43,11 +44,12 @@ static void tell_who_is_busy(void)
     } else {
         message.event.kind = who = PAWL_BUSY_MAIN;
     }
-    if (who != pawl_watch.busy && pawl_watch.events >= pawl_watch.leave.events_known) {
+    if (who != pawl_sim_watch.busy &&
+        pawl_sim_watch.events >= pawl_sim_watch.pause_at.events_known) {
         message.event.time_us = pawl_client_time(pawl_virtual.now_us);
         pawl_link_tell(&message);
     }
-    pawl_watch.busy = who;
+    pawl_sim_watch.busy = who;
 }
 
 void pawl_sim_watch_clock(uint64_t limit_us)
@@ -55,10 +57,10 @@ void pawl_sim_watch_clock(uint64_t limit_us)
     const uint64_t next_us = pawl_min_us(pawl_min_us(pawl_virtual_due_us(), pawl_player_due_us),
                                          pawl_min_us(pawl_soft_watchdog_due_us, limit_us));
     if (next_us > pawl_virtual.now_us) {
-        if (pawl_watch.busy || pawl_sim_activity == PAWL_FIRMWARE_RUNNING) {
+        if (pawl_sim_watch.busy || pawl_sim_activity == PAWL_FIRMWARE_RUNNING) {
             tell_who_is_busy();
         }
-        while (next_us > pawl_watch.leave.until_us) {
+        while (next_us > pawl_sim_watch.pause_at.until_us) {
             pawl_sim_pause(PAWL_PAUSED_AT_TIME, next_us);
         }
     }
@@ -81,13 +83,13 @@ static void observe_and_wipe(const pawl_event *event)
 
 static void start_watching(const pawl_setup *setup)
 {
-    pawl_watch.start_us = setup->start_us;
-    pawl_watch.leave.until_us = PAWL_NEVER_US;
-    pawl_watch.is_on = true;
+    pawl_sim_watch.start_us = setup->start_us;
+    pawl_sim_watch.pause_at.until_us = PAWL_NEVER_US;
+    pawl_sim_watch.is_on = true;
     players_observer = pawl_trace.observer;
     pawl_trace.observer = observe;
     if (setup->stream_events & PAWL_STREAM_PAUSES) {
-        pawl_watch.tells_events = true;
+        pawl_sim_watch.tells_events = true;
         pawl_player_before_verdict = pause_at_end;
         pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_virtual.now_us);
     }

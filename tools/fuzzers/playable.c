@@ -1,6 +1,6 @@
 #include "playable.h"
 
-#include "quantity.h"
+#include "base/quantity.h"
 
 #include <pawl/gpio.h>
 

@@ -3,7 +3,7 @@
 
 #include "fuzz.h"
 
-#include "scenario.h"
+#include "scenario/scenario.h"
 
 /* The player can take the steps as they are, and gets just those. */
 void require_playable(const GArray *script);

@@ -1,7 +1,7 @@
 /* A line for `pawl drive` is playable or refused, and no part of it goes unread. */
 #include "playable.h"
 
-#include "steps.h"
+#include "scenario/steps.h"
 
 static scenario *read_line(const char *line)
 {

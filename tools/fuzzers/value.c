@@ -1,8 +1,8 @@
 /* Durations and shares mean what the C library reads in them, and text survives being quoted. */
 #include "fuzz.h"
 
-#include "quantity.h"
-#include "text.h"
+#include "base/quantity.h"
+#include "base/text.h"
 
 #include <math.h>
 

@@ -1,7 +1,7 @@
 /* The drive that an RP2350's boot loader shows. */
 #pragma once
 
-#include "error.h"
+#include "base/error.h"
 
 /* One name for each board that is in its boot loader: a block device, mounted or not. With
    PAWL_PICO2_DRIVE set, it is that folder alone, if it holds an RP2350's drive. */

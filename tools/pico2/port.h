@@ -1,7 +1,7 @@
 /* The board's serial port. */
 #pragma once
 
-#include "error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 

@@ -1,4 +1,4 @@
-#include "quantity.h"
+#include "base/quantity.h"
 #include "unit.h"
 
 #include <glib.h>

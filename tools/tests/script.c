@@ -1,4 +1,4 @@
-#include "script.h"
+#include "scenario/script.h"
 #include "unit.h"
 
 /* A random script, and its model: the same steps with every repeat written out. */

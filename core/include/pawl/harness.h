@@ -92,16 +92,16 @@ typedef struct {
 } pawl_firing;
 
 /* Each line, and each function of hardware, is one source. They stand in the order of adding. */
-#define PAWL_CHANCE_SOURCES_MAX (PAWL_PORT_LINE_COUNT + 32)
-extern unsigned pawl_chance_sources; /* How many still owe a firing. */
-void pawl_chance_add(pawl_firing firing, unsigned times);
+#define PAWL_INJECTION_SOURCES_MAX (PAWL_PORT_LINE_COUNT + 32)
+extern unsigned pawl_injection_sources; /* How many still owe a firing. */
+void pawl_injection_add(pawl_firing firing, unsigned times);
 
 /* Gives a source's firing, and whether it can come now. If it does, spend it. */
-bool pawl_chance_ready(unsigned source, pawl_firing *firing);
-void pawl_chance_spend(unsigned source);
+bool pawl_injection_ready(unsigned source, pawl_firing *firing);
+void pawl_injection_spend(unsigned source);
 
 /* Lets the seed pick one that can come now, if there is any. */
-bool pawl_chance_take(pawl_firing *firing);
+bool pawl_injection_take(pawl_firing *firing);
 
 /* For targets that use the software pins: clears one pin's latched edges and returns them, or 0. */
 unsigned pawl_soft_pins_take(unsigned *pin);
@@ -117,7 +117,7 @@ static inline void pawl_soft_pins_interrupt(void)
 /* For a target that saves and restores: each names all that its part changes as a run goes. */
 typedef void pawl_state_lister(void *start, size_t size);
 void pawl_player_list_state(pawl_state_lister *add);
-void pawl_chance_list_state(pawl_state_lister *add);
+void pawl_injection_list_state(pawl_state_lister *add);
 void pawl_soft_pins_list_state(pawl_state_lister *add);
 
 /* ---- The target, called by the player ---- */

@@ -144,13 +144,13 @@ typedef struct {
     uint64_t address;
     uint64_t holder; /* The address of the one whose mutex it waits for. */
     uint32_t stack_used, stack_size;
-} pawl_task_news;
+} pawl_task_report;
 
 /* A run pauses once it has had `until_events`, or before its clock passes `until_us`. It does not
    tell of the first `events_known`. */
 typedef struct {
     uint64_t events_known, until_events, until_us;
-} pawl_leave;
+} pawl_pause_condition;
 
 typedef struct {
     pawl_message_kind kind;
@@ -158,11 +158,11 @@ typedef struct {
         uint64_t numbers[PAWL_MESSAGE_NUMBERS];
         pawl_step step;
         pawl_setup setup;
-        pawl_leave leave; /* RESUME */
-        uint64_t word;    /* MEMORY */
-        uint64_t version; /* HELLO */
-        uint64_t time_us; /* WANT_STEPS, PROGRESS, and all that begin with a time */
-        uint64_t offset;  /* RECALL */
+        pawl_pause_condition pause_at; /* RESUME */
+        uint64_t word;                 /* MEMORY */
+        uint64_t version;              /* HELLO */
+        uint64_t time_us;              /* WANT_STEPS, PROGRESS, and all that begin with a time */
+        uint64_t offset;               /* RECALL */
         uint64_t address; /* FRAME, from the innermost on: within the instruction or the call */
         uint64_t line;    /* SITE */
         struct {
@@ -171,7 +171,7 @@ typedef struct {
         struct {
             uint64_t time_us, index; /* In the latest batch. */
         } begun;
-        pawl_task_news task;
+        pawl_task_report task;
         struct {
             uint64_t time_us, events, cause, activity, next_us; /* Where the clock is bound. */
         } paused;

@@ -13,7 +13,7 @@ enum { DEFAULT_WORK_LIMIT = 100000000 };
 void explorer_free(explorer *self)
 {
     for (size_t i = 0; i < BUILD_COUNT && self->chips[i]; i++) {
-        workshop_clear(&self->shops[i]);
+        build_cache_clear(&self->caches[i]);
         target_free(self->chips[i]);
     }
     g_string_free(self->warnings, true);
@@ -47,7 +47,7 @@ explorer *explorer_new(const char *target_name, bool is_release, GError **error)
         if (!self->chips[i]) {
             return NULL;
         }
-        self->shops[i] = workshop_new(self->chips[i]);
+        self->caches[i] = build_cache_new(self->chips[i]);
     }
     return g_steal_pointer(&self);
 }
@@ -57,7 +57,7 @@ static exploration *search_build(explorer *self, size_t build, const scenario *t
 {
     g_autoptr(GError) error = test->error ? g_error_copy(test->error) : NULL;
     const image *built =
-        error ? NULL : workshop_image(&self->shops[build], &test->firmware, &error);
+        error ? NULL : build_cache_image(&self->caches[build], &test->firmware, &error);
     exploration *search = built ? search_image(test, built, order, &error) : NULL;
     if (!search) {
         if (!test->error) {
@@ -86,7 +86,7 @@ static exploration *search_both(explorer *self, const scenario *test, search_ord
     *time_us = whole_us - MIN(whole_us - 1, search->elapsed_us);
     *schedules = all_schedules - MIN(all_schedules, search->schedules);
     if (search->outcome <= SEARCH_SAMPLED && (*schedules || search->outcome != SEARCH_SAMPLED)) {
-        self->shops[BUILD_UNOPTIMISED].warnings = self->warnings;
+        self->caches[BUILD_UNOPTIMISED].warnings = self->warnings;
         exploration_merge(search, search_build(self, BUILD_UNOPTIMISED, test, &order));
     }
     return search;
@@ -173,8 +173,8 @@ finding *explorer_replay(const scenario *test, const token *word, const replay_o
     if (!chip) {
         return NULL;
     }
-    g_auto(workshop) shop = workshop_new(chip);
-    const image *built = workshop_image(&shop, &test->firmware, error);
+    g_auto(build_cache) cache = build_cache_new(chip);
+    const image *built = build_cache_image(&cache, &test->firmware, error);
     finding *found = built ? replay_token(test, built, word, order, error) : NULL;
     if (!found) {
         scenario_blame(test, error);

@@ -1,10 +1,10 @@
 /* Searches and replays, on the machine. */
 #pragma once
 
-#include "../options.h"
-#include "../workshop.h"
+#include "base/run_options.h"
+#include "build/build_cache.h"
 #include "finding.h"
-#include "settings.h"
+#include "scenario/search_settings.h"
 #include "token.h"
 
 typedef struct {
@@ -26,7 +26,7 @@ enum { BUILD_SHIPPED, BUILD_UNOPTIMISED, BUILD_COUNT };
 
 typedef struct {
     target *chips[BUILD_COUNT];
-    workshop shops[BUILD_COUNT];
+    build_cache caches[BUILD_COUNT];
     GString *warnings; /* Of the unoptimised builds, which would only repeat the others. */
 } explorer;
 

@@ -1,7 +1,7 @@
 /* What a search comes to, in words, on any target. */
 #pragma once
 
-#include "../result.h"
+#include "report/result.h"
 
 typedef struct {
     bool is_write;

@@ -1,8 +1,8 @@
 /* One run of the machine with a job: a search or a replay. */
 #pragma once
 
-#include "../session.h"
-#include "variables.h"
+#include "debuginfo/variables.h"
+#include "session/session.h"
 
 #include "../../../sim/search/job.h"
 
@@ -23,6 +23,6 @@ prepared_job *prepared_job_new(const scenario *test, const image *built, uint64_
 void prepared_job_free(prepared_job *work);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(prepared_job, prepared_job_free)
 
-/* Clears the news, and runs the order that is in the job. */
+/* Clears the progress, and runs the order that is in the job. */
 session *prepared_job_run(prepared_job *work, session_options options, session_listener *listener,
                           void *context, GError **error);

@@ -1,6 +1,6 @@
 #include "replay.h"
 
-#include "operands.h"
+#include "debuginfo/operands.h"
 #include "story.h"
 
 /* A token's numbers: these, and then for each move the steps since the last, and what it is. */

@@ -1,7 +1,7 @@
 #include "report.h"
 
-#include "../display.h"
-#include "../text.h"
+#include "base/text.h"
+#include "report/display.h"
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* Searches and findings, for people and for machines. `common` gives the commands that replay. */
 #pragma once
 
-#include "../options.h"
+#include "base/run_options.h"
 #include "finding.h"
 
 const char *report_plural(uint64_t count);

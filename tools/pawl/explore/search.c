@@ -1,10 +1,10 @@
 /* The machine's own process does the work: see sim/search. */
 #include "search.h"
 
-#include "../display.h"
-#include "../text.h"
+#include "base/text.h"
 #include "replay.h"
 #include "report.h"
+#include "report/display.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 #include "story.h"
 
-#include "../text.h"
-#include "../timeline.h"
-#include "operands.h"
-#include "plot.h"
+#include "base/text.h"
+#include "debuginfo/operands.h"
+#include "report/timeline.h"
+#include "story_filter.h"
 
 #include <inttypes.h>
 
@@ -114,7 +114,7 @@ static char *value_shown(const teller *self, const story_event *event, const var
     return g_strdup_printf(is_decimal ? " = %" PRIu64 : " = 0x%" PRIx64, event->value);
 }
 
-static char *access_told(const teller *self, const story_event *event, const char *actor)
+static char *describe_access(const teller *self, const story_event *event, const char *actor)
 {
     g_auto(variable_part) piece = part_touched(self->all, event);
     g_autofree char *place = place_of(
@@ -126,7 +126,7 @@ static char *access_told(const teller *self, const story_event *event, const cha
                            subject, value, place);
 }
 
-static char *switch_told(const story_event *event, const char *actor, const char *place)
+static char *describe_switch(const story_event *event, const char *actor, const char *place)
 {
     g_autofree char *successor = task_named(&event->successor);
     if (!*event->task.name) {
@@ -150,7 +150,7 @@ static char *sentence_for(const teller *self, const story_event *event)
     switch (event->kind) {
     case STORY_READ:
     case STORY_WRITE:
-        return access_told(self, event, actor);
+        return describe_access(self, event, actor);
     case STORY_HANDLER:
         other = handler_named(self, event->subject);
         return g_strdup_printf("%s interrupts %s%s", other, actor, place);
@@ -162,7 +162,7 @@ static char *sentence_for(const teller *self, const story_event *event)
         return g_strdup_printf("line %" PRIu64 " is pended while %s %s%s", event->subject, actor,
                                doing, place);
     case STORY_SWITCH:
-        return switch_told(event, actor, place);
+        return describe_switch(event, actor, place);
     case STORY_STALL:
         other = text_duration(event->subject);
         return g_strdup_printf("%s passes and %s while %s is%s", other,
@@ -199,7 +199,7 @@ void story_tell(const search_job *job, const image *built, const variables *all,
     g_autoptr(GHashTable) places =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     teller self = {job, built, all, places};
-    g_autoptr(GPtrArray) kept = plot_select(job, is_users, &self);
+    g_autoptr(GPtrArray) kept = story_filter_select(job, is_users, &self);
     for (unsigned i = 0; i < kept->len; i++) {
         add_sentence(&self, sentences, kept->pdata[i]);
     }

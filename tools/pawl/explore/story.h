@@ -1,7 +1,7 @@
 /* Tells a replay as a short story. */
 #pragma once
 
-#include "variables.h"
+#include "debuginfo/variables.h"
 
 #include "../../../sim/search/job.h"
 

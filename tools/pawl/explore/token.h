@@ -1,7 +1,7 @@
 /* The word that replays a finding. docs/architecture.md defines the format. */
 #pragma once
 
-#include "../error.h"
+#include "base/error.h"
 
 #include <stdint.h>
 

@@ -26,7 +26,7 @@ void act_run_or_pause(panel *self, int unused G_GNUC_UNUSED)
 {
     if (self->clock.is_running || self->machine->is_under_way) {
         self->clock.is_running = false;
-        rig_halt(self->machine);
+        seekable_halt(self->machine);
     } else {
         pace_start(&self->clock);
     }
@@ -35,19 +35,19 @@ void act_run_or_pause(panel *self, int unused G_GNUC_UNUSED)
 void act_step_event(panel *self, int direction)
 {
     self->clock.is_running = false;
-    rig_step_event(self->machine, direction > 0);
+    seekable_step_event(self->machine, direction > 0);
 }
 
 void act_step_poll(panel *self, int direction)
 {
     self->clock.is_running = false;
-    rig_step_poll(self->machine, direction > 0);
+    seekable_step_poll(self->machine, direction > 0);
 }
 
 void act_seek(panel *self, uint64_t time_us)
 {
     self->clock.is_running = false;
-    rig_seek(self->machine, (goal){RIG_NO_LIMIT, time_us});
+    seekable_seek(self->machine, (goal){SEEKABLE_NO_LIMIT, time_us});
 }
 
 void act_step_time(panel *self, int direction)
@@ -69,7 +69,7 @@ void act_change_speed(panel *self, int direction)
 static void act_reset(panel *self, int unused G_GNUC_UNUSED)
 {
     self->clock.is_running = false;
-    rig_reset(self->machine);
+    seekable_reset(self->machine);
 }
 
 /* ---- Input ---- */
@@ -103,7 +103,7 @@ static void send_line(panel *self)
     g_autoptr(GError) error = NULL;
     g_string_append_c(self->typed, '\n');
     const input line = {self->machine->now.time_us, .text = {self->typed->str, self->typed->len}};
-    rig_give(self->machine, line, &error);
+    seekable_give(self->machine, line, &error);
     g_string_truncate(self->typed, 0);
     notify_of(self, error);
 }

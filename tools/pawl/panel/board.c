@@ -2,13 +2,14 @@
 
 enum { SHORTEST_PRESS_US = 20 * G_TIME_SPAN_MILLISECOND };
 
-static void fit(board *parts, rig *machine, unsigned pin, bool is_button, bool active_level)
+static void fit(board *parts, seekable_run *machine, unsigned pin, bool is_button,
+                bool active_level)
 {
     const lane *of = lanes_of_pin(&machine->past.sorted, machine->test, pin);
     parts->pins[pin] = (fitting){history_track(&machine->past, of), is_button, active_level};
 }
 
-void board_update(board *parts, rig *machine)
+void board_update(board *parts, seekable_run *machine)
 {
     uint64_t masks[PROBE_PULLED_UP + 1] = {0};
     for (unsigned i = 0; i < machine->state.words->len; i++) {
@@ -45,7 +46,7 @@ bool board_level(const board *parts, unsigned pin, moment now)
     return series_level(edges, series_count_at(edges, now));
 }
 
-bool board_is_active(const board *parts, const rig *machine, unsigned pin)
+bool board_is_active(const board *parts, const seekable_run *machine, unsigned pin)
 {
     const fitting *on_pin = &parts->pins[pin];
     if (!on_pin->is_button) {
@@ -55,18 +56,19 @@ bool board_is_active(const board *parts, const rig *machine, unsigned pin)
     return latest && latest->level == on_pin->active_level;
 }
 
-bool board_press(const board *parts, rig *machine, unsigned pin, GError **error)
+bool board_press(const board *parts, seekable_run *machine, unsigned pin, GError **error)
 {
     const input press = {machine->now.time_us, .pin = pin, .level = parts->pins[pin].active_level};
-    return rig_give(machine, press, error);
+    return seekable_give(machine, press, error);
 }
 
-bool board_release(rig *machine, unsigned pin, GError **error)
+bool board_release(seekable_run *machine, unsigned pin, GError **error)
 {
     const input *press = inputs_on_pin(&machine->given, pin, machine->now.time_us);
     if (!press || press->level == PAWL_LEVEL_FLOATING) {
         return true;
     }
     const uint64_t time_us = MAX(machine->now.time_us, press->time_us + SHORTEST_PRESS_US);
-    return rig_give(machine, (input){time_us, .pin = pin, .level = PAWL_LEVEL_FLOATING}, error);
+    return seekable_give(machine, (input){time_us, .pin = pin, .level = PAWL_LEVEL_FLOATING},
+                         error);
 }

@@ -1,7 +1,7 @@
 /* The buttons and LEDs around the firmware: the scenario's parts, and any other pin it claims. */
 #pragma once
 
-#include "rig.h"
+#include "seekable_run.h"
 
 #include <pawl/gpio.h>
 
@@ -15,8 +15,8 @@ typedef struct {
     fitting pins[PAWL_PIN_COUNT];
 } board;
 
-/* Fits what the rig's latest state shows. A pin stays fitted when time goes back. */
-void board_update(board *parts, rig *machine);
+/* Fits what the run's latest state shows. A pin stays fitted when time goes back. */
+void board_update(board *parts, seekable_run *machine);
 
 /* The pin of the nth button, from 0, or -1. */
 int board_button(const board *parts, unsigned nth);
@@ -24,9 +24,9 @@ int board_button(const board *parts, unsigned nth);
 bool board_level(const board *parts, unsigned pin, moment now);
 
 /* Whether an LED is lit, or a button held down. */
-bool board_is_active(const board *parts, const rig *machine, unsigned pin);
+bool board_is_active(const board *parts, const seekable_run *machine, unsigned pin);
 
-bool board_press(const board *parts, rig *machine, unsigned pin, GError **error);
+bool board_press(const board *parts, seekable_run *machine, unsigned pin, GError **error);
 
 /* If the press has lasted less than a finger's would, time first moves on. */
-bool board_release(rig *machine, unsigned pin, GError **error);
+bool board_release(seekable_run *machine, unsigned pin, GError **error);

@@ -2,7 +2,7 @@
    so that edges and text are crisp at any density. */
 #pragma once
 
-#include "../error.h"
+#include "base/error.h"
 
 #include <SDL.h>
 #include <jansson.h>

@@ -2,7 +2,7 @@
    long the run is. */
 #pragma once
 
-#include "../session.h"
+#include "session/session.h"
 
 enum { CHECKPOINT_EVENTS = 1 << 15 };
 

@@ -1,7 +1,7 @@
 /* What a run has told so far, lane by lane. When it grows too large it forgets its older part. */
 #pragma once
 
-#include "../lanes.h"
+#include "report/lanes.h"
 
 /* A place in a run. Code takes no time, so one instant has many. */
 typedef struct {

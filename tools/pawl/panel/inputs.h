@@ -2,9 +2,9 @@
    all that a run depends on. */
 #pragma once
 
-#include "../error.h"
-#include "../quantity.h"
-#include "../script.h"
+#include "base/error.h"
+#include "base/quantity.h"
+#include "scenario/script.h"
 
 /* The panel's time ends here: later than any scenario, and before the delay that follows it. */
 #define INPUTS_HORIZON_US (15000 * QUANTITY_YEAR_US)

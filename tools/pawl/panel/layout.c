@@ -1,5 +1,5 @@
 /* Shares the window out among the views. */
-#include "../text.h"
+#include "base/text.h"
 #include "widgets.h"
 
 #include <math.h>

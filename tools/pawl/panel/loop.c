@@ -1,6 +1,6 @@
 /* The window's main loop. It sleeps for as long as nothing moves. */
-#include "../reports.h"
 #include "panel.h"
+#include "report/reports.h"
 #include "theme.h"
 
 enum {
@@ -43,14 +43,14 @@ static bool is_press(const SDL_Event *event)
            event->type == SDL_MOUSEBUTTONDOWN || event->type == SDL_MOUSEBUTTONUP;
 }
 
-/* Steps count from where the rig rests, so each press lets the one before it finish. Firmware that
+/* Steps count from where the run rests, so each press lets the one before it finish. Firmware that
    hangs must not lock the window, though. Returns whether anything happened. */
 static bool take_events(panel *self, uint64_t *presses)
 {
     bool has_changed = false;
     for (SDL_Event event; !self->is_closing && SDL_PollEvent(&event);) {
         if (self->machine && (is_press(&event) || event.type == SDL_KEYUP)) {
-            rig_work(self->machine, self->machine->set_out_us + PATIENCE_US);
+            seekable_work(self->machine, self->machine->set_out_us + PATIENCE_US);
         }
         *presses += is_press(&event);
         has_changed |= panel_handle(self, &event);
@@ -75,7 +75,7 @@ void panel_run(panel *self, FILE *transcript)
             draw(self, presses, transcript);
         }
         if (self->machine && self->machine->is_under_way) {
-            rig_work(self->machine, start_us + FRAME_US);
+            seekable_work(self->machine, start_us + FRAME_US);
             if (!is_moving(self)) {
                 draw(self, presses, transcript);
             }

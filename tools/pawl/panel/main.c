@@ -1,9 +1,10 @@
 /* The program that `pawl panel` becomes. */
-#include "../collect.h"
-#include "../commands.h"
-#include "../explore/explorer.h"
-#include "../text.h"
+#include "base/text.h"
+#include "cli/commands.h"
+#include "cli/options.h"
+#include "explore/explorer.h"
 #include "panel.h"
+#include "scenario/collect.h"
 #include "source.h"
 #include "viewport.h"
 
@@ -83,15 +84,15 @@ static bool show_run(const scenario *test, const request *asked, GError **error)
     if (!chip) {
         return false;
     }
-    g_auto(workshop) shop = workshop_new(chip);
-    const image *built = workshop_image(&shop, &test->firmware, error);
+    g_auto(build_cache) cache = build_cache_new(chip);
+    const image *built = build_cache_image(&cache, &test->firmware, error);
     if (!built) {
         scenario_blame(test, error);
         return false;
     }
     const session_options playing = {.seed = asked->common.seed,
                                      .work_limit = asked->common.work_limit};
-    g_autoptr(rig) machine = rig_new(test, built, playing);
+    g_autoptr(seekable_run) machine = seekable_new(test, built, playing);
     panel self = {.test = test, .machine = machine, .step_us = FIRST_STEP_US};
     viewport_fit(&self.view, 0, 0);
     return show(&self, asked, error);

@@ -28,13 +28,13 @@ const char *pace_name(const pace *clock)
     return speeds[REAL_TIME + clock->speed].name;
 }
 
-static void seek_time(rig *machine, uint64_t time_us)
+static void seek_time(seekable_run *machine, uint64_t time_us)
 {
-    rig_seek(machine, (goal){machine->now.events + EVENTS_PER_GOAL, time_us});
+    seekable_seek(machine, (goal){machine->now.events + EVENTS_PER_GOAL, time_us});
 }
 
 /* Firmware that cannot keep up runs slow, and does not rush later. */
-static void keep_time(pace *clock, rig *machine, double factor)
+static void keep_time(pace *clock, seekable_run *machine, double factor)
 {
     const int64_t wall_us = g_get_monotonic_time();
     clock->owed_us += factor * (double)MIN(wall_us - clock->wall_us, LONGEST_LAG_US);
@@ -45,7 +45,7 @@ static void keep_time(pace *clock, rig *machine, double factor)
 }
 
 /* A busy-wait has no events to count, so the stride adapts to what time costs. */
-static void rush(pace *clock, rig *machine, int64_t deadline_us)
+static void rush(pace *clock, seekable_run *machine, int64_t deadline_us)
 {
     while (!machine->is_under_way && !machine->is_at_end && g_get_monotonic_time() < deadline_us) {
         if (machine->next_due_us > INPUTS_HORIZON_US) {
@@ -54,22 +54,22 @@ static void rush(pace *clock, rig *machine, int64_t deadline_us)
         }
         const int64_t start_us = g_get_monotonic_time();
         seek_time(machine, MAX(machine->now.time_us + clock->stride_us, machine->next_due_us));
-        rig_work(machine, deadline_us);
+        seekable_work(machine, deadline_us);
         const bool was_quick = !machine->is_under_way && machine->now.is_settled &&
                                g_get_monotonic_time() - start_us < QUICK_US;
         clock->stride_us = was_quick ? 2 * clock->stride_us : clock->stride_us * 3 / 4 + 1;
     }
 }
 
-void pace_work(pace *clock, rig *machine, int64_t deadline_us)
+void pace_work(pace *clock, seekable_run *machine, int64_t deadline_us)
 {
-    rig_work(machine, deadline_us);
+    seekable_work(machine, deadline_us);
     const double factor = speeds[REAL_TIME + clock->speed].factor;
     if (clock->is_running && !factor) {
         rush(clock, machine, deadline_us);
     } else if (clock->is_running && !machine->is_under_way) {
         keep_time(clock, machine, factor);
-        rig_work(machine, deadline_us);
+        seekable_work(machine, deadline_us);
     }
     clock->is_running &= machine->is_under_way || !machine->is_at_end;
 }

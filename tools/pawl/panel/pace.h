@@ -1,7 +1,7 @@
-/* Keeps a rig moving, in step with the wall clock or flat out. */
+/* Keeps a run moving, in step with the wall clock or flat out. */
 #pragma once
 
-#include "rig.h"
+#include "seekable_run.h"
 
 typedef struct {
     bool is_running;
@@ -18,4 +18,4 @@ void pace_change(pace *clock, int steps);
 const char *pace_name(const pace *clock);
 
 /* Does a frame's work, until a time on the monotonic clock at most. */
-void pace_work(pace *clock, rig *machine, int64_t deadline_us);
+void pace_work(pace *clock, seekable_run *machine, int64_t deadline_us);

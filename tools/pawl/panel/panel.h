@@ -1,9 +1,9 @@
 /* The window's state, which its views draw and its controls change. */
 #pragma once
 
-#include "../explore/finding.h"
 #include "board.h"
 #include "canvas.h"
+#include "explore/finding.h"
 #include "pace.h"
 
 typedef struct panel panel;
@@ -58,7 +58,7 @@ struct panel {
     GHashTable *sources;
 
     /* One of these is null. */
-    rig *machine;
+    seekable_run *machine;
     const finding *race;
     unsigned sentence; /* Of the race's story. */
 

@@ -1,7 +1,7 @@
 #include "probes.h"
 
-#include "../explore/types.h"
-#include "../explore/variables.h"
+#include "debuginfo/types.h"
+#include "debuginfo/variables.h"
 
 #include <pawl/gpio.h>
 

@@ -2,7 +2,7 @@
    firmware pays nothing for being looked at. */
 #pragma once
 
-#include "../image.h"
+#include "debuginfo/image.h"
 
 typedef enum {
     PROBE_CHANNEL,     /* Its count of elements. */

@@ -8,7 +8,7 @@
 enum { EXPECTATIONS_MAX = 10000, NAMES_TRIED = 10000 };
 
 typedef struct {
-    const rig *machine;
+    const seekable_run *machine;
     const board *parts;
     yaml_writer out;
     uint64_t time_us; /* That the steps so far lead to. */
@@ -178,7 +178,7 @@ static uint64_t next_instant_us(const recording *self)
 
 static void find_output(recording *self)
 {
-    const rig *machine = self->machine;
+    const seekable_run *machine = self->machine;
     for (unsigned i = 0; i < machine->past.tracks->len; i++) {
         const track *each = machine->past.tracks->pdata[i];
         if (each->of->kind == LANE_SERIAL_OUT) {
@@ -235,7 +235,7 @@ static const char *caveat(const recording *self)
 }
 
 /* Steps can shift the time of a busy loop, so only a run tells that a recording holds. */
-static bool try_out(const rig *machine, const char *path, GError **error)
+static bool try_out(const seekable_run *machine, const char *path, GError **error)
 {
     g_autoptr(scenario) saved = scenario_read(path);
     if (saved->error) {
@@ -255,7 +255,7 @@ static bool try_out(const rig *machine, const char *path, GError **error)
     return passes;
 }
 
-char *record_save(const rig *machine, const board *parts, GError **error)
+char *record_save(const seekable_run *machine, const board *parts, GError **error)
 {
     const moment now = machine->now;
     const char *obstacle = !machine->live.run || machine->is_under_way

@@ -4,6 +4,6 @@
 
 #include "board.h"
 
-/* The rig must be at rest. Writes a new file in the working directory, and returns a sentence that
-   names it. */
-char *record_save(const rig *machine, const board *parts, GError **error);
+/* The seekable_run must be at rest. Writes a new file in the working directory, and returns a
+   sentence that names it. */
+char *record_save(const seekable_run *machine, const board *parts, GError **error);

@@ -1,7 +1,7 @@
 /* The keys of a recording that come before its steps. */
 #pragma once
 
-#include "../scenario.h"
+#include "scenario/scenario.h"
 #include "yaml_writer.h"
 
 /* Paths are written for a file in the working directory. */

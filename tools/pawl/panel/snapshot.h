@@ -1,8 +1,8 @@
 /* The state of a paused run, as it answers for itself. */
 #pragma once
 
-#include "../session.h"
 #include "probes.h"
+#include "session/session.h"
 
 typedef struct {
     GArray *tasks;  /* Of LIVE_TASK messages, whose texts end in a null byte. */

@@ -1,6 +1,6 @@
 #include "source.h"
 
-#include "../text.h"
+#include "base/text.h"
 
 GHashTable *sources_new(void)
 {

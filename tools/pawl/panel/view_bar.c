@@ -1,5 +1,5 @@
 /* The clock, and the controls that move it. */
-#include "../text.h"
+#include "base/text.h"
 #include "widgets.h"
 
 #include <inttypes.h>
@@ -62,7 +62,7 @@ static box draw_stepper(panel *self, box *strip, float width, action *act)
 
 static const char *describe_status(const panel *self, colour *ink)
 {
-    const rig *machine = self->machine;
+    const seekable_run *machine = self->machine;
     *ink = INK_QUIET;
     if (machine->is_under_way && g_get_monotonic_time() - machine->set_out_us > SLOW_US) {
         *ink = INK_AMBER;

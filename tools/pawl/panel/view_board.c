@@ -1,5 +1,5 @@
 /* Buttons, LEDs and the serial console. */
-#include "../text.h"
+#include "base/text.h"
 #include "widgets.h"
 
 enum { CELL_WIDTH = 84, CELL_HEIGHT = 88, FACE_HEIGHT = 54, FIELD_HEIGHT = 28, KEYS = 9 };

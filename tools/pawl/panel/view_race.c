@@ -1,6 +1,6 @@
 /* A finding of the explorer: its story a sentence at a time, beside the source. The failure itself
    is one more row, behind the last sentence. */
-#include "../text.h"
+#include "base/text.h"
 #include "widgets.h"
 
 #include <math.h>
@@ -14,10 +14,10 @@ typedef struct {
     unsigned indent; /* It grows with each context that is preempted. */
 } scene;
 
-static void scene_clear(scene *told)
+static void scene_clear(scene *shown)
 {
-    g_free(told->words);
-    g_free(told->file);
+    g_free(shown->words);
+    g_free(shown->file);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scene, scene_clear)
 
@@ -36,11 +36,11 @@ static scene scene_at(const finding *race, unsigned index)
                    has_place ? (unsigned)g_ascii_strtoull(parts[2], NULL, 10) : 0, indent};
 }
 
-static colour ink_of(const panel *self, unsigned index, const scene *told)
+static colour ink_of(const panel *self, unsigned index, const scene *shown)
 {
     static const colour by_depth[] = {INK_BLUE, INK_AMBER, INK_VIOLET, INK_TEAL};
     return index == self->race->story->len ? INK_RED
-                                           : by_depth[told->indent / 2 % G_N_ELEMENTS(by_depth)];
+                                           : by_depth[shown->indent / 2 % G_N_ELEMENTS(by_depth)];
 }
 
 /* What stands in backquotes is code. */
@@ -56,20 +56,20 @@ static void draw_words(panel *self, box *area, const char *words, colour ink, co
 
 static void draw_scene(panel *self, box row, unsigned index)
 {
-    g_auto(scene) told = scene_at(self->race, index);
-    const colour ink = ink_of(self, index, &told);
+    g_auto(scene) shown = scene_at(self->race, index);
+    const colour ink = ink_of(self, index, &shown);
     const uint8_t opacity = index <= self->sentence ? 0xFF : 0x78;
     widget_hotspot(self, (hotspot){row, .press = act_choose_sentence, .argument = (int)index});
     if (index == self->sentence) {
         widget_highlight(self, row, ink);
     }
-    cut_left(&row, (float)told.indent * INDENT_WIDTH);
+    cut_left(&row, (float)shown.indent * INDENT_WIDTH);
     canvas_shape(self->paint, SHAPE_DISC, box_centre(cut_left(&row, GAP)), 8, faded(ink, opacity));
     cut_left(&row, GAP);
-    draw_words(self, &row, told.words, faded(INK_TEXT, opacity), faded(ink, opacity));
-    if (told.file) {
+    draw_words(self, &row, shown.words, faded(INK_TEXT, opacity), faded(ink, opacity));
+    if (shown.file) {
         canvas_printf(self->paint, row, (pen){FONT_BODY, faded(INK_QUIET, opacity), ALIGN_LEFT},
-                      " at line %u", told.line);
+                      " at line %u", shown.line);
     }
 }
 
@@ -86,16 +86,16 @@ static void draw_story(panel *self, box area)
 
 static void draw_source(panel *self, box area)
 {
-    g_auto(scene) told = scene_at(self->race, self->sentence);
-    if (!told.file) {
+    g_auto(scene) shown = scene_at(self->race, self->sentence);
+    if (!shown.file) {
         widget_placeholder(self, widget_card(self, area, "SOURCE", NULL), "This has no line");
         return;
     }
-    const char *file = widget_file_name(told.file);
+    const char *file = widget_file_name(shown.file);
     g_autofree char *name = text_one_line(file);
-    g_autofree char *place = g_strdup_printf("%s:%u", name, told.line);
-    widget_source(self, widget_card(self, area, "SOURCE", place), told.file, told.line,
-                  ink_of(self, self->sentence, &told));
+    g_autofree char *place = g_strdup_printf("%s:%u", name, shown.line);
+    widget_source(self, widget_card(self, area, "SOURCE", place), shown.file, shown.line,
+                  ink_of(self, self->sentence, &shown));
 }
 
 void view_race(panel *self, box area)

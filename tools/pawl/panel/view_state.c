@@ -1,6 +1,6 @@
 /* Tasks, timers, channels, mutexes, and the scenario's steps. */
-#include "../text.h"
-#include "../timeline.h"
+#include "base/text.h"
+#include "report/timeline.h"
 #include "widgets.h"
 
 #include <pawl/waiter.h>
@@ -32,7 +32,7 @@ static void draw_name(panel *self, box area, const pawl_message *task)
 }
 
 /* An inherited priority of an interrupt executor has no number on this scale. */
-static void draw_priority(panel *self, box area, const pawl_task_news *task)
+static void draw_priority(panel *self, box area, const pawl_task_report *task)
 {
     const pen style = {FONT_CODE, task->inherited ? INK_AMBER : INK_QUIET, ALIGN_CENTRE};
     if (task->inherited && task->inherited <= PAWL_PRIORITY_MAX) {
@@ -159,7 +159,7 @@ static void draw_holder(panel *self, box area, uint64_t address)
 
 unsigned view_objects_count(const panel *self)
 {
-    const rig *machine = self->machine;
+    const seekable_run *machine = self->machine;
     unsigned count = 0;
     while (count < machine->state.words->len &&
            g_array_index(machine->probes, probe, count).kind <= PROBE_MUTEX) {
@@ -170,7 +170,7 @@ unsigned view_objects_count(const panel *self)
 
 void view_objects(panel *self, box area)
 {
-    const rig *machine = self->machine;
+    const seekable_run *machine = self->machine;
     const unsigned count = view_objects_count(self);
     area = widget_card(self, area, "CHANNELS AND MUTEXES", NULL);
     if (!count) {
@@ -193,7 +193,7 @@ void view_objects(panel *self, box area)
 
 void view_steps(panel *self, box area)
 {
-    const rig *machine = self->machine;
+    const seekable_run *machine = self->machine;
     const unsigned line = machine->is_taken_over ? 0 : machine->state.step_line;
     const bool has_failed = machine->is_at_end && line && machine->ending->expected;
     const bool has_passed = !line && !machine->is_taken_over && machine->state.is_known;

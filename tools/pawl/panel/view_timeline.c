@@ -1,6 +1,6 @@
 /* Waveforms and lanes. Drawing goes from one pixel to the next, so its cost does not grow with the
    number of events. */
-#include "../text.h"
+#include "base/text.h"
 #include "viewport.h"
 #include "widgets.h"
 
@@ -243,7 +243,7 @@ static void draw_cursors(panel *self, box ruler)
 
 static void draw_playhead(panel *self, box ruler)
 {
-    const rig *machine = self->machine;
+    const seekable_run *machine = self->machine;
     const box plot = self->view.plot;
     const bool is_scrubbing = self->held.drag == scrub && machine->is_under_way;
     const float x =

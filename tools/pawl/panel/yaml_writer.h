@@ -1,7 +1,7 @@
 /* Writes one YAML document through libyaml, so that any text stays text. */
 #pragma once
 
-#include "../text.h"
+#include "base/text.h"
 
 #include <yaml.h>
 

@@ -1,0 +1,19 @@
+/* Gives each test its image. Tests that share firmware share one build. */
+#pragma once
+
+#include "debuginfo/image.h"
+#include "scenario/scenario.h"
+
+typedef struct {
+    const target *chip;
+    GHashTable *builds; /* From a build's key to its path or error. */
+    image *latest;
+    GString *warnings; /* If set, the compiler's go here, and not to standard error. */
+} build_cache;
+
+build_cache build_cache_new(const target *chip);
+void build_cache_clear(build_cache *cache);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(build_cache, build_cache_clear)
+
+/* The image lasts until the next call. */
+const image *build_cache_image(build_cache *cache, const firmware *code, GError **error);

@@ -1,0 +1,12 @@
+/* Reads the options that every command with a TEST takes. */
+#pragma once
+
+#include "base/error.h"
+#include "base/run_options.h"
+
+/* `arguments` starts with the command's name. `own` are the command's further options. */
+bool options_parse(options *common, char **arguments, const char *summary, const GOptionEntry *own,
+                   GError **error);
+
+void options_clear(options *common);
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options, options_clear)

@@ -1,0 +1,129 @@
+/* Chrome's trace events, for Perfetto. A pin is a counter. Any other lane is a thread, with an
+   instant for each event and a slice for each stretch of time that it spends. */
+#include "format.h"
+
+#include "base/text.h"
+#include "report/reports.h"
+
+#include <inttypes.h>
+#include <jansson.h>
+
+/* A trace has millions of entries and few names. So jansson quotes each name once, and builds no
+   objects. */
+typedef struct {
+    const char *separator;
+    uint64_t busy_since_us;
+    GHashTable *quoted;
+} writer;
+
+static char *quote(const char *text)
+{
+    json_auto_t *string = report_json_text(text, -1);
+    return json_dumps(string, JSON_ENCODE_ANY);
+}
+
+static const char *quote_name(writer *self, const char *name)
+{
+    char *quoted = g_hash_table_lookup(self->quoted, name);
+    if (!quoted) {
+        quoted = quote(name);
+        g_hash_table_insert(self->quoted, g_strdup(name), quoted);
+    }
+    return quoted;
+}
+
+/* The caller adds its own keys, and the closing brace. */
+static void open_entry(const trace *recorder, const lane *thread, char phase, const char *name,
+                       uint64_t time_us)
+{
+    writer *self = recorder->state;
+    fprintf(recorder->file, "%s{\"name\":%s,\"ph\":\"%c\",\"ts\":%" PRIu64 ",\"pid\":1,\"tid\":%u,",
+            self->separator, quote_name(self, name), phase, time_us, thread->index + 1);
+    self->separator = ",\n";
+}
+
+static bool begin(trace *recorder)
+{
+    const writer self = {.separator = "\n",
+                         .quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free)};
+    recorder->state = g_memdup2(&self, sizeof self);
+    return fputs("{\"traceEvents\":[", recorder->file) >= 0;
+}
+
+static void free_writer(void *state)
+{
+    g_hash_table_unref(((writer *)state)->quoted);
+    g_free(state);
+}
+
+static void write_count(const trace *recorder, const lane *at, const char *name, const char *key,
+                        uint64_t count)
+{
+    open_entry(recorder, at, 'i', name, recorder->time_us);
+    fprintf(recorder->file, "\"s\":\"t\",\"args\":{\"%s\":%" PRIu64 "}}", key, count);
+}
+
+static void write_output(const trace *recorder, const session *run, const lane *at,
+                         const pawl_message *message)
+{
+    g_autoptr(GString) bytes = serial_log_read(&run->serial, message->event.subject,
+                                               MIN(message->event.value, PAWL_TEXT_MAX));
+    g_autofree char *text = text_printable(bytes->str, bytes->len, true);
+    g_autofree char *quoted = quote(text);
+    open_entry(recorder, at, 'i', at->name, recorder->time_us);
+    fprintf(recorder->file, "\"s\":\"t\",\"args\":{\"text\":%s}}", quoted);
+}
+
+static void add_event(trace *recorder, const session *run, const lane *at,
+                      const pawl_message *message)
+{
+    switch (at->kind) {
+    case LANE_PIN:
+        open_entry(recorder, at, 'C', at->name, recorder->time_us);
+        fprintf(recorder->file, "\"args\":{\"level\":%" PRIu64 "}}", message->event.value);
+        break;
+    case LANE_STEPS:
+        if (run->step) {
+            write_count(recorder, at, run->step->name, "line", run->step->line);
+        }
+        break;
+    case LANE_SERIAL_OUT:
+        write_output(recorder, run, at, message);
+        break;
+    case LANE_SERIAL_IN:
+        write_count(recorder, at, at->name, "bytes", message->event.value);
+        break;
+    case LANE_DEPTH:
+        write_count(recorder, at, at->name, "depth", message->event.value);
+        break;
+    default:
+        open_entry(recorder, at, 'i', at->name, recorder->time_us);
+        fputs("\"s\":\"t\"}", recorder->file);
+        break;
+    }
+}
+
+static void hand_over(trace *recorder, const lane *next G_GNUC_UNUSED)
+{
+    writer *self = recorder->state;
+    if (recorder->busy) {
+        open_entry(recorder, recorder->busy, 'X', recorder->busy->name, self->busy_since_us);
+        fprintf(recorder->file, "\"dur\":%" PRIu64 "}", recorder->time_us - self->busy_since_us);
+    }
+    self->busy_since_us = recorder->time_us;
+}
+
+static bool end(trace *recorder)
+{
+    for (unsigned i = 0; i < recorder->sorted.all->len; i++) {
+        const lane *thread = recorder->sorted.all->pdata[i];
+        if (thread->kind != LANE_PIN) {
+            open_entry(recorder, thread, 'M', "thread_name", 0);
+            fprintf(recorder->file, "\"args\":{\"name\":%s}}",
+                    quote_name(recorder->state, thread->name));
+        }
+    }
+    return fputs("\n]}\n", recorder->file) >= 0;
+}
+
+const trace_format trace_chrome = {".json", begin, add_event, hand_over, end, free_writer};

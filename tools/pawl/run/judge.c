@@ -1,0 +1,111 @@
+#include "judge.h"
+
+#include "explore/explorer.h"
+#include "metering.h"
+
+/* `shown` is the test as reports name it. */
+static result *play_steps(const judge *how, const scenario *test, const scenario *shown)
+{
+    g_autoptr(GError) error = NULL;
+    const image *built = build_cache_image(how->cache, &test->firmware, &error);
+    g_autoptr(session) run =
+        built ? session_play(test, built, &how->playing, how->listener, how->context, &error)
+              : NULL;
+    if (!run) {
+        scenario_blame(shown, &error);
+        return result_of_error(shown, error);
+    }
+    result *outcome = metering_judge(run, &how->playing);
+    outcome->test = shown;
+    return outcome;
+}
+
+static result *play_to_end(const judge *how, const scenario *test)
+{
+    result *outcome = play_steps(how, test, test);
+    if (!g_strcmp0(outcome->kind, "livelock")) {
+        g_autofree char *report = outcome->report;
+        outcome->report =
+            g_strconcat(report,
+                        "\nIf the firmware is meant to run for ever, give the scenario `steps`, "
+                        "or an end as in `explore: {until: 1s}`.\n",
+                        NULL);
+    }
+    return outcome;
+}
+
+/* Firmware that is searched up to a time need never end, so it is played up to that time too. */
+result *judge_play(const judge *how, const scenario *test, uint64_t until_us)
+{
+    if (test->script->len || !test->firmware_line) {
+        return play_steps(how, test, test);
+    }
+    if (!until_us) {
+        return play_to_end(how, test);
+    }
+    g_autoptr(GArray) script = script_until(until_us);
+    scenario bounded = *test;
+    bounded.script = script;
+    return play_steps(how, &bounded, test);
+}
+
+static result *refuse_to_search_board(const scenario *test)
+{
+    g_autoptr(GError) error = g_error_new_literal(
+        PAWL_ERROR, 0,
+        "a real board cannot be searched; to play this scenario once there, name the targets "
+        "that search it, as in `explore: {targets: [sim, pico2-model]}`");
+    scenario_blame(test, &error);
+    return result_of_error(test, error);
+}
+
+static result *search(const judge *how, const scenario *test)
+{
+    result *outcome = explorer_run(test, how->common);
+    if (result_is_stopped(outcome)) {
+        g_autofree char *bounds = outcome->report;
+        outcome->report = g_strdup_printf(
+            "%s: the search %s, and so proves nothing. In `explore`, give it more `time` or fewer "
+            "`interruptions`, or name its `targets`.\n\n%s",
+            test->path, outcome->search, bounds);
+    }
+    return outcome;
+}
+
+/* Takes both. Of two failures the search's is kept, as it comes with a story and a token. */
+static result *worse_of(result *played, result *searched)
+{
+    const bool search_has_cause = searched->status != RESULT_PASSED && !result_is_stopped(searched);
+    if (played->status > searched->status ||
+        (!search_has_cause && played->status >= searched->status)) {
+        played->search = g_steal_pointer(&searched->search);
+        const bool has_caveats = played->status == RESULT_PASSED && searched->caveats;
+        for (unsigned i = 0; has_caveats && i < searched->caveats->len; i++) {
+            result_add_caveat(played, searched->caveats->pdata[i]);
+        }
+        result_free(searched);
+        return played;
+    }
+    result_free(played);
+    return searched;
+}
+
+result *judge_test(const judge *how, const scenario *test)
+{
+    if (test->error) {
+        return result_of_error(test, test->error);
+    }
+    const bool is_searched =
+        test->asks_to_explore && settings_has_target(&test->explore, how->common->target);
+    if (is_searched && how->cache->chip->lock_path) {
+        return refuse_to_search_board(test);
+    }
+    result *played = judge_play(how, test, test->explore.values[SETTING_UNTIL]);
+    if (!is_searched) {
+        played->search =
+            test->asks_to_explore ? g_strdup("played once; it is searched on other targets") : NULL;
+        return played;
+    }
+    display_finish(how->screen);
+    return worse_of(played, search(how, test));
+}

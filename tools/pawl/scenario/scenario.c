@@ -1,0 +1,257 @@
+#include "scenario.h"
+
+#include "base/text.h"
+#include "limit.h"
+#include "steps.h"
+
+#include <pawl/gpio.h>
+
+#include <elf.h>
+#include <errno.h>
+
+static void clear_part(void *entry)
+{
+    g_free(((part *)entry)->name);
+}
+
+scenario *scenario_new(const char *path)
+{
+    scenario *test = g_new0(scenario, 1);
+    test->path = g_strdup(path);
+    test->name = g_strdup(path);
+    test->firmware.files = g_ptr_array_new_with_free_func(g_free);
+    test->firmware.flags = g_ptr_array_new_with_free_func(g_free);
+    test->parts = g_array_new(false, false, sizeof(part));
+    g_array_set_clear_func(test->parts, clear_part);
+    test->baud = SCENARIO_DEFAULT_BAUD;
+    test->limits = g_array_new(false, false, sizeof(limit_entry));
+    test->script = g_array_new(false, false, sizeof(script_entry));
+    test->texts = g_string_chunk_new(256);
+    return test;
+}
+
+void scenario_free(scenario *test)
+{
+    g_free(test->path);
+    g_free(test->name);
+    g_ptr_array_unref(test->firmware.files);
+    g_ptr_array_unref(test->firmware.flags);
+    g_array_unref(test->parts);
+    g_array_unref(test->limits);
+    g_array_unref(test->script);
+    g_string_chunk_free(test->texts);
+    g_clear_error(&test->error);
+    g_free(test);
+}
+
+void scenario_blame(const scenario *test, GError **error)
+{
+    if (test->firmware_line) {
+        g_prefix_error(error, "%s:%u: ", test->path, test->firmware_line);
+    } else {
+        g_prefix_error(error, "%s: ", test->path);
+    }
+}
+
+/* Takes the path. Returns NULL, or else what is wrong with the file. */
+static const char *add_file(firmware *code, char *path)
+{
+    g_ptr_array_add(code->files, path);
+    g_autoptr(FILE) file = fopen(path, "rbe");
+    if (!file) {
+        return g_strerror(errno);
+    }
+    char magic[SELFMAG] = "";
+    const bool is_image = fread(magic, SELFMAG, 1, file) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
+    if (!is_image && !g_str_has_suffix(path, ".c") && !g_str_has_suffix(path, ".C")) {
+        return "it is neither a .c file nor an ELF image";
+    }
+    code->is_image |= is_image;
+    return code->is_image && code->files->len > 1 ? "an image cannot be joined with other files"
+                                                  : NULL;
+}
+
+scenario *scenario_of_firmware(const GPtrArray *paths)
+{
+    scenario *test = scenario_new(paths->pdata[0]);
+    for (unsigned i = 0; i < paths->len && !test->error; i++) {
+        const char *path = paths->pdata[i];
+        const char *problem = add_file(&test->firmware, g_canonicalize_filename(path, NULL));
+        if (problem) {
+            set_error(&test->error, "%s: not a test: %s", path, problem);
+        }
+    }
+    return test;
+}
+
+/* Through links, so that `..` means what it does to the shell. */
+static char *resolve(const scenario *test, const char *path)
+{
+    g_autofree char *folder = g_path_get_dirname(test->path);
+    g_autofree char *real_folder = realpath(folder, NULL);
+    return g_canonicalize_filename(path, real_folder);
+}
+
+static void read_firmware_file(scenario *test, document *doc, node *file)
+{
+    const char *path = document_text(doc, file, NULL);
+    const char *problem = add_file(&test->firmware, resolve(test, path));
+    if (problem) {
+        document_fail(doc, file, "cannot use the firmware `%s`: %s", path, problem);
+    }
+}
+
+static void read_define(scenario *test, document *doc, node *define)
+{
+    g_ptr_array_add(test->firmware.flags,
+                    g_strconcat("-D", document_text(doc, define, NULL), NULL));
+}
+
+static void read_include_dir(scenario *test, document *doc, node *folder)
+{
+    const char *written = document_text(doc, folder, NULL);
+    g_autofree char *path = resolve(test, written);
+    if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
+        document_fail(doc, folder, "there is no folder `%s`", written);
+    }
+    g_ptr_array_add(test->firmware.flags, g_strconcat("-I", path, NULL));
+}
+
+static void read_one_or_more(scenario *test, document *doc, node *value,
+                             void (*read_one)(scenario *, document *, node *))
+{
+    if (node_is_list(value)) {
+        for (size_t i = 0; i < document_items(doc, value, "values"); i++) {
+            read_one(test, doc, node_item(value, i));
+        }
+    } else if (value) {
+        read_one(test, doc, value);
+    }
+}
+
+const part *scenario_part_named(const scenario *test, node *name)
+{
+    for (unsigned i = 0; i < test->parts->len; i++) {
+        const part *candidate = &g_array_index(test->parts, part, i);
+        if (document_match(name, WORDS(candidate->name)) == 0) {
+            return candidate;
+        }
+    }
+    return NULL;
+}
+
+const part *scenario_part_on(const scenario *test, uint64_t pin)
+{
+    for (unsigned i = 0; i < test->parts->len; i++) {
+        if (g_array_index(test->parts, part, i).pin == pin) {
+            return &g_array_index(test->parts, part, i);
+        }
+    }
+    return NULL;
+}
+
+unsigned scenario_read_pin_number(document *doc, node *pin)
+{
+    const char *text = document_text(doc, pin, NULL);
+    const size_t prefix = !g_ascii_strncasecmp(text, "gpio", 4) ? 4
+                          : !g_ascii_strncasecmp(text, "gp", 2) ? 2
+                                                                : 0;
+    uint64_t number = 0;
+    if (pin &&
+        !g_ascii_string_to_unsigned(text + prefix, 10, 0, PAWL_PIN_COUNT - 1, &number, NULL)) {
+        document_fail(doc, pin, "there is no pin `%.60s`; pins run from 0 to %d", text,
+                      PAWL_PIN_COUNT - 1);
+    }
+    return (unsigned)number;
+}
+
+static void read_part(scenario *test, document *doc, node *name, node *fields)
+{
+    document_keys(doc, fields, WORDS("type", "pin", "active"));
+    node *active = document_optional(doc, fields, "active");
+    part entry = {
+        .name = g_strdup(document_text(doc, name, NULL)),
+        .is_button = document_word(doc, document_required(doc, fields, "type"), "type of part",
+                                   WORDS("led", "button")),
+        .pin = scenario_read_pin_number(doc, document_required(doc, fields, "pin")),
+    };
+    entry.active_level =
+        active ? document_word(doc, active, "level", WORDS("low", "high")) : !entry.is_button;
+
+    const part *rival = scenario_part_on(test, entry.pin);
+    if (g_ascii_isdigit(entry.name[0])) {
+        document_fail(doc, name, "a part's name may not start with a digit, as pins do");
+    } else if (scenario_part_named(test, name)) {
+        document_fail(doc, name, "there are two parts named `%s`", entry.name);
+    } else if (rival) {
+        document_fail(doc, name, "pin %u already belongs to `%s`", entry.pin, rival->name);
+    }
+    g_array_append_val(test->parts, entry);
+}
+
+static void read_baud(scenario *test, document *doc, node *baud)
+{
+    enum { LEAST = 50, MOST = 100000000 };
+    if (!baud) {
+        return;
+    }
+    const char *text = document_text(doc, baud, NULL);
+    uint64_t rate = 0;
+    if (document_match(baud, WORDS("unlimited")) < 0 &&
+        !g_ascii_string_to_unsigned(text, 10, LEAST, MOST, &rate, NULL)) {
+        document_fail(doc, baud,
+                      "`baud` is `unlimited` or a whole number from %d to %d, not `%.60s`", LEAST,
+                      MOST, text);
+    }
+    test->baud = (uint32_t)rate;
+}
+
+static scenario *read_scenario(const char *path, bool is_open)
+{
+    scenario *test = scenario_new(path);
+    test->is_open = is_open;
+    document doc;
+    node *root = document_open(&doc, path);
+    document_keys(&doc, root,
+                  WORDS("name", "firmware", "defines", "include-dirs", "parts", "start-time",
+                        "baud", "limits", "explore", "steps", "version", "author", "description"));
+
+    node *name = document_optional(&doc, root, "name");
+    if (name && *document_text(&doc, name, NULL)) {
+        g_free(test->name);
+        test->name = g_strdup(document_text(&doc, name, NULL));
+    }
+
+    node *files = document_required(&doc, root, "firmware");
+    test->firmware_line = node_line(files);
+    read_one_or_more(test, &doc, files, read_firmware_file);
+    read_one_or_more(test, &doc, document_optional(&doc, root, "defines"), read_define);
+    read_one_or_more(test, &doc, document_optional(&doc, root, "include-dirs"), read_include_dir);
+
+    node *parts = document_optional(&doc, root, "parts");
+    for (size_t i = 0; i < document_pairs(&doc, parts, "`name: {type: led, pin: 25}` pairs"); i++) {
+        read_part(test, &doc, node_key(parts, i), node_value(parts, i));
+    }
+    test->start_us = document_duration(&doc, document_optional(&doc, root, "start-time"));
+    read_baud(test, &doc, document_optional(&doc, root, "baud"));
+    limits_read(test, &doc, document_optional(&doc, root, "limits"));
+    test->asks_to_explore =
+        settings_read(&test->explore, &doc, document_optional(&doc, root, "explore"));
+    if (!(test->asks_to_explore || is_open) || document_optional(&doc, root, "steps")) {
+        steps_read(test, &doc, document_required(&doc, root, "steps"));
+    }
+
+    test->error = g_steal_pointer(&doc.error);
+    document_close(&doc);
+    return test;
+}
+
+scenario *scenario_read(const char *path)
+{
+    return read_scenario(path, false);
+}
+
+scenario *scenario_read_open(const char *path)
+{
+    return read_scenario(path, true);
+}

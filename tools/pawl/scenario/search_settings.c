@@ -1,0 +1,150 @@
+#include "search_settings.h"
+
+#include "base/quantity.h"
+
+typedef enum { SWITCH, NUMBER, DURATION } value_type;
+
+/* About 15,000 cycles. A scenario's steps judge times, so its code cannot be stalled at will. */
+enum { SCENARIO_STALL_US = 100 };
+
+static const char *const targets[] = {"sim", "m33", "qemu", "pico2-model", NULL};
+
+static const struct {
+    const char *key;
+    value_type type;
+    uint64_t least, most, usual;
+    const char *help;
+} rules[SETTING_COUNT] = {
+    [SETTING_TIME] = {"time", DURATION, 1, 0, 30 * G_TIME_SPAN_SECOND,
+                      "Stop each search after so long (default: 30s)"},
+    [SETTING_RANDOM] = {"random", SWITCH,
+                        .help = "Sample schedules, for a space too large to exhaust"},
+    [SETTING_SCHEDULES] = {"schedules", NUMBER, 1, INT64_MAX, SETTING_UNBOUNDED,
+                           "Stop each search after so many schedules"},
+    [SETTING_ATOMICITY] = {"atomicity", SWITCH,
+                           .help = "List accesses that a handler or a thread can come between"},
+    [SETTING_INTERRUPTIONS] = {"interruptions", NUMBER, 0, INT32_MAX, SETTING_UNBOUNDED,
+                               "Search only schedules with at most so many"},
+    [SETTING_PREEMPTIONS] = {"preemptions", NUMBER, 0, INT32_MAX, 2,
+                             "Preempt threads at most so often (default: 2, and more while cheap)"},
+    [SETTING_STALL] = {"stall", DURATION, 0, 0, SETTING_UNBOUNDED,
+                       "Time that may pass while code runs (default: any; with steps, 100us)"},
+    [SETTING_PATIENCE] =
+        {"patience", NUMBER, 1, 10000, 16,
+         "Turns or sleeps for which an endless wait is left to go on (default: 16)"},
+    [SETTING_UNTIL] = {"until", DURATION, 1, 0, 0,
+                       "End each schedule of plain firmware at this virtual time"},
+    [SETTING_JOBS] = {"jobs", NUMBER, 1, 256, 1, "Search in so many processes (default: 1)"},
+    [SETTING_NO_REDUCTIONS] = {"no-reductions", SWITCH,
+                               .help = "Run every schedule, even those that must end alike"},
+    [SETTING_AS_SHIPPED] = {"as-shipped", SWITCH,
+                            .help = "Search only the build that ships, and no unoptimised one"},
+};
+
+void settings_add_options(GArray *entries, settings_words *words)
+{
+    for (setting i = 0; i < SETTING_COUNT; i++) {
+        const bool is_switch = rules[i].type == SWITCH;
+        const GOptionEntry entry = {
+            .long_name = rules[i].key,
+            .arg = is_switch ? G_OPTION_ARG_NONE : G_OPTION_ARG_STRING,
+            .arg_data = is_switch ? (void *)&words->switches[i] : (void *)&words->texts[i],
+            .description = rules[i].help,
+            .arg_description = (const char *[]){NULL, "N", "DURATION"}[rules[i].type],
+        };
+        g_array_append_val(entries, entry);
+    }
+}
+
+static bool read_text(setting which, const char *text, uint64_t *value, GError **error)
+{
+    if (rules[which].type == NUMBER) {
+        return g_ascii_string_to_unsigned(text, 10, rules[which].least, rules[which].most, value,
+                                          error);
+    }
+    const char *problem = quantity_duration(text, value);
+    if (!problem && *value < rules[which].least) {
+        problem = "it must be more than 0";
+    }
+    return !problem || fail(error, "`%s` will not do as a duration: %s", text, problem);
+}
+
+bool settings_from_words(settings *given, settings_words *words, GError **error)
+{
+    bool is_good = true;
+    for (setting i = 0; i < SETTING_COUNT; i++) {
+        g_autofree char *text = g_steal_pointer(&words->texts[i]);
+        given->is_given[i] = text || words->switches[i];
+        given->values[i] = (uint64_t)words->switches[i];
+        if (is_good && text && !read_text(i, text, &given->values[i], error)) {
+            g_prefix_error(error, "%s: --%s: ", g_get_prgname(), rules[i].key);
+            is_good = false;
+        }
+    }
+    return is_good;
+}
+
+static bool read_switch(document *doc, node *value)
+{
+    return document_word(doc, value, "value", WORDS("false", "true")) == 1;
+}
+
+static unsigned read_targets(document *doc, node *value)
+{
+    const bool is_list = node_is_list(value);
+    unsigned named = 0;
+    for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : value != NULL); i++) {
+        node *word = is_list ? node_item(value, i) : value;
+        const int index = document_word(doc, word, "target to search on", targets);
+        named |= index < 0 ? 0 : 1U << index;
+    }
+    return named;
+}
+
+bool settings_has_target(const settings *own, const char *target_name)
+{
+    for (unsigned i = 0; targets[i]; i++) {
+        if (own->targets >> i & 1 && g_str_equal(targets[i], target_name)) {
+            return true;
+        }
+    }
+    return !own->targets;
+}
+
+bool settings_read(settings *given, document *doc, node *value)
+{
+    if (!node_is_mapping(value)) {
+        return value && read_switch(doc, value);
+    }
+    const char *keys[SETTING_COUNT + 2] = {[SETTING_COUNT] = "targets"};
+    for (setting i = 0; i < SETTING_COUNT; i++) {
+        keys[i] = rules[i].key;
+    }
+    document_keys(doc, value, keys);
+    given->targets = read_targets(doc, document_optional(doc, value, "targets"));
+    for (setting i = 0; i < SETTING_COUNT; i++) {
+        node *field = document_optional(doc, value, rules[i].key);
+        g_autoptr(GError) error = NULL;
+        given->is_given[i] = field;
+        if (field && rules[i].type == SWITCH) {
+            given->values[i] = read_switch(doc, field);
+        } else if (field &&
+                   !read_text(i, document_text(doc, field, NULL), &given->values[i], &error)) {
+            document_fail(doc, field, "%s: %s", rules[i].key, error->message);
+        }
+    }
+    return true;
+}
+
+settings settings_resolve(const settings *command, const settings *own, bool has_steps)
+{
+    settings all = {0};
+    for (setting i = 0; i < SETTING_COUNT; i++) {
+        const uint64_t usual = i == SETTING_STALL && has_steps ? SCENARIO_STALL_US : rules[i].usual;
+        all.is_given[i] = command->is_given[i] || own->is_given[i];
+        all.values[i] = command->is_given[i] ? command->values[i]
+                        : own->is_given[i]   ? own->values[i]
+                                             : usual;
+    }
+    return all;
+}

@@ -1,0 +1,50 @@
+/* How to search. The command line and a scenario's `explore` share these keys. */
+#pragma once
+
+#include "document.h"
+
+typedef enum {
+    SETTING_TIME,
+    SETTING_RANDOM,
+    SETTING_SCHEDULES,
+    SETTING_ATOMICITY,
+    SETTING_INTERRUPTIONS,
+    SETTING_PREEMPTIONS,
+    SETTING_STALL,
+    SETTING_PATIENCE,
+    SETTING_UNTIL,
+    SETTING_JOBS,
+    SETTING_NO_REDUCTIONS,
+    SETTING_AS_SHIPPED,
+    SETTING_COUNT,
+} setting;
+
+#define SETTING_UNBOUNDED UINT64_MAX
+
+/* Durations are in microseconds, and switches 0 or 1. Zero has nothing given. */
+typedef struct {
+    uint64_t values[SETTING_COUNT];
+    bool is_given[SETTING_COUNT];
+    unsigned targets; /* A scenario's alone: a bit for each that it names. */
+} settings;
+
+/* What GLib's option parser fills in. */
+typedef struct {
+    char *texts[SETTING_COUNT];
+    gboolean switches[SETTING_COUNT];
+} settings_words;
+
+void settings_add_options(GArray *entries, settings_words *words);
+
+/* Frees the words. */
+bool settings_from_words(settings *given, settings_words *words, GError **error);
+
+/* From `true`, `false` or a mapping. Returns whether the scenario asks to be explored. */
+bool settings_read(settings *given, document *doc, node *value);
+
+/* Whether `pawl run` must search on that target, as it must on all unless some are named. */
+bool settings_has_target(const settings *own, const char *target_name);
+
+/* Gives every setting its value: the command line's, or else the scenario's, or else the default.
+ */
+settings settings_resolve(const settings *command, const settings *own, bool has_steps);
