@@ -183,6 +183,7 @@ foreach name, flags : {
   }
 endforeach
 
+subdir('support')
 subdir('search')
 subdir('machine')
 subdir('m33')

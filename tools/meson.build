@@ -6,7 +6,7 @@ tool_dependencies = [
   dependency('libelf'),
   pico2_host,
 ]
-tool_include = [core_include, include_directories('pawl')]
+tool_include = [core_include, search_include, include_directories('pawl')]
 tool_args = [
   '-D_GNU_SOURCE',
   '-DPAWL_VERSION="@0@"'.format(meson.project_version()),

@@ -1,11 +1,11 @@
 cortex_m_include = include_directories('include')
-cortex_m_sources = files('nvic.c', 'startup.c', 'thread_libc.c', 'threads.c')
-cortex_m_libc_source = files('libc.c')
-cortex_m_fault_sources = files('backtrace.c', 'faults.c')
-cortex_m_harness_sources = files('harness.c', 'interrupts.c')
-cortex_m_host_test_source = files('host_test.c')
+cortex_m_sources = files('port/nvic.c', 'port/startup.c', 'libc/thread_libc.c', 'port/threads.c')
+cortex_m_libc_source = files('libc/libc.c')
+cortex_m_fault_sources = files('harness/backtrace.c', 'harness/faults.c')
+cortex_m_harness_sources = files('harness/harness.c', 'harness/interrupts.c')
+cortex_m_host_test_source = files('harness/host_test.c')
 cortex_m_headers = files('include/pawl_cortex_m.h', 'include/pawl_host.h')
-cortex_m_script = meson.current_source_dir() / 'sections.ld'
+cortex_m_script = meson.current_source_dir() / 'port/sections.ld'
 
 cortex_m_machine_flags = ['-mcpu=cortex-m33', '-mthumb', '--specs=picolibc.specs']
 cortex_m_flags = cortex_m_machine_flags + ['-ffunction-sections', '-fdata-sections']

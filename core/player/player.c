@@ -1,12 +1,12 @@
 /* Fetches steps from the client and plays them one after another. */
 #include "player.h"
-#include <pawl/player_link.h>
 
 uint64_t pawl_player_due_us = PAWL_NEVER_US;
 
 static pawl_setup setup;
 static pawl_play play;
 static const pawl_step_rules *rules;
+static pawl_observer *observers;
 static uint64_t put_off_us; /* By the target, for input; and not yet made up for. */
 
 static struct {
@@ -123,7 +123,7 @@ static void advance(uint64_t time_us)
     choose_observed_events();
 }
 
-static void observe(const pawl_event *event)
+static void play_event(const pawl_event *event)
 {
     if (setup.stream_events & PAWL_STREAM_EVENTS) {
         pawl_tell_event(PAWL_MESSAGE_EVENT, event);
@@ -137,6 +137,39 @@ static void observe(const pawl_event *event)
         put_off_us = 0;
         advance(event->time_us);
     }
+}
+
+static PAWL_ON_MAIN_STACK(take_event, const pawl_event *event)
+{
+    for (const pawl_observer *each = observers; each; each = each->next) {
+        if (each->before_event) {
+            each->before_event(event);
+        }
+    }
+    play_event(event);
+    for (const pawl_observer *each = observers; each; each = each->next) {
+        if (each->after_event) {
+            each->after_event(event);
+        }
+    }
+}
+
+void pawl_observers_see_verdict(void)
+{
+    for (const pawl_observer *each = observers; each; each = each->next) {
+        if (each->before_verdict) {
+            each->before_verdict();
+        }
+    }
+}
+
+void pawl_player_add_observer(pawl_observer *observer)
+{
+    pawl_observer **end = &observers;
+    while (*end) {
+        end = &(*end)->next;
+    }
+    *end = observer;
 }
 
 bool pawl_player_run(void)
@@ -218,7 +251,7 @@ void pawl_player_start(uint64_t slack_us)
     play.slack_us = slack_us;
     pawl_injection_seed(setup.seed);
     pawl_pin_steps_start(setup.start_us);
-    pawl_trace.observer = observe;
+    pawl_trace.observer = take_event;
     choose_observed_events();
     if (setup.has_steps) {
         advance(setup.start_us);

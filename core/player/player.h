@@ -2,6 +2,7 @@
 #pragma once
 
 #include <pawl/harness.h>
+#include <pawl/player_link.h>
 #include <pawl/post_mortem.h>
 #include <pawl/trace.h>
 
@@ -34,9 +35,6 @@ static inline uint64_t pawl_step_end_us(const pawl_play *play)
     return pawl_after_us(play->start_us, play->message.step.duration_us);
 }
 
-/* From the firmware's clock to the client's, which starts at main. */
-uint64_t pawl_client_time(uint64_t time_us);
-
 void pawl_pin_steps_start(uint64_t start_us);
 void pawl_pin_steps_note(const pawl_event *event);
 uint64_t pawl_pin_steps_levels(void);
@@ -59,6 +57,6 @@ void pawl_console_list_state(pawl_state_lister *add);
 
 void pawl_injection_seed(uint64_t seed);
 
-void pawl_tell_event(pawl_message_kind kind, const pawl_event *event);
+void pawl_observers_see_verdict(void);
 _Noreturn void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us,
                              const char *text);

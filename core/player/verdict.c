@@ -1,10 +1,7 @@
 /* Ends a run, and on a failure first tells the client all that may explain it. */
 #include "player.h"
-#include <pawl/player_link.h>
 
 enum { FRAMES_MAX = 32 };
-
-void (*pawl_player_before_verdict)(void);
 
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event)
 {
@@ -32,12 +29,12 @@ void pawl_tell_task(pawl_message_kind kind, const pawl_task_summary *summary)
 {
     pawl_message message = {
         .kind = kind,
-        .task = summary->report,
+        .task = summary->status,
         .text = pawl_text_of((const char *)(uintptr_t)summary->name),
         .file = pawl_text_of((const char *)(uintptr_t)summary->file),
         .code = pawl_text_of((const char *)(uintptr_t)summary->code),
     };
-    pawl_task_report *task = &message.task;
+    pawl_task_status *task = &message.task;
     if (task->state == PAWL_TASK_SLEEPING) {
         task->deadline_us = pawl_client_time(task->deadline_us);
     } else if (task->state == PAWL_TASK_RUNNING && task->is_thread &&
@@ -69,9 +66,7 @@ void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const 
 {
     pawl_port_mask();
     const uint64_t time_us = pawl_client_time(pawl_port_now().us);
-    if (pawl_player_before_verdict) {
-        pawl_player_before_verdict();
-    }
+    pawl_observers_see_verdict();
     if (outcome != PAWL_VERDICT_PASSED) {
         tell_frames();
         tell_recent_events();

@@ -21,7 +21,7 @@ void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary)
     /* Until its first wait, a thread's site is where it got its name. */
     const bool is_at_start = report.site->text == report.name;
     *summary = (pawl_task_summary){
-        .report = {.instance = report.instance,
+        .status = {.instance = report.instance,
                    .line = report.site->line,
                    .state = report.state,
                    .priority = (uint16_t)report.priority,

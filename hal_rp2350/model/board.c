@@ -2,17 +2,17 @@
 
    In a plain run code takes time. In a search it takes none from main on: time then stands on whole
    microseconds, and an input follows its pad at once. */
-#include "../../sim/machine/board.h"
-#include "../../sim/machine/image.h"
-#include "../../sim/machine/machine.h"
-#include "../../sim/machine/nvic.h"
-#include "../../sim/machine/state.h"
-#include "../../sim/support/process.h"
+#include "machine/board.h"
 #include "../host/flash_image.h"
 #include "../link/model_calls.h"
 #include "core.h"
 #include "foresight.h"
+#include "machine/cpu.h"
+#include "machine/image.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
 #include "steps.h"
+#include "support/process.h"
 
 #include <pawl/soft_watchdog.h>
 
@@ -65,7 +65,7 @@ uint64_t board_now_us(void)
 
 static uint64_t foreseen_us(void)
 {
-    return us_by(takes_time() || machine.activity != MACHINE_RUNS ? NEVER : foresight_alarm_ps());
+    return us_by(takes_time() || !machine_runs_code() ? NEVER : foresight_alarm_ps());
 }
 
 /* An alarm that was set too late still ends a sleep, but no code is stalled for that long. */
@@ -76,7 +76,7 @@ static bool is_awaited(unsigned planned)
         return planned != EVENT_WATCHDOG;
     }
     return !(planned == EVENT_CYCLE_ALARM && self.only_counts_wraps) &&
-           !(machine.activity == MACHINE_RUNS && timer_has_just_passed_alarm(timer));
+           !(machine_runs_code() && timer_has_just_passed_alarm(timer));
 }
 
 static uint64_t events_due_us(void)
@@ -314,8 +314,11 @@ static void name_state(bool is_searched)
     state_add_history(&ever_stuck_pins, sizeof ever_stuck_pins);
 }
 
+static bool is_in_search;
+
 void board_start(bool is_searched)
 {
+    is_in_search = is_searched;
     static const core_runner played = {before_access, plan_look, fail_by_fault};
     static const surroundings scenario = {
         .violated = fail_by_rule,
@@ -334,7 +337,8 @@ void board_start(bool is_searched)
     uart_attach_wire();
     core_power_on(&scenario);
     name_state(is_searched);
-    pawl_player_before_verdict = remark_on_stuck_pins;
+    static pawl_observer observer = {.before_verdict = remark_on_stuck_pins};
+    pawl_player_add_observer(&observer);
 }
 
 void board_begin(const pawl_setup *setup)
@@ -352,7 +356,7 @@ void board_begin(const pawl_setup *setup)
     mpu_hide_rom();
     nvic_write(CCR, sizeof(uint32_t), nvic_read(CCR, sizeof(uint32_t)) | TRAP_DIVISION);
 
-    core_time.takes_no_time = machine_given.is_searched;
+    core_time.takes_no_time = is_in_search;
     /* The player's first step is not known yet. */
     machine_plan_board_look(takes_time() ? cpu_history.step + 1 : UINT64_MAX);
 }

@@ -1,10 +1,10 @@
 /* The chip's cable, leading to `pawl run` or to the terminal. The image plays any steps itself. */
 #include "cable.h"
 
-#include "../../sim/machine/board.h"
 #include "../host/flash_image.h"
 #include "../host/relay.h"
 #include "core.h"
+#include "machine/board.h"
 #include "unaided.h"
 #include "usb.h"
 

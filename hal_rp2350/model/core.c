@@ -1,9 +1,8 @@
 #include "core.h"
 
-#include "../../sim/machine/board.h"
-#include "../../sim/machine/conflicts.h"
-#include "../../sim/machine/nvic.h"
 #include "../host/flash_image.h"
+#include "machine/board.h"
+#include "machine/nvic.h"
 
 enum { CYCLES_PER_INSTRUCTION = 2 };
 
@@ -122,6 +121,6 @@ bool core_share_memory(uint32_t address, void *bytes, unsigned size, bool writes
     if (address - ram.start >= ram.size && address - board.flash.start >= board.flash.size) {
         return false;
     }
-    conflicts_note_hardware(address, size, writes);
+    machine_note_dma(address, size, writes);
     return writes ? memory_write(address, bytes, size) : memory_read(address, bytes, size);
 }

@@ -1,7 +1,7 @@
 /* Joins the peripherals to the machine's CPU. An instruction takes two cycles. */
 #pragma once
 
-#include "../../sim/machine/cpu.h"
+#include "machine/cpu.h"
 #include "model.h"
 
 /* How whoever runs the CPU serves the rest of "board.h". */

@@ -1,8 +1,8 @@
 /* The encodings are those of STR in the Armv8-M Architecture Reference Manual. */
 #include "foresight.h"
 
-#include "../../sim/machine/memory.h"
 #include "core.h"
+#include "machine/memory.h"
 
 static uint32_t named(unsigned halfword, unsigned shift, unsigned mask)
 {

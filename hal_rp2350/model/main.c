@@ -1,9 +1,9 @@
 /* pawl-pico2-model. The machine plays or searches firmware that runs alone. An image that has the
    harness plays its own steps over its cable, and at the terminal any image just runs. */
-#include "../../sim/machine/board.h"
-#include "../../sim/machine/image.h"
 #include "../host/relay.h"
 #include "cable.h"
+#include "machine/board.h"
+#include "machine/image.h"
 
 #include <stdio.h>
 

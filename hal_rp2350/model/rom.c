@@ -1,8 +1,8 @@
 /* As much of the boot ROM as firmware calls. Each function is a host call, which the model serves.
    Its table is a device, so that the MPU can hide it and a null pointer faults. */
-#include "../../sim/machine/memory.h"
 #include "../link/model_calls.h"
 #include "core.h"
+#include "machine/memory.h"
 
 enum { LOOKUP_POINTER = 0x16, CODE = 0x7000, CODE_SIZE = 4096 };
 enum { MOV_R12 = 0xF04F, TO_R12 = 0x0C00, HINT = 0xF3AF, DBG = 0x80F0, BX_LR = 0x4770, THUMB = 1 };

@@ -1,9 +1,8 @@
 #include "steps.h"
 
-#include "../../sim/machine/loops.h"
-#include "../../sim/machine/machine.h"
-#include "../../sim/machine/nvic.h"
-#include "../../sim/machine/tasks.h"
+#include "machine/board.h"
+#include "machine/cpu.h"
+#include "machine/nvic.h"
 
 #include <pawl/trace.h>
 
@@ -63,7 +62,7 @@ static bool is_involved(void)
 {
     return has_dealt_with_outside() || pawl_injection_sources ||
            nvic_would_take_any(board.first_line, board.line_count) ||
-           (!cpu.vector && (tasks_have_threads() || !tasks_are_being_run()));
+           (!cpu.vector && !machine_is_held_by_task());
 }
 
 static void await_unmasking(uint64_t now_us)
@@ -87,8 +86,8 @@ void steps_look(void)
     }
     const bool involved = is_involved();
     const uint64_t patience_us = pawl_grace_look(&steps_grace, now_us);
-    if (involved && subject.has_steps) {
-        loops_rest(); /* The work limit is for firmware that keeps the steps waiting. */
+    if (involved) {
+        machine_excuse_work();
     }
     while (involved && pawl_grace_is_over(&steps_grace, patience_us) && !steps_run_player()) {
     }

@@ -1,12 +1,12 @@
 #include "unaided.h"
 
-#include "../../sim/machine/board.h"
-#include "../../sim/machine/exceptions.h"
-#include "../../sim/machine/gdb.h"
-#include "../../sim/machine/nvic.h"
 #include "../link/model_calls.h"
 #include "cable.h"
 #include "core.h"
+#include "machine/board.h"
+#include "machine/exceptions.h"
+#include "machine/gdb.h"
+#include "machine/nvic.h"
 
 #include <setjmp.h>
 

@@ -6,9 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from support import ROOT, Pawl
-
-TARGETS = ["sim", "m33", "qemu", "pico2-model"]
+from support import ROOT, TARGETS, Pawl
 
 # Examples may share the `pawl` fixture, as each writes all the files that it reads.
 settings.register_profile(

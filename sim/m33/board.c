@@ -1,8 +1,8 @@
 /* The virtual board, with the machine's CPU on it. This is the program behind the target `m33`. */
-#include "../machine/board.h"
+#include "machine/board.h"
 #include "../include/pawl_virtual_board.h"
-#include "../machine/nvic.h"
-#include "../machine/state.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
 #include "port/include/pawl_m33_calls.h"
 
 #include <pawl/harness.h>

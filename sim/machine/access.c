@@ -1,12 +1,12 @@
 #include "access.h"
 
-#include "../support/process.h"
-#include "board.h"
 #include "conflicts.h"
 #include "engine.h"
 #include "heap.h"
-#include "nvic.h"
-#include "state.h"
+#include "machine/board.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
+#include "support/process.h"
 #include "thumb.h"
 
 #include <glib.h>

@@ -2,7 +2,7 @@
    devices, even RAM's: those can also refuse a store, and are no slower than its hooks. */
 #pragma once
 
-#include "memory.h"
+#include "machine/memory.h"
 
 /* An access to RAM, once it is made. */
 typedef struct {

@@ -1,12 +1,12 @@
 #include "atomicity.h"
 
-#include "../support/process.h"
 #include "backtrace.h"
 #include "conflicts.h"
-#include "exceptions.h"
-#include "image.h"
 #include "machine.h"
-#include "state.h"
+#include "machine/exceptions.h"
+#include "machine/image.h"
+#include "machine/state.h"
+#include "support/process.h"
 #include "tasks.h"
 
 #include <glib.h>

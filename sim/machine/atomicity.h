@@ -3,8 +3,8 @@
    of these do nothing. */
 #pragma once
 
-#include "../search/subject.h"
 #include "access.h"
+#include "search/subject.h"
 
 void atomicity_start(triple_listener *listener);
 void atomicity_access(const access_record *made);

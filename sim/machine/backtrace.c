@@ -1,9 +1,9 @@
 #include "backtrace.h"
 
-#include "exceptions.h"
-#include "image.h"
 #include "link.h"
 #include "machine.h"
+#include "machine/exceptions.h"
+#include "machine/image.h"
 #include "thumb.h"
 
 #include <dwarf.h>

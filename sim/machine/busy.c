@@ -1,8 +1,7 @@
 /* Tells a client that draws a trace who spends the time. */
-#include "../../core/player/player.h"
 #include "link.h"
 #include "machine.h"
-#include "nvic.h"
+#include "machine/nvic.h"
 #include "tasks.h"
 
 #include <glib.h>

@@ -1,10 +1,11 @@
 #include "conflicts.h"
 
-#include "../support/process.h"
-#include "cpu.h"
-#include "exceptions.h"
-#include "nvic.h"
-#include "state.h"
+#include "machine/board.h"
+#include "machine/cpu.h"
+#include "machine/exceptions.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
+#include "support/process.h"
 #include "thumb.h"
 
 #include <glib.h>
@@ -207,7 +208,7 @@ bool conflicts_judge_with_care(const access_record *wanted)
            conflict_sets_any(rivals & each_byte(~harmless_rivals(wanted->address)));
 }
 
-void conflicts_note_hardware(uint32_t address, uint32_t size, bool is_write)
+void machine_note_dma(uint32_t address, uint32_t size, bool is_write)
 {
     const ptrdiff_t start = conflict_records ? memory_ram_offset(address, size) : -1;
     for (size_t offset = (size_t)start; start >= 0 && offset < (size_t)start + size; offset++) {

@@ -43,9 +43,6 @@ void conflicts_set_thread(uint32_t name);
 /* A switch of threads exchanges these bytes, so each thread sees only values of its own. */
 void conflicts_add_exchanged(uint32_t address, uint32_t size);
 
-/* For DMA. */
-void conflicts_note_hardware(uint32_t address, uint32_t size, bool is_write);
-
 /* Grows whenever an access that was passed over turns out to be contested. */
 uint64_t conflicts_surprises(void);
 void conflicts_count_surprise(void);

@@ -3,9 +3,9 @@
 #include "access.h"
 #include "conflicts.h"
 #include "engine.h"
-#include "exceptions.h"
-#include "nvic.h"
-#include "state.h"
+#include "machine/exceptions.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
 #include "thumb.h"
 
 #include <glib.h>

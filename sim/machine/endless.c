@@ -7,7 +7,7 @@
 #include "access.h"
 #include "link.h"
 #include "machine.h"
-#include "state.h"
+#include "machine/state.h"
 #include "story.h"
 #include "thumb.h"
 

@@ -2,9 +2,9 @@
 
 #include "engine.h"
 
-#include "../support/process.h"
 #include "access.h"
-#include "nvic.h"
+#include "machine/nvic.h"
+#include "support/process.h"
 
 #include <glib.h>
 #include <setjmp.h>

@@ -2,7 +2,7 @@
    costs far less than a stop and a start. Only the CPU's own files use this. */
 #pragma once
 
-#include "cpu.h"
+#include "machine/cpu.h"
 
 #include <unicorn/unicorn.h>
 

@@ -1,9 +1,9 @@
-#include "exceptions.h"
+#include "machine/exceptions.h"
 
 #include "conflicts.h"
 #include "engine.h"
-#include "nvic.h"
-#include "state.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
 
 #include <glib.h>
 

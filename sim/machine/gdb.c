@@ -1,4 +1,4 @@
-#include "gdb.h"
+#include "machine/gdb.h"
 
 #include "link.h"
 #include "machine.h"

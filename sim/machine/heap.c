@@ -1,8 +1,8 @@
 #include "heap.h"
 
 #include "conflicts.h"
-#include "image.h"
 #include "machine.h"
+#include "machine/image.h"
 
 #include <glib.h>
 

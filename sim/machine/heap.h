@@ -3,7 +3,7 @@
 #pragma once
 
 #include "access.h"
-#include "memory.h"
+#include "machine/memory.h"
 
 /* Empty unless the image has picolibc's allocator. */
 extern memory_range heap;

@@ -3,7 +3,7 @@
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
-#include "nvic.h"
+#include "machine/nvic.h"
 #include "rotation.h"
 #include "story.h"
 #include "tasks.h"
@@ -121,9 +121,22 @@ bool idle_answer_moment(uint32_t place)
 
 /* ---- Waits ---- */
 
+/* Under round robin the alarm is always set, so threads that only spin look as if they woke. */
+bool idle_stop_overworked(void)
+{
+    if (machine_history.spun_slices > subject.waits / 2) {
+        subject.was_overworked = true;
+        machine_fail(PAWL_FAULT_LIVELOCK, PAWL_SPINS_IN_TURN);
+    }
+    return machine_stop(STOP_OVERWORK);
+}
+
 /* Returns true if the schedule has had too many. */
 static bool count_wait(void)
 {
+    const bool is_spun = machine.activity == MACHINE_SPINS && tasks_have_threads();
+    machine_history.spun_slices =
+        is_spun && tasks_have_slices() ? machine_history.spun_slices + 1 : 0;
     if (++subject.waits % WAITS_PER_KEEP_ALIVE == 0) {
         link_keep_alive();
     }
@@ -135,7 +148,7 @@ bool idle_work(void)
     machine.activity = MACHINE_WORKS;
     if (!machine_is_in_hardware()) {
         if (count_wait()) {
-            return machine_stop(STOP_OVERWORK);
+            return idle_stop_overworked();
         }
         machine_given.job->progress.skipped_moments |= moves_can_fire();
         if (stops_for_moment()) {
@@ -214,7 +227,7 @@ bool idle_wait(void)
         return false;
     }
     if (count_wait()) {
-        return machine_stop(STOP_OVERWORK);
+        return idle_stop_overworked();
     }
     machine.stalled_us = machine.loop_turns = 0;
     machine.has_waited = true;

@@ -1,8 +1,8 @@
-#include "image.h"
+#include "machine/image.h"
 
-#include "../support/process.h"
-#include "board.h"
 #include "machine.h"
+#include "machine/board.h"
+#include "support/process.h"
 
 #include <errno.h>
 #include <fcntl.h>

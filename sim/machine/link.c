@@ -1,9 +1,9 @@
 #include "link.h"
 
-#include "../support/hash.h"
-#include "../support/process.h"
-#include "gdb.h"
 #include "machine.h"
+#include "machine/gdb.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <glib.h>
 #include <pawl/player_link.h>

@@ -5,13 +5,13 @@
    after that paced like a real core. A search must know whether it ends, and asks endless.h. */
 #include "loops.h"
 
-#include "../support/process.h"
 #include "endless.h"
 #include "link.h"
 #include "machine.h"
-#include "nvic.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
 #include "rotation.h"
-#include "state.h"
+#include "support/process.h"
 #include "tasks.h"
 #include "thumb.h"
 
@@ -83,6 +83,13 @@ void loops_rest(void)
     loops.clock_reads = 0;
     machine.loop_turns = 0;
     machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()), 0);
+}
+
+void machine_excuse_work(void)
+{
+    if (subject.has_steps) {
+        loops_rest();
+    }
 }
 
 void loops_wake(void)
@@ -334,7 +341,7 @@ void loops_examine(void)
         machine_run(NULL);
     } else if (!is_cause &&
                subject.waits > JOB_HORIZON_FACTOR * machine_given.job->order.patience) {
-        machine_stop(STOP_OVERWORK);
+        machine_run(idle_stop_overworked);
     } else {
         machine_given.job->progress.long_loop = loop.anchor ?: cpu.pc;
         machine_stop(STOP_TOO_LONG);

@@ -1,17 +1,17 @@
 #include "machine.h"
 
-#include "../support/process.h"
 #include "atomicity.h"
 #include "conflicts.h"
-#include "exceptions.h"
-#include "gdb.h"
 #include "heap.h"
 #include "link.h"
 #include "loops.h"
-#include "nvic.h"
+#include "machine/exceptions.h"
+#include "machine/gdb.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
 #include "rotation.h"
-#include "state.h"
 #include "story.h"
+#include "support/process.h"
 #include "tasks.h"
 
 #include <glib.h>
@@ -54,6 +54,16 @@ void machine_plan_look(unsigned kind, uint64_t step, uint32_t pc)
 void machine_plan_board_look(uint64_t step)
 {
     machine_plan_look(LOOK_FOR_BOARD, step, 0);
+}
+
+bool machine_runs_code(void)
+{
+    return machine.activity == MACHINE_RUNS;
+}
+
+bool machine_is_held_by_task(void)
+{
+    return !tasks_have_threads() && tasks_are_being_run();
 }
 
 bool machine_is_in_hardware(void)

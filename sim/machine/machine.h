@@ -2,9 +2,9 @@
    parts share this header; the search sees only subject.h, and a board only board.h. */
 #pragma once
 
-#include "../search/subject.h"
-#include "board.h"
-#include "cpu.h"
+#include "machine/board.h"
+#include "machine/cpu.h"
+#include "search/subject.h"
 
 #include <pawl/harness.h>
 
@@ -51,7 +51,8 @@ typedef struct {
     uint64_t look_steps[LOOK_KINDS];
     uint64_t output_size;
     uint64_t stimuli;
-    uint32_t thread; /* The address of the one that runs; 0 until there are any. */
+    uint64_t spun_slices; /* Waits that were loops under round robin, since any other. */
+    uint32_t thread;      /* The address of the one that runs; 0 until there are any. */
     uint32_t main_thread;
 } machine_counts;
 
@@ -87,8 +88,6 @@ void machine_plan_look(unsigned kind, uint64_t step, uint32_t pc);
 /* The firings that are owed are about to change. */
 void machine_touch_injection(void);
 
-_Noreturn void machine_fail(pawl_fault fault, const char *message);
-
 /* Calls a function of the firmware's, and takes back all that it did. Its second argument is room
    for `size` bytes of `result`. Returns false if it failed. */
 bool machine_inspect(uint32_t function, uint32_t argument, void *result, size_t size);
@@ -103,6 +102,7 @@ bool machine_is_in_hardware(void);
 
 bool idle_wait(void);
 bool idle_work(void);
+bool idle_stop_overworked(void);
 bool idle_answer_moment(uint32_t place);
 void idle_answer(move_kind kind, uint32_t argument);
 

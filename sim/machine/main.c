@@ -1,11 +1,11 @@
 /* The machine as a program that `pawl` starts, with the link on descriptors 3 and 4. */
-#include "../search/search.h"
-#include "../support/process.h"
 #include "conflicts.h"
-#include "gdb.h"
-#include "image.h"
 #include "link.h"
 #include "machine.h"
+#include "machine/gdb.h"
+#include "machine/image.h"
+#include "search/search.h"
+#include "support/process.h"
 
 #include <glib.h>
 #include <stdio.h>

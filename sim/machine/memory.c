@@ -1,8 +1,8 @@
-#include "memory.h"
+#include "machine/memory.h"
 
-#include "../support/process.h"
 #include "access.h"
-#include "state.h"
+#include "machine/state.h"
+#include "support/process.h"
 
 #include <glib.h>
 

@@ -11,7 +11,7 @@ machine_options = ['optimization=2', 'b_lto=' + (cc.get_id() == 'gcc').to_string
 machine_basics = declare_dependency(
   # Unicorn has functions of the same names, which those here must not replace.
   compile_args: ['-D_GNU_SOURCE', '-DPAWL_CHECKED=1', '-fvisibility=hidden'],
-  include_directories: [core_include, include_directories('include')],
+  include_directories: [core_include, search_include, include_directories('include')],
   dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf')],
 )
 

@@ -1,8 +1,8 @@
 /* What the outside world can do at a stop, and doing it. */
-#include "exceptions.h"
 #include "loops.h"
 #include "machine.h"
-#include "nvic.h"
+#include "machine/exceptions.h"
+#include "machine/nvic.h"
 #include "rotation.h"
 #include "story.h"
 

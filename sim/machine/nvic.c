@@ -1,7 +1,7 @@
-#include "nvic.h"
+#include "machine/nvic.h"
 
-#include "board.h"
-#include "state.h"
+#include "machine/board.h"
+#include "machine/state.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 /* A plain run, in which the seed picks the moments and the choices. */
-#include "gdb.h"
 #include "machine.h"
+#include "machine/gdb.h"
 
 #include <pawl/test.h>
 

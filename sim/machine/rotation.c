@@ -3,8 +3,8 @@
 #include "atomicity.h"
 #include "conflicts.h"
 #include "machine.h"
-#include "nvic.h"
-#include "state.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
 #include "story.h"
 #include "tasks.h"
 

@@ -1,7 +1,7 @@
-#include "state.h"
+#include "machine/state.h"
 
-#include "../support/process.h"
-#include "cpu.h"
+#include "machine/cpu.h"
+#include "support/process.h"
 
 #include <glib.h>
 

@@ -3,11 +3,11 @@
 
 #include "backtrace.h"
 #include "conflicts.h"
-#include "exceptions.h"
-#include "gdb.h"
-#include "image.h"
 #include "link.h"
 #include "machine.h"
+#include "machine/exceptions.h"
+#include "machine/gdb.h"
+#include "machine/image.h"
 #include "tasks.h"
 
 #include <glib.h>

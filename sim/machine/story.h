@@ -1,8 +1,8 @@
 /* Writes what happens in a replay into its job. Until it begins, all of these do nothing. */
 #pragma once
 
-#include "../search/job.h"
 #include "access.h"
+#include "search/job.h"
 
 #include <pawl/harness.h>
 

@@ -1,13 +1,13 @@
 /* The machine as the search sees it. */
 #include "atomicity.h"
 #include "conflicts.h"
-#include "gdb.h"
 #include "heap.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
+#include "machine/gdb.h"
+#include "machine/state.h"
 #include "rotation.h"
-#include "state.h"
 #include "story.h"
 #include "thumb.h"
 

@@ -1,9 +1,9 @@
 #include "tasks.h"
 
 #include "conflicts.h"
-#include "image.h"
 #include "link.h"
 #include "machine.h"
+#include "machine/image.h"
 
 #include <glib.h>
 #include <pawl/host_call.h>

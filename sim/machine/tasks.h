@@ -2,7 +2,7 @@
    <pawl/host_call.h>. A release build tells only of its threads. */
 #pragma once
 
-#include "../search/job.h"
+#include "search/job.h"
 
 #include <pawl/protocol.h>
 #include <pawl/task.h>

@@ -1,6 +1,6 @@
-#include "../support/hash.h"
-#include "../support/process.h"
 #include "schedule.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <string.h>
 

@@ -1,4 +1,5 @@
-# The search knows no CPU and no board: see subject.h.
+# The search knows no CPU and no board: see include/search/subject.h.
+search_include = [include_directories('include'), support_include]
 search_sources = files(
   'exhaust.c',
   'findings.c',
@@ -12,5 +13,4 @@ search_sources = files(
   'traps.c',
   'trunk.c',
   'workers.c',
-  '../support/process.c',
-)
+) + support_sources

@@ -1,6 +1,6 @@
 /* Runs one given schedule. */
 #include "schedule.h"
-#include "search.h"
+#include "search/search.h"
 
 static bool may_wait_here(void)
 {

@@ -1,8 +1,8 @@
 /* The random search. As in PCT (Burckhardt and others, 2010), a schedule has only a few
    interruptions, at stops drawn evenly from the whole run. So a bug that needs d of them among k
    stops is met with a chance near 1 / k^d, however many firings there are. */
-#include "../support/hash.h"
 #include "schedule.h"
+#include "support/hash.h"
 #include "workers.h"
 
 enum { DEPTH_MOST_OFTEN = 3, BURST_STOPS = 8 };

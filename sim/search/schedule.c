@@ -1,6 +1,6 @@
 #include "schedule.h"
 
-#include "../support/process.h"
+#include "support/process.h"
 
 #include <glib.h>
 

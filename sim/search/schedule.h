@@ -1,7 +1,7 @@
 /* What the ways of searching share: the schedule in hand, the limits, and the findings. */
 #pragma once
 
-#include "subject.h"
+#include "search/subject.h"
 
 #include <stddef.h>
 

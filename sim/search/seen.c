@@ -1,6 +1,6 @@
 #include "seen.h"
 
-#include "../support/process.h"
+#include "support/process.h"
 
 #include <sys/mman.h>
 

@@ -4,8 +4,8 @@
    the one before.
 
    A branch at an early choice would be too large a part. So the trunk forks at the first few. */
-#include "../support/hash.h"
 #include "pass.h"
+#include "support/hash.h"
 #include "traps.h"
 
 enum { SHARD_STEPS = 16, TRUNKS_MAX = 32 };

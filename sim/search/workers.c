@@ -1,7 +1,7 @@
 #include "workers.h"
 
-#include "../support/process.h"
 #include "schedule.h"
+#include "support/process.h"
 
 #include <signal.h>
 #include <sys/prctl.h>

@@ -1,11 +1,11 @@
 /* Answers the client's questions about the firmware, until it gives leave to go on. */
 #include "sim.h"
 
-#include "../../core/player/player.h"
 #include "../../core/src/shared_timers.h"
 #include "../../core/src/timers.h"
-#include <pawl/player_link.h>
 
+#include <pawl/player_link.h>
+#include <pawl/post_mortem.h>
 #include <pawl/soft_counter.h>
 
 #include <sched.h>

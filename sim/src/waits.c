@@ -66,9 +66,7 @@ static void count_spun_slice(void)
     if (pawl_threads && pawl_player_due_us == PAWL_NEVER_US && !pawl_injection_sources &&
         pawl_soft_watchdog_due_us == PAWL_NEVER_US && pawl_sim_threads.is_alarm_only_for_slices() &&
         ++pawl_spin.spun_slices > pawl_spin.work_limit / BLOCKS_PER_SPUN_SLICE) {
-        pawl_fail(PAWL_FAULT_LIVELOCK,
-                  "threads take turns to spin: for ever, or for longer than --work-limit allows",
-                  NULL, NULL);
+        pawl_fail(PAWL_FAULT_LIVELOCK, PAWL_SPINS_IN_TURN, NULL, NULL);
     }
 }
 

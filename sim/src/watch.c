@@ -2,23 +2,22 @@
    wherever it is asked to. A watched run goes exactly like any other. */
 #include "sim.h"
 
-#include "../../core/player/player.h"
-
 #include <pawl/player_link.h>
 #include <pawl/soft_watchdog.h>
 #include <pawl/wait.h>
 
 pawl_sim_watch_state pawl_sim_watch;
 
-static void (*players_observer)(const pawl_event *event);
-
-static void observe(const pawl_event *event)
+static void count_event(const pawl_event *event)
 {
     if (pawl_sim_watch.events++ >= pawl_sim_watch.pause_at.events_known &&
         pawl_sim_watch.tells_events) {
         pawl_tell_event(PAWL_MESSAGE_EVENT, event);
     }
-    players_observer(event);
+}
+
+static void pause_if_asked(const pawl_event *event PAWL_UNUSED)
+{
     if (pawl_sim_watch.events == pawl_sim_watch.pause_at.until_events) {
         pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_virtual.now_us);
     }
@@ -69,30 +68,29 @@ void pawl_sim_watch_clock(uint64_t limit_us)
 static void pause_at_end(void)
 {
     /* The firmware may have wrecked what a pause shows, which ends the run a second time. */
-    pawl_player_before_verdict = NULL;
-    pawl_sim_pause(PAWL_PAUSED_AT_END, pawl_virtual.now_us);
-}
-
-static void (*telling_observer)(const pawl_event *event);
-
-static void observe_and_wipe(const pawl_event *event)
-{
-    telling_observer(event);
-    pawl_sim_wipe_dead_stack();
+    static bool has_ended;
+    if (pawl_sim_watch.tells_events && !has_ended) {
+        has_ended = true;
+        pawl_sim_pause(PAWL_PAUSED_AT_END, pawl_virtual.now_us);
+    }
 }
 
 static void start_watching(const pawl_setup *setup)
 {
+    static pawl_observer observer = {count_event, pause_if_asked, pause_at_end, NULL};
+    pawl_player_add_observer(&observer);
     pawl_sim_watch.start_us = setup->start_us;
     pawl_sim_watch.pause_at.until_us = PAWL_NEVER_US;
     pawl_sim_watch.is_on = true;
-    players_observer = pawl_trace.observer;
-    pawl_trace.observer = observe;
     if (setup->stream_events & PAWL_STREAM_PAUSES) {
         pawl_sim_watch.tells_events = true;
-        pawl_player_before_verdict = pause_at_end;
         pawl_sim_pause(PAWL_PAUSED_AT_EVENT, pawl_virtual.now_us);
     }
+}
+
+static void wipe_after(const pawl_event *event PAWL_UNUSED)
+{
+    pawl_sim_wipe_dead_stack();
 }
 
 void pawl_sim_watch_start(const pawl_setup *setup)
@@ -101,7 +99,7 @@ void pawl_sim_watch_start(const pawl_setup *setup)
         start_watching(setup);
     }
     if (setup->stream_events) {
-        telling_observer = pawl_trace.observer;
-        pawl_trace.observer = observe_and_wipe;
+        static pawl_observer observer = {.after_event = wipe_after};
+        pawl_player_add_observer(&observer);
     }
 }

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from .host import PAWL
 from .shell import ROOT
 
-sys.path.append(str(ROOT / "pytest/tests"))
+sys.path.append(str(ROOT / "pytest/tests/helpers"))
 from window import Window, virtual_display
 
 

@@ -86,6 +86,8 @@ def print_times(revision: str) -> None:
     on_model = explore(host.PAWL, logger, "-DFIRINGS=1", "--as-shipped", "--target=pico2-model")
     day = best_wall_time("run", shell.WORKLOADS / "virtual_day.yaml", "--target=m33")
     start = best_wall_time("explore", shell.WORKLOADS / "shared_counter.c", "-DOPERATIONS=1")
-    print(f"\nA schedule on pico2-model: {1e6 * on_model['seconds'] / on_model['schedules']:.1f} us")
+    print(
+        f"\nA schedule on pico2-model: {1e6 * on_model['seconds'] / on_model['schedules']:.1f} us"
+    )
     print(f"A virtual day on m33: {day:.3f} s")
     print(f"A small search, from command to verdict: {start:.3f} s")

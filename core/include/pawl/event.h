@@ -1,6 +1,8 @@
 /* The kinds of event in a trace. These numbers travel over the link. */
 #pragma once
 
+#include <stdint.h>
+
 typedef enum {
     PAWL_EVENT_TASK,       /* subject: the pawl_task that goes on; value: flags from below */
     PAWL_EVENT_IRQ,        /* subject: the firmware's line whose handler starts */
@@ -17,3 +19,10 @@ enum {
     PAWL_RUN_IS_RESUMED = 1, /* A thread had preempted it. */
     PAWL_RUN_IS_THREAD = 2,  /* The player adds this one. */
 };
+
+typedef struct {
+    uint64_t time_us;
+    uint64_t subject;
+    uint32_t kind;
+    uint32_t value;
+} pawl_event;

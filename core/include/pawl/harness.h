@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pawl/check.h>
+#include <pawl/event.h>
 #include <pawl/port.h>
 #include <pawl/protocol.h>
 #include <pawl/time.h>
@@ -72,10 +73,22 @@ _Noreturn void pawl_player_refuse(const char *reason);
          ? "an endless loop, or more work than --work-limit allows"                                \
          : "main has not returned: an endless loop, or more work than --work-limit allows")
 
+#define PAWL_SPINS_IN_TURN                                                                         \
+    "threads take turns to spin: for ever, or for longer than --work-limit allows"
 #define PAWL_MASKED_HANG "an endless loop with interrupts masked"
 
-/* If the target sets this, it is called before a verdict, and may tell what it has measured. */
-extern void (*pawl_player_before_verdict)(void);
+/* The one way to watch the player. Any of the functions may be null. */
+typedef struct pawl_observer {
+    /* Around the player's own work on each event that a step or the client wants. */
+    void (*before_event)(const pawl_event *event);
+    void (*after_event)(const pawl_event *event);
+    void (*before_verdict)(void); /* It may tell the client what it has measured. */
+    struct pawl_observer *next;
+} pawl_observer;
+
+/* Observers are called in the order of adding. */
+void pawl_player_add_observer(pawl_observer *observer);
+
 void pawl_link_tell(const pawl_message *message);
 
 /* The serial console: what the firmware writes, and what the scenario has sent it. */

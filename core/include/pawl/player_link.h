@@ -12,6 +12,11 @@ typedef struct {
 
 extern pawl_link_buffer pawl_outbox;
 
+/* From the firmware's clock to the client's, which starts at main. */
+uint64_t pawl_client_time(uint64_t time_us);
+
+void pawl_tell_event(pawl_message_kind kind, const pawl_event *event);
+
 void pawl_link_flush(void);
 
 /* Returns the size of the reply. */

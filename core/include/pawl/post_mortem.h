@@ -10,7 +10,7 @@
 /* ---- The core ---- */
 
 typedef struct {
-    pawl_task_report report;   /* Its deadline is by the firmware's clock. */
+    pawl_task_status status;   /* Its deadline is by the firmware's clock. */
     uint64_t name, file, code; /* The addresses of strings. */
     uint64_t next;             /* The task that was first started after it, or 0. */
     uint64_t thread;           /* The thread that serves its executor, unless that is main; or 0. */

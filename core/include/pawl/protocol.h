@@ -144,7 +144,7 @@ typedef struct {
     uint64_t address;
     uint64_t holder; /* The address of the one whose mutex it waits for. */
     uint32_t stack_used, stack_size;
-} pawl_task_report;
+} pawl_task_status;
 
 /* A run pauses once it has had `until_events`, or before its clock passes `until_us`. It does not
    tell of the first `events_known`. */
@@ -171,7 +171,7 @@ typedef struct {
         struct {
             uint64_t time_us, index; /* In the latest batch. */
         } begun;
-        pawl_task_report task;
+        pawl_task_status task;
         struct {
             uint64_t time_us, events, cause, activity, next_us; /* Where the clock is bound. */
         } paused;

@@ -6,13 +6,6 @@
 #include <pawl/port.h>
 #include <pawl/task.h>
 
-typedef struct {
-    uint64_t time_us;
-    uint64_t subject;
-    uint32_t kind;
-    uint32_t value;
-} pawl_event;
-
 enum { PAWL_TRACE_LENGTH = 64 };
 
 typedef struct {

@@ -1,11 +1,10 @@
 /* The port to the target `m33`. Each device is a call on the machine's virtual board. */
-#include "../../../core/cortex_m/libc.h"
-
 #include <pawl/counter.h>
 #include <pawl/harness.h>
 #include <pawl/port.h>
 #include <pawl/post_mortem.h>
 #include <pawl/watchdog.h>
+#include <pawl_libc.h>
 
 #define CCR PAWL_REGISTER(0xE000ED14)
 

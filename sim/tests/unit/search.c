@@ -1,7 +1,7 @@
 /* The search on random toy programs, against a plain enumeration of their schedules. */
-#include "../../search/search.h"
+#include "search/search.h"
 
-#include "../../support/process.h"
+#include "support/process.h"
 #include "toy.h"
 #include "unit.h"
 

@@ -1,7 +1,7 @@
 #include "toy.h"
 
-#include "../../support/hash.h"
-#include "../../support/process.h"
+#include "support/hash.h"
+#include "support/process.h"
 
 #include <assert.h>
 #include <stdlib.h>

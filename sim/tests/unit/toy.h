@@ -2,7 +2,7 @@
    firing folds the step's number into `trail`, and the run fails if that ends as `bad_trail`. */
 #pragma once
 
-#include "../../search/subject.h"
+#include "search/subject.h"
 
 enum { TOY_TRAILS_MAX = 1024 };
 

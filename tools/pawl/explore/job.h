@@ -4,7 +4,7 @@
 #include "debuginfo/variables.h"
 #include "session/session.h"
 
-#include "../../../sim/search/job.h"
+#include "search/job.h"
 
 /* What all jobs on one test have in common. */
 typedef struct {

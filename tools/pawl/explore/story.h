@@ -3,7 +3,7 @@
 
 #include "debuginfo/variables.h"
 
-#include "../../../sim/search/job.h"
+#include "search/job.h"
 
 /* Appends its sentences. */
 void story_tell(const search_job *job, const image *built, const variables *all,

@@ -1,7 +1,7 @@
 /* Picks, from all that happened in a replay, the little that explains it. */
 #pragma once
 
-#include "../../../sim/search/job.h"
+#include "search/job.h"
 
 #include <glib.h>
 

@@ -32,7 +32,7 @@ static void draw_name(panel *self, box area, const pawl_message *task)
 }
 
 /* An inherited priority of an interrupt executor has no number on this scale. */
-static void draw_priority(panel *self, box area, const pawl_task_report *task)
+static void draw_priority(panel *self, box area, const pawl_task_status *task)
 {
     const pen style = {FONT_CODE, task->inherited ? INK_AMBER : INK_QUIET, ALIGN_CENTRE};
     if (task->inherited && task->inherited <= PAWL_PRIORITY_MAX) {

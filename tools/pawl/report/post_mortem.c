@@ -114,7 +114,7 @@ static char *describe_state(const pawl_message *task)
     return g_strdup(task->task.state < G_N_ELEMENTS(states) ? states[task->task.state] : "is at");
 }
 
-static void append_priority(GString *report, const pawl_task_report *task)
+static void append_priority(GString *report, const pawl_task_status *task)
 {
     g_string_append_printf(report, "priority %u", task->priority);
     if (task->inherited) {

@@ -1,0 +1,149 @@
+"""The JSON Schema and the parser agree.
+
+One scenario uses every key. Each mapping in it is given an unknown key, which makes the parser list
+those that it knows; each key is taken out, and each value is replaced by others.
+"""
+
+import copy
+import json
+import re
+
+import yaml
+from jsonschema import Draft7Validator
+
+from support import ROOT, files
+
+SCHEMA = json.loads((ROOT / "tools/scenario.schema.json").read_text())
+VALIDATOR = Draft7Validator(SCHEMA)
+
+FULL = """
+name: All
+firmware: [main.c]
+defines: A=1
+include-dirs: .
+parts:
+  key: {type: button, pin: GP16, active: low}
+start-time: 1h
+baud: 9600
+limits: {latency: 400, masked: 300, stack: 1024}
+explore: {time: 1s, random: true, schedules: 5, atomicity: false, interruptions: 2, stall: 1ms,
+          preemptions: 1, patience: 3, until: 1s, jobs: 1, as-shipped: true,
+          no-reductions: false, targets: [sim]}
+version: 1
+author: Someone
+description: Every key
+steps:
+  - {delay: 1ms, name: A label}
+  - set-pin: {pin: 2, part-id: board, value: 1, bounce: {for: 1ms, times: 2}}
+  - set-control: {part-id: key, control: pressed, name: pressed, value: 1, bounce: 1ms}
+  - press: {part-id: key, for: 1ms, bounce: 1ms}
+  - expect-pin: {pin: 2, name: 2, part-id: board, value: on, expected: on}
+  - wait-pin: {pin: 2, name: 2, part-id: board, value: low, expected: low, timeout: 1s}
+  - expect-hold: {pin: 2, part-id: board, value: 0, for: 1s}
+  - expect-edges:
+      {pin: 2, part-id: board, tolerance: 1%, edges: [{value: 1, after: 1s, tolerance: 1ms}]}
+  - expect-blink: {pin: 2, part-id: board, on: 1s, off: 1s, times: 2, tolerance: 1ms, timeout: 1s}
+  - expect-duty: {pin: 2, part-id: board, duty: 50%, for: 1s, tolerance: 1%}
+  - expect-order: {tasks: [worker#2], timeout: 1s}
+  - write-serial: {text: [2, 65], timeout: 1s}
+  - wait-serial: {text: ready, timeout: 1s}
+  - repeat: {times: 2, steps: [delay: 1ms]}
+"""
+
+VALUES = [-1, 0, 1, 30, 256, 1001, True, "1.5 ms", "2 days", "5%", "high", "a-b", [], {"x": 1}]
+
+# What only the parser can know, as it depends on the disk or on the rest of the file.
+BEYOND_A_SCHEMA = (
+    "unknown part|cannot use the firmware|there is no folder|there is no pin `[^0-9]|they differ"
+    "|must be more than 0|needs some time"
+)
+
+
+class Loader(yaml.SafeLoader):
+    """As in YAML 1.2, `on` and `off` are words."""
+
+
+Loader.add_constructor(
+    "tag:yaml.org,2002:bool",
+    lambda _, node: {"true": True, "false": False}.get(node.value, node.value),
+)
+
+
+def load(text):
+    return yaml.load(text, Loader)
+
+
+def places(value, path=()):
+    yield path, value
+    if isinstance(value, dict | list):
+        for key in value if isinstance(value, dict) else range(len(value)):
+            yield from places(value[key], (*path, key))
+
+
+def changed(document, path, value):
+    """A copy with the value at the path, or without the key if the value is None."""
+    result = parent = copy.deepcopy(document)
+    for key in path[:-1]:
+        parent = parent[key]
+    if value is None:
+        del parent[path[-1]]
+    else:
+        parent[path[-1]] = value
+    return result
+
+
+def complaints(pawl, documents):
+    """The parser's complaint about each document, or None. Nothing is built, as CC fails."""
+    pawl.write("main.c", "")
+    for number, document in enumerate(documents):
+        pawl.write(f"{number:05}.yaml", json.dumps(document))
+    reports = [test["failure"]["report"] for test in pawl.report(".", CC="false")["tests"]]
+    return [None if "does not build" in report else report for report in reports]
+
+
+def test_the_examples_are_valid():
+    Draft7Validator.check_schema(SCHEMA)
+    for name in files("scenarios/*.yaml", "core/tests/scenarios/*.yaml", "tools/starter/*.yaml"):
+        VALIDATOR.validate(load((ROOT / name).read_text()))
+
+
+def test_the_schema_has_every_key_of_the_parser(pawl):
+    full = load(FULL)
+    VALIDATOR.validate(full)
+    mappings = [
+        (path, value)
+        for path, value in places(full)
+        if isinstance(value, dict) and path != ("parts",) and path[-2:-1] != ("steps",)
+    ]
+    documents = [changed(full, (*path, "qqqqqqqq"), 1) for path, _ in mappings]
+    documents.append(changed(full, ("steps",), [{"qqqqqqqq": 1}]))
+    known = [set(value) for _, value in mappings] + [{next(iter(it)) for it in full["steps"]}]
+    listed = [re.search("the choices are (.*)", it)[1] for it in complaints(pawl, documents)]
+    assert [set(it.split(", ")) for it in listed] == known
+    assert not any(map(VALIDATOR.is_valid, documents))
+    assert set(SCHEMA["properties"]) == known[0]
+    assert set(SCHEMA["definitions"]["step"]["properties"]) == known[-1] | {"name"}
+
+
+def test_both_accept_the_same_values(pawl):
+    full = load(FULL)
+    base = {"firmware": "main.c", "parts": full["parts"], "steps": [{"delay": "1ms"}]}
+    pieces = [(base | {key: value}, (key,)) for key, value in full.items() if key != "steps"]
+    pieces += [(base | {"steps": [step]}, ("steps", 0)) for step in full["steps"]]
+    documents = [
+        changed(document, path, value)
+        for document, start in pieces
+        for path, _ in places(document)
+        if path[: len(start)] == start
+        for value in [None, *VALUES]
+    ]
+    documents += [{"firmware": "main.c", "explore": it} for it in [True, False, {}]]
+    verdicts = complaints(pawl, documents)
+    assert min(verdicts.count(None), len(verdicts) - verdicts.count(None)) > 200
+    disagreements = [
+        (document, complaint)
+        for document, complaint in zip(documents, verdicts, strict=True)
+        if VALIDATOR.is_valid(document) != (complaint is None)
+        and not re.search(BEYOND_A_SCHEMA, complaint or "")
+    ]
+    assert disagreements == []

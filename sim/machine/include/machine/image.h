@@ -1,0 +1,27 @@
+/* The firmware's ELF file. */
+#pragma once
+
+#include "memory.h"
+#include "search/job.h"
+
+#include <elfutils/libdw.h>
+
+/* Maps the flash, with the image in it. Refuses a file that is no image for that flash. */
+void image_load(const char *path, memory_range flash);
+
+/* Its code. Empty if there is none. */
+memory_range image_function(const char *name);
+
+/* For a look at a file before it is loaded. False if it is no ELF file. */
+bool image_file_defines(const char *path, const char *symbol);
+
+/* 0 if there is none. */
+uint32_t image_symbol(const char *name);
+
+/* The name of the function that starts there, or null. */
+const char *image_function_at(uint32_t address);
+
+/* Null without debug information. */
+Dwarf_CFI *image_unwind_tables(void);
+
+code_owner image_code_owner(uint32_t address);

@@ -1,0 +1,2 @@
+support_include = include_directories('include')
+support_sources = files('process.c')
