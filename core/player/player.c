@@ -139,7 +139,7 @@ static void play_event(const pawl_event *event)
     }
 }
 
-static PAWL_ON_MAIN_STACK(take_event, const pawl_event *event)
+void pawl_player_take_event(const pawl_event *event)
 {
     for (const pawl_observer *each = observers; each; each = each->next) {
         if (each->before_event) {
@@ -246,12 +246,12 @@ const pawl_setup *pawl_player_connect(void)
     return &setup;
 }
 
-void pawl_player_start(uint64_t slack_us)
+void pawl_player_start(uint64_t slack_us, void (*take_event)(const pawl_event *event))
 {
+    pawl_trace.observer = take_event;
     play.slack_us = slack_us;
     pawl_injection_seed(setup.seed);
     pawl_pin_steps_start(setup.start_us);
-    pawl_trace.observer = take_event;
     choose_observed_events();
     if (setup.has_steps) {
         advance(setup.start_us);

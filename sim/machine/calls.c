@@ -24,7 +24,7 @@ static bool begin_main(void)
     machine_given.has_booted = true;
     tasks_start(cpu_get(0));
     board_begin(machine_given.setup);
-    pawl_player_start(board_slack_us());
+    pawl_player_start(board_slack_us(), pawl_player_take_event);
     loops_begin();
     return machine_stop(STOP_POINT);
 }

@@ -118,7 +118,7 @@ static void note_verdict(const pawl_message *message)
     }
     const bool is_of_step = outcome == PAWL_VERDICT_MISMATCH || outcome == PAWL_VERDICT_TIMEOUT;
     subject.has_failed = outcome != PAWL_VERDICT_PASSED && !(is_of_step && idle_has_starved_step());
-    subject.ending = hash_add_two(outcome, message->verdict.seen, cpu_history.step);
+    subject.ending = hash_add_two(hash_add(0, outcome), message->verdict.seen, cpu_history.step);
 }
 
 void pawl_link_tell(const pawl_message *message)

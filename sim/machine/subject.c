@@ -104,7 +104,7 @@ uint64_t subject_digest(void)
 
 uint64_t subject_place(void)
 {
-    return hash_add_two(cpu.words_done, cpu.pc, cpu_get(THUMB_SP));
+    return hash_add_two(hash_add(0, cpu.words_done), cpu.pc, cpu_get(THUMB_SP));
 }
 
 uint64_t subject_surprises(void)

@@ -113,7 +113,7 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc PAWL_UNUSED, char 
     pawl_spin.has_steps = setup->has_steps;
     pawl_spin.work_limit = setup->work_limit;
     pawl_sim_spin_start();
-    pawl_player_start(0);
+    pawl_player_start(0, pawl_player_take_event);
     pawl_sim_watch_start(setup);
     pawl_sim_watchdog_start();
 }

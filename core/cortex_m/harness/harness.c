@@ -23,7 +23,6 @@ pawl_transmitter pawl_device_transmitter;
 
 static pawl_activity activity;
 static const pawl_setup *setup;
-static uint32_t mask_before_event;
 static unsigned pause_depth;
 static pawl_grace grace;
 
@@ -60,15 +59,11 @@ PAWL_ON_MAIN_STACK(pawl_device_restart_time, void)
     }
 }
 
-static void pause_for_event(const pawl_event *event PAWL_UNUSED)
+static PAWL_ON_MAIN_STACK(take_event, const pawl_event *event)
 {
     const uint32_t state = pawl_device_pause();
-    mask_before_event = pause_depth == 1 ? state : mask_before_event;
-}
-
-static void resume_after_event(const pawl_event *event PAWL_UNUSED)
-{
-    pawl_device_resume(pause_depth == 1 ? mask_before_event : pawl_primask());
+    pawl_player_take_event(event);
+    pawl_device_resume(state);
 }
 
 pawl_activity pawl_harness_activity(void)
@@ -346,10 +341,7 @@ const pawl_setup *pawl_device_start(void)
     grace.start_us = run.resumed_us = setup->start_us;
     pawl_device_transmitter = pawl_transmitter_at(setup->baud);
     const uint32_t state = pawl_device_pause();
-    pawl_player_start(PAWL_SLACK_US);
-    static pawl_observer observer = {.before_event = pause_for_event,
-                                     .after_event = resume_after_event};
-    pawl_player_add_observer(&observer);
+    pawl_player_start(PAWL_SLACK_US, take_event);
 
     keep_watch();
     plan_look();

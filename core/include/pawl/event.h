@@ -1,4 +1,4 @@
-/* The kinds of event in a trace. These numbers travel over the link. */
+/* The events of a trace. The numbers of their kinds travel over the link. */
 #pragma once
 
 #include <stdint.h>

@@ -32,8 +32,9 @@ const pawl_setup *pawl_player_connect(void);
 /* The place of the step in hand. */
 size_t pawl_player_step_index(void);
 
-/* Where code takes time, what is due at t happens a little later: `slack_us` allows for that. */
-void pawl_player_start(uint64_t slack_us);
+/* Where code takes time, what is due at t happens a little later: `slack_us` allows for that.
+   `take_event` is pawl_player_take_event, or calls that while the firmware's clock stands still. */
+void pawl_player_start(uint64_t slack_us, void (*take_event)(const pawl_event *event));
 
 /* When the player next wants to run, by the firmware's clock. Any event may change it. */
 extern uint64_t pawl_player_due_us;
@@ -47,6 +48,9 @@ bool pawl_player_run(void);
 uint64_t pawl_player_stimulus_us(void);
 bool pawl_player_judges(void);
 void pawl_player_allow(uint64_t slack_us);
+
+/* An event of one of the trace's `observed_kinds`. */
+void pawl_player_take_event(const pawl_event *event);
 
 /* Whether a step could tell when such an event came. */
 bool pawl_player_observes(pawl_event_kind kind);

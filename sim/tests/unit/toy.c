@@ -77,7 +77,7 @@ bool subject_can_end_loop(void)
 
 uint64_t subject_digest(void)
 {
-    return hash_add_two(state.place, state.firings_left, state.trail);
+    return hash_add_two(hash_add(0, state.place), state.firings_left, state.trail);
 }
 
 uint64_t subject_place(void)

@@ -13,7 +13,7 @@ static inline uint64_t hash_word(uint64_t word)
     return word ^ word >> 31;
 }
 
-/* Adds two words to the digest of a sequence, as wyhash does. */
+/* Adds two words to the digest of a sequence, as wyhash does. A sequence starts with 0. */
 static inline uint64_t hash_add_two(uint64_t digest, uint64_t first, uint64_t second)
 {
     const __uint128_t product =
