@@ -21,7 +21,8 @@ void pawl_harness_pend_pins(void)
 
 size_t pawl_virtual_transmit(const char *bytes, size_t size)
 {
-    const size_t taken = pawl_transmitter_take(&pawl_virtual.transmitter, pawl_virtual.now_us, size);
+    const size_t taken =
+        pawl_transmitter_take(&pawl_virtual.transmitter, pawl_virtual.now_us, size);
     if (taken) {
         pawl_virtual_transmitted(bytes, taken);
     }
@@ -31,7 +32,8 @@ size_t pawl_virtual_transmit(const char *bytes, size_t size)
 void pawl_virtual_note_refusal(void)
 {
     pawl_harness_input_polled();
-    pawl_virtual.console_us = pawl_min_us(pawl_virtual.console_us, pawl_virtual.transmitter.room_us);
+    pawl_virtual.console_us =
+        pawl_min_us(pawl_virtual.console_us, pawl_virtual.transmitter.room_us);
 }
 
 bool pawl_port_uart_get(uint8_t *byte)
@@ -58,7 +60,8 @@ void pawl_port_uart_listen(pawl_uart_direction direction)
     if (pawl_transmitter_listen(&pawl_virtual.transmitter, pawl_virtual.now_us)) {
         pawl_virtual_raise(PAWL_VIRTUAL_UART_TRANSMIT);
     }
-    pawl_virtual.console_us = pawl_min_us(pawl_virtual.console_us, pawl_virtual.transmitter.interrupt_us);
+    pawl_virtual.console_us =
+        pawl_min_us(pawl_virtual.console_us, pawl_virtual.transmitter.interrupt_us);
 }
 
 static void serve_console(void)

@@ -44,7 +44,7 @@ void pawl_virtual_start(uint64_t start_us, uint32_t baud);
 static inline uint64_t pawl_virtual_due_us(void)
 {
     return pawl_virtual.alarm_us < pawl_virtual.console_us ? pawl_virtual.alarm_us
-                                                       : pawl_virtual.console_us;
+                                                           : pawl_virtual.console_us;
 }
 
 void pawl_virtual_ring_alarm(void);

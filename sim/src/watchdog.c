@@ -72,7 +72,8 @@ static void tick(int signal PAWL_UNUSED, siginfo_t *info PAWL_UNUSED, void *cont
         pawl_spin.watchdog.progress_due = true;
     }
     /* A scenario ends by itself as long as its time, or its steps, move on. */
-    if (pawl_spin.has_steps && pawl_spin.watchdog.progress != pawl_virtual.now_us + pawl_spin.steps) {
+    if (pawl_spin.has_steps &&
+        pawl_spin.watchdog.progress != pawl_virtual.now_us + pawl_spin.steps) {
         pawl_spin.watchdog.progress = pawl_virtual.now_us + pawl_spin.steps;
         pawl_spin.watchdog.progress_tick = ticks;
     }

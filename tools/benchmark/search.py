@@ -48,7 +48,7 @@ def workloads() -> dict[str, list[Arguments]]:
 
 
 def explore(pawl: Path, *arguments: str | Path) -> Any:
-    command = [pawl, "explore", "--json", "--time=10min", *arguments]
+    command: Arguments = [pawl, "explore", "--json", "--time=10min", *arguments]
     return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
 
 

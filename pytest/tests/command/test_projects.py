@@ -9,8 +9,8 @@ import subprocess
 from dataclasses import replace
 
 import pytest
-from test_pico2_model import alone
 
+from devices import alone
 from outside import blocks, file_name, shell, try_shell
 from support import BUTTON_LED, ROOT
 

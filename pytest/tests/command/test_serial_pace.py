@@ -3,8 +3,8 @@
 import math
 
 import pytest
-from test_pico2_model import alone
 
+from devices import alone
 from support import FIRMWARE
 
 PACED = FIRMWARE / "paced.c"

@@ -2,8 +2,8 @@
 none: its clock jumps at a sleep, even if an interrupt is pending."""
 
 import pytest
-from test_pico2_release import released
 
+from devices import released
 from support import ROOT
 
 

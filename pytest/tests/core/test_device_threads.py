@@ -4,9 +4,8 @@ import re
 import subprocess
 
 import pytest
-from test_pico2_model import alone
-from test_qemu import DEVICES
 
+from devices import DEVICES, alone
 from exploring import exhausts, finds, program
 from support import ROOT, TIMEOUT_SECONDS, line_of
 

@@ -92,3 +92,26 @@ def outcome(pawl, *arguments, **variables):
     if report["findings"]:
         return report["findings"][0]["kind"]
     return "bounded" if report["result"] == "exhausted" and report["bounds"] else report["result"]
+
+
+LOST_UPDATE = """
+    static volatile unsigned count, ticks;
+
+    static void tick(void)
+    {
+        count++;
+        ticks++;
+    }
+
+    int main(void)
+    {
+        pawl_irq_attach(0, tick, 1);
+        pawl_irq_enable(0);
+        pawl_test_irq(0, 1);
+        count++;
+        pawl_irq_disable(0);
+        PAWL_ASSERT(count == ticks + 1);
+    }
+"""
+
+TIGHT = "explore: {interruptions: 0}\nlimits: {stack: 8}"

@@ -6,32 +6,12 @@ import subprocess
 from pathlib import Path
 
 import pytest
-from test_qemu import FAULTS
 
+from devices import FAULTS, HARNESS, MODEL, TESTS, alone
 from pico2_desk import model_of
 from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS, line_of
 
-MODEL = ("--target", "pico2-model")
-HARNESS = ("--target", "pico2-model.harness")
-TESTS = ROOT / "hal_rp2350/tests"
 HOSTS = ["linux", "macos", "windows"]
-
-
-def alone(pawl, source, *defines, ms=100, cable="linux", typed=b"", pins=()):
-    """Runs the UF2 of the firmware alone. Its console is `stdout`, and the model's log `stderr`."""
-    flashed = pawl("flash", source, *defines, "--output", "alone.uf2")
-    assert (flashed.returncode, flashed.stderr) == (0, "")
-    options = [f"--for={ms}", *(f"--pin={pin}" for pin in pins)]
-    run = subprocess.run(
-        [model_of(pawl), "--terminal", *options, pawl.folder / "alone.uf2"],
-        env=pawl.environment | {"PAWL_MODEL_CABLE": cable},
-        input=typed,
-        capture_output=True,
-        timeout=TIMEOUT_SECONDS,
-        check=False,
-    )
-    run.stderr = run.stderr.decode()
-    return run
 
 
 def trial(pawl, name, **options):

@@ -4,18 +4,11 @@ import re
 import subprocess
 
 import pytest
-from test_pico2_model import TESTS, alone
 
+from devices import TESTS, alone, released
 from support import BUTTON_LED, ROOT, line_of
 
 THREADS = ROOT / "qemu/tests/threads"
-
-
-def released(pawl, source, *defines, **options):
-    """What the release build prints."""
-    run = alone(pawl, source, "--release", *defines, **options)
-    assert run.returncode == 0, run.stderr
-    return run.stdout.decode()
 
 
 def refusal(pawl, test):

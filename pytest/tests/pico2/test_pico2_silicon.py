@@ -3,8 +3,8 @@
 import subprocess
 
 import pytest
-from test_pico2_model import HARNESS, MODEL, TESTS, alone
 
+from devices import HARNESS, MODEL, TESTS, alone
 from pico2_desk import model_of
 from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS
 

@@ -10,8 +10,8 @@ from importlib.metadata import PathDistribution
 from pathlib import Path
 
 import pytest
-from test_searched_scenarios import LOST_UPDATE, TIGHT
 
+from exploring import LOST_UPDATE, TIGHT
 from nested_pytest import python, run_pytest
 from support import BUTTON_LED, ROOT
 

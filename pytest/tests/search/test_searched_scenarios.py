@@ -5,28 +5,10 @@ import shlex
 
 import pytest
 
+from exploring import LOST_UPDATE, TIGHT
 from nested_pytest import python
 from support import ROOT
 
-LOST_UPDATE = """
-    static volatile unsigned count, ticks;
-
-    static void tick(void)
-    {
-        count++;
-        ticks++;
-    }
-
-    int main(void)
-    {
-        pawl_irq_attach(0, tick, 1);
-        pawl_irq_enable(0);
-        pawl_test_irq(0, 1);
-        count++;
-        pawl_irq_disable(0);
-        PAWL_ASSERT(count == ticks + 1);
-    }
-"""
 HOISTED = """
     static bool pressed;
 
@@ -46,7 +28,6 @@ HOISTED = """
     }
 """
 PRESS = ["delay: 1ms", "set-pin: {pin: 16, value: 0}", "wait-serial: {text: pressed, timeout: 5ms}"]
-TIGHT = "explore: {interruptions: 0}\nlimits: {stack: 8}"
 
 
 def racy(pawl, keys="explore: true"):

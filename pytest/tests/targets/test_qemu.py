@@ -8,13 +8,12 @@ from pathlib import Path
 
 import pytest
 
+from devices import DEVICES, FAULTS
 from support import BUTTON_LED, ROOT, TIMEOUT_SECONDS, files, line_of
 
-FAULTS = ROOT / "qemu/tests/faults.c"
 METERED = ROOT / "qemu/tests/metered.c"
 TWO_WAITS = ROOT / "qemu/tests/two_waits.c"
 QEMU = ("--target", "qemu")
-DEVICES = pytest.mark.parametrize("device", ["qemu", "pico2-model"])
 WITH_THREADS_TOO = pytest.mark.parametrize("threads", ["-DTHREADS=0", "-DTHREADS=1"])
 
 
