@@ -1,7 +1,7 @@
 /* Shares the one alarm among the executors. */
 #include "timers.h"
 
-pawl_secondary_executor *pawl_secondary_executors;
+static void (*share_ring)(void); /* Null while the main executor has the alarm to itself. */
 void (*pawl_alarm_guest)(void);
 
 /* An urgent executor is disturbed only for a deadline of its own. */
@@ -18,20 +18,34 @@ static void ring_if_due(pawl_secondary_executor *executor)
     pawl_critical_exit(state);
 }
 
-PAWL_NOINLINE static void ring_secondary_executors(void)
+static void ring_others(void)
 {
-    for (pawl_secondary_executor *each = pawl_secondary_executors; each; each = each->next) {
+    for (pawl_secondary_executor *each = pawl_cpu.secondary_executors; each; each = each->next) {
         ring_if_due(each);
     }
+    if (pawl_alarm_guest) {
+        pawl_alarm_guest();
+    }
+}
+
+void pawl_executor_enlist(pawl_secondary_executor *executor)
+{
+    share_ring = ring_others;
+    executor->alarm_us = PAWL_NEVER_US;
+    executor->next = pawl_cpu.secondary_executors;
+    pawl_cpu.secondary_executors = executor;
+}
+
+void pawl_alarm_invite(void (*guest)(void))
+{
+    pawl_alarm_guest = guest;
+    share_ring = ring_others;
 }
 
 void pawl_alarm_rang(void)
 {
-    pawl_main_executor.gate = PAWL_GATE_ALARM;
-    if (pawl_secondary_executors) {
-        ring_secondary_executors();
-    }
-    if (pawl_alarm_guest) {
-        pawl_alarm_guest();
+    pawl_cpu.main_executor.gate = PAWL_GATE_ALARM;
+    if (share_ring) {
+        share_ring();
     }
 }

@@ -5,7 +5,8 @@
 #include <pawl/guard.h>
 #include <pawl/wait.h>
 
-pawl_call_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link)
+PAWL_HOT pawl_call_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll,
+                                          pawl_call_link *link)
 {
     pawl_require_lasting(link);
     pawl_require_may_wait(waiter);

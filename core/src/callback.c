@@ -6,7 +6,7 @@
 /* The setter is on the ready queue while this holds. */
 static bool setting_is_new(const pawl_callback *callback)
 {
-    return pawl_place_of(&callback->setter.waiter) != 0;
+    return callback->setter.waiter.place != 0;
 }
 
 static void pass_setting_on(pawl_callback *callback)
@@ -18,7 +18,7 @@ static void pass_setting_on(pawl_callback *callback)
 
 static void change(pawl_callback *callback, bool is_set)
 {
-    pawl_live_tasks += (unsigned)is_set - (unsigned)callback->is_set;
+    pawl_cpu.live_tasks += (unsigned)is_set - (unsigned)callback->is_set;
     callback->is_set = is_set;
 }
 

@@ -20,14 +20,9 @@ PAWL_INLINE bool first_waiter_is(const pawl_channel *channel, unsigned role)
     return channel->waiters.first && (channel->waiters.first->amount & PAWL_CHANNEL_SENDER) == role;
 }
 
-PAWL_ALWAYS_INLINE bool is_closed(const pawl_channel *channel)
-{
-    return PAWL_MAY_USE(pawl_feature_closing) && channel->is_closed;
-}
-
 static bool append(pawl_channel *channel, const pawl_channel_layout *layout, const void *source)
 {
-    if (is_closed(channel) || channel->count >= layout->capacity) {
+    if (channel->is_closed || channel->count >= layout->capacity) {
         return false;
     }
     pawl_copy_element(slot(channel, layout, channel->count++), source, layout->element_size);
@@ -36,7 +31,7 @@ static bool append(pawl_channel *channel, const pawl_channel_layout *layout, con
 
 PAWL_INLINE bool hand_off(pawl_channel *channel, size_t size, const void *source)
 {
-    if (is_closed(channel) || !first_waiter_is(channel, PAWL_CHANNEL_RECEIVER)) {
+    if (channel->is_closed || !first_waiter_is(channel, PAWL_CHANNEL_RECEIVER)) {
         return false;
     }
     pawl_waiter *receiver = pawl_queue_pop(&channel->waiters);
@@ -94,24 +89,13 @@ static void refuse(pawl_waiter *waiter)
     waiter->amount = PAWL_CLOSED;
 }
 
-PAWL_INLINE pawl_status park(pawl_waiter *waiter, pawl_channel *channel)
+PAWL_ALWAYS_INLINE pawl_status park(pawl_waiter *waiter, pawl_channel *channel)
 {
-    if (PAWL_UNLIKELY(is_closed(channel))) {
+    if (PAWL_UNLIKELY(channel->is_closed)) {
         refuse(waiter);
         return PAWL_DONE;
     }
     return pawl_park(&channel->waiters, waiter);
-}
-
-PAWL_RARE pawl_status send_or_park(pawl_channel *channel, const pawl_channel_layout *layout,
-                                   const void *source, pawl_waiter *waiter)
-{
-    if (put(channel, layout, source)) {
-        return PAWL_DONE;
-    }
-    const pawl_status status = park(waiter, channel);
-    pawl_carry(waiter, source, layout->element_size);
-    return status;
 }
 
 PAWL_HOT bool pawl_channel_put(pawl_channel *channel, const pawl_channel_layout *layout,
@@ -138,12 +122,12 @@ PAWL_HOT pawl_status pawl_channel_send_start(pawl_channel *channel,
 {
     pawl_wait_begin(waiter);
     waiter->amount = (uint16_t)flags;
-    /* The commonest send of all, with its size spelled out for a build that does not inline. */
-    if (PAWL_CHECKED && layout->element_size == sizeof(uint32_t) &&
-        hand_off(channel, sizeof(uint32_t), source)) {
+    if (put(channel, layout, source)) {
         return PAWL_DONE;
     }
-    return send_or_park(channel, layout, source, waiter);
+    const pawl_status status = park(waiter, channel);
+    pawl_carry(waiter, source, layout->element_size);
+    return status;
 }
 
 PAWL_HOT pawl_status pawl_channel_receive_start(pawl_channel *channel,
@@ -164,7 +148,6 @@ PAWL_HOT pawl_status pawl_channel_receive_start(pawl_channel *channel,
 void pawl_channel_shut(pawl_channel *channel)
 {
     const uint32_t state = pawl_critical_enter();
-    PAWL_USE(pawl_feature_closing);
     channel->is_closed = true;
     for (pawl_waiter *waiter; (waiter = pawl_queue_pop(&channel->waiters));) {
         refuse(waiter);

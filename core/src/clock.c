@@ -127,8 +127,8 @@ static void set(pawl_counter *counter, pawl_waiter *timer, uint64_t cycles, orig
     const uint64_t now = pawl_counter_read(counter);
     pawl_critical_gap(state);
     const uint64_t deadline = from == FROM_NOW ? deadline_after(now, cycles) : cycles;
-    if (pawl_is_branch(timer) && pawl_is_plain_branch((pawl_task *)timer)) {
-        pawl_branch_note_deadline(timer, deadline <= now);
+    if (timer->executor && pawl_is_raced(timer)) {
+        pawl_group_note_sleep(timer, deadline <= now);
         pawl_critical_gap(state);
     }
     pawl_counter_set(counter, timer, deadline, state);

@@ -131,6 +131,7 @@ void pawl_counter_set(pawl_counter *counter, pawl_waiter *timer, uint64_t deadli
 {
     pawl_counter_unset(counter, timer, state);
     timer->is_asleep = true;
+    timer->mode = false;
     pawl_shared_timers_insert(&counter->timers, timer, deadline);
 }
 

@@ -2,16 +2,10 @@
 
 #include <pawl/mutex.h>
 
-pawl_executor pawl_main_executor;
+pawl_processor pawl_cpu;
 pawl_running_task pawl_running;
-pawl_scheduler *pawl_threads;
-bool pawl_feature_threads;
 bool pawl_has_run;
 
-bool pawl_feature_closing, pawl_feature_doorbells, pawl_feature_handles, pawl_feature_whereabouts;
-
-unsigned pawl_live_tasks;
-void (*pawl_select_granted)(pawl_executor *stand_in);
 bool (*pawl_supervisor)(pawl_executor *executor);
 
 void pawl_run(void)
@@ -19,7 +13,7 @@ void pawl_run(void)
     if (PAWL_CHECKED) {
         PAWL_REQUIRE(!pawl_running.stack_top && !pawl_port_in_handler(),
                      "pawl_run waits, so a task or a handler may not call it");
-        PAWL_REQUIRE(!pawl_threads || pawl_threads->current == pawl_main_executor.host,
+        PAWL_REQUIRE(!pawl_cpu.threads || pawl_cpu.threads->current == pawl_cpu.main_executor.host,
                      "only main may call pawl_run; see pawl_thread_serve");
         pawl_running.stack_top = pawl_port_stack_pointer();
         pawl_has_run = true;
@@ -27,15 +21,16 @@ void pawl_run(void)
     PAWL_REQUIRE(!pawl_port_masked(), "pawl_run may not be called inside a critical section");
     pawl_port_mask();
     for (;;) {
-        pawl_run_ready_tasks(&pawl_main_executor);
-        if (!pawl_live_tasks) {
+        pawl_run_ready_tasks(&pawl_cpu.main_executor);
+        if (!pawl_cpu.live_tasks) {
             break;
         }
         /* Still masked, so no wake can slip in between the check and the sleep. */
         pawl_port_sleep();
         pawl_admit_interrupts();
     }
-    if (PAWL_MAY_USE(pawl_feature_threads)) {
+    pawl_cpu.main_executor.polled = NULL;
+    if (PAWL_CHECKED) {
         pawl_running.task = pawl_calling_thread();
         pawl_running.stack_top = 0;
     }
@@ -49,7 +44,7 @@ PAWL_NOINLINE void pawl_task_start(pawl_task *task, pawl_secondary_executor *hom
     const uint32_t state = pawl_critical_enter();
     pawl_task_place(task, home, priority);
     task->continuation.state = NULL;
-    pawl_live_tasks++;
+    pawl_cpu.live_tasks++;
     pawl_task_schedule(task);
     pawl_critical_exit(state);
 }
@@ -74,7 +69,7 @@ void pawl_task_end(pawl_task *task, bool cancelled)
                   task->held->site, NULL);
     }
 #endif
-    pawl_live_tasks--;
+    pawl_cpu.live_tasks--;
     task->continuation.poll = NULL;
     pawl_waiter_note(&task->waiter, PAWL_TASK_FINISHED);
     /* Last, so that whoever joins the task finds its slot free. */
@@ -85,10 +80,10 @@ void pawl_task_end(pawl_task *task, bool cancelled)
 
 pawl_task *pawl_calling_thread(void)
 {
-    if (!pawl_threads || pawl_port_in_handler()) {
+    if (!pawl_cpu.threads || pawl_port_in_handler()) {
         return NULL;
     }
-    pawl_thread *thread = pawl_threads->current;
+    pawl_thread *thread = pawl_cpu.threads->current;
     return thread->running == &thread->task ? &thread->task : NULL;
 }
 
@@ -96,7 +91,7 @@ PAWL_HOT void pawl_yield_start(pawl_waiter *waiter)
 {
     pawl_wait_begin(waiter);
     pawl_queue *ready = &waiter->executor->ready;
-    pawl_note_place(waiter, (uintptr_t)ready);
+    waiter->place = (uintptr_t)ready;
     /* Unlike a wake, a yield mostly finds others ready. */
     if (PAWL_LIKELY(ready->first)) {
         pawl_queue_join(ready, waiter);

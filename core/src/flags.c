@@ -1,25 +1,26 @@
 /* A set offers the flags to each waiter in turn, in a round of the waker. Whoever preempts a round
    must not take flags ahead of the waiters that it has yet to reach, nor offer those waiters new
    flags ahead of the ones that it has passed. */
-#include "rules.h"
-
 #include <pawl/flags.h>
 
 /* A waiter's `destination` is its result, and its `amount` its rule. */
 
-static uint32_t take(pawl_flags *flags, pawl_flags_rule rule, uint32_t mask)
+PAWL_ALWAYS_INLINE uint32_t take(pawl_flags *flags, pawl_flags_rule rule, uint32_t mask)
 {
     uint32_t taken = flags->raised & mask;
-    if (rule == PAWL_FLAGS_ONE) {
-        taken &= -taken;
-    } else if (rule == PAWL_FLAGS_ALL && taken != mask) {
-        taken = 0;
+    if (!taken) {
+        return 0;
+    }
+    if (PAWL_UNLIKELY(rule != PAWL_FLAGS_ANY)) {
+        const uint32_t lowest = taken & -taken;
+        const uint32_t all = taken == mask ? mask : 0;
+        taken = rule == PAWL_FLAGS_ONE ? lowest : all;
     }
     flags->raised &= ~taken;
     return taken;
 }
 
-static bool serve(pawl_waker *waiters, pawl_waiter *waiter)
+static inline bool serve(pawl_waker *waiters, pawl_waiter *waiter)
 {
     pawl_flags_result *result = waiter->destination;
     result->taken = take((pawl_flags *)waiters, (pawl_flags_rule)waiter->amount, result->mask);
@@ -31,14 +32,19 @@ static pawl_queue *not_yet_reached(pawl_flags *flags)
     return &flags->waiters.queues[!flags->waiters.open];
 }
 
-static void finish_preempted_round(pawl_flags *flags, uint32_t state)
+PAWL_NOINLINE static void run_round(pawl_flags *flags, uint32_t state)
 {
-    if (not_yet_reached(flags)->first) {
-        pawl_waker_wake_masked(&flags->waiters, serve, state);
+    pawl_waker_wake_masked(&flags->waiters, serve, state);
+}
+
+PAWL_ALWAYS_INLINE void finish_preempted_round(pawl_flags *flags, uint32_t state)
+{
+    if (PAWL_UNLIKELY(not_yet_reached(flags)->first)) {
+        run_round(flags, state);
     }
 }
 
-void pawl_flags_set(pawl_flags *flags, uint32_t mask)
+PAWL_HOT void pawl_flags_set(pawl_flags *flags, uint32_t mask)
 {
     const uint32_t state = pawl_critical_enter();
     finish_preempted_round(flags, state);
@@ -56,8 +62,9 @@ uint32_t pawl_flags_take(pawl_flags *flags, pawl_flags_rule rule, uint32_t mask)
     return taken;
 }
 
-pawl_status pawl_flags_wait_start(pawl_waiter *waiter, pawl_flags *flags, pawl_flags_rule rule,
-                                  uint32_t mask, pawl_flags_result *result, const pawl_site *site)
+PAWL_HOT pawl_status pawl_flags_wait_start(pawl_waiter *waiter, pawl_flags *flags,
+                                           pawl_flags_rule rule, uint32_t mask,
+                                           pawl_flags_result *result, const pawl_site *site)
 {
     PAWL_REQUIRE_AT(mask, "a task waits for an empty mask of flags", site, NULL);
     pawl_require_lasting(result);
@@ -69,5 +76,6 @@ pawl_status pawl_flags_wait_start(pawl_waiter *waiter, pawl_flags *flags, pawl_f
     if (!pawl_would_lead(not_yet_reached(flags), waiter)) {
         return pawl_park(not_yet_reached(flags), waiter);
     }
-    return serve(&flags->waiters, waiter) ? PAWL_DONE : pawl_waker_park(&flags->waiters, waiter);
+    result->taken = take(flags, rule, mask);
+    return result->taken ? PAWL_DONE : pawl_waker_park(&flags->waiters, waiter);
 }

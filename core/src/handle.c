@@ -36,14 +36,14 @@ static void follows(pawl_guard *guard)
     }
 }
 
-static const pawl_guard_kind kind = {.release = release, .follows = follows, .outlives_task = true};
+static const pawl_guard_kind kind = {
+    .release = release, .follows = follows, .outlives_task = true, .ends_waits = true};
 
 void pawl_handle_start(pawl_task *task, pawl_handle *handle, unsigned priority)
 {
     pawl_require_lasting(handle);
     const uint32_t state = pawl_critical_enter();
     PAWL_REQUIRE(!handle->task, "this handle still holds a task; join that first");
-    PAWL_USE(pawl_feature_handles);
     handle->task = task;
     pawl_guard_add(task, &handle->guard, &kind);
     pawl_task_start(task, handle->executor, priority);

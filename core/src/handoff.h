@@ -50,4 +50,9 @@ PAWL_INLINE const void *pawl_carried(const pawl_waiter *sender, size_t size)
 
 /* Makes a wait that has taken effect the winner of its select, if it is in one. Only then may it
    open gaps to serve others, before it returns PAWL_DONE. */
-void pawl_wait_decide(pawl_waiter *waiter);
+static inline void pawl_wait_decide(pawl_waiter *waiter)
+{
+    if (pawl_is_plain_branch((pawl_task *)waiter)) {
+        pawl_branch_decide(waiter);
+    }
+}

@@ -24,7 +24,7 @@ static void poll_timed(pawl_task *task)
     pawl_task *outer = account.task;
     charge(task);
     task->root->polls++;
-    pawl_task_poll(task);
+    pawl_task_poll(task->waiter.executor, task);
     charge(outer);
 }
 

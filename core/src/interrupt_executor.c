@@ -1,23 +1,31 @@
-#include "ready.h"
+#include "loan.h"
+
+static void wake(pawl_waiter *waiter)
+{
+    pawl_executor *executor = waiter->executor;
+    pawl_queue_push(&executor->ready, waiter);
+    pawl_grant(waiter);
+    pawl_port_ring(executor->doorbell);
+}
 
 void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(void), unsigned line,
                           unsigned priority, const pawl_site *site)
 {
-    for (const pawl_secondary_executor *other = pawl_secondary_executors; PAWL_CHECKED && other;
+    for (const pawl_secondary_executor *other = pawl_cpu.secondary_executors; PAWL_CHECKED && other;
          other = other->next) {
         PAWL_REQUIRE(other != executor, "this executor is already started");
         PAWL_REQUIRE(other->executor.level != priority, "another executor has this priority");
     }
     pawl_irq_claim(line, handler, priority, site);
-    PAWL_USE(pawl_feature_doorbells);
+    executor->executor.role = PAWL_ROLE_INTERRUPT;
+    executor->executor.wake = wake;
     executor->executor.doorbell = (uint8_t)pawl_port_doorbell(line);
     executor->executor.level = (uint8_t)priority;
-    executor->alarm_us = PAWL_NEVER_US;
 
     const uint32_t state = pawl_critical_enter();
     executor->executor.gate = pawl_supervisor ? PAWL_GATE_SUPERVISED : PAWL_GATE_OPEN;
-    executor->next = pawl_secondary_executors;
-    pawl_secondary_executors = executor;
+    pawl_loan_reviewer = pawl_loan_review;
+    pawl_executor_enlist(executor);
     pawl_critical_exit(state);
     pawl_irq_enable(line);
 }

@@ -15,12 +15,9 @@ static bool holds(const pawl_task *task, const pawl_lease *lease)
             return true;
         }
     }
-    const pawl_group *group = pawl_branches_of(task);
-    if (group) {
-        PAWL_FOR_EACH_BRANCH (branch, group) {
-            if (holds(branch, lease)) {
-                return true;
-            }
+    PAWL_FOR_EACH_BRANCH (branch, pawl_group_around(&task->waiter)) {
+        if (holds(branch, lease)) {
+            return true;
         }
     }
     return false;

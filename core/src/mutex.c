@@ -24,8 +24,8 @@ static unsigned lends(const pawl_guard *guard)
 
 static void review_loan(pawl_mutex *mutex)
 {
-    pawl_loan_review(&mutex->borrower, mutex->holder == &nobody ? NULL : mutex->holder,
-                     most_urgent(mutex));
+    pawl_loan_reviewer(&mutex->borrower, mutex->holder == &nobody ? NULL : mutex->holder,
+                       most_urgent(mutex));
 }
 
 static pawl_mutex *mutex_around(pawl_watched_queue *waiters)
@@ -36,7 +36,7 @@ static pawl_mutex *mutex_around(pawl_watched_queue *waiters)
 static void waiters_changed(pawl_watched_queue *waiters)
 {
     pawl_mutex *mutex = mutex_around(waiters);
-    if (pawl_secondary_executors) {
+    if (pawl_loan_reviewer) {
         review_loan(mutex);
     }
     if (mutex->holder && mutex->holder != &nobody) {
@@ -48,7 +48,7 @@ static void waiters_changed(pawl_watched_queue *waiters)
 static const pawl_mutex *awaited_by(const pawl_waiter *waiter)
 {
     pawl_watched_queue *waiters = (pawl_watched_queue *)pawl_parked_on(waiter);
-    const bool is_watched = waiters && pawl_place_of(waiter) & PAWL_PLACE_WATCHED;
+    const bool is_watched = waiters && waiter->place & PAWL_PLACE_WATCHED;
     return is_watched && waiters->changed == waiters_changed ? mutex_around(waiters) : NULL;
 }
 
@@ -127,7 +127,7 @@ PAWL_INLINE void pass_on(pawl_mutex *mutex)
              mutex->waiters.queue.first != NULL);
         pawl_wake(next);
     }
-    if (pawl_secondary_executors) {
+    if (pawl_loan_reviewer) {
         review_loan(mutex);
     }
     if (PAWL_UNLIKELY(mutex->has_lent)) {
@@ -159,16 +159,10 @@ static void require_no_relock(const pawl_mutex *mutex, const pawl_task *task, co
     }
 }
 
-/* The mutex that a task waits for, if only an unlock can end that wait. A branch may lose its
-   select, and a task with a handle may be aborted. */
+/* The mutex that a task waits for, if only an unlock can end that wait. */
 static const pawl_mutex *awaited_for_good(const pawl_task *task)
 {
-    for (const pawl_guard *guard = task->guards; guard; guard = guard->next) {
-        if (guard->kind->outlives_task) {
-            return NULL;
-        }
-    }
-    return pawl_is_branch(&task->waiter) ? NULL : awaited_by(&task->waiter);
+    return pawl_wait_may_be_cut_short(task) ? NULL : awaited_by(&task->waiter);
 }
 
 /* Each cycle is caught by the wait that closes it, so no other lies on the way. */
@@ -197,10 +191,13 @@ PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mute
     if (PAWL_CHECKED) {
         waiter->source = site;
     }
+    const bool is_timed = PAWL_CHECKED && pawl_group_around(waiter); /* Its guard comes later. */
     list_with_holder(mutex);
     const pawl_status parked = pawl_park_watched(&mutex->waiters, waiter, waiters_changed);
-    require_no_cycle((pawl_task *)waiter, site);
-    if (pawl_secondary_executors || waiter->priority > mutex->holder->waiter.priority) {
+    if (!is_timed) {
+        require_no_cycle((pawl_task *)waiter, site);
+    }
+    if (pawl_loan_reviewer || waiter->priority > mutex->holder->waiter.priority) {
         waiters_changed(&mutex->waiters);
     }
     return parked;

@@ -15,11 +15,11 @@ static size_t movable(const pawl_pipe *pipe, const pawl_channel_layout *layout,
     return direction == PAWL_PIPE_READ ? pipe->count : (size_t)layout->capacity - pipe->count;
 }
 
-static void copy(pawl_pipe_direction direction, void *ring, const void *memory, size_t size)
+PAWL_INLINE void copy(pawl_pipe_direction direction, void *ring, const void *memory, size_t size)
 {
     if (size) {
-        __builtin_memcpy(direction == PAWL_PIPE_READ ? (void *)memory : ring,
-                         direction == PAWL_PIPE_READ ? ring : memory, size);
+        pawl_copy_bytes(direction == PAWL_PIPE_READ ? (void *)memory : ring,
+                        direction == PAWL_PIPE_READ ? ring : memory, size);
     }
 }
 

@@ -8,9 +8,8 @@
 static const pawl_task *thread_that_serves(const pawl_task *task)
 {
     const pawl_executor *executor = task->waiter.executor;
-    const bool is_served = !task->is_thread && executor &&
-                           executor->doorbell == PAWL_DOORBELL_THREAD &&
-                           executor != &pawl_main_executor;
+    const bool is_served = !task->is_thread && executor && executor->role == PAWL_ROLE_THREAD &&
+                           executor != &pawl_cpu.main_executor;
     return is_served ? &executor->host->task : NULL;
 }
 
@@ -28,7 +27,7 @@ void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary)
                    .inherited = report.inherits ? task->waiter.priority : 0,
                    .is_thread = report.is_thread,
                    .is_unserved = report.state == PAWL_TASK_READY &&
-                                  pawl_executor_is_unserved(task->waiter.executor),
+                                  task->waiter.executor->role == PAWL_ROLE_UNSERVED,
                    .deadline_us = report.wakes_at.us,
                    .address = (uintptr_t)task,
                    .holder = (uintptr_t)report.waits_for,
@@ -50,15 +49,9 @@ typedef struct chain {
     const struct chain *before;
 } chain;
 
-/* A branch may lose its select, and a task with a handle may be aborted. */
 static bool waits_for_good(const pawl_task *task)
 {
-    for (const pawl_guard *guard = task->guards; guard; guard = guard->next) {
-        if (guard->kind->outlives_task) {
-            return false;
-        }
-    }
-    return task->waiter.state == PAWL_TASK_WAITING && !task->waiter.is_branch;
+    return task->waiter.state == PAWL_TASK_WAITING && !pawl_wait_may_be_cut_short(task);
 }
 
 static const pawl_task *find_behind(const chain *holder);
@@ -115,8 +108,9 @@ void pawl_find_lock_cycle(const pawl_task *first, const pawl_site **site)
 
 void pawl_check_exit(void)
 {
-    PAWL_REQUIRE(pawl_has_run || !pawl_main_executor.ready.first,
+    PAWL_REQUIRE(pawl_has_run || !pawl_cpu.main_executor.ready.first,
                  "main ends, and the tasks that it spawned never ran; call pawl_run");
-    PAWL_REQUIRE(pawl_has_run || !pawl_threads || !pawl_threads->turns.executor.ready.first->next,
+    PAWL_REQUIRE(pawl_has_run || !pawl_cpu.threads ||
+                     !pawl_cpu.threads->turns.executor.ready.first->next,
                  "main ends, and the threads that it started never ran; call pawl_run");
 }

@@ -3,14 +3,15 @@
 
    A task and all its branches have one priority, whichever of them holds the lock: a timeout, a
    rival or an abort releases it as surely as an unlock does. */
+#include "branches.h"
 #include "cancel.h"
+#include "loan.h"
 
-#include <pawl/select.h>
-#include <pawl/wait.h>
+void (*pawl_loan_reviewer)(uint8_t *borrower, pawl_task *holder, unsigned priority);
 
 pawl_task *pawl_task_parent(const pawl_task *task)
 {
-    return pawl_is_branch(&task->waiter) ? ((const pawl_branch *)task)->group->parent : NULL;
+    return task->waiter.is_branch ? ((const pawl_branch *)task)->group->parent : NULL;
 }
 
 pawl_task *pawl_task_root(pawl_task *task)
@@ -28,19 +29,23 @@ unsigned pawl_priority_inherited(const pawl_task *task)
         const unsigned lent = guard->kind->lends ? guard->kind->lends(guard) : 0;
         priority = lent > priority ? lent : priority;
     }
+    PAWL_FOR_EACH_BRANCH (branch, pawl_group_around(&task->waiter)) {
+        const unsigned lent = pawl_priority_inherited(branch);
+        priority = lent > priority ? lent : priority;
+    }
     return priority;
 }
 
 void pawl_priority_move(pawl_waiter *waiter, unsigned priority)
 {
     pawl_queue *queue = pawl_parked_on(waiter) ? pawl_parked_on(waiter) : &waiter->executor->ready;
-    const bool is_queued = !pawl_is_asleep(waiter) && pawl_queue_remove(queue, waiter);
+    const bool is_queued = !waiter->is_asleep && pawl_queue_remove(queue, waiter);
     waiter->priority = (uint8_t)priority;
     if (is_queued) {
         pawl_queue_push(queue, waiter);
         pawl_tell_watcher(waiter);
     }
-    if (pawl_threads) {
+    if (pawl_cpu.threads) {
         pawl_executor_notify(pawl_task_root((pawl_task *)waiter)->waiter.executor);
     }
 }
@@ -51,6 +56,9 @@ void pawl_priority_set(pawl_task *task, unsigned priority)
         return;
     }
     pawl_priority_move(&task->waiter, priority);
+    PAWL_FOR_EACH_BRANCH (branch, pawl_group_around(&task->waiter)) {
+        pawl_priority_set(branch, task->waiter.priority);
+    }
     for (pawl_guard *guard = task->guards; guard; guard = guard->next) {
         if (guard->kind->follows) {
             guard->kind->follows(guard);

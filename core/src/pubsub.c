@@ -75,6 +75,11 @@ static bool serve_receiver(pawl_waker *receivers, pawl_waiter *waiter)
     return deliver(topic, subscriber, waiter, subscriber->observer.destination);
 }
 
+static void serve_receivers(pawl_pubsub *topic, uint32_t state)
+{
+    pawl_waker_wake_masked(&topic->receivers, serve_receiver, state);
+}
+
 /* Whoever parks in one of these gaps is served by the rest of the loop. */
 static void admit_publishers(pawl_pubsub *topic, uint32_t state)
 {
@@ -82,14 +87,14 @@ static void admit_publishers(pawl_pubsub *topic, uint32_t state)
         waiter->amount = append(topic, pawl_carried(waiter, topic->layout->element_size));
         pawl_wake(waiter);
         pawl_critical_gap(state);
-        pawl_waker_wake_masked(&topic->receivers, serve_receiver, state);
+        serve_receivers(topic, state);
     }
 }
 
 /* Serving the receivers may make room. */
 static void announce(pawl_pubsub *topic, uint32_t state)
 {
-    pawl_waker_wake_masked(&topic->receivers, serve_receiver, state);
+    serve_receivers(topic, state);
     admit_publishers(topic, state);
 }
 

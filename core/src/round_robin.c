@@ -58,7 +58,7 @@ void pawl_threads_round_robin(pawl_duration length)
     slice.length_us = (uint32_t)length.us;
     slice.thread = NULL;
     pawl_the_scheduler.slice = length.us ? keep_slices : NULL;
-    if (pawl_threads) {
+    if (pawl_cpu.threads) {
         pawl_threads_take_care();
         pawl_port_switch_soon();
     }

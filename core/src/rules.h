@@ -4,12 +4,6 @@
 #include <pawl/guard.h>
 #include <pawl/wait.h>
 
-/* Whether a newcomer would go to the head of the queue, and so may be served without barging. */
-static inline bool pawl_would_lead(const pawl_queue *queue, const pawl_waiter *newcomer)
-{
-    return !queue->first || queue->first->priority < newcomer->priority;
-}
-
 /* Whether the caller is that task, or a branch of the same task. Only checked builds can tell. */
 static inline bool pawl_caller_is(pawl_task *task)
 {

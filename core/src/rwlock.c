@@ -34,13 +34,15 @@ static void review_inheritance(pawl_turnstile *turnstile)
     const pawl_rwlock_hold *heir = earliest_hold(lock);
     pawl_task *task = heir ? heir->task : NULL;
     const unsigned lent = task ? lends(&heir->guard) : 0;
-    if (pawl_secondary_executors) {
-        pawl_loan_review(&lock->borrower, task, lent);
+    if (pawl_loan_reviewer) {
+        pawl_loan_reviewer(&lock->borrower, task, lent);
     }
     if (task) {
         review_holder(task, lent);
     }
 }
+
+static const pawl_turnstile_rules rules;
 
 static void end_hold(pawl_rwlock_hold *hold, uint32_t state)
 {
@@ -50,7 +52,7 @@ static void end_hold(pawl_rwlock_hold *hold, uint32_t state)
     if (hold->task) {
         review_holder(hold->task, 0);
     }
-    pawl_turnstile_advance(&lock->turnstile, state);
+    pawl_turnstile_advance(&lock->turnstile, &rules, state);
 }
 
 static void release(pawl_guard *guard, bool cancelled)

@@ -65,17 +65,52 @@ void pawl_thread_review(pawl_thread *thread)
     }
 }
 
+/* Gives a blocked thread its turn back. */
+PAWL_INLINE void unblock(pawl_thread *thread)
+{
+    thread->state = PAWL_THREAD_IN_OWN_CODE;
+    const pawl_waiter *first = PAWL_TURNS->ready.first;
+    if (PAWL_LIKELY(!first || first->priority < thread->turn.priority)) {
+        pawl_queue_start_group(&PAWL_TURNS->ready.first, &thread->turn);
+        pawl_port_switch_soon();
+        return;
+    }
+    pawl_queue_push(&PAWL_TURNS->ready, &thread->turn);
+    if (PAWL_TURNS->gate != PAWL_GATE_OPEN) {
+        pawl_port_switch_soon();
+    }
+}
+
+static void wake(pawl_waiter *waiter)
+{
+    pawl_executor *executor = waiter->executor;
+    pawl_grant(waiter);
+    if (PAWL_LIKELY(executor->host->state == PAWL_THREAD_BLOCKED)) {
+        unblock(executor->host);
+    } else {
+        pawl_queue_push(&executor->ready, waiter);
+        pawl_thread_review(executor->host);
+    }
+}
+
+void pawl_thread_adopt(pawl_thread *thread, pawl_executor *executor)
+{
+    executor->role = PAWL_ROLE_THREAD;
+    executor->wake = wake;
+    executor->host = thread;
+}
+
 /* The thread has blocked on one plain wait, with no turn. If it is a servant that is ready, such as
-   a turnstile's usher, the thread must run that and then wait on. */
+   a timeout, the thread must run that and then wait on. */
 static void notify_blocked(pawl_thread *thread)
 {
     pawl_queue *ready = &thread->executor.ready;
     thread->turn.priority = thread->task.waiter.priority;
     if (ready->first == &thread->task.waiter) {
-        pawl_thread_unblock(pawl_queue_pop(ready));
+        pawl_queue_pop(ready);
+        unblock(thread);
     } else if (ready->first) {
-        thread->executor.gate = PAWL_GATE_OPEN;
-        thread->is_waiting = true;
+        thread->state = PAWL_THREAD_SERVING;
         thread->running = NULL;
         thread->turn.place = 0;
         pawl_thread_review(thread);
@@ -85,11 +120,11 @@ static void notify_blocked(pawl_thread *thread)
 /* An executor has another ready task, or one of its tasks another priority. */
 static void notify(pawl_executor *executor)
 {
-    if (executor == PAWL_TURNS) {
+    if (executor->role == PAWL_ROLE_SCHEDULER) {
         pawl_port_switch_soon();
-    } else if (executor->gate == PAWL_GATE_BLOCKED) {
+    } else if (executor->host->state == PAWL_THREAD_BLOCKED) {
         notify_blocked(executor->host);
-    } else if (executor->host) {
+    } else {
         pawl_thread_review(executor->host);
     }
 }
@@ -125,7 +160,7 @@ static void note_switch(pawl_thread *former)
 
 static pawl_task *wait_for_task(pawl_thread *thread)
 {
-    const bool ends_when_idle = thread == &pawl_main_thread && !thread->is_waiting;
+    const bool ends_when_idle = thread == &pawl_main_thread && thread->state != PAWL_THREAD_SERVING;
     for (;;) {
         pawl_thread_review(thread);
         if (chosen() != thread) {
@@ -134,7 +169,7 @@ static pawl_task *wait_for_task(pawl_thread *thread)
         pawl_admit_interrupts();
         pawl_executor *executor = thread->task.waiter.executor;
         pawl_task *task = executor->ready.first ? pawl_supervised_next(executor) : NULL;
-        if (task || (ends_when_idle && !pawl_live_tasks)) {
+        if (task || (ends_when_idle && !pawl_cpu.live_tasks)) {
             return task;
         }
         if (!PAWL_TURNS->ready.first) {
@@ -178,25 +213,21 @@ static bool serve(pawl_executor *executor)
 void pawl_scheduler_start(void)
 {
     pawl_scheduler *scheduler = &pawl_the_scheduler;
-    PAWL_USE(pawl_feature_doorbells);
     scheduler->notify = notify;
     scheduler->serve = serve;
 #if PAWL_CHECKED
     scheduler->stack_used = pawl_port_stack_used;
 #endif
     scheduler->current = &pawl_main_thread;
-    scheduler->turns.executor.doorbell = PAWL_DOORBELL_THREAD;
-    scheduler->turns.executor.timers = pawl_main_executor.timers;
+    scheduler->turns.executor.role = PAWL_ROLE_SCHEDULER;
+    scheduler->turns.executor.timers = pawl_cpu.main_executor.timers;
     scheduler->turns.executor.gate = PAWL_GATE_ALARM; /* To ask for the alarm for those. */
-    scheduler->turns.alarm_us = PAWL_NEVER_US;
-    scheduler->turns.next = pawl_secondary_executors;
-    pawl_secondary_executors = &scheduler->turns;
+    pawl_executor_enlist(&scheduler->turns);
     pawl_port_threads_start(&pawl_main_thread);
-    pawl_threads = scheduler;
+    pawl_cpu.threads = scheduler;
 
-    pawl_main_executor.host = &pawl_main_thread;
-    pawl_main_executor.doorbell = PAWL_DOORBELL_THREAD;
-    pawl_main_executor.gate = PAWL_GATE_SUPERVISED;
+    pawl_thread_adopt(&pawl_main_thread, &pawl_cpu.main_executor);
+    pawl_cpu.main_executor.gate = PAWL_GATE_SUPERVISED;
     pawl_supervise();
     note_whose_time_runs();
     pawl_thread_review(&pawl_main_thread);
@@ -232,8 +263,17 @@ PAWL_NOINLINE static pawl_thread *switch_with_care(void)
 pawl_thread *pawl_threads_switch(void)
 {
     pawl_waiter *first = PAWL_TURNS->ready.first;
-    if (PAWL_UNLIKELY((uintptr_t)first <= PAWL_TURNS->gate) || PAWL_CHECKED) {
+    if (PAWL_UNLIKELY(!first || PAWL_TURNS->gate != PAWL_GATE_OPEN)) {
         return switch_with_care();
     }
-    return pawl_the_scheduler.current = (pawl_thread *)first;
+    if (PAWL_CHECKED) { /* A handler must find the records in step with the switch. */
+        pawl_port_mask();
+    }
+    pawl_thread *former = pawl_the_scheduler.current;
+    pawl_the_scheduler.current = (pawl_thread *)first;
+    note_switch(former);
+    if (PAWL_CHECKED) {
+        pawl_port_unmask();
+    }
+    return (pawl_thread *)first;
 }

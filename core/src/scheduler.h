@@ -12,6 +12,9 @@ extern pawl_thread pawl_main_thread;
 /* Makes a thread of the caller, which is main. */
 void pawl_scheduler_start(void);
 
+/* Has the thread run that executor. */
+void pawl_thread_adopt(pawl_thread *thread, pawl_executor *executor);
+
 /* Gives the thread the turn that its work calls for, or none. */
 void pawl_thread_review(pawl_thread *thread);
 

@@ -8,7 +8,7 @@ void pawl_local_check(pawl_local *scope, const pawl_site *site)
 {
     const pawl_task *task = pawl_current_task();
     PAWL_REQUIRE_AT(task || !pawl_port_in_handler(), "a handler uses a local object", site, NULL);
-    const pawl_executor *user = task ? task->root->waiter.executor : &pawl_main_executor;
+    const pawl_executor *user = task ? task->root->waiter.executor : &pawl_cpu.main_executor;
     if (!scope->owner) {
         *scope = (pawl_local){user, site};
     }

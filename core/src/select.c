@@ -1,205 +1,195 @@
-/* The parent parks while its branches run. The last to be done with resumes it. */
+/* Select and join. The parent waits in its group while the branches do, and the last branch to be
+   done with resumes it. */
 #include "branches.h"
 #include "cancel.h"
 #include "handoff.h"
-#include "lease.h"
-#include "ready.h"
 
-#include <pawl/select.h>
+/* What it takes to cancel a branch that runs as a task. Null until one does, so that a select of
+   plain waits links none of it. */
+typedef struct {
+    bool (*cancel)(pawl_task *loser);
+    void (*hasten)(pawl_group *group);
+} task_rules;
 
-enum { NO_WINNER = UINT8_MAX };
+static const task_rules *tasks;
 
-/* Takes the plain waits off their queues, so that none of them can take effect any more. */
-static void shut_out_plain_waits(pawl_group *group)
+PAWL_ALWAYS_INLINE uint8_t bit_of(unsigned index)
 {
-    PAWL_FOR_EACH_BRANCH (branch, group) {
-        if (branch->waiter.executor == &group->stand_in) {
-            branch->waiter.executor = group->parent->waiter.executor;
-            pawl_task_detach(branch);
+    return (uint8_t)(1U << index);
+}
+
+/* ---- Deciding ---- */
+
+static void wake_rival(pawl_waiter *winner);
+
+/* The executor that the plain waits of a select name while they are parked. */
+static const pawl_executor stand_in = {.role = PAWL_ROLE_SELECT, .wake = wake_rival};
+
+/* Takes those waits off their queues, so that none can take effect. Most are then done with. */
+PAWL_INLINE void shut_out(pawl_group *group, pawl_executor *executor)
+{
+    pawl_branch *branch = pawl_branch_at(group, 0);
+    unsigned live = group->live;
+    for (unsigned bit = 1; bit <= live; bit <<= 1, branch++) {
+        pawl_waiter *rival = &branch->task.waiter;
+        if (rival->executor == &stand_in) {
+            const uintptr_t place = rival->place;
+            rival->executor = executor;
+            pawl_queue_remove((pawl_queue *)(place & ~(uintptr_t)PAWL_PLACE_WATCHED), rival);
+            if (PAWL_LIKELY(!(place & PAWL_PLACE_WATCHED) && !branch->task.guards)) {
+                live ^= bit;
+            }
+        }
+    }
+    group->live = (uint8_t)live;
+}
+
+/* The first grant shuts out the others, under the same mask. If that leaves nothing to cancel or
+   to pass on, the select is over, and it is the parent that wakes. */
+static void wake_rival(pawl_waiter *winner)
+{
+    pawl_group *group = pawl_group_of(winner);
+    pawl_waiter *parent = &group->parent->waiter;
+    const unsigned index = pawl_branch_index(winner);
+    group->winner = (uint8_t)index;
+    group->is_closed = true;
+    winner->executor = parent->executor;
+    shut_out(group, parent->executor);
+    if (PAWL_LIKELY(group->live == 1U << index && !((pawl_task *)winner)->guards)) {
+        group->finished = group->live;
+        parent->amount = winner->amount;
+        pawl_lease_end(group->parent);
+        winner = parent;
+    }
+    pawl_wake(winner);
+}
+
+PAWL_NOINLINE static void shut_out_all(pawl_group *group)
+{
+    shut_out(group, group->parent->waiter.executor);
+}
+
+static void decide(pawl_group *group, unsigned index)
+{
+    if (group->winner == PAWL_NO_WINNER && group->mode != PAWL_GROUP_ALL) {
+        group->winner = (uint8_t)index;
+        group->is_closed = true;
+        if (group->live != bit_of(index)) {
+            shut_out_all(group);
         }
     }
 }
 
-/* The first grant shuts out the others, under the same mask. */
-static void decide(pawl_group *group, const pawl_task *winner)
+void pawl_branch_decide(pawl_waiter *branch)
 {
-    if (group->mode != PAWL_GROUP_ALL && group->winner == NO_WINNER) {
-        group->winner = (uint8_t)pawl_branch_index(winner);
-        shut_out_plain_waits(group);
-    }
+    decide(pawl_group_of(branch), pawl_branch_index(branch));
 }
-
-static void granted(pawl_executor *stand_in)
-{
-    pawl_task *winner = (pawl_task *)pawl_queue_pop(&stand_in->ready);
-    pawl_group *group = ((pawl_branch *)winner)->group;
-    winner->waiter.executor = group->parent->waiter.executor;
-    decide(group, winner);
-    pawl_wake(&winner->waiter);
-}
-
-/* The first test lets link-time optimisation drop this from firmware that has no select. */
-void pawl_wait_decide(pawl_waiter *waiter)
-{
-    pawl_branch *branch = (pawl_branch *)waiter;
-    if (pawl_select_granted && pawl_is_plain_branch(&branch->task)) {
-        decide(branch->group, &branch->task);
-    }
-}
-
-static void cancel_branch(pawl_task *branch)
-{
-    pawl_task_withdraw(branch);
-    pawl_guards_release(branch, true);
-    branch->continuation.poll = NULL;
-}
-
-/* ---- The branches as a guard of their parent ---- */
-
-/* The guard goes back on the list meanwhile, so that the branches' cleanups still inherit. */
-static void release(pawl_guard *guard, bool cancelled PAWL_UNUSED)
-{
-    const pawl_group *group = (const pawl_group *)guard;
-    pawl_guard_add(group->parent, guard, guard->kind);
-    PAWL_FOR_EACH_BRANCH (branch, group) {
-        cancel_branch(branch);
-    }
-    pawl_guard_remove(group->parent, guard);
-}
-
-static unsigned lends(const pawl_guard *guard)
-{
-    unsigned most = 0;
-    PAWL_FOR_EACH_BRANCH (branch, (const pawl_group *)guard) {
-        const unsigned inherited = pawl_priority_inherited(branch);
-        most = inherited > most ? inherited : most;
-    }
-    return most;
-}
-
-static void follows(pawl_guard *guard)
-{
-    const pawl_group *group = (const pawl_group *)guard;
-    PAWL_FOR_EACH_BRANCH (branch, group) {
-        pawl_priority_set(branch, group->parent->waiter.priority);
-    }
-}
-
-/* A winner is busy until it has cancelled the rest. */
-static pawl_task *busy_part(const pawl_guard *guard)
-{
-    const pawl_group *group = (const pawl_group *)guard;
-    PAWL_FOR_EACH_BRANCH (branch, group) {
-        pawl_task *part = pawl_task_busy_part(branch);
-        if (part) {
-            return part;
-        }
-    }
-    return group->winner == NO_WINNER ? NULL : pawl_branch_at(group, group->winner);
-}
-
-static void detach(pawl_guard *guard)
-{
-    const pawl_group *group = (const pawl_group *)guard;
-    PAWL_FOR_EACH_BRANCH (branch, group) {
-        if (pawl_branch_index(branch) != group->winner) {
-            pawl_task_detach(branch);
-        }
-    }
-}
-
-static const pawl_guard_kind kind = {.release = release,
-                                     .lends = lends,
-                                     .follows = follows,
-                                     .busy_part = busy_part,
-                                     .detach = detach};
 
 /* ---- A branch's end ---- */
 
-/* What the branch holds, a mutex that it locked above all, is now its parent's. It goes below the
-   group's own guard, in the same order. */
-static void pass_guards_on(pawl_task *branch, pawl_group *group)
+/* What the branch holds, a mutex that it locked above all, is now its parent's, in the same order.
+ */
+PAWL_NOINLINE static void pass_guards_on(pawl_task *branch, pawl_task *parent)
 {
-    if (!branch->guards) {
-        return;
-    }
     pawl_guard **end = &branch->guards;
     for (; *end; end = &(*end)->next) {
-        (*end)->kind->moved(*end, group->parent);
+        (*end)->kind->moved(*end, parent);
     }
-    *end = group->guard.next;
-    group->guard.next = branch->guards;
+    *end = parent->guards;
+    parent->guards = branch->guards;
     branch->guards = NULL;
 }
 
 /* Returns false if some loser must run first. */
-static bool cancel_losers(pawl_group *group, const pawl_task *winner)
+PAWL_NOINLINE static bool cancel_losers(pawl_group *group)
 {
-    bool all_gone = true;
-    PAWL_FOR_EACH_BRANCH (branch, group) {
-        if (branch != winner && pawl_task_busy_part(branch)) {
-            all_gone = false;
-        } else if (branch != winner) {
-            cancel_branch(branch);
+    for (unsigned index = 0; group->live >> index; index++) {
+        pawl_task *loser = &pawl_branch_at(group, index)->task;
+        if (index == group->winner || !(group->live & bit_of(index))) {
+            continue;
         }
+        if (group->tasks & bit_of(index)) {
+            if (!tasks->cancel(loser)) {
+                continue;
+            }
+        } else if (loser->waiter.is_asleep) {
+            pawl_cancel_losing_sleep(&loser->waiter);
+        } else {
+            pawl_waiter_unlink(&loser->waiter);
+            pawl_tell_watcher(&loser->waiter);
+        }
+        loser->waiter.place = 0;
+        pawl_guards_release(loser, true);
+        group->live &= (uint8_t)~bit_of(index);
     }
-    return all_gone;
+    return group->live == bit_of(group->winner);
 }
 
-/* The winner stays live until it has cancelled the rest. */
-static void retire(pawl_task *branch, pawl_group *group)
+/* The winner stays live until it has cancelled the rest. Returns whether the branch is gone. */
+PAWL_INLINE bool retire(pawl_task *branch, pawl_group *group, unsigned index)
 {
-    group->finished |= (uint8_t)(1U << pawl_branch_index(branch));
-    decide(group, branch);
-    pass_guards_on(branch, group);
-    if (group->winner == pawl_branch_index(branch) && !cancel_losers(group, branch)) {
-        pawl_make_ready(branch->waiter.executor, &branch->waiter);
-    } else {
-        branch->continuation.poll = NULL;
+    group->finished |= bit_of(index);
+    if (PAWL_UNLIKELY(branch->guards)) {
+        pass_guards_on(branch, group->parent);
     }
+    if (PAWL_UNLIKELY(group->winner != index)) {
+        decide(group, index);
+    }
+    if (PAWL_UNLIKELY(group->live != bit_of(index)) && group->winner == index &&
+        !cancel_losers(group)) {
+        pawl_make_ready(branch->waiter.executor, &branch->waiter);
+        return false;
+    }
+    group->live ^= bit_of(index);
+    return true;
 }
 
 /* What a sleep leaves in its waiter is no outcome, and nor is what a cancelled wait does. */
 unsigned pawl_group_outcome(const pawl_group *group, unsigned index)
 {
     const bool has_outcome = (group->finished & ~group->timers) >> index & 1U;
-    return has_outcome ? pawl_branch_at(group, index)->waiter.amount : 0;
+    return has_outcome ? pawl_branch_at(group, index)->task.waiter.amount : 0;
 }
 
-static void end_group(pawl_group *group)
+/* A sleep never wins over a wait that took effect, and only a tick that counts is used up. */
+PAWL_NOINLINE static void settle_timers(pawl_group *group)
 {
-    pawl_guard_remove(group->parent, &group->guard);
-    pawl_lease_end(group->parent);
     if (group->mode != PAWL_GROUP_ALL) {
         const unsigned effective = group->finished & ~(unsigned)group->timers;
         if (effective && !(effective >> group->winner & 1U)) {
             group->winner = (uint8_t)__builtin_ctz(effective);
         }
-        group->finished = (uint8_t)(effective | 1U << group->winner);
-        group->parent->waiter.amount = (uint16_t)pawl_group_outcome(group, group->winner);
-    }
-    for (unsigned i = 0; i < group->started; i++) {
-        bool *unconfirmed = ((pawl_branch *)pawl_branch_at(group, i))->unconfirmed;
-        if (unconfirmed && group->finished >> i & 1U) {
-            *unconfirmed = false;
+        group->finished = (uint8_t)(effective | bit_of(group->winner));
+        if (!effective) {
+            pawl_branch_at(group, group->winner)->task.waiter.amount = 0;
         }
     }
+    for (unsigned ticks = group->finished & group->ticks; ticks; ticks &= ticks - 1) {
+        *pawl_branch_at(group, (unsigned)__builtin_ctz(ticks))->unconfirmed = false;
+    }
+}
+
+static void end_group(pawl_group *group)
+{
+    if (PAWL_UNLIKELY(group->finished & group->timers)) {
+        settle_timers(group);
+    }
+    pawl_waiter *parent = &group->parent->waiter;
+    parent->place = 0;
+    if (group->winner != PAWL_NO_WINNER) {
+        parent->amount = pawl_branch_at(group, group->winner)->task.waiter.amount;
+    }
+    pawl_lease_end(group->parent);
 }
 
 static void finish_branch(pawl_task *branch)
 {
-    pawl_group *group = ((pawl_branch *)branch)->group;
+    pawl_group *group = pawl_group_of(&branch->waiter);
     pawl_port_mask();
-    retire(branch, group);
-    if (pawl_branch_is_live(branch)) {
-        pawl_task *loser = busy_part(&group->guard);
-        if (loser != branch) {
-            pawl_task_hasten(loser);
-            detach(&group->guard);
-        }
-    } else if (!pawl_live_branch(group, 0)) {
+    if (!retire(branch, group, pawl_branch_index(&branch->waiter))) {
+        tasks->hasten(group);
+    } else if (!group->live) {
         end_group(group);
-        group->parent->waiter.place = 0;
         pawl_waiter_note(&group->parent->waiter, PAWL_TASK_RUNNING);
         pawl_task_resume(group->parent);
     }
@@ -207,93 +197,102 @@ static void finish_branch(pawl_task *branch)
 
 /* ---- Starting. Interrupts stay masked from one plain wait to the next. ---- */
 
-void pawl_group_open(pawl_group *group, pawl_waiter *parent, pawl_group_mode mode, unsigned count)
+PAWL_HOT void pawl_group_open(pawl_group *group, pawl_waiter *parent, pawl_group_mode mode,
+                              unsigned last)
 {
-    pawl_require_lasting(group);
-    pawl_lease_begin(&group->lease, (pawl_task *)parent,
-                     "a select within or beside another needs branches of its own");
-    group->stand_in = (pawl_executor){.doorbell = PAWL_DOORBELL_SELECT};
-    group->parent = (pawl_task *)parent;
-    group->mode = (uint8_t)mode;
-    group->count = (uint8_t)count;
-    group->winner = NO_WINNER;
-    group->started = group->finished = group->timers = group->limits = group->due = 0;
-    pawl_wait_begin(parent);
-    PAWL_USE(pawl_feature_doorbells);
-    pawl_select_granted = granted;
-    pawl_guard_add(group->parent, &group->guard, &kind);
+    pawl_group_prepare(group, parent, mode, last);
+    group->winner = PAWL_NO_WINNER;
+    pawl_group_enter(group, parent);
 }
 
-/* Whether it will end with no further wait. A sleep that is due counts, though it still suspends,
-   and is no winner until it has run: so a late task lets its equals run, and can be cancelled. */
-static bool is_ready(const pawl_group *group)
+PAWL_HOT pawl_waiter *pawl_branch_open(pawl_group *group, unsigned index)
 {
-    if (group->mode == PAWL_GROUP_ALL) {
-        return (group->finished | group->due) == (1U << group->count) - 1;
-    }
-    return group->winner != NO_WINNER || group->due;
+    group->live = (index ? group->live : 0) | bit_of(index);
+    return pawl_branch_prepare(group, index, group->parent, finish_branch);
 }
 
-pawl_waiter *pawl_branch_open(pawl_group *group)
+PAWL_NOINLINE static void retire_at_once(pawl_group *group, unsigned index)
 {
-    if (is_ready(group)) {
-        return NULL;
-    }
-    pawl_task *branch = pawl_branch_at(group, group->started++);
-    ((pawl_branch *)branch)->group = group;
-    ((pawl_branch *)branch)->unconfirmed = NULL;
-    pawl_servant_prepare(branch, group->parent, finish_branch);
-    branch->waiter.is_branch = true;
-    return &branch->waiter;
+    retire(&pawl_branch_at(group, index)->task, group, index);
 }
 
-void pawl_branch_note_deadline(pawl_waiter *waiter, bool is_due)
+/* Returns whether the wait is parked: it has not ended, and does not sleep or yield. */
+PAWL_ALWAYS_INLINE bool close_plain(pawl_group *group, unsigned index, pawl_status status)
 {
-    const pawl_branch *branch = (const pawl_branch *)waiter;
-    pawl_group *group = branch->group;
-    const uint8_t bit = (uint8_t)(1U << pawl_branch_index(&branch->task));
-    const bool is_last = group->started == group->count;
-    const bool is_tick = branch->unconfirmed != NULL;
-    if (group->mode == PAWL_GROUP_FIRST ? is_last || !is_tick
-                                        : is_last && group->mode == PAWL_GROUP_LIMITED) {
-        group->limits |= bit;
+    const pawl_waiter *branch = &pawl_branch_at(group, index)->task.waiter;
+    if (!status.suspended) {
+        retire_at_once(group, index);
+        return false;
     }
-    group->due |= is_due ? bit : 0;
+    if (PAWL_UNLIKELY(branch->is_asleep || branch->place == (uintptr_t)&branch->executor->ready)) {
+        group->timers |= bit_of(index);
+        return false;
+    }
+    return true;
 }
 
-void pawl_branch_close(pawl_group *group, bool suspended)
+PAWL_HOT void pawl_branch_close(pawl_group *group, unsigned index, pawl_status status)
 {
-    pawl_task *branch = pawl_branch_at(group, group->started - 1U);
-    if (!suspended) {
-        retire(branch, group);
-        return;
-    }
-    const uint8_t bit = (uint8_t)(1U << pawl_branch_index(branch));
-    const pawl_queue *queue = pawl_parked_on(&branch->waiter);
-    if (branch->continuation.state) {
-        return;
-    }
-    if (branch->guards) {
-        const pawl_group *inner = pawl_branches_of(branch);
-        group->due |= inner && is_ready(inner) ? bit : 0;
-    } else if (pawl_is_asleep(&branch->waiter) || queue == &branch->waiter.executor->ready) {
-        group->timers |= bit;
-    } else if (queue && group->mode != PAWL_GROUP_ALL) {
-        branch->waiter.executor = &group->stand_in;
-    }
-    if (group->due && group->mode != PAWL_GROUP_ALL) {
-        shut_out_plain_waits(group);
+    close_plain(group, index, status);
+}
+
+PAWL_HOT void pawl_branch_close_rival(pawl_group *group, unsigned index, pawl_status status)
+{
+    if (close_plain(group, index, status)) {
+        pawl_branch_at(group, index)->task.waiter.executor = (pawl_executor *)&stand_in;
     }
 }
 
-pawl_status pawl_group_close(pawl_group *group)
+PAWL_HOT pawl_group_status pawl_group_close(pawl_group *group, pawl_group_mode mode)
 {
-    if (!pawl_live_branch(group, 0)) {
-        end_group(group);
-        return PAWL_DONE;
+    if (mode == PAWL_GROUP_ALL || PAWL_UNLIKELY(group->is_closed)) {
+        if (!group->live) {
+            end_group(group);
+            return (pawl_group_status){.suspended = false};
+        }
+        shut_out_all(group);
     }
-    /* Its wait is not granted, though it is on no queue. */
-    group->parent->waiter.place = (uintptr_t)&group->stand_in.ready;
     pawl_waiter_note(&group->parent->waiter, PAWL_TASK_WAITING);
-    return PAWL_SUSPENDED;
+    return (pawl_group_status){.suspended = true,
+                               .is_due = group->is_closed || group->due == group->live};
+}
+
+/* ---- Branches that run as tasks ---- */
+
+static bool cancel_task(pawl_task *loser)
+{
+    if (pawl_task_busy_part(loser)) {
+        return false;
+    }
+    pawl_task_withdraw(loser);
+    return true;
+}
+
+/* The winner is ready again, and looks afresh once a busy loser has run to its next wait. */
+static void hasten_loser(pawl_group *group)
+{
+    pawl_task *loser = pawl_group_busy_part(group);
+    if (loser != &pawl_branch_at(group, group->winner)->task) {
+        pawl_task_hasten(loser);
+        pawl_group_detach(group);
+    }
+}
+
+void pawl_branch_close_group(pawl_group *group, unsigned index, pawl_group_status status)
+{
+    static const task_rules rules = {.cancel = cancel_task, .hasten = hasten_loser};
+    if (status.suspended) {
+        tasks = &rules;
+        group->tasks |= bit_of(index);
+        if (status.is_due) {
+            pawl_group_note_due(group, index);
+        }
+    } else {
+        retire_at_once(group, index);
+    }
+}
+
+void pawl_branch_close_call(pawl_group *group, unsigned index, pawl_call_status status)
+{
+    pawl_branch_close_group(group, index, (pawl_group_status){.suspended = status.suspended});
 }

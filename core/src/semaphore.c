@@ -20,8 +20,8 @@ static uint32_t limit_of(const pawl_semaphore *semaphore)
     return semaphore->limit ? semaphore->limit : UINT32_MAX;
 }
 
-pawl_status pawl_semaphore_acquire_start(pawl_waiter *waiter, pawl_semaphore *semaphore,
-                                         uint32_t count, const pawl_site *site)
+PAWL_HOT pawl_status pawl_semaphore_acquire_start(pawl_waiter *waiter, pawl_semaphore *semaphore,
+                                                  uint32_t count, const pawl_site *site)
 {
     PAWL_REQUIRE_AT(count <= limit_of(semaphore),
                     "a task waits for more permits than the semaphore's limit", site, NULL);
@@ -48,6 +48,6 @@ void pawl_semaphore_give(pawl_semaphore *semaphore, uint32_t count, const pawl_s
     PAWL_REQUIRE_AT((uint64_t)semaphore->permits + count <= limit_of(semaphore),
                     "a release takes a semaphore past its limit", site, NULL);
     semaphore->permits += count;
-    pawl_turnstile_advance(&semaphore->turnstile, state);
+    pawl_turnstile_advance(&semaphore->turnstile, &rules, state);
     pawl_critical_exit(state);
 }

@@ -115,7 +115,7 @@ pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void
                  "this count does not fit the counter's bits");
     PAWL_REQUIRE(pawl_in_cycles(traits->latency, traits->hertz) <= pawl_count_max(traits->bits) / 2,
                  "a counter's latency must be less than half a wrap");
-    pawl_alarm_guest = alarm_rang;
+    pawl_alarm_invite(alarm_rang);
     pawl_critical_exit(state);
     pawl_irq_enable(line);
     return clock;

@@ -1,4 +1,4 @@
-#include "supervisor.h"
+#include "loan.h"
 
 pawl_supervision pawl_supervising;
 
@@ -12,8 +12,8 @@ static struct {
 
 static pawl_executor *next_executor(const pawl_executor *executor)
 {
-    pawl_secondary_executor *next = executor == &pawl_main_executor
-                                        ? pawl_secondary_executors
+    pawl_secondary_executor *next = executor == &pawl_cpu.main_executor
+                                        ? pawl_cpu.secondary_executors
                                         : ((const pawl_secondary_executor *)executor)->next;
     return next ? &next->executor : NULL;
 }
@@ -21,7 +21,7 @@ static pawl_executor *next_executor(const pawl_executor *executor)
 /* The scheduler speaks for all that run in threads, the main executor among them. */
 static pawl_executor *first_executor(void)
 {
-    return pawl_threads ? next_executor(&pawl_main_executor) : &pawl_main_executor;
+    return pawl_cpu.threads ? next_executor(&pawl_cpu.main_executor) : &pawl_cpu.main_executor;
 }
 
 #define FOR_EACH_EXECUTOR(each)                                                                    \
@@ -71,7 +71,7 @@ void pawl_supervised_poll(pawl_task *task)
     if (pawl_supervising.poll) {
         pawl_supervising.poll(task);
     } else {
-        pawl_task_poll(task);
+        pawl_task_poll(task->waiter.executor, task);
     }
 }
 
@@ -96,8 +96,8 @@ bool pawl_supervisor_attend(pawl_executor *executor)
 
 static bool supervise(pawl_executor *executor)
 {
-    if (pawl_threads && executor == &pawl_main_executor) {
-        return pawl_threads->serve(executor);
+    if (pawl_cpu.threads && executor == &pawl_cpu.main_executor) {
+        return pawl_cpu.threads->serve(executor);
     }
     if (!pawl_supervisor_attend(executor)) {
         return false;
@@ -119,7 +119,11 @@ void pawl_supervise(void)
     }
 }
 
-void pawl_loan_begin(pawl_executor *borrower, unsigned priority)
+/* A task of this executor holds what a task of a higher one, at this priority, waits for. The
+   holder cannot move up, as its executor may be in the middle of it, and its fellow tasks count on
+   not being preempted by it. So the executors above hold back their less urgent tasks while it can
+   run. */
+static void begin_loan(pawl_executor *borrower, unsigned priority)
 {
     const unsigned level = borrower->level;
     all_loans++;
@@ -132,9 +136,25 @@ void pawl_loan_begin(pawl_executor *borrower, unsigned priority)
     pawl_executor_notify(borrower);
 }
 
-void pawl_loan_end(unsigned borrowers_level)
+static void end_loan(unsigned borrowers_level)
 {
     all_loans--;
     levels[borrowers_level].loans--;
     notify_above(borrowers_level);
+}
+
+void pawl_loan_review(uint8_t *borrower, pawl_task *holder, unsigned priority)
+{
+    const unsigned former = *borrower;
+    *borrower = 0;
+    if (holder) {
+        pawl_executor *executor = pawl_task_root(holder)->waiter.executor;
+        if (priority >> PAWL_PRIORITY_BITS > executor->level) {
+            *borrower = executor->level + 1;
+            begin_loan(executor, priority);
+        }
+    }
+    if (former) {
+        end_loan(former - 1);
+    }
 }

@@ -26,10 +26,3 @@ bool pawl_supervisor_attend(pawl_executor *executor);
 /* Takes the chosen task off a ready queue that is not empty; or returns NULL, to be asked again. */
 pawl_task *pawl_supervised_next(pawl_executor *executor);
 void pawl_supervised_poll(pawl_task *task);
-
-/* A task of this executor holds what a task of a higher one, at this priority, waits for. The
-   holder cannot move up, as its executor may be in the middle of it, and its fellow tasks count on
-   not being preempted by it. So the executors above hold back their less urgent tasks while it can
-   run. */
-void pawl_loan_begin(pawl_executor *borrower, unsigned priority);
-void pawl_loan_end(unsigned borrowers_level);

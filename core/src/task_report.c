@@ -10,7 +10,7 @@
 
 static const pawl_task *holder_awaited_by(const pawl_task *task)
 {
-    const pawl_group *group = pawl_branches_of(task);
+    const pawl_group *group = pawl_group_around(&task->waiter);
     if (!group) {
         return pawl_mutex_awaited_holder(&task->waiter);
     }
@@ -46,6 +46,8 @@ pawl_task_report pawl_task_describe(const pawl_task *task)
     static const pawl_site in_pawl_run = {.file = "", .text = "pawl_run()"};
     const pawl_waiter *waiter = &task->waiter;
     const bool waits = waiter->state == PAWL_TASK_WAITING;
+    const void *place = pawl_group_around(waiter);
+    place = place ? place : pawl_parked_on(waiter);
     return (pawl_task_report){
         .name = task->name,
         .instance = task->instance,
@@ -53,7 +55,7 @@ pawl_task_report pawl_task_describe(const pawl_task *task)
         .priority = waiter->own_priority,
         .inherits = waiter->executor && waiter->priority > pawl_base_priority(waiter),
         .state = state_of(task),
-        .waits_on = waits ? pawl_parked_on(waiter) : NULL,
+        .waits_on = waits ? place : NULL,
         .waits_for = waits ? holder_awaited_by(task) : NULL,
         .wakes_at = {waiter->state == PAWL_TASK_SLEEPING ? waiter->deadline_us : 0},
         .site = is_in_pawl_run(task) ? &in_pawl_run : task->site,
@@ -70,7 +72,7 @@ void pawl_task_measure_stack(pawl_task_report *report)
         const pawl_thread *thread = pawl_thread_around(report->task);
         if (thread->stack.memory) {
             report->stack_size = pawl_thread_stack_top(thread) - (uintptr_t)thread->stack.limit;
-            report->stack_used = pawl_threads->stack_used(thread);
+            report->stack_used = pawl_cpu.threads->stack_used(thread);
         }
     }
 }

@@ -5,7 +5,7 @@
 void pawl_thread_resume(pawl_task *task)
 {
     pawl_port_mask();
-    pawl_thread_around(task)->is_waiting = false;
+    pawl_thread_around(task)->state = PAWL_THREAD_IN_OWN_CODE;
 }
 
 #if PAWL_CHECKED
@@ -81,12 +81,13 @@ PAWL_NOINLINE static pawl_thread *adopt_main(void)
     static const pawl_site start = {.file = "", .text = "main"};
     pawl_thread *thread = &pawl_main_thread;
     const uint32_t state = pawl_critical_enter();
-    prepare_task(thread, &pawl_main_executor, PAWL_PRIORITY_MAX);
+    prepare_task(thread, &pawl_cpu.main_executor, PAWL_PRIORITY_MAX);
     name_thread(thread, &start, state);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_RUNNING);
-    PAWL_USE(pawl_feature_threads);
-    pawl_running.task = pawl_running.task ? pawl_running.task : &thread->task;
-    thread->running = pawl_task_root(pawl_running.task);
+    pawl_task *caller =
+        pawl_cpu.main_executor.polled ? pawl_cpu.main_executor.polled : &thread->task;
+    pawl_task_note_running(caller);
+    thread->running = pawl_task_root(caller);
     pawl_scheduler_start();
     pawl_critical_exit(state);
     return thread;
@@ -108,7 +109,8 @@ PAWL_NOINLINE static void require_live_guards(const pawl_thread *thread)
 static inline bool is_in_own_code(const pawl_thread *thread)
 {
     return pawl_current_task() == &thread->task &&
-           thread->task.continuation.poll == pawl_thread_resume && !pawl_branches_of(&thread->task);
+           thread->task.continuation.poll == pawl_thread_resume &&
+           !pawl_group_around(&thread->task.waiter);
 }
 
 /* For what only a thread's own code may do. */
@@ -137,7 +139,7 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
     PAWL_REQUIRE_AT(!pawl_port_in_handler(), "a handler may not start a thread", site, NULL);
     PAWL_REQUIRE_AT(priority <= PAWL_PRIORITY_MAX, "a thread's priority runs from 0 to 31", site,
                     NULL);
-    if (!pawl_threads) {
+    if (!pawl_cpu.threads) {
         adopt_main();
     }
     uint32_t state = pawl_critical_enter();
@@ -145,7 +147,7 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
         PAWL_MISUSE("this thread is running, or is not static; join it first", site);
     }
     prepare_task(thread, &thread->executor, priority);
-    pawl_live_tasks++;
+    pawl_cpu.live_tasks++;
     pawl_critical_exit(state);
 
     if (!thread->stack.memory) {
@@ -153,7 +155,8 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
         thread->stack.size = stack_size;
     }
     pawl_port_stack_prepare(thread);
-    thread->executor = (pawl_executor){.host = thread, .doorbell = PAWL_DOORBELL_THREAD};
+    thread->executor = (pawl_executor){0};
+    pawl_thread_adopt(thread, &thread->executor);
     thread->argument = argument;
     thread->function = function;
 
@@ -220,42 +223,48 @@ PAWL_NOINLINE static void serve_until_resumed(pawl_thread *thread)
     if (PAWL_CHECKED) {
         pawl_running.stack_top = pawl_port_stack_pointer();
     }
-    for (thread->is_waiting = true; thread->is_waiting;) {
+    for (thread->state = PAWL_THREAD_SERVING; thread->state == PAWL_THREAD_SERVING;) {
         pawl_thread_run_next(thread);
     }
     pawl_port_unmask();
 }
 
-/* A shortcut for the common wait, in which the thread's executor has nothing to run. */
-PAWL_INLINE void block(pawl_thread *thread)
+/* For one plain wait, with or without a timeout: the thread's executor has nothing to run. */
+PAWL_INLINE void block(pawl_thread *thread, bool has_timeout)
 {
-    thread->executor.gate = PAWL_GATE_BLOCKED;
+    thread->state = PAWL_THREAD_BLOCKED;
     if (PAWL_LIKELY(PAWL_TURNS->ready.first == &thread->turn)) {
         pawl_queue_pop(&PAWL_TURNS->ready);
     } else {
         pawl_queue_remove(&PAWL_TURNS->ready, &thread->turn);
     }
     pawl_port_switch_now();
-    if (PAWL_UNLIKELY(thread->is_waiting)) { /* Its executor has been given something to run. */
+    if (PAWL_UNLIKELY(thread->state ==
+                      PAWL_THREAD_SERVING)) { /* Its executor has been given something to run. */
         pawl_port_mask();
         serve_until_resumed(thread);
-    } else {
-        note_running(thread);
+        return;
+    }
+    note_running(thread);
+    if (has_timeout) { /* Its poll stops the timer. */
+        thread->task.continuation.poll(&thread->task);
+        pawl_port_unmask();
     }
 }
 
-PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, bool is_call)
+PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, pawl_wait_kind kind)
 {
     if (PAWL_CHECKED) {
         pawl_has_run = true; /* The others have had their chance, even if this wait ends at once. */
     }
     if (!suspended) {
         pawl_port_unmask();
-    } else if (is_call || thread->task.guards || thread->executor.ready.first ||
-               thread == &pawl_main_thread) {
+    } else if (kind == PAWL_CALL_WAIT ||
+               (kind == PAWL_GROUP_WAIT && pawl_group_around(&thread->task.waiter)) ||
+               thread->executor.ready.first || thread == &pawl_main_thread) {
         serve_until_resumed(thread);
     } else {
-        block(thread);
+        block(thread, kind == PAWL_GROUP_WAIT);
     }
     if (PAWL_CHECKED) {
         pawl_running.stack_top = 0;
@@ -293,13 +302,12 @@ void pawl_thread_host(pawl_executor *executor, const pawl_site *site)
     pawl_port_mask();
     PAWL_REQUIRE_AT(thread != &pawl_main_thread, "main has an executor already; call pawl_run",
                     site, NULL);
-    PAWL_REQUIRE_AT(pawl_executor_is_unserved(executor),
+    PAWL_REQUIRE_AT(executor->role == PAWL_ROLE_UNSERVED,
                     "this is no PAWL_THREAD_EXECUTOR, or another thread serves it", site, NULL);
-    executor->host = thread;
-    executor->doorbell = PAWL_DOORBELL_THREAD;
+    pawl_thread_adopt(thread, executor);
     thread->task.waiter.executor = executor;
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_WAITING);
-    pawl_live_tasks--;
+    pawl_cpu.live_tasks--;
     for (;;) {
         pawl_thread_run_next(thread);
     }

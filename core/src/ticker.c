@@ -3,13 +3,8 @@
 #include <pawl/ticker.h>
 #include <pawl/wait.h>
 
-void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now)
+PAWL_NOINLINE static void note_late(pawl_ticker *ticker, pawl_instant now)
 {
-    PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
-    ticker->last = pawl_after(ticker->last, ticker->period);
-    if (ticker->last.us >= now.us) {
-        return;
-    }
     const uint64_t late_us = now.us - ticker->last.us;
     const uint64_t dropped =
         ticker->policy == PAWL_CATCH_UP ? 0 : (late_us - 1) / ticker->period.us;
@@ -19,20 +14,39 @@ void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now)
         ticker->policy == PAWL_DELAY ? now.us : ticker->last.us + dropped * ticker->period.us;
 }
 
-void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now)
+PAWL_HOT void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now)
 {
-    if (!ticker->is_owed) {
-        pawl_ticker_advance(ticker, now);
-    }
-    /* An async function that is cancelled loses its tick, along with all else that it has done. */
-    ticker->is_owed = pawl_is_plain_branch((pawl_task *)waiter);
-    if (ticker->is_owed) {
-        pawl_require_lasting(ticker);
-        ((pawl_branch *)waiter)->unconfirmed = &ticker->is_owed;
+    PAWL_REQUIRE(ticker->period.us > 0, "a ticker needs a period; see pawl_ticker_every");
+    ticker->last = pawl_after(ticker->last, ticker->period);
+    if (PAWL_UNLIKELY(ticker->last.us < now.us)) {
+        note_late(ticker, now);
     }
 }
 
-PAWL_NOINLINE static void next_in_general(pawl_waiter *waiter, pawl_ticker *ticker)
+PAWL_INLINE void take(pawl_ticker *ticker, pawl_instant now)
+{
+    if (PAWL_UNLIKELY(ticker->is_owed)) {
+        ticker->is_owed = false;
+    } else {
+        pawl_ticker_advance(ticker, now);
+    }
+}
+
+void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now)
+{
+    take(ticker, now);
+    /* An async function that is cancelled loses its tick, along with all else that it has done. */
+    unsigned index;
+    pawl_group *group = pawl_group_awaiting(waiter, &index);
+    if (group) {
+        pawl_require_lasting(ticker);
+        ticker->is_owed = true;
+        group->ticks |= (uint8_t)(1U << index);
+        pawl_branch_at(group, index)->unconfirmed = &ticker->is_owed;
+    }
+}
+
+PAWL_NOINLINE static void next_in_race(pawl_waiter *waiter, pawl_ticker *ticker)
 {
     pawl_ticker_take(waiter, ticker, pawl_port_now());
     pawl_sleep_until_start(waiter, ticker->last);
@@ -40,14 +54,10 @@ PAWL_NOINLINE static void next_in_general(pawl_waiter *waiter, pawl_ticker *tick
 
 PAWL_HOT void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker)
 {
-    const pawl_instant next = {ticker->last.us + ticker->period.us};
-    const bool is_ahead = next.us > ticker->last.us && next.us > pawl_port_now().us;
-    const bool involves_select =
-        pawl_is_branch(waiter) || (PAWL_MAY_USE(pawl_select_granted) && ticker->is_owed);
-    if (PAWL_UNLIKELY(!is_ahead || involves_select)) {
-        next_in_general(waiter, ticker);
+    if (PAWL_UNLIKELY(pawl_is_raced(waiter))) {
+        next_in_race(waiter, ticker);
     } else {
-        ticker->last = next;
-        pawl_sleep_until_start(waiter, next);
+        take(ticker, pawl_port_now());
+        pawl_sleep_unraced(waiter, ticker->last);
     }
 }

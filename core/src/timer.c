@@ -1,78 +1,99 @@
 #include "branches.h"
-#include "ready.h"
 #include "timer_tree.h"
 
 #include <pawl/timer.h>
-#include <pawl/wait.h>
 
 void (*pawl_counters_cancel)(pawl_waiter *waiter);
+void (*pawl_cancel_losing_sleep)(pawl_waiter *waiter);
 
-/* The executor whose tree the waiter sleeps in. All that run in threads share the scheduler's, so
-   that a timer can expire while its own executor is preempted. */
-static pawl_executor *keeper_of(const pawl_waiter *waiter)
+/* ---- The tree. It is worked on unmasked, so threads must keep each other out. ---- */
+
+PAWL_ALWAYS_INLINE bool is_scheduler(const pawl_executor *keeper)
 {
-    const bool is_in_thread = pawl_threads && !waiter->executor->level;
-    return is_in_thread ? &pawl_threads->turns.executor : waiter->executor;
+    return PAWL_UNLIKELY(keeper->role == PAWL_ROLE_SCHEDULER);
 }
 
-static bool is_scheduler(const pawl_executor *keeper)
+/* Entered and left masked. */
+PAWL_INLINE void sort_in(pawl_executor *keeper, pawl_waiter *waiter)
 {
-    return pawl_threads && keeper == &pawl_threads->turns.executor;
-}
-
-PAWL_INLINE void begin_sleep(pawl_waiter *waiter, pawl_instant deadline)
-{
-    pawl_note_asleep(waiter, true);
-    __atomic_signal_fence(__ATOMIC_SEQ_CST); /* A handler must not take the links for a queue's. */
-    waiter->deadline_us = deadline.us;
-}
-
-PAWL_INLINE void set_alarm(pawl_executor *keeper, pawl_waiter *waiter, pawl_instant deadline)
-{
+    waiter->mode = false;
+    pawl_port_unmask();
+    waiter->rank = pawl_timer_tree_next_rank(&keeper->rank_seed);
+    pawl_timer_tree_insert(&keeper->timers.tree, waiter);
     pawl_port_mask();
+}
+
+PAWL_NOINLINE static void sort_timeouts(pawl_executor *keeper)
+{
+    for (pawl_list_node *oldest; (oldest = keeper->timers.unsorted.first);) {
+        pawl_list_remove(&keeper->timers.unsorted, oldest);
+        sort_in(keeper, PAWL_CONTAINER_OF(oldest, pawl_waiter, unsorted));
+    }
+}
+
+/* ---- Sleeping ---- */
+
+void pawl_group_note_sleep(const pawl_waiter *waiter, bool is_due)
+{
+    unsigned index;
+    pawl_group *group = pawl_group_awaiting(waiter, &index);
+    if (!group) {
+        return;
+    }
+    const uint8_t bit = (uint8_t)(1U << index);
+    if (index == group->last ? group->mode != PAWL_GROUP_ALL
+                             : group->mode == PAWL_GROUP_FIRST && !(group->ticks & bit)) {
+        group->limits |= bit;
+    }
+    group->timers |= bit;
+    pawl_cancel_losing_sleep = pawl_timers_cancel;
+    if (is_due) {
+        pawl_group_note_due(group, index);
+    }
+}
+
+PAWL_NOINLINE static void sleep_in_race(pawl_waiter *waiter, pawl_instant deadline)
+{
+    pawl_wait_begin(waiter);
+    pawl_group_note_sleep(waiter, deadline.us <= pawl_port_now().us);
+    pawl_timers_add_unsorted(waiter, deadline);
+}
+
+PAWL_INLINE void sleep_sorted(pawl_executor *keeper, pawl_waiter *waiter, pawl_instant deadline)
+{
+    if (PAWL_UNLIKELY(keeper->timers.unsorted.first)) {
+        sort_timeouts(keeper); /* Equal deadlines keep their order. */
+    }
+    waiter->is_asleep = true;
+    waiter->deadline_us = deadline.us;
+    sort_in(keeper, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
     pawl_alarm_request(keeper, deadline);
 }
 
-PAWL_NOINLINE static void fall_asleep(pawl_waiter *waiter, pawl_executor *keeper,
-                                      pawl_instant deadline)
+PAWL_NOINLINE static void sleep_in_thread(pawl_waiter *waiter, pawl_instant deadline)
 {
-    begin_sleep(waiter, deadline);
-    waiter->rank = pawl_timer_tree_next_rank(&keeper->rank_seed);
-    pawl_timer_tree_insert(&keeper->timers, waiter);
-    set_alarm(keeper, waiter, deadline);
+    pawl_threads_hold();
+    sleep_sorted(pawl_timer_keeper(waiter), waiter, deadline);
+    pawl_threads_release();
 }
 
-/* A select starts its branches masked, which the tree is too deep for. */
-PAWL_NOINLINE static void fall_asleep_with_care(pawl_waiter *waiter, pawl_instant deadline)
+PAWL_HOT void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline)
 {
-    pawl_executor *keeper = keeper_of(waiter);
-    if (is_scheduler(keeper)) {
-        pawl_port_mask();
-        pawl_threads_hold();
-    }
-    pawl_port_unmask();
-    if (pawl_is_plain_branch((pawl_task *)waiter)) {
-        pawl_branch_note_deadline(waiter, deadline.us <= pawl_port_now().us);
-    }
-    fall_asleep(waiter, keeper, deadline);
-    if (is_scheduler(keeper)) {
-        pawl_threads_release();
-    }
-}
-
-PAWL_HOT void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
-{
-    pawl_require_may_wait(waiter);
-    pawl_executor *executor = waiter->executor;
-    if (PAWL_UNLIKELY(pawl_is_branch(waiter) || pawl_threads)) {
-        fall_asleep_with_care(waiter, deadline);
-    } else if (PAWL_SHORTCUTS && !executor->timers) {
-        begin_sleep(waiter, deadline);
-        pawl_timer_tree_plant(&executor->timers, waiter);
-        set_alarm(executor, waiter, deadline);
+    pawl_wait_begin(waiter);
+    if (PAWL_UNLIKELY(waiter->executor->role == PAWL_ROLE_THREAD)) {
+        sleep_in_thread(waiter, deadline);
     } else {
-        fall_asleep(waiter, executor, deadline);
+        sleep_sorted(waiter->executor, waiter, deadline);
+    }
+}
+
+void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
+{
+    if (pawl_is_raced(waiter)) {
+        sleep_in_race(waiter, deadline);
+    } else {
+        pawl_sleep_unraced(waiter, deadline);
     }
 }
 
@@ -86,62 +107,61 @@ void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration)
     pawl_sleep_until_start(waiter, pawl_sleep_end(duration));
 }
 
-/* The alarm stays set, and then finds nothing due. */
-void pawl_timers_cancel(pawl_waiter *waiter)
+/* ---- Waking ---- */
+
+static void cancel_sorted(pawl_waiter *waiter)
 {
-    pawl_executor *executor = keeper_of(waiter);
-    if (is_scheduler(executor)) {
+    pawl_executor *keeper = pawl_timer_keeper(waiter);
+    if (is_scheduler(keeper)) {
         pawl_threads_hold();
     }
     pawl_port_unmask();
-    pawl_waiter **link = pawl_timer_tree_find(&executor->timers, waiter);
+    pawl_waiter **link = pawl_timer_tree_find(&keeper->timers.tree, waiter);
     if (pawl_counters_cancel && !link) {
         pawl_counters_cancel(waiter);
     } else {
         pawl_timer_tree_remove(link);
     }
     pawl_port_mask();
-    if (is_scheduler(executor)) {
+    if (is_scheduler(keeper)) {
         pawl_threads_release();
     }
-    pawl_note_asleep(waiter, false);
-    waiter->previous = waiter;
 }
 
-PAWL_INLINE void wake_earliest(pawl_executor *keeper, pawl_waiter **link)
+/* The alarm stays set, and then finds nothing due. */
+void pawl_timers_cancel(pawl_waiter *waiter)
 {
-    pawl_waiter *waiter = *link;
-    pawl_timer_tree_remove_earliest(link);
-    pawl_note_asleep(waiter, false);
-    if (is_scheduler(keeper)) {
-        pawl_task_schedule((pawl_task *)waiter);
+    if (waiter->mode) {
+        pawl_timers_drop_unsorted(waiter);
     } else {
-        pawl_make_ready(keeper, waiter);
+        cancel_sorted(waiter);
     }
-}
-
-PAWL_INLINE bool is_alone_and_due(const pawl_waiter *root, pawl_instant now)
-{
-    return root && !root->earlier && !root->later && root->deadline_us <= now.us;
+    waiter->is_asleep = false;
+    waiter->previous = waiter;
 }
 
 void pawl_timers_expire(pawl_executor *executor)
 {
     executor->gate = PAWL_GATE_OPEN;
-    const pawl_instant now = pawl_port_now();
-    if (PAWL_SHORTCUTS && is_alone_and_due(executor->timers, now)) {
-        wake_earliest(executor, &executor->timers);
-        return;
+    if (PAWL_UNLIKELY(executor->timers.unsorted.first)) {
+        sort_timeouts(executor);
     }
-    while (executor->timers) {
+    const pawl_instant now = pawl_port_now();
+    while (executor->timers.tree) {
         pawl_port_unmask();
-        pawl_waiter **link = pawl_timer_tree_earliest(&executor->timers);
-        const pawl_instant deadline = {(*link)->deadline_us};
+        pawl_waiter **link = pawl_timer_tree_earliest(&executor->timers.tree);
+        pawl_waiter *waiter = *link;
+        const pawl_instant deadline = {waiter->deadline_us};
         pawl_port_mask();
         if (deadline.us > now.us) {
             pawl_alarm_request(executor, deadline);
             break;
         }
-        wake_earliest(executor, link);
+        pawl_timer_tree_remove_earliest(link);
+        waiter->is_asleep = false;
+        pawl_make_ready(waiter->executor, waiter);
+        if (PAWL_UNLIKELY(waiter->executor != executor)) {
+            pawl_executor_notify(waiter->executor);
+        }
     }
 }

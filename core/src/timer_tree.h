@@ -102,14 +102,6 @@ static inline pawl_waiter **pawl_timer_tree_search(pawl_waiter **link, const paw
 
 /* ---- Whole operations, for a tree that one context owns ---- */
 
-/* An insert into an empty tree, for which any rank will do. */
-static inline void pawl_timer_tree_plant(pawl_waiter **root, pawl_waiter *waiter)
-{
-    waiter->earlier = NULL;
-    waiter->later = NULL;
-    *root = waiter;
-}
-
 /* The waiter brings its deadline and rank. */
 static inline void pawl_timer_tree_insert(pawl_waiter **link, pawl_waiter *waiter)
 {

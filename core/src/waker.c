@@ -1,6 +1,7 @@
 #include <pawl/waker.h>
 
-static void drain_closed_queue(pawl_waker *waker, pawl_waker_serve *serve, uint32_t state)
+PAWL_ALWAYS_INLINE void drain_closed_queue(pawl_waker *waker, pawl_waker_serve *serve,
+                                           uint32_t state)
 {
     for (pawl_waiter *waiter; (waiter = pawl_queue_pop(&waker->queues[!waker->open]));) {
         if (!serve || serve(waker, waiter)) {
@@ -12,9 +13,17 @@ static void drain_closed_queue(pawl_waker *waker, pawl_waker_serve *serve, uint3
     }
 }
 
-void pawl_waker_wake_masked(pawl_waker *waker, pawl_waker_serve *serve, uint32_t state)
+PAWL_NOINLINE static void finish_preempted_round(pawl_waker *waker, pawl_waker_serve *serve,
+                                                 uint32_t state)
 {
-    drain_closed_queue(waker, serve, state); /* What a wake that this one preempts has left. */
+    drain_closed_queue(waker, serve, state);
+}
+
+PAWL_HOT void pawl_waker_wake_masked(pawl_waker *waker, pawl_waker_serve *serve, uint32_t state)
+{
+    if (PAWL_UNLIKELY(waker->queues[!waker->open].first)) {
+        finish_preempted_round(waker, serve, state);
+    }
     waker->open = !waker->open;
     drain_closed_queue(waker, serve, state);
 }

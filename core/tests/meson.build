@@ -9,7 +9,7 @@ unit = declare_dependency(
 
 foreach name, sources : {
   'clock_arithmetic': [],
-  'queue': [],
+  'queue': files('../src/queue.c'),
   'shared_timers': files('../src/shared_timers.c'),
   'time': [],
   'timer_tree': [],

@@ -120,8 +120,8 @@ PAWL_FOR_LIBRARIES void _exit(int status)
 static void print_thread(void)
 {
 #if PAWL_CHECKED
-    if (pawl_threads && pawl_current_task() && !pawl_current_task()->waiter.executor->level) {
-        const pawl_task *task = &pawl_threads->current->task;
+    if (pawl_cpu.threads && pawl_current_task() && !pawl_current_task()->waiter.executor->level) {
+        const pawl_task *task = &pawl_cpu.threads->current->task;
         printf(task->instance ? "  in thread %s#%lu\n" : "  in thread %s\n", task->name,
                (unsigned long)task->instance);
     }

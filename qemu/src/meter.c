@@ -34,7 +34,7 @@ typedef struct {
 static inline uint32_t detour_ticks(void)
 {
     const bool is_thread =
-        pawl_threads && pawl_threads->current->stack.memory && !pawl_port_in_handler();
+        pawl_cpu.threads && pawl_cpu.threads->current->stack.memory && !pawl_port_in_handler();
     return is_thread ? PAWL_DETOUR_INSTRUCTIONS * TICKS_PER_US / PAWL_BOARD_INSTRUCTIONS_PER_US : 0;
 }
 

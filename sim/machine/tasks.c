@@ -232,7 +232,7 @@ bool tasks_have_slices(void)
 
 bool tasks_switch_is_plain(void)
 {
-    return !memory_word(threads.gate);
+    return byte_at(threads.gate) == PAWL_GATE_OPEN;
 }
 
 uint32_t tasks_rotate_function(void)

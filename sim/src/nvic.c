@@ -163,7 +163,7 @@ bool pawl_harness_line_pending(unsigned line)
 
 bool pawl_sim_preemptible(void)
 {
-    const bool is_in_thread = pawl_threads && !pawl_sim.level;
+    const bool is_in_thread = pawl_cpu.threads && !pawl_sim.level;
     return pawl_injection_sources ||
            (!pawl_sim.masked && (is_in_thread || most_urgent(nvic.enabled) >= 0));
 }

@@ -16,31 +16,45 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* The tree is a soft counter's, or else the system clock's. */
+/* The timer is a soft counter's, or else the system clock's. */
+static void tell_timer(const pawl_waiter *timer, const pawl_soft_counter *soft)
+{
+    const pawl_task *owner = timer->executor ? ((const pawl_task *)timer)->root : NULL;
+    const uint64_t deadline_us =
+        soft ? pawl_soft_counter_reaches(soft, timer->deadline_us).us : timer->deadline_us;
+    pawl_link_tell(&(pawl_message){
+        .kind = PAWL_MESSAGE_TIMER,
+        .task = {.instance = owner ? owner->instance : 0,
+                 .deadline_us = pawl_client_time(deadline_us)},
+        .text = pawl_text_of(owner ? owner->name : "callback"),
+    });
+}
+
 static void tell_timers(const pawl_waiter *tree, const pawl_soft_counter *soft)
 {
     for (; tree; tree = tree->later) {
         tell_timers(tree->earlier, soft);
-        const pawl_task *owner = tree->executor ? ((const pawl_task *)tree)->root : NULL;
-        const uint64_t deadline_us =
-            soft ? pawl_soft_counter_reaches(soft, tree->deadline_us).us : tree->deadline_us;
-        pawl_link_tell(&(pawl_message){
-            .kind = PAWL_MESSAGE_TIMER,
-            .task = {.instance = owner ? owner->instance : 0,
-                     .deadline_us = pawl_client_time(deadline_us)},
-            .text = pawl_text_of(owner ? owner->name : "callback"),
-        });
+        tell_timer(tree, soft);
+    }
+}
+
+static void tell_executor_timers(const pawl_timers *timers)
+{
+    tell_timers(timers->tree, NULL);
+    for (const pawl_list_node *each = timers->unsorted.first; each; each = each->next) {
+        tell_timer(PAWL_CONTAINER_OF(each, pawl_waiter, unsorted), NULL);
     }
 }
 
 static void tell_tasks_and_timers(void)
 {
     pawl_tell_tasks(PAWL_MESSAGE_LIVE_TASK);
-    if (!pawl_threads) { /* Or else the scheduler has them, and is on the list. */
-        tell_timers(pawl_main_executor.timers, NULL);
+    if (!pawl_cpu.threads) { /* Or else the scheduler has them, and is on the list. */
+        tell_executor_timers(&pawl_cpu.main_executor.timers);
     }
-    for (const pawl_secondary_executor *each = pawl_secondary_executors; each; each = each->next) {
-        tell_timers(each->executor.timers, NULL);
+    for (const pawl_secondary_executor *each = pawl_cpu.secondary_executors; each;
+         each = each->next) {
+        tell_executor_timers(&each->executor.timers);
     }
     for (pawl_counter *each = pawl_counters; each; each = each->next) {
         if (each->is_soft) {

@@ -76,7 +76,7 @@ static _Unwind_Reason_Code add_frame(struct _Unwind_Context *context, void *data
 
 PAWL_NOINLINE static void judge_depth(uintptr_t stack_pointer)
 {
-    const pawl_thread *thread = pawl_threads->current;
+    const pawl_thread *thread = pawl_cpu.threads->current;
     pawl_sim_stack_limit *limit = limit_of(thread);
     const size_t depth = pawl_thread_stack_top(thread) - stack_pointer;
     const size_t step = (depth < PAWL_SIM_STACK_SIZE ? depth : 0) / PAWL_SIM_DEPTH_STEP;

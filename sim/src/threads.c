@@ -52,8 +52,8 @@ static void arrive(void)
         __sanitizer_finish_switch_fiber(NULL, is_first ? &main_stack.bottom : NULL,
                                         is_first ? &main_stack.size : NULL);
     }
-    pawl_sim_stack_top = top_of(pawl_threads->current);
-    pawl_sim_watch_stack(pawl_threads->current);
+    pawl_sim_stack_top = top_of(pawl_cpu.threads->current);
+    pawl_sim_watch_stack(pawl_cpu.threads->current);
 }
 
 static void enter(void)
@@ -100,8 +100,8 @@ static _Noreturn void leave_for(const pawl_thread *thread)
 __attribute__((noinline)) static void switch_keeping(char *own_locals)
 {
     context saved = {.error_number = errno};
-    const pawl_thread *former = pawl_threads->current;
-    pawl_threads->current->stack.pointer = &saved;
+    const pawl_thread *former = pawl_cpu.threads->current;
+    pawl_cpu.threads->current->stack.pointer = &saved;
     const pawl_thread *next = pawl_threads_switch();
     if (next != former) {
         fegetenv(&saved.floating_point);
@@ -109,7 +109,7 @@ __attribute__((noinline)) static void switch_keeping(char *own_locals)
             memcpy(own_locals, locals.live, locals.size);
         }
         if (!_setjmp(saved.registers)) {
-            leave_for(pawl_threads->current);
+            leave_for(pawl_cpu.threads->current);
         }
         arrive();
         if (own_locals) {
@@ -119,7 +119,7 @@ __attribute__((noinline)) static void switch_keeping(char *own_locals)
         errno = saved.error_number;
     }
     /* Where a thread was last suspended must not tell equal states apart. */
-    pawl_threads->current->stack.pointer = NULL;
+    pawl_cpu.threads->current->stack.pointer = NULL;
 }
 
 static void switch_without_locals(void)
@@ -138,7 +138,7 @@ static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t
     uint64_t sum = 0;
     for (const pawl_task *task = pawl_first_spawned; task; task = task->next_spawned) {
         const pawl_thread *thread = pawl_thread_around(task);
-        if (task->is_thread && thread != pawl_threads->current && thread->stack.pointer) {
+        if (task->is_thread && thread != pawl_cpu.threads->current && thread->stack.pointer) {
             sum += digest((uintptr_t)thread->stack.pointer, top_of(thread));
         }
     }
@@ -147,11 +147,11 @@ static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t
 
 static bool is_alarm_only_for_slices(void)
 {
-    const pawl_secondary_executor *each = pawl_secondary_executors;
-    while (each && !each->executor.timers) {
+    const pawl_secondary_executor *each = pawl_cpu.secondary_executors;
+    while (each && !each->executor.timers.tree && !each->executor.timers.unsorted.first) {
         each = each->next;
     }
-    return pawl_threads->slice && !each && !pawl_alarm_guest;
+    return pawl_cpu.threads->slice && !each && !pawl_alarm_guest;
 }
 
 void pawl_port_threads_start(pawl_thread *main_thread PAWL_UNUSED)

@@ -63,7 +63,7 @@ void pawl_sim_spin_for_good(void)
    do that, so these slices count as the work that they are on a device. */
 static void count_spun_slice(void)
 {
-    if (pawl_threads && pawl_player_due_us == PAWL_NEVER_US && !pawl_injection_sources &&
+    if (pawl_cpu.threads && pawl_player_due_us == PAWL_NEVER_US && !pawl_injection_sources &&
         pawl_soft_watchdog_due_us == PAWL_NEVER_US && pawl_sim_threads.is_alarm_only_for_slices() &&
         ++pawl_spin.spun_slices > pawl_spin.work_limit / BLOCKS_PER_SPUN_SLICE) {
         pawl_fail(PAWL_FAULT_LIVELOCK, PAWL_SPINS_IN_TURN, NULL, NULL);

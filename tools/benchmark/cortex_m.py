@@ -83,10 +83,20 @@ def sizes(name: str) -> dict[str, int]:
     return {section: int(size) for section, size in re.findall(r"^(\.\S+) +(\d+)", listing, re.M)}
 
 
-def flash_bytes() -> int:
-    """The image must also work, as a second build of it shows."""
+def flash_bytes(name: str) -> int:
+    return sum(sizes(name).get(part, 0) for part in (".text", ".ARM.exidx", ".data", ".tdata"))
+
+
+def checked_flash_bytes(name: str) -> int:
+    """The image must pass its own check."""
+    shell.run(*QEMU, "-kernel", IMAGES / f"{name}.elf")
+    return flash_bytes(name)
+
+
+def proven_flash_bytes() -> int:
+    """T7 never ends, so a second build of it shows that it works."""
     shell.run(*QEMU, "-icount", "shift=6,sleep=off", "-kernel", IMAGES / "T7.proof.elf")
-    return sum(sizes("T7").get(part, 0) for part in (".text", ".ARM.exidx", ".data", ".tdata"))
+    return flash_bytes("T7")
 
 
 def ram_bytes(name: str = "T7") -> int:

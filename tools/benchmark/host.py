@@ -12,7 +12,8 @@ OPERATIONS = 1_000_000
 
 
 def prepare() -> None:
-    shell.build(BUILD, "all")
+    shell.build(BUILD, "tools/pawl")
+    shell.build(BUILD, "sim/libpawl-sim.a")
 
 
 def firmware_instructions(*arguments: str | Path) -> int:
@@ -33,12 +34,3 @@ def per_operation(workload: str, *flags: str) -> float:
         for count in (OPERATIONS, 2 * OPERATIONS)
     )
     return round((twice - once) / OPERATIONS, 1)
-
-
-def whole_search(workload: str) -> float:
-    """Start-up drops out of the difference to a search with nothing to interleave."""
-    empty, whole = (
-        firmware_instructions("explore", shell.WORKLOADS / workload, f"-DOPERATIONS={count}")
-        for count in (0, 1)
-    )
-    return whole - empty

@@ -1,14 +1,20 @@
 # The images that tools/bench measures: the ordinary release build, on the workloads' own ports.
 
-ports = {'fake_clock': '-O2', 'minimal': '-Os'}
+# A runtime's name, then its port and optimisation.
+variants = {
+  'fake_clock': ['fake_clock', '-O2'],
+  'fake_clock.Os': ['fake_clock', '-Os'],
+  'minimal': ['minimal', '-Os'],
+}
 runtimes = {}
-foreach port, optimization : ports
-  flags = ['-DPAWL_RELEASE', optimization, '-flto']
+foreach name, variant : variants
+  port = variant[0]
+  flags = ['-DPAWL_RELEASE', variant[1], '-flto']
   includes = [core_include, cortex_m_include, include_directories(port)]
   runtimes += {
-    port: declare_dependency(
+    name: declare_dependency(
       link_with: static_library(
-        port,
+        name,
         core_sources,
         cortex_m_sources,
         c_args: cortex_m_flags + flags,
@@ -18,7 +24,7 @@ foreach port, optimization : ports
       sources: port / 'port.c',
       compile_args: cortex_m_flags + flags,
       include_directories: includes,
-      link_args: cortex_m_link_flags + flags + ['-T' + qemu_scripts[0], '-T' + qemu_scripts[1]],
+      link_args: cortex_m_link_flags + flags + ['-ffunction-sections', '-fdata-sections'] + ['-T' + qemu_scripts[0], '-T' + qemu_scripts[1]],
     ),
   }
 endforeach
@@ -28,6 +34,7 @@ counted = {
   'T1': ['yield.c', 1000, []],
   'T2': ['signal_ping_pong.c', 1000, []],
   'T3': ['channel_ping_pong.c', 1000, []],
+  'T3.struct': ['channel_structs.c', 1000, []],
   'T4': ['interrupt_wake.c', 1000, []],
   'T5.1': ['mutex_alone.c', 1000, []],
   'T5.2': ['mutex_contended.c', 1000, ['-DTASKS=2']],
@@ -35,17 +42,17 @@ counted = {
   'T6.1': ['tickers.c', 4096, ['-DTASKS=1']],
   'T6.16': ['tickers.c', 4096, ['-DTASKS=16']],
   'T6.256': ['tickers.c', 4096, ['-DTASKS=256']],
+  'T8': ['timeouts.c', 1000, []],
+  'T9': ['select.c', 1000, []],
+  'mixed': ['mixed.c', 256, []],
   'threads.T1': ['thread_yield.c', 1000, []],
   'threads.T2': ['thread_signals.c', 1000, ['-DSECOND=2']],
   'threads.T2.equal': ['thread_signals.c', 1000, ['-DSECOND=1']],
   'threads.T3': ['thread_channels.c', 1000, ['-DSECOND=2']],
   'threads.T3.equal': ['thread_channels.c', 1000, ['-DSECOND=1']],
   'threads.T4': ['thread_wake.c', 1000, []],
+  'threads.T8': ['thread_timeouts.c', 1000, []],
 }
-foreach name : ['T1', 'T2', 'T3', 'T4', 'T5.1', 'T5.8', 'T6.1']
-  plain = counted[name]
-  counted += {'all.' + name: [[plain[0], 'all_features.c'], plain[1], plain[2]]}
-endforeach
 foreach primitive : [
   'condition',
   'event_queue',
@@ -63,17 +70,45 @@ foreach primitive : [
 ]
   counted += {'P.' + primitive: [primitive + '.c', 256, []]}
 endforeach
+for_speed_only = [
+  'P.event_queue',
+  'P.once',
+  'P.priority_channel',
+  'P.recursive_mutex',
+  'P.rwlock',
+  'P.service',
+  'P.zero_copy',
+  'threads.T2.equal',
+  'threads.T3.equal',
+]
 images = []
-foreach name, workload : counted
-  foreach operations : [workload[1], 2 * workload[1]]
-    images += executable(
-      '@0@-@1@.elf'.format(name, operations),
-      workload[0],
-      c_args: workload[2] + ['-DOPERATIONS=@0@'.format(operations)],
-      dependencies: runtimes['fake_clock'],
-      build_by_default: false,
-    )
+foreach prefix, runtime : {'': 'fake_clock', 'Os.': 'fake_clock.Os'}
+  foreach name, workload : counted
+    if prefix != '' and name in for_speed_only
+      continue
+    endif
+    foreach operations : [workload[1], 2 * workload[1]]
+      images += executable(
+        '@0@@1@-@2@.elf'.format(prefix, name, operations),
+        workload[0],
+        'all_features.c',
+        c_args: workload[2] + ['-DOPERATIONS=@0@'.format(operations)],
+        dependencies: runtimes[runtime],
+        build_by_default: false,
+      )
+    endforeach
   endforeach
+endforeach
+
+# For their size, these link only what they use.
+foreach name : ['T8', 'T9']
+  images += executable(
+    name + '.elf',
+    counted[name][0],
+    c_args: '-DOPERATIONS=1000',
+    dependencies: runtimes['fake_clock.Os'],
+    build_by_default: false,
+  )
 endforeach
 
 foreach name, flags : {'T7': [], 'T7.task': ['-DONE_MORE_TASK'], 'T7.proof': ['-DPROVE']}

@@ -90,7 +90,7 @@ static void drop_repeat(frames *found, size_t index)
 static void unwind_exception(frames *found, const pawl_exception_frame *frame)
 {
     const uintptr_t top = frame->exception_return & PAWL_RETURN_TO_PSP
-                              ? pawl_thread_stack_top(pawl_threads->current)
+                              ? pawl_thread_stack_top(pawl_cpu.threads->current)
                               : (uintptr_t)pawl_stack_top;
     const pawl_stacked_registers *stacked = pawl_stacked(frame);
     const uint32_t *stack = (const uint32_t *)(stacked + 1);

@@ -52,8 +52,8 @@ bool pawl_stack_overflowed(void)
 /* The core then leaves the stack pointer at its limit. */
 bool pawl_stacking_failed(const pawl_exception_frame *frame)
 {
-    const void *limit = pawl_threads && frame->exception_return & PAWL_RETURN_TO_PSP
-                            ? pawl_threads->current->stack.limit
+    const void *limit = pawl_cpu.threads && frame->exception_return & PAWL_RETURN_TO_PSP
+                            ? pawl_cpu.threads->current->stack.limit
                             : pawl_stack_limit;
     return pawl_stack_overflowed() && pawl_stacked(frame) == limit;
 }

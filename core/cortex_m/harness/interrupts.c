@@ -64,7 +64,7 @@ bool pawl_device_preemptible(unsigned vector)
             return true;
         }
     }
-    return pawl_threads && vector < PAWL_SYSTEM_VECTORS;
+    return pawl_cpu.threads && vector < PAWL_SYSTEM_VECTORS;
 }
 
 bool pawl_harness_line_pending(unsigned line)

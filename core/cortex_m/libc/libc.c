@@ -26,10 +26,9 @@ PAWL_FOR_LIBRARIES void __assert_func(const char *file, int line, const char *fu
 /* The linker script gives these as addresses. */
 extern char pawl_tls_start[], __arm32_tls_tcb_offset[];
 
-/* In C, so that link-time optimisation sees that this only reads `pawl_threads`. */
 static uintptr_t thread_pointer(void)
 {
-    const char *own = pawl_threads ? pawl_threads->current->stack.memory : NULL;
+    const char *own = pawl_cpu.threads ? pawl_cpu.threads->current->stack.memory : NULL;
     return (uintptr_t)(own ? own : pawl_tls_start) - (uintptr_t)__arm32_tls_tcb_offset;
 }
 

@@ -31,14 +31,14 @@ static struct __lock { /* NOLINT(bugprone-reserved-identifier) */
 
 static bool is_in_thread(void)
 {
-    return pawl_threads && !pawl_port_in_handler();
+    return pawl_cpu.threads && !pawl_port_in_handler();
 }
 
 static void acquire(_LOCK_T any PAWL_UNUSED)
 {
     const uint32_t state = pawl_critical_enter();
     if (is_in_thread() && lock.depth++ == 0) {
-        lock.was_held = pawl_threads->is_held;
+        lock.was_held = pawl_cpu.threads->is_held;
         pawl_threads_hold();
     }
     pawl_critical_exit(state);

@@ -111,7 +111,7 @@ static uint32_t *top_of(const pawl_thread *thread)
 
 static inline bool is_on_callers_stack(const void *memory)
 {
-    const pawl_thread *caller = pawl_threads->current;
+    const pawl_thread *caller = pawl_cpu.threads->current;
     const uint32_t *top = caller->stack.memory ? top_of(caller) : pawl_stack_top;
     return (uintptr_t)memory >= pawl_port_stack_pointer() && (uintptr_t)memory < (uintptr_t)top;
 }

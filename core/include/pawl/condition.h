@@ -21,7 +21,6 @@
    wait for state that a handler changes, use <pawl/waker.h>. */
 #pragma once
 
-#include <pawl/cleanup.h>
 #include <pawl/mutex.h>
 #include <pawl/waker.h>
 
@@ -34,7 +33,7 @@ typedef struct {
    the test cannot be forgotten and one timeout covers the whole wait. */
 #define pawl_condition_lock_when(frame, condition, mutex, predicate, argument)                     \
     pawl_call(pawl_condition_call, frame, condition, mutex, predicate, argument,                   \
-              .site = PAWL_CALLER(#condition))
+              .site = PAWL_CALLER(#condition), .pass_on = {NULL, NULL})
 
 /* Awaitable: unlocks the mutex, which the task must hold, waits for a notification, and locks it
    again. Call it in a loop, as the state may change again in between. In a select, write it first:
@@ -54,7 +53,7 @@ PAWL_ASYNC_DECLARE(pawl_condition_call, {
     bool (*predicate)(void *argument);
     void *argument;
     const pawl_site *site;
-    pawl_cleanup pass_on;
+    pawl_guard pass_on; /* Of a notification. Left unnamed above, it would cost a call of memset. */
 });
 
 typedef pawl_condition_call_frame pawl_condition_frame;

@@ -14,21 +14,42 @@
 
 #include <pawl/waiter.h>
 
-/* While its gate is open an executor only runs task after task. A shut gate is above every address,
-   so one comparison tells that a task is ready and that nothing else needs doing. */
-#define PAWL_GATE_OPEN ((uintptr_t)0)
-#define PAWL_GATE_SUPERVISED (UINTPTR_MAX - 1)
-#define PAWL_GATE_ALARM UINTPTR_MAX
+/* Who runs an executor, and so how it is told that it has work. */
+typedef enum {
+    PAWL_ROLE_MAIN,      /* pawl_run, with no threads. Any interrupt has already ended its sleep. */
+    PAWL_ROLE_INTERRUPT, /* A handler, whose line is pended. */
+    PAWL_ROLE_THREAD,    /* Its host, whose turn is reviewed. So is the main one, with threads. */
+    PAWL_ROLE_UNSERVED,  /* Nobody yet: a PAWL_THREAD_EXECUTOR that waits for its thread. */
+    PAWL_ROLE_SCHEDULER, /* The switch of threads. What it has ready are their turns. */
+    PAWL_ROLE_SELECT,    /* Nobody: the waits of a select name it, so that the first wake tells. */
+} pawl_executor_role;
+
+/* What an executor must see to before its next task. */
+typedef enum {
+    PAWL_GATE_OPEN,       /* Nothing. */
+    PAWL_GATE_SUPERVISED, /* The supervisor chooses that task, or holds it back. */
+    PAWL_GATE_ALARM,      /* Its timers, and then perhaps the supervisor. */
+} pawl_gate;
+
+typedef struct {
+    pawl_waiter *tree; /* Only their keeper touches it, so nothing masks for that. */
+    /* Timeouts, oldest first. Most are soon cancelled, so they join the tree only when the alarm
+       rings, or when a plain sleep must go behind them. */
+    pawl_list unsorted;
+} pawl_timers;
 
 struct pawl_executor {
     pawl_queue ready;
-    uintptr_t gate; /* One of the above. */
+    uint8_t gate;                      /* A pawl_gate. */
+    uint8_t role;                      /* A pawl_executor_role. */
+    uint8_t level;                     /* Its interrupt's priority, or else 0. */
+    uint8_t doorbell;                  /* The port's name for that interrupt's line. */
+    void (*wake)(pawl_waiter *waiter); /* Its role's pawl_wake, if a push is not enough. */
+    struct pawl_task *polled;          /* The latest. */
     union {
-        pawl_waiter *timers; /* Only this executor touches the tree, so nothing masks for it. */
+        pawl_timers timers;
         struct pawl_thread *host; /* Where a thread runs it, the scheduler has its timers. */
     };
-    uint8_t doorbell; /* The port's name for its line, a PAWL_DOORBELL_ value, or else 0. */
-    uint8_t level;    /* Its interrupt's priority, or else 0. */
     uint16_t rank_seed;
 };
 
@@ -40,7 +61,15 @@ typedef struct pawl_secondary_executor {
     struct pawl_secondary_executor *next;
 } pawl_secondary_executor;
 
-extern pawl_executor pawl_main_executor;
+/* The state of scheduling on one processor. */
+typedef struct {
+    pawl_executor main_executor;
+    pawl_secondary_executor *secondary_executors; /* Those that are started. */
+    struct pawl_scheduler *threads;               /* Null until threads are used. */
+    unsigned live_tasks;                          /* Threads and set callbacks count too. */
+} pawl_processor;
+
+extern pawl_processor pawl_cpu;
 
 /* Runs the main executor, and sleeps while no task is ready. Returns once every task, on any
    executor, and every thread has finished. Call it from main. */

@@ -1,4 +1,4 @@
-/* What a task holds, for whoever writes a primitive: a lock, a cleanup, a select's branches. Each
+/* What a task holds, for whoever writes a primitive: a lock, a cleanup, a timeout. Each
    is a guard on the task's list, and is released if the task is cancelled. Call these masked. */
 #pragma once
 
@@ -14,8 +14,6 @@ typedef struct {
     void (*follows)(pawl_guard *guard);
     /* It has passed to another holder, from a branch that finished. */
     void (*moved)(pawl_guard *guard, pawl_task *holder);
-    /* A branch that has been granted something, which cancelling its holder would lose; or NULL. */
-    pawl_task *(*busy_part)(const pawl_guard *guard);
     /* Its holder is being cancelled, so nothing more may be granted to it. */
     void (*detach)(pawl_guard *guard);
     /* Whether it lives in that frame, and so ends with that async function. */
@@ -25,6 +23,7 @@ typedef struct {
     const pawl_queue *(*blocks)(const pawl_guard *guard, bool *admits_readers);
 #endif
     bool outlives_task; /* It is released only once the task's slot is free. */
+    bool ends_waits;    /* Through it, its holder's wait may end without a grant. */
 } pawl_guard_kind;
 
 struct pawl_guard {
@@ -46,6 +45,16 @@ static inline void pawl_guard_remove(pawl_task *task, const pawl_guard *guard)
         link = &(*link)->next;
     }
     *link = guard->next;
+}
+
+/* Whether an abort, a timeout or a rival may end the task's wait. */
+static inline bool pawl_wait_may_be_cut_short(const pawl_task *task)
+{
+    const pawl_guard *guard = task->guards;
+    while (guard && !guard->kind->ends_waits) {
+        guard = guard->next;
+    }
+    return guard || task->waiter.is_branch;
 }
 
 /* Releases all that a task holds, the latest first; but returns the guard that outlives it. */

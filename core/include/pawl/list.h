@@ -2,7 +2,7 @@
    constant time. Zero is an empty list. */
 #pragma once
 
-#include <stddef.h>
+#include <pawl/compiler.h>
 
 typedef struct pawl_list_node {
     struct pawl_list_node *next;
@@ -13,25 +13,25 @@ typedef struct {
     pawl_list_node *first;
 } pawl_list;
 
-static inline void pawl_list_append(pawl_list *list, pawl_list_node *node)
+PAWL_ALWAYS_INLINE void pawl_list_append(pawl_list *list, pawl_list_node *item)
 {
-    node->next = NULL;
+    item->next = NULL;
     if (list->first) {
-        node->previous = list->first->previous;
-        node->previous->next = node;
+        item->previous = list->first->previous;
+        item->previous->next = item;
     } else {
-        list->first = node;
+        list->first = item;
     }
-    list->first->previous = node;
+    list->first->previous = item;
 }
 
-/* The node must be on the list. */
-static inline void pawl_list_remove(pawl_list *list, const pawl_list_node *node)
+/* The item must be on the list. */
+PAWL_ALWAYS_INLINE void pawl_list_remove(pawl_list *list, const pawl_list_node *item)
 {
-    (node->next ? node->next : list->first)->previous = node->previous;
-    if (node == list->first) {
-        list->first = node->next;
+    (item->next ? item->next : list->first)->previous = item->previous;
+    if (item == list->first) {
+        list->first = item->next;
     } else {
-        node->previous->next = node->next;
+        item->previous->next = item->next;
     }
 }

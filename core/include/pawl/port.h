@@ -67,22 +67,11 @@
 #define PAWL_HOT
 #endif
 
-/* PAWL_INLINE is as PAWL_HOT, within a file. PAWL_SHORTCUTS guards a special case that saves
-   time only where it is inlined, and costs flash. */
+/* The same within a file. */
 #ifdef __OPTIMIZE_SIZE__
 #define PAWL_INLINE static inline
-#define PAWL_SHORTCUTS false
 #else
-#define PAWL_SHORTCUTS (!PAWL_CHECKED)
 #define PAWL_INLINE PAWL_ALWAYS_INLINE
-#endif
-
-/* Marks the rare half of a hot function. A checked build inlines nothing across files, and there
-   this keeps the common half from saving registers for the rare one. */
-#if PAWL_CHECKED
-#define PAWL_RARE PAWL_NOINLINE static
-#else
-#define PAWL_RARE PAWL_INLINE
 #endif
 
 #define PAWL_REQUIRE_LINE(line)                                                                    \

@@ -8,7 +8,7 @@
 #include <pawl/port.h>
 #include <pawl/waiter.h>
 
-PAWL_INLINE void pawl_queue_start_group(pawl_waiter **link, pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE void pawl_queue_start_group(pawl_waiter **link, pawl_waiter *waiter)
 {
     waiter->next = *link;
     waiter->previous = waiter;
@@ -26,34 +26,21 @@ static inline pawl_waiter **pawl_queue_group(pawl_queue *queue, unsigned priorit
 }
 
 /* A push onto a queue that is not empty. Most have one priority. */
-PAWL_INLINE void pawl_queue_join(pawl_queue *queue, pawl_waiter *waiter)
-{
-    pawl_waiter **link = &queue->first;
-    while (PAWL_UNLIKELY((*link)->priority != waiter->priority)) {
-        const bool goes_behind = (*link)->priority > waiter->priority;
-        if (goes_behind) {
-            link = &(*link)->previous->next;
-        }
-        if (!goes_behind || !*link) {
-            pawl_queue_start_group(link, waiter);
-            return;
-        }
-    }
-    pawl_waiter *group = *link;
-    pawl_waiter *last = group->previous;
-    waiter->next = last->next;
-    waiter->previous = last;
-    last->next = waiter;
-    group->previous = waiter;
-}
+void pawl_queue_join(pawl_queue *queue, pawl_waiter *waiter);
 
-PAWL_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE void pawl_queue_push(pawl_queue *queue, pawl_waiter *waiter)
 {
     if (PAWL_LIKELY(!queue->first)) {
         pawl_queue_start_group(&queue->first, waiter);
     } else {
         pawl_queue_join(queue, waiter);
     }
+}
+
+/* Whether a newcomer would go to the head of the queue, and so may be served without barging. */
+static inline bool pawl_would_lead(const pawl_queue *queue, const pawl_waiter *newcomer)
+{
+    return !queue->first || queue->first->priority < newcomer->priority;
 }
 
 /* Ahead of its equals. */
@@ -69,7 +56,7 @@ static inline void pawl_queue_push_first(pawl_queue *queue, pawl_waiter *waiter)
 }
 
 /* Moves the first waiter, which must exist, behind its equals. */
-PAWL_INLINE void pawl_queue_rotate(pawl_queue *queue)
+PAWL_ALWAYS_INLINE void pawl_queue_rotate(pawl_queue *queue)
 {
     pawl_waiter *first = queue->first;
     pawl_waiter *last = first->previous;
@@ -81,7 +68,7 @@ PAWL_INLINE void pawl_queue_rotate(pawl_queue *queue)
 }
 
 /* Null if the queue is empty. */
-PAWL_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
+PAWL_ALWAYS_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
 {
     pawl_waiter *first = queue->first;
     if (first) {
@@ -96,20 +83,4 @@ PAWL_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
 
 /* Returns false if the waiter is not on this queue. That can be told without a search, as only a
    queued waiter is a group's first, or else the `next` of its `previous`. */
-static inline bool pawl_queue_remove(pawl_queue *queue, pawl_waiter *waiter)
-{
-    pawl_waiter **link = pawl_queue_group(queue, waiter->priority);
-    pawl_waiter *group = *link;
-    if (group == waiter) {
-        pawl_queue rest = {group};
-        pawl_queue_pop(&rest);
-        *link = rest.first;
-    } else if (group && waiter->previous->next == waiter) {
-        waiter->previous->next = waiter->next;
-        (group->previous == waiter ? group : waiter->next)->previous = waiter->previous;
-    } else {
-        return false;
-    }
-    waiter->previous = waiter;
-    return true;
-}
+bool pawl_queue_remove(pawl_queue *queue, pawl_waiter *waiter);

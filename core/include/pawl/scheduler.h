@@ -16,6 +16,15 @@ typedef struct {
     uintptr_t stack_top; /* Tasks' stack frames lie below this, and are gone when they suspend. */
 } pawl_running_task;
 
+/* own code --(one plain wait)--> blocked --(its wake)--> own code
+       |                             | (a timeout or another helper is ready)
+       '--(a call or a select)--> serving --(its own task is polled)--> own code */
+typedef enum {
+    PAWL_THREAD_IN_OWN_CODE, /* Running or ready. That includes main in pawl_run. */
+    PAWL_THREAD_BLOCKED,     /* It has no turn, and its executor has nothing to run. */
+    PAWL_THREAD_SERVING,     /* It runs its executor's tasks until its wait is over. */
+} pawl_thread_state;
+
 typedef struct pawl_thread {
     pawl_waiter turn; /* The running thread's stays at the head of the scheduler's queue. */
     struct {          /* The port's. */
@@ -31,14 +40,14 @@ typedef struct pawl_thread {
     void *argument;
     pawl_queue joiners;
     uint32_t slice_used_us;
-    bool is_waiting;
+    uint8_t state; /* A pawl_thread_state. */
 #if PAWL_CHECKED
     pawl_running_task preempted;
     struct pawl_thread *named_before;
 #endif
 } pawl_thread;
 
-typedef struct {
+typedef struct pawl_scheduler {
     /* Its timers are those of all executors that run in threads, main's too. */
     pawl_secondary_executor turns;
     pawl_thread *current;
@@ -52,24 +61,8 @@ typedef struct {
 #endif
 } pawl_scheduler;
 
-/* Null until threads are used, so link-time optimisation drops each test of it from firmware that
-   has none. */
-extern pawl_scheduler *pawl_threads;
-
-/* What that then points to. */
+/* What pawl_cpu.threads points to, once threads are used. */
 extern pawl_scheduler pawl_the_scheduler;
-
-enum { PAWL_DOORBELL_THREAD = UINT8_MAX - 1 };
-
-/* The gate of a thread's executor while the thread is blocked on one plain wait. */
-#define PAWL_GATE_BLOCKED ((uintptr_t)1)
-
-/* Whether it is a PAWL_THREAD_EXECUTOR that waits for its thread. Until then it has no doorbell. */
-static inline bool pawl_executor_is_unserved(const pawl_executor *executor)
-{
-    return !executor->doorbell && executor->gate == PAWL_GATE_SUPERVISED &&
-           executor != &pawl_main_executor;
-}
 
 /* For a task that is a thread's own. */
 static inline pawl_thread *pawl_thread_around(const pawl_task *task)
@@ -83,29 +76,11 @@ static inline uintptr_t pawl_thread_stack_top(const pawl_thread *thread)
     return (uintptr_t)thread->stack.memory + thread->stack.size;
 }
 
-/* Gives a blocked thread its turn back. Call it masked. */
-PAWL_INLINE void pawl_thread_unblock(pawl_waiter *waiter)
-{
-    pawl_thread *thread = pawl_thread_around((pawl_task *)waiter);
-    pawl_executor *turns = &pawl_threads->turns.executor;
-    thread->executor.gate = PAWL_GATE_OPEN;
-    const pawl_waiter *first = turns->ready.first;
-    if (PAWL_LIKELY(!first || first->priority < thread->turn.priority)) {
-        pawl_queue_start_group(&turns->ready.first, &thread->turn);
-        pawl_port_switch_soon();
-        return;
-    }
-    pawl_queue_push(&turns->ready, &thread->turn);
-    if (turns->gate != PAWL_GATE_OPEN) {
-        pawl_port_switch_soon();
-    }
-}
-
 /* Shuts the scheduler's gate, so that the next switch does more than take the first turn. */
 static inline void pawl_threads_take_care(void)
 {
-    if (pawl_threads->turns.executor.gate == PAWL_GATE_OPEN) {
-        pawl_threads->turns.executor.gate = PAWL_GATE_SUPERVISED;
+    if (pawl_cpu.threads->turns.executor.gate == PAWL_GATE_OPEN) {
+        pawl_cpu.threads->turns.executor.gate = PAWL_GATE_SUPERVISED;
     }
 }
 
@@ -113,13 +88,13 @@ static inline void pawl_threads_take_care(void)
    masked. */
 static inline void pawl_threads_hold(void)
 {
-    pawl_threads->is_held = true;
+    pawl_cpu.threads->is_held = true;
     pawl_threads_take_care();
 }
 
 static inline void pawl_threads_release(void)
 {
-    pawl_threads->is_held = false;
+    pawl_cpu.threads->is_held = false;
     pawl_port_switch_soon();
 }
 

@@ -24,7 +24,7 @@
     struct {                                                                                       \
         pawl_group group;                                                                          \
         pawl_branch branch[count];                                                                 \
-        pawl_instant deadline;                                                                     \
+        pawl_packed_us deadline_us;                                                                \
     }
 
 /* Awaitable: ends with the first wait to finish, and cancels the rest. Exactly one of the plain
@@ -39,10 +39,16 @@
 /* Awaitable: a wait with a timeout, or with a deadline. It needs two branches. The time counts from
    before the wait starts, since an async function may first work for a while. */
 #define pawl_within(branches, duration, ...)                                                       \
-    ((branches)->deadline = pawl_sleep_end(duration),                                              \
-     pawl_before(branches, (branches)->deadline, __VA_ARGS__))
+    __builtin_choose_expr(                                                                         \
+        PAWL_KIND_OF(__VA_ARGS__) == PAWL_PLAIN_WAIT,                                              \
+        (pawl_span = (duration),                                                                   \
+         PAWL_TIMEOUT(branches, pawl_timeout_within, pawl_span, __VA_ARGS__)),                     \
+        ((branches)->deadline_us = pawl_sleep_end(duration).us,                                    \
+         PAWL_RACE_THE_CLOCK(branches, ((pawl_instant){(branches)->deadline_us}), __VA_ARGS__)))
 #define pawl_before(branches, deadline, ...)                                                       \
-    PAWL_GROUP(branches, PAWL_GROUP_LIMITED, __VA_ARGS__, pawl_sleep_until(deadline))
+    __builtin_choose_expr(PAWL_KIND_OF(__VA_ARGS__) == PAWL_PLAIN_WAIT,                            \
+                          PAWL_TIMEOUT(branches, pawl_timeout_before, deadline, __VA_ARGS__),      \
+                          PAWL_RACE_THE_CLOCK(branches, deadline, __VA_ARGS__))
 
 /* Afterwards. Waits count from 0. The outcome of a sleep, or of an unfinished wait, is 0. */
 #define pawl_winner(branches) ((unsigned)(branches)->group.winner)
@@ -56,11 +62,19 @@
 
 /* ---- What the macros above are made of ---- */
 
-/* Each wait runs as a task of its own, so a task that uses none of this pays nothing for it. */
+/* A branch has the shape of a task, so that it can hold what it is granted, and run an async
+   function. A plain wait with a timeout takes none: its task waits as ever, the second branch is
+   the timer, and the first lends its room. */
 typedef struct {
-    pawl_task task;
+    union {
+        pawl_task task;
+        struct {
+            pawl_guard guard;
+            pawl_poll *resume; /* Where the task goes on, once the timer is stopped. */
+        } timeout;
+    };
     struct pawl_group *group;
-    bool *unconfirmed; /* Cleared if its wait turns out to count. A ticker keeps a tick by this. */
+    bool *unconfirmed; /* A ticker's, which is cleared if the tick turns out to count. */
 } pawl_branch;
 
 typedef enum {
@@ -70,50 +84,96 @@ typedef enum {
 } pawl_group_mode;
 
 typedef struct pawl_group {
-    pawl_guard guard;
-    pawl_executor stand_in;
     pawl_task *parent;
-    uint8_t mode; /* A pawl_group_mode. */
-    uint8_t count;
-    uint8_t started;
-    uint8_t winner;
-    uint8_t finished; /* A bit for each branch. */
-    uint8_t timers;   /* Likewise, for those that only sleep or yield. */
-    uint8_t limits;   /* For those whose win is a timeout. */
-    uint8_t due;      /* For those that were ready at the start, and suspended all the same. */
+    union {
+        struct {
+            uint8_t mode; /* A pawl_group_mode. */
+            uint8_t last; /* The last branch's index. */
+            uint8_t winner;
+            /* No further wait starts. A sleep that is due closes a select, though it still suspends
+               and is no winner until it has run: so a late task lets its equals run. */
+            bool is_closed;
+            /* Each of the rest has a bit for each branch. */
+            uint8_t finished;
+            uint8_t limits; /* Those whose win is a timeout. */
+            uint8_t timers; /* Those that only sleep or yield. */
+            uint8_t ticks;  /* Those among them that have an `unconfirmed`. */
+            uint8_t live;   /* Started, and neither finished nor cancelled. */
+            uint8_t due;    /* Those that were ready at the start, and suspended all the same. */
+            uint8_t tasks;  /* Async functions, selects and joins. */
+        };
+        uint32_t words[3]; /* gcc would clear the above byte by byte, or by a call. */
+    };
 #if PAWL_CHECKED
     pawl_lease lease;
 #endif
 } pawl_group;
 
+#define PAWL_ROOM_FOR(branches, count)                                                             \
+    PAWL_STATIC_CHECK((count) <= sizeof(branches)->branch / sizeof(pawl_branch),                   \
+                      "there are more waits than branches")
+
+#define PAWL_TIMEOUT(branches, arm, time, ...)                                                     \
+    (PAWL_ROOM_FOR(branches, 2), pawl_timeout_open(PAWL_GROUP_OF(branches), PAWL_WAITER),          \
+     (__VA_ARGS__).suspended ? arm(PAWL_GROUP_OF(branches), PAWL_WAITER, time)                     \
+                             : pawl_timeout_skip(PAWL_GROUP_OF(branches), PAWL_WAITER))
+
+#define PAWL_RACE_THE_CLOCK(branches, deadline, ...)                                               \
+    PAWL_GROUP(branches, PAWL_GROUP_LIMITED, __VA_ARGS__, pawl_sleep_until(deadline))
+
 #define PAWL_GROUP(branches, mode, ...)                                                            \
-    (PAWL_STATIC_CHECK(PAWL_COUNT(__VA_ARGS__) <= sizeof(branches)->branch / sizeof(pawl_branch),  \
-                       "there are more waits than branches"),                                      \
-     pawl_group_open(PAWL_GROUP_OF(branches), PAWL_WAITER, mode, PAWL_COUNT(__VA_ARGS__)),         \
-     PAWL_EACH(PAWL_COUNT(__VA_ARGS__))(PAWL_GROUP_OF(branches), __VA_ARGS__),                     \
-     PAWL_WAITER = &(branches)->group.parent->waiter, pawl_group_close(PAWL_GROUP_OF(branches)))
+    (PAWL_ROOM_FOR(branches, PAWL_COUNT(__VA_ARGS__)),                                             \
+     pawl_group_open(PAWL_GROUP_OF(branches), PAWL_WAITER, mode, PAWL_COUNT(__VA_ARGS__) - 1),     \
+     PAWL_EACH(PAWL_COUNT(__VA_ARGS__))(PAWL_GROUP_OF(branches), mode, 0, __VA_ARGS__),            \
+     PAWL_WAITER = &(branches)->group.parent->waiter,                                              \
+     pawl_group_close(PAWL_GROUP_OF(branches), mode))
 
 /* As PAWL_HEAD, but the branches may be constant. */
 #define PAWL_GROUP_OF(branches) ((__typeof__(&(branches)->group))(branches))
 
-#define PAWL_BRANCH(group, wait)                                                                   \
-    ((PAWL_WAITER = pawl_branch_open(group)) ? pawl_branch_close(group, (wait).suspended) : (void)0)
+#define PAWL_BRANCH(group, mode, index, wait)                                                      \
+    ((index) == 0 || !(group)->is_closed                                                           \
+         ? (PAWL_WAITER = pawl_branch_open(group, index),                                          \
+            _Generic((__typeof__(wait) *)NULL, pawl_call_status *                                  \
+                     : pawl_branch_close_call, pawl_group_status *                                 \
+                     : pawl_branch_close_group, default                                            \
+                     : __builtin_choose_expr((mode) == PAWL_GROUP_ALL, pawl_branch_close,          \
+                                             pawl_branch_close_rival))(group, index, wait))        \
+         : (void)0)
 
 #define PAWL_COUNT(...) PAWL_NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, )
 #define PAWL_NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
 #define PAWL_EACH(count) PAWL_EACH_OF(count)
 #define PAWL_EACH_OF(count) PAWL_EACH_##count
-#define PAWL_EACH_1(group, wait) PAWL_BRANCH(group, wait)
-#define PAWL_EACH_2(group, wait, ...) PAWL_BRANCH(group, wait), PAWL_EACH_1(group, __VA_ARGS__)
-#define PAWL_EACH_3(group, wait, ...) PAWL_BRANCH(group, wait), PAWL_EACH_2(group, __VA_ARGS__)
-#define PAWL_EACH_4(group, wait, ...) PAWL_BRANCH(group, wait), PAWL_EACH_3(group, __VA_ARGS__)
-#define PAWL_EACH_5(group, wait, ...) PAWL_BRANCH(group, wait), PAWL_EACH_4(group, __VA_ARGS__)
-#define PAWL_EACH_6(group, wait, ...) PAWL_BRANCH(group, wait), PAWL_EACH_5(group, __VA_ARGS__)
-#define PAWL_EACH_7(group, wait, ...) PAWL_BRANCH(group, wait), PAWL_EACH_6(group, __VA_ARGS__)
-#define PAWL_EACH_8(group, wait, ...) PAWL_BRANCH(group, wait), PAWL_EACH_7(group, __VA_ARGS__)
+#define PAWL_EACH_1(group, mode, i, wait) PAWL_BRANCH(group, mode, i, wait)
+#define PAWL_EACH_2(group, mode, i, wait, ...)                                                     \
+    PAWL_BRANCH(group, mode, i, wait), PAWL_EACH_1(group, mode, (i) + 1, __VA_ARGS__)
+#define PAWL_EACH_3(group, mode, i, wait, ...)                                                     \
+    PAWL_BRANCH(group, mode, i, wait), PAWL_EACH_2(group, mode, (i) + 1, __VA_ARGS__)
+#define PAWL_EACH_4(group, mode, i, wait, ...)                                                     \
+    PAWL_BRANCH(group, mode, i, wait), PAWL_EACH_3(group, mode, (i) + 1, __VA_ARGS__)
+#define PAWL_EACH_5(group, mode, i, wait, ...)                                                     \
+    PAWL_BRANCH(group, mode, i, wait), PAWL_EACH_4(group, mode, (i) + 1, __VA_ARGS__)
+#define PAWL_EACH_6(group, mode, i, wait, ...)                                                     \
+    PAWL_BRANCH(group, mode, i, wait), PAWL_EACH_5(group, mode, (i) + 1, __VA_ARGS__)
+#define PAWL_EACH_7(group, mode, i, wait, ...)                                                     \
+    PAWL_BRANCH(group, mode, i, wait), PAWL_EACH_6(group, mode, (i) + 1, __VA_ARGS__)
+#define PAWL_EACH_8(group, mode, i, wait, ...)                                                     \
+    PAWL_BRANCH(group, mode, i, wait), PAWL_EACH_7(group, mode, (i) + 1, __VA_ARGS__)
 
-void pawl_group_open(pawl_group *group, pawl_waiter *parent, pawl_group_mode mode, unsigned count);
-pawl_waiter *pawl_branch_open(pawl_group *group);
-void pawl_branch_close(pawl_group *group, bool suspended);
-pawl_status pawl_group_close(pawl_group *group);
+enum { PAWL_NO_WINNER = UINT8_MAX };
+
+void pawl_group_open(pawl_group *group, pawl_waiter *parent, pawl_group_mode mode, unsigned last);
+pawl_waiter *pawl_branch_open(pawl_group *group, unsigned index);
+void pawl_branch_close(pawl_group *group, unsigned index, pawl_status status);
+void pawl_branch_close_rival(pawl_group *group, unsigned index, pawl_status status);
+void pawl_branch_close_call(pawl_group *group, unsigned index, pawl_call_status status);
+void pawl_branch_close_group(pawl_group *group, unsigned index, pawl_group_status status);
+pawl_group_status pawl_group_close(pawl_group *group, pawl_group_mode mode);
 unsigned pawl_group_outcome(const pawl_group *group, unsigned index);
+
+void pawl_timeout_open(pawl_group *group, pawl_waiter *waiter);
+pawl_group_status pawl_timeout_skip(pawl_group *group, pawl_waiter *waiter);
+pawl_group_status pawl_timeout_within(pawl_group *group, pawl_waiter *waiter, pawl_duration span);
+pawl_group_status pawl_timeout_before(pawl_group *group, pawl_waiter *waiter,
+                                      pawl_instant deadline);

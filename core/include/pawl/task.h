@@ -20,6 +20,7 @@
 
 #include <pawl/executor.h>
 #include <pawl/lifetime.h>
+#include <pawl/time.h>
 #include <pawl/waiter.h>
 
 typedef struct pawl_task pawl_task;
@@ -78,6 +79,21 @@ typedef struct {
     bool suspended;
 } pawl_call_status;
 
+/* What a select, a join or a timeout gives back. */
+typedef struct {
+    bool suspended;
+    bool is_due; /* It will end with no further wait. */
+} pawl_group_status;
+
+typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind;
+
+/* A constant. It does not start the wait. */
+#define PAWL_KIND_OF(...)                                                                          \
+    _Generic((__typeof__(__VA_ARGS__) *)NULL, \
+             pawl_status *: PAWL_PLAIN_WAIT, const pawl_status *: PAWL_PLAIN_WAIT, \
+             pawl_call_status *: PAWL_CALL_WAIT, const pawl_call_status *: PAWL_CALL_WAIT, \
+             pawl_group_status *: PAWL_GROUP_WAIT, const pawl_group_status *: PAWL_GROUP_WAIT)
+
 /* ---- Defining ---- */
 
 /* A task of which one instance can be alive at a time. */
@@ -122,13 +138,12 @@ typedef struct {
         __label__ pawl_resumed;                                                                    \
         _Static_assert(PAWL_IS_IN_BODY, "only a task may await; in a thread use PAWL_BLOCK");      \
         pawl_waiter *PAWL_WAITER = &pawl_self->waiter;                                             \
-        void *pawl_frame PAWL_UNUSED; /* For pawl_call. */                                         \
+        void *pawl_frame PAWL_UNUSED;        /* For pawl_call. */                                  \
+        pawl_duration pawl_span PAWL_UNUSED; /* For pawl_within. */                                \
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
         const __auto_type pawl_started = (__VA_ARGS__);                                            \
         if (pawl_started.suspended) {                                                              \
-            if (!PAWL_CHECKED && _Generic(pawl_started, pawl_status                                \
-                                          : true, pawl_call_status                                 \
-                                          : false)) {                                              \
+            if (!PAWL_CHECKED && PAWL_KIND_OF(pawl_started) != PAWL_CALL_WAIT) {                   \
                 *pawl_label = &&pawl_resumed;                                                      \
             }                                                                                      \
             pawl_exit.finish = NULL;                                                               \

@@ -50,14 +50,12 @@ enum { PAWL_STACK_MIN = 128 };
         pawl_thread *const pawl_blocker = pawl_block_begin(pawl_here);                             \
         pawl_waiter *PAWL_WAITER = &pawl_blocker->task.waiter;                                     \
         void *pawl_label[1] PAWL_UNUSED, *pawl_frame PAWL_UNUSED; /* For pawl_call. */             \
+        pawl_duration pawl_span PAWL_UNUSED;                      /* For pawl_within. */           \
         const __auto_type pawl_begun = (__VA_ARGS__);                                              \
     pawl_resumed:                                                                                  \
         PAWL_UNUSED;                                                                               \
         PAWL_NOTE_SITE(&pawl_blocker->task, pawl_here); /* The arguments may have blocked too. */  \
-        pawl_block_end(pawl_blocker, pawl_begun.suspended,                                         \
-                       _Generic(pawl_begun, pawl_status                                            \
-                                : false, pawl_call_status                                          \
-                                : true));                                                          \
+        pawl_block_end(pawl_blocker, pawl_begun.suspended, PAWL_KIND_OF(pawl_begun));              \
     })
 
 /* A statement: blocks on a waker for as many wakes as it takes. */
@@ -85,7 +83,7 @@ void pawl_threads_round_robin(pawl_duration length);
 /* An executor for pawl_spawn_on and the like, which a thread runs. Its tasks preempt less urgent
    threads and the tasks of other such executors, but never each other. */
 #define PAWL_THREAD_EXECUTOR(name)                                                                 \
-    static pawl_secondary_executor name = {.executor = {.gate = PAWL_GATE_SUPERVISED}}
+    static pawl_secondary_executor name = {.executor = {.role = PAWL_ROLE_UNSERVED}}
 
 /* Gives the calling thread over to that executor for good. From then on it has the priority of the
    most urgent task there, and pawl_run waits for the tasks and not for the thread. */
@@ -97,6 +95,6 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
                         void (*function)(void *argument), void *argument, unsigned priority,
                         const pawl_site *site);
 pawl_thread *pawl_block_begin(const pawl_site *site);
-unsigned pawl_block_end(pawl_thread *thread, bool suspended, bool is_call);
+unsigned pawl_block_end(pawl_thread *thread, bool suspended, pawl_wait_kind kind);
 pawl_status pawl_thread_join_start(pawl_waiter *waiter, pawl_thread *thread);
 _Noreturn void pawl_thread_host(pawl_executor *executor, const pawl_site *site);

@@ -76,9 +76,9 @@ static inline uint64_t pawl_scale(uint64_t value, uint32_t numerator, uint32_t d
     const uint64_t quotient = pawl_quotient(value, denominator);
     const uint64_t rest = (uint32_t)(value - quotient * denominator);
     const uint64_t whole = pawl_times(pawl_us(quotient), numerator).us;
-    const uint64_t part =
+    const uint64_t fraction =
         pawl_quotient(rest * numerator + (rounds_up ? denominator - 1 : 0), denominator);
-    return whole + part < whole ? PAWL_NEVER_US : whole + part;
+    return whole + fraction < whole ? PAWL_NEVER_US : whole + fraction;
 }
 
 /* `count` periods of a frequency above 0. */
@@ -102,7 +102,9 @@ static inline uint64_t pawl_in_ms(pawl_duration duration)
 static inline pawl_instant pawl_after(pawl_instant start, pawl_duration duration)
 {
     const uint64_t sum = start.us + duration.us;
-    return (pawl_instant){sum < start.us ? PAWL_NEVER_US : sum};
+    /* Only a sum that has lost the top bit of a term has wrapped. A constant term folds away. */
+    const bool has_wrapped = ((start.us & duration.us) | ((start.us | duration.us) & ~sum)) >> 63;
+    return (pawl_instant){__builtin_expect(has_wrapped, 0) ? PAWL_NEVER_US : sum};
 }
 
 /* Zero if `end` is before `start`. */

@@ -20,7 +20,6 @@
 #include <pawl/port.h>
 #include <pawl/queue.h>
 #include <pawl/scheduler.h>
-#include <pawl/usage.h>
 
 extern pawl_running_task pawl_running;
 
@@ -43,39 +42,20 @@ PAWL_INLINE void pawl_waiter_note(pawl_waiter *waiter, pawl_task_state state)
 #define pawl_waiter_note(waiter, state) ((void)(waiter))
 #endif
 
-static inline uintptr_t pawl_place_of(const pawl_waiter *waiter)
+/* The select or the timeout whose waits a task is starting; or the select that it waits in. */
+PAWL_ALWAYS_INLINE struct pawl_group *pawl_group_around(const pawl_waiter *waiter)
 {
-    PAWL_USE(pawl_feature_whereabouts);
-    return waiter->place;
-}
-
-static inline bool pawl_is_asleep(const pawl_waiter *waiter)
-{
-    PAWL_USE(pawl_feature_whereabouts);
-    return waiter->is_asleep;
-}
-
-PAWL_ALWAYS_INLINE void pawl_note_place(pawl_waiter *waiter, uintptr_t place)
-{
-    if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
-        waiter->place = place;
-    }
-}
-
-PAWL_ALWAYS_INLINE void pawl_note_asleep(pawl_waiter *waiter, bool is_asleep)
-{
-    if (PAWL_MAY_USE(pawl_feature_whereabouts)) {
-        waiter->is_asleep = is_asleep;
-    }
+    const bool is_in_group = !waiter->is_asleep && waiter->place & PAWL_PLACE_GROUP;
+    return is_in_group ? (struct pawl_group *)(waiter->place - PAWL_PLACE_GROUP) : NULL;
 }
 
 PAWL_INLINE void pawl_require_may_wait(const pawl_waiter *waiter)
 {
-    PAWL_REQUIRE(!pawl_port_masked() || waiter->is_branch,
+    PAWL_REQUIRE(!pawl_port_masked() || waiter->is_branch || pawl_group_around(waiter),
                  "a task may not await inside a critical section");
 }
 
-PAWL_INLINE void pawl_wait_begin(const pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE void pawl_wait_begin(const pawl_waiter *waiter)
 {
     pawl_require_may_wait(waiter);
     pawl_port_mask();
@@ -97,9 +77,9 @@ static inline void pawl_critical_gap(uint32_t state)
     }
 }
 
-PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 {
-    pawl_note_place(waiter, (uintptr_t)queue);
+    waiter->place = (uintptr_t)queue;
     pawl_queue_push(queue, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_WAITING);
     return PAWL_SUSPENDED;
@@ -111,7 +91,7 @@ PAWL_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
 PAWL_INLINE pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter *waiter,
                                           void (*changed)(pawl_watched_queue *queue))
 {
-    pawl_note_place(waiter, (uintptr_t)queue | PAWL_PLACE_WATCHED);
+    waiter->place = (uintptr_t)queue | PAWL_PLACE_WATCHED;
     if (!queue->queue.first) {
         queue->changed = changed;
     }
@@ -123,67 +103,39 @@ PAWL_INLINE pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter
 /* Readies a waiter that has been given nothing, so that it can still be cancelled. */
 PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
 {
-    pawl_note_place(waiter, (uintptr_t)&executor->ready);
+    waiter->place = (uintptr_t)&executor->ready;
     pawl_queue_push(&executor->ready, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_READY);
 }
 
-/* The waits of a select name a stand-in as their executor, whose doorbell is this. The hook is null
-   until a select sets it, so link-time optimisation drops the test from firmware that has none. */
-enum { PAWL_DOORBELL_SELECT = UINT8_MAX };
-extern void (*pawl_select_granted)(pawl_executor *stand_in);
-
-PAWL_ALWAYS_INLINE bool pawl_is_branch(const pawl_waiter *waiter)
-{
-    return PAWL_MAY_USE(pawl_select_granted) && waiter->is_branch;
-}
-
-PAWL_UNUSED PAWL_RARE void pawl_executor_ring(pawl_executor *executor)
-{
-    if (pawl_select_granted && executor->doorbell == PAWL_DOORBELL_SELECT) {
-        pawl_select_granted(executor);
-    } else if (pawl_threads && executor->doorbell == PAWL_DOORBELL_THREAD) {
-        pawl_threads->notify(executor);
-    } else {
-        pawl_port_ring(executor->doorbell);
-    }
-}
-
-/* The main executor needs no telling: whatever interrupt this is has ended its sleep. */
+/* Tells an executor that it has another ready task. */
 PAWL_ALWAYS_INLINE void pawl_executor_notify(pawl_executor *executor)
 {
-    if (PAWL_MAY_USE(pawl_feature_doorbells) && executor->doorbell) {
-        pawl_executor_ring(executor);
+    if (PAWL_LIKELY(executor->role == PAWL_ROLE_MAIN)) {
+        return;
+    }
+    if (executor->role == PAWL_ROLE_INTERRUPT) {
+        pawl_port_ring(executor->doorbell);
+    } else if (pawl_cpu.threads && executor->role != PAWL_ROLE_UNSERVED) {
+        pawl_cpu.threads->notify(executor);
     }
 }
 
-PAWL_INLINE void pawl_grant(pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE void pawl_grant(pawl_waiter *waiter)
 {
-    pawl_note_place(waiter, 0);
+    waiter->place = 0;
     pawl_waiter_note(waiter, PAWL_TASK_READY);
 }
 
-PAWL_UNUSED PAWL_RARE void pawl_wake_anywhere(pawl_waiter *waiter)
+/* Grants the wait of a waiter that has been popped. Call it masked, from any context. */
+PAWL_ALWAYS_INLINE void pawl_wake(pawl_waiter *waiter)
 {
     pawl_executor *executor = waiter->executor;
-    if (pawl_threads && executor->gate == PAWL_GATE_BLOCKED) {
-        pawl_grant(waiter);
-        pawl_thread_unblock(waiter);
+    if (PAWL_UNLIKELY(executor->wake)) {
+        executor->wake(waiter);
     } else {
         pawl_queue_push(&executor->ready, waiter);
         pawl_grant(waiter);
-        pawl_executor_notify(executor);
-    }
-}
-
-/* Grants the wait of a waiter that has been popped. Call it masked, from any context. */
-PAWL_INLINE void pawl_wake(pawl_waiter *waiter)
-{
-    if (PAWL_CHECKED && !waiter->executor->doorbell) {
-        pawl_queue_push(&waiter->executor->ready, waiter);
-        pawl_grant(waiter);
-    } else {
-        pawl_wake_anywhere(waiter);
     }
 }
 
@@ -201,9 +153,10 @@ extern bool pawl_has_run; /* In a checked build: whether pawl_run, or any thread
 /* For memory that a wait will use after its task has suspended. */
 PAWL_INLINE void pawl_require_lasting(const void *memory)
 {
-    PAWL_REQUIRE((uintptr_t)memory < pawl_port_stack_pointer() ||
-                     (uintptr_t)memory >= pawl_running.stack_top ||
-                     (pawl_threads && !pawl_current_task()), /* A handler may have a stack apart. */
-                 "a wait was given memory on the stack, which is gone once the task suspends; "
-                 "keep it in the task's frame");
+    PAWL_REQUIRE(
+        (uintptr_t)memory < pawl_port_stack_pointer() ||
+            (uintptr_t)memory >= pawl_running.stack_top ||
+            (pawl_cpu.threads && !pawl_current_task()), /* A handler may have a stack apart. */
+        "a wait was given memory on the stack, which is gone once the task suspends; "
+        "keep it in the task's frame");
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <pawl/check.h>
+#include <pawl/list.h>
 
 typedef struct pawl_executor pawl_executor;
 typedef struct pawl_waiter pawl_waiter;
@@ -20,13 +21,14 @@ typedef struct pawl_watched_queue {
     void (*changed)(struct pawl_watched_queue *queue);
 } pawl_watched_queue;
 
-enum { PAWL_PLACE_WATCHED = 1 };
+/* The low bits of a waiter's `place`, which tell what the rest points to. */
+enum { PAWL_PLACE_WATCHED = 1, PAWL_PLACE_GROUP = 2 };
 
 /* Word alignment keeps padding out of every task on a 32-bit target. */
 typedef uint64_t pawl_packed_us __attribute__((aligned(sizeof(void *))));
 
-/* A waiter is in one place at a time: on a queue, in its executor's timer tree, or running.
-   So the queue and the tree share its words. */
+/* A waiter is in one place at a time: on a queue, among its executor's timers, in a select, or
+   running. So these share its words. */
 struct pawl_waiter {
     union {
         struct {
@@ -39,7 +41,7 @@ struct pawl_waiter {
                 unsigned char value[sizeof(void *)];
                 uintptr_t word;
             };
-            /* The queue that it parked on, with PAWL_PLACE_WATCHED; 0 once its wait is granted. */
+            /* The queue or the select that it waits in; 0 once its wait is granted. */
             uintptr_t place;
         };
         struct {
@@ -47,6 +49,7 @@ struct pawl_waiter {
             pawl_waiter *later;
             pawl_packed_us deadline_us;
         };
+        pawl_list_node unsorted;
     };
     pawl_executor *executor;
     union {
@@ -54,10 +57,10 @@ struct pawl_waiter {
         uint16_t rank;
     };
     uint8_t priority; /* The executor's level above `own_priority`, or more by inheritance. */
-    uint8_t own_priority : PAWL_PRIORITY_BITS;
+    uint8_t own_priority : PAWL_PRIORITY_BITS; /* A branch has none, and keeps its index here. */
     bool is_asleep : 1;
     bool is_branch : 1;
-    bool mode : 1; /* For the primitive. */
+    bool mode : 1; /* For the primitive. A sleep sets it while it is `unsorted`. */
 #if PAWL_CHECKED
     uint8_t state; /* A pawl_task_state. */
 #endif

@@ -44,6 +44,6 @@ int main(void)
     }
     pawl_run();
     pawl_critical_enter();
-    PAWL_ASSERT(pawl_fate_of(&victim) == PAWL_ABORTED && !pawl_main_executor.ready.first);
+    PAWL_ASSERT(pawl_fate_of(&victim) == PAWL_ABORTED && !pawl_cpu.main_executor.ready.first);
     PAWL_ASSERT(received + pawl_channel_try_receive(&mail, NULL) == sent);
 }

@@ -30,7 +30,7 @@ static void use_bus(void)
 
 static void finish(void)
 {
-    const pawl_waiter *own = &pawl_current_task()->waiter;
+    const pawl_waiter *own = &pawl_cpu.threads->current->running->waiter;
     PAWL_ASSERT(own->priority == pawl_base_priority(own));
     do_job();
 }

@@ -18,10 +18,14 @@ static inline void count_job(void)
 static inline void require_most_urgent(void)
 {
     const uint32_t state = pawl_critical_enter();
-    const pawl_thread *thread = pawl_threads->current;
-    PAWL_ASSERT(pawl_threads->turns.executor.ready.first == &thread->turn);
+    const pawl_thread *thread = pawl_cpu.threads->current;
+    PAWL_ASSERT(pawl_cpu.threads->turns.executor.ready.first == &thread->turn);
+    PAWL_ASSERT(thread->turn.priority >= thread->running->waiter.priority &&
+                !pawl_cpu.threads->is_held);
+#if PAWL_CHECKED
     PAWL_ASSERT(thread->turn.priority >= pawl_current_task()->waiter.priority);
-    PAWL_ASSERT(thread->running == pawl_current_task()->root && !pawl_threads->is_held);
+    PAWL_ASSERT(thread->running == pawl_current_task()->root);
+#endif
     pawl_critical_exit(state);
 }
 
@@ -37,6 +41,7 @@ static inline void run_jobs(unsigned count)
     PAWL_BLOCK(pawl_semaphore_acquire(&jobs_done, count));
     pawl_run();
     pawl_critical_enter();
-    PAWL_ASSERT(!jobs_done.permits && !pawl_threads->turns.executor.timers);
-    PAWL_ASSERT(!pawl_threads->turns.executor.ready.first->next);
+    PAWL_ASSERT(!jobs_done.permits && !pawl_cpu.threads->turns.executor.timers.tree);
+    PAWL_ASSERT(!pawl_cpu.threads->turns.executor.timers.unsorted.first);
+    PAWL_ASSERT(!pawl_cpu.threads->turns.executor.ready.first->next);
 }

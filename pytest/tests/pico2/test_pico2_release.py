@@ -50,7 +50,6 @@ def test_it_is_smaller_and_holds_nothing_of_unused_features(pawl):
     checked_size, checked = measure(pawl, source)
     size, names = measure(pawl, source, "--release")
     assert size < 0.8 * checked_size
-    assert "pawl_threads" in checked
     assert "pawl_trace" not in checked
     assert "pawl_vectors" in names
     assert not [it for it in names if re.search("pawl_(thread|trace|feature|the_scheduler)", it)]

@@ -1,0 +1,71 @@
+/* A timed wait takes effect exactly when it does not time out, and leaves no timer behind: whenever
+   the grant, the alarm and an abort come, and whether or not a sleep has sorted its timer. */
+#include "world.h"
+
+enum { CASES = 6 };
+enum { GRANTED, SORTED, ABORTED, IN_A_HANDLER, SELECT_WITH_SLEEP, IN_A_SELECT };
+
+static PAWL_CHANNEL(int, 1) numbers;
+static PAWL_SIGNAL(bool) never;
+static volatile int sent, received;
+
+static void send(void)
+{
+    sent += pawl_channel_try_send(&numbers, 1);
+}
+
+#define RECEIVE pawl_channel_receive(&numbers, &self->number)
+#define NEVER pawl_signal_wait(&never, NULL)
+
+PAWL_TASK(receiver, {
+    PAWL_BRANCHES(3) outer, limit;
+    int number;
+})
+{
+    if (CASE == SELECT_WITH_SLEEP) {
+        PAWL_AWAIT(pawl_select(&self->limit, RECEIVE, pawl_sleep(pawl_us(5)), NEVER));
+    } else if (CASE == IN_A_SELECT) {
+        PAWL_AWAIT(
+            pawl_select(&self->outer, NEVER, pawl_within(&self->limit, pawl_us(5), RECEIVE)));
+    } else {
+        PAWL_AWAIT(pawl_within(&self->limit, pawl_us(5), RECEIVE));
+    }
+    PAWL_ASSERT(self->number == !pawl_timed_out(&self->limit));
+    received += self->number;
+}
+PAWL_END
+
+PAWL_TASK(sender, {})
+{
+    PAWL_AWAIT(pawl_sleep(pawl_us(5)));
+    if (CASE == ABORTED) {
+        send();
+    }
+}
+PAWL_END
+
+static void set_up(void)
+{
+    victim.executor = CASE == IN_A_HANDLER ? &urgent : NULL;
+    pawl_spawn_into(&victim, receiver, 1);
+    if (CASE == SORTED || CASE == ABORTED) {
+        pawl_spawn(sender, 1);
+    }
+    if (CASE == ABORTED) {
+        abort_at_any_moment();
+    } else {
+        interrupt_at_any_moment(send, 1);
+    }
+}
+
+static bool is_empty(const pawl_timers *timers)
+{
+    return !timers->tree && !timers->unsorted.first;
+}
+
+int main(void)
+{
+    run_case(set_up);
+    PAWL_ASSERT(received + pawl_channel_try_receive(&numbers, NULL) == sent);
+    PAWL_ASSERT(is_empty(&pawl_cpu.main_executor.timers) && is_empty(&urgent.executor.timers));
+}
