@@ -6,7 +6,7 @@ uint64_t pawl_player_due_us = PAWL_NEVER_US;
 static pawl_setup setup;
 static pawl_play play;
 static const pawl_step_rules *rules;
-static pawl_observer *observers;
+static pawl_player_observer *observers;
 static uint64_t put_off_us; /* By the target, for input; and not yet made up for. */
 
 static struct {
@@ -141,13 +141,13 @@ static void play_event(const pawl_event *event)
 
 void pawl_player_take_event(const pawl_event *event)
 {
-    for (const pawl_observer *each = observers; each; each = each->next) {
+    for (const pawl_player_observer *each = observers; each; each = each->next) {
         if (each->before_event) {
             each->before_event(event);
         }
     }
     play_event(event);
-    for (const pawl_observer *each = observers; each; each = each->next) {
+    for (const pawl_player_observer *each = observers; each; each = each->next) {
         if (each->after_event) {
             each->after_event(event);
         }
@@ -156,16 +156,16 @@ void pawl_player_take_event(const pawl_event *event)
 
 void pawl_observers_see_verdict(void)
 {
-    for (const pawl_observer *each = observers; each; each = each->next) {
+    for (const pawl_player_observer *each = observers; each; each = each->next) {
         if (each->before_verdict) {
             each->before_verdict();
         }
     }
 }
 
-void pawl_player_add_observer(pawl_observer *observer)
+void pawl_player_add_observer(pawl_player_observer *observer)
 {
-    pawl_observer **end = &observers;
+    pawl_player_observer **end = &observers;
     while (*end) {
         end = &(*end)->next;
     }

@@ -230,7 +230,7 @@ static void follow_pins(void)
     for (uint32_t changed; (changed = pins.high ^ self.high_pins);) {
         const unsigned pin = (unsigned)__builtin_ctz(changed);
         self.high_pins ^= 1U << pin;
-        machine_record(PAWL_EVENT_PIN, pin, pins.high >> pin & 1);
+        pawl_trace_record(PAWL_EVENT_PIN, pin, pins.high >> pin & 1);
     }
 }
 
@@ -337,7 +337,7 @@ void board_start(bool is_searched)
     uart_attach_wire();
     core_power_on(&scenario);
     name_state(is_searched);
-    static pawl_observer observer = {.before_verdict = remark_on_stuck_pins};
+    static pawl_player_observer observer = {.before_verdict = remark_on_stuck_pins};
     pawl_player_add_observer(&observer);
 }
 

@@ -215,7 +215,7 @@ void pawl_meter_start(void)
     paint_from(pawl_stack_limit);
     meter.deepest = pawl_stack_top;
     meter.wanted = pawl_meter_on = true;
-    static pawl_observer observer = {.before_verdict = tell_measures};
+    static pawl_player_observer observer = {.before_verdict = tell_measures};
     pawl_player_add_observer(&observer);
     calibrate();
 }

@@ -77,7 +77,7 @@ static void pause_at_end(void)
 
 static void start_watching(const pawl_setup *setup)
 {
-    static pawl_observer observer = {count_event, pause_if_asked, pause_at_end, NULL};
+    static pawl_player_observer observer = {count_event, pause_if_asked, pause_at_end, NULL};
     pawl_player_add_observer(&observer);
     pawl_sim_watch.start_us = setup->start_us;
     pawl_sim_watch.pause_at.until_us = PAWL_NEVER_US;
@@ -99,7 +99,7 @@ void pawl_sim_watch_start(const pawl_setup *setup)
         start_watching(setup);
     }
     if (setup->stream_events) {
-        static pawl_observer observer = {.after_event = wipe_after};
+        static pawl_player_observer observer = {.after_event = wipe_after};
         pawl_player_add_observer(&observer);
     }
 }

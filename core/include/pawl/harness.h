@@ -82,16 +82,16 @@ _Noreturn void pawl_player_refuse(const char *reason);
 #define PAWL_MASKED_HANG "an endless loop with interrupts masked"
 
 /* The one way to watch the player. Any of the functions may be null. */
-typedef struct pawl_observer {
+typedef struct pawl_player_observer {
     /* Around the player's own work on each event that a step or the client wants. */
     void (*before_event)(const pawl_event *event);
     void (*after_event)(const pawl_event *event);
     void (*before_verdict)(void); /* It may tell the client what it has measured. */
-    struct pawl_observer *next;
-} pawl_observer;
+    struct pawl_player_observer *next;
+} pawl_player_observer;
 
 /* Observers are called in the order of adding. */
-void pawl_player_add_observer(pawl_observer *observer);
+void pawl_player_add_observer(pawl_player_observer *observer);
 
 void pawl_link_tell(const pawl_message *message);
 

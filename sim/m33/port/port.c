@@ -184,6 +184,7 @@ PAWL_NOINLINE void pawl_port_start(void)
 }
 
 /* A debugger stops here. */
+/* NOLINTNEXTLINE(clang-diagnostic-unknown-attributes): gcc builds this. */
 __attribute__((noipa)) void pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
                                       const pawl_site *earlier)
 {

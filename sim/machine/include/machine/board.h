@@ -7,7 +7,6 @@
 #include "memory.h"
 
 #include <pawl/check.h>
-#include <pawl/event.h>
 #include <pawl/protocol.h>
 
 typedef struct {
@@ -75,7 +74,6 @@ void machine_touch_player(void);
 /* The console has taken these bytes from the firmware. */
 void machine_output(const char *bytes, size_t size);
 
-void machine_record(pawl_event_kind kind, uint64_t event_subject, uint32_t value);
 _Noreturn void machine_fail(pawl_fault fault, const char *message);
 
 /* The board's own hardware has touched RAM, which a search must know. */
