@@ -3,7 +3,7 @@
    A wait searches all output since the last match, which may be more than a device can hold. The
    client has all of it, so the player keeps only a window, and recalls what lies outside. */
 #include "player.h"
-#include <pawl/player_link.h>
+#include <pawl/harness/player_link.h>
 
 static struct {
     uint64_t written;   /* Offsets count from the first byte of output. */

@@ -1,4 +1,4 @@
-#include <pawl/player_link.h>
+#include <pawl/harness/player_link.h>
 
 pawl_link_buffer pawl_outbox;
 

@@ -1,10 +1,10 @@
 /* What the parts of the player share. */
 #pragma once
 
-#include <pawl/harness.h>
-#include <pawl/player_link.h>
-#include <pawl/post_mortem.h>
-#include <pawl/trace.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/player_link.h>
+#include <pawl/harness/post_mortem.h>
+#include <pawl/harness/trace.h>
 
 /* The step in hand. Its times are the firmware's clock's. */
 typedef struct {

@@ -1,7 +1,7 @@
 /* The targets that run scenarios have one sleep state. They choose a depth all the same, and show
    it. */
-#include <pawl/harness.h>
-#include <pawl/trace.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/trace.h>
 
 uint8_t pawl_player_depth = PAWL_ANY_DEPTH;
 

@@ -1,7 +1,7 @@
 /* Pins in software, for targets that have none. They behave as the RP2350's: an unclaimed pin reads
    low, and edges latch until the handler takes them. */
-#include <pawl/harness.h>
-#include <pawl/trace.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/trace.h>
 
 /* A bit, or a byte, for each pin. */
 static struct {

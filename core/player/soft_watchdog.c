@@ -1,5 +1,5 @@
-#include <pawl/port.h>
-#include <pawl/soft_watchdog.h>
+#include <pawl/harness/soft_watchdog.h>
+#include <pawl/port/port.h>
 #include <pawl/watchdog.h>
 
 uint64_t pawl_soft_watchdog_due_us = PAWL_NEVER_US;

@@ -1,7 +1,7 @@
 /* The tasks, for a player that is in the firmware's own image. */
-#include <pawl/post_mortem.h>
-#include <pawl/trace.h>
-#include <pawl/wait.h>
+#include <pawl/driver/wait.h>
+#include <pawl/harness/post_mortem.h>
+#include <pawl/harness/trace.h>
 
 static pawl_task_summary tell(pawl_message_kind kind, const pawl_task *task)
 {

@@ -1,5 +1,5 @@
 /* Apart from sleeps.c, which firmware that ships also has. */
-#include <pawl/harness.h>
+#include <pawl/harness/harness.h>
 #include <pawl/test.h>
 
 unsigned pawl_test_sleep_depth(void)

@@ -1,6 +1,6 @@
 /* A microsecond sends `baud` millionths of a bit, so no rounding adds up. */
-#include <pawl/harness.h>
-#include <pawl/transmitter.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/transmitter.h>
 
 enum {
     BYTE = 10 * 1000000,

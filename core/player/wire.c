@@ -1,7 +1,7 @@
 /* A message is its kind, a byte with its counts of numbers and texts, the numbers, and the texts,
    each behind its length. Numbers and lengths are LEB128. Trailing zeros and empty texts are left
    out. */
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 enum { DIGIT_BITS = 7, DIGIT_MASK = 0x7F, MORE_DIGITS = 0x80, COUNT_BITS = 4, COUNT_MASK = 0x0F };
 

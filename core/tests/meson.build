@@ -9,8 +9,8 @@ unit = declare_dependency(
 
 foreach name, sources : {
   'clock_arithmetic': [],
-  'queue': files('../src/queue.c'),
-  'shared_timers': files('../src/shared_timers.c'),
+  'queue': files('../src/sched/queue.c'),
+  'shared_timers': files('../src/time/shared_timers.c'),
   'time': [],
   'timer_tree': [],
   'transmitter': transmitter_source,
@@ -20,7 +20,7 @@ foreach name, sources : {
     name,
     'unit' / name + '.c',
     sources,
-    include_directories: [core_include, sim_include, include_directories('../src')],
+    include_directories: [core_include, sim_include, include_directories('../src/time')],
     dependencies: unit,
   )
   test(name, program, suite: 'unit', env: test_environment, timeout: 120)

@@ -2,10 +2,10 @@
 #include "console.h"
 #include "hooks.h"
 
-#include <pawl/counter.h>
-#include <pawl/harness.h>
-#include <pawl/post_mortem.h>
-#include <pawl/wait.h>
+#include <pawl/driver/counter.h>
+#include <pawl/driver/wait.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/post_mortem.h>
 #include <pawl_faults.h>
 
 #include <stdio.h>

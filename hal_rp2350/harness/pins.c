@@ -2,8 +2,8 @@
    level comes back through the real input and edge detector. */
 #include "board.h"
 
-#include <pawl/stuck_pins.h>
-#include <pawl/trace.h>
+#include <pawl/harness/stuck_pins.h>
+#include <pawl/harness/trace.h>
 
 enum {
     OVERRIDE_FIELDS = 0xF << 12,

@@ -1,4 +1,4 @@
-/* The inline half of <pawl/port.h> for the RP2350. It runs on core 0 alone. All masking goes
+/* The inline half of <pawl/port/port.h> for the RP2350. It runs on core 0 alone. All masking goes
    through <pawl_cortex_m.h>, which is where a second core would add its lock. */
 #pragma once
 

@@ -3,7 +3,7 @@
    CRC-32 of all that. Nothing is sent twice: damage ends the run, and says so. */
 #pragma once
 
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 enum { PAWL_FRAME_HEADER = 6, PAWL_FRAME_PAYLOAD_MAX = 2 * PAWL_MESSAGE_MAX, PAWL_FRAME_CRC = 4 };
 

@@ -2,7 +2,7 @@
    argument. */
 #pragma once
 
-#include <pawl/host_call.h>
+#include <pawl/harness/host_call.h>
 
 enum {
     PAWL_MODEL_SKIPS_WORK = PAWL_HOST_BOARD, /* Gives 1 if PAWL_HOST_WORK is served. */

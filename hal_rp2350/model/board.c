@@ -14,7 +14,7 @@
 #include "steps.h"
 #include "support/process.h"
 
-#include <pawl/soft_watchdog.h>
+#include <pawl/harness/soft_watchdog.h>
 
 #define CCR 0xE000ED14
 enum { TRAP_DIVISION = 1 << 4, EVENT_CYCLE_ALARM = EVENT_ALARM + 1 };

@@ -4,7 +4,7 @@
 #include "machine/cpu.h"
 #include "machine/nvic.h"
 
-#include <pawl/trace.h>
+#include <pawl/harness/trace.h>
 
 /* As on a board, where the harness cannot look while a mask is up. */
 enum { HANG_US = 500000, MASKED_LOOK_US = 3 };

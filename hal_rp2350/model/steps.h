@@ -1,7 +1,7 @@
-/* When a scenario's steps run on the model, by the rules of <pawl/grace.h>. */
+/* When a scenario's steps run on the model, by the rules of <pawl/harness/grace.h>. */
 #pragma once
 
-#include <pawl/grace.h>
+#include <pawl/harness/grace.h>
 
 /* Only a run in which code takes time has a use for it. */
 extern pawl_grace steps_grace;

@@ -4,7 +4,7 @@
 
 #include "registers.h"
 
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 #include <pawl_rp2350.h>
 
 /* Takes at least that long, and needs no running timer. */
@@ -60,7 +60,7 @@ void pawl_uart_configure_wire(void);
 /* The console's UART is configured. From now on its input is kept. */
 void pawl_uart_driver_start(void);
 
-/* As those of <pawl/port.h>. */
+/* As those of <pawl/port/port.h>. */
 bool pawl_uart_driver_get(uint8_t *byte);
 bool pawl_uart_driver_put(uint8_t byte);
 void pawl_uart_driver_listen(pawl_uart_direction direction);

@@ -3,7 +3,7 @@
 #include "chip.h"
 #include "hooks.h"
 
-#include <pawl/counter.h>
+#include <pawl/driver/counter.h>
 
 enum { ALARM = 1, ALARM_BIT = 1 << ALARM, IRQ = IRQ_TIMER1 + ALARM };
 

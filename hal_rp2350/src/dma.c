@@ -2,8 +2,8 @@
 #include "chip.h"
 #include "hooks.h"
 
-#include <pawl/claim.h>
-#include <pawl/wait.h>
+#include <pawl/driver/claim.h>
+#include <pawl/driver/wait.h>
 
 typedef volatile struct {
     dma_channel_registers channels[PAWL_DMA_CHANNEL_COUNT];

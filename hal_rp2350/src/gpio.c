@@ -1,4 +1,4 @@
-/* The pins of <pawl/port.h>. */
+/* The pins of <pawl/port/port.h>. */
 #include "chip.h"
 #include "hooks.h"
 

@@ -1,8 +1,8 @@
-/* The inline half of <pawl/port.h> for QEMU's mps2-an505. */
+/* The inline half of <pawl/port/port.h> for QEMU's mps2-an505. */
 #pragma once
 
+#include <pawl/driver/waiter.h>
 #include <pawl/time.h>
-#include <pawl/waiter.h>
 
 #define PAWL_PORT_FIRST_IRQ 17
 #define PAWL_PORT_IRQ_COUNT 34

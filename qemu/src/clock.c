@@ -1,8 +1,8 @@
 /* The clock, the alarm, and the harness's own timer. All count down, in 32 bits. */
 #include "board.h"
 
-#include <pawl/counter.h>
-#include <pawl/extend.h>
+#include <pawl/driver/counter.h>
+#include <pawl/driver/extend.h>
 
 typedef volatile struct {
     uint32_t control, value, reload, interrupt;

@@ -4,9 +4,9 @@
    the meter's clock, so the figures are those of the firmware with the meter off. */
 #include "board.h"
 
-#include <pawl/scheduler.h>
+#include <pawl/harness/trace.h>
+#include <pawl/port/scheduler.h>
 #include <pawl/select.h>
-#include <pawl/trace.h>
 
 enum { HARNESS_STACK_WORDS = 512, UNMASK_FRAMES = 12 };
 

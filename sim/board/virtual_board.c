@@ -1,8 +1,8 @@
 #include "../include/pawl_virtual_board.h"
 
-#include <pawl/harness.h>
-#include <pawl/port.h>
-#include <pawl/soft_watchdog.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/soft_watchdog.h>
+#include <pawl/port/port.h>
 
 pawl_virtual_board pawl_virtual = {.alarm_us = PAWL_NEVER_US, .console_us = PAWL_NEVER_US};
 

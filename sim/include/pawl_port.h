@@ -1,4 +1,4 @@
-/* The simulator's inline half of <pawl/port.h>. */
+/* The simulator's inline half of <pawl/port/port.h>. */
 #pragma once
 
 #include "pawl_virtual_board.h"

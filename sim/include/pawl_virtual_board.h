@@ -2,8 +2,8 @@
    player's software ones. Both the native simulator and the machine sit on it. */
 #pragma once
 
+#include <pawl/harness/transmitter.h>
 #include <pawl/time.h>
-#include <pawl/transmitter.h>
 
 /* In the order in which they are served. */
 typedef enum {
@@ -63,7 +63,7 @@ static inline void pawl_virtual_alarm_by(uint64_t deadline_us)
    false if there is no limit and nothing will ever be due. */
 bool pawl_virtual_advance(uint64_t limit_us);
 
-/* ---- The console, beyond the UART of <pawl/port.h> ---- */
+/* ---- The console, beyond the UART of <pawl/port/port.h> ---- */
 
 /* Returns how many bytes the transmitter took. */
 size_t pawl_virtual_transmit(const char *bytes, size_t size);

@@ -5,9 +5,9 @@
 #include "machine/state.h"
 #include "port/include/pawl_m33_calls.h"
 
-#include <pawl/harness.h>
-#include <pawl/port.h>
-#include <pawl/soft_watchdog.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/soft_watchdog.h>
+#include <pawl/port/port.h>
 #include <pawl/watchdog.h>
 
 /* As in m33.ld. */

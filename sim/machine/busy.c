@@ -5,7 +5,7 @@
 #include "tasks.h"
 
 #include <glib.h>
-#include <pawl/player_link.h>
+#include <pawl/harness/player_link.h>
 
 static pawl_message describe_busy(void)
 {

@@ -7,9 +7,9 @@
 #include "tasks.h"
 
 #include <glib.h>
-#include <pawl/host_call.h>
+#include <pawl/harness/host_call.h>
+#include <pawl/harness/trace.h>
 #include <pawl/test.h>
-#include <pawl/trace.h>
 
 enum { CALL_NUMBER = 12 };
 

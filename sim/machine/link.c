@@ -6,7 +6,7 @@
 #include "support/process.h"
 
 #include <glib.h>
-#include <pawl/player_link.h>
+#include <pawl/harness/player_link.h>
 #include <stdio.h>
 
 enum { FROM_CLIENT_FD = 3, TO_CLIENT_FD = 4, EXIT_NO_LINK = 2 };

@@ -2,7 +2,7 @@
    is to see is live. In all others the player is answered from the job, and heard by nobody. */
 #pragma once
 
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 bool link_is_live(void);
 void link_go_live(void);

@@ -15,8 +15,8 @@
 #include "tasks.h"
 
 #include <glib.h>
-#include <pawl/fault_status.h>
-#include <pawl/trace.h>
+#include <pawl/harness/fault_status.h>
+#include <pawl/harness/trace.h>
 #include <setjmp.h>
 
 /* No function that the machine calls for a look at the firmware comes near this. */

@@ -6,7 +6,7 @@
 #include "machine/cpu.h"
 #include "search/subject.h"
 
-#include <pawl/harness.h>
+#include <pawl/harness/harness.h>
 
 /* A stop that never leaves the machine: a loop has run for long enough to be examined. */
 #define STOP_LONG ((stop_kind)(STOP_END + 1))

@@ -4,7 +4,7 @@
 #include "access.h"
 #include "search/job.h"
 
-#include <pawl/harness.h>
+#include <pawl/harness/harness.h>
 
 void story_begin(const move *moves, uint64_t count, uint64_t last_step);
 

@@ -6,8 +6,8 @@
 #include "machine/image.h"
 
 #include <glib.h>
-#include <pawl/host_call.h>
-#include <pawl/post_mortem.h>
+#include <pawl/harness/host_call.h>
+#include <pawl/harness/post_mortem.h>
 
 /* A list that is longer has been overwritten. */
 enum { TASKS_MAX = 1 << 20 };

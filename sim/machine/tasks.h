@@ -1,10 +1,10 @@
 /* What the machine knows of Pawl's tasks and threads. The firmware has told it where they lie: see
-   <pawl/host_call.h>. A release build tells only of its threads. */
+   <pawl/harness/host_call.h>. A release build tells only of its threads. */
 #pragma once
 
 #include "search/job.h"
 
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 #include <pawl/task.h>
 
 void tasks_start(uint32_t layout);

@@ -1,7 +1,7 @@
 /* The encodings are those of the Armv8-M Architecture Reference Manual, chapter C2. */
 #include "thumb.h"
 
-#include <pawl/host_call.h>
+#include <pawl/harness/host_call.h>
 
 static bool has(uint16_t halfword, uint16_t mask, uint16_t value)
 {

@@ -13,7 +13,7 @@ typedef enum {
     THUMB_WFE,
     THUMB_WFI,
     THUMB_SEV,
-    THUMB_HOST_CALL, /* See <pawl/host_call.h>. */
+    THUMB_HOST_CALL, /* See <pawl/harness/host_call.h>. */
     THUMB_SVC,
     THUMB_BKPT,
     THUMB_CPS,

@@ -1,7 +1,7 @@
 /* Before and after main, and the link: a socket that `pawl` passes in. */
 #include "sim.h"
 
-#include <pawl/post_mortem.h>
+#include <pawl/harness/post_mortem.h>
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,7 +1,7 @@
 /* Virtual time. It moves only when the firmware sleeps, declares work, spins, or waits to print. */
 #include "sim.h"
 
-#include <pawl/counter.h>
+#include <pawl/driver/counter.h>
 
 /* A loop that counts as it polls the clock never repeats its state, so only its length shows it. */
 enum { READS_THAT_MAKE_A_SPIN = 100000 };

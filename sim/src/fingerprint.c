@@ -4,8 +4,8 @@
 
 #include "host_objects.h"
 
-#include <pawl/player_link.h>
-#include <pawl/trace.h>
+#include <pawl/harness/player_link.h>
+#include <pawl/harness/trace.h>
 
 #include <malloc.h>
 #include <string.h>

@@ -1,9 +1,9 @@
 /* The interrupt controller. A handler is a nested call, as it is on the chip's one stack. */
 #include "sim.h"
 
-#include <pawl/scheduler.h>
+#include <pawl/harness/trace.h>
+#include <pawl/port/scheduler.h>
 #include <pawl/test.h>
-#include <pawl/trace.h>
 
 static struct {
     uint64_t pending; /* A bit for each line. */

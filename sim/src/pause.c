@@ -1,11 +1,11 @@
 /* Answers the client's questions about the firmware, until it gives leave to go on. */
 #include "sim.h"
 
-#include "../../core/src/shared_timers.h"
-#include "../../core/src/timers.h"
+#include <pawl/detail/shared_timer_edits.h>
+#include <pawl/detail/timers.h>
 
-#include <pawl/player_link.h>
-#include <pawl/post_mortem.h>
+#include <pawl/harness/player_link.h>
+#include <pawl/harness/post_mortem.h>
 #include <pawl/soft_counter.h>
 
 #include <sched.h>

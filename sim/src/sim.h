@@ -2,8 +2,8 @@
    only when the firmware calls it or one of its hooks. */
 #pragma once
 
-#include <pawl/harness.h>
-#include <pawl/scheduler.h>
+#include <pawl/harness/harness.h>
+#include <pawl/port/scheduler.h>
 
 /* ---- spin.c ---- */
 

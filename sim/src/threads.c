@@ -4,10 +4,10 @@
 
 #include "sim.h"
 
-#include "../../core/src/timers.h"
+#include <pawl/detail/timers.h>
 
-#include <pawl/scheduler.h>
-#include <pawl/trace.h>
+#include <pawl/harness/trace.h>
+#include <pawl/port/scheduler.h>
 
 #include <errno.h>
 #include <fenv.h>

@@ -2,9 +2,9 @@
    block calls on this. */
 #include "sim.h"
 
-#include <pawl/soft_watchdog.h>
-#include <pawl/trace.h>
-#include <pawl/wait.h>
+#include <pawl/driver/wait.h>
+#include <pawl/harness/soft_watchdog.h>
+#include <pawl/harness/trace.h>
 
 enum { BLOCKS_PER_SPUN_SLICE = 32768 }; /* What a core runs in about a millisecond. */
 

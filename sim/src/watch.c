@@ -2,9 +2,9 @@
    wherever it is asked to. A watched run goes exactly like any other. */
 #include "sim.h"
 
-#include <pawl/player_link.h>
-#include <pawl/soft_watchdog.h>
-#include <pawl/wait.h>
+#include <pawl/driver/wait.h>
+#include <pawl/harness/player_link.h>
+#include <pawl/harness/soft_watchdog.h>
 
 pawl_sim_watch_state pawl_sim_watch;
 

@@ -10,6 +10,7 @@ from typing import Any
 from . import host, shell
 
 RELEASED = "3f7c903"
+THREADS = shell.WORKLOADS / "shared_counter_threads.c"
 
 Arguments = list[str | Path]
 
@@ -85,7 +86,7 @@ def print_times(revision: str) -> None:
     logger = shell.WORKLOADS / "data_logger.c"
     on_model = explore(host.PAWL, logger, "-DFIRINGS=1", "--as-shipped", "--target=pico2-model")
     day = best_wall_time("run", shell.WORKLOADS / "virtual_day.yaml", "--target=m33")
-    start = best_wall_time("explore", shell.WORKLOADS / "shared_counter.c", "-DOPERATIONS=1")
+    start = best_wall_time("explore", THREADS, "-DOPERATIONS=1")
     print(
         f"\nA schedule on pico2-model: {1e6 * on_model['seconds'] / on_model['schedules']:.1f} us"
     )

@@ -1,7 +1,7 @@
 /* A message of the player's protocol survives a round trip, and each of its bits counts. */
 #include "fuzz.h"
 
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 static bool are_equal(const pawl_message *first, const pawl_message *second)
 {

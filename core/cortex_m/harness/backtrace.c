@@ -1,7 +1,7 @@
 /* Backtraces from the unwind tables, through libgcc. The C library has no tables, so one that
    starts there goes on from a return address that it finds. */
-#include <pawl/harness.h>
-#include <pawl/scheduler.h>
+#include <pawl/harness/harness.h>
+#include <pawl/port/scheduler.h>
 #include <pawl_faults.h>
 
 #include <unwind.h>

@@ -1,6 +1,6 @@
-#include <pawl/fault_status.h>
-#include <pawl/harness.h>
-#include <pawl/wait.h>
+#include <pawl/driver/wait.h>
+#include <pawl/harness/fault_status.h>
+#include <pawl/harness/harness.h>
 #include <pawl_faults.h>
 
 #define CCR PAWL_REGISTER(0xE000ED14)

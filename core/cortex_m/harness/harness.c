@@ -2,13 +2,13 @@
    It also brings the firings of <pawl/test.h>, and finds deadlocks and endless loops. */
 #include <pawl_libc.h>
 
-#include <pawl/counter.h>
-#include <pawl/grace.h>
-#include <pawl/post_mortem.h>
-#include <pawl/soft_watchdog.h>
+#include <pawl/driver/counter.h>
+#include <pawl/driver/wait.h>
+#include <pawl/harness/grace.h>
+#include <pawl/harness/post_mortem.h>
+#include <pawl/harness/soft_watchdog.h>
+#include <pawl/harness/trace.h>
 #include <pawl/test.h>
-#include <pawl/trace.h>
-#include <pawl/wait.h>
 #include <pawl_board.h>
 
 enum {

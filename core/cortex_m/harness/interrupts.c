@@ -1,7 +1,7 @@
 /* The vector table under the harness. The firmware's and the drivers' interrupts all enter at one
    place, to be traced. */
-#include <pawl/scheduler.h>
-#include <pawl/trace.h>
+#include <pawl/harness/trace.h>
+#include <pawl/port/scheduler.h>
 #include <pawl_board.h>
 
 void pawl_device_start_interrupts(void)

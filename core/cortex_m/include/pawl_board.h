@@ -4,9 +4,9 @@
    timer, and PAWL_BOARD_INSTRUCTIONS_PER_US. */
 #pragma once
 
-#include <pawl/harness.h>
-#include <pawl/port.h>
-#include <pawl/transmitter.h>
+#include <pawl/harness/harness.h>
+#include <pawl/harness/transmitter.h>
+#include <pawl/port/port.h>
 #include <pawl_faults.h>
 
 /* ---- The board, called by the harness ---- */

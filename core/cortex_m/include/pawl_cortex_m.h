@@ -1,4 +1,4 @@
-/* The part of <pawl/port.h> that is the same on every Cortex-M33. A port's header defines
+/* The part of <pawl/port/port.h> that is the same on every Cortex-M33. A port's header defines
    PAWL_PORT_FIRST_IRQ, the NVIC's number for the firmware's line 0, and PAWL_PORT_IRQ_COUNT, and
    then includes this. */
 #pragma once

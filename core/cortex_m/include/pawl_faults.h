@@ -1,7 +1,7 @@
 /* Faults and backtraces on a Cortex-M33, for a port that runs the step player. */
 #pragma once
 
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 
 /* What the core stacks at an exception. Floating-point state follows, unless the frame is basic. */
 typedef struct {

@@ -1,9 +1,9 @@
-/* The firmware's side of <pawl/host_call.h>. Neither call is a barrier to the compiler, unless it
-   says so: an access to a peripheral is none either. */
+/* The firmware's side of <pawl/harness/host_call.h>. Neither call is a barrier to the compiler,
+   unless it says so: an access to a peripheral is none either. */
 #pragma once
 
-#include <pawl/compiler.h>
-#include <pawl/host_call.h>
+#include <pawl/detail/compiler.h>
+#include <pawl/harness/host_call.h>
 
 PAWL_ALWAYS_INLINE uint64_t pawl_host_ask(unsigned call, uint64_t argument)
 {

@@ -1,9 +1,9 @@
 /* What picolibc needs from the system: its streams, its ways to fail, and a call of main. */
 #include <pawl_libc.h>
 
-#include <pawl/post_mortem.h>
-#include <pawl/trace.h>
-#include <pawl/wait.h>
+#include <pawl/driver/wait.h>
+#include <pawl/harness/post_mortem.h>
+#include <pawl/harness/trace.h>
 #include <pawl_host.h>
 
 #include <assert.h>

@@ -2,7 +2,7 @@
    firmware without any keeps the library's own locks, which do nothing. */
 #include "thread_libc.h"
 
-#include <pawl/scheduler.h>
+#include <pawl/port/scheduler.h>
 
 #include <string.h>
 #include <sys/lock.h>

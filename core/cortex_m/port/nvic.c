@@ -1,5 +1,5 @@
 /* <pawl/irq.h> on the NVIC. */
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 
 #define VTOR PAWL_REGISTER(0xE000ED08)
 

@@ -1,5 +1,5 @@
 /* From reset to the port's start. */
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 
 #define CPACR PAWL_REGISTER(0xE000ED88)
 

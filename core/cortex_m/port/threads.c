@@ -4,7 +4,7 @@
    thread's PSPLIM. So a switch cannot overflow a stack, and main needs no path of its own. */
 #include "../libc/thread_libc.h"
 
-#include <pawl/scheduler.h>
+#include <pawl/port/scheduler.h>
 #include <pawl_faults.h>
 #include <pawl_host.h>
 

@@ -8,12 +8,12 @@
    a channel to a task. */
 #pragma once
 
-#include <pawl/element.h>
-#include <pawl/scope.h>
+#include <pawl/driver/element.h>
+#include <pawl/driver/scope.h>
 
 #define PAWL_CHANNEL(type, capacity) PAWL_SCOPED_CHANNEL(type, capacity, pawl_shared)
 
-/* A channel for the tasks of one executor; see <pawl/scope.h>. */
+/* A channel for the tasks of one executor; see <pawl/driver/scope.h>. */
 #define PAWL_LOCAL_CHANNEL(type, capacity) PAWL_SCOPED_CHANNEL(type, capacity, pawl_local)
 
 /* Awaitable: sends a pointer or a value of up to 32 bits, waiting for room. */

@@ -1,7 +1,7 @@
 /* Assertions, and the one way out when firmware is wrong. */
 #pragma once
 
-#include <pawl/compiler.h>
+#include <pawl/detail/compiler.h>
 
 #include <stdbool.h>
 #include <stddef.h>

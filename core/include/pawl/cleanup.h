@@ -8,7 +8,7 @@
    the task's executor, unmasked. A cleanup cannot wait. */
 #pragma once
 
-#include <pawl/guard.h>
+#include <pawl/driver/guard.h>
 
 /* It belongs in the frame of the body that uses it. */
 typedef struct {

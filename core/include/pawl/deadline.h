@@ -5,7 +5,7 @@
    The order holds from the first deadline that is set, and firmware that sets none pays nothing. */
 #pragma once
 
-#include <pawl/guard.h>
+#include <pawl/driver/guard.h>
 #include <pawl/time.h>
 
 /* It belongs in the frame of the body that uses it, and lapses when that body is left. */

@@ -20,9 +20,9 @@
    priority, then by arrival. A cancelled receive has taken nothing. */
 #pragma once
 
-#include <pawl/element.h>
-#include <pawl/list.h>
-#include <pawl/waiter.h>
+#include <pawl/driver/element.h>
+#include <pawl/driver/list.h>
+#include <pawl/driver/waiter.h>
 
 #define PAWL_EVENT_QUEUE(type)                                                                     \
     struct {                                                                                       \

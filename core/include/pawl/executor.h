@@ -12,7 +12,7 @@
    Tasks of different executors may share any primitive. */
 #pragma once
 
-#include <pawl/waiter.h>
+#include <pawl/driver/waiter.h>
 
 /* Who runs an executor, and so how it is told that it has work. */
 typedef enum {

@@ -2,7 +2,7 @@
    both places. Everything but the await is safe in handlers. Cancelling a wait leaves no trace. */
 #pragma once
 
-#include <pawl/waiter.h>
+#include <pawl/driver/waiter.h>
 
 enum { PAWL_PIN_COUNT = 30 };
 

@@ -9,7 +9,7 @@
    outlive it, and is not confused by later tasks in the same slot. */
 #pragma once
 
-#include <pawl/guard.h>
+#include <pawl/driver/guard.h>
 #include <pawl/waker.h>
 
 typedef enum { PAWL_FINISHED, PAWL_ABORTED, PAWL_ALIVE } pawl_fate;

@@ -10,7 +10,7 @@
    another's. */
 #pragma once
 
-#include <pawl/guard.h>
+#include <pawl/driver/guard.h>
 
 typedef struct pawl_mutex {
     pawl_guard guard; /* On the holder's list only once that matters; until then it has no kind. */

@@ -1,4 +1,6 @@
-/* Everything that firmware needs. */
+/* Everything that firmware needs. The headers beside this one are for firmware, and those in
+   driver/ and port/ for whoever writes a primitive, a driver or a port. Those in harness/ and
+   detail/ carry no promise, and change between releases. */
 #pragma once
 
 #include <pawl/callback.h>

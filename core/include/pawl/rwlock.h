@@ -21,9 +21,9 @@
    a lock that the task holds: even a second read would deadlock behind a waiting writer. */
 #pragma once
 
-#include <pawl/guard.h>
-#include <pawl/list.h>
-#include <pawl/turnstile.h>
+#include <pawl/driver/guard.h>
+#include <pawl/driver/list.h>
+#include <pawl/driver/turnstile.h>
 
 typedef struct {
     pawl_turnstile turnstile;

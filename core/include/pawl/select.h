@@ -15,8 +15,8 @@
    cancels every branch. */
 #pragma once
 
-#include <pawl/element.h>
-#include <pawl/guard.h>
+#include <pawl/driver/element.h>
+#include <pawl/driver/guard.h>
 #include <pawl/timer.h>
 
 /* Room for up to `count` waits at a time, from 1 to 8. */

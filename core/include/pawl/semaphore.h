@@ -14,7 +14,7 @@
    nobody inherits a priority, and a cancelled task's permits come back only by a pawl_defer. */
 #pragma once
 
-#include <pawl/turnstile.h>
+#include <pawl/driver/turnstile.h>
 
 typedef struct {
     pawl_turnstile turnstile;

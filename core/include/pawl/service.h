@@ -19,8 +19,8 @@
    Otherwise it is misuse to leave the body that accepted a request without replying. */
 #pragma once
 
-#include <pawl/element.h>
-#include <pawl/guard.h>
+#include <pawl/driver/element.h>
+#include <pawl/driver/guard.h>
 
 #define PAWL_SERVICE(question_type, answer_type)                                                   \
     struct {                                                                                       \

@@ -6,12 +6,12 @@
    A cancelled wait takes nothing. */
 #pragma once
 
-#include <pawl/element.h>
-#include <pawl/scope.h>
+#include <pawl/driver/element.h>
+#include <pawl/driver/scope.h>
 
 #define PAWL_SIGNAL(type) PAWL_SCOPED_SIGNAL(type, pawl_shared)
 
-/* A signal for the tasks of one executor; see <pawl/scope.h>. */
+/* A signal for the tasks of one executor; see <pawl/driver/scope.h>. */
 #define PAWL_LOCAL_SIGNAL(type) PAWL_SCOPED_SIGNAL(type, pawl_local)
 
 /* Hands a value to the first waiter, or else keeps it. Never waits; safe in handlers. */

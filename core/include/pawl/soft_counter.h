@@ -10,7 +10,7 @@
    timer, and makes up for the rest, unless it `always_interrupts`. */
 #pragma once
 
-#include <pawl/counter.h>
+#include <pawl/driver/counter.h>
 
 typedef struct {
     uint32_t hertz;

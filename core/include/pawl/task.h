@@ -18,10 +18,10 @@
    local may be in scope at one. `return` ends the task, as does the end of its body. */
 #pragma once
 
+#include <pawl/detail/lifetime.h>
+#include <pawl/driver/waiter.h>
 #include <pawl/executor.h>
-#include <pawl/lifetime.h>
 #include <pawl/time.h>
-#include <pawl/waiter.h>
 
 typedef struct pawl_task pawl_task;
 typedef struct pawl_guard pawl_guard;

@@ -15,7 +15,7 @@
    and its tasks run whenever it waits. There is no idle thread and no tick. */
 #pragma once
 
-#include <pawl/scheduler.h>
+#include <pawl/port/scheduler.h>
 #include <pawl/waker.h>
 
 /* The type of a thread with so many bytes of stack. It must be static, and starts as zero. */

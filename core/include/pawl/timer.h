@@ -3,8 +3,8 @@
    passed, so a late task cannot shut out its equals. Cancelling a sleep leaves no trace. */
 #pragma once
 
+#include <pawl/driver/waiter.h>
 #include <pawl/time.h>
-#include <pawl/waiter.h>
 
 /* Awaitable: sleeps for a pawl_duration. */
 #define pawl_sleep(duration) (pawl_sleep_start(PAWL_WAITER, duration), PAWL_SUSPENDED)

@@ -7,7 +7,7 @@
    had an effect, which pawl_uart_transferred tells. */
 #pragma once
 
-#include <pawl/waiter.h>
+#include <pawl/driver/waiter.h>
 
 typedef struct pawl_uart pawl_uart;
 

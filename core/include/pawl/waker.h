@@ -8,7 +8,7 @@
    Zero is a waker that nobody waits on. Cancelling a wait leaves no trace. */
 #pragma once
 
-#include <pawl/wait.h>
+#include <pawl/driver/wait.h>
 
 /* A wake unmasks between tasks, and those that it has woken may wait again meanwhile. They do so on
    the other queue, so a wake always comes to an end. */

@@ -11,7 +11,7 @@
    the observer's next wait sees the change. */
 #pragma once
 
-#include <pawl/element.h>
+#include <pawl/driver/element.h>
 #include <pawl/waker.h>
 
 #define PAWL_WATCH(type)                                                                           \

@@ -20,7 +20,7 @@
 #pragma once
 
 #include <pawl/channel.h>
-#include <pawl/guard.h>
+#include <pawl/driver/guard.h>
 
 #define PAWL_ZERO_COPY(type, capacity)                                                             \
     struct {                                                                                       \

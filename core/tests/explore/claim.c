@@ -6,7 +6,7 @@ static volatile unsigned refusals;
 
 #define pawl_fail(fault, message, site, earlier) ((void)(message), (void)(earlier), refusals++)
 #define pawl_claim_take take_or_count
-#include "../../src/claim.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../../src/io/claim.c" /* NOLINT(bugprone-suspicious-include) */
 #undef pawl_fail
 
 static pawl_claim peripheral;

@@ -3,7 +3,7 @@
    torn-two-half-time and alarm-slips-past. */
 #include "world.h"
 
-#include <pawl/extend.h>
+#include <pawl/driver/extend.h>
 
 enum { CASES = 6, COUNTER_LINE = 3 };
 enum { BITS = 16 + 8 * (CASE % 3), SETS_TIMER = CASE >= 3 };

@@ -1,7 +1,7 @@
 /* An edge at any moment is not lost to a task that begins to wait, or to a change of route. */
 #include "world.h"
 
-#include <pawl/harness.h>
+#include <pawl/harness/harness.h>
 
 enum { CASES = 3 };
 enum { LEVEL, EDGE_ON_TWO_EXECUTORS, REROUTED };

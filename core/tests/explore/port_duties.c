@@ -1,10 +1,10 @@
-/* <pawl/port.h> promises a port that some of its functions are called masked. A chip's port relies
-   on that against the harness's interrupt, which preempts its handlers. The simulator's has no such
-   need, so this builds its own copy of the callers, with a check before each call. */
+/* <pawl/port/port.h> promises a port that some of its functions are called masked. A chip's port
+   relies on that against the harness's interrupt, which preempts its handlers. The simulator's has
+   no such need, so this builds its own copy of the callers, with a check before each call. */
 #include "world.h"
 
-#include <pawl/harness.h>
-#include <pawl/port.h>
+#include <pawl/harness/harness.h>
+#include <pawl/port/port.h>
 
 #define MASKED(call) (PAWL_ASSERT(pawl_port_masked()), call)
 
@@ -25,9 +25,9 @@ static void sleep_briefly(void)
 #define pawl_port_gpio_listen(pin, edges) MASKED(pawl_port_gpio_listen(pin, edges))
 
 /* NOLINTBEGIN(bugprone-suspicious-include) */
-#include "../../src/alarm.c"
-#include "../../src/gpio.c"
-#include "../../src/irq.c"
+#include "../../src/io/gpio.c"
+#include "../../src/io/irq.c"
+#include "../../src/time/alarm.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
 enum { PIN = 2 };

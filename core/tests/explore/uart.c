@@ -2,7 +2,7 @@
    see the bytes that reach the port. */
 #include "world.h"
 
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 
 #include <string.h>
 
@@ -20,7 +20,7 @@ static bool put(uint8_t byte)
 }
 
 #define pawl_port_uart_put put
-#include "../../src/uart.c" /* NOLINT(bugprone-suspicious-include) */
+#include "../../src/io/uart.c" /* NOLINT(bugprone-suspicious-include) */
 
 static pawl_uart *uart;
 static volatile bool handled;

@@ -1,5 +1,5 @@
 /* What the firmware tests need beyond the benchmarks' port, which has no harness. */
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 #include <pawl/test.h>
 
 #include <stdint.h>

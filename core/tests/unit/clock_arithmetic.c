@@ -1,7 +1,7 @@
 #include "rate.h"
 #include "unit.h"
 
-#include <pawl/extend.h>
+#include <pawl/driver/extend.h>
 
 /* The model: arithmetic that is too wide to overflow. */
 typedef unsigned __int128 exact;

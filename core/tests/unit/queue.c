@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include <pawl/queue.h>
+#include <pawl/driver/queue.h>
 
 enum { WAITERS = 24 };
 

@@ -1,8 +1,8 @@
 /* Edits of a shared tree, preempted in their gaps by other edits. */
-#include "shared_timers.h"
 #include "unit.h"
+#include <pawl/detail/shared_timer_edits.h>
 
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 
 #include <string.h>
 

@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include <pawl/transmitter.h>
+#include <pawl/harness/transmitter.h>
 
 START_TEST(takes_33_bytes_and_then_one_for_each_that_is_sent)
 {

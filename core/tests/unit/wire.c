@@ -1,6 +1,6 @@
 #include "unit.h"
 
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 #include <stdlib.h>
 #include <string.h>

@@ -144,7 +144,7 @@ def test_the_search_catches_an_extension_that_counts_wraps(pawl, case):
 )
 def test_the_search_catches_a_slip_in_the_core(pawl, source, right, wrong, case, kind):
     """A source among the firmware's files replaces the library's."""
-    core = ROOT / "core/src"
+    core = ROOT / "core/src/time"
     slipped = pawl.write(source, (core / source).read_text().replace(right, wrong))
     assert finds(pawl, WRAP, slipped, f"-I{core}", f"-DCASE={case}")["kind"] == kind
 

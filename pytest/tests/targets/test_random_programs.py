@@ -14,7 +14,7 @@ from task_programs import program
 
 BUILDS = list(itertools.product(["gcc", "clang"], ["-O0", "-Os", "-O2"]))
 PROGRAMS = int(os.environ.get("PAWL_TEST_PROGRAMS", len(BUILDS)))
-CORE = [ROOT / it for it in files("core/src/*.c") if os.environ.get("PAWL_TEST_OWN_CORE")]
+CORE = [ROOT / it for it in files("core/src/*/*.c") if os.environ.get("PAWL_TEST_OWN_CORE")]
 
 # Pawl builds for devices with gcc alone. Here clang takes its place, except to link.
 ARM_COMPILERS = {

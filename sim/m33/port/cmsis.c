@@ -1,5 +1,5 @@
 /* The stand-in for the CMSIS core, on the core's own registers. */
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 #include <pawl_cmsis.h>
 
 #define ACTIVE ((volatile uint32_t *)0xE000E300)

@@ -1,7 +1,7 @@
 /* The player's port within the machine. It runs on the host, between the firmware's steps. */
 #pragma once
 
-#include <pawl/event.h>
+#include <pawl/harness/event.h>
 #include <pawl/time.h>
 
 /* The most that any board has. */

@@ -3,7 +3,7 @@
 #include "report/timeline.h"
 #include "widgets.h"
 
-#include <pawl/waiter.h>
+#include <pawl/driver/waiter.h>
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #include "base/text.h"
 #include "timeline.h"
 
-#include <pawl/event.h>
+#include <pawl/harness/event.h>
 
 #include <inttypes.h>
 

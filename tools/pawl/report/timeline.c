@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 
-#include <pawl/event.h>
+#include <pawl/harness/event.h>
 
 #include <inttypes.h>
 

@@ -1,7 +1,7 @@
 /* A scenario's steps as the player takes them, with repeats kept folded. */
 #pragma once
 
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 #include <glib.h>
 

@@ -3,7 +3,7 @@
 
 #include "launch.h"
 
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 typedef struct {
     launch processes;

@@ -1,6 +1,6 @@
 #include "../semihosting.h"
 
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 
 #include <stdlib.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <pawl/port.h>
+#include <pawl/port/port.h>
 
 enum { BUTTON_IRQ };
 

@@ -1,14 +1,14 @@
 /* The target `m33`: what its port, which runs on the machine, and its board agree on. */
 #pragma once
 
-#include <pawl/host_call.h>
+#include <pawl/harness/host_call.h>
 
 /* Where a call has two arguments, the first is the low word. */
 typedef enum {
     PAWL_M33_NOW = PAWL_HOST_BOARD, /* Gives the time, for the core's own use. */
     PAWL_M33_READ_CLOCK,            /* The same for the firmware, which may be polling it. */
     PAWL_M33_ALARM_BY,              /* The deadline. */
-    PAWL_M33_GPIO_INPUT,            /* These are the functions of <pawl/port.h>. */
+    PAWL_M33_GPIO_INPUT,            /* These are the functions of <pawl/port/port.h>. */
     PAWL_M33_GPIO_OUTPUT,
     PAWL_M33_GPIO_READ,
     PAWL_M33_GPIO_WRITE,

@@ -1,4 +1,4 @@
-/* The inline half of <pawl/port.h> for the target `m33`. */
+/* The inline half of <pawl/port/port.h> for the target `m33`. */
 #pragma once
 
 #include <pawl/time.h>

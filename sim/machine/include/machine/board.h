@@ -7,7 +7,7 @@
 #include "memory.h"
 
 #include <pawl/check.h>
-#include <pawl/protocol.h>
+#include <pawl/harness/protocol.h>
 
 typedef struct {
     const char *name; /* Of its target. */

@@ -3,7 +3,7 @@
 
 #include "cpu.h"
 
-#include <pawl/fault_status.h>
+#include <pawl/harness/fault_status.h>
 
 enum {
     VECTOR_NMI = 2,

@@ -1,0 +1,18 @@
+/* Short names for what gcc and clang offer beyond C11. */
+#pragma once
+
+#include <stddef.h>
+
+#define PAWL_UNUSED __attribute__((unused))
+#define PAWL_MUST_USE __attribute__((warn_unused_result))
+#define PAWL_NOINLINE __attribute__((noinline))
+
+/* Even where the build favours size, unlike the PAWL_INLINE of <pawl/port/port.h>. */
+#define PAWL_ALWAYS_INLINE __attribute__((always_inline)) static inline
+
+#define PAWL_LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define PAWL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+
+/* The `type` whose `member` is at `pointer`. */
+#define PAWL_CONTAINER_OF(pointer, type, member)                                                   \
+    ((type *)((char *)(pointer)-offsetof(type, member)))

@@ -1,0 +1,62 @@
+/* The executors' side of sleeping. */
+#pragma once
+
+#include <pawl/driver/wait.h>
+
+/* Starts to share the alarm with that executor. Call it masked. */
+void pawl_executor_enlist(pawl_secondary_executor *executor);
+
+/* The executor that has a waiter's timer. All that run in threads share the scheduler's, so that a
+   timer can expire while its own executor is preempted. */
+PAWL_ALWAYS_INLINE pawl_executor *pawl_timer_keeper(const pawl_waiter *waiter)
+{
+    pawl_executor *own = waiter->executor;
+    return PAWL_UNLIKELY(own->role == PAWL_ROLE_THREAD) ? &pawl_cpu.threads->turns.executor : own;
+}
+
+/* Has the keeper's timers looked at by `deadline`. Call it masked. */
+PAWL_INLINE void pawl_alarm_request(pawl_executor *keeper, pawl_instant deadline)
+{
+    if (PAWL_UNLIKELY(keeper->role != PAWL_ROLE_MAIN)) {
+        pawl_secondary_executor *owner = (pawl_secondary_executor *)keeper;
+        if (deadline.us < owner->alarm_us) {
+            owner->alarm_us = deadline.us;
+        }
+    }
+    pawl_port_alarm_by(deadline);
+}
+
+/* pawl_sleep_until_start, for a waiter that is in no select and has no timeout. */
+void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline);
+
+/* Wakes the executor's tasks that are due, and asks for the alarm for the next. Entered and left
+   masked, but it masks only for one wake at a time. */
+void pawl_timers_expire(pawl_executor *executor);
+
+/* Takes a waiter that is asleep from among the timers. Called in its executor, and masked as above.
+ */
+void pawl_timers_cancel(pawl_waiter *waiter);
+
+/* A sleep that is likely to be cancelled. Both take constant time. Call them masked. */
+PAWL_ALWAYS_INLINE void pawl_timers_add_unsorted(pawl_waiter *waiter, pawl_instant deadline)
+{
+    pawl_executor *keeper = pawl_timer_keeper(waiter);
+    waiter->is_asleep = true;
+    waiter->mode = true;
+    waiter->deadline_us = deadline.us;
+    pawl_list_append(&keeper->timers.unsorted, &waiter->unsorted);
+    pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
+    pawl_alarm_request(keeper, deadline);
+}
+
+PAWL_ALWAYS_INLINE void pawl_timers_drop_unsorted(const pawl_waiter *waiter)
+{
+    pawl_list_remove(&pawl_timer_keeper(waiter)->timers.unsorted, &waiter->unsorted);
+}
+
+/* Cancels, unmasked, the sleep of a waiter that is on a counter. Null until one is attached. */
+extern void (*pawl_counters_cancel)(pawl_waiter *waiter);
+
+/* Has a share of the alarm beside the executors', and is told of each ring. Null until needed. */
+extern void (*pawl_alarm_guest)(void);
+void pawl_alarm_invite(void (*guest)(void));

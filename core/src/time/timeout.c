@@ -1,0 +1,150 @@
+/* A plain wait with a timeout. The task waits as it would without one, so a grant costs nothing
+   more. A timer stands beside it as a guard, and is stopped as the task goes on. */
+#include "../sched/branches.h"
+#include "../sched/cancel.h"
+
+enum { WAIT, TIMER };
+
+PAWL_ALWAYS_INLINE pawl_waiter *timer_of(const pawl_group *group)
+{
+    return &pawl_branch_at(group, TIMER)->task.waiter;
+}
+
+PAWL_ALWAYS_INLINE pawl_group *group_of(const pawl_guard *guard)
+{
+    return (pawl_group *)((const char *)guard - (uintptr_t)pawl_branch_at(NULL, WAIT));
+}
+
+/* ---- The timer as a guard ---- */
+
+static void release(pawl_guard *guard, bool cancelled PAWL_UNUSED)
+{
+    pawl_waiter *timer = timer_of(group_of(guard));
+    if (timer->is_asleep) {
+        pawl_timers_cancel(timer);
+    } else {
+        pawl_waiter_unlink(timer);
+    }
+}
+
+static void follows(pawl_guard *guard)
+{
+    const pawl_group *group = group_of(guard);
+    pawl_priority_move(timer_of(group), group->parent->waiter.priority);
+}
+
+static void detach(pawl_guard *guard)
+{
+    pawl_waiter_unlink(timer_of(group_of(guard)));
+}
+
+static const pawl_guard_kind kind = {
+    .release = release, .follows = follows, .detach = detach, .ends_waits = true};
+
+/* ---- Ending ---- */
+
+PAWL_ALWAYS_INLINE void go_on(pawl_task *task, pawl_branch *room)
+{
+    room->task.waiter.amount = task->waiter.amount;
+    task->continuation.poll = room->timeout.resume;
+    pawl_lease_end(task);
+    pawl_port_unmask();
+    task->continuation.poll(task);
+}
+
+/* A sleep has no outcome, and only a tick that counts is used up. */
+PAWL_NOINLINE static void finish_with_care(pawl_task *task, pawl_branch *room)
+{
+    const pawl_group *group = group_of(&room->timeout.guard);
+    if (group->timers & 1U << WAIT) {
+        task->waiter.amount = 0;
+    }
+    if (group->finished & group->ticks) {
+        *room->unconfirmed = false;
+    }
+    release(&room->timeout.guard, false);
+    go_on(task, room);
+}
+
+/* Stands in for the task's own poll. */
+static void finish(pawl_task *task)
+{
+    pawl_port_mask();
+    pawl_guard **link = &task->guards; /* What the wait was granted lies above. */
+    while (PAWL_UNLIKELY((*link)->kind != &kind)) {
+        link = &(*link)->next;
+    }
+    pawl_branch *room = (pawl_branch *)*link;
+    const pawl_group *group = group_of(*link);
+    *link = (*link)->next;
+    if (PAWL_UNLIKELY(group->timers || !timer_of(group)->mode)) {
+        finish_with_care(task, room);
+    } else {
+        pawl_timers_drop_unsorted(timer_of(group));
+        go_on(task, room);
+    }
+}
+
+/* A wait that has been granted stands, even if the time has run out since. */
+static void expire(pawl_task *timer)
+{
+    pawl_group *group = pawl_group_of(&timer->waiter);
+    pawl_waiter *waiter = &group->parent->waiter;
+    pawl_port_mask();
+    timer->waiter.place = 0;
+    if (waiter->is_asleep || waiter->place) {
+        pawl_waiter_withdraw(waiter);
+        group->winner = TIMER;
+        group->finished = group->timers = group->limits = 1U << TIMER;
+        waiter->amount = 0;
+        pawl_waiter_note(waiter, PAWL_TASK_RUNNING);
+        pawl_task_resume(group->parent);
+    }
+}
+
+/* ---- Starting ---- */
+
+/* The results are those of a wait that ends in time, until the timer says otherwise. */
+PAWL_HOT void pawl_timeout_open(pawl_group *group, pawl_waiter *waiter)
+{
+    pawl_group_prepare(group, waiter, PAWL_GROUP_LIMITED, TIMER);
+    group->finished = 1U << WAIT;
+    pawl_group_enter(group, waiter);
+    waiter->amount = 0;
+}
+
+PAWL_HOT pawl_group_status pawl_timeout_skip(pawl_group *group, pawl_waiter *waiter)
+{
+    waiter->place = 0;
+    pawl_branch_at(group, WAIT)->task.waiter.amount = waiter->amount;
+    pawl_lease_end((pawl_task *)waiter);
+    return (pawl_group_status){.suspended = false};
+}
+
+PAWL_ALWAYS_INLINE pawl_group_status arm(pawl_group *group, pawl_task *task, pawl_instant deadline,
+                                         bool is_due)
+{
+    pawl_branch *room = pawl_branch_at(group, WAIT);
+    room->timeout.resume = task->continuation.poll;
+    task->continuation.poll = finish;
+    pawl_guard_add(task, &room->timeout.guard, &kind);
+    pawl_waiter *timer = pawl_branch_prepare(group, TIMER, task, expire);
+    pawl_timers_add_unsorted(timer, deadline);
+    /* A limit that is due is ready, and so shuts the wait out. A yield keeps its turn. */
+    if (PAWL_UNLIKELY(is_due) && pawl_parked_on(&task->waiter) != &task->waiter.executor->ready) {
+        pawl_waiter_unlink(&task->waiter);
+    }
+    return (pawl_group_status){.suspended = true, .is_due = is_due || group->due};
+}
+
+PAWL_HOT pawl_group_status pawl_timeout_within(pawl_group *group, pawl_waiter *waiter,
+                                               pawl_duration span)
+{
+    return arm(group, (pawl_task *)waiter, pawl_after(pawl_port_now(), span), !span.us);
+}
+
+PAWL_HOT pawl_group_status pawl_timeout_before(pawl_group *group, pawl_waiter *waiter,
+                                               pawl_instant deadline)
+{
+    return arm(group, (pawl_task *)waiter, deadline, deadline.us <= pawl_port_now().us);
+}
