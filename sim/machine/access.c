@@ -34,6 +34,7 @@ static struct {
     } words;
 
     access_record device;
+    GArray *ram_functions; /* Null for none. */
 } self;
 
 void access_start(bool is_searched)
@@ -222,10 +223,25 @@ static inline __attribute__((always_inline)) uint32_t access_ram(access_record w
     }
 }
 
+/* Unicorn fetches instructions as it loads data, and a fetch must never pause it. */
+G_GNUC_NO_INLINE static bool is_in_function(uint32_t address)
+{
+    for (unsigned i = 0; i < self.ram_functions->len; i++) {
+        const memory_range function = g_array_index(self.ram_functions, memory_range, i);
+        if (address - function.start < function.size) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static uint64_t read_ram(uc_engine *unused G_GNUC_UNUSED, uint64_t offset, unsigned size,
                          void *data)
 {
     const ram_region *region = data;
+    if (G_UNLIKELY(self.ram_functions) && is_in_function(region->start + (uint32_t)offset)) {
+        return load(region->offset + (uint32_t)offset, size);
+    }
     return access_ram((access_record){region->start + (uint32_t)offset,
                                       region->offset + (uint32_t)offset, 0, (uint8_t)size, false});
 }
@@ -329,6 +345,13 @@ void access_map_ram(memory_range range, uint32_t offset)
     ram_region *region = g_memdup2(&(ram_region){range.start, offset}, sizeof *region);
     require_mapped(
         uc_mmio_map(engine, range.start, range.size, read_ram, region, write_ram, region), range);
+}
+
+void access_add_ram_function(memory_range ram, memory_range function)
+{
+    require_mapped(uc_mem_protect(engine, ram.start, ram.size, UC_PROT_ALL), ram);
+    self.ram_functions = self.ram_functions ?: g_array_new(false, false, sizeof function);
+    g_array_append_val(self.ram_functions, function);
 }
 
 static void map_peripherals(memory_range range, uint32_t (*access)(access_record wanted))

@@ -10,6 +10,7 @@
 #include <glib.h>
 
 static Elf *file;
+static GArray *all_symbols; /* Null until they are read. */
 
 static void load_segment(const char *path, const GElf_Phdr *segment, memory_range flash,
                          uint8_t *bytes)
@@ -51,26 +52,56 @@ void image_load(const char *path, memory_range flash)
     }
 }
 
+typedef struct {
+    const char *name;
+    memory_range place; /* A function's start has the Thumb bit. */
+    bool is_function;
+} symbol_entry;
+
+static const GArray *symbols(void)
+{
+    if (all_symbols) {
+        return all_symbols;
+    }
+    all_symbols = g_array_new(false, false, sizeof(symbol_entry));
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
+        GElf_Shdr header;
+        Elf_Data *table = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB
+                              ? elf_getdata(section, NULL)
+                              : NULL;
+        GElf_Sym symbol;
+        for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
+            const symbol_entry entry = {elf_strptr(file, header.sh_link, symbol.st_name),
+                                        {(uint32_t)symbol.st_value, (uint32_t)symbol.st_size},
+                                        GELF_ST_TYPE(symbol.st_info) == STT_FUNC};
+            g_array_append_val(all_symbols, entry);
+        }
+    }
+    return all_symbols;
+}
+
 /* The first that has the name or, without one, is a function at the address. */
 static const char *find_symbol(const char *name, memory_range *place)
 {
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
-        GElf_Shdr header;
-        Elf_Data *symbols = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB
-                                ? elf_getdata(section, NULL)
-                                : NULL;
-        GElf_Sym symbol;
-        for (int i = 0; symbols && gelf_getsym(symbols, i, &symbol); i++) {
-            const char *own = elf_strptr(file, header.sh_link, symbol.st_name);
-            if (name ? !g_strcmp0(own, name)
-                     : GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
-                           symbol.st_value == (place->start | 1)) {
-                *place = (memory_range){(uint32_t)symbol.st_value, (uint32_t)symbol.st_size};
-                return own;
-            }
+    for (unsigned i = 0; i < symbols()->len; i++) {
+        const symbol_entry *each = &g_array_index(symbols(), symbol_entry, i);
+        if (name ? !g_strcmp0(each->name, name)
+                 : each->is_function && each->place.start == (place->start | 1)) {
+            *place = each->place;
+            return each->name;
         }
     }
     return NULL;
+}
+
+void image_add_ram_functions(void)
+{
+    for (unsigned i = 0; i < symbols()->len; i++) {
+        const symbol_entry *each = &g_array_index(symbols(), symbol_entry, i);
+        if (each->is_function) {
+            memory_add_ram_function((memory_range){each->place.start & ~1U, each->place.size});
+        }
+    }
 }
 
 memory_range image_function(const char *name)
@@ -93,6 +124,7 @@ bool image_file_defines(const char *path, const char *symbol)
     elf_version(EV_CURRENT);
     file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
     const bool is_defined = image_symbol(symbol);
+    g_clear_pointer(&all_symbols, g_array_unref);
     elf_end(g_steal_pointer(&file));
     close(descriptor);
     return is_defined;

@@ -69,6 +69,7 @@ void machine_main(int argc, char **argv)
     cpu_start(machine_given.is_searched);
     image_load(argv[1], board.flash);
     board_start(machine_given.is_searched);
+    image_add_ram_functions();
     if (machine_given.is_searched) {
         conflicts_start(machine_given.job->order.workers > 1);
     }

@@ -49,12 +49,8 @@ static region *add_region(memory_range range, region_kind kind)
     return &map.regions[map.count++];
 }
 
-uint8_t *memory_map_code(memory_range range)
+static void add_notes(memory_range range)
 {
-    region *added = add_region(range, CODE);
-    /* An instruction is decoded with the halfwords that follow it. */
-    added->code = process_reserve(range.size + PAGE_SIZE);
-    access_map_code(range, added->code);
     const uint32_t last = (range.start + range.size - 1) >> MEMORY_NOTES_SHIFT;
     for (uint32_t table = range.start >> MEMORY_NOTES_SHIFT; table <= last; table++) {
         if (!memory_notes[table]) {
@@ -62,6 +58,15 @@ uint8_t *memory_map_code(memory_range range)
                 process_reserve_shared(sizeof(memory_code_note) << (MEMORY_NOTES_SHIFT - 1));
         }
     }
+}
+
+uint8_t *memory_map_code(memory_range range)
+{
+    region *added = add_region(range, CODE);
+    /* An instruction is decoded with the halfwords that follow it. */
+    added->code = process_reserve(range.size + PAGE_SIZE);
+    access_map_code(range, added->code);
+    add_notes(range);
     return added->code;
 }
 
@@ -141,9 +146,21 @@ void memory_wipe(uint32_t address, uint32_t size)
     }
 }
 
+void memory_add_ram_function(memory_range function)
+{
+    const region *found = region_around(function.start, function.size);
+    if (found && found->kind == RAM) {
+        add_notes(found->range);
+        access_add_ram_function(found->range, function);
+    }
+}
+
 const uint16_t *memory_code(uint32_t address)
 {
     const region *found = region_around(address, sizeof(uint16_t));
+    if (found && found->kind == RAM && memory_notes[address >> MEMORY_NOTES_SHIFT]) {
+        return (const uint16_t *)state_ram.words + memory_ram_offset(address, 2) / 2;
+    }
     return found && found->kind == CODE
                ? (const uint16_t *)(found->code + ((address & ~1U) - found->range.start))
                : NULL;

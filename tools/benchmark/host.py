@@ -22,7 +22,7 @@ def firmware_instructions(*arguments: str | Path) -> int:
         callgrind = ["valgrind", "--tool=callgrind", f"--callgrind-out-file={folder}/%p"]
         children = ["--trace-children=yes", "--trace-children-skip=*/ninja"]
         shell.run(*callgrind, *children, PAWL, *arguments)
-        pattern = re.compile(r"^cmd: +\S.*/firmware\n(?s:.*?)^summary: (\d+)", re.MULTILINE)
+        pattern = re.compile(r"^cmd: +\S.*/firmware\b.*\n(?s:.*?)^summary: (\d+)", re.MULTILINE)
         matches = (pattern.search(path.read_text()) for path in Path(folder).iterdir())
         return sum(int(match[1]) for match in matches if match)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from . import cortex_m, host
+from . import cortex_m, host, search
 
 FOR_SIZE = "Os."
 
@@ -105,4 +105,12 @@ ROWS = [
     on_host("H1.16", 584, 311, 292, "tickers.c", "-DTASKS=16"),
     on_host("H1.256", 6192, 3040, 400, "tickers.c", "-DTASKS=256"),
     on_host("H2", 737, 317, 317, "channel_ping_pong.c"),
+    Row(
+        "X1.threads",
+        {"loom": 138600000, "shuttle": 56400000},
+        5600000,
+        search.prepare,
+        search.instructions_to_exhaust,
+        noise=0.1,
+    ),
 ]

@@ -28,6 +28,19 @@ def build_revision(revision: str) -> Path:
     return folder / "build/tools/pawl"
 
 
+def instructions_to_exhaust() -> float:
+    """Start-up drops out of the difference to a search with nothing to interleave."""
+    empty, whole = (
+        host.firmware_instructions("explore", "--as-shipped", THREADS, f"-DOPERATIONS={count}")
+        for count in (0, 1)
+    )
+    return whole - empty
+
+
+def prepare() -> None:
+    shell.build(host.BUILD, "all")
+
+
 def core_searches() -> list[Arguments]:
     searches: list[Arguments] = []
     for path in sorted(shell.ROOT.glob("core/tests/explore/*.c")):
@@ -76,7 +89,7 @@ def best_wall_time(*arguments: str | Path) -> float:
 
 
 def print_times(revision: str) -> None:
-    host.prepare()
+    prepare()
     other = build_revision(revision)
     print(f"{'Seconds to search one build':<30}{'Pawl':>9}{revision:>9}{'ratio':>7}")
     for name, searches in workloads().items():

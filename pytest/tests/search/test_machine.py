@@ -95,6 +95,19 @@ DUELS = {
         "PAWL_ASSERT(four[0] && !four[1] && four[2]);",
         "exhausted",
     ),
+    "a function in RAM": (
+        'static volatile int n, fired;\n__attribute__((section(".data.code"), noinline, long_call))'
+        "static void bump(void) { n++; }",
+        "bump(); fired = 1;",
+        "bump(); PAWL_ASSERT(n); pawl_irq_disable(0); return n != fired + 1;",
+        "assert",
+    ),
+    "an inline function that needs the optimiser": (
+        "inline int twice(int n) { return 2 * n; } static volatile int n;",
+        "n++;",
+        "PAWL_ASSERT(twice(n) <= 2);",
+        "bounded",
+    ),
     "floats outlast a handler": (
         "static volatile float x = 1.5f, y;",
         "y = x * 3 + y;",
@@ -169,6 +182,15 @@ def test_an_unaligned_double_word_faults(pawl, target):
         static volatile int offset = 1;
         int main(void) { return *(volatile uint64_t *)(packet + offset) != 0; }""")
     assert "unaligned" in pawl.fails(firmware, "--target", target)["message"]
+
+
+@pytest.mark.parametrize("target", ["sim", "m33", "qemu"])
+def test_a_scenario_that_counts_on_a_pull_down_does_not_pass_in_silence(pawl, target):
+    firmware = pawl.source("int main(void) { pawl_gpio_input(16, PAWL_PULL_DOWN); }")
+    for active, count in [("high", 1), ("low", 0)]:
+        head = f"parts: {{key: {{type: button, pin: 16, active: {active}}}}}"
+        test = pawl.passes(pawl.scenario(firmware, ["press: key"], head=head), "--target", target)
+        assert "".join(test.get("caveats", [])).count("erratum E9") == count
 
 
 def test_a_long_loop_that_ends_is_no_livelock(pawl):

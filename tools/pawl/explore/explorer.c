@@ -87,7 +87,13 @@ static exploration *search_both(explorer *self, const scenario *test, search_ord
     *schedules = all_schedules - MIN(all_schedules, search->schedules);
     if (search->outcome <= SEARCH_SAMPLED && (*schedules || search->outcome != SEARCH_SAMPLED)) {
         self->caches[BUILD_UNOPTIMISED].warnings = self->warnings;
-        exploration_merge(search, search_build(self, BUILD_UNOPTIMISED, test, &order));
+        /* A plain `inline`, or an immediate operand of inline assembly, needs the optimiser. */
+        if (build_cache_image(&self->caches[BUILD_UNOPTIMISED], &test->firmware, NULL)) {
+            exploration_merge(search, search_build(self, BUILD_UNOPTIMISED, test, &order));
+        } else {
+            exploration_add_bound(search, "The source does not build without optimisation, so "
+                                          "only the build that ships is searched.");
+        }
     }
     return search;
 }

@@ -245,6 +245,29 @@ static char *compose_report(const result *outcome, const session *run, const GAr
     return text_printable(report->str, report->len, true);
 }
 
+/* Only the Pico 2 and its model have the erratum. */
+static void note_released_inputs(result *outcome, const session *run)
+{
+    const GArray *script = run->test->script;
+    uint32_t driven_high = 0;
+    for (unsigned i = 0; i < script->len && !strstr(run->built->chip->name, "pico2"); i++) {
+        const script_entry *entry = &g_array_index(script, script_entry, i);
+        if (entry->kind != PAWL_STEP_SET_PIN) {
+            continue;
+        }
+        const uint32_t bit = 1U << entry->step.pin;
+        if (entry->step.level == PAWL_LEVEL_FLOATING && driven_high & bit) {
+            g_autofree char *caveat = g_strdup_printf(
+                "Line %u lets go of pin %u while it is high. On an RP2350 the pull-down cannot "
+                "bring it low (erratum E9); `--target pico2-model` shows what follows.",
+                entry->line, (unsigned)entry->step.pin);
+            result_add_caveat(outcome, caveat);
+            return;
+        }
+        driven_high = entry->step.level == 1 ? driven_high | bit : driven_high & ~bit;
+    }
+}
+
 result *result_of_session(const session *run)
 {
     const uint64_t verdict = run->verdict.verdict.outcome;
@@ -263,6 +286,7 @@ result *result_of_session(const session *run)
         result_add_caveat(outcome, WIDE_HOST_CAVEAT);
     }
     if (outcome->status == RESULT_PASSED) {
+        note_released_inputs(outcome, run);
         judge_limits(outcome);
         return outcome;
     }

@@ -9,6 +9,9 @@
 /* Maps the flash, with the image in it. Refuses a file that is no image for that flash. */
 void image_load(const char *path, memory_range flash);
 
+/* Once the board has mapped its RAM. */
+void image_add_ram_functions(void);
+
 /* Its code. Empty if there is none. */
 memory_range image_function(const char *name);
 

@@ -21,6 +21,9 @@ void memory_map_ram(memory_range range);
 enum { MEMORY_SPARSE_PAGES = 256 };
 void memory_map_sparse(memory_range range);
 
+/* Lets a function run from the RAM that holds it. Once it has run, its code must not change. */
+void memory_add_ram_function(memory_range function);
+
 /* Its accesses go to board_read and board_write. */
 void memory_map_device(memory_range range);
 
@@ -35,7 +38,7 @@ uint32_t memory_word(uint32_t address);
 /* As much of a C string as fits and can be read. It always ends in a null byte. */
 void memory_string(uint32_t address, char *text, size_t capacity);
 
-/* Null unless the address is in code. */
+/* Null unless the address is in code, or in RAM that holds functions. */
 const uint16_t *memory_code(uint32_t address);
 
 /* Where an address lies in `state_ram`, in bytes; or -1. RAM must fit there up to `size`. */
