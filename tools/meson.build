@@ -34,6 +34,8 @@ tool_library = static_library(
   'pawl/cli/options.c',
   'pawl/cli/panel.c',
   'pawl/cli/run.c',
+  'pawl/cli/schema.c',
+  'pawl/cli/targets.c',
   'pawl/debuginfo/image.c',
   'pawl/debuginfo/locals.c',
   'pawl/debuginfo/operands.c',
@@ -67,12 +69,19 @@ tool_library = static_library(
   'pawl/run/worker_pool.c',
   'pawl/scenario/collect.c',
   'pawl/scenario/document.c',
+  'pawl/scenario/input_steps.c',
   'pawl/scenario/limit.c',
   'pawl/scenario/pin_steps.c',
+  'pawl/scenario/pin_values.c',
   'pawl/scenario/scenario.c',
+  'pawl/scenario/schema.c',
   'pawl/scenario/script.c',
   'pawl/scenario/search_settings.c',
+  'pawl/scenario/serial_steps.c',
+  'pawl/scenario/step_reader.c',
   'pawl/scenario/steps.c',
+  'pawl/scenario/task_steps.c',
+  'pawl/scenario/value_type.c',
   'pawl/scenario/yaml_tree.c',
   'pawl/session/device.c',
   'pawl/session/launch.c',
@@ -142,6 +151,9 @@ every_target = {
   'installed': {'debugger-scripts': [data_dir / 'pawl.gdb']},
 }
 
+# No scenario may ask for a search on a real board, even where Pawl cannot build for that board.
+targets += {'pico2': targets['pico2'] + {'common': targets['pico2']['common'] + {'is-board': ['true']}}}
+
 # `pawl` reads the targets.ini beside it, or else the installed one.
 foreach layout, output : {'built': 'targets.ini', 'installed': 'installed.ini'}
   lines = []
@@ -158,5 +170,7 @@ foreach layout, output : {'built': 'targets.ini', 'installed': 'installed.ini'}
   )
   if layout == 'installed'
     install_data(written, rename: 'targets.ini', install_dir: data_dir)
+  else
+    built_targets = written
   endif
 endforeach

@@ -5,6 +5,7 @@ import subprocess
 import warnings
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -54,6 +55,13 @@ def listing(settings: Settings, paths: Sequence[Path], target: str) -> dict[Path
             path: it for path, it in zip(paths, tests["tests"], strict=True) if "message" not in it
         }
     return {}
+
+
+def targets(settings: Settings) -> list[str]:
+    """The name of every target; none if `pawl` cannot say."""
+    with suppress(BadInput, OSError):
+        return run(replace(settings, words=()), ["targets"]).stdout.split()
+    return []
 
 
 def refusal(status: int, stderr: str) -> BadInput:

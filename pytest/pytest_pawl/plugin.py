@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pytest
 
-from pytest_pawl import settings
+from pytest_pawl import command, settings
 from pytest_pawl.errors import CAVEAT, BadInput, Failed
 from pytest_pawl.exploration import Explorer, Shard
 from pytest_pawl.launcher import Launcher
@@ -18,6 +18,7 @@ from pytest_pawl.scenarios import CATALOGUE, Catalogue, ScenarioFile
 __tracebackhide__ = True
 
 LAUNCHER = pytest.StashKey[Launcher]()
+TARGETS = pytest.StashKey[list[str]]()
 
 # Older versions of pluggy have no types.
 Hook = TypeVar("Hook")
@@ -44,6 +45,17 @@ def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
     return None
 
 
+def _check_targets(test: pytest.Item, targets: list[str], chosen: settings.Settings) -> None:
+    """Without `pawl` no name can be checked, and each test that needs it will say so."""
+    stash = test.config.stash
+    if TARGETS not in stash:
+        stash[TARGETS] = command.targets(chosen)
+    known = stash[TARGETS]
+    if not targets or (known and set(targets) - {*known, *chosen.targets}):
+        names = ", ".join(known) or "the targets"
+        pytest.fail(f"{test.name}: targets={targets} must be some of {names}", pytrace=False)
+
+
 def _marked(test: pytest.Item, chosen: settings.Settings) -> tuple[list[str], int]:
     """The targets and the shards of a test. A slip in a mark must not skip it in silence."""
     fields: dict[str, Any] = {"targets": chosen.targets, "shards": chosen.shards}
@@ -53,9 +65,8 @@ def _marked(test: pytest.Item, chosen: settings.Settings) -> tuple[list[str], in
         fields |= mark.kwargs
     targets, shards = fields["targets"], fields["shards"]
     targets = [targets] if isinstance(targets, str) else list(targets)
-    if not targets or set(targets) - {*settings.TARGETS, *chosen.targets}:
-        known = ", ".join(settings.TARGETS)
-        pytest.fail(f"{test.name}: targets={targets} must be some of {known}", pytrace=False)
+    if not targets or set(targets) - {*chosen.targets}:
+        _check_targets(test, targets, chosen)
     if not isinstance(shards, int) or shards < 1:
         pytest.fail(f"{test.name}: shards={shards!r} is not a number above 0", pytrace=False)
     return targets, shards

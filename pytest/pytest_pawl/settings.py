@@ -10,13 +10,12 @@ import pytest
 from pytest_pawl.errors import BadInput
 
 BOARD = "pico2"
-TARGETS = ("sim", "m33", "qemu", "pico2-model", BOARD)
 
 
 def add_options(parser: pytest.Parser) -> None:
     group = parser.getgroup("pawl", "Pawl firmware tests")
     for name, metavar, text in [
-        ("target", "NAMES", f"Where to run: some of {','.join(TARGETS)} (default: sim)"),
+        ("target", "NAMES", "Where to run: some of those that `pawl targets` lists (default: sim)"),
         ("shards", "N", "Tests that share a search (default: one for each xdist worker)"),
         ("failures", "FOLDER", "Where failures leave their traces (default: pawl-failures)"),
         ("command", "PATH", "The pawl command (default: $PAWL, or else the one on PATH)"),
@@ -62,7 +61,7 @@ def _targets(config: pytest.Config) -> list[str]:
     given = config.getoption("pawl_target") or [config.getini("pawl_target") or usual]
     names = list(dict.fromkeys(" ".join(map(str, given)).replace(",", " ").split()))
     if not names:
-        raise pytest.UsageError(f"--pawl-target: name some of {', '.join(TARGETS)}")
+        raise pytest.UsageError("--pawl-target: name some of those that `pawl targets` lists")
     return names
 
 

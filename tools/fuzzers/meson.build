@@ -6,6 +6,9 @@ usb = declare_dependency(
 yaml = declare_dependency(sources: 'playable.c', link_args: '-Wl,--wrap=fopen64')
 client = declare_dependency(link_args: '-Wl,--wrap=read,--wrap=write,--wrap=exit')
 
+# Scenarios name targets, which a program looks up beside itself.
+configure_file(input: built_targets, output: 'targets.ini', copy: true)
+
 fuzzers = []
 foreach name, more : {
   'frame': [],

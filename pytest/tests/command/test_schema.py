@@ -101,6 +101,20 @@ def complaints(pawl, documents):
     return [None if "does not build" in report else report for report in reports]
 
 
+def test_the_schema_in_the_tree_is_the_generated_one(pawl):
+    stored = (ROOT / "tools/scenario.schema.json").read_text()
+    assert pawl("schema").stdout == stored, "run `pawl schema >tools/scenario.schema.json`"
+
+
+def test_a_search_may_name_every_target_but_the_board(pawl):
+    names = pawl("targets").stdout.split()
+    documents = [{"firmware": "main.c", "explore": {"targets": it}} for it in names]
+    refused = [it == "pico2" for it in names]
+    assert set(refused) == {True, False}
+    assert [it is not None for it in complaints(pawl, documents)] == refused
+    assert [not VALIDATOR.is_valid(it) for it in documents] == refused
+
+
 def test_the_examples_are_valid():
     Draft7Validator.check_schema(SCHEMA)
     for name in files("scenarios/*.yaml", "core/tests/scenarios/*.yaml", "tools/starter/*.yaml"):

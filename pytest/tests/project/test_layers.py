@@ -18,8 +18,8 @@ MACHINE = [*SEARCH, "core/include", "sim/machine/include"]
 # The command's folders. Each may use those before it.
 COMMAND = [
     "base",
-    "scenario",
     "target",
+    "scenario",
     "debuginfo",
     "build",
     "session",

@@ -15,6 +15,8 @@ int command_explore(char **arguments);
 int command_replay(char **arguments);
 int command_panel(char **arguments);
 int command_flash(char **arguments);
+int command_targets(char **arguments);
+int command_schema(char **arguments);
 
 /* Reports bad input that ends the command, and returns the exit status. */
 int command_refuse(const GError *error, bool as_json);

@@ -33,6 +33,10 @@ static const struct {
                    "  pawl flash main.c                         # onto a board\n"
                    "  pawl flash main.c --release               # the build to ship\n"
                    "  pawl flash main.c --output firmware.uf2   # only write the image\n"},
+    {"pawl targets", "Examples:\n"
+                     "  pawl targets   # what --target takes\n"},
+    {"pawl schema", "Examples:\n"
+                    "  pawl schema >scenario.schema.json   # after an upgrade of Pawl\n"},
 };
 
 const char *examples_of(const char *command)

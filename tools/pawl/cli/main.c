@@ -20,6 +20,8 @@ static const struct {
     {"list", command_list, "Check scenarios and name them, without running any"},
     {"drive", command_drive, "Play steps from standard input, for another program"},
     {"flash", command_flash, "Build firmware for a Pico 2, and copy it to the board"},
+    {"targets", command_targets, "Name the targets"},
+    {"schema", command_schema, "Print the JSON Schema of scenarios, for an editor"},
 };
 
 static void print_usage(FILE *file)

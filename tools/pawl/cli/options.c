@@ -1,6 +1,7 @@
 #include "options.h"
 
 #include "examples.h"
+#include "target/target.h"
 
 #include <signal.h>
 #include <sys/prctl.h>
@@ -39,6 +40,28 @@ static bool read_number(const char *option, const char *text, uint64_t least, ui
     return true;
 }
 
+/* A broken installation is reported when a target is loaded. */
+static char *describe_targets(void)
+{
+    g_auto(GStrv) names = target_names(TARGETS_ALL, NULL);
+    g_autofree char *list = names ? g_strjoinv(", ", names) : NULL;
+    return g_strdup_printf("Where to run: %s (default: " TARGET_DEFAULT ")", list ?: "a target");
+}
+
+bool options_parse_none(char **arguments, const char *summary, GError **error)
+{
+    g_autoptr(GOptionContext) context = g_option_context_new(NULL);
+    g_option_context_set_summary(context, summary);
+    g_option_context_set_description(context, examples_of(g_get_prgname()));
+    g_auto(GStrv) words = g_strdupv(arguments);
+    if (!g_option_context_parse_strv(context, &words, error) ||
+        (words[1] && !fail(error, "unexpected argument `%s`", words[1]))) {
+        g_prefix_error(error, "%s: ", g_get_prgname());
+        return false;
+    }
+    return true;
+}
+
 bool options_parse(options *common, char **arguments, const char *summary, const GOptionEntry *own,
                    GError **error)
 {
@@ -47,9 +70,9 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_autofree char *seed = NULL;
     g_autofree char *work_limit = NULL;
     gboolean ends_with_parent = false;
+    g_autofree char *target_help = describe_targets();
     const GOptionEntry entries[] = {
-        {"target", 0, 0, G_OPTION_ARG_STRING, &common->target,
-         "Where to run: sim (the default), m33, qemu, pico2-model or pico2", "NAME"},
+        {"target", 0, 0, G_OPTION_ARG_STRING, &common->target, target_help, "NAME"},
         {"release", 0, 0, G_OPTION_ARG_NONE, &common->is_release,
          "Build as for shipping: optimised as a whole, with no checks (default target: m33)", NULL},
         {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines, "Define a macro for the firmware",
@@ -92,7 +115,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     common->has_work_limit = work_limit;
     common->has_target = common->target;
     if (!common->target) {
-        common->target = g_strdup(common->is_release ? "m33" : "sim");
+        common->target = g_strdup(common->is_release ? "m33" : TARGET_DEFAULT);
     }
     common->compiler_flags = g_ptr_array_new_with_free_func(g_free);
     for (char **define = defines; define && *define; define++) {

@@ -8,5 +8,8 @@
 bool options_parse(options *common, char **arguments, const char *summary, const GOptionEntry *own,
                    GError **error);
 
+/* For a command that takes nothing but --help. */
+bool options_parse_none(char **arguments, const char *summary, GError **error);
+
 void options_clear(options *common);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(options, options_clear)

@@ -7,7 +7,7 @@
 #include "base/error.h"
 #include "yaml_tree.h"
 
-enum { DOCUMENT_SIZE_MAX = 32 << 20 };
+enum { DOCUMENT_SIZE_MAX = 32 << 20, DOCUMENT_KEYS_MAX = 32 };
 
 typedef struct {
     const char *path;

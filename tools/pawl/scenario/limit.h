@@ -13,4 +13,6 @@ typedef struct {
 /* By kind; they are also the keys in a scenario. */
 extern const char *const measure_names[];
 
+extern const value_type limits_type;
+
 void limits_read(scenario *test, document *doc, node *limits);

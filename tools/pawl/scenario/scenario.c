@@ -8,6 +8,59 @@
 
 #include <elf.h>
 #include <errno.h>
+#include <inttypes.h>
+
+static const value_type words_type = {"words",
+                                      .any_of = ANY_OF(&word_type, TYPE(.items = &word_type))};
+
+const value_type pin_number_type = {
+    "pin-number",
+    .any_of =
+        ANY_OF(TYPE(.most = PAWL_PIN_COUNT - 1),
+               TYPE(.schema = "{'type': 'string', 'pattern': '^(GPIO|GP|gpio|gp)?[012]?[0-9]$'}")),
+};
+
+static const value_type part_kind_type = {.words = WORDS("led", "button")};
+static const value_type active_type = {.words = WORDS("low", "high")};
+static const value_type part_type = {
+    "part",
+    .keys = KEYS({"type", &part_kind_type, .is_required = true},
+                 {"pin", &pin_number_type, .is_required = true}, {"active", .type = &active_type}),
+};
+static const value_type parts_type = {
+    .values = &part_type,
+    .schema = "{'propertyNames': {'pattern': '^[^0-9]'}}",
+};
+
+static const value_type rate_type = {.least = 50, .most = 100000000};
+static const value_type no_rate_type = {.words = WORDS("unlimited")};
+static const value_type baud_type = {.any_of = ANY_OF(&rate_type, &no_rate_type)};
+
+static const value_key scenario_keys[] = {
+    {"name", &word_type, .summary = "The test's name in every report."},
+    {"firmware", &words_type, .is_required = true,
+     .summary = "A C file, a list of them, or one ELF image, relative to this file."},
+    {"defines", &words_type, .summary = "NAME or NAME=VALUE, for the compiler."},
+    {"include-dirs", &words_type, .summary = "Folders of headers, relative to this file."},
+    {"parts", &parts_type, .summary = "Names for pins."},
+    {"start-time", &duration_type, .summary = "What the firmware's clock reads on entry to main."},
+    {"baud", &baud_type,
+     .summary = "The rate of serial output, 115200 by default. With `unlimited` it takes no time."},
+    {"limits", &limits_type,
+     .summary = "Bounds that QEMU checks: instructions, and bytes of stack."},
+    {"explore", &settings_type, .summary = "Makes the test a search for races."},
+    {"steps", .type = &steps_type},
+    {"version", .summary = "Ignored."},
+    {"author", .summary = "Ignored."},
+    {"description", .summary = "Ignored."},
+    {0},
+};
+
+const value_type scenario_type = {
+    .keys = scenario_keys,
+    .schema = "{'anyOf': [{'required': ['steps']}, "
+              "{'required': ['explore'], 'properties': {'explore': {'not': {'const': false}}}}]}",
+};
 
 static void clear_part(void *entry)
 {
@@ -39,6 +92,7 @@ void scenario_free(scenario *test)
     g_array_unref(test->parts);
     g_array_unref(test->limits);
     g_array_unref(test->script);
+    g_strfreev(test->explore.targets);
     g_string_chunk_free(test->texts);
     g_clear_error(&test->error);
     g_free(test);
@@ -165,18 +219,18 @@ unsigned scenario_read_pin_number(document *doc, node *pin)
     return (unsigned)number;
 }
 
-static void read_part(scenario *test, document *doc, node *name, node *fields)
+static void read_part(scenario *test, document *doc, node *name, node *value)
 {
-    document_keys(doc, fields, WORDS("type", "pin", "active"));
-    node *active = document_optional(doc, fields, "active");
+    const fields given = fields_read(doc, value, part_type.keys);
+    node *active = fields_get(&given, "active");
     part entry = {
         .name = g_strdup(document_text(doc, name, NULL)),
-        .is_button = document_word(doc, document_required(doc, fields, "type"), "type of part",
-                                   WORDS("led", "button")),
-        .pin = scenario_read_pin_number(doc, document_required(doc, fields, "pin")),
+        .is_button =
+            document_word(doc, fields_get(&given, "type"), "type of part", part_kind_type.words),
+        .pin = scenario_read_pin_number(doc, fields_get(&given, "pin")),
     };
     entry.active_level =
-        active ? document_word(doc, active, "level", WORDS("low", "high")) : !entry.is_button;
+        active ? document_word(doc, active, "level", active_type.words) : !entry.is_button;
 
     const part *rival = scenario_part_on(test, entry.pin);
     if (g_ascii_isdigit(entry.name[0])) {
@@ -191,17 +245,17 @@ static void read_part(scenario *test, document *doc, node *name, node *fields)
 
 static void read_baud(scenario *test, document *doc, node *baud)
 {
-    enum { LEAST = 50, MOST = 100000000 };
     if (!baud) {
         return;
     }
     const char *text = document_text(doc, baud, NULL);
     uint64_t rate = 0;
-    if (document_match(baud, WORDS("unlimited")) < 0 &&
-        !g_ascii_string_to_unsigned(text, 10, LEAST, MOST, &rate, NULL)) {
+    if (document_match(baud, no_rate_type.words) < 0 &&
+        !g_ascii_string_to_unsigned(text, 10, rate_type.least, rate_type.most, &rate, NULL)) {
         document_fail(doc, baud,
-                      "`baud` is `unlimited` or a whole number from %d to %d, not `%.60s`", LEAST,
-                      MOST, text);
+                      "`baud` is `unlimited` or a whole number from %" PRIu64 " to %" PRIu64
+                      ", not `%.60s`",
+                      rate_type.least, rate_type.most, text);
     }
     test->baud = (uint32_t)rate;
 }
@@ -212,32 +266,29 @@ static scenario *read_scenario(const char *path, bool is_open)
     test->is_open = is_open;
     document doc;
     node *root = document_open(&doc, path);
-    document_keys(&doc, root,
-                  WORDS("name", "firmware", "defines", "include-dirs", "parts", "start-time",
-                        "baud", "limits", "explore", "steps", "version", "author", "description"));
+    const fields given = fields_read(&doc, root, scenario_keys);
 
-    node *name = document_optional(&doc, root, "name");
+    node *name = fields_get(&given, "name");
     if (name && *document_text(&doc, name, NULL)) {
         g_free(test->name);
         test->name = g_strdup(document_text(&doc, name, NULL));
     }
 
-    node *files = document_required(&doc, root, "firmware");
+    node *files = fields_get(&given, "firmware");
     test->firmware_line = node_line(files);
     read_one_or_more(test, &doc, files, read_firmware_file);
-    read_one_or_more(test, &doc, document_optional(&doc, root, "defines"), read_define);
-    read_one_or_more(test, &doc, document_optional(&doc, root, "include-dirs"), read_include_dir);
+    read_one_or_more(test, &doc, fields_get(&given, "defines"), read_define);
+    read_one_or_more(test, &doc, fields_get(&given, "include-dirs"), read_include_dir);
 
-    node *parts = document_optional(&doc, root, "parts");
+    node *parts = fields_get(&given, "parts");
     for (size_t i = 0; i < document_pairs(&doc, parts, "`name: {type: led, pin: 25}` pairs"); i++) {
         read_part(test, &doc, node_key(parts, i), node_value(parts, i));
     }
-    test->start_us = document_duration(&doc, document_optional(&doc, root, "start-time"));
-    read_baud(test, &doc, document_optional(&doc, root, "baud"));
-    limits_read(test, &doc, document_optional(&doc, root, "limits"));
-    test->asks_to_explore =
-        settings_read(&test->explore, &doc, document_optional(&doc, root, "explore"));
-    if (!(test->asks_to_explore || is_open) || document_optional(&doc, root, "steps")) {
+    test->start_us = document_duration(&doc, fields_get(&given, "start-time"));
+    read_baud(test, &doc, fields_get(&given, "baud"));
+    limits_read(test, &doc, fields_get(&given, "limits"));
+    test->asks_to_explore = settings_read(&test->explore, &doc, fields_get(&given, "explore"));
+    if (!(test->asks_to_explore || is_open) || fields_get(&given, "steps")) {
         steps_read(test, &doc, document_required(&doc, root, "steps"));
     }
 

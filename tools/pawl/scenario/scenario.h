@@ -4,6 +4,7 @@
 #include "document.h"
 #include "script.h"
 #include "search_settings.h"
+#include "target/firmware.h"
 
 enum { SCENARIO_DEFAULT_BAUD = 115200 }; /* The Pico 2's. */
 
@@ -13,13 +14,6 @@ typedef struct {
     bool is_button;
     bool active_level;
 } part;
-
-/* C sources, or one image that is already built. All paths are absolute. */
-typedef struct {
-    GPtrArray *files;
-    GPtrArray *flags; /* -D and -I */
-    bool is_image;
-} firmware;
 
 typedef struct {
     char *name;
@@ -37,6 +31,8 @@ typedef struct {
     GStringChunk *texts;
     GError *error; /* Why it cannot run. */
 } scenario;
+
+extern const value_type scenario_type, pin_number_type;
 
 /* None returns null: bad input is in the scenario's `error`. */
 scenario *scenario_new(const char *path);

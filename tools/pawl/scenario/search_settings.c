@@ -1,17 +1,16 @@
 #include "search_settings.h"
 
 #include "base/quantity.h"
+#include "target/target.h"
 
-typedef enum { SWITCH, NUMBER, DURATION } value_type;
+typedef enum { SWITCH, NUMBER, DURATION } setting_type;
 
 /* About 15,000 cycles. A scenario's steps judge times, so its code cannot be stalled at will. */
 enum { SCENARIO_STALL_US = 100 };
 
-static const char *const targets[] = {"sim", "m33", "qemu", "pico2-model", NULL};
-
 static const struct {
     const char *key;
-    value_type type;
+    setting_type type;
     uint64_t least, most, usual;
     const char *help;
 } rules[SETTING_COUNT] = {
@@ -89,26 +88,61 @@ static bool read_switch(document *doc, node *value)
     return document_word(doc, value, "value", WORDS("false", "true")) == 1;
 }
 
-static unsigned read_targets(document *doc, node *value)
+static char **read_targets(document *doc, node *value)
 {
-    const bool is_list = node_is_list(value);
-    unsigned named = 0;
-    for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : value != NULL); i++) {
-        node *word = is_list ? node_item(value, i) : value;
-        const int index = document_word(doc, word, "target to search on", targets);
-        named |= index < 0 ? 0 : 1U << index;
+    if (!value) {
+        return NULL;
     }
-    return named;
+    g_autoptr(GError) error = NULL;
+    g_auto(GStrv) known = target_names(TARGETS_SEARCHABLE, &error);
+    if (!known) {
+        document_fail(doc, value, "%s", error->message);
+        return NULL;
+    }
+    const bool is_list = node_is_list(value);
+    g_autoptr(GStrvBuilder) named = g_strv_builder_new();
+    for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : 1); i++) {
+        node *word = is_list ? node_item(value, i) : value;
+        const int index = document_word(doc, word, "target to search on", (const char **)known);
+        g_strv_builder_add(named, known[index]);
+    }
+    return g_strv_builder_end(named);
 }
 
 bool settings_has_target(const settings *own, const char *target_name)
 {
-    for (unsigned i = 0; targets[i]; i++) {
-        if (own->targets >> i & 1 && g_str_equal(targets[i], target_name)) {
-            return true;
-        }
+    return !own->targets || g_strv_contains((const char **)own->targets, target_name);
+}
+
+const value_type settings_type = {
+    .schema = "{'anyOf': [{'type': 'boolean'}, {'$ref': '#/definitions/search'}]}",
+};
+
+static json_t *schema_of(setting which)
+{
+    if (rules[which].type == NUMBER) {
+        return json_pack("{s:s, s:I, s:I}", "type", "integer", "minimum",
+                         (json_int_t)rules[which].least, "maximum", (json_int_t)rules[which].most);
     }
-    return !own->targets;
+    return rules[which].type == SWITCH ? json_pack("{s:s}", "type", "boolean")
+                                       : json_pack("{s:s}", "$ref", "#/definitions/duration");
+}
+
+json_t *settings_schema(char **searchable_targets)
+{
+    json_t *keys = json_object();
+    for (setting i = 0; i < SETTING_COUNT; i++) {
+        json_object_set_new(keys, rules[i].key, schema_of(i));
+    }
+    json_t *names = json_array();
+    for (char **name = searchable_targets; *name; name++) {
+        json_array_append_new(names, json_string(*name));
+    }
+    json_object_set_new(keys, "targets",
+                        json_pack("{s:[{s:O}, {s:s, s:i, s:{s:o}}]}", "anyOf", "enum", names,
+                                  "type", "array", "minItems", 1, "items", "enum", names));
+    return json_pack("{s:s, s:o, s:b}", "type", "object", "properties", keys,
+                     "additionalProperties", false);
 }
 
 bool settings_read(settings *given, document *doc, node *value)

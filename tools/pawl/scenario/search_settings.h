@@ -1,7 +1,9 @@
 /* How to search. The command line and a scenario's `explore` share these keys. */
 #pragma once
 
-#include "document.h"
+#include "value_type.h"
+
+#include <jansson.h>
 
 typedef enum {
     SETTING_TIME,
@@ -25,7 +27,7 @@ typedef enum {
 typedef struct {
     uint64_t values[SETTING_COUNT];
     bool is_given[SETTING_COUNT];
-    unsigned targets; /* A scenario's alone: a bit for each that it names. */
+    char **targets; /* A scenario's alone: those that it names, or null. */
 } settings;
 
 /* What GLib's option parser fills in. */
@@ -38,6 +40,10 @@ void settings_add_options(GArray *entries, settings_words *words);
 
 /* Frees the words. */
 bool settings_from_words(settings *given, settings_words *words, GError **error);
+
+/* Of `explore`. Its mapping is the schema's definition `search`, which the function returns. */
+extern const value_type settings_type;
+json_t *settings_schema(char **searchable_targets);
 
 /* From `true`, `false` or a mapping. Returns whether the scenario asks to be explored. */
 bool settings_read(settings *given, document *doc, node *value);

@@ -40,10 +40,18 @@ static void add_files(digest *all, char *const *paths)
 char *freshness_of_compiler(const char *command)
 {
     g_autoptr(GChecksum) sum = g_checksum_new(G_CHECKSUM_SHA1);
-    for (const char *const *name =
-             WORDS("PATH", "CPATH", "C_INCLUDE_PATH", "LIBRARY_PATH", "COMPILER_PATH",
-                   "GCC_EXEC_PREFIX", "SOURCE_DATE_EPOCH", "CCC_OVERRIDE_OPTIONS");
-         *name; name++) {
+    static const char *const variables[] = {
+        "PATH",
+        "CPATH",
+        "C_INCLUDE_PATH",
+        "LIBRARY_PATH",
+        "COMPILER_PATH",
+        "GCC_EXEC_PREFIX",
+        "SOURCE_DATE_EPOCH",
+        "CCC_OVERRIDE_OPTIONS",
+        NULL,
+    };
+    for (const char *const *name = variables; *name; name++) {
         add_text(sum, g_getenv(*name) ?: "");
     }
     /* Any word may be the compiler, as in `ccache gcc`. */

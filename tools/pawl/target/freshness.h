@@ -4,7 +4,7 @@
    link or folder that leads elsewhere, and a new header that is found before the old one. */
 #pragma once
 
-#include "scenario/scenario.h"
+#include "firmware.h"
 #include "target.h"
 
 #include <time.h>

@@ -48,17 +48,27 @@ static bool is_variant(const char *group)
     return strchr(group, '.');
 }
 
+static char **names_in(GKeyFile *file, target_choice choice)
+{
+    g_auto(GStrv) groups = g_key_file_get_groups(file, NULL);
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+    g_strv_builder_add(names, TARGET_DEFAULT);
+    for (char **group = groups; *group; group++) {
+        const bool is_board = g_key_file_get_boolean(file, *group, "is-board", NULL);
+        if (!is_variant(*group) && !g_str_equal(*group, TARGET_DEFAULT) &&
+            !(is_board && choice == TARGETS_SEARCHABLE)) {
+            g_strv_builder_add(names, *group);
+        }
+    }
+    return g_strv_builder_end(names);
+}
+
 static bool is_available(GKeyFile *file, const char *name, GError **error)
 {
     if (!g_key_file_has_group(file, name)) {
-        g_auto(GStrv) names = g_key_file_get_groups(file, NULL);
-        g_autoptr(GString) all = g_string_new(NULL);
-        for (char **each = names; *each; each++) {
-            if (!is_variant(*each)) {
-                g_string_append_printf(all, "%s%s", all->len ? ", " : "", *each);
-            }
-        }
-        return fail(error, "pawl: unknown target `%s`; the targets are %s", name, all->str);
+        g_auto(GStrv) names = names_in(file, TARGETS_ALL);
+        g_autofree char *all = g_strjoinv(", ", names);
+        return fail(error, "pawl: unknown target `%s`; the targets are %s", name, all);
     }
     g_autofree char *plain_name = g_strndup(name, strcspn(name, "."));
     g_autofree char *lack = g_key_file_get_string(file, name, "lacks", NULL);
@@ -93,6 +103,13 @@ static GKeyFile *read_targets(installation *home, GError **error)
         return NULL;
     }
     return g_steal_pointer(&file);
+}
+
+char **target_names(target_choice choice, GError **error)
+{
+    g_auto(installation) home = {0};
+    g_autoptr(GKeyFile) file = read_targets(&home, error);
+    return file ? names_in(file, choice) : NULL;
 }
 
 target *target_load(const char *name, GError **error)

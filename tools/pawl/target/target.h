@@ -4,6 +4,8 @@
 
 #include "base/error.h"
 
+#define TARGET_DEFAULT "sim"
+
 /* What follows a target's name in the name of another way to build for it. */
 #define TARGET_RELEASE ".release"
 #define TARGET_UNOPTIMISED ".unoptimised"
@@ -29,6 +31,11 @@ typedef struct {
     char **own_dirs;  /* Pawl's sources, which backtraces leave out. */
     char *builds_dir; /* Null for the user's cache. */
 } target;
+
+typedef enum { TARGETS_ALL, TARGETS_SEARCHABLE } target_choice;
+
+/* The default comes first. Those that this installation cannot build for are among them. */
+char **target_names(target_choice choice, GError **error);
 
 target *target_load(const char *name, GError **error);
 

@@ -1,0 +1,105 @@
+#include "pin_values.h"
+
+const part *read_part(step_reader *reader, node *name)
+{
+    const char *text = document_text(reader->doc, name, NULL);
+    const part *found = scenario_part_named(reader->test, name);
+    if (name && !reader->test->parts->len) {
+        document_fail(reader->doc, name,
+                      "unknown part `%.60s`; give its `type` and `pin` under `parts`", text);
+    } else if (name && !found) {
+        const GArray *parts = reader->test->parts;
+        g_autofree const char **names = g_new0(const char *, parts->len + 1);
+        for (unsigned i = 0; i < parts->len; i++) {
+            names[i] = g_array_index(parts, part, i).name;
+        }
+        document_fail_unknown(reader->doc, name, "part", names);
+    }
+    return found;
+}
+
+/* Wokwi's names for a part's own pins. Either contact of a button may be the one that is wired. */
+static const char *const led_terminals[] = {"C", "A", NULL}; /* By the active level. */
+static const char *const button_terminals[] = {"1.l", "1.r", "2.l", "2.r", NULL};
+
+const value_type pin_type = {
+    "pin",
+    .any_of = ANY_OF(
+        &pin_number_type,
+        TYPE(.schema = "{'type': 'string', 'pattern': '^(?!(GPIO|GP|gpio|gp)[0-9]+$)[^0-9]'}"),
+        TYPE(.words = button_terminals)),
+};
+
+static bool is_terminal(node *pin)
+{
+    return document_match(pin, led_terminals) >= 0 || document_match(pin, button_terminals) >= 0;
+}
+
+static void check_terminal(document *doc, const part *owner, node *pin)
+{
+    const int terminal = document_match(pin, owner->is_button ? button_terminals : led_terminals);
+    const char *wired = owner->is_button ? "1.l" : led_terminals[owner->active_level];
+    if (terminal < 0) {
+        document_fail(doc, pin, "give either the part or the pin, or the part's own pin `%s`",
+                      wired);
+    } else if (!owner->is_button && terminal != owner->active_level) {
+        document_fail(doc, pin, "`%s` is active %s, so its `%s` is on pin %u and its `%s` on none",
+                      owner->name, owner->active_level ? "high" : "low", wired, owner->pin,
+                      led_terminals[terminal]);
+    }
+}
+
+/* A number, or a part's name. As in Wokwi, `part-id` beside a pin names the board, or the part
+   whose own pin that is. */
+unsigned read_pin(step_reader *reader, const fields *given)
+{
+    document *doc = reader->doc;
+    node *part_id = fields_get(given, "part-id");
+    document_text(doc, part_id, NULL); /* Checked even where it is ignored. */
+    node *pin = fields_get(given, "pin");
+    const char *text = document_text(doc, pin, NULL);
+    const bool names_part = scenario_part_named(reader->test, pin);
+    if (!pin || scenario_part_named(reader->test, part_id) ||
+        (part_id && !names_part && is_terminal(pin))) {
+        const part *owner = read_part(reader, part_id);
+        if (owner && pin) {
+            check_terminal(doc, owner, pin);
+        }
+        return owner ? owner->pin : 0;
+    }
+    if (!names_part && !(reader->test->parts->len && g_ascii_isalpha(text[0]) &&
+                         g_ascii_strncasecmp(text, "gp", 2) != 0)) {
+        return scenario_read_pin_number(doc, pin);
+    }
+    const part *named = read_part(reader, pin);
+    return named ? named->pin : 0;
+}
+
+bool active_level(const step_reader *reader, unsigned pin)
+{
+    const part *on_pin = scenario_part_on(reader->test, pin);
+    return !on_pin || on_pin->active_level;
+}
+
+#define LEVEL_WORDS "0", "1", "low", "high", "false", "true", "off", "on"
+enum { FIRST_PART_WORD = 6, FLOATING_WORD = 8 };
+
+const value_type level_type = {"level", .words = WORDS(LEVEL_WORDS)};
+
+/* `on` and `off` follow the part on the pin; the other words are plain levels. */
+unsigned read_level(step_reader *reader, node *value, unsigned pin, bool may_float)
+{
+    const int word = document_word(reader->doc, value, "level",
+                                   may_float ? WORDS(LEVEL_WORDS, "z") : WORDS(LEVEL_WORDS));
+    if (word == FLOATING_WORD) {
+        return PAWL_LEVEL_FLOATING;
+    }
+    return word >= FIRST_PART_WORD ? word % 2 == active_level(reader, pin) : word % 2;
+}
+
+pawl_step read_pin_and_level(step_reader *reader, const fields *given, bool may_float)
+{
+    const unsigned pin = read_pin(reader, given);
+    node *value = fields_get(given, "value");
+    return (pawl_step){.pin = pin, .level = read_level(reader, value, pin, may_float)};
+}
