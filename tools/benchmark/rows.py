@@ -95,7 +95,9 @@ ON_DEVICE = [
     *counted("threads.T3", (None, 846, 281), 140, (None, 902, 301)),
     for_speed("threads.T3.equal", (None, 1231, 331)),
     *counted("threads.T8", (None, 874, 482), 300, (None, 934, 511)),
-    *counted("threads.T4.latency", (None, 157, 103), 51, image="threads.T4", count=cortex_m.latency),
+    *counted(
+        "threads.T4.latency", (None, 157, 103), 51, image="threads.T4", count=cortex_m.latency
+    ),
     *counted("mixed", UNRIVALLED, None),
     *(for_speed(f"P.{primitive}") for primitive in OTHER_PRIMITIVES),
 ]
