@@ -128,13 +128,14 @@ static bool tell_task(pawl_message_kind kind, uint32_t task, pawl_task_summary *
         !machine_inspect(tasks.summarize, task, summary, sizeof *summary)) {
         return false;
     }
-    uint64_t *const texts[] = {&summary->name, &summary->file, &summary->code};
+    pawl_task_summary local = *summary;
+    uint64_t *const texts[] = {&local.name, &local.file, &local.code};
     char copies[G_N_ELEMENTS(texts)][PAWL_TEXT_MAX];
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
         memory_string((uint32_t)*texts[i], copies[i], sizeof copies[i]);
         *texts[i] = (uintptr_t)copies[i];
     }
-    pawl_tell_task(kind, summary);
+    pawl_tell_task(kind, &local);
     return true;
 }
 

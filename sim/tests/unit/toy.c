@@ -17,16 +17,16 @@ bool *toy_endings;
 subject_position subject;
 
 static toy_state state;
-static const subject_rules *rules;
+static const subject_rules *wanted;
 static struct {
     toy_state state;
     subject_position position;
 } snapshots[SNAPSHOTS_MAX];
 static unsigned snapshot_count;
 
-void subject_start(const subject_rules *given, subject_omissions *omissions __attribute__((unused)))
+void subject_start(const subject_rules *rules, subject_omissions *omissions __attribute__((unused)))
 {
-    rules = given;
+    wanted = rules;
     state = (toy_state){.firings_left = toy.firings};
     subject = (subject_position){.step = 1, .stop = STOP_POINT};
     snapshot_count = 0;
@@ -34,8 +34,8 @@ void subject_start(const subject_rules *given, subject_omissions *omissions __at
 
 static bool stops_here(void)
 {
-    return subject.step >= rules->forced || (rules->listens && state.firings_left) ||
-           (rules->point_filter != NO_POINTS && !(subject_digest() & rules->point_filter));
+    return subject.step >= wanted->forced || (wanted->listens && state.firings_left) ||
+           (wanted->point_filter != NO_POINTS && !(subject_digest() & wanted->point_filter));
 }
 
 void subject_run(move_kind kind, uint32_t argument __attribute__((unused)))
