@@ -24,7 +24,7 @@ subdir('core')
 subdir('qemu')
 if meson.is_cross_build()
   if not meson.is_subproject()
-    subdir('tools/workloads')
+    subdir('tools/benchmark/workloads')
     subdir('core/tests/release')
   endif
   subdir_done()

@@ -8,7 +8,7 @@ from pathlib import Path
 from . import shell
 
 BUILD = shell.ROOT / "build-m33"
-IMAGES = BUILD / "tools" / "workloads"
+IMAGES = BUILD / "tools" / "benchmark" / "workloads"
 QEMU = [
     *("timeout", "120", "qemu-system-arm", "-machine", "mps2-an505", "-display", "none"),
     *("-monitor", "none", "-serial", "none", "-semihosting-config", "enable=on,target=native"),

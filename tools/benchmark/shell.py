@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
-WORKLOADS = ROOT / "tools" / "workloads"
+WORKLOADS = ROOT / "tools" / "benchmark" / "workloads"
 
 
 def run(*command: str | Path) -> str:

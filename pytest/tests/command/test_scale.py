@@ -48,7 +48,7 @@ def test_a_bad_number_of_jobs_is_refused(pawl, jobs):
 
 
 def endless(pawl, name):
-    firmware = ROOT / "tools/workloads/scale/follower.c"
+    firmware = ROOT / "tools/benchmark/workloads/scale/follower.c"
     return pawl.scenario(firmware, ["delay: 876000h"], name)
 
 

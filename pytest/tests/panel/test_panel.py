@@ -384,7 +384,9 @@ def test_a_race_is_stepped_through_with_its_source(pawl, panel):
 
 
 def test_many_tasks_scroll_and_a_forgotten_moment_comes_back(panel):
-    window = panel(ROOT / "tools/workloads/tickers.c", "-DTASKS=256", "-DOPERATIONS=UINT32_MAX")
+    window = panel(
+        ROOT / "tools/benchmark/workloads/tickers.c", "-DTASKS=256", "-DOPERATIONS=UINT32_MAX"
+    )
     start = window.rest()
     scrolled = window.mouse("click", start.centre("sleeps"), WHEEL_DOWN)
     assert start.shows("periodic#1", "1", "sleeps")

@@ -61,7 +61,7 @@ def test_every_step_is_documented_and_has_an_example(pawl):
 
 
 def test_the_benchmarks_are_the_recorded_ones():
-    recorded = json.loads((ROOT / "tools/workloads/recorded.json").read_text())
+    recorded = json.loads((ROOT / "tools/benchmark/workloads/recorded.json").read_text())
     page = (ROOT / "docs/benchmarks.md").read_text()
     rows = re.findall(r"^\| `(\S+)` \|(?: [^|\d][^|]* \|)? ([\d,.]+) \|", page, re.M)
     del recorded["toolchain"]

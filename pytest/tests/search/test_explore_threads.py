@@ -5,7 +5,7 @@ import pytest
 from exploring import exhausts, explore, finds, outcome, preemption_bound, program
 from support import ROOT
 
-COUNTERS = ROOT / "tools/workloads/shared_counter_threads.c"
+COUNTERS = ROOT / "tools/benchmark/workloads/shared_counter_threads.c"
 LOCK_ORDER = ROOT / "scenarios/races/lock-order.c"
 
 THREADS = """

@@ -1,5 +1,5 @@
 name: A day with a press each second
-firmware: ../../scenarios/button_led.c
+firmware: ../../../scenarios/button_led.c
 steps:
   - repeat:
       times: 86400

@@ -1,5 +1,4 @@
-#!/usr/bin/env python3
-"""Measures the panel with 256 tasks and a million events; docs/panel.md has the method."""
+"""Measures the panel with 256 tasks and a million events; docs/benchmarks.md has the method."""
 
 import os
 import re
@@ -11,8 +10,8 @@ from pathlib import Path
 from statistics import median
 from time import monotonic_ns
 
-from benchmark import host
-from benchmark.shell import ROOT, WORKLOADS
+from . import host, search
+from .shell import ROOT, WORKLOADS
 
 sys.path.append(str(ROOT / "pytest/tests/helpers"))
 from window import Frame, Window, virtual_display
@@ -75,15 +74,11 @@ def measure(window: Window) -> None:
     print(f"simulators  {simulators(window)}")
 
 
-def main() -> None:
-    host.prepare()
+def print_figures() -> None:
+    search.prepare()
     with virtual_display() as display, tempfile.TemporaryDirectory() as folder:
         window = Window([host.PAWL, "panel", *FIRMWARE], Path(folder), os.environ | display)
         try:
             measure(window)
         finally:
             window.close()
-
-
-if __name__ == "__main__":
-    main()

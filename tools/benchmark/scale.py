@@ -1,16 +1,15 @@
-#!/usr/bin/env python3
 """Measures each interface on small and large inputs; docs/benchmarks.md has the method."""
 
-import argparse
 import re
+import sys
 import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from benchmark import host
-from benchmark import scale_inputs as inputs
-from benchmark.scale_inputs import Input, crowd, program
-from benchmark.scale_interfaces import Cost, Interface, cold, panel, pawl, pytest
+from . import scale_inputs as inputs
+from . import search
+from .scale_inputs import Input, crowd, program
+from .scale_interfaces import Cost, Interface, cold, panel, pawl, pytest
 
 DAY_S = 24 * 60 * 60
 
@@ -89,20 +88,13 @@ def print_row(axis: Axis, name: str) -> None:
     print(f" {times} | {costs[2].cpu_s / costs[1].cpu_s:.1f} | {peaks} |", flush=True)
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("pattern", nargs="?", default="", help="a regex for `input: interface`")
-    pattern = parser.parse_args().pattern
+def print_table(pattern: str) -> None:
     rows = [(axis, name) for axis in AXES for name in axis.interfaces]
     rows = [(axis, name) for axis, name in rows if re.search(pattern, f"{axis.name}: {name}")]
     if not rows:
-        parser.error(f"the inputs are: {'; '.join(dict.fromkeys(axis.name for axis in AXES))}")
-    host.prepare()
+        sys.exit(f"the inputs are: {'; '.join(dict.fromkeys(axis.name for axis in AXES))}")
+    search.prepare()
     print("| Input | Interface | CPU ms: small / tenth / large | Growth | Peak MiB |")
     print("|---|---|---|---|---|")
     for axis, name in rows:
         print_row(axis, name)
-
-
-if __name__ == "__main__":
-    main()
