@@ -98,6 +98,55 @@ PAWL_TASK(killer, { unsigned sleep_ms; })
 }
 PAWL_END
 
+/* The timer is ready, ahead of the abort, and still may not run. */
+PAWL_TASK(late_killer, {})
+{
+    pawl_spawn_into(&handle, victim, 1);
+    PAWL_AWAIT(pawl_sleep(pawl_ms(1)));
+    pawl_work(pawl_ms(3));
+    PAWL_AWAIT(pawl_yield());
+    pawl_abort(&handle);
+}
+PAWL_END
+
+static pawl_semaphore permits = {.permits = 1};
+
+static void send_one(void *unused PAWL_UNUSED)
+{
+    PAWL_ASSERT(pawl_channel_try_send(&numbers, 1));
+}
+
+PAWL_ASYNC(send_when_cancelled, { pawl_cleanup farewell; })
+{
+    pawl_defer(&self->farewell, send_one, NULL);
+    PAWL_AWAIT(NEVER);
+}
+PAWL_END
+
+PAWL_TASK(modest, {})
+{
+    PAWL_AWAIT(pawl_semaphore_acquire(&permits, 1));
+}
+PAWL_END
+
+/* Those that lose to a sleep or a yield take nothing, stay on no queue, and hold nobody back. */
+PAWL_TASK(losers, {
+    PAWL_BRANCHES(3) race;
+    send_when_cancelled_frame sender;
+})
+{
+    PAWL_AWAIT(pawl_select(&self->race, pawl_call(send_when_cancelled, &self->sender),
+                           pawl_channel_receive(&numbers, NULL), pawl_sleep(pawl_ms(1))));
+    PAWL_ASSERT(pawl_timed_out(&self->race) && pawl_channel_try_receive(&numbers, NULL));
+    PAWL_AWAIT(pawl_select(&self->race, pawl_yield(), pawl_yield()));
+    PAWL_AWAIT(pawl_select(&self->race, pawl_sleep(pawl_ms(1)), NEVER));
+    PAWL_ASSERT(pawl_winner(&self->race) == 0);
+    pawl_spawn(modest, 1);
+    PAWL_AWAIT(
+        pawl_select(&self->race, pawl_semaphore_acquire(&permits, 2), pawl_sleep(pawl_ms(1))));
+}
+PAWL_END
+
 int main(void)
 {
     expect_order("abcd");
@@ -105,5 +154,10 @@ int main(void)
     pawl_spawn(endings, 1);
     pawl_run();
     pawl_spawn(killer, 1);
+    pawl_run();
+    pawl_spawn(late_killer, 2);
+    pawl_run();
+    PAWL_ASSERT(pawl_fate_of(&handle) == PAWL_ABORTED && noted(""));
+    pawl_spawn(losers, 1);
     pawl_run();
 }
