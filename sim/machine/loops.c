@@ -21,6 +21,7 @@
 enum {
     FIRST_PROBE = 128,
     STEPS_PER_VISIT = 512,
+    STEPS_TO_UNMASK = 4096,
     FIRST_EXAMINATION = 1 << 15,
     LOOK_INTERVAL_MAX = 1 << 22,
     FREE_STEPS = 5000000,
@@ -36,6 +37,7 @@ static struct {
     uint64_t rest_step;
     uint64_t next_probe, next_examination; /* In steps since then. */
     uint64_t ram_digest, digest;           /* Of the probe's place; the second is 0 at first. */
+    uint64_t unmask_deadline;              /* Of a look for where a loop unmasks; 0 before that. */
     uint32_t visits_left;
     uint32_t clock_reader; /* The last since the probe began, or 0. */
     uint32_t clock_reads;
@@ -81,6 +83,7 @@ void loops_rest(void)
     loops.next_probe = FIRST_PROBE;
     loops.next_examination = FIRST_EXAMINATION;
     loops.clock_reads = 0;
+    loops.unmask_deadline = 0;
     machine.loop_turns = 0;
     machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()), 0);
 }
@@ -242,6 +245,28 @@ static bool state_repeats(void)
     return repeats;
 }
 
+/* A loop that yields is masked, or in a handler, for only a part of each turn. It must be judged
+   in the part where the outside world can reach it. */
+static void seek_unmasked_part(void)
+{
+    if (!loops_may_wait()) {
+        machine_plan_look(LOOK_FOR_LOOPS, cpu_history.step + 1, 0);
+    } else {
+        loops.unmask_deadline = 0;
+        begin_probe();
+    }
+}
+
+static void end_repetition(void)
+{
+    if ((cpu.primask || cpu.vector) && !loops.unmask_deadline && !loops_may_wait()) {
+        loops.unmask_deadline = cpu_history.step + STEPS_TO_UNMASK;
+        seek_unmasked_part();
+    } else {
+        loops_wait();
+    }
+}
+
 /* ---- Long loops ---- */
 
 static void pace_computation(void)
@@ -288,12 +313,14 @@ static bool look_at_length(void)
 
 bool loops_look(void)
 {
-    if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_LOOPS]) {
+    if (cpu_history.step < loops.unmask_deadline) {
+        seek_unmasked_part();
+    } else if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_LOOPS]) {
         if (look_at_length()) {
             return true;
         }
     } else if (cpu.pc == cpu_history.look_pc && state_repeats()) {
-        loops_wait();
+        end_repetition();
         return false;
     }
     return memory_note(cpu.pc)->marks & MEMORY_ENDLESS_LOOP && machine.activity == MACHINE_RUNS &&

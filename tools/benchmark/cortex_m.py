@@ -19,6 +19,11 @@ def prepare() -> None:
     shell.build(BUILD, "workloads", "--cross-file", shell.ROOT / "qemu" / "cross.ini")
 
 
+def prepare_for_size() -> None:
+    prepare()
+    shell.build(BUILD, "workloads-for-size")
+
+
 def runs(name: str) -> list[tuple[int, Path]]:
     """The images of n and 2n operations, each with its count."""
     return sorted((int(path.stem.split("-")[1]), path) for path in IMAGES.glob(f"{name}-*.elf"))

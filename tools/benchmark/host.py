@@ -8,7 +8,7 @@ from . import shell
 
 BUILD = shell.ROOT / "build"
 PAWL = BUILD / "tools" / "pawl"
-OPERATIONS = 1_000_000
+OPERATIONS = 100_000
 
 
 def prepare() -> None:

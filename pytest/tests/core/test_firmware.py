@@ -27,3 +27,8 @@ def test_passes_when_built_with_clang(pawl, name):
     run = pawl("run", ROOT / name, CC="clang")
     assert run.returncode == 0, run.stdout + run.stderr
     assert "warning" not in run.stderr
+
+
+@pytest.mark.parametrize("name", ["busy_waits.c", "thread_busy_waits.c"])
+def test_a_loop_that_yields_waits_in_a_release_build_too(pawl, name):
+    pawl.passes("--release", ROOT / "core/tests/firmware" / name)

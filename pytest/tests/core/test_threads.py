@@ -194,7 +194,7 @@ def test_equals_that_only_spin_are_a_livelock_under_round_robin_too(pawl, condit
     name = program(pawl, thread=spin, main=main)
     failure = pawl.fails("--work-limit=1", name)
     assert (failure["kind"], failure["time_us"]) == ("livelock", 30_000)
-    assert "take turns to spin" in finds(pawl, name)["message"]
+    assert "take turns to spin" in finds(pawl, name, "--work-limit=1")["message"]
 
 
 def test_spinning_equals_may_wait_longer_for_a_timer(pawl):

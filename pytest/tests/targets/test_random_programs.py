@@ -52,6 +52,8 @@ def test_every_target_tells_the_same_story(pawl, project, seed):
     assert len(expected) > 10
 
     variables = compilers(pawl, *BUILDS[seed % len(BUILDS)])
-    for target in TARGETS:
+    # Unless more programs are asked for, the devices take turns.
+    takes_turns = "PAWL_TEST_PROGRAMS" not in os.environ
+    for target in [TARGETS[0], TARGETS[1 + seed % 3]] if takes_turns else TARGETS:
         story = pawl.passes("--target", target, *arguments, *CORE, **variables)["serial"]
         assert story.splitlines() == expected, f"{target} differs, with {variables['CC']}"

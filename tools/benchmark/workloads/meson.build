@@ -82,13 +82,14 @@ for_speed_only = [
   'threads.T3.equal',
 ]
 images = []
+small_images = []
 foreach prefix, runtime : {'': 'fake_clock', 'Os.': 'fake_clock.Os'}
   foreach name, workload : counted
     if prefix != '' and name in for_speed_only
       continue
     endif
     foreach operations : [workload[1], 2 * workload[1]]
-      images += executable(
+      image = executable(
         '@0@@1@-@2@.elf'.format(prefix, name, operations),
         workload[0],
         'all_features.c',
@@ -96,6 +97,8 @@ foreach prefix, runtime : {'': 'fake_clock', 'Os.': 'fake_clock.Os'}
         dependencies: runtimes[runtime],
         build_by_default: false,
       )
+      images += prefix == '' ? image : []
+      small_images += prefix == '' ? [] : image
     endforeach
   endforeach
 endforeach
@@ -122,3 +125,4 @@ foreach name, flags : {'T7': [], 'T7.task': ['-DONE_MORE_TASK'], 'T7.proof': ['-
 endforeach
 
 alias_target('workloads', images)
+alias_target('workloads-for-size', small_images)
