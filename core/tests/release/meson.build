@@ -1,4 +1,4 @@
-# Firmware tests as release builds with link-time optimisation, which sheds what each does not use.
+# Firmware tests as release builds with link-time optimisation, on QEMU.
 
 qemu = find_program('qemu-system-arm', required: get_option('tests'), disabler: true)
 foreach name : [

@@ -1,6 +1,10 @@
 """The core's own races: each case of core/tests/explore is searched, as a checked and as a release
-build: in full, or with threads up to a bound on preemptions."""
+build: in full, or with threads up to a bound on preemptions.
 
+A release build is slow to link, so only every fourth case has one, unless PAWL_TEST_RELEASES=1.
+"""
+
+import os
 import re
 
 import pytest
@@ -14,16 +18,18 @@ def case_count(name):
     return int(stated[1]) if stated else 1
 
 
-def builds(name):
+def builds(name, case):
     """A release build has no insight."""
-    return [[]] if "pawl_insight_" in (ROOT / name).read_text() else [[], ["--release"]]
+    is_wanted = case % 4 == 0 or os.environ.get("PAWL_TEST_RELEASES")
+    can_release = "pawl_insight_" not in (ROOT / name).read_text()
+    return [[], ["--release"]] if is_wanted and can_release else [[]]
 
 
 CASES = [
     pytest.param(name, case, flags, id=f"{name}-{case}{''.join(flags)}")
     for name in files("core/tests/explore/*.c")
     for case in range(case_count(name))
-    for flags in builds(name)
+    for flags in builds(name, case)
 ]
 
 
