@@ -95,12 +95,13 @@ typedef struct pawl_group {
             bool is_closed;
             /* Each of the rest has a bit for each branch. */
             uint8_t finished;
-            uint8_t limits; /* Those whose win is a timeout. */
-            uint8_t timers; /* Those that only sleep or yield. */
-            uint8_t ticks;  /* Those among them that have an `unconfirmed`. */
-            uint8_t live;   /* Started, and neither finished nor cancelled. */
-            uint8_t due;    /* Those that were ready at the start, and suspended all the same. */
-            uint8_t tasks;  /* Async functions, selects and joins. */
+            uint8_t limits;  /* Those whose win is a timeout. */
+            uint8_t timers;  /* Those that only sleep or yield. */
+            uint8_t ticks;   /* Those among them that have an `unconfirmed`. */
+            uint8_t live;    /* Started, and neither finished nor cancelled. */
+            uint8_t due;     /* Those that were ready at the start, and suspended all the same. */
+            uint8_t tasks;   /* Async functions, selects and joins. */
+            uint8_t skipped; /* Never started, as the select was closed by then. */
         };
         uint32_t words[3]; /* gcc would clear the above byte by byte, or by a call. */
     };
@@ -139,7 +140,7 @@ typedef struct pawl_group {
                      : pawl_branch_close_group, default                                            \
                      : __builtin_choose_expr((mode) == PAWL_GROUP_ALL, pawl_branch_close,          \
                                              pawl_branch_close_rival))(group, index, wait))        \
-         : (void)0)
+         : (void)((group)->skipped |= 1U << (index)))
 
 #define PAWL_COUNT(...) PAWL_NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, )
 #define PAWL_NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth

@@ -27,7 +27,7 @@ typedef struct pawl_uart pawl_uart;
 
 /* After a select or timeout: how many of its `size` bytes the read or write at `index` moved. */
 #define pawl_uart_transferred(branches, index, size)                                               \
-    ((index) < (branches)->group.started                                                           \
+    (!((branches)->group.skipped >> (index)&1U)                                                    \
          ? (size_t)(size) - (branches)->branch[index].task.waiter.amount                           \
          : 0)
 

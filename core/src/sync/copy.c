@@ -6,6 +6,8 @@ PAWL_HOT void pawl_copy_bytes(void *destination, const void *source, size_t size
 {
     unsigned char *to = destination;
     const unsigned char *from = source;
+    /* Where `size` is read at run time, gcc would warn of words that a byte's copy never moves. */
+    __asm__("" : "+r"(to), "+r"(from));
     for (const unsigned char *end = from + (size & ~(sizeof(uint32_t) - 1)); from != end;) {
         __builtin_memcpy(to, from, sizeof(uint32_t));
         to += sizeof(uint32_t);

@@ -45,18 +45,18 @@ static const pawl_guard_kind kind = {
 
 PAWL_ALWAYS_INLINE void go_on(pawl_task *task, pawl_branch *room)
 {
-    room->task.waiter.amount = task->waiter.amount;
     task->continuation.poll = room->timeout.resume;
     pawl_lease_end(task);
     pawl_port_unmask();
     task->continuation.poll(task);
 }
 
-/* A sleep has no outcome, and only a tick that counts is used up. */
+/* A sleep has no outcome, and only a tick that counts is used up. A wait that timed out has none
+   either, but its room keeps how far it got. */
 PAWL_NOINLINE static void finish_with_care(pawl_task *task, pawl_branch *room)
 {
     const pawl_group *group = group_of(&room->timeout.guard);
-    if (group->timers & 1U << WAIT) {
+    if (group->timers) {
         task->waiter.amount = 0;
     }
     if (group->finished & group->ticks) {
@@ -77,6 +77,7 @@ static void finish(pawl_task *task)
     pawl_branch *room = (pawl_branch *)*link;
     const pawl_group *group = group_of(*link);
     *link = (*link)->next;
+    room->task.waiter.amount = task->waiter.amount;
     if (PAWL_UNLIKELY(group->timers || !timer_of(group)->mode)) {
         finish_with_care(task, room);
     } else {
@@ -96,7 +97,6 @@ static void expire(pawl_task *timer)
         pawl_waiter_withdraw(waiter);
         group->winner = TIMER;
         group->finished = group->timers = group->limits = 1U << TIMER;
-        waiter->amount = 0;
         pawl_waiter_note(waiter, PAWL_TASK_RUNNING);
         pawl_task_resume(group->parent);
     }

@@ -97,6 +97,21 @@ def test_a_read_that_times_out_tells_what_it_took(pawl, target):
     pawl.passes("--target", target, pawl.scenario(pawl.source(code), steps))
 
 
+def test_a_read_that_a_select_never_starts_took_nothing(pawl):
+    code = """
+        static PAWL_SIGNAL(bool) stop;
+        PAWL_TASK(reader, { PAWL_BRANCHES(2) race; pawl_uart *uart; char text[4]; })
+        {
+            pawl_signal_set(&stop, true);
+            PAWL_AWAIT(pawl_select(&self->race, pawl_signal_wait(&stop, NULL),
+                                   pawl_uart_read(self->uart, self->text, 4)));
+            PAWL_ASSERT(pawl_uart_transferred(&self->race, 1, 4) == 0);
+        }
+        PAWL_END
+        int main(void) { pawl_spawn(reader, 1, .uart = pawl_uart_console()); pawl_run(); }"""
+    pawl.passes(pawl.source(code))
+
+
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n"])
 def test_text_that_a_comment_cuts_short_is_no_match(pawl, start, newline):
