@@ -25,6 +25,7 @@ void search_check_clock(void)
 
 void schedule_start(search_job *work)
 {
+    g_free(search.schedule.moves);
     search = (search_state){
         .job = work,
         .shared = process_reserve_shared(sizeof *search.shared),

@@ -1,32 +1,40 @@
 """Instructions and bytes on the Cortex-M33, from QEMU's log of every instruction."""
 
+import fnmatch
 import re
 import tempfile
 from functools import cache
 from pathlib import Path
+from threading import Lock
 
 from . import shell
 
 BUILD = shell.ROOT / "build-m33"
-IMAGES = BUILD / "tools" / "benchmark" / "workloads"
+IMAGES = "tools/benchmark/workloads"
 QEMU = [
     *("timeout", "120", "qemu-system-arm", "-machine", "mps2-an505", "-display", "none"),
     *("-monitor", "none", "-serial", "none", "-semihosting-config", "enable=on,target=native"),
 ]
+NINJA = Lock()
 
 
 def prepare() -> None:
-    shell.build(BUILD, "workloads", "--cross-file", shell.ROOT / "qemu" / "cross.ini")
+    shell.build(BUILD, "build.ninja", "--cross-file", shell.ROOT / "qemu" / "cross.ini")
 
 
-def prepare_for_size() -> None:
-    prepare()
-    shell.build(BUILD, "workloads-for-size")
+@cache
+def built(pattern: str) -> list[Path]:
+    """The images of that name. Each takes a second to link, so only those that are asked for."""
+    with NINJA:
+        listing = shell.run("ninja", "-C", BUILD, "-t", "targets", "all")
+        names = fnmatch.filter(re.findall(r"^(\S+):", listing, re.M), f"{IMAGES}/{pattern}.elf")
+        shell.run("ninja", "-C", BUILD, *names)
+    return [BUILD / name for name in names]
 
 
 def runs(name: str) -> list[tuple[int, Path]]:
     """The images of n and 2n operations, each with its count."""
-    return sorted((int(path.stem.split("-")[1]), path) for path in IMAGES.glob(f"{name}-*.elf"))
+    return sorted((int(path.stem.split("-")[1]), path) for path in built(f"{name}-*"))
 
 
 @cache
@@ -84,7 +92,7 @@ def longest_masked(name: str) -> int:
 
 
 def sizes(name: str) -> dict[str, int]:
-    listing = shell.run("arm-none-eabi-size", "-A", IMAGES / f"{name}.elf")
+    listing = shell.run("arm-none-eabi-size", "-A", *built(name))
     return {section: int(size) for section, size in re.findall(r"^(\.\S+) +(\d+)", listing, re.M)}
 
 
@@ -94,13 +102,13 @@ def flash_bytes(name: str) -> int:
 
 def checked_flash_bytes(name: str) -> int:
     """The image must pass its own check."""
-    shell.run(*QEMU, "-kernel", IMAGES / f"{name}.elf")
+    shell.run(*QEMU, "-kernel", *built(name))
     return flash_bytes(name)
 
 
 def proven_flash_bytes() -> int:
     """T7 never ends, so a second build of it shows that it works."""
-    shell.run(*QEMU, "-icount", "shift=6,sleep=off", "-kernel", IMAGES / "T7.proof.elf")
+    shell.run(*QEMU, "-icount", "shift=6,sleep=off", "-kernel", *built("T7.proof"))
     return flash_bytes("T7")
 
 

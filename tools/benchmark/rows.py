@@ -25,8 +25,7 @@ UNRIVALLED: Peers = (None, None, None)
 
 def on_device(key: str, peers: Peers, target: float | None, measure: Callable[[], float]) -> Row:
     named = zip(("Embassy", "FreeRTOS", "RIOT"), peers, strict=True)
-    prepare = cortex_m.prepare_for_size if key.startswith(FOR_SIZE) else cortex_m.prepare
-    return Row(key, {name: it for name, it in named if it}, target, prepare, measure)
+    return Row(key, {name: it for name, it in named if it}, target, cortex_m.prepare, measure)
 
 
 def counted(

@@ -13,8 +13,6 @@ import pytest
 
 from support import BUTTON_LED, ROOT
 
-pytestmark = pytest.mark.sanitized
-
 PRINT_VALUE = 'int main(void) { printf("%d", VALUE); }'
 
 

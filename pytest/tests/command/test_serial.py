@@ -8,8 +8,6 @@ from hypothesis import strategies as st
 
 from support import FIRMWARE, PUPPET
 
-pytestmark = pytest.mark.sanitized
-
 CHATTER = FIRMWARE / "chatter.c"
 OUTPUT = "".join(f"line {number}\n" for number in range(20_000))
 UNPACED = "baud: unlimited"

@@ -7,8 +7,6 @@ from pytest_pawl import BadInput, Failed
 
 from support import BUTTON_LED, PUPPET, ROOT, line_of
 
-pytestmark = pytest.mark.sanitized
-
 PARTS = {"key": {"type": "button", "pin": 2}, "lamp": {"type": "led", "pin": 4, "active": "low"}}
 RACE = ROOT / "scenarios/races/check-then-sleep.c"
 

@@ -81,15 +81,13 @@ for_speed_only = [
   'threads.T2.equal',
   'threads.T3.equal',
 ]
-images = []
-small_images = []
 foreach prefix, runtime : {'': 'fake_clock', 'Os.': 'fake_clock.Os'}
   foreach name, workload : counted
     if prefix != '' and name in for_speed_only
       continue
     endif
     foreach operations : [workload[1], 2 * workload[1]]
-      image = executable(
+      executable(
         '@0@@1@-@2@.elf'.format(prefix, name, operations),
         workload[0],
         'all_features.c',
@@ -97,15 +95,13 @@ foreach prefix, runtime : {'': 'fake_clock', 'Os.': 'fake_clock.Os'}
         dependencies: runtimes[runtime],
         build_by_default: false,
       )
-      images += prefix == '' ? image : []
-      small_images += prefix == '' ? [] : image
     endforeach
   endforeach
 endforeach
 
 # For their size, these link only what they use.
 foreach name : ['T8', 'T9']
-  images += executable(
+  executable(
     name + '.elf',
     counted[name][0],
     c_args: '-DOPERATIONS=1000',
@@ -115,7 +111,7 @@ foreach name : ['T8', 'T9']
 endforeach
 
 foreach name, flags : {'T7': [], 'T7.task': ['-DONE_MORE_TASK'], 'T7.proof': ['-DPROVE']}
-  images += executable(
+  executable(
     name + '.elf',
     'minimal/button_led.c',
     c_args: flags,
@@ -123,6 +119,3 @@ foreach name, flags : {'T7': [], 'T7.task': ['-DONE_MORE_TASK'], 'T7.proof': ['-
     build_by_default: false,
   )
 endforeach
-
-alias_target('workloads', images)
-alias_target('workloads-for-size', small_images)
