@@ -50,7 +50,6 @@ struct pawl_executor {
         pawl_timers timers;
         struct pawl_thread *host; /* Where a thread runs it, the scheduler has its timers. */
     };
-    uint16_t rank_seed;
 };
 
 /* One that stands beside the main executor: a handler's, a PAWL_THREAD_EXECUTOR, or the thread

@@ -95,7 +95,7 @@ void pawl_shared_timers_settle(pawl_shared_timers *timers, uint32_t state)
 
 void pawl_shared_timers_insert(pawl_shared_timers *timers, pawl_waiter *waiter, uint64_t deadline)
 {
-    waiter->rank = pawl_timer_tree_next_rank(&timers->rank_seed);
+    waiter->rank = pawl_timer_tree_rank(waiter);
     waiter->deadline_us = deadline;
     timers->subject = waiter;
     timers->link = &timers->root;

@@ -18,7 +18,7 @@ PAWL_INLINE void sort_in(pawl_executor *keeper, pawl_waiter *waiter)
 {
     waiter->mode = false;
     pawl_port_unmask();
-    waiter->rank = pawl_timer_tree_next_rank(&keeper->rank_seed);
+    waiter->rank = pawl_timer_tree_rank(waiter);
     pawl_timer_tree_insert(&keeper->timers.tree, waiter);
     pawl_port_mask();
 }

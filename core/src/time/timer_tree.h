@@ -7,11 +7,13 @@
 
 /* ---- Single steps, which a shared tree takes one mask at a time ---- */
 
-/* Steps of the golden ratio spread any run of ranks evenly. They shape the tree, not the order. */
-static inline uint16_t pawl_timer_tree_next_rank(uint16_t *seed)
+/* A hash of the address, so that the tree's shape depends on who sleeps and not on history. One
+   multiplication alone would leave the waiters of some arrays in order. */
+static inline uint16_t pawl_timer_tree_rank(const pawl_waiter *waiter)
 {
-    *seed += 40503;
-    return *seed;
+    const uint32_t golden_ratio = 0x9E3779B1;
+    const uint32_t spread = (uint32_t)(uintptr_t)waiter * golden_ratio;
+    return (uint16_t)((spread ^ spread >> 15) * golden_ratio >> 16);
 }
 
 static inline bool pawl_timer_tree_is_above(const pawl_waiter *node, const pawl_waiter *newcomer)

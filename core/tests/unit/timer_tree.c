@@ -80,8 +80,28 @@ START_TEST(stays_shallow_on_sorted_deadlines)
 }
 END_TEST
 
+/* The tasks of a pool lie at equal distances, and often sleep in that order. */
+START_TEST(stays_shallow_for_any_stride)
+{
+    enum { STRIDE_MAX = 4096 };
+    static _Alignas(pawl_waiter) char pool[(WAITERS + 1) * STRIDE_MAX];
+    const int slope = _i - 1;
+    for (size_t stride = sizeof(pawl_waiter); stride <= STRIDE_MAX; stride += sizeof(void *)) {
+        pawl_waiter *root = NULL;
+        for (int i = 0; i < WAITERS; i++) {
+            pawl_waiter *waiter = (pawl_waiter *)&pool[(size_t)i * stride];
+            waiter->deadline_us = WAITERS + (int64_t)slope * i;
+            waiter->rank = pawl_timer_tree_rank(waiter);
+            pawl_timer_tree_insert(&root, waiter);
+        }
+        ck_assert_msg(depth_of(root) <= 44, "%u deep at a stride of %zu", depth_of(root), stride);
+    }
+}
+END_TEST
+
 void unit_add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, stays_shallow_for_any_stride, 0, 3);
     unit_add_property(tests, pops_by_deadline_then_arrival);
     unit_add_property(tests, stays_shallow_on_sorted_deadlines);
 }

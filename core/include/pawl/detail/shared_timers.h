@@ -29,5 +29,4 @@ typedef struct pawl_shared_timers {
         pawl_timer_zip zip;
     };
     uint32_t searches; /* How many have ended. */
-    uint16_t rank_seed;
 } pawl_shared_timers;
