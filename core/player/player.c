@@ -1,12 +1,15 @@
 /* Fetches steps from the client and plays them one after another. */
 #include "player.h"
 
+#include <pawl/test.h>
+
 uint64_t pawl_player_due_us = PAWL_NEVER_US;
 
 static pawl_setup setup;
 static pawl_play play;
 static const pawl_step_rules *rules;
 static pawl_player_observer *observers;
+static bool leaves_ranges_open;
 static uint64_t put_off_us; /* By the target, for input; and not yet made up for. */
 
 static struct {
@@ -22,14 +25,38 @@ static bool look_at_end(pawl_play *step PAWL_UNUSED)
                   0, NULL);
 }
 
+static bool is_range(const pawl_message *step)
+{
+    return step->kind == PAWL_STEP_DELAY && step->step.most_us;
+}
+
+static uint64_t pick_from_range(const pawl_step *range)
+{
+    enum { PARTS = 1 << 16 };
+    const unsigned part = leaves_ranges_open ? 0 : pawl_test_choose(PARTS + 1);
+    return range->least_us + pawl_scale(range->most_us - range->least_us, part, PARTS, false);
+}
+
 /* Input that is on its way has used up a part of it. */
 static bool begin_delay(pawl_play *delay)
 {
+    if (is_range(&delay->message)) {
+        delay->message.step.duration_us = pick_from_range(&delay->message.step);
+    }
     const uint64_t used_us = pawl_min_us(put_off_us, delay->message.step.duration_us);
     put_off_us -= used_us;
     delay->start_us -= used_us;
     pawl_player_due_us = pawl_step_end_us(delay);
     return false;
+}
+
+static bool end_delay(pawl_play *delay)
+{
+    const bool opens = is_range(&delay->message) && leaves_ranges_open && !delay->waiting;
+    if (opens) {
+        pawl_player_due_us = pawl_after_us(delay->start_us, delay->message.step.most_us);
+    }
+    return !opens;
 }
 
 static bool is_done(pawl_play *step PAWL_UNUSED)
@@ -48,7 +75,7 @@ static bool tell_state(pawl_play *look)
 
 static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_END] = &(const pawl_step_rules){.look = look_at_end},
-    [PAWL_STEP_DELAY] = &(const pawl_step_rules){.begin = begin_delay, .look = is_done},
+    [PAWL_STEP_DELAY] = &(const pawl_step_rules){.begin = begin_delay, .look = end_delay},
     [PAWL_STEP_SET_PIN] = &pawl_set_pin_rules,
     [PAWL_STEP_EXPECT_PIN] = &pawl_expect_pin_rules,
     [PAWL_STEP_WAIT_PIN] = &pawl_wait_pin_rules,
@@ -186,29 +213,53 @@ bool pawl_player_run(void)
     return stimulates;
 }
 
-bool pawl_player_judges(void)
+void pawl_player_leave_ranges_open(void)
 {
-    return rules && !rules->stimulates && play.message.kind != PAWL_STEP_DELAY;
+    leaves_ranges_open = true;
+}
+
+pawl_player_phase pawl_player_doing(void)
+{
+    if (!rules) {
+        return PAWL_PLAYER_IDLES;
+    }
+    if (play.message.kind == PAWL_STEP_DELAY) {
+        return play.waiting ? PAWL_PLAYER_MAY_GO_ON : PAWL_PLAYER_DELAYS;
+    }
+    return play.message.kind == PAWL_STEP_END ? PAWL_PLAYER_ENDS
+           : rules->stimulates                ? PAWL_PLAYER_STIMULATES
+                                              : PAWL_PLAYER_JUDGES;
 }
 
 /* It looks no further than the batch in hand. */
-uint64_t pawl_player_stimulus_us(void)
+uint64_t pawl_player_stimulus_us(pawl_message *stimulus)
 {
-    if (!rules || pawl_player_judges()) {
+    if (!rules || pawl_player_judges() || (is_range(&play.message) && !play.waiting)) {
         return PAWL_NEVER_US;
     }
     uint64_t due_us = pawl_player_due_us;
-    pawl_message step = play.message;
-    for (size_t position = batch.position; step.kind == PAWL_STEP_DELAY;) {
+    *stimulus = play.message;
+    for (size_t position = batch.position; stimulus->kind == PAWL_STEP_DELAY;) {
         const ptrdiff_t size =
-            pawl_message_decode(&step, batch.bytes + position, batch.size - position);
-        if (size <= 0 || step.kind >= PAWL_STEP_KINDS) {
+            pawl_message_decode(stimulus, batch.bytes + position, batch.size - position);
+        if (size <= 0 || stimulus->kind >= PAWL_STEP_KINDS || is_range(stimulus)) {
             return PAWL_NEVER_US;
         }
         position += (size_t)size;
-        due_us = pawl_after_us(due_us, step.kind == PAWL_STEP_DELAY ? step.step.duration_us : 0);
+        if (stimulus->kind == PAWL_STEP_DELAY) {
+            due_us = pawl_after_us(due_us, stimulus->step.duration_us);
+        }
     }
-    return rules_by_kind[step.kind]->stimulates ? due_us : PAWL_NEVER_US;
+    return rules_by_kind[stimulus->kind]->stimulates ? due_us : PAWL_NEVER_US;
+}
+
+void pawl_player_hasten(void)
+{
+    put_off_us = 0;
+    pawl_player_due_us = play.start_us = pawl_port_now().us;
+    if (play.message.kind == PAWL_STEP_DELAY) {
+        advance(play.start_us);
+    }
 }
 
 bool pawl_player_observes(pawl_event_kind kind)

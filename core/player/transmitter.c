@@ -48,3 +48,10 @@ bool pawl_transmitter_listen(pawl_transmitter *transmitter, uint64_t now_us)
     transmitter->interrupt_us = has_room ? PAWL_NEVER_US : drained_us(transmitter, HALF_FULL);
     return has_room;
 }
+
+void pawl_transmitter_settle(pawl_transmitter *transmitter, uint64_t now_us)
+{
+    transmitter->backlog = backlog_at(transmitter, now_us);
+    transmitter->taken_us = now_us;
+    transmitter->room_us = pawl_max_us(transmitter->room_us, now_us);
+}

@@ -13,6 +13,7 @@
 #ifdef PAWL_RP2350_ALONE
 #include <pawl_host.h>
 #define pawl_trace_record pawl_host_record
+#define pawl_trace_ending pawl_host_record_ending
 #endif
 
 #include <pawl_cortex_m.h>

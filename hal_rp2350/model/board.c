@@ -185,6 +185,9 @@ static void read_clock(void)
 static void before_access(uint32_t address, bool writes)
 {
     catch_up();
+    if (timer_has(address)) {
+        machine_note_timer();
+    }
     if (writes) {
         return;
     }

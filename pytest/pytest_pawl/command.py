@@ -16,7 +16,7 @@ __tracebackhide__ = True
 
 Words = Sequence[str | Path]
 
-PASSES = ("passed", "exhausted", "sampled")
+PASSES = ("passed", "exhausted", "bounded", "sampled")
 VERDICT_STATUSES = (0, 1, 3)
 
 

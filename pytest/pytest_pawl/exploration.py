@@ -30,7 +30,7 @@ class Shard:
 class Search:
     """One that has found nothing."""
 
-    result: str  # exhausted or sampled
+    result: str  # exhausted, bounded or sampled
     schedules: int
     bounds: list[str]
 

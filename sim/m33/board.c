@@ -16,12 +16,15 @@ static const memory_range ram = {0x20000000, 16 << 20};
 /* Where a Cortex-M has its peripherals. */
 static const memory_range registers[] = {{0x40000000, 0x20000000}, {0xD0000000, 0x10100000}};
 
+static void shift_clock(uint64_t by_us);
+
 const board_description board = {
     .name = "m33",
     .flash = {0x10000000, 16 << 20},
     .irq_count = PAWL_M33_IRQ_COUNT,
     .priority_bits = 8,
     .line_count = PAWL_M33_LINE_COUNT,
+    .shift_clock = shift_clock,
 };
 
 static state_owner owner;
@@ -91,6 +94,21 @@ uint64_t board_slack_us(void)
 
 void board_look(void)
 {
+}
+
+static void shift_clock(uint64_t by_us)
+{
+    owner.is_touched = true;
+    pawl_transmitter *transmitter = &pawl_virtual.transmitter;
+    pawl_transmitter_settle(transmitter, pawl_virtual.now_us);
+    uint64_t *const times[] = {
+        &pawl_virtual.now_us,   &pawl_virtual.alarm_us, &pawl_virtual.console_us,
+        &transmitter->taken_us, &transmitter->room_us,  &transmitter->interrupt_us,
+        &pawl_soft_watchdog_due_us,
+    };
+    for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
+        *times[i] += *times[i] == PAWL_NEVER_US ? 0 : by_us;
+    }
 }
 
 /* ---- What the virtual board needs ---- */
@@ -191,6 +209,8 @@ uint64_t board_call(unsigned number, uint64_t argument)
     }
     owner.is_touched = true;
     if (number == PAWL_M33_ALARM_BY) {
+        machine_note_timer();
+        machine_note_deadline(argument);
         pawl_virtual_alarm_by(argument);
     } else if (number <= PAWL_M33_TAKE_EDGES) {
         return call_pin(number, (unsigned)argument, (unsigned)(argument >> 32));

@@ -64,7 +64,8 @@ static history *history_named(uint64_t name)
 static uint64_t extend(uint64_t before, job_access access)
 {
     const uint64_t name =
-        before + hash_word(4 * (uint64_t)access.code + 2 * access.is_write + !before);
+        before + hash_word((uint64_t)access.code << 4 | access.clears << 3 | access.is_first << 2 |
+                           access.is_write << 1 | !before);
     history *entry = history_named(name);
     if (!entry->name) {
         if (++watch.history_count > HISTORY_SLOTS / 2) {
@@ -226,7 +227,10 @@ static void remember(const access_record *made, job_access access)
         if (bytes->names[byte] && bytes->names[byte] != last_name) {
             tell_triples(last_name = bytes->names[byte], access);
         }
-        set_name(own, bytes, byte, extend(0, access));
+        job_access first = access;
+        first.is_first = access.is_write && !bytes->names[byte] && !exceptions_depth();
+        first.clears = first.is_first && !made->value;
+        set_name(own, bytes, byte, extend(0, first));
     }
 }
 
@@ -239,7 +243,7 @@ void atomicity_access(const access_record *made)
     if (!is_threatened && !conflicts_is_shared(made)) {
         return;
     }
-    const job_access access = {backtrace_site(), made->is_write};
+    const job_access access = {.code = backtrace_site(), .is_write = made->is_write};
     if (image_code_owner(access.code) != CODE_OF_USER) {
         return;
     }

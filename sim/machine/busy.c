@@ -47,5 +47,10 @@ bool machine_advance(uint64_t limit_us)
         MIN(limit_us, idle_due_us()) > board_now_us()) {
         tell_who_is_busy();
     }
-    return board_advance(limit_us);
+    const uint64_t before_us = board_now_us();
+    const bool has_advanced = board_advance(limit_us);
+    if (board_now_us() != before_us) {
+        machine_history.still_step = cpu_history.step;
+    }
+    return has_advanced;
 }

@@ -1,4 +1,6 @@
 /* The firmware's host calls. */
+#include "coverage.h"
+#include "hangs.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -24,6 +26,9 @@ static bool begin_main(void)
     machine_given.has_booted = true;
     tasks_start(cpu_get(0));
     board_begin(machine_given.setup);
+    if (machine_given.is_searched) {
+        pawl_player_leave_ranges_open();
+    }
     pawl_player_start(board_slack_us(), pawl_player_take_event);
     loops_begin();
     return machine_stop(STOP_POINT);
@@ -38,6 +43,9 @@ static void record_event(void)
 {
     const pawl_event_kind kind = cpu_get(0) & 0x1F;
     loops_note_involvement();
+    if (kind == PAWL_EVENT_TASK && link_is_trial()) {
+        hangs_note_run(cpu_get(1));
+    }
     if (link_is_live() || is_observed(kind)) {
         const uint32_t named = cpu_get(1);
         machine_record(kind, kind == PAWL_EVENT_TASK ? (uintptr_t)tasks_stand_in(named) : named,
@@ -72,6 +80,9 @@ static void expect(pawl_firing firing, unsigned times)
     PAWL_REQUIRE(firing.line < board.line_count, "this target has no such interrupt line");
     machine_touch_injection();
     pawl_injection_add(firing, times);
+    if (times && !firing.event) {
+        coverage_note_declared(firing.line);
+    }
     cpu_stops.forced = cpu_history.step;
 }
 
@@ -104,10 +115,29 @@ static void print_outcome(uint32_t words, uint32_t count)
     g_printerr("%s\n", line->str);
 }
 
+static void record_ending(uint32_t task, pawl_wait_ending how)
+{
+    if (how == PAWL_ENDING_RETURN) {
+        hangs_note_return(task);
+    } else {
+        story_cut(task, how);
+    }
+}
+
+static void exit_with(int status)
+{
+    if (status == 0) {
+        hangs_note_exit();
+    }
+    machine.activity = MACHINE_EXITED;
+    pawl_player_exited(status);
+}
+
 /* Only a step of a scenario can tell when an event came. */
 static bool is_point(uint32_t number)
 {
-    return number != PAWL_HOST_START && (number != PAWL_HOST_EVENT || is_observed(cpu_get(0)));
+    return number != PAWL_HOST_START && number != PAWL_HOST_ENDING &&
+           (number != PAWL_HOST_EVENT || is_observed(cpu_get(0)));
 }
 
 bool calls_serve(void)
@@ -132,8 +162,10 @@ bool calls_serve(void)
     case PAWL_HOST_FAIL:
         fail_on_request();
     case PAWL_HOST_EXIT:
-        machine.activity = MACHINE_EXITED;
-        pawl_player_exited((int)cpu_get(0));
+        exit_with((int)cpu_get(0));
+        return false;
+    case PAWL_HOST_ENDING:
+        record_ending(cpu_get(0), (pawl_wait_ending)cpu_get(1));
         return false;
     case PAWL_HOST_TEST_IRQ:
         expect((pawl_firing){.line = cpu_get(0)}, cpu_get(1));

@@ -13,7 +13,7 @@
 /* A sleep that has no end is cut on a logarithmic scale, from a microsecond to over an hour. */
 enum { OCTAVES = 32, OCTAVE_PARTS = MOMENT_PARTS_MAX / OCTAVES };
 
-enum { WAITS_PER_KEEP_ALIVE = 1024, FIRST_LOCK_CHECK = 8 };
+enum { WAITS_PER_KEEP_ALIVE = 1024, FIRST_LOCK_CHECK = 8, RESUMED_WAITS_MAX = 16 };
 
 uint64_t idle_due_us(void)
 {
@@ -46,7 +46,7 @@ static void do_work(void)
     count_work(left_us, start_us);
 }
 
-/* ---- Moments. They differ only for firmware that reads the clock. ---- */
+/* ---- Moments within a wait ---- */
 
 static uint64_t span_us(void)
 {
@@ -64,6 +64,16 @@ static uint64_t delay_at(uint32_t place, uint64_t whole_us)
     return MAX(1, (uint64_t)((__uint128_t)whole_us * place / MOMENT_PARTS_MAX));
 }
 
+/* Firmware that does not read the clock tells moments apart only by what its timers interrupt. */
+static bool is_coarse(uint32_t parts)
+{
+    const search_job *job = machine_given.job;
+    if (job->progress.reads_clock || job->progress.has_ranges) {
+        return parts < span_us();
+    }
+    return span_us() != PAWL_NEVER_US && parts && span_us() / parts > job->order.stall_us;
+}
+
 /* It is a step whether or not the search wants to stop there. */
 static bool stops_for_moment(void)
 {
@@ -71,13 +81,13 @@ static bool stops_for_moment(void)
         span_us() < 2) {
         return false;
     }
-    machine_given.job->progress.has_moments = true;
+    machine_given.job->progress.has_moments |= !machine.stimuli;
     const uint32_t parts = machine_given.rules->moment_parts;
     if (!parts && cpu_history.step < cpu_stops.forced) {
         cpu_disturb();
         return false;
     }
-    machine_given.omitted->has_coarse_moments |= parts < span_us();
+    machine_given.omitted->has_coarse_moments |= is_coarse(parts);
     return machine_stop(STOP_MOMENT);
 }
 
@@ -143,14 +153,29 @@ static bool count_wait(void)
     return machine_given.is_searched && subject.waits >= JOB_WAITS_MAX && !subject.has_steps;
 }
 
+static bool closes(void)
+{
+    return machine_given.is_searched && subject.has_steps && !machine.has_closed &&
+           pawl_player_doing() == PAWL_PLAYER_ENDS;
+}
+
+bool idle_answer_closing(void)
+{
+    machine.has_closed = true;
+    return machine.activity == MACHINE_WORKS && idle_work();
+}
+
 bool idle_work(void)
 {
     machine.activity = MACHINE_WORKS;
     if (!machine_is_in_hardware()) {
+        if (closes()) {
+            return machine_stop(STOP_CLOSING);
+        }
         if (count_wait()) {
             return idle_stop_overworked();
         }
-        machine_given.job->progress.skipped_moments |= moves_can_fire();
+        machine_given.job->progress.skipped_moments |= moves_can_fire() && !machine.stimuli;
         if (stops_for_moment()) {
             return true;
         }
@@ -170,9 +195,20 @@ static void let_time_pass(void)
         return;
     }
     if (!machine_advance(PAWL_NEVER_US)) {
+        machine_given.job->progress.grounds.has_run_out = true;
         machine_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it");
     }
     loops_wake();
+}
+
+/* A wait that goes on behind a firing is still one. So schedules that differ in when the firing
+   came have had equally many, and can be merged. */
+static void uncount_wait(void)
+{
+    if (idle_due_us() != PAWL_NEVER_US && machine_history.resumed_waits < RESUMED_WAITS_MAX) {
+        machine_history.resumed_waits++;
+        subject.waits--;
+    }
 }
 
 void idle_answer(move_kind kind, uint32_t argument)
@@ -182,14 +218,18 @@ void idle_answer(move_kind kind, uint32_t argument)
     }
     cpu_disturb();
     if (kind == MOVE_NONE) {
+        machine_history.resumed_waits = 0;
         let_time_pass();
         return;
     }
+    uncount_wait();
     if (machine.activity == MACHINE_SPINS) {
         machine.activity = MACHINE_RUNS;
     }
     if (kind == MOVE_FIRE) {
         moves_fire(argument);
+    } else if (kind == MOVE_PROCEED) {
+        stimuli_proceed();
     } else {
         machine_advance(idle_due_us() - 1);
     }
@@ -214,23 +254,32 @@ static void check_locks(void)
 bool idle_wait(void)
 {
     if (machine.activity == MACHINE_EXITED) {
+        if (machine.stimuli == STIMULUS_LOOSE) {
+            return machine_stop(STOP_END); /* Nothing is left for it to meet. */
+        }
         machine_advance(PAWL_NEVER_US);
         return false;
     }
     if (is_woken()) {
         cpu.has_event &= machine.activity != MACHINE_IN_WFE;
         machine.activity = MACHINE_RUNS;
+        machine_history.woken_step = cpu_history.step;
         return false;
     }
     if (machine_is_in_hardware()) {
         let_time_pass();
         return false;
     }
+    if (closes()) {
+        return machine_stop(STOP_CLOSING);
+    }
     if (count_wait()) {
         return idle_stop_overworked();
     }
     machine.stalled_us = machine.loop_turns = 0;
     machine.has_waited = true;
+    machine.lags = machine_history.is_woken_by_firing = false;
+    machine_history.clock_reads = 0;
     rotation_rest();
     check_locks();
     return stops_for_moment() || machine_stop(STOP_IDLE);

@@ -111,6 +111,18 @@ memory_range image_function(const char *name)
     return (memory_range){place.start & ~1U, place.size};
 }
 
+GArray *image_functions_named(const char *prefix)
+{
+    GArray *found = g_array_new(false, false, sizeof(uint32_t));
+    for (unsigned i = 0; i < symbols()->len; i++) {
+        const symbol_entry *each = &g_array_index(symbols(), symbol_entry, i);
+        if (each->is_function && each->name && g_str_has_prefix(each->name, prefix)) {
+            g_array_append_val(found, each->place.start);
+        }
+    }
+    return found;
+}
+
 uint32_t image_symbol(const char *name)
 {
     memory_range place = {0};

@@ -34,6 +34,11 @@ void link_fall_silent(void)
     self.is_silent = true;
 }
 
+bool link_is_trial(void)
+{
+    return self.is_trial;
+}
+
 void link_set_trial(bool is_trial)
 {
     self.is_trial = is_trial;
@@ -118,6 +123,8 @@ static void note_verdict(const pawl_message *message)
     }
     const bool is_of_step = outcome == PAWL_VERDICT_MISMATCH || outcome == PAWL_VERDICT_TIMEOUT;
     subject.has_failed = outcome != PAWL_VERDICT_PASSED && !(is_of_step && idle_has_starved_step());
+    subject.has_failed_scenario |=
+        subject.has_failed && (is_of_step || !g_strcmp0(message->text.bytes, PAWL_SHORT_CIRCUIT));
     subject.ending = hash_add_two(hash_add(0, outcome), message->verdict.seen, cpu_history.step);
 }
 

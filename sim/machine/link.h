@@ -10,6 +10,7 @@ void link_fall_silent(void);
 
 /* A trial is taken back, so it is silent even within a live run. */
 void link_set_trial(bool is_trial);
+bool link_is_trial(void);
 
 /* Keeps output, which the player may recall and so is state. */
 void link_keep_output(const char *bytes, size_t size);

@@ -135,7 +135,7 @@ void pawl_harness_input_polled(void)
  */
 void machine_read_clock(void)
 {
-    machine_given.job->progress.reads_clock = true;
+    moves_note_clock_read();
     loops.clock_reader = cpu.pc + (cpu_get(THUMB_LR) << 1);
     if (loops.clock_reader == machine.clock_spinner) {
         loops_rest();
@@ -185,6 +185,7 @@ bool loops_can_end(void)
 
 void loops_fail(void)
 {
+    machine_given.job->progress.grounds.has_run_out = !cpu.vector && !cpu.primask;
     machine_fail(PAWL_FAULT_LIVELOCK, "the firmware spins in a loop that nothing can end");
 }
 
@@ -274,10 +275,10 @@ static void pace_computation(void)
     if (is_involved()) {
         /* A step that only looks on must not make the slice cheaper. */
         const uint64_t end_us = board_now_us() + PACE_US;
-        const uint64_t stimuli = machine_history.stimuli;
+        const uint64_t stimuli = subject.stimuli;
         do {
             machine_advance(end_us);
-        } while (board_now_us() < end_us && !nvic_is_due() && stimuli == machine_history.stimuli);
+        } while (board_now_us() < end_us && !nvic_is_due() && stimuli == subject.stimuli);
     }
     loops.is_involved = false;
 }
@@ -325,7 +326,7 @@ bool loops_look(void)
     }
     return memory_note(cpu.pc)->marks & MEMORY_ENDLESS_LOOP && machine.activity == MACHINE_RUNS &&
            machine_history.look_steps[LOOK_FOR_LOOPS] != UINT64_MAX &&
-           ++machine.loop_turns > machine_given.job->order.patience && loops_can_end() &&
+           ++machine.loop_turns > machine_given.rules->turns && loops_can_end() &&
            machine_stop(STOP_SPIN);
 }
 
@@ -367,7 +368,7 @@ void loops_examine(void)
     } else if (!is_overworked) {
         machine_run(NULL);
     } else if (!is_cause &&
-               subject.waits > JOB_HORIZON_FACTOR * machine_given.job->order.patience) {
+               subject.waits > JOB_TAIL_FACTOR * machine_given.job->order.patience) {
         machine_run(idle_stop_overworked);
     } else {
         machine_given.job->progress.long_loop = loop.anchor ?: cpu.pc;

@@ -2,6 +2,7 @@
 
 #include "atomicity.h"
 #include "conflicts.h"
+#include "coverage.h"
 #include "heap.h"
 #include "link.h"
 #include "loops.h"
@@ -25,10 +26,14 @@ enum { INSPECTION_STEPS = 10000000 };
 /* Enough to clear all RAM. */
 enum { BOOT_STEPS = 100000000 };
 
+/* A stop, with what the search does there, takes about as long as so many steps. */
+enum { WORK_OF_STOP = 40 };
+
 machine_state machine;
 machine_counts machine_history = {.look_steps = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
 machine_settings machine_given;
 subject_position subject;
+uint64_t subject_work;
 pawl_trace_log pawl_trace;
 
 static state_owner player_owner, injection_owner;
@@ -40,6 +45,8 @@ bool machine_stop(stop_kind stop)
 {
     subject.stop = machine.stop = stop;
     subject.step = cpu_history.step;
+    machine_history.had_read_clock = machine_history.has_read_clock;
+    machine_history.has_read_clock = false;
     return true;
 }
 
@@ -142,7 +149,7 @@ bool machine_run_player(void)
     const bool has_stimulated = pawl_player_run();
     if (has_stimulated) {
         /* Code that polls must get to see the stimulus before time, or the next step, goes on. */
-        machine_history.stimuli++;
+        subject.stimuli++;
         loops_wake();
     }
     return has_stimulated;
@@ -169,7 +176,10 @@ static void enter_handler(void)
 {
     const unsigned vector = nvic.next_vector;
     const unsigned line = vector - VECTOR_FIRST_IRQ - board.first_line;
-    story_enter(memory_word(nvic_vector_table() + 4 * vector), true);
+    story_enter(nvic_handler_of(vector), true);
+    if (machine_given.is_searched) {
+        coverage_note_entry(vector);
+    }
     rotation_note_entry(vector);
     if (!exception_enter(vector)) {
         crash();
@@ -243,7 +253,7 @@ static inline bool serve(cpu_trap trap)
     }
 }
 
-void machine_run(bool (*begin)(void))
+static void run_to_stop(bool (*begin)(void))
 {
     if (_setjmp(schedule_end)) {
         machine_stop(STOP_END);
@@ -252,6 +262,13 @@ void machine_run(bool (*begin)(void))
     for (bool has_stopped = begin && begin(); !has_stopped;) {
         has_stopped = machine.activity == MACHINE_RUNS ? serve(cpu_run()) : idle_wait();
     }
+}
+
+void machine_run(bool (*begin)(void))
+{
+    const uint64_t first_step = cpu_history.step;
+    run_to_stop(begin);
+    subject_work += cpu_history.step - first_step + WORK_OF_STOP;
 }
 
 static bool run_inspection(void)

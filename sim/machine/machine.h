@@ -8,8 +8,10 @@
 
 #include <pawl/harness/harness.h>
 
-/* A stop that never leaves the machine: a loop has run for long enough to be examined. */
+/* Stops that never leave the machine: a loop has run for long enough to be examined; and the
+   scenario is about to end. */
 #define STOP_LONG ((stop_kind)(STOP_END + 1))
+#define STOP_CLOSING ((stop_kind)(STOP_END + 2))
 
 typedef enum {
     MACHINE_RUNS,
@@ -22,6 +24,9 @@ typedef enum {
 
 /* One firing of a schedule may come at a moment within a sleep. */
 enum { MOMENT_UNUSED, MOMENT_REACHED, MOMENT_USED };
+
+/* One stimulus of a schedule may give up its stated time. */
+enum { STIMULI_ON_TIME, STIMULUS_LOOSE, STIMULUS_MOVED };
 
 /* Where a schedule stands, beyond the CPU, the board and the player. */
 typedef struct {
@@ -41,7 +46,10 @@ typedef struct {
     bool has_waited;
     bool has_rotated;
     bool ignores_choices;
-    uint8_t unused[2];
+    bool has_closed;
+    bool lags; /* Time passes before the next reading of the clock. */
+    uint8_t stimuli;
+    uint8_t unused[7];
 } machine_state;
 
 enum { LOOK_FOR_LOOPS, LOOK_FOR_BOARD, LOOK_FOR_GDB, LOOK_KINDS };
@@ -50,10 +58,16 @@ enum { LOOK_FOR_LOOPS, LOOK_FOR_BOARD, LOOK_FOR_GDB, LOOK_KINDS };
 typedef struct {
     uint64_t look_steps[LOOK_KINDS];
     uint64_t output_size;
-    uint64_t stimuli;
+    uint64_t still_step;  /* From which on no time has passed. */
+    uint64_t woken_step;  /* At which the last sleep ended, until a handler has started. */
     uint64_t spun_slices; /* Waits that were loops under round robin, since any other. */
     uint32_t thread;      /* The address of the one that runs; 0 until there are any. */
     uint32_t main_thread;
+    uint32_t clock_reads;   /* Since the firmware last waited. */
+    uint8_t resumed_waits;  /* Since time last passed. */
+    bool has_read_clock;    /* Since the last stop, */
+    bool had_read_clock;    /* or just before it. */
+    bool is_woken_by_firing;
 } machine_counts;
 
 extern machine_state machine;
@@ -109,6 +123,9 @@ void idle_answer(move_kind kind, uint32_t argument);
 /* When the hardware or the player is next due. */
 uint64_t idle_due_us(void);
 
+/* At STOP_CLOSING: goes on to the scenario's end. */
+bool idle_answer_closing(void);
+
 /* Whether the present step may be waiting for a firing that this schedule held back. Its failure is
    then the schedule's doing, and no finding. */
 bool idle_has_starved_step(void);
@@ -129,6 +146,30 @@ bool moves_can_fire(void);
 bool moves_are_possible(void);
 void moves_fire(unsigned source);
 void moves_stall(void);
+
+/* The firmware is about to read the clock. */
+void moves_note_clock_read(void);
+
+/* ---- stimuli.c ---- */
+
+/* When the next stimulus is due by the firmware's clock, if only delays come first; or never. */
+uint64_t stimuli_find_next(subject_stimulus *next);
+
+/* Whether the scenario could go on now, with MOVE_PROCEED. */
+bool stimuli_can_proceed(void);
+
+void stimuli_loosen(void);
+void stimuli_proceed(void);
+
+/* ---- subject.c ---- */
+
+/* Makes the move at this stop, and runs to the next, which may be one of the machine's own. */
+void machine_move(move_kind kind, uint32_t argument);
+
+/* ---- timeless.c ---- */
+
+/* Before main: moves the clock to where no other data is likely to look like a time. */
+void timeless_mark_clock(void);
 
 /* ---- play.c ---- */
 

@@ -1,4 +1,5 @@
 /* What the outside world can do at a stop, and doing it. */
+#include "coverage.h"
 #include "loops.h"
 #include "machine.h"
 #include "machine/exceptions.h"
@@ -7,6 +8,12 @@
 #include "story.h"
 
 #include <glib.h>
+
+enum {
+    STEPS_PER_STALLED_US = 50, /* A third of the RP2350's clock, as when code comes from flash. */
+    LAGGING_READS_MAX = 8,     /* Code that reads the clock more often is polling it. */
+    LAG_MAX_US = 1000000,
+};
 
 static unsigned vector_of(unsigned line)
 {
@@ -20,30 +27,56 @@ static uint64_t time_until(uint64_t time_us)
 
 /* ---- What is possible ---- */
 
-/* Steps at time 0 wait for start-up, and no stall passes a step that judges. */
+/* No stall passes a step that judges. */
 static uint64_t next_arrival_us(void)
 {
     const uint64_t hardware_us = board_due_us();
     if (!subject.has_steps) {
         return hardware_us;
     }
-    const uint64_t stimulus_us = machine.has_waited || pawl_player_due_us > board_now_us()
-                                     ? pawl_player_stimulus_us()
-                                     : PAWL_NEVER_US;
+    subject_stimulus next;
+    const uint64_t stimulus_us = stimuli_find_next(&next);
     if (stimulus_us == PAWL_NEVER_US && hardware_us > pawl_player_due_us) {
         return PAWL_NEVER_US;
     }
     return MIN(hardware_us, stimulus_us);
 }
 
-/* Among threads, stalls and rotations count as preemptions. Unlike firings, they never run out. */
+/* Stalls and rotations never run out, as firings do. So in a long run, and among threads, they
+   count as preemptions. */
+static bool counts_preemptions(void)
+{
+    return subject.has_threads || machine_given.rules->bounds_stalls;
+}
+
 static bool may_preempt(void)
 {
-    if (subject.has_threads && subject.preemptions >= machine_given.rules->preemptions) {
+    if (counts_preemptions() && subject.preemptions >= machine_given.rules->preemptions) {
         machine_given.omitted->withheld = true;
         return false;
     }
     return true;
+}
+
+/* Call it only where the horizon would leave something out. */
+static bool is_within_horizon(void)
+{
+    subject_omissions *omitted = machine_given.omitted;
+    if (subject.waits <= machine_given.rules->horizon) {
+        return true;
+    }
+    const uint64_t now_us = subject_time_us();
+    omitted->horizon_us = omitted->has_met_horizon ? MIN(omitted->horizon_us, now_us) : now_us;
+    omitted->has_met_horizon = true;
+    return false;
+}
+
+static uint64_t stall_left_us(void)
+{
+    const job_order *order = &machine_given.job->order;
+    const uint64_t run_us = (cpu_history.step - machine_history.still_step) / STEPS_PER_STALLED_US;
+    return pawl_after_us(order->stall_us - MIN(order->stall_us, machine.stalled_us),
+                         order->may_stall_more ? run_us : 0);
 }
 
 static bool can_stall(void)
@@ -52,11 +85,26 @@ static bool can_stall(void)
     if (arrival_us == PAWL_NEVER_US) {
         return false;
     }
-    if (time_until(arrival_us) > machine_given.job->order.stall_us - machine.stalled_us) {
+    if (time_until(arrival_us) > stall_left_us()) {
         machine_given.job->progress.stalled = true;
         return false;
     }
-    return may_preempt();
+    return is_within_horizon() && may_preempt();
+}
+
+/* A lag ends before whatever is due, since a stall goes as far as that. */
+static uint64_t lag_us(void)
+{
+    const uint64_t room_us = time_until(idle_due_us());
+    const uint64_t bound_us = machine_given.job->order.stall_us;
+    return MIN(MIN(bound_us - MIN(bound_us, machine.stalled_us), LAG_MAX_US), room_us - !!room_us);
+}
+
+static bool can_lag(bool has_just_read)
+{
+    return has_just_read && machine_given.rules->offers_lags && !machine.lags &&
+           machine_history.clock_reads < LAGGING_READS_MAX && !machine.clock_spinner && lag_us() &&
+           is_within_horizon() && may_preempt();
 }
 
 static unsigned count_rotations(bool is_unreduced)
@@ -68,7 +116,8 @@ static unsigned count_rotations(bool is_unreduced)
 
 bool moves_are_possible(void)
 {
-    return pawl_injection_sources || can_stall() ||
+    return pawl_injection_sources || stimuli_can_proceed() || can_stall() ||
+           can_lag(machine_history.has_read_clock) ||
            count_rotations(machine_given.job->order.unreduced);
 }
 
@@ -85,7 +134,12 @@ static bool can_fire(bool needs_hardware)
 
 bool moves_can_fire(void)
 {
-    return can_fire(false);
+    return can_fire(false) || stimuli_can_proceed();
+}
+
+bool subject_is_owed_firing(void)
+{
+    return moves_can_fire();
 }
 
 /* ---- Offers ---- */
@@ -106,14 +160,18 @@ static void add_firings(move_offer *offer, bool sees_pending)
             add(offer, MOVE_FIRE, source);
         }
     }
+    if (stimuli_can_proceed()) {
+        add(offer, MOVE_PROCEED, 0);
+    }
 }
 
 /* A step that judges may be waiting for a firing, which is then no interruption, and comes first.
  */
-static void offer_while_idle(move_offer *offer, bool is_patient)
+static void offer_while_idle(move_offer *offer, bool offers_all)
 {
     const uint64_t due_us = idle_due_us();
-    const bool may_sleep = is_patient && due_us != PAWL_NEVER_US;
+    const bool may_sleep =
+        due_us != PAWL_NEVER_US && (offers_all || !moves_can_fire() || is_within_horizon());
     offer->is_free = !may_sleep || pawl_player_judges();
     if (!offer->is_free) {
         add(offer, MOVE_NONE, 0);
@@ -123,7 +181,7 @@ static void offer_while_idle(move_offer *offer, bool is_patient)
         add(offer, MOVE_NONE, 0);
     }
     const bool may_fire_later = may_sleep && offer->count > 1 && time_until(due_us) > 1;
-    machine_given.job->progress.skipped_moments |= may_fire_later;
+    machine_given.job->progress.skipped_moments |= may_fire_later && !machine.stimuli;
     /* With no bound on stalls, a firing and then a stall do the same. */
     if (may_fire_later && machine_given.job->order.stall_us != JOB_UNBOUNDED) {
         add(offer, MOVE_APPROACH, 0);
@@ -138,38 +196,52 @@ static void list_numbers(move_offer *offer, uint32_t moment_parts)
     offer->pitch = offer->is_free ? 1 : MOMENT_PARTS_MAX / offer->count;
 }
 
-static void list_moves(move_offer *offer, bool is_patient, bool is_unreduced, uint32_t moment_parts)
+static void offer_at_point(move_offer *offer, bool offers_all)
+{
+    const bool is_unreduced = offers_all || machine_given.job->order.unreduced;
+    add(offer, MOVE_NONE, 0);
+    add_firings(offer, machine.sees_pending || is_unreduced);
+    if (offers_all ? next_arrival_us() != PAWL_NEVER_US : can_stall()) {
+        add(offer, MOVE_STALL, 0);
+    }
+    if (offers_all || can_lag(machine_history.had_read_clock)) {
+        add(offer, MOVE_LAG, 0);
+    }
+    for (unsigned places = count_rotations(is_unreduced); places; places--) {
+        add(offer, MOVE_ROTATE, places);
+    }
+}
+
+static void list_moves(move_offer *offer, bool offers_all)
 {
     offer->count = 0;
     offer->is_choice = offer->is_free = false;
     if (machine.stop == STOP_CHOICE || machine.stop == STOP_MOMENT) {
-        list_numbers(offer, is_patient ? moment_parts : 0);
+        const subject_rules *rules = machine_given.rules;
+        list_numbers(offer, offers_all                        ? MOMENT_PARTS_MAX
+                            : subject.waits <= rules->horizon ? rules->moment_parts
+                                                              : 0);
     } else if (machine.moment == MOMENT_REACHED) {
         offer->is_free = true;
         add_firings(offer, true);
     } else if (machine.stop == STOP_IDLE) {
-        offer_while_idle(offer, is_patient);
+        offer_while_idle(offer, offers_all);
     } else {
-        add(offer, MOVE_NONE, 0);
-        add_firings(offer, machine.sees_pending || is_unreduced);
-        if (is_patient && can_stall()) {
-            add(offer, MOVE_STALL, 0);
-        }
-        for (unsigned places = count_rotations(is_unreduced); places; places--) {
-            add(offer, MOVE_ROTATE, places);
-        }
+        offer_at_point(offer, offers_all);
     }
 }
 
-void subject_offer(move_offer *offer, bool is_patient)
+void subject_offer(move_offer *offer)
 {
-    list_moves(offer, is_patient, machine_given.job->order.unreduced,
-               machine_given.rules->moment_parts);
+    list_moves(offer, false);
+    if (offer->count > 1 && !machine_given.job->progress.coverage.has_choices) {
+        machine_given.job->progress.coverage.has_choices = true;
+    }
 }
 
 void subject_offer_all(move_offer *offer)
 {
-    list_moves(offer, true, true, MOMENT_PARTS_MAX);
+    list_moves(offer, true);
 }
 
 /* ---- Making moves ---- */
@@ -184,8 +256,10 @@ void moves_fire(unsigned source)
     if (machine.moment == MOMENT_REACHED) {
         machine.moment = MOMENT_USED;
     }
+    machine_history.is_woken_by_firing = is_waiting;
     story_firing(firing, is_waiting);
     if (firing.event) {
+        coverage_note_hardware((uint32_t)(uintptr_t)firing.event);
         machine_call_hardware((uint32_t)(uintptr_t)firing.event);
         return;
     }
@@ -198,26 +272,52 @@ void moves_fire(unsigned source)
     nvic_pend(vector_of(firing.line));
 }
 
-void moves_stall(void)
+/* The steps allow for as much as running code may be late. */
+static void count_stall(uint64_t delay_us)
 {
-    const uint64_t arrival_us = next_arrival_us();
-    const uint64_t delay_us = time_until(arrival_us);
-    const bool is_hardwares = board_due_us() == arrival_us;
     const uint64_t bound_us = machine_given.job->order.stall_us;
-    story_stall(delay_us, is_hardwares);
-    subject.waits += is_hardwares;
-    subject.preemptions += subject.has_threads;
     if (bound_us != JOB_UNBOUNDED) {
         machine.stalled_us += delay_us;
     }
     if (delay_us && subject.has_steps) {
         machine_touch_player();
-        pawl_player_allow(pawl_after_us(bound_us, board_slack_us()));
+        pawl_player_allow(pawl_after_us(MAX(bound_us, machine.stalled_us), board_slack_us()));
     }
+}
+
+void moves_stall(void)
+{
+    const uint64_t arrival_us = next_arrival_us();
+    const uint64_t delay_us = time_until(arrival_us);
+    const bool is_hardwares = board_due_us() == arrival_us;
+    story_stall(delay_us, is_hardwares);
+    subject.waits += is_hardwares;
+    subject.preemptions++;
+    count_stall(delay_us);
     /* The scenario's delays come first, and then the one thing that arrives. */
-    const uint64_t stimuli = machine_history.stimuli;
-    while (stimuli == machine_history.stimuli && idle_due_us() <= arrival_us &&
+    const uint64_t stimuli = subject.stimuli;
+    while (stimuli == subject.stimuli && idle_due_us() <= arrival_us &&
            (!is_hardwares || board_due_us() == arrival_us)) {
         machine_advance(PAWL_NEVER_US);
     }
+}
+
+void moves_note_clock_read(void)
+{
+    job_progress *progress = &machine_given.job->progress;
+    progress->reads_clock = true;
+    progress->rereads_clock |= machine_history.clock_reads++;
+    machine_history.has_read_clock = true;
+    const uint64_t delay_us = machine.lags ? lag_us() : 0;
+    machine.lags = false;
+    if (delay_us) {
+        story_lag(delay_us);
+        count_stall(delay_us);
+        machine_advance(board_now_us() + delay_us);
+    }
+}
+
+void machine_note_timer(void)
+{
+    machine_given.job->progress.firing_starts_timer |= machine_history.is_woken_by_firing;
 }

@@ -1,6 +1,7 @@
 #include "machine/nvic.h"
 
 #include "machine/board.h"
+#include "machine/memory.h"
 #include "machine/state.h"
 
 #include <glib.h>
@@ -38,6 +39,7 @@ enum { FIRST_SHPR_VECTOR = 4, CORTEX_M33_R1P0 = 0x411FD210, HFSR_FORCED = 1 << 3
 #define PENDNMISET 0x80000000U
 
 nvic_activity nvic;
+nvic_usage nvic_ever;
 
 /* What firmware sets up. */
 static struct {
@@ -210,6 +212,11 @@ uint32_t nvic_vector_table(void)
     return CONTROL(VTOR);
 }
 
+uint32_t nvic_handler_of(unsigned vector)
+{
+    return memory_word(nvic_vector_table() + 4 * vector) & ~1U;
+}
+
 bool nvic_fpu_is_on(void)
 {
     return (CONTROL(CPACR) & CPACR_FPU) == CPACR_FPU;
@@ -276,6 +283,7 @@ static uint32_t read_interrupt_state(void)
 
 static uint32_t read_word(uint32_t offset)
 {
+    nvic_ever.polls_pending |= (offset >= ISPR && offset < IABR) || offset == ICSR;
     if (offset < IPR) {
         return offset >= IABR + 0x80 ? 0
                                      : read_bits(offset < ISPR   ? &setup.enabled
@@ -317,6 +325,9 @@ static void write_bits(uint32_t offset, uint32_t bits)
         if (offset < ISPR) {
             owner.is_touched = true;
             assign(&setup.enabled, VECTOR_FIRST_IRQ + irq, offset < ICER);
+            if (offset < ICER) {
+                assign(&nvic_ever.enabled, VECTOR_FIRST_IRQ + irq, true);
+            }
         } else {
             (offset < ICPR ? nvic_pend : unpend)(VECTOR_FIRST_IRQ + irq);
         }

@@ -23,7 +23,7 @@ static bool pick_firing(uint32_t *source)
 
 void play(void)
 {
-    subject_rules rules = {.forced = UINT64_MAX, .point_filter = NO_POINTS};
+    subject_rules rules = {.forced = UINT64_MAX, .point_filter = NO_POINTS, .turns = UINT64_MAX};
     machine_given.rules = &rules;
     for (;;) {
         uint32_t argument = 0;

@@ -44,6 +44,7 @@ static struct {
     unsigned depth;
     undo_entry *undo;
     size_t undo_length, undo_capacity;
+    size_t listed_length; /* Of the undo log, by state_list_stores. */
 } state;
 
 void state_start(size_t ram_size)
@@ -104,6 +105,18 @@ static void begin_epoch(void)
         memset(state_ram.epochs, 0, state.ram_size);
         state_ram.epoch = 1;
     }
+}
+
+void state_list_stores(void (*visit)(size_t index))
+{
+    for (; state.listed_length < state.undo_length; state.listed_length++) {
+        const uintptr_t offset =
+            (uintptr_t)state.undo[state.listed_length].word - (uintptr_t)state_ram.words;
+        if (offset < state.ram_size) {
+            visit(offset / sizeof(uint32_t));
+        }
+    }
+    begin_epoch();
 }
 
 /* ---- Large structs ---- */
@@ -201,6 +214,7 @@ void state_restore(void)
         const undo_entry *entry = &state.undo[--state.undo_length];
         memcpy(entry->word, &entry->before, sizeof entry->before);
     }
+    state.listed_length = MIN(state.listed_length, state.undo_length);
     state_ram.digest = saved->ram_digest;
     state.large_digest = saved->large_digest;
     const char *next = saved->small;

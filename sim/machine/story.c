@@ -76,6 +76,7 @@ static story_event *add(story_event_kind kind, uint64_t event_subject, uint64_t 
                            .depth = story.preempted->len,
                            .actor = story.handler ?: machine_history.thread,
                            .task = tasks_name_running(),
+                           .time_us = subject_time_us(),
                            .subject = event_subject,
                            .value = value};
     return event;
@@ -141,6 +142,7 @@ void story_access(const access_record *made)
     }
     story_event *event = add(kind, made->address, made->value);
     event->size = made->size;
+    event->is_pawls = image_code_owner(cpu.pc) == CODE_OF_PAWL;
     event->memory = memory_of(made->address);
     event->frames[0] = site;
     event->frames[1] = cpu.pc;
@@ -161,9 +163,54 @@ void story_firing(pawl_firing firing, bool is_waiting)
         ->while_waiting = is_waiting;
 }
 
+static void note_stall(uint64_t delay_us)
+{
+    job_grounds *grounds = &machine_given.job->progress.grounds;
+    grounds->stall_us = MAX(grounds->stall_us, delay_us);
+}
+
+void story_lag(uint64_t delay_us)
+{
+    if (is_recording()) {
+        note_stall(delay_us);
+        add_with_place(STORY_LAG, delay_us, 0);
+    }
+}
+
+void story_loosen(uint64_t due_us)
+{
+    if (is_recording()) {
+        machine_given.job->progress.grounds.has_loose_stimulus = true;
+        add_with_place(STORY_LOOSEN, due_us, 0);
+    }
+}
+
+void story_proceed(bool is_loose, bool is_waiting)
+{
+    if (is_recording()) {
+        if (!is_waiting) {
+            gdb_stop_at_interruption();
+        }
+        add_with_place(STORY_PROCEED, 0, is_loose)->while_waiting = is_waiting;
+    }
+}
+
+void story_cut(uint32_t task, pawl_wait_ending how)
+{
+    if (is_recording() && is_near_a_move()) {
+        tasks_site room;
+        const pawl_site *site = tasks_read_site(tasks_entry_of(task).site, &room);
+        story_event *event = add(STORY_CUT, site ? site->line : 0, how);
+        event->task = tasks_name_of(task);
+        g_strlcpy(event->file, site ? site->file : "", sizeof event->file);
+        story.run_start = machine_given.job->progress.story_length;
+    }
+}
+
 void story_stall(uint64_t delay_us, bool is_hardwares)
 {
     if (is_recording()) {
+        note_stall(delay_us);
         gdb_stop_at_interruption();
         add_with_place(STORY_STALL, delay_us, is_hardwares);
     }

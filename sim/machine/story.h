@@ -14,8 +14,14 @@ void story_access(const access_record *made);
 void story_firing(pawl_firing firing, bool is_waiting);
 void story_stall(uint64_t delay_us, bool is_hardwares);
 void story_delay(uint64_t delay_us);
+void story_lag(uint64_t delay_us);
+void story_loosen(uint64_t due_us);
+void story_proceed(bool is_loose, bool is_waiting);
 void story_rotation(void);
 void story_choice(uint32_t count, uint32_t value);
+
+/* A wait of that task, or of that branch of one, is cut short. */
+void story_cut(uint32_t task, pawl_wait_ending how);
 
 /* Before a handler or modelled hardware starts in that function, and once it has returned. */
 void story_enter(uint32_t function, bool is_handler);

@@ -1,6 +1,8 @@
 /* The machine as the search sees it. */
 #include "atomicity.h"
 #include "conflicts.h"
+#include "coverage.h"
+#include "hangs.h"
 #include "heap.h"
 #include "link.h"
 #include "loops.h"
@@ -9,7 +11,10 @@
 #include "machine/state.h"
 #include "rotation.h"
 #include "story.h"
+#include "tasks.h"
 #include "thumb.h"
+
+#include <pawl/harness/player_link.h>
 
 static move_kind answer_kind;
 static uint32_t answer_argument;
@@ -24,7 +29,13 @@ static void answer_at_point(void)
         return;
     }
     cpu_disturb();
-    if (answer_kind == MOVE_FIRE) {
+    if (answer_kind == MOVE_LAG) {
+        machine.lags = true;
+        subject.preemptions++;
+        cpu_history.met_step = cpu_history.step;
+    } else if (answer_kind == MOVE_PROCEED) {
+        stimuli_proceed();
+    } else if (answer_kind == MOVE_FIRE) {
         moves_fire(answer_argument);
     } else if (answer_kind == MOVE_STALL) {
         moves_stall();
@@ -36,6 +47,9 @@ static void answer_at_point(void)
 
 static bool answer(void)
 {
+    if (machine.stop == STOP_CLOSING) {
+        return idle_answer_closing();
+    }
     switch (machine.stop) {
     case STOP_IDLE:
         idle_answer(answer_kind, answer_argument);
@@ -47,12 +61,31 @@ static bool answer(void)
         calls_answer_choice(answer_argument);
         return false;
     case STOP_OVERWORK:
-        subject.was_overworked = true;
         machine_fail(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(subject.has_steps));
     default:
         answer_at_point();
         return false;
     }
+}
+
+void machine_move(move_kind kind, uint32_t argument)
+{
+    answer_kind = kind;
+    answer_argument = argument;
+    machine_run(answer);
+}
+
+/* Returns false if the schedule is over. */
+static bool survives_closing(move_kind kind)
+{
+    subject.was_overworked |= machine.stop == STOP_OVERWORK;
+    if (kind != MOVE_CLOSE && machine.stop != STOP_CLOSING && machine.stop != STOP_OVERWORK) {
+        return true;
+    }
+    if (hangs_judge()) {
+        return false;
+    }
+    return kind != MOVE_CLOSE || !machine_stop(STOP_END);
 }
 
 void subject_run(move_kind kind, uint32_t argument)
@@ -61,33 +94,76 @@ void subject_run(move_kind kind, uint32_t argument)
     cpu_stops = (cpu_stop_rules){rules->forced, rules->point_filter,
                                  rules->listens ? moves_are_possible : NULL};
     cpu_attend();
-    answer_kind = kind;
-    answer_argument = argument;
-    machine_run(answer);
-    while (machine.stop == STOP_LONG) {
-        loops_examine();
+    if (kind == MOVE_LOOSEN) {
+        stimuli_loosen();
+        return;
     }
+    if (survives_closing(kind)) {
+        machine_move(kind, argument);
+    }
+    while (machine.stop > STOP_END) {
+        if (machine.stop == STOP_LONG) {
+            loops_examine();
+        } else if (survives_closing(MOVE_NONE)) {
+            machine_move(MOVE_NONE, 0);
+        }
+    }
+    if (machine.stop == STOP_END && machine_given.is_searched) {
+        coverage_note_end();
+    }
+}
+
+/* A replay tells the start-up too, and the first access of a triple may lie there. */
+static void run_start_up(void)
+{
+    const job_order *order = &machine_given.job->order;
+    const subject_rules *rules = machine_given.rules;
+    if (!order->atomicity && order->mode != JOB_REPLAY && machine.stop == STOP_POINT) {
+        subject_rules start_up = *rules;
+        start_up.point_filter = NO_POINTS;
+        start_up.forced = UINT64_MAX;
+        start_up.preemptions = JOB_UNBOUNDED;
+        start_up.listens = start_up.offers_lags = true;
+        machine_given.rules = &start_up;
+        access_set_watch(ACCESS_ALL_POINTS);
+        subject_stimulus next;
+        while (!subject_can_loosen(&next)) {
+            subject_run(MOVE_NONE, 0);
+            if (machine.stop != STOP_POINT || moves_are_possible() ||
+                machine_history.had_read_clock) {
+                break;
+            }
+        }
+        machine_given.rules = rules;
+    }
+    access_set_watch(order->unreduced ? ACCESS_JUDGED_POINTS : ACCESS_JUDGED);
 }
 
 void subject_start(const subject_rules *rules, subject_omissions *omissions)
 {
-    const job_order *order = &machine_given.job->order;
     machine_given.rules = rules;
     machine_given.omitted = omissions;
     heap_start();
-    /* A replay tells the start-up too, and the first access of a triple may lie there. */
-    if (!order->atomicity && order->mode != JOB_REPLAY && machine.stop == STOP_POINT) {
-        subject_rules start_up = *rules;
-        start_up.point_filter = NO_POINTS;
-        start_up.listens = true;
-        machine_given.rules = &start_up;
-        access_set_watch(ACCESS_ALL_POINTS);
-        do {
-            subject_run(MOVE_NONE, 0);
-        } while (machine.stop == STOP_POINT && !moves_are_possible());
-        machine_given.rules = rules;
+    hangs_start();
+    state_save();
+    run_start_up();
+}
+
+bool subject_mark_clock(bool is_marked)
+{
+    if (board.shift_clock) {
+        state_restore();
+        if (is_marked) {
+            timeless_mark_clock();
+        }
+        run_start_up();
     }
-    access_set_watch(order->unreduced ? ACCESS_JUDGED_POINTS : ACCESS_JUDGED);
+    return board.shift_clock;
+}
+
+uint64_t subject_time_us(void)
+{
+    return pawl_client_time(board_now_us());
 }
 
 bool subject_can_end_loop(void)
@@ -99,12 +175,17 @@ bool subject_can_end_loop(void)
 uint64_t subject_digest(void)
 {
     const uint64_t digest = state_digest();
-    return machine_given.job->progress.waits_for_ever ? hash_add(digest, subject.waits) : digest;
+    return machine_given.rules->horizon != JOB_UNBOUNDED ? hash_add(digest, subject.waits) : digest;
 }
 
 uint64_t subject_place(void)
 {
     return hash_add_two(hash_add(0, cpu.words_done), cpu.pc, cpu_get(THUMB_SP));
+}
+
+uint64_t subject_site(void)
+{
+    return hash_add_two(subject_place(), tasks_running_root(), machine.stop);
 }
 
 uint64_t subject_surprises(void)

@@ -9,9 +9,6 @@
 #include <pawl/harness/host_call.h>
 #include <pawl/harness/post_mortem.h>
 
-/* A list that is longer has been overwritten. */
-enum { TASKS_MAX = 1 << 20 };
-
 static pawl_task_layout tasks;
 static pawl_thread_layout threads;
 
@@ -53,7 +50,7 @@ uint32_t tasks_running_root(void)
     return root_of(current_task());
 }
 
-static story_task name_of(uint32_t task)
+story_task tasks_name_of(uint32_t task)
 {
     story_task named = {0};
     if (root_of(task)) {
@@ -63,13 +60,42 @@ static story_task name_of(uint32_t task)
     return named;
 }
 
+uint32_t tasks_running_task(void)
+{
+    const uint32_t task = current_task();
+    return task && byte_at(task + tasks.state) == PAWL_TASK_RUNNING ? root_of(task) : 0;
+}
+
 story_task tasks_name_running(void)
 {
-    if (tasks_have_threads() && !cpu.vector) {
-        return tasks_name_thread(tasks_current_thread());
+    return tasks_have_threads() && !cpu.vector ? tasks_name_thread(tasks_current_thread())
+                                               : tasks_name_of(tasks_running_task());
+}
+
+tasks_entry tasks_entry_of(uint32_t task)
+{
+    if (!task) {
+        return (tasks_entry){0};
     }
-    const uint32_t task = current_task();
-    return name_of(task && byte_at(task + tasks.state) == PAWL_TASK_RUNNING ? task : 0);
+    return (tasks_entry){
+        .address = task,
+        .name = memory_word(task + tasks.name),
+        .instance = memory_word(task + tasks.instance),
+        .site = memory_word(task + tasks.site),
+        .state = byte_at(task + tasks.state),
+        .next = memory_word(task + tasks.next_spawned),
+    };
+}
+
+tasks_entry tasks_first_entry(void)
+{
+    return tasks_entry_of(tasks.running ? memory_word(tasks.first_spawned) : 0);
+}
+
+bool tasks_has_timer(uint32_t task)
+{
+    pawl_task_summary summary;
+    return !machine_inspect(tasks.summarize, task, &summary, sizeof summary) || summary.has_timer;
 }
 
 const pawl_task *tasks_stand_in(uint32_t task)
@@ -177,7 +203,7 @@ uint32_t tasks_current_thread(void)
 story_task tasks_name_thread(uint32_t thread)
 {
     if (tasks.running) {
-        return name_of(memory_word(thread + threads.running) ?: thread + threads.task);
+        return tasks_name_of(memory_word(thread + threads.running) ?: thread + threads.task);
     }
     story_task named = {0};
     const char *function = image_function_at(memory_word(thread + threads.function));

@@ -7,6 +7,9 @@
 #include <pawl/harness/protocol.h>
 #include <pawl/task.h>
 
+/* A list that is longer has been overwritten. */
+enum { TASKS_MAX = 1 << 20 };
+
 void tasks_start(uint32_t layout);
 
 /* Whether an executor is running its tasks, as far as that is known. */
@@ -15,8 +18,25 @@ bool tasks_are_being_run(void);
 /* The task or thread that has the processor; 0 in main and in a plain handler. */
 uint32_t tasks_running_root(void);
 
-/* The same by name. */
+/* The same, unless it has begun to wait; and that by name. */
+uint32_t tasks_running_task(void);
 story_task tasks_name_running(void);
+
+/* Of the task that it works for. The name is empty for 0. */
+story_task tasks_name_of(uint32_t task);
+
+/* A task or thread that has ever been started. All are addresses, but `instance` and `state`. */
+typedef struct {
+    uint32_t address, name, instance, site, next;
+    pawl_task_state state;
+} tasks_entry;
+
+/* Behind the last, and for 0, the address is 0. */
+tasks_entry tasks_first_entry(void);
+tasks_entry tasks_entry_of(uint32_t task);
+
+/* Whether a timer will end its wait, if nothing else does. */
+bool tasks_has_timer(uint32_t task);
 
 /* A task of the host's that has the name of the firmware's, for the player's events. */
 const pawl_task *tasks_stand_in(uint32_t task);

@@ -59,6 +59,7 @@ static void keep_schedule(job_finding *finding, const job_access triple[3])
         .triple_step = triple[0].code ? subject.step : 0,
         .triple_name = triple[0].code ? findings_name_triple(triple) : 0,
         .triple = {triple[0], triple[1], triple[2]},
+        .hung_task = triple[0].code ? 0 : subject.hung_task,
     };
     for (size_t i = 0; i < schedule->length; i++) {
         job->moves[job->progress.move_count++] = schedule->moves[i];

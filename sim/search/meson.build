@@ -1,6 +1,7 @@
 # The search knows no CPU and no board: see include/search/subject.h.
 search_include = [include_directories('include'), support_include]
 search_sources = files(
+  'cycles.c',
   'exhaust.c',
   'findings.c',
   'pass.c',
@@ -10,7 +11,9 @@ search_sources = files(
   'search.c',
   'seen.c',
   'shrink.c',
+  'sweep.c',
   'traps.c',
   'trunk.c',
+  'widen.c',
   'workers.c',
 ) + support_sources

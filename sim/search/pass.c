@@ -3,6 +3,7 @@
 #include "pass.h"
 
 #include "traps.h"
+#include "workers.h"
 
 enum {
     /* Code that nothing can disturb is looked up at ever fewer of its points: after so many, at
@@ -85,12 +86,20 @@ static bool is_younger(uint32_t number, uint32_t than)
     return !number || number > than;
 }
 
+/* Once main is known to return, a schedule that comes round with no firing left has failed to. It
+   must run on until that shows. */
+static bool merges_times(void)
+{
+    return search.is_timeless && subject.stop == STOP_IDLE &&
+           (search.shared->ending != ENDING_RETURNS || subject_is_owed_firing());
+}
+
 static familiarity look_up(const undisturbed_run *run)
 {
     if (search.job->order.unreduced) {
         return STATE_NEW;
     }
-    const seen_state visit = {subject_digest(),
+    const seen_state visit = {merges_times() ? subject_digest_timeless() : subject_digest(),
                               run->number,
                               {left_of(pass.bound, search.schedule.interruptions),
                                left_of(search.rules.preemptions, subject.preemptions)}};
@@ -176,7 +185,7 @@ bool pass_reach_offer(undisturbed_run *run, move_offer *offer)
     if (run->schedule_length != search.schedule.length || run->waits != subject.waits) {
         *run = pass_new_run(run->outer);
     }
-    subject_offer(offer, schedule_is_patient());
+    subject_offer(offer);
     return true;
 }
 
@@ -225,6 +234,11 @@ static void follow_to_end(const undisturbed_run *outer, unsigned depth, trap *ca
             thin_out_points(&run);
         }
         const familiarity state = look_up(&run);
+        if (state == STATE_SEARCHED && merges_times()) {
+            traps_note_end(TRAP_EXIT);
+            schedule_close();
+            return;
+        }
         if (state == STATE_SEARCHED) {
             schedule_count();
             if (pass.is_shared) {
@@ -274,4 +288,57 @@ static void follow(const undisturbed_run *outer, unsigned depth)
 void pass_follow(void)
 {
     follow(NULL, 0);
+}
+
+/* ---- Whole passes ---- */
+
+static void work_on_pass(unsigned worker __attribute__((unused)))
+{
+    schedule_rewind();
+    if (pass.is_shared || pass.is_sharded) {
+        pass_follow_part();
+    } else {
+        pass_follow();
+    }
+    __atomic_add_fetch(&search.shared->stops, pass.stops, __ATOMIC_RELAXED);
+}
+
+pass_outcome pass_run(void)
+{
+    search_board *shared = search.shared;
+    const unsigned workers = pass.is_shared ? (unsigned)search.job->order.workers : 1;
+    const uint64_t surprises = subject_surprises();
+    seen_reset(seen_count() * (pass.is_shared ? 8 : 1), pass.is_shared);
+    pass.lessons = shared->lessons;
+    pass.stops = shared->stops = 0;
+    shared->runs = 0;
+    shared->followed_us = JOB_UNBOUNDED;
+    shared->left_out = shared->too_deep = false;
+    shared->omitted = (subject_omissions){0};
+    pass.has_cycle = false;
+    workers_run(workers, work_on_pass);
+    if (!pass_goes_on()) {
+        return PASS_BROKEN_OFF;
+    }
+    return surprises == subject_surprises() ? PASS_SOUND : PASS_SURPRISED;
+}
+
+bool pass_until_sound(void)
+{
+    pass_outcome outcome;
+    do {
+        outcome = pass_run();
+        pass.stops_bound -= pass.stops < pass.stops_bound ? pass.stops : pass.stops_bound;
+    } while (outcome == PASS_SURPRISED);
+    return outcome == PASS_SOUND && !search.shared->too_deep;
+}
+
+void pass_conclude(void)
+{
+    job_progress *progress = &search.job->progress;
+    progress->complete = true;
+    progress->left_out = search.shared->left_out;
+    progress->withheld = search.shared->omitted.withheld;
+    progress->preemptions = search.rules.preemptions;
+    schedule_note_horizon();
 }

@@ -16,6 +16,20 @@ typedef struct {
 
 extern pass_state pass;
 
+/* The most moves that branch in one schedule. */
+enum { PASS_DEPTH_MAX = 8000 };
+
+typedef enum { PASS_SOUND, PASS_SURPRISED, PASS_BROKEN_OFF } pass_outcome;
+
+/* A pass is sound if nothing that it learnt about sharing would have added a stop to it. */
+pass_outcome pass_run(void);
+
+/* Runs passes until one is sound, within the stops that are left. Returns whether one was. */
+bool pass_until_sound(void);
+
+/* The last pass has completed the search: tells the job which bounds cut it. */
+void pass_conclude(void);
+
 /* Code that runs on with nothing to disturb it. If it comes to a state twice, it is in a loop that
    waits. Runs are numbered from 1, in the order in which they begin. */
 typedef struct undisturbed_run {
@@ -33,13 +47,13 @@ static inline bool pass_goes_on(void)
            ++pass.stops <= pass.stops_bound && !(pass.is_shared && seen_is_cramped());
 }
 
+/* ---- What a pass is made of ---- */
+
 /* Searches all that follows from the subject's present stop. */
 void pass_follow(void);
 
 /* The same for this shard's or this worker's part of it. */
 void pass_follow_part(void);
-
-/* ---- What both are made of ---- */
 
 undisturbed_run pass_new_run(const undisturbed_run *outer);
 

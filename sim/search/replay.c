@@ -2,21 +2,23 @@
 #include "schedule.h"
 #include "search/search.h"
 
-static bool may_wait_here(void)
+/* The moves that no stop offers, as they are the search's own. */
+static bool fits_unoffered(move_kind kind)
 {
-    return subject.stop == STOP_CHOICE ||
-           ((subject.stop == STOP_POINT || subject.stop == STOP_SPIN) && subject_can_end_loop());
+    subject_stimulus next;
+    return kind == MOVE_CLOSE    ? true
+           : kind == MOVE_LOOSEN ? subject_can_loosen(&next)
+                                 : kind == MOVE_WAIT && (subject.stop == STOP_CHOICE ||
+                                                         (subject.stop == STOP_POINT &&
+                                                          subject_can_end_loop()));
 }
 
 /* Makes the move that is due at this stop, or else the plainest, if the stop offers it. */
 static bool take_if_offered(move due)
 {
-    if (due.kind == MOVE_WAIT) {
-        const bool fits = may_wait_here();
-        if (fits) {
-            schedule_take(due, false);
-        }
-        return fits;
+    if (fits_unoffered(due.kind)) {
+        schedule_take(due, false);
+        return true;
     }
     move_offer offer;
     subject_offer_all(&offer);
@@ -44,6 +46,12 @@ bool replay_moves(const move *moves, size_t count, uint64_t last_step)
         }
         if (is_step && subject.step >= last_step) {
             break;
+        }
+        if (is_step && moves != end && moves->step == subject.step && moves->kind == MOVE_LOOSEN) {
+            if (!take_if_offered(*moves++)) {
+                return false;
+            }
+            continue; /* It takes no step, so another move may be due at this one. */
         }
         const bool is_due = moves != end && moves->step == subject.step && is_step;
         const move due = is_due ? *moves++ : (move){.step = subject.step};
@@ -91,6 +99,7 @@ void search_replay(search_job *work)
     work->progress.ending = is_triple ? finding->triple_name : subject.ending % JOB_ENDINGS + 1;
     const uint64_t steps = subject.step;
 
+    work->progress.grounds = (job_grounds){0};
     schedule_rewind();
     if (is_triple) {
         subject_watch_atomicity(end_at_triple);

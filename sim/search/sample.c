@@ -37,14 +37,15 @@ static void sample_schedule(void)
     uint64_t last_interruption = 0;
 
     search_job *job = search.job;
-    if (job->progress.reads_clock && job->progress.has_moments) {
+    search.rules.offers_lags = true;
+    if (search_has_use_for_moments()) {
         search.rules.moment_parts = MOMENT_PARTS_MAX;
         job->progress.moments = MOMENT_PARTS_MAX - 1;
     }
     schedule_rewind();
     while (search_goes_on() && schedule_reach_choice()) {
         move_offer offer;
-        subject_offer(&offer, schedule_is_patient());
+        subject_offer(&offer);
         uint64_t index = 0;
         if (offer.is_free) {
             index = below(offer.count);
@@ -84,7 +85,9 @@ void sample(void)
 {
     search_job *job = search.job;
     job->progress.preemptions = search.rules.preemptions = search_most_preemptions();
+    search.shared->followed_us = JOB_UNBOUNDED;
     workers_run((unsigned)job->order.workers, sample_until_stopped);
     search.rules.moment_parts = 0; /* Too many for shrinking to try. */
     job->progress.withheld = search.shared->omitted.withheld;
+    schedule_note_horizon();
 }

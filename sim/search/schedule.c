@@ -4,7 +4,11 @@
 
 #include <glib.h>
 
-enum { MOVES_MAX = 1 << 20 };
+enum {
+    MOVES_MAX = 1 << 20,
+    /* Firmware that can wait so often is given a horizon. */
+    WAITS_WITHOUT_HORIZON = 1 << 13,
+};
 
 search_state search;
 
@@ -32,7 +36,11 @@ void schedule_start(search_job *work)
         .rules = {.forced = UINT64_MAX, .preemptions = JOB_UNBOUNDED},
         .deadline_us = UINT64_MAX,
         .schedules_bound = work->order.schedules,
+        .work_bound = UINT64_MAX,
     };
+    work->progress.lifetime = work->order.known;
+    search.shared->ending = work->order.known.never_returns ? ENDING_NEVER : ENDING_UNKNOWN;
+    schedule_set_patience(work->order.patience);
     subject_start(&search.rules, &search.shared->omitted);
     subject_save();
 }
@@ -40,6 +48,7 @@ void schedule_start(search_job *work)
 void schedule_rewind(void)
 {
     subject_restore();
+    schedule_set_patience(search.patience);
     search.schedule.length = 0;
     search.schedule.interruptions = 0;
     search.rules.forced = UINT64_MAX;
@@ -66,7 +75,6 @@ void schedule_take(move chosen, bool interrupts)
 
 void schedule_count(void)
 {
-    search.steps += subject.step;
     if (__atomic_add_fetch(&search.job->progress.schedules, 1, __ATOMIC_RELAXED) >=
         search.schedules_bound) {
         search.shared->must_end = true;
@@ -75,32 +83,56 @@ void schedule_count(void)
 
 /* ---- Firmware that can wait for ever ---- */
 
-bool schedule_is_patient(void)
+void schedule_set_patience(uint64_t patience)
 {
-    return !search.job->progress.waits_for_ever || subject.waits <= search.job->order.patience;
+    const bool waits_for_ever = search.job->progress.lifetime.waits_for_ever;
+    search.patience = search.rules.turns = patience;
+    search.rules.horizon = waits_for_ever && !search.is_timeless ? patience : JOB_UNBOUNDED;
+    search.rules.bounds_stalls = waits_for_ever || subject.has_steps;
 }
 
-static uint64_t horizon(void)
+void schedule_note_horizon(void)
 {
-    return JOB_HORIZON_FACTOR * search.job->order.patience;
+    const search_board *seen = search.shared;
+    const bool is_cut = seen->omitted.has_met_horizon || seen->followed_us != JOB_UNBOUNDED ||
+                        search.job->progress.loop_count;
+    search.job->progress.horizon = (job_horizon){
+        .waits = is_cut ? search.patience : 0,
+        .open_us = seen->omitted.has_met_horizon ? seen->omitted.horizon_us : seen->followed_us,
+        .followed_us = seen->followed_us,
+    };
 }
 
 static void learn_ending(known_ending ending)
 {
-    if (ending == ENDING_NEVER || search.shared->ending == ENDING_NEVER) {
+    if (ending == ENDING_NEVER || search.shared->ending == ENDING_NEVER || search.is_timeless) {
         search.shared->lessons++;
     }
     search.shared->ending = ending;
-    search.job->progress.never_returns = ending == ENDING_NEVER;
+    search.job->progress.lifetime.never_returns = ending == ENDING_NEVER;
+}
+
+static bool learn_of_endless_waits(void)
+{
+    job_lifetime *lifetime = &search.job->progress.lifetime;
+    const bool is_news = !lifetime->waits_for_ever && search.job->order.mode != JOB_REPLAY;
+    if (is_news) {
+        lifetime->waits_for_ever = true;
+        search.shared->lessons++;
+    }
+    return is_news;
 }
 
 /* A schedule that wakes on and on is a finding, unless it only shows what must be bounded: firings
    that are put off for ever, or a main that never returns. */
 static bool learn_from_overwork(void)
 {
-    if (!search.job->progress.waits_for_ever) {
-        search.job->progress.waits_for_ever = true;
-        search.shared->lessons++;
+    if (learn_of_endless_waits()) {
+        return true;
+    }
+    if (search.work_bound != UINT64_MAX &&
+        (search.shared->ending == ENDING_NEVER || subject_is_owed_firing())) {
+        search.work_bound = 0; /* The horizon has grown as wide as a schedule can be. */
         return true;
     }
     if (search.shared->ending == ENDING_RETURNS) {
@@ -110,17 +142,35 @@ static bool learn_from_overwork(void)
     return true;
 }
 
-static void end_schedule(void)
+static void keep_failure(void)
+{
+    if (search.is_timeless) {
+        search.work_bound = 0; /* Its clock is not the true one, so it makes no finding. */
+    } else {
+        findings_add_failure();
+    }
+}
+
+void schedule_end(void)
 {
     schedule_count();
     if (subject.has_failed) {
-        findings_add_failure();
+        keep_failure();
     } else if (search.shared->ending != ENDING_RETURNS) {
         learn_ending(ENDING_RETURNS);
     }
 }
 
-bool schedule_reach_choice(void)
+void schedule_close(void)
+{
+    schedule_take((move){subject.step, MOVE_CLOSE, 0}, false);
+    schedule_count();
+    if (subject.has_failed) {
+        keep_failure();
+    }
+}
+
+bool schedule_reach_step(void)
 {
     for (;;) {
         switch (subject.stop) {
@@ -140,14 +190,27 @@ bool schedule_reach_choice(void)
             search.shared->must_end = true;
             return false;
         case STOP_END:
-            end_schedule();
             return false;
         default:
-            if (search.shared->ending == ENDING_NEVER && subject.waits > horizon()) {
-                schedule_count();
-                return false;
-            }
-            return true;
+            return subject.waits < WAITS_WITHOUT_HORIZON || subject.has_steps ||
+                   !learn_of_endless_waits();
         }
     }
+}
+
+bool schedule_reach_choice(void)
+{
+    if (!schedule_reach_step()) {
+        if (subject.stop == STOP_END) {
+            schedule_end();
+        }
+        return false;
+    }
+    if (search.shared->ending == ENDING_NEVER &&
+        subject.waits / JOB_TAIL_FACTOR > search.rules.horizon) {
+        search.shared->followed_us = MIN(search.shared->followed_us, subject_time_us());
+        schedule_close();
+        return false;
+    }
+    return true;
 }

@@ -25,6 +25,7 @@ typedef struct {
     known_ending ending;
     uint64_t lessons; /* Each changes what the schedules are, so a pass starts again. */
     uint64_t stops;
+    uint64_t followed_us; /* The earliest time at which this pass has closed a schedule. */
     uint32_t runs;
 } search_board;
 
@@ -35,7 +36,9 @@ typedef struct {
     move_list schedule;
     uint64_t deadline_us;
     uint64_t schedules_bound;
-    uint64_t steps;       /* The sum of the schedules' lengths. */
+    uint64_t work_bound;  /* On subject_work. */
+    uint64_t patience;    /* The horizon, for firmware that needs one. */
+    bool is_timeless;     /* See cycles.c. */
     uint64_t clock_step;  /* Of the subject, when the host's clock was last read. */
     unsigned clock_stops; /* Since then. */
 } search_state;
@@ -46,6 +49,25 @@ extern search_state search;
 static inline uint64_t search_most_preemptions(void)
 {
     return search.job->order.may_preempt_more ? JOB_UNBOUNDED : search.job->order.preemptions;
+}
+
+/* The bound within which a search must be complete. A long run has room for so many preemptions
+   that it must ask for fewer; under steps, the sweep makes up for that. */
+static inline uint64_t search_least_preemptions(void)
+{
+    const search_job *job = search.job;
+    return !job->order.may_preempt_more            ? job->order.preemptions
+           : subject.has_steps                     ? 0
+           : job->progress.lifetime.waits_for_ever ? 1
+                                                   : job->order.preemptions;
+}
+
+/* Whether it can matter when within a sleep a firing comes. */
+static inline bool search_has_use_for_moments(void)
+{
+    const job_progress *seen = &search.job->progress;
+    return seen->has_moments && (seen->reads_clock || seen->has_ranges ||
+                                 (seen->firing_starts_timer && seen->stalled));
 }
 
 /* Starts the subject, and saves it as the origin of all schedules. */
@@ -64,11 +86,23 @@ static inline void schedule_run_quietly(void)
     search.rules.listens = false;
 }
 
-/* Whether firings may still be put off, and code be stalled. */
-bool schedule_is_patient(void);
+/* Sets the horizon, in waits and in turns of a loop. */
+void schedule_set_patience(uint64_t patience);
 
-/* Deals with the stops that leave nothing to choose, and with the end of a schedule. Returns false
-   if the schedule is over. */
+/* Tells the job whether the horizon has cut the schedules that have just run, and where. */
+void schedule_note_horizon(void);
+
+/* Deals with the stops that leave nothing to choose. Returns false if the schedule is over, which
+   may be at its end. */
+bool schedule_reach_step(void);
+
+/* At STOP_END: counts it, and keeps it if it has failed. */
+void schedule_end(void);
+
+/* Ends a schedule that would go on for ever, and judges it. */
+void schedule_close(void);
+
+/* All three, as they are due. Returns false if the schedule is over. */
 bool schedule_reach_choice(void);
 
 void schedule_count(void);
@@ -83,7 +117,7 @@ static inline bool search_goes_on(void)
         subject.step - search.clock_step + STEPS_PER_LOOK > 2 * STEPS_PER_LOOK) {
         search_check_clock();
     }
-    return !search.shared->must_end;
+    return !search.shared->must_end && subject_work <= search.work_bound;
 }
 
 /* ---- findings.c ---- */
@@ -98,13 +132,23 @@ const job_finding *findings_failure(void);
 /* A name for a triple that outlives a move of its code as a whole. */
 uint64_t findings_name_triple(const job_access triple[3]);
 
-/* ---- exhaust.c, sample.c, shrink.c, replay.c ---- */
+/* ---- The ways of searching, each in a file of its name ---- */
 
 void exhaust(void);
 
 /* Searches for a failure with fewer interruptions than the one found, for a bounded while. None
    has fewer than `cleared`. */
 void exhaust_below_failure(uint64_t cleared);
+
+/* Whether a search in which time is only relative comes to an end, and finds nothing. */
+bool cycles_close(void);
+
+/* Tries single interruptions all along the plainest schedule, the more the higher the level.
+   Returns whether a higher one would try more. */
+bool sweep(unsigned level, unsigned workers);
+
+/* Spends the job's effort on taking a complete search beyond its bounds. */
+void widen(void);
 
 void sample(void);
 void shrink(void);

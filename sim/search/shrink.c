@@ -4,7 +4,7 @@
 
 #include <glib.h>
 
-enum { SHRINKING_US = 10000000, MOVES_TRIED_MAX = 500, STEPS_TO_SPARE = 100000 };
+enum { SHRINKING_WORK = 200000000, MOVES_TRIED_MAX = 500, STEPS_TO_SPARE = 100000 };
 
 /* How many steps a move adds before the code that it interrupts goes on; 0 if it never does. */
 static uint64_t steps_taken_by(const move *moves, size_t count, size_t index)
@@ -54,13 +54,14 @@ void shrink(void)
     search_job *job = search.job;
     const job_finding *failure = findings_failure();
     search.schedules_bound = JOB_UNBOUNDED;
-    search.deadline_us = search_clock_us() + SHRINKING_US;
+    search.deadline_us = UINT64_MAX;
+    search.work_bound = subject_work + SHRINKING_WORK;
     search.shared->must_end = false;
     search.rules.preemptions = search_most_preemptions();
     /* The passes were complete only as far as the bound on preemptions could not matter. */
     const bool was_cut = job->progress.withheld && job->order.may_preempt_more;
-    const uint64_t cleared = was_cut && job->progress.covered > job->order.preemptions
-                                 ? job->order.preemptions + 1
+    const uint64_t cleared = was_cut && job->progress.covered > job->progress.preemptions
+                                 ? job->progress.preemptions + 1
                                  : job->progress.covered;
 
     size_t index = failure->move_count < MOVES_TRIED_MAX ? failure->move_count : MOVES_TRIED_MAX;

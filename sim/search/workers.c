@@ -15,7 +15,7 @@ void workers_run(unsigned count, void (*work)(unsigned worker))
         work(0);
         return;
     }
-    search.job->progress.was_shared = true;
+    const uint64_t known_moves = search.job->progress.move_count;
     for (unsigned worker = 0; worker < count; worker++) {
         const pid_t process = fork();
         if (process < 0) {
@@ -33,4 +33,5 @@ void workers_run(unsigned count, void (*work)(unsigned worker))
             process_refuse("a worker was lost, so the search is not complete");
         }
     }
+    search.job->progress.was_shared |= search.job->progress.move_count != known_moves;
 }

@@ -30,3 +30,5 @@ PAWL_ALWAYS_INLINE void pawl_host_tell(unsigned call, uintptr_t first, uintptr_t
 /* For a port whose events go to the machine, and into no ring of the firmware's own. */
 #define pawl_host_record(kind, subject, value)                                                     \
     (PAWL_CHECKED ? pawl_host_tell(PAWL_HOST_EVENT, kind, (uintptr_t)(subject), value, 0) : (void)0)
+#define pawl_host_record_ending(task, how)                                                         \
+    (PAWL_CHECKED ? pawl_host_tell(PAWL_HOST_ENDING, (uintptr_t)(task), how, 0, 0) : (void)0)

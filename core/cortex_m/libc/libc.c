@@ -66,6 +66,8 @@ static const pawl_task_layout *task_layout(void)
         .instance = offsetof(pawl_task, instance),
         .is_thread = offsetof(pawl_task, is_thread),
         .state = offsetof(pawl_task, waiter.state),
+        .site = offsetof(pawl_task, site),
+        .next_spawned = offsetof(pawl_task, next_spawned),
         .summarize = (uintptr_t)pawl_task_summarize,
         .find_lock_cycle = (uintptr_t)pawl_find_lock_cycle,
     };

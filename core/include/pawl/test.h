@@ -2,6 +2,8 @@
    from its seed. */
 #pragma once
 
+#include <pawl/check.h>
+
 /* From now on the outside world pends `line`, `times` times in all, each at any moment. A firing
    waits until the one before it has been taken, so none merge. */
 void pawl_test_irq(unsigned line, unsigned times);
@@ -13,5 +15,34 @@ void pawl_test_event(void (*event)(void), unsigned times);
 /* Any of 0 to n - 1. */
 unsigned pawl_test_choose(unsigned n);
 
+/* Outside any function: once all firings and steps have come, the condition must come true, and
+   stay so. It is checked as main returns; a search also checks it in firmware that runs for ever.
+   It may read anything, and must neither wait nor change anything. */
+#define PAWL_TEST_EVENTUALLY(condition) PAWL_EVENTUALLY_NUMBERED(__COUNTER__, condition, #condition)
+
 /* The pawl_idle_depth with which the firmware last went to sleep. */
 unsigned pawl_test_sleep_depth(void);
+
+/* ---- What the macro above is made of. The search finds its first function by that name. ---- */
+
+#define PAWL_EVENTUALLY_UNMET "this never comes true"
+
+#define PAWL_EVENTUALLY_NUMBERED(number, condition, text)                                          \
+    PAWL_EVENTUALLY_DEFINE(number, condition, text)
+#define PAWL_EVENTUALLY_DEFINE(number, condition, text)                                            \
+    __attribute__((used)) static void pawl_eventually_##number(void *pawl_nothing PAWL_UNUSED,     \
+                                                               const pawl_site **pawl_unmet)       \
+    {                                                                                              \
+        *pawl_unmet = (condition) ? NULL : PAWL_SITE(text);                                        \
+    }                                                                                              \
+    __attribute__((destructor)) static void pawl_at_exit_##number(void)                            \
+    {                                                                                              \
+        const pawl_site *pawl_unmet;                                                               \
+        /* Through a pointer, so that the linker keeps it. */                                      \
+        void (*volatile const pawl_ask)(void *, const pawl_site **) = pawl_eventually_##number;    \
+        pawl_ask(NULL, &pawl_unmet);                                                               \
+        if (pawl_unmet) {                                                                          \
+            pawl_fail(PAWL_FAULT_ASSERT, PAWL_EVENTUALLY_UNMET, pawl_unmet, NULL);                 \
+        }                                                                                          \
+    }                                                                                              \
+    _Static_assert(true, "a semicolon follows")

@@ -19,10 +19,13 @@ typedef struct {
     bool is_owed; /* `last` went to a branch of a select that did not win. */
 } pawl_ticker;
 
+/* As pawl_now, but a search knows that the firmware itself learns nothing from it. */
+pawl_instant pawl_ticker_origin(void);
+
 /* A ticker whose first tick is one period from now. */
 static inline pawl_ticker pawl_ticker_with(pawl_duration period, pawl_missed_ticks policy)
 {
-    return (pawl_ticker){.last = pawl_now(), .period = period, .policy = policy};
+    return (pawl_ticker){.last = pawl_ticker_origin(), .period = period, .policy = policy};
 }
 
 static inline pawl_ticker pawl_ticker_every(pawl_duration period)

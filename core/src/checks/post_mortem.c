@@ -1,3 +1,5 @@
+#include "../sched/branches.h"
+
 #include <pawl/driver/wait.h>
 #include <pawl/harness/post_mortem.h>
 #include <pawl/insight.h>
@@ -11,6 +13,22 @@ static const pawl_task *thread_that_serves(const pawl_task *task)
     const bool is_served = !task->is_thread && executor && executor->role == PAWL_ROLE_THREAD &&
                            executor != &pawl_cpu.main_executor;
     return is_served ? &executor->host->task : NULL;
+}
+
+static bool has_timer(const pawl_task *task)
+{
+    for (const pawl_guard *guard = task->guards; guard; guard = guard->next) {
+        if (guard->kind->ends_waits && !guard->kind->outlives_task) {
+            return true;
+        }
+    }
+    const pawl_group *group = task->waiter.is_asleep ? NULL : pawl_group_around(&task->waiter);
+    PAWL_FOR_EACH_BRANCH (branch, group) {
+        if (has_timer(branch)) {
+            return true;
+        }
+    }
+    return task->waiter.is_asleep;
 }
 
 void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary)
@@ -38,6 +56,7 @@ void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary)
         .code = (uintptr_t)(is_at_start ? "its start" : report.site->text),
         .next = (uintptr_t)task->next_spawned,
         .thread = (uintptr_t)thread_that_serves(task),
+        .has_timer = has_timer(task),
     };
 }
 

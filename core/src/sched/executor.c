@@ -69,6 +69,7 @@ void pawl_task_end(pawl_task *task, bool cancelled)
                   task->held->site, NULL);
     }
 #endif
+    pawl_trace_ending(task, cancelled ? PAWL_ENDING_ABORT : PAWL_ENDING_RETURN);
     pawl_cpu.live_tasks--;
     task->continuation.poll = NULL;
     pawl_waiter_note(&task->waiter, PAWL_TASK_FINISHED);

@@ -3,6 +3,11 @@
 #include <pawl/driver/wait.h>
 #include <pawl/ticker.h>
 
+pawl_instant pawl_ticker_origin(void)
+{
+    return pawl_port_now();
+}
+
 PAWL_NOINLINE static void note_late(pawl_ticker *ticker, pawl_instant now)
 {
     const uint64_t late_us = now.us - ticker->last.us;

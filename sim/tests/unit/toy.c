@@ -15,6 +15,7 @@ typedef struct {
 toy_program toy;
 bool *toy_endings;
 subject_position subject;
+uint64_t subject_work;
 
 static toy_state state;
 static const subject_rules *wanted;
@@ -41,6 +42,7 @@ static bool stops_here(void)
 void subject_run(move_kind kind, uint32_t argument __attribute__((unused)))
 {
     assert(subject.stop == STOP_POINT);
+    subject_work++;
     if (kind == MOVE_FIRE) {
         assert(state.firings_left);
         state.firings_left--;
@@ -65,12 +67,17 @@ void subject_offer_all(move_offer *offer)
                           .options = {{.kind = MOVE_NONE}, {.kind = MOVE_FIRE}}};
 }
 
-void subject_offer(move_offer *offer, bool is_patient __attribute__((unused)))
+void subject_offer(move_offer *offer)
 {
     subject_offer_all(offer);
 }
 
 bool subject_can_end_loop(void)
+{
+    return state.firings_left;
+}
+
+bool subject_is_owed_firing(void)
 {
     return state.firings_left;
 }
@@ -81,6 +88,11 @@ uint64_t subject_digest(void)
 }
 
 uint64_t subject_place(void)
+{
+    return state.place;
+}
+
+uint64_t subject_site(void)
 {
     return state.place;
 }
@@ -115,6 +127,26 @@ void subject_keep_alive(void)
 }
 
 /* ---- What only a replay or the machine needs ---- */
+
+bool subject_can_loosen(subject_stimulus *next __attribute__((unused)))
+{
+    abort();
+}
+
+uint64_t subject_time_us(void)
+{
+    abort();
+}
+
+bool subject_mark_clock(bool is_marked __attribute__((unused)))
+{
+    abort();
+}
+
+uint64_t subject_digest_timeless(void)
+{
+    abort();
+}
 
 void subject_watch_atomicity(triple_listener *listener __attribute__((unused)))
 {

@@ -11,6 +11,7 @@ typedef struct {
     Dwarf_Die entry;
     int tag; /* 0 for void. */
     uint64_t size;
+    bool is_pawls; /* One of its names is, and it is no mere time. */
 } type;
 
 type type_of(Dwarf_Die *entry);

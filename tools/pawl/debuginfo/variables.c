@@ -21,15 +21,17 @@ static uint64_t address_of(Dwarf_Die *entry)
     return operations->atom == DW_OP_addr ? operations->number : address;
 }
 
-static void add_statics(GArray *statics, Dwarf_Die *scope)
+static void add_statics(GArray *statics, Dwarf_Die *scope, bool is_pawls)
 {
     FOR_EACH_CHILD (child, scope) {
         const int tag = dwarf_tag(&child);
         if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
-            add_statics(statics, &child);
+            add_statics(statics, &child, is_pawls);
         } else if (tag == DW_TAG_variable && dwarf_diename(&child) && address_of(&child)) {
-            const static_variable found = {address_of(&child), dwarf_diename(&child),
-                                           type_of(&child)};
+            const char *name = dwarf_diename(&child);
+            const static_variable found = {address_of(&child), name, type_of(&child),
+                                           is_pawls || g_str_has_prefix(name, "pawl_") ||
+                                               g_str_has_suffix(name, "_next_slot")};
             g_array_append_val(statics, found);
         }
     }
@@ -49,7 +51,8 @@ variables variables_read(const image *built)
     Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL;
          built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
-        add_statics(all.statics, &entry);
+        g_autofree char *path = image_source_path(&entry, dwarf_diename(&entry) ?: "");
+        add_statics(all.statics, &entry, image_is_own_source(built, path));
     }
     g_array_sort(all.statics, by_address);
     return all;
@@ -124,6 +127,36 @@ static int style_of(type *kind)
                                                                          : SHOWN_UNSIGNED;
 }
 
+static char *list_bit_fields(type *kind, uint64_t offset, uint64_t size)
+{
+    g_autoptr(GString) list = g_string_new(NULL);
+    FOR_EACH_CHILD (member, &kind->entry) {
+        const uint64_t start = type_number(&member, DW_AT_data_bit_offset);
+        const uint64_t end = start + type_number(&member, DW_AT_bit_size);
+        if (type_has_members(kind) && dwarf_diename(&member) && start < end &&
+            start < 8 * (offset + size) && end > 8 * offset) {
+            g_string_append_printf(list, "%s`%s`", list->len ? ", " : "", dwarf_diename(&member));
+        }
+    }
+    return list->len ? g_strdup(list->str) : NULL;
+}
+
+/* A field of a task's frame goes by the task's name: `blink.count`, or in a pool `worker#2.count`.
+ */
+static char *in_users_words(GString *name)
+{
+    char *const index = strstr(name->str, "_slots[");
+    const char *const fields = index ? strchr(index, ']') : NULL;
+    if (fields && g_str_has_prefix(fields, "].fields")) {
+        const uint64_t slot = g_ascii_strtoull(strchr(index, '[') + 1, NULL, 10);
+        g_autofree char *number = slot ? g_strdup_printf("#%" PRIu64, slot + 1) : g_strdup("");
+        const gssize start = index - name->str;
+        g_string_insert(g_string_erase(name, start, fields + 1 - index), start, number);
+        g_string_replace(name, ".fields", "", 0);
+    }
+    return g_string_free(name, false);
+}
+
 variable_part variables_find(const variables *all, uint64_t address, uint64_t size)
 {
     for (unsigned i = 0; i < all->statics->len; i++) {
@@ -131,10 +164,15 @@ variable_part variables_find(const variables *all, uint64_t address, uint64_t si
         uint64_t offset = address - each.address;
         if (offset < each.kind.size) {
             GString *name = g_string_new(each.name);
-            while (go_into(&each.kind, name, &offset, size)) {
-            }
-            return (variable_part){g_string_free(name, false), offset, each.kind.size,
-                                   size == each.kind.size ? style_of(&each.kind) : SHOWN_BITS};
+            do {
+                each.is_pawls |= each.kind.is_pawls;
+            } while (go_into(&each.kind, name, &offset, size));
+            return (variable_part){in_users_words(name),
+                                   offset,
+                                   each.kind.size,
+                                   size == each.kind.size ? style_of(&each.kind) : SHOWN_BITS,
+                                   each.is_pawls,
+                                   list_bit_fields(&each.kind, offset, size)};
         }
     }
     return (variable_part){.size = size, .shown = SHOWN_BITS};

@@ -83,7 +83,9 @@ static exploration *search_both(explorer *self, const scenario *test, search_ord
         *schedules -= *schedules / 2;
     }
     exploration *search = search_build(self, BUILD_SHIPPED, test, &order);
-    *time_us = whole_us - MIN(whole_us - 1, search->elapsed_us);
+    const uint64_t excused_us = order.chosen.is_given[SETTING_TIME] ? 0 : search->widening_us;
+    *time_us = whole_us - MIN(whole_us - 1, search->elapsed_us - excused_us);
+    order.known = search->lifetime;
     *schedules = all_schedules - MIN(all_schedules, search->schedules);
     if (search->outcome <= SEARCH_SAMPLED && (*schedules || search->outcome != SEARCH_SAMPLED)) {
         self->caches[BUILD_UNOPTIMISED].warnings = self->warnings;
@@ -123,6 +125,9 @@ static result *result_of_exploration(const exploration *search, const options *c
         for (unsigned i = 0; i < search->bounds->len; i++) {
             result_add_caveat(outcome, search->bounds->pdata[i]);
         }
+        for (unsigned i = 0; i < search->waits->len; i++) {
+            result_add_caveat(outcome, search->waits->pdata[i]);
+        }
         return outcome;
     }
     const finding *first = search->findings->len ? search->findings->pdata[0] : NULL;
@@ -136,7 +141,7 @@ static result *result_of_exploration(const exploration *search, const options *c
     return outcome;
 }
 
-result *explorer_run(const scenario *test, const options *common)
+result *explorer_run(const scenario *test, const options *common, uint64_t *play_us)
 {
     g_autoptr(GError) error = NULL;
     g_autoptr(explorer) searcher = explorer_new(common->target, common->is_release, &error);
@@ -144,6 +149,7 @@ result *explorer_run(const scenario *test, const options *common)
         return result_of_error(test, error);
     }
     g_autoptr(exploration) search = explorer_search(searcher, test, explorer_order(common));
+    *play_us = exploration_play_us(search);
     if (search->outcome == SEARCH_ERROR) {
         g_set_error_literal(&error, PAWL_ERROR, 0, search->error);
         return result_of_error(test, error);

@@ -12,6 +12,7 @@ typedef struct {
     uint64_t seed;
     uint64_t work_limit;
     uint64_t shard, shards; /* From 0. */
+    job_lifetime known;     /* From the search of another build. */
 } search_order;
 
 typedef struct {
@@ -45,5 +46,6 @@ finding *explorer_replay(const scenario *test, const token *word, const replay_o
 /* The whole search, with no settings given. */
 search_order explorer_order(const options *common);
 
-/* For `pawl run`: the search that a scenario asks for, as a test's result. */
-result *explorer_run(const scenario *test, const options *common);
+/* For `pawl run`: the search that a scenario asks for, as a test's result. It also gives
+   exploration_play_us. */
+result *explorer_run(const scenario *test, const options *common, uint64_t *play_us);

@@ -1,5 +1,7 @@
 #include "finding.h"
 
+#include "base/text.h"
+
 finding *finding_of_result(const result *failure)
 {
     /* A step and main's status are assertions of the test's. */
@@ -14,6 +16,7 @@ finding *finding_of_result(const result *failure)
         .message = g_strdup(failure->message),
         .report = g_strdup(failure->report),
         .story = g_ptr_array_new_with_free_func(g_free),
+        .hints = g_ptr_array_new_with_free_func(g_free),
     };
     return found;
 }
@@ -38,6 +41,8 @@ finding *finding_of_accesses(const finding_access accesses[3], const char *varia
                                    accesses[1].file, accesses[1].line, verbs[accesses[0].is_write],
                                    verbs[accesses[2].is_write], accesses[2].file, accesses[2].line),
         .story = g_ptr_array_new_with_free_func(g_free),
+        .hints = g_ptr_array_new_with_free_func(g_free),
+        .variable = g_strdup(variable),
         .access_count = 3,
         .accesses = {accesses[0], accesses[1], accesses[2]},
     };
@@ -54,8 +59,16 @@ void finding_free(finding *found)
     g_free(found->message);
     g_free(found->report);
     g_ptr_array_unref(found->story);
+    g_ptr_array_unref(found->hints);
+    g_free(found->variable);
     g_free(found->token);
     g_free(found);
+}
+
+static void clear_handler(void *handler)
+{
+    g_free(((handler_coverage *)handler)->name);
+    g_ptr_array_unref(((handler_coverage *)handler)->victims);
 }
 
 exploration *exploration_new(const scenario *test)
@@ -65,7 +78,10 @@ exploration *exploration_new(const scenario *test)
         .test = test,
         .findings = g_ptr_array_new_with_free_func((GDestroyNotify)finding_free),
         .bounds = g_ptr_array_new_with_free_func(g_free),
+        .handlers = g_array_new(false, false, sizeof(handler_coverage)),
+        .waits = g_ptr_array_new_with_free_func(g_free),
     };
+    g_array_set_clear_func(search->handlers, clear_handler);
     return search;
 }
 
@@ -94,7 +110,14 @@ void exploration_add(exploration *search, finding *found)
 
 void exploration_merge(exploration *search, exploration *later)
 {
-    search->outcome = later->outcome;
+    if (later->outcome == SEARCH_BOUNDED && later->horizon_us) {
+        g_autofree char *time = text_duration(later->horizon_us);
+        exploration_add_bound(
+            search, "In the unoptimised build, every moment of the first %s is searched.", time);
+    } else if (later->outcome == SEARCH_BOUNDED && search->outcome == SEARCH_EXHAUSTED) {
+        exploration_add_bound(search, "The unoptimised build is searched less far (--effort).");
+    }
+    search->outcome = MAX(search->outcome, later->outcome);
     search->schedules += later->schedules;
     search->elapsed_us += later->elapsed_us;
     if (later->outcome > SEARCH_SAMPLED) {
@@ -116,8 +139,17 @@ void exploration_add_bound(exploration *search, const char *format, ...)
     va_end(arguments);
 }
 
+uint64_t exploration_play_us(const exploration *search)
+{
+    return search->lifetime.never_returns
+               ? CLAMP(search->horizon_us, G_TIME_SPAN_SECOND, G_TIME_SPAN_MINUTE)
+               : 0;
+}
+
 void exploration_free(exploration *search)
 {
+    g_array_unref(search->handlers);
+    g_ptr_array_unref(search->waits);
     g_ptr_array_unref(search->findings);
     g_ptr_array_unref(search->bounds);
     g_free(search->target);

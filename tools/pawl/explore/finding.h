@@ -3,6 +3,8 @@
 
 #include "report/result.h"
 
+#include "search/job.h"
+
 typedef struct {
     bool is_write;
     char *file;
@@ -16,6 +18,7 @@ typedef struct {
     char *message;
     char *report;     /* The failure's own, on many lines. */
     GPtrArray *story; /* Of sentences. */
+    GPtrArray *hints; /* Sentences on the settings that it rests on. */
     unsigned interruptions;
     bool is_fewest;      /* No schedule with fewer fails. */
     bool is_unoptimised; /* It fails only in that build. */
@@ -23,11 +26,24 @@ typedef struct {
     char *token;
     unsigned access_count;
     finding_access accesses[3];
+    char *variable;       /* That they touch, in words. */
+    const char *harmless; /* The kind of harmless code that they look like, or null. */
 } finding;
+
+/* Victims that are no function of the user's. */
+#define COVERAGE_SLEEP "(sleep)"
+#define COVERAGE_OWN_HANDLER "(Pawl's handler)"
+
+/* A handler, or a function of modelled hardware. */
+typedef struct {
+    char *name;
+    GPtrArray *victims; /* What it has come into, in words; none if it never ran. */
+} handler_coverage;
 
 /* From the best outcome to the worst. */
 typedef enum {
     SEARCH_EXHAUSTED,
+    SEARCH_BOUNDED,
     SEARCH_SAMPLED,
     SEARCH_STOPPED,
     SEARCH_FOUND,
@@ -40,8 +56,13 @@ typedef struct {
     search_outcome outcome;
     uint64_t schedules;
     uint64_t elapsed_us;
+    uint64_t widening_us; /* Of that. */
+    job_lifetime lifetime;
+    uint64_t horizon_us; /* Up to which anything may happen, if a horizon has cut it; or 0. */
     GPtrArray *findings;
     GPtrArray *bounds; /* Sentences on what the search did not cover. */
+    GArray *handlers;  /* Of handler_coverage. */
+    GPtrArray *waits;  /* Sentences on waits that end in some schedules and never in others. */
     char *error;
 } exploration;
 
@@ -62,11 +83,14 @@ exploration *exploration_new(const scenario *test);
 /* Takes the finding. One with the same accesses as an earlier one is dropped. */
 void exploration_add(exploration *search, finding *found);
 
-/* Takes the search of another build, after one that found nothing. If this passes too, the bounds
-   stay those of the first, which is the one that ships. */
+/* Takes the search of the unoptimised build, after one that found nothing. If this passes too, the
+   bounds stay those of the first, which is the one that ships. */
 void exploration_merge(exploration *search, exploration *later);
 
 void exploration_add_bound(exploration *search, const char *format, ...) G_GNUC_PRINTF(2, 3);
+
+/* For a scenario without steps: how long its plain run is. 0 if main returns. */
+uint64_t exploration_play_us(const exploration *search);
 
 void exploration_free(exploration *search);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(exploration, exploration_free)

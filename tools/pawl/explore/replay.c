@@ -1,11 +1,12 @@
 #include "replay.h"
 
+#include "base/text.h"
 #include "debuginfo/operands.h"
 #include "story.h"
 
 /* A token's numbers: these, and then for each move the steps since the last, and what it is. */
-enum { ENDING, TRIPLE_STEP, WORK_MILLIONS, STALL, UNTIL, HEADER_LENGTH };
-enum { KIND_BITS = 3, MILLION = 1000000 };
+enum { ENDING, TRIPLE_STEP, WORK_MILLIONS, STALL, UNTIL, HUNG_TASK, HEADER_LENGTH };
+enum { KIND_BITS = 4, MILLION = 1000000 };
 
 static token *token_of_job(const prepared_job *work)
 {
@@ -16,6 +17,7 @@ static token *token_of_job(const prepared_job *work)
     token_add(word, work->work_limit / MILLION);
     token_add(word, job->order.stall_us + 1); /* So that no bound is 0. */
     token_add(word, work->until_us);
+    token_add(word, job->findings[0].hung_task);
     for (size_t i = 0; i < job->findings[0].move_count; i++) {
         token_add(word, job->moves[i].step - (i ? job->moves[i - 1].step : 0));
         token_add(word, (uint64_t)job->moves[i].argument << KIND_BITS | job->moves[i].kind);
@@ -28,7 +30,8 @@ static void put_token(search_job *job, const uint64_t *numbers, size_t count)
     job->order.stall_us = numbers[STALL] - 1;
     job->findings[0] = (job_finding){.move_count = (count - HEADER_LENGTH) / 2,
                                      .triple_step = numbers[TRIPLE_STEP],
-                                     .triple_name = numbers[ENDING]};
+                                     .triple_name = numbers[ENDING],
+.hung_task = (uint32_t)numbers[HUNG_TASK]};
     uint64_t step = 0;
     for (size_t i = 0; i < job->findings[0].move_count; i++) {
         const uint64_t *pair = numbers + HEADER_LENGTH + 2 * i;
@@ -78,6 +81,28 @@ static finding *describe_failure(const prepared_job *work, const session *run)
     return found;
 }
 
+static void add_hints(finding *found, const prepared_job *work)
+{
+    const job_grounds *grounds = &work->job->progress.grounds;
+    if (grounds->stall_us) {
+        g_autofree char *time = text_duration(grounds->stall_us);
+        g_ptr_array_add(found->hints,
+                        g_strdup_printf("This rests on running code being held up for %s. If yours "
+                                        "never is, give --stall less than that.",
+                                        time));
+    }
+    if (grounds->has_loose_stimulus) {
+        g_ptr_array_add(found->hints,
+                        g_strdup("This rests on a stimulus that does not come at its stated time. "
+                                 "If yours always does, give --on-time."));
+    }
+    if (grounds->has_run_out && !work->played.script->len) {
+        g_ptr_array_add(found->hints,
+                        g_strdup("If the firmware is meant to idle for good once its firings have "
+                                 "come, give it an end, as with --until 1s."));
+    }
+}
+
 static const replay_order in_silence = {.listener = session_ignore};
 
 /* Returns null and no error if the schedule does not end in a finding. */
@@ -98,6 +123,7 @@ static finding *replay_job(prepared_job *work, const replay_order *order, GError
     }
     finding *found = is_triple ? describe_triple(work) : describe_failure(work, run);
     story_tell(job, work->built, &work->all, found->story);
+    add_hints(found, work);
     found->is_unoptimised = work->built->chip->is_unoptimised && !is_triple;
     found->interruptions = (unsigned)job->findings[0].interruptions;
     g_autoptr(token) word = token_of_job(work);

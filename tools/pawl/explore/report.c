@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static const char *const outcome_names[] = {"exhausted", "sampled", "stopped", "found", "error"};
+static const char *const outcome_names[] = {"exhausted", "bounded", "sampled", "stopped", "found", "error"};
 
 const char *report_plural(uint64_t count)
 {
@@ -17,7 +17,7 @@ char *report_summary(const exploration *search)
     const char *verb =
         search->outcome == SEARCH_FOUND ? "searched" : outcome_names[search->outcome];
     return g_strdup_printf("%s%s %" PRIu64 " schedule%s on %s", verb,
-                           search->outcome == SEARCH_STOPPED ? " after" : "", search->schedules,
+                           search->outcome == SEARCH_STOPPED || search->outcome == SEARCH_BOUNDED ? " after" : "", search->schedules,
                            report_plural(search->schedules), search->target);
 }
 
@@ -92,6 +92,9 @@ char *report_finding(const finding *found, const scenario *test, const options *
     GString *text = g_string_new_len(found->report, rest - found->report);
     append_story(text, found);
     g_string_append(text, rest);
+    for (unsigned i = 0; i < found->hints->len; i++) {
+        g_string_append_printf(text, "\n%s\n", (const char *)found->hints->pdata[i]);
+    }
     if (found->is_unoptimised) {
         g_string_append(text,
                         "\nThis is in the unoptimised build. The optimiser happens to hide it "
@@ -108,19 +111,87 @@ char *report_finding(const finding *found, const scenario *test, const options *
     return g_string_free(text, false);
 }
 
+static void append_section(GString *text, const char *title, const GPtrArray *sentences)
+{
+    if (sentences->len) {
+        g_string_append_printf(text, "%s%s\n", text->len ? "\n" : "", title);
+    }
+    for (unsigned i = 0; i < sentences->len; i++) {
+        g_autofree char *printable = text_one_line(sentences->pdata[i]);
+        g_string_append_printf(text, "  %s\n", printable);
+    }
+}
+
+static bool are_folded_together(const finding *one, const finding *other)
+{
+    return one->harmless == other->harmless && g_str_equal(one->variable, other->variable);
+}
+
+/* One line for each variable and kind. */
+static GPtrArray *fold_harmless(const GPtrArray *findings)
+{
+    GPtrArray *lines = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < findings->len; i++) {
+        const finding *first = findings->pdata[i];
+        unsigned earlier = 0, count = 0;
+        for (unsigned j = 0; first->harmless && j < findings->len; j++) {
+            const bool is_alike = are_folded_together(first, findings->pdata[j]);
+            earlier += is_alike && j < i;
+            count += is_alike;
+        }
+        if (count && !earlier) {
+            g_ptr_array_add(lines, g_strdup_printf("%s:%u: %u triple%s on %s, as of %s", first->file,
+                                                   first->line, count, report_plural(count),
+                                                   first->variable, first->harmless));
+        }
+    }
+    return lines;
+}
+
+static char *describe_handler(const handler_coverage *handler)
+{
+    g_autoptr(GString) victims = g_string_new(NULL);
+    bool ends_sleeps = false;
+    for (unsigned i = 0; i < handler->victims->len; i++) {
+        const char *name = handler->victims->pdata[i];
+        if (g_str_equal(name, COVERAGE_SLEEP)) {
+            ends_sleeps = true;
+        } else {
+            g_string_append(victims, victims->len ? ", " : "");
+            g_string_append_printf(victims,
+                                   g_str_equal(name, COVERAGE_OWN_HANDLER) ? "Pawl's handler%.0s"
+                                                                           : "`%s`",
+                                   name);
+        }
+    }
+    if (!victims->len) {
+        return g_strdup_printf("`%s` %s", handler->name,
+                               ends_sleeps ? "ran only while the firmware slept" : "never ran");
+    }
+    return g_strdup_printf("`%s` preempted %s%s", handler->name, victims->str,
+                           ends_sleeps ? ", and ran while the firmware slept" : "");
+}
+
 char *report_details(const exploration *search, const options *common)
 {
     GString *text = g_string_new(NULL);
     for (unsigned i = 0; i < search->findings->len; i++) {
-        g_autofree char *one = report_finding(search->findings->pdata[i], search->test, common);
-        g_string_append_printf(text, "%s%s", i ? "\n" : "", one);
+        if (!((const finding *)search->findings->pdata[i])->harmless) {
+            g_autofree char *one = report_finding(search->findings->pdata[i], search->test, common);
+            g_string_append_printf(text, "%s%s", i ? "\n" : "", one);
+        }
     }
-    if (search->bounds->len) {
-        g_string_append_printf(text, "%sBounds\n", text->len ? "\n" : "");
+    g_autoptr(GPtrArray) harmless = fold_harmless(search->findings);
+    append_section(text, "Likely harmless (--json has each, with its story)", harmless);
+
+    g_autoptr(GPtrArray) handlers = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < search->handlers->len && search->outcome != SEARCH_FOUND; i++) {
+        g_ptr_array_add(handlers,
+                        describe_handler(&g_array_index(search->handlers, handler_coverage, i)));
     }
-    for (unsigned i = 0; i < search->bounds->len; i++) {
-        g_string_append_printf(text, "  %s\n", (const char *)search->bounds->pdata[i]);
-    }
+    append_section(text, "Handlers", handlers);
+    append_section(text, "Waits that end only in some schedules", search->waits);
+    append_section(text, "Bounds", search->bounds);
     return g_string_free(text, false);
 }
 
@@ -174,30 +245,47 @@ static json_t *json_of_finding(const finding *found, const scenario *test, const
     }
     g_autofree char *command = replay_command(found, test, common);
     g_autofree char *whole = report_finding(found, test, common);
-    return json_pack("{s:s, s:o?, s:i, s:s, s:o, s:o, s:o, s:i, s:o, s:o, s:o}", "kind",
+    return json_pack("{s:s, s:o?, s:i, s:s, s:o, s:o, s:o, s:i, s:o, s:o, s:o, s:s*}", "kind",
                      found->kind, "file", report_json_text(found->file, -1), "line", found->line,
                      "token", found->token, "accesses", accesses, "test",
                      report_json_text(test->path, -1), "message",
                      report_json_text(found->message, -1), "interruptions", found->interruptions,
                      "story", texts_of(found->story), "replay", report_json_text(command, -1),
-                     "report", report_json_text(whole, -1));
+                     "report", report_json_text(whole, -1), "harmless", found->harmless);
+}
+
+static json_t *json_of_handlers(const exploration *search)
+{
+    json_t *all = json_array();
+    for (unsigned i = 0; i < search->handlers->len; i++) {
+        const handler_coverage *each = &g_array_index(search->handlers, handler_coverage, i);
+        json_array_append_new(all, json_pack("{s:o, s:b, s:o}", "name",
+                                             report_json_text(each->name, -1), "ran",
+                                             each->victims->len, "preempted",
+                                             texts_of(each->victims)));
+    }
+    return all;
 }
 
 static json_t *json_of_test(const exploration *search)
 {
-    return json_pack("{s:s, s:o, s:o, s:s, s:I, s:f, s:o, s:o*}", "target", search->target, "name",
+    return json_pack("{s:s, s:o, s:o, s:s, s:I, s:f, s:o, s:o, s:o, s:o*, s:o*}", "target", search->target, "name",
                      report_json_text(search->test->name, -1), "file",
                      report_json_text(search->test->path, -1), "result",
                      outcome_names[search->outcome], "schedules", (json_int_t)search->schedules,
                      "seconds", (double)search->elapsed_us / 1e6, "bounds",
-                     texts_of(search->bounds), "message", report_json_text(search->error, -1));
+                     texts_of(search->bounds), "handlers", json_of_handlers(search), "waits",
+                     texts_of(search->waits), "horizon_us",
+                     search->horizon_us ? json_integer((json_int_t)search->horizon_us) : NULL, "message", report_json_text(search->error, -1));
 }
 
 void report_searches_json(const GPtrArray *searches, const options *common)
 {
     json_t *findings = json_array();
     json_t *tests = json_array();
+    json_t *handlers = json_array();
     g_autoptr(GPtrArray) bounds = g_ptr_array_new();
+    g_autoptr(GPtrArray) waits = g_ptr_array_new();
     uint64_t schedules = 0;
     uint64_t elapsed_us = 0;
     const char *error = NULL;
@@ -207,17 +295,20 @@ void report_searches_json(const GPtrArray *searches, const options *common)
             json_array_append_new(
                 findings, json_of_finding(search->findings->pdata[j], search->test, common));
         }
-        json_array_append_new(tests, json_of_test(search));
+        json_t *test = json_of_test(search);
+        json_array_extend(handlers, json_object_get(test, "handlers"));
+        json_array_append_new(tests, test);
+        g_ptr_array_extend(waits, search->waits, NULL, NULL);
         g_ptr_array_extend(bounds, search->bounds, NULL, NULL);
         schedules += search->schedules;
         elapsed_us += search->elapsed_us;
         error = error ? error : search->error;
     }
-    report_json_write(json_pack("{s:s, s:s, s:I, s:f, s:o, s:o, s:o, s:o*}", "target",
+    report_json_write(json_pack("{s:s, s:s, s:I, s:f, s:o, s:o, s:o, s:o, s:o, s:o*}", "target",
                                 ((const exploration *)searches->pdata[0])->target, "result",
                                 outcome_names[report_worst(searches)], "schedules",
                                 (json_int_t)schedules, "seconds", (double)elapsed_us / 1e6,
-                                "findings", findings, "bounds", texts_of(bounds), "tests", tests,
+                                "findings", findings, "bounds", texts_of(bounds), "handlers", handlers, "waits", texts_of(waits), "tests", tests,
                                 "message", report_json_text(error, -1)),
                       stdout);
 }

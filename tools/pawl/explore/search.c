@@ -1,14 +1,16 @@
 /* The machine's own process does the work: see sim/search. */
 #include "search.h"
 
-#include "base/text.h"
+#include "bounds.h"
+#include "coverage.h"
 #include "replay.h"
 #include "report.h"
 #include "report/display.h"
+#include "triples.h"
 
 #include <inttypes.h>
 
-enum { RETRACING_US = 30000000 };
+enum { RETRACING_US = 30000000, MILLION = 1000000 };
 
 typedef struct {
     const search_job *job;
@@ -41,6 +43,11 @@ static void put_order(search_job *job, const search_order *order, bool is_unopti
         .preemptions = chosen[SETTING_PREEMPTIONS],
         .may_preempt_more = !order->chosen.is_given[SETTING_PREEMPTIONS],
         .stall_us = chosen[SETTING_STALL],
+        .may_stall_more = !order->chosen.is_given[SETTING_STALL] && !is_unoptimised,
+        .effort = chosen[SETTING_EFFORT] * MILLION,
+        .is_time_strict = order->chosen.is_given[SETTING_TIME],
+        .keeps_stimuli_on_time = chosen[SETTING_ON_TIME],
+        .known = order->known,
         .patience = chosen[SETTING_PATIENCE],
         .workers = chosen[SETTING_JOBS],
         .shard = order->shard,
@@ -51,147 +58,21 @@ static void put_order(search_job *job, const search_order *order, bool is_unopti
     };
 }
 
-static void add_loop_bounds(exploration *search, const prepared_job *work)
-{
-    const search_job *job = work->job;
-    for (size_t i = 0; i < job->progress.loop_count; i++) {
-        const finding_access loop =
-            replay_place(work->built, (job_access){.code = job->progress.loops[i]});
-        exploration_add_bound(
-            search,
-            "The loop at %s:%u never ends by itself, so what it waits for comes within %" PRIu64
-            " turns (--patience).",
-            loop.file, loop.line, job->order.patience);
-        g_free(loop.file);
-    }
-    if (job->progress.waits_for_ever) {
-        exploration_add_bound(search,
-                              "The firmware can go on waking for ever, so firings are put off, and "
-                              "code is stalled, only in its first %" PRIu64 " sleeps (--patience).",
-                              job->order.patience);
-    }
-    if (job->progress.never_returns) {
-        exploration_add_bound(
-            search,
-            "`main` does not return within %d sleeps or the work limit, so each further "
-            "schedule ends after %" PRIu64 " sleeps (--patience, or --until).",
-            JOB_WAITS_MAX, JOB_HORIZON_FACTOR * job->order.patience);
-    }
-}
-
-static char *describe_stop(const prepared_job *work)
-{
-    const search_job *job = work->job;
-    if (job->progress.long_loop) {
-        const finding_access loop =
-            replay_place(work->built, (job_access){.code = job->progress.long_loop});
-        g_autofree char *file = loop.file;
-        return g_strdup_printf(
-            "The loop at %s:%u may yet end, but it used up the work of a schedule "
-            "(--work-limit)",
-            file, loop.line);
-    }
-    if (job->progress.overflowed) {
-        return g_strdup("The search met its limit of 8000 moves in a schedule, or of 4096 "
-                        "findings; --interruptions or --until bounds it");
-    }
-    return g_strdup(job->progress.schedules >= job->order.schedules
-                        ? "The count ran out (--schedules)"
-                        : "The time ran out (--time)");
-}
-
-static void add_stop(exploration *search, const prepared_job *work)
-{
-    const uint64_t covered = work->job->progress.covered;
-    g_autofree char *cause = describe_stop(work);
-    const char *build = work->built->chip->is_unoptimised && !work->job->order.atomicity
-                            ? " in the unoptimised build, which is searched second"
-                            : "";
-    if (covered) {
-        exploration_add_bound(
-            search, "%s%s. Every schedule with up to %" PRIu64 " interruption%s is searched.",
-            cause, build, covered - 1, report_plural(covered - 1));
-    } else {
-        exploration_add_bound(search, "%s%s.", cause, build);
-    }
-}
-
-static void add_order_bounds(exploration *search, const search_job *job)
-{
-    const job_order *order = &job->order;
-    if (order->shards > 1) {
-        exploration_add_bound(search, "This is shard %" PRIu64 " of %" PRIu64 " (--shard).",
-                              order->shard ? order->shard : order->shards, order->shards);
-    }
-    if (job->progress.left_out) {
-        exploration_add_bound(
-            search, "A schedule has at most %" PRIu64 " interruption%s (--interruptions).",
-            order->interruptions, report_plural(order->interruptions));
-    }
-    if (job->progress.stalled) {
-        g_autofree char *time = text_duration(order->stall_us);
-        exploration_add_bound(search, "At most %s passes while code runs (--stall).", time);
-    }
-}
-
-static void add_bounds(exploration *search, const prepared_job *work)
-{
-    const search_job *job = work->job;
-    if (search->outcome == SEARCH_STOPPED) {
-        add_stop(search, work);
-    }
-    add_order_bounds(search, job);
-    if (job->progress.withheld) {
-        exploration_add_bound(search,
-                              "A schedule has at most %" PRIu64 " preemption%s by an equal thread, "
-                              "an alarm or a stimulus (--preemptions).",
-                              job->progress.preemptions, report_plural(job->progress.preemptions));
-    }
-    if (work->until_us) {
-        g_autofree char *time = text_duration(work->until_us);
-        exploration_add_bound(search, "Each schedule ends at %s (--until).", time);
-    }
-    if (job->progress.moments) {
-        exploration_add_bound(search,
-                              "A firing comes at the start or the end of a sleep, or of declared "
-                              "work; and as the only interruption at %" PRIu64 " moments between.",
-                              job->progress.moments);
-    } else if (job->progress.skipped_moments ||
-               (job->progress.has_moments && job->progress.reads_clock)) {
-        exploration_add_bound(
-            search, "A firing comes only at the start or the end of a sleep, or of declared work.");
-    }
-    add_loop_bounds(search, work);
-}
-
-/* The failure first, then the triples by their place in the code. */
-static int in_telling_order(const void *first, const void *second)
-{
-    const job_finding *one = first;
-    const job_finding *other = second;
-    for (size_t i = 0; i < 3; i++) {
-        if (one->triple[i].code != other->triple[i].code) {
-            return one->triple[i].code < other->triple[i].code ? -1 : 1;
-        }
-    }
-    return memcmp(one->triple, other->triple, sizeof one->triple);
-}
-
 /* Each replay uses the job anew, so what the search left there is copied out first. */
 static bool add_findings(exploration *search, prepared_job *work, GError **error)
 {
     const search_job *job = work->job;
     const size_t count = job->progress.finding_count;
     const bool is_fewest = job->progress.is_fewest;
-    g_autofree job_finding *all = g_memdup2(job->findings, (count + 1) * sizeof *all);
+    g_autofree ranked_finding *all = triples_rank(work->built, job->findings, count);
     g_autofree move *moves = g_memdup2(job->moves, (job->progress.move_count + 1) * sizeof *moves);
-    qsort(all, count, sizeof *all, in_telling_order);
     for (size_t i = 0; i < count; i++) {
-        finding *found = replay_confirm(work, all[i], moves, error);
+        finding *found = replay_confirm(work, all[i].found, moves, error);
         if (!found) {
             return false;
         }
-        found->is_fewest = is_fewest && !all[i].triple_step;
+        found->is_fewest = is_fewest && !all[i].found.triple_step;
+        found->harmless = all[i].harmless;
         exploration_add(search, found);
     }
     return true;
@@ -228,12 +109,15 @@ static exploration *search_once(const scenario *test, const image *built, const 
     *was_shared = job->progress.was_shared;
     search->schedules = job->progress.schedules;
     search->elapsed_us = job->progress.elapsed_us;
-    search->outcome = job->progress.long_loop         ? SEARCH_STOPPED
-                      : job->order.mode == JOB_SAMPLE ? SEARCH_SAMPLED
-                      : job->progress.complete        ? SEARCH_EXHAUSTED
-                                                      : SEARCH_STOPPED;
+    search->widening_us = job->progress.widening_us;
+    search->lifetime = job->progress.lifetime;
     if (!job->progress.finding_count || job->order.atomicity) {
-        add_bounds(search, work);
+        bounds_judge(search, work);
+    }
+    coverage_tell(search, work);
+    if (search->outcome <= SEARCH_SAMPLED && !job->progress.finding_count &&
+        !coverage_is_real(work, error)) {
+        return NULL;
     }
     return add_findings(search, work, error) ? g_steal_pointer(&search) : NULL;
 }

@@ -6,6 +6,7 @@
 #include "story_filter.h"
 
 #include <inttypes.h>
+#include <pawl/harness/event.h>
 
 typedef struct {
     const search_job *job;
@@ -42,10 +43,18 @@ static char *place_of(const teller *self, const story_event *event, unsigned exa
                     : g_strdup("");
 }
 
+char *story_function_name(const image *built, uint64_t code)
+{
+    g_autoptr(GArray) found = locations_new();
+    if (code) {
+        image_locate(built, code, found);
+    }
+    return found->len ? g_strdup(g_array_index(found, location, found->len - 1).function) : NULL;
+}
+
 static char *handler_named(const teller *self, uint64_t function)
 {
-    const GArray *found = locate(self, function);
-    const char *name = found->len ? g_array_index(found, location, found->len - 1).function : NULL;
+    g_autofree char *name = story_function_name(self->built, function);
     return name ? g_strdup_printf("`%s`", name) : g_strdup("Pawl's handler");
 }
 
@@ -69,17 +78,29 @@ static variable_part part_touched(const variables *all, const story_event *event
     return variables_find(all, event->memory == STORY_STATIC ? event->subject : 0, event->size);
 }
 
-static char *subject_named(const story_event *event, const variable_part *piece)
+/* For bytes that are less than a variable, and are not one field of it. */
+static char *part_named(const variables *all, const story_event *event, const variable_part *piece)
 {
-    if (piece->name && event->size >= piece->size) {
-        return g_strdup_printf("`%s`", piece->name);
+    if (piece->bit_fields) {
+        return g_strdup_printf("the bits of `%s` that hold %s", piece->name, piece->bit_fields);
     }
-    if (piece->name && piece->size == sizeof(uint64_t) && event->size == sizeof(uint32_t)) {
+    g_auto(variable_part) first = variables_find(all, event->subject, 1);
+    g_auto(variable_part) last = variables_find(all, event->subject + event->size - 1, 1);
+    if (last.name && !g_str_equal(first.name, last.name)) {
+        return g_strdup_printf("`%s` to `%s`", first.name, last.name);
+    }
+    if (piece->size == sizeof(uint64_t) && event->size == sizeof(uint32_t)) {
         return g_strdup_printf("the %s half of `%s`", piece->offset ? "high" : "low", piece->name);
     }
+    return g_strdup_printf("a part of `%s`", piece->name);
+}
+
+static char *subject_named(const variables *all, const story_event *event,
+                           const variable_part *piece)
+{
     if (piece->name) {
-        return g_strdup_printf("bytes %" PRIu64 " to %" PRIu64 " of `%s`", piece->offset,
-                               piece->offset + event->size - 1, piece->name);
+        return event->size >= piece->size ? g_strdup_printf("`%s`", piece->name)
+                                          : part_named(all, event, piece);
     }
     static const char *const kinds[] = {[STORY_STATIC] = "memory",
                                         [STORY_STACK] = "a local",
@@ -99,7 +120,8 @@ static char *value_shown(const teller *self, const story_event *event, const var
         float single;
         double whole;
     } number = {event->value};
-    g_autofree char *pointee = variables_find(self->all, event->value, 1).name;
+    g_auto(variable_part) pointed = variables_find(self->all, event->value, 1);
+    const char *pointee = pointed.name;
     if (piece->shown == SHOWN_POINTER && (pointee || !event->value)) {
         return g_strdup_printf(" = %s%s", pointee ? "&" : "NULL", pointee ? pointee : "");
     }
@@ -120,7 +142,7 @@ static char *describe_access(const teller *self, const story_event *event, const
     g_autofree char *place = place_of(
         self, event,
         operand_line(self->built, event->frames[0], piece.name, event->kind == STORY_WRITE));
-    g_autofree char *subject = subject_named(event, &piece);
+    g_autofree char *subject = subject_named(self->all, event, &piece);
     g_autofree char *value = value_shown(self, event, &piece);
     return g_strdup_printf("%s %s %s%s%s", actor, event->kind == STORY_READ ? "read" : "wrote",
                            subject, value, place);
@@ -139,6 +161,21 @@ static char *describe_switch(const story_event *event, const char *actor, const 
         *event->successor.name ? g_strdup_printf(", and %s runs", successor) : g_strdup("");
     return event->value ? g_strdup_printf("%s ends%s", actor, sequel)
                         : g_strdup_printf("%s waits%s%s", actor, place, sequel);
+}
+
+static char *describe_cut(const story_event *event, const char *actor)
+{
+    g_autofree char *file = text_path(event->file);
+    g_autofree char *place = g_strdup_printf("%s:%" PRIu64, file, event->subject);
+    switch (event->value) {
+    case PAWL_ENDING_TIMEOUT:
+        return g_strdup_printf("the wait of %s at %s times out", actor, place);
+    case PAWL_ENDING_ABORT:
+        return g_strdup_printf("%s is aborted, and its wait at %s is cancelled", actor, place);
+    default:
+        return g_strdup_printf("the wait of %s at %s is cancelled, as its select is over", actor,
+                               place);
+    }
 }
 
 static char *sentence_for(const teller *self, const story_event *event)
@@ -171,26 +208,54 @@ static char *sentence_for(const teller *self, const story_event *event)
     case STORY_DELAY:
         other = text_duration(event->subject);
         return g_strdup_printf("%s passes while %s is%s", other, actor, place);
+    case STORY_LAG:
+        other = text_duration(event->subject);
+        return g_strdup_printf("%s passes before %s reads the clock again%s", other, actor, place);
+    case STORY_LOOSEN:
+        other = text_duration(event->subject);
+        return g_strdup_printf("the stimulus that is due at %s does not keep its time", other);
+    case STORY_PROCEED:
+        return g_strdup_printf("%s while %s %s%s",
+                               event->value ? "that stimulus arrives" : "the range of delays ends",
+                               actor, doing, place);
+    case STORY_CUT:
+        return describe_cut(event, actor);
     default:
         return g_strdup_printf("%s chose %" PRIu64 " of 0 to %" PRIu64 "%s", actor, event->value,
                                event->subject - 1, place);
     }
 }
 
-/* Null stands for what is left out. */
-static void add_sentence(const teller *self, GPtrArray *sentences, const story_event *event)
+static void add_line(const teller *self, GPtrArray *sentences, story_line line, uint64_t *time_us)
 {
-    if (event) {
-        g_autofree char *sentence = sentence_for(self, event);
-        g_ptr_array_add(sentences, g_strdup_printf("%*s%s", 2 * (int)event->depth, "", sentence));
-    } else if (!sentences->len || !g_str_equal(sentences->pdata[sentences->len - 1], "...")) {
-        g_ptr_array_add(sentences, g_strdup("..."));
+    if (line.repeats) {
+        g_ptr_array_add(sentences, g_strdup_printf("... the same %u more time%s", line.repeats,
+                                                   line.repeats == 1 ? "" : "s"));
+        return;
     }
+    if (!line.event) {
+        if (!sentences->len || !g_str_has_prefix(sentences->pdata[sentences->len - 1], "...")) {
+            g_ptr_array_add(sentences, g_strdup("..."));
+        }
+        return;
+    }
+    if (line.event->time_us != *time_us && line.event->kind != STORY_LOOSEN) {
+        *time_us = line.event->time_us;
+        g_autofree char *time = text_duration(*time_us);
+        g_ptr_array_add(sentences, g_strdup_printf("At %s:", time));
+    }
+    g_autofree char *sentence = sentence_for(self, line.event);
+    g_ptr_array_add(sentences, g_strdup_printf("%*s%s", 2 * (int)line.event->depth, "", sentence));
 }
 
-static bool is_users(const story_event *event, void *self)
+static bool is_users(const story_event *event, void *context)
 {
-    return locate(self, event->kind == STORY_HANDLER ? event->subject : event->frames[0])->len;
+    const teller *self = context;
+    if (event->kind == STORY_HANDLER) {
+        return locate(self, event->subject)->len;
+    }
+    g_auto(variable_part) piece = part_touched(self->all, event);
+    return !piece.is_pawls && !event->is_pawls && locate(self, event->frames[0])->len;
 }
 
 void story_tell(const search_job *job, const image *built, const variables *all,
@@ -199,9 +264,10 @@ void story_tell(const search_job *job, const image *built, const variables *all,
     g_autoptr(GHashTable) places =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     teller self = {job, built, all, places};
-    g_autoptr(GPtrArray) kept = story_filter_select(job, is_users, &self);
-    for (unsigned i = 0; i < kept->len; i++) {
-        add_sentence(&self, sentences, kept->pdata[i]);
+    g_autoptr(GArray) lines = story_filter_select(job, is_users, &self);
+    uint64_t time_us = JOB_UNBOUNDED;
+    for (unsigned i = 0; i < lines->len; i++) {
+        add_line(&self, sentences, g_array_index(lines, story_line, i), &time_us);
     }
 }
 
@@ -209,5 +275,5 @@ char *story_last_subject(const search_job *job, const variables *all, variable_p
 {
     const story_event *event = &job->story[MAX(job->progress.story_length, 1) - 1];
     *piece = part_touched(all, event);
-    return subject_named(event, piece);
+    return subject_named(all, event, piece);
 }

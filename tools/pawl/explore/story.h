@@ -11,3 +11,6 @@ void story_tell(const search_job *job, const image *built, const variables *all,
 
 /* What the story's last access touched, in words. */
 char *story_last_subject(const search_job *job, const variables *all, variable_part *piece);
+
+/* The user's function that holds the code, or null. */
+char *story_function_name(const image *built, uint64_t code);

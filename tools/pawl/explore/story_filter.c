@@ -1,6 +1,6 @@
 #include "story_filter.h"
 
-enum { ENTRIES_MAX = 30, BYTES_COMPARED = 256 };
+enum { LINES_MAX = 30, BYTES_COMPARED = 256, PERIOD_MAX = 16, REPEATS_MIN = 3 };
 
 static bool is_access(const story_event *event)
 {
@@ -56,38 +56,94 @@ static GHashTable *find_rivals(const story_event *first, const story_event *end)
     return marked;
 }
 
+/* ---- Repeats ---- */
+
+static const story_event *event_at(const GArray *lines, unsigned index)
+{
+    return g_array_index(lines, story_line, index).event;
+}
+
+/* They may differ in their times and values, and in which element of an array they touch. */
+static bool are_alike(const story_event *one, const story_event *other)
+{
+    return one->kind == other->kind && one->actor == other->actor && one->depth == other->depth &&
+           one->while_waiting == other->while_waiting && one->frames[0] == other->frames[0] &&
+           (is_access(one) || one->subject == other->subject) &&
+           (one->kind != STORY_CHOICE || one->value == other->value) &&
+           g_str_equal(one->task.name, other->task.name);
+}
+
+static unsigned count_rounds(const GArray *lines, unsigned first, unsigned period)
+{
+    unsigned end = first + period;
+    while (end < lines->len && are_alike(event_at(lines, end - period), event_at(lines, end))) {
+        end++;
+    }
+    return (end - first) / period;
+}
+
+/* Of lines that come round and round, the first round and the last are kept. */
+static GArray *fold_repeats(const GArray *lines)
+{
+    GArray *folded = g_array_new(false, false, sizeof(story_line));
+    for (unsigned i = 0; i < lines->len;) {
+        unsigned period = 1;
+        while (period <= PERIOD_MAX && count_rounds(lines, i, period) < REPEATS_MIN) {
+            period++;
+        }
+        if (period > PERIOD_MAX) {
+            g_array_append_vals(folded, &g_array_index(lines, story_line, i++), 1);
+            continue;
+        }
+        const story_line fold = {.repeats = count_rounds(lines, i, period) - 2};
+        g_array_append_vals(folded, &g_array_index(lines, story_line, i), period);
+        g_array_append_val(folded, fold);
+        i += (fold.repeats + 1) * period;
+    }
+    return folded;
+}
+
 /* ---- What is near an interruption ---- */
 
 static bool interrupts(const story_event *event)
 {
-    return event->kind == STORY_STALL || event->kind == STORY_DELAY ||
-           ((event->kind == STORY_FIRING || event->kind == STORY_HARDWARE ||
-             event->kind == STORY_SWITCH) &&
-            !event->while_waiting);
+    switch (event->kind) {
+    case STORY_STALL:
+    case STORY_DELAY:
+    case STORY_LAG:
+    case STORY_LOOSEN:
+        return true;
+    case STORY_FIRING:
+    case STORY_HARDWARE:
+    case STORY_SWITCH:
+    case STORY_PROCEED:
+        return !event->while_waiting;
+    default:
+        return false;
+    }
 }
 
-/* For each entry, how far it is from the start or the end of an interruption, or the story's end.
- */
-static unsigned *find_distances(const GPtrArray *entries)
+/* For each line, how far it is from the start or the end of an interruption, or the story's end. */
+static unsigned *find_distances(const GArray *lines)
 {
-    unsigned *distances = g_new(unsigned, entries->len + 1);
+    unsigned *distances = g_new(unsigned, lines->len + 1);
     g_autoptr(GArray) open_depths = g_array_new(false, false, sizeof(uint32_t));
-    unsigned distance = entries->len;
-    for (unsigned i = 0; i < entries->len; i++, distance++) {
-        const story_event *event = entries->pdata[i];
-        while (open_depths->len && event->kind != STORY_HANDLER &&
+    unsigned distance = lines->len;
+    for (unsigned i = 0; i < lines->len; i++, distance++) {
+        const story_event *event = event_at(lines, i);
+        while (event && open_depths->len && event->kind != STORY_HANDLER &&
                event->depth <= g_array_index(open_depths, uint32_t, open_depths->len - 1)) {
             g_array_set_size(open_depths, open_depths->len - 1);
             distance = 0;
         }
-        if (interrupts(event)) {
+        if (event && interrupts(event)) {
             g_array_append_val(open_depths, event->depth);
             distance = 0;
         }
         distances[i] = distance;
     }
-    distances[entries->len] = 0;
-    for (unsigned i = entries->len; i--;) {
+    distances[lines->len] = 0;
+    for (unsigned i = lines->len; i--;) {
         distances[i] = MIN(distances[i], distances[i + 1] + 1);
     }
     return distances;
@@ -102,6 +158,44 @@ static unsigned count_within(const unsigned *distances, unsigned count, unsigned
     return within;
 }
 
+/* ---- The lines of the race itself, however far they are ---- */
+
+static bool overlap(const story_event *one, const story_event *other)
+{
+    return one->subject < other->subject + other->size && other->subject < one->subject + one->size;
+}
+
+/* The nearest access in that direction by the actor, or else by any other; to those bytes, if any
+   are given. Returns the length of the lines for none. */
+static unsigned find_access(const GArray *lines, unsigned from, int direction, uint32_t actor,
+                            bool is_own, const story_event *bytes)
+{
+    for (unsigned i = from + direction; i < lines->len; i += direction) {
+        const story_event *event = event_at(lines, i);
+        if (event && is_access(event) && (event->actor == actor) == is_own &&
+            (!bytes || overlap(event, bytes))) {
+            return i;
+        }
+    }
+    return lines->len;
+}
+
+/* On each side of the interruption: the victim's nearest access, the other's to the same bytes, and
+   the victim's on the far side. */
+static void keep_race(const GArray *lines, unsigned interruption, unsigned *distances)
+{
+    const uint32_t victim = event_at(lines, interruption)->actor;
+    for (int direction = -1; direction <= 1; direction += 2) {
+        const unsigned own = find_access(lines, interruption, direction, victim, true, NULL);
+        if (own < lines->len) {
+            const story_event *bytes = event_at(lines, own);
+            const unsigned rival = find_access(lines, own, -direction, victim, false, bytes);
+            distances[own] = distances[rival] = 0;
+            distances[find_access(lines, interruption, -direction, victim, true, bytes)] = 0;
+        }
+    }
+}
+
 /* A firing that is taken at once is told by its handler. */
 static bool is_taken_at_once(const story_event *event, const story_event *end)
 {
@@ -110,37 +204,45 @@ static bool is_taken_at_once(const story_event *event, const story_event *end)
            !memcmp(event->frames, event[1].frames, sizeof event->frames);
 }
 
-GPtrArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context)
+static GArray *list_users_lines(const search_job *job, story_filter_judge *is_users, void *context)
 {
     const story_event *const end = job->story + job->progress.story_length;
     g_autoptr(GHashTable) rivals = find_rivals(job->story, end);
-
-    /* Pawl's own accesses count only in a race that the user's code has no part in. Among threads
-       the switches tell that better. */
-    bool leaves_out_pawl = !job->findings[0].interruptions;
-    for (const story_event *event = job->story; event < end && !leaves_out_pawl; event++) {
-        leaves_out_pawl = event->kind == STORY_SWITCH ||
-                          (g_hash_table_contains(rivals, event) && is_users(event, context));
-    }
-    g_autoptr(GPtrArray) entries = g_ptr_array_new();
-    for (const story_event *event = job->story; event < end; event++) {
-        if (is_access(event) ? g_hash_table_contains(rivals, event) &&
-                                   (!leaves_out_pawl || is_users(event, context))
-                             : event->kind != STORY_HANDLER || is_users(event, context)) {
-            g_ptr_array_add(entries, (void *)event);
+    GArray *lines = g_array_new(false, false, sizeof(story_line));
+    for (story_line line = {.event = job->story}; line.event < end; line.event++) {
+        const bool is_told =
+            is_access(line.event)
+                ? g_hash_table_contains(rivals, line.event) && is_users(line.event, context)
+                : line.event->kind != STORY_HANDLER || is_users(line.event, context);
+        if (is_told) {
+            g_array_append_val(lines, line);
         }
     }
+    return lines;
+}
 
-    g_autofree unsigned *distances = find_distances(entries);
+GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context)
+{
+    g_autoptr(GArray) all = list_users_lines(job, is_users, context);
+    g_autoptr(GArray) lines = fold_repeats(all);
+    g_autofree unsigned *distances = find_distances(lines);
     unsigned reach = 1;
-    while (reach < ENTRIES_MAX && count_within(distances, entries->len, reach + 1) <= ENTRIES_MAX) {
+    while (reach < LINES_MAX && count_within(distances, lines->len, reach + 1) <= LINES_MAX) {
         reach++;
     }
-    GPtrArray *selected = g_ptr_array_new();
-    for (unsigned i = 0; i < entries->len; i++) {
-        const story_event *event = entries->pdata[i];
-        if (event->kind != STORY_GAP && !is_taken_at_once(event, end)) {
-            g_ptr_array_add(selected, distances[i] <= reach ? (void *)event : NULL);
+    for (unsigned i = 0; i < lines->len; i++) {
+        if (event_at(lines, i) && interrupts(event_at(lines, i))) {
+            keep_race(lines, i, distances);
+        }
+    }
+    GArray *selected = g_array_new(false, false, sizeof(story_line));
+    for (unsigned i = 0; i < lines->len; i++) {
+        const story_event *event = event_at(lines, i);
+        const story_line line = distances[i] <= reach ? g_array_index(lines, story_line, i)
+                                                      : (story_line){0};
+        if (!event || (event->kind != STORY_GAP &&
+                       !is_taken_at_once(event, job->story + job->progress.story_length))) {
+            g_array_append_val(selected, line);
         }
     }
     return selected;

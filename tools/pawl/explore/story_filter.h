@@ -8,5 +8,11 @@
 /* Whether the access, or the handler, is the user's code and not Pawl's. */
 typedef bool story_filter_judge(const story_event *event, void *context);
 
-/* Entries of the job's story, in order, with a null where some are left out. */
-GPtrArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context);
+/* With neither, it stands for something that is left out. */
+typedef struct {
+    const story_event *event;
+    unsigned repeats; /* Of the lines before it, which are left out. */
+} story_line;
+
+/* The lines of the job's story that are worth telling, in order. */
+GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context);

@@ -59,14 +59,15 @@ static result *refuse_to_search_board(const scenario *test)
     return result_of_error(test, error);
 }
 
-static result *search(const judge *how, const scenario *test)
+static result *search(const judge *how, const scenario *test, uint64_t *play_us)
 {
-    result *outcome = explorer_run(test, how->common);
+    display_finish(how->screen);
+    result *outcome = explorer_run(test, how->common, play_us);
     if (result_is_stopped(outcome)) {
         g_autofree char *bounds = outcome->report;
         outcome->report = g_strdup_printf(
-            "%s: the search %s, and so proves nothing. In `explore`, give it more `time` or fewer "
-            "`interruptions`, or name its `targets`.\n\n%s",
+            "%s: the search %s, and so proves nothing. In `explore`, give it more `time` or a "
+            "bound, or name its `targets`.\n\n%s",
             test->path, outcome->search, bounds);
     }
     return outcome;
@@ -100,12 +101,14 @@ result *judge_test(const judge *how, const scenario *test)
     if (is_searched && how->cache->chip->lock_path) {
         return refuse_to_search_board(test);
     }
-    result *played = judge_play(how, test, test->explore.values[SETTING_UNTIL]);
+    const uint64_t until_us = test->explore.values[SETTING_UNTIL];
     if (!is_searched) {
+        result *played = judge_play(how, test, until_us);
         played->search =
             test->asks_to_explore ? g_strdup("played once; it is searched on other targets") : NULL;
         return played;
     }
-    display_finish(how->screen);
-    return worse_of(played, search(how, test));
+    uint64_t play_us = 0;
+    result *searched = search(how, test, &play_us);
+    return worse_of(judge_play(how, test, until_us ?: play_us), searched);
 }

@@ -3,10 +3,16 @@
 #include "base/quantity.h"
 #include "target/target.h"
 
-typedef enum { SWITCH, NUMBER, DURATION } setting_type;
+/* A BOUND is a duration, or the word `any`. */
+typedef enum { SWITCH, NUMBER, DURATION, BOUND } setting_type;
 
-/* About 15,000 cycles. A scenario's steps judge times, so its code cannot be stalled at will. */
-enum { SCENARIO_STALL_US = 100 };
+enum {
+    /* As when other handlers pile up, or a page of flash is written. */
+    STALL_US = 1000,
+    /* About 15,000 cycles. A scenario's steps judge times, and must allow for this. */
+    SCENARIO_STALL_US = 100,
+    JOBS_MAX = 256,
+};
 
 static const struct {
     const char *key;
@@ -15,7 +21,9 @@ static const struct {
     const char *help;
 } rules[SETTING_COUNT] = {
     [SETTING_TIME] = {"time", DURATION, 1, 0, 30 * G_TIME_SPAN_SECOND,
-                      "Stop each search after so long (default: 30s)"},
+                      "Stop a search that is not complete after so long (default: 30s)"},
+    [SETTING_EFFORT] = {"effort", NUMBER, 0, 1000000000, 300,
+                        "Millions of instructions for widening a complete search (default: 300)"},
     [SETTING_RANDOM] = {"random", SWITCH,
                         .help = "Sample schedules, for a space too large to exhaust"},
     [SETTING_SCHEDULES] = {"schedules", NUMBER, 1, INT64_MAX, SETTING_UNBOUNDED,
@@ -25,15 +33,17 @@ static const struct {
     [SETTING_INTERRUPTIONS] = {"interruptions", NUMBER, 0, INT32_MAX, SETTING_UNBOUNDED,
                                "Search only schedules with at most so many"},
     [SETTING_PREEMPTIONS] = {"preemptions", NUMBER, 0, INT32_MAX, 2,
-                             "Preempt threads at most so often (default: 2, and more while cheap)"},
-    [SETTING_STALL] = {"stall", DURATION, 0, 0, SETTING_UNBOUNDED,
-                       "Time that may pass while code runs (default: any; with steps, 100us)"},
-    [SETTING_PATIENCE] =
-        {"patience", NUMBER, 1, 10000, 16,
-         "Turns or sleeps for which an endless wait is left to go on (default: 16)"},
+                             "Preempt at most so often (default: as often as the effort allows)"},
+    [SETTING_STALL] = {"stall", BOUND, 0, 0, STALL_US,
+                       "Time that may pass while code runs, or `any` (default: 1ms; with steps, "
+                       "100us)"},
+    [SETTING_ON_TIME] = {"on-time", SWITCH, .help = "Move no stimulus further than --stall"},
+    [SETTING_PATIENCE] = {"patience", NUMBER, 1, 10000, 16,
+                          "The least horizon, in sleeps or turns of a loop (default: 16)"},
     [SETTING_UNTIL] = {"until", DURATION, 1, 0, 0,
                        "End each schedule of plain firmware at this virtual time"},
-    [SETTING_JOBS] = {"jobs", NUMBER, 1, 256, 1, "Search in so many processes (default: 1)"},
+    [SETTING_JOBS] = {"jobs", NUMBER, 1, JOBS_MAX, 0,
+ "Search in so many processes (default: one for each core)"},
     [SETTING_NO_REDUCTIONS] = {"no-reductions", SWITCH,
                                .help = "Run every schedule, even those that must end alike"},
     [SETTING_AS_SHIPPED] = {"as-shipped", SWITCH,
@@ -49,7 +59,7 @@ void settings_add_options(GArray *entries, settings_words *words)
             .arg = is_switch ? G_OPTION_ARG_NONE : G_OPTION_ARG_STRING,
             .arg_data = is_switch ? (void *)&words->switches[i] : (void *)&words->texts[i],
             .description = rules[i].help,
-            .arg_description = (const char *[]){NULL, "N", "DURATION"}[rules[i].type],
+            .arg_description = (const char *[]){NULL, "N", "DURATION", "DURATION"}[rules[i].type],
         };
         g_array_append_val(entries, entry);
     }
@@ -60,6 +70,10 @@ static bool read_text(setting which, const char *text, uint64_t *value, GError *
     if (rules[which].type == NUMBER) {
         return g_ascii_string_to_unsigned(text, 10, rules[which].least, rules[which].most, value,
                                           error);
+    }
+    if (rules[which].type == BOUND && !g_ascii_strcasecmp(text, "any")) {
+        *value = SETTING_UNBOUNDED;
+        return true;
     }
     const char *problem = quantity_duration(text, value);
     if (!problem && *value < rules[which].least) {
@@ -124,6 +138,10 @@ static json_t *schema_of(setting which)
         return json_pack("{s:s, s:I, s:I}", "type", "integer", "minimum",
                          (json_int_t)rules[which].least, "maximum", (json_int_t)rules[which].most);
     }
+    if (rules[which].type == BOUND) {
+        return json_pack("{s:[{s:s}, {s:s}]}", "anyOf", "$ref", "#/definitions/duration", "const",
+                         "any");
+    }
     return rules[which].type == SWITCH ? json_pack("{s:s}", "type", "boolean")
                                        : json_pack("{s:s}", "$ref", "#/definitions/duration");
 }
@@ -174,7 +192,9 @@ settings settings_resolve(const settings *command, const settings *own, bool has
 {
     settings all = {0};
     for (setting i = 0; i < SETTING_COUNT; i++) {
-        const uint64_t usual = i == SETTING_STALL && has_steps ? SCENARIO_STALL_US : rules[i].usual;
+        const uint64_t usual = i == SETTING_STALL && has_steps ? SCENARIO_STALL_US
+                               : i == SETTING_JOBS ? MIN(g_get_num_processors(), JOBS_MAX)
+                                                   : rules[i].usual;
         all.is_given[i] = command->is_given[i] || own->is_given[i];
         all.values[i] = command->is_given[i] ? command->values[i]
                         : own->is_given[i]   ? own->values[i]

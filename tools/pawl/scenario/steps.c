@@ -4,10 +4,29 @@
 
 const value_type steps_type = {"steps", .items = TYPE(.schema = "{'$ref': '#/definitions/step'}")};
 
+static const value_type range_type = {
+    .keys = KEYS({"min", &duration_type, .is_required = true},
+                 {"max", &duration_type, .is_required = true}),
+};
+
+/* Its duration is the longest, for whoever adds up how long a scenario may take. */
+static pawl_step read_range(document *doc, node *value)
+{
+    const fields range = fields_read(doc, value, range_type.keys);
+    const uint64_t least_us = document_delay(doc, fields_get(&range, "min"));
+    const uint64_t most_us = document_delay(doc, fields_get(&range, "max"));
+    if (most_us < least_us) {
+        document_fail(doc, value, "this range's `max` is less than its `min`");
+    }
+    return (pawl_step){.duration_us = most_us, .least_us = least_us, .most_us = most_us};
+}
+
 static void parse_delay(step_reader *reader, const fields *given)
 {
     step_emit(reader, PAWL_STEP_DELAY,
-              (pawl_step){.duration_us = document_delay(reader->doc, given->value)});
+              node_is_mapping(given->value)
+                  ? read_range(reader->doc, given->value)
+                  : (pawl_step){.duration_us = document_delay(reader->doc, given->value)});
 }
 
 static void read_list(step_reader *reader, node *list);
@@ -27,8 +46,8 @@ static void parse_repeat(step_reader *reader, const fields *given)
 static const step_descriptor time_steps[] = {
     {
         .name = "delay",
-        .summary = "Lets time pass.",
-        .takes.any_of = ANY_OF(&duration_type),
+        .summary = "Lets time pass: so long, or any time from `min` to `max`.",
+        .takes.any_of = ANY_OF(&duration_type, &range_type),
         .parse = parse_delay,
     },
     {0},

@@ -20,6 +20,14 @@ enum {
     PAWL_RUN_IS_THREAD = 2,  /* The player adds this one. */
 };
 
+/* How a task, or a wait of one, has come to an end other than by a grant. */
+typedef enum {
+    PAWL_ENDING_RETURN,
+    PAWL_ENDING_ABORT,
+    PAWL_ENDING_TIMEOUT,
+    PAWL_ENDING_CANCEL, /* A branch of a select has lost. */
+} pawl_wait_ending;
+
 typedef struct {
     uint64_t time_us;
     uint64_t subject;

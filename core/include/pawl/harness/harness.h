@@ -43,12 +43,6 @@ extern uint64_t pawl_player_due_us;
    Returns true if it gave the firmware something new to react to. */
 bool pawl_player_run(void);
 
-/* For a target that lets stimuli arrive while code runs: when the next is due, if only delays come
-   before it, or else never; whether the step in hand is neither; and more slack from now on. */
-uint64_t pawl_player_stimulus_us(void);
-bool pawl_player_judges(void);
-void pawl_player_allow(uint64_t slack_us);
-
 /* An event of one of the trace's `observed_kinds`. */
 void pawl_player_take_event(const pawl_event *event);
 
@@ -136,6 +130,38 @@ typedef void pawl_state_lister(void *start, size_t size);
 void pawl_player_list_state(pawl_state_lister *add);
 void pawl_injection_list_state(pawl_state_lister *add);
 void pawl_soft_pins_list_state(pawl_state_lister *add);
+
+/* ---- For a target that searches, and lets stimuli arrive while code runs ---- */
+
+/* A range of delays is then no longer picked by the seed. It is open from its least time on, and
+   ends at its most. */
+void pawl_player_leave_ranges_open(void);
+
+typedef enum {
+    PAWL_PLAYER_IDLES, /* There are no steps. */
+    PAWL_PLAYER_DELAYS,
+    PAWL_PLAYER_MAY_GO_ON, /* In an open range. */
+    PAWL_PLAYER_STIMULATES,
+    PAWL_PLAYER_JUDGES,
+    PAWL_PLAYER_ENDS,
+} pawl_player_phase;
+
+/* What the step in hand does. */
+pawl_player_phase pawl_player_doing(void);
+
+static inline bool pawl_player_judges(void)
+{
+    return pawl_player_doing() >= PAWL_PLAYER_JUDGES;
+}
+
+/* The next stimulus and when it is due, if only delays of known lengths come first; or never. */
+uint64_t pawl_player_stimulus_us(pawl_message *stimulus);
+
+/* The delay in hand ends now; or the stimulus in hand is due now. */
+void pawl_player_hasten(void);
+
+/* More slack from now on. */
+void pawl_player_allow(uint64_t slack_us);
 
 /* ---- The target, called by the player ---- */
 

@@ -18,6 +18,7 @@ typedef enum {
     PAWL_HOST_OUTPUT,  /* r0: a byte that the console has taken */
     PAWL_HOST_FAIL,    /* r0 to r3: the arguments of pawl_fail */
     PAWL_HOST_EXIT,    /* r0: the status */
+    PAWL_HOST_ENDING,  /* r0 and r1: a task, and a pawl_wait_ending */
 
     /* <pawl/test.h>, with the arguments and result of each function. */
     PAWL_HOST_TEST_IRQ,
@@ -40,6 +41,7 @@ typedef struct {
     uint32_t running_task, running_context, running_stack_top; /* In that. */
     uint32_t first_spawned;
     uint32_t root, name, instance, is_thread, state; /* In a task. */
+    uint32_t site, next_spawned;                     /* Likewise. */
     uint32_t summarize;                              /* pawl_task_summarize */
     uint32_t find_lock_cycle;                        /* pawl_find_lock_cycle */
 } pawl_task_layout;

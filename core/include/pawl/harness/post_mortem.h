@@ -14,6 +14,7 @@ typedef struct {
     uint64_t name, file, code; /* The addresses of strings. */
     uint64_t next;             /* The task that was first started after it, or 0. */
     uint64_t thread;           /* The thread that serves its executor, unless that is main; or 0. */
+    uint64_t has_timer;        /* Which will end its wait, if nothing else does. */
 } pawl_task_summary;
 
 void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary);

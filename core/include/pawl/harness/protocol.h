@@ -18,7 +18,7 @@ enum {
 typedef enum {
     /* Steps, from the client. */
     PAWL_STEP_END,
-    PAWL_STEP_DELAY,        /* duration */
+    PAWL_STEP_DELAY,        /* duration; or else a range, from least to most */
     PAWL_STEP_SET_PIN,      /* pin, level */
     PAWL_STEP_EXPECT_PIN,   /* pin, level */
     PAWL_STEP_WAIT_PIN,     /* pin, level, duration: the timeout */

@@ -37,6 +37,11 @@ static inline void pawl_trace_append(pawl_event_kind kind, uint64_t about, uint3
 #define pawl_trace_record pawl_trace_append
 #endif
 
+/* Tells a search of a pawl_wait_ending. Only the ports that can be searched define it. */
+#ifndef pawl_trace_ending
+#define pawl_trace_ending(task, how) ((void)0)
+#endif
+
 static inline const pawl_task *pawl_event_task(const pawl_event *event)
 {
     return (const pawl_task *)(uintptr_t)event->subject;

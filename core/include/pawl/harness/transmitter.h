@@ -26,3 +26,6 @@ size_t pawl_transmitter_take(pawl_transmitter *transmitter, uint64_t now_us, siz
 
 /* Asks for one interrupt. Returns true if that is due at once, and else sets `interrupt_us`. */
 bool pawl_transmitter_listen(pawl_transmitter *transmitter, uint64_t now_us);
+
+/* Restates its past as of `now_us`, so that two with the same future are equal. */
+void pawl_transmitter_settle(pawl_transmitter *transmitter, uint64_t now_us);

@@ -10,6 +10,7 @@
 #define PAWL_PORT_IRQ_COUNT PAWL_M33_IRQ_COUNT
 
 #define pawl_trace_record pawl_host_record
+#define pawl_trace_ending pawl_host_record_ending
 
 #include <pawl_cortex_m.h>
 

@@ -18,6 +18,10 @@ typedef struct {
 
     /* Optional. It may refuse a store to the registers of nvic.h. */
     void (*vet_system_store)(uint32_t address, uint32_t value);
+
+    /* Optional. Adds to the clock and to all else that holds a time, modulo 2^64, and forgets the
+       times that can no longer matter. */
+    void (*shift_clock)(uint64_t by_us);
 } board_description;
 
 extern const board_description board;
@@ -67,6 +71,12 @@ bool machine_run_player(void);
 /* The firmware is about to read its clock. If it is polling that, time moves on by a microsecond.
  */
 void machine_read_clock(void);
+
+/* The firmware sets a timer. */
+void machine_note_timer(void);
+
+/* For a board that can shift its clock: that timer's deadline. */
+void machine_note_deadline(uint64_t deadline_us);
 
 /* The board is about to call on the player, and so change it. */
 void machine_touch_player(void);

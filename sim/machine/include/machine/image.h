@@ -5,6 +5,7 @@
 #include "search/job.h"
 
 #include <elfutils/libdw.h>
+#include <glib.h>
 
 /* Maps the flash, with the image in it. Refuses a file that is no image for that flash. */
 void image_load(const char *path, memory_range flash);
@@ -14,6 +15,9 @@ void image_add_ram_functions(void);
 
 /* Its code. Empty if there is none. */
 memory_range image_function(const char *name);
+
+/* The addresses of those whose names begin so. */
+GArray *image_functions_named(const char *prefix);
 
 /* For a look at a file before it is loaded. False if it is no ELF file. */
 bool image_file_defines(const char *path, const char *symbol);

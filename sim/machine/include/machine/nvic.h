@@ -36,6 +36,14 @@ typedef struct {
 
 extern nvic_activity nvic;
 
+/* What the firmware has done with it at any time. No snapshot takes this back. */
+typedef struct {
+    nvic_vectors enabled;
+    bool polls_pending;
+} nvic_usage;
+
+extern nvic_usage nvic_ever;
+
 void nvic_start(void);
 void nvic_reset(uint32_t vector_table);
 
@@ -102,6 +110,7 @@ uint32_t nvic_read(uint32_t address, unsigned size);
 void nvic_write(uint32_t address, unsigned size, uint32_t value);
 
 uint32_t nvic_vector_table(void);
+uint32_t nvic_handler_of(unsigned vector);
 bool nvic_fpu_is_on(void);
 bool nvic_traps_division(void);
 

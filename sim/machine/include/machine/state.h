@@ -58,6 +58,9 @@ extern state_ram_words state_ram;
 void state_start(size_t ram_size);
 void state_log_ram(size_t index);
 
+/* Names each word that has been changed since the first snapshot, and not named since. */
+void state_list_stores(void (*visit)(size_t index));
+
 /* How deep a thread's stack has been shows in its paint, and tells no states apart. */
 static inline uint64_t state_hash_ram(size_t index, uint32_t word)
 {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    JOB_VERSION = 4,
+    JOB_VERSION = 5,
     JOB_SCRIPT_MAX = 4 << 20,
     JOB_RANGES_MAX = 1 << 16,
     JOB_FINDINGS_MAX = 4096,
@@ -16,11 +16,15 @@ enum {
     JOB_FRAMES_MAX = 10,
     JOB_THREADS_MAX = 64, /* Of one priority, and ready at once. */
     JOB_NAME_MAX = 48,
+    JOB_PATH_MAX = 256,
+    JOB_LINES_MAX = 256,
+    JOB_PREEMPTIONS_MAX = 1024,
+    JOB_RESTS_MAX = 256,
     JOB_ENDINGS = (1 << 21) - 1, /* A digest of an ending runs from 1 to this. */
     /* A schedule with this many waits is taken for one that never ends. */
     JOB_WAITS_MAX = 50000,
-    /* Firmware that never returns is followed for this many times its patience. */
-    JOB_HORIZON_FACTOR = 4,
+    /* Firmware that never returns is followed for this many times the horizon. */
+    JOB_TAIL_FACTOR = 4,
 };
 
 #define JOB_UNBOUNDED UINT64_MAX
@@ -36,6 +40,10 @@ typedef enum {
     MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     MOVE_WAIT,     /* The running loop is a wait. At a choice: all choices from here on are 0. */
     MOVE_ROTATE,   /* An equal thread takes over. argument: its place in the queue */
+    MOVE_LAG,      /* Time passes between two readings of the clock. */
+    MOVE_LOOSEN,   /* The scenario's next stimulus gives up its stated time. */
+    MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
+    MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
 } move_kind;
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
@@ -47,7 +55,9 @@ typedef struct {
 
 typedef struct {
     uint32_t code; /* The instruction; or if that is the C library's, the call that led there. */
-    uint32_t is_write;
+    uint16_t is_write;
+    bool is_first; /* A write outside handlers, by a context that is new to those bytes. */
+    bool clears;   /* Such a write, of zero. */
 } job_access;
 
 typedef struct {
@@ -58,6 +68,7 @@ typedef struct {
     uint64_t triple_step; /* The same for an atomicity violation; 0 for a failure. */
     uint64_t triple_name;
     job_access triple[3];
+    uint32_t hung_task; /* One that waits for good, and ends in another schedule; or 0. */
 } job_finding;
 
 typedef enum {
@@ -69,6 +80,10 @@ typedef enum {
     STORY_FIRING,   /* subject: the line that is pended */
     STORY_STALL,    /* subject: the microseconds that pass; value: whether the alarm rings */
     STORY_DELAY,    /* subject: the microseconds that pass before a firing */
+    STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
+    STORY_LOOSEN,   /* subject: the time at which the stimulus was due */
+    STORY_PROCEED,  /* value: whether that stimulus arrives; if not, a range of delays ends */
+    STORY_CUT,      /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
     STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
     STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } story_event_kind;
@@ -87,12 +102,15 @@ typedef struct {
     uint32_t depth; /* How many contexts are preempted. */
     uint32_t actor; /* The handler that runs; or else the thread, 0 before there are any. */
     story_memory memory;
+    uint64_t time_us;
     uint64_t subject; /* Of an access: its address. */
     uint64_t size;
     uint64_t value;
     bool while_waiting;
+    bool is_pawls; /* An access by Pawl's own code. */
     story_task task, successor;
     uint32_t frames[JOB_FRAMES_MAX]; /* From the innermost on; 0 ends them. */
+    char file[JOB_PATH_MAX];         /* Of a wait. */
 } story_event;
 
 typedef enum { CODE_OF_LIBRARY, CODE_OF_PAWL, CODE_OF_USER } code_owner;
@@ -102,6 +120,12 @@ typedef struct {
     code_owner owner;
 } job_code_range;
 
+/* What a search learns of how long the firmware runs. It holds for each build of one source. */
+typedef struct {
+    bool waits_for_ever; /* Unless firings come, so a horizon bounds how long they may not. */
+    bool never_returns;
+} job_lifetime;
+
 typedef struct {
     job_mode mode;
     uint64_t seed;
@@ -110,35 +134,105 @@ typedef struct {
     uint64_t interruptions;
     uint64_t preemptions;
     uint64_t stall_us;
-    uint64_t patience;
+    uint64_t patience; /* The least horizon. */
+    uint64_t effort;   /* Steps that may go into widening a complete search. */
     uint64_t workers;
     uint64_t shard, shards; /* From 0. */
-    bool may_preempt_more;  /* The bound on preemptions is only the least. */
-    bool is_brief;          /* A complete search is not taken on to more preemptions and moments. */
+    job_lifetime known;
+    bool may_preempt_more; /* The bound on preemptions is only the least. */
+    bool may_stall_more;   /* By as long as the running code would take on a chip. */
+    bool is_time_strict;   /* It bounds the widening too. */
+    bool is_brief;         /* Another build has been searched, so this one is widened less. */
+    bool keeps_stimuli_on_time;
     bool atomicity;
     bool unreduced;
 } job_order;
 
+/* How far a search of firmware without an end is complete. */
+typedef struct {
+    uint64_t waits;       /* Or turns of a loop; 0 if no horizon has cut the search. */
+    uint64_t open_us;     /* Anything may happen up to this time, */
+    uint64_t followed_us; /* and each schedule is followed up to this. JOB_UNBOUNDED: to its end. */
+} job_horizon;
+
+/* How far single interruptions have been tried beyond that: see sweep.c. */
+typedef struct {
+    uint64_t reach_us;
+    uint64_t stimuli;
+    uint64_t stretches, tried; /* Of running code, for each stimulus that could land there. */
+    bool is_partial;           /* Some stimulus has moments left within the scenario. */
+} job_sweep;
+
+/* What has become of one of the firmware's interrupt lines, in any schedule. */
+typedef struct {
+    uint32_t handler; /* 0 if it has none. */
+    bool is_declared; /* By pawl_test_irq. */
+    bool was_enabled;
+    bool has_run;
+} job_line;
+
+typedef enum { VICTIM_SLEEP, VICTIM_MAIN, VICTIM_TASK, VICTIM_HANDLER } job_victim;
+
+/* A handler, or modelled hardware, and one thing that it has come into. */
+typedef struct {
+    uint32_t function;
+    job_victim victim;
+    uint32_t handler;
+    char task[JOB_NAME_MAX];
+} job_preemption;
+
+/* Where a task is in the long run of some schedule. */
+typedef struct {
+    char task[JOB_NAME_MAX];
+    char file[JOB_PATH_MAX];
+    uint32_t line; /* Of the wait that never ends; 0 if the task keeps running. */
+} job_rest;
+
+/* What the firmware was seen to do, over all schedules. */
+typedef struct {
+    bool lock;
+    bool has_choices; /* Some stop has offered more than one move. */
+    bool polls_lines; /* It reads which are pending. */
+    job_line lines[JOB_LINES_MAX];
+    uint32_t preemption_count, rest_count;
+    job_preemption preemptions[JOB_PREEMPTIONS_MAX];
+    job_rest rests[JOB_RESTS_MAX];
+} job_coverage;
+
+/* What a replayed failure rests on, beyond its moves. */
+typedef struct {
+    uint64_t stall_us; /* The longest. */
+    bool has_loose_stimulus;
+    bool has_run_out; /* Of firings, and the firmware then idles for good. */
+} job_grounds;
+
 typedef struct {
     bool has_ended;
     bool complete;
-    bool left_out;       /* The bound on interruptions left schedules out. */
-    bool stalled;        /* The bound on stalls did. */
-    bool withheld;       /* The bound `preemptions` did. */
-    bool is_fewest;      /* No schedule with fewer interruptions fails. */
-    bool misfit;         /* The moves cannot be made on this firmware. */
-    bool waits_for_ever; /* Unless firings come, so the patience bounds how long they may not. */
-    bool never_returns;
+    bool left_out;        /* The bound on interruptions left schedules out. */
+    bool stalled;         /* The bound on stalls did. */
+    bool withheld;        /* The bound `preemptions` did. */
+    bool is_fewest;       /* No schedule with fewer interruptions fails. */
+    bool misfit;          /* The moves cannot be made on this firmware. */
     bool skipped_moments; /* A firing was owed while the clock jumped. */
     bool has_moments;     /* Or while it could have. */
     bool reads_clock;
-    bool was_shared; /* Among workers. */
-    bool overflowed; /* The search met one of its own limits. */
+    bool rereads_clock;       /* With no sleep in between. */
+    bool firing_starts_timer; /* So its moment decides what the alarm interrupts. */
+    bool has_ranges;          /* Of delays. */
+    bool was_shared;          /* The findings are those of workers. */
+    bool overflowed;          /* The search met one of its own limits. */
+    bool is_sweeping;         /* It has stopped while it moved stimuli. */
+    job_lifetime lifetime;
+    job_horizon horizon;
+    job_sweep sweep;
+    job_grounds grounds;
+    job_coverage coverage;
     uint64_t preemptions;
     uint64_t moments; /* Within each sleep, at which a firing was tried. */
     uint64_t schedules;
     uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
-    uint64_t elapsed_us;
+    uint64_t elapsed_us, widening_us;
     uint64_t ending;    /* A digest of how a replay ended. */
     uint32_t long_loop; /* An instruction of a loop that used up the work, and may yet end. */
     uint32_t loop_count;

@@ -27,19 +27,26 @@ static inline bool stop_is_step(stop_kind stop)
 
 typedef struct {
     uint64_t step;
-    uint64_t waits;  /* Sleeps, and alarms that came instead. */
-    uint64_t ending; /* At STOP_END: a digest of the verdict. */
+    uint64_t waits;   /* Sleeps, and alarms that came instead. */
+    uint64_t stimuli; /* That have come. */
+    uint64_t ending;  /* At STOP_END: a digest of the verdict. */
     uint32_t preemptions;
+    uint32_t hung_task;
     stop_kind stop;
     bool has_failed;
+    bool has_failed_scenario; /* Which is no fault of the firmware's if a stimulus was untimely. */
     bool has_threads;
     bool has_rotated;
     bool was_overworked;
     bool has_steps;
+    uint8_t unused[6];
 } subject_position;
 
 /* Only the subject changes it, as it runs or is restored. */
 extern subject_position subject;
+
+/* The steps of all schedules so far, and something for each stop. It is the same on any host. */
+extern uint64_t subject_work;
 
 /* A moment is a place on a scale of so many parts. */
 enum { MOMENT_PARTS_MAX = 1 << 16 };
@@ -57,13 +64,19 @@ typedef struct {
     bool listens;
 
     uint64_t preemptions;  /* No schedule is offered more. */
+    uint64_t horizon;      /* After so many waits no firing is put off, and no code stalled. */
+    uint64_t turns;        /* After so many, a loop that never ends by itself is a wait. */
     uint32_t moment_parts; /* Into which each sleep is cut: a power of two, or 0. */
+    bool bounds_stalls;    /* They count as preemptions, as they always do among threads. */
+    bool offers_lags;
 } subject_rules;
 
 /* What the rules have left out. The subject only ever sets these. */
 typedef struct {
     bool withheld;           /* A preemption. */
-    bool has_coarse_moments; /* Some part of a sleep was longer than a microsecond. */
+    bool has_coarse_moments; /* Some part of a sleep was so long that a finer one could matter. */
+    bool has_met_horizon;
+    uint64_t horizon_us; /* If so, the earliest time at which it has. */
 } subject_omissions;
 
 typedef struct {
@@ -93,8 +106,7 @@ void subject_start(const subject_rules *rules, subject_omissions *omissions);
 
 void subject_run(move_kind kind, uint32_t argument);
 
-/* Unless `is_patient`, firings are not put off nor code stalled. */
-void subject_offer(move_offer *offer, bool is_patient);
+void subject_offer(move_offer *offer);
 
 /* With the moves that reductions and the rules leave out. */
 void subject_offer_all(move_offer *offer);
@@ -102,11 +114,37 @@ void subject_offer_all(move_offer *offer);
 /* Whether anything can still come that could end the running loop. */
 bool subject_can_end_loop(void);
 
+/* Whether a firing, or a stimulus that has no fixed time, could come now. */
+bool subject_is_owed_firing(void);
+
+/* The scenario's next stimulus. */
+typedef struct {
+    uint64_t due_us;
+    uint64_t kind; /* Equal for two that do the same. */
+} subject_stimulus;
+
+/* Whether MOVE_LOOSEN fits here, as only delays come before that stimulus. */
+bool subject_can_loosen(subject_stimulus *next);
+
+/* Since main began. */
+uint64_t subject_time_us(void);
+
 /* Equal for two states with the same future. */
 uint64_t subject_digest(void);
 
+/* Starts again with a clock whose readings can be told from all other data, or with the true one.
+   Returns false if it has no such clock. There must be no snapshot. */
+bool subject_mark_clock(bool is_marked);
+
+/* With that clock, at STOP_IDLE: equal also for states that differ only in absolute time. That
+   means the same future as long as the firmware has not read the clock. */
+uint64_t subject_digest_timeless(void);
+
 /* Equal wherever interrupted code goes on. */
 uint64_t subject_place(void);
+
+/* Equal wherever one task is at one place of the code. */
+uint64_t subject_site(void);
 
 /* Grows whenever a step that was passed over turns out to have been a point. */
 uint64_t subject_surprises(void);

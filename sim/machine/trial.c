@@ -1,0 +1,82 @@
+#include "trial.h"
+
+#include "access.h"
+#include "link.h"
+#include "loops.h"
+#include "machine.h"
+#include "machine/state.h"
+#include "support/hash.h"
+
+#include <glib.h>
+
+enum { STEPS_PER_WAIT = 1000 };
+
+static const subject_rules plainly = {
+    .forced = UINT64_MAX, .point_filter = NO_POINTS, .horizon = 0, .turns = 1};
+
+/* Any choice could be the one that a task waits for. */
+static void go_on(void)
+{
+    if (machine.stop == STOP_CHOICE) {
+        machine_move(MOVE_CHOOSE, (uint32_t)(hash_word(subject.step) % machine.choices));
+    } else if (machine.stop == STOP_SPIN) {
+        machine_move(MOVE_WAIT, 0);
+    } else if (machine.stop == STOP_IDLE) {
+        move_offer offer;
+        subject_offer(&offer);
+        machine_move(offer.options[0].kind, offer.options[0].argument);
+    } else {
+        machine_move(MOVE_NONE, 0);
+    }
+}
+
+static trial_outcome run_on(const trial_plan *plan)
+{
+    const uint64_t first_step = cpu_history.step;
+    for (;;) {
+        const uint64_t spent = MAX(subject.waits, (cpu_history.step - first_step) / STEPS_PER_WAIT);
+        if (machine.stop == STOP_END || machine.stop == STOP_LONG) {
+            return TRIAL_UNDECIDED;
+        }
+        if (spent >= plan->waits) {
+            return TRIAL_RUNS_ON;
+        }
+        if (plan->watch((unsigned)(spent * TRIAL_QUARTERS / plan->waits))) {
+            return TRIAL_SETTLED;
+        }
+        if (machine.stop == STOP_IDLE && idle_due_us() == PAWL_NEVER_US && !moves_can_fire()) {
+            return TRIAL_STANDS;
+        }
+        /* Firmware that only works has no stop of its own. */
+        cpu_stops = (cpu_stop_rules){cpu_history.step + 16 * STEPS_PER_WAIT, NO_POINTS, NULL};
+        cpu_attend();
+        go_on();
+    }
+}
+
+void trial_run(const trial_plan *plan)
+{
+    const cpu_stop_rules stops = cpu_stops;
+    const access_watch watch = access_set_watch(ACCESS_UNWATCHED);
+    const machine_settings given = machine_given;
+    subject_omissions ignored = {0};
+    machine_given.rules = &plainly;
+    machine_given.omitted = &ignored;
+    link_set_trial(true);
+    state_save();
+
+    machine_touch_player();
+    pawl_player_due_us = PAWL_NEVER_US;
+    subject.waits = 0;
+    machine.has_closed = true;
+    machine.stop = machine.stop == STOP_OVERWORK ? STOP_CLOSING : machine.stop;
+    loops_begin();
+    plan->conclude(run_on(plan));
+
+    state_pop();
+    link_set_trial(false);
+    machine_given = given;
+    access_set_watch(watch);
+    cpu_stops = stops;
+    cpu_attend();
+}

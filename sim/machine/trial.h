@@ -1,0 +1,27 @@
+/* A look into the future of a schedule that has ended: the firmware runs on with nothing more from
+   outside, unseen, and is then taken back. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum {
+    TRIAL_SETTLED,   /* The watcher has seen enough. */
+    TRIAL_RUNS_ON,   /* For all of its length. */
+    TRIAL_STANDS,    /* Nothing will ever happen again. */
+    TRIAL_UNDECIDED, /* The firmware has ended or failed, or computes on and on. */
+} trial_outcome;
+
+enum { TRIAL_QUARTERS = 4 };
+
+typedef struct {
+    uint64_t waits; /* Its length, unless the waits take very much code. */
+
+    /* At each wait, with the quarter of the trial that it is in. Returns true to end the trial. */
+    bool (*watch)(unsigned quarter);
+
+    /* Before the firmware is taken back. */
+    void (*conclude)(trial_outcome outcome);
+} trial_plan;
+
+void trial_run(const trial_plan *plan);
