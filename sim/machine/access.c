@@ -1,5 +1,6 @@
 #include "access.h"
 
+#include "commute.h"
 #include "conflicts.h"
 #include "engine.h"
 #include "heap.h"
@@ -167,9 +168,13 @@ static bool pass_word(const access_record *wanted, unsigned word)
 
 static inline __attribute__((always_inline)) uint32_t make(access_record *wanted)
 {
-    if (G_UNLIKELY(heap_has(wanted->address)) && self.watch && !heap_allows(wanted)) {
-        engine_pause(CPU_USE_AFTER_FREE, false);
+    if (G_UNLIKELY(heap_has(wanted->address)) && self.watch) {
+        commute_note_disturbance(); /* Another context may free it. */
+        if (!heap_allows(wanted)) {
+            engine_pause(CPU_USE_AFTER_FREE, false);
+        }
     }
+    conflicts_note_made();
     if (wanted->is_write) {
         store(wanted->offset, wanted->size, wanted->value);
     } else {
@@ -274,6 +279,7 @@ static uint32_t access_device(access_record wanted)
 void access_serve_device(void)
 {
     access_record *wanted = &self.device;
+    nvic_has(wanted->address) ? commute_note_side_effect() : commute_note_io();
     if (!wanted->is_write) {
         wanted->value = nvic_has(wanted->address) ? nvic_read(wanted->address, wanted->size)
                                                   : board_read(wanted->address, wanted->size);
@@ -283,6 +289,7 @@ void access_serve_device(void)
         }
         nvic_write(wanted->address, wanted->size, wanted->value);
     } else {
+        commute_note_side_effect(); /* Any store may raise an interrupt. */
         board_write(wanted->address, wanted->size, wanted->value);
     }
 }

@@ -1,4 +1,5 @@
 /* Tells a client that draws a trace who spends the time. */
+#include "commute.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/nvic.h"
@@ -47,6 +48,7 @@ bool machine_advance(uint64_t limit_us)
         MIN(limit_us, idle_due_us()) > board_now_us()) {
         tell_who_is_busy();
     }
+    commute_note_disturbance();
     const uint64_t before_us = board_now_us();
     const bool has_advanced = board_advance(limit_us);
     if (board_now_us() != before_us) {

@@ -1,9 +1,11 @@
 /* The firmware's host calls. */
+#include "commute.h"
 #include "coverage.h"
 #include "hangs.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
+#include "machine/nvic.h"
 #include "rotation.h"
 #include "story.h"
 #include "tasks.h"
@@ -115,6 +117,15 @@ static void print_outcome(uint32_t words, uint32_t count)
     g_printerr("%s\n", line->str);
 }
 
+static void call_board(uint32_t number)
+{
+    const nvic_vectors pending = nvic.pending;
+    set_result(board_call(number, cpu_get(0) | (uint64_t)cpu_get(1) << 32));
+    if (memcmp(&pending, &nvic.pending, sizeof pending) != 0) {
+        commute_note_side_effect();
+    }
+}
+
 static void record_ending(uint32_t task, pawl_wait_ending how)
 {
     if (how == PAWL_ENDING_RETURN) {
@@ -149,6 +160,10 @@ bool calls_serve(void)
         return machine_stop(STOP_POINT);
     }
     cpu_skip();
+    if (is_point(number)) {
+        number >= PAWL_HOST_BOARD || number == PAWL_HOST_EVENT ? commute_note_io()
+                                                               : commute_note_side_effect();
+    }
     switch (number) {
     case PAWL_HOST_START:
         return begin_main();
@@ -185,7 +200,7 @@ bool calls_serve(void)
         board_call(number, cpu_get(0));
         return false;
     default:
-        set_result(board_call(number, cpu_get(0) | (uint64_t)cpu_get(1) << 32));
+        call_board(number);
         return false;
     }
 }

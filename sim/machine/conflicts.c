@@ -30,6 +30,7 @@ conflict_standing conflicts_standing;
 
 static struct {
     bool lock;
+    bool has_commuted;
     uint64_t surprises;
     uint32_t thread_names[LAST_THREAD - FIRST_THREAD];
 } * shared;
@@ -141,6 +142,40 @@ bool conflicts_is_own(uint32_t address)
     return address >= self.stack_floor;
 }
 
+/* ---- Commuting ---- */
+
+uint32_t conflicts_context_at(int priority)
+{
+    return BIT(actor_at(priority));
+}
+
+uint32_t conflicts_running_context(void)
+{
+    return conflicts_standing.actor[0];
+}
+
+bool conflicts_commute_with(uint32_t contexts)
+{
+    const uint32_t rivals = contexts & rivals_of(conflicts_standing.thread);
+    const bool commutes = !conflict_sets_any(conflicts_standing.met & each_byte(rivals));
+    if (commutes && !shared->has_commuted) {
+        shared->has_commuted = true;
+    }
+    return commutes;
+}
+
+void conflicts_forget_meetings(void)
+{
+    conflicts_standing.met = each_byte(0);
+}
+
+void conflicts_doubt_commuting(void)
+{
+    if (shared->has_commuted) {
+        conflicts_count_surprise();
+    }
+}
+
 /* ---- Learning ---- */
 
 uint64_t conflicts_surprises(void)
@@ -182,6 +217,11 @@ static void learn(conflict_record *record, bool writes, conflict_sets actor, con
             shared->surprises +=
                 surprises_any(record->exposed[victim_writes][byte], known[byte], actor[byte]);
         }
+    }
+    const conflict_sets newcomer = ~record->touched[writes] & actor;
+    const conflict_sets victims = opponents(record, writes) & ~actor & each_byte(~0U << FIRST_THREAD);
+    if (conflict_sets_any((conflict_sets)(newcomer != 0) & victims)) {
+        conflicts_doubt_commuting();
     }
     record->touched[writes] |= actor;
     record->exposed[writes] |= exposure;

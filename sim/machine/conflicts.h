@@ -23,6 +23,8 @@ typedef struct {
     conflict_sets actor;    /* Its own context. */
     conflict_sets exposure; /* The context that its masks make it equal to. */
     conflict_sets rivals;   /* Those that can preempt that one. */
+    conflict_sets met;      /* Those whose accesses conflict with its recent ones, masked or not. */
+    conflict_sets meeting;  /* The same for the one in hand, which joins them once it is made. */
     uint32_t frame_top;     /* A handler's own stack lies below this. 0 in thread mode. */
     uint32_t thread;
 } conflict_standing;
@@ -57,6 +59,21 @@ bool conflicts_is_shared(const access_record *made);
 /* What a handler keeps in its own frames cannot concern those that it has preempted. */
 bool conflicts_is_own(uint32_t address);
 
+/* ---- For commute.h. A context is given as a set of one. ---- */
+
+uint32_t conflicts_context_at(int priority);
+uint32_t conflicts_running_context(void);
+
+/* Whether thread mode has touched nothing of those contexts' since it last forgot. If it later
+   turns out to have, that is a surprise. */
+bool conflicts_commute_with(uint32_t contexts);
+void conflicts_forget_meetings(void);
+
+/* Something is learnt that may undo such an answer. */
+void conflicts_doubt_commuting(void);
+
+/* ---- For each access ---- */
+
 bool conflicts_judge_with_care(const access_record *wanted);
 
 static inline bool conflict_sets_any(conflict_sets sets)
@@ -74,6 +91,12 @@ static inline bool conflicts_judge(const access_record *wanted)
     const conflict_sets doubts = (~record->touched[writes] & conflicts_standing.actor) |
                                  (~record->exposed[writes] & conflicts_standing.exposure) |
                                  (others & conflicts_standing.rivals);
-    return conflict_sets_any(doubts & conflict_lanes[wanted->offset % 4][wanted->size]) &&
-           conflicts_judge_with_care(wanted);
+    const conflict_sets lanes = conflict_lanes[wanted->offset % 4][wanted->size];
+    conflicts_standing.meeting = others & lanes;
+    return conflict_sets_any(doubts & lanes) && conflicts_judge_with_care(wanted);
+}
+
+static inline void conflicts_note_made(void)
+{
+    conflicts_standing.met |= conflicts_standing.meeting;
 }

@@ -1,6 +1,7 @@
 /* The hook before each instruction counts the steps. For the few kinds of instruction that Unicorn
    runs wrongly or cannot run, it also does what is missing. */
 #include "access.h"
+#include "commute.h"
 #include "conflicts.h"
 #include "engine.h"
 #include "machine/exceptions.h"
@@ -253,6 +254,7 @@ static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
     }
     switch (kind) {
     case THUMB_WFE:
+        commute_note_side_effect();
         engine_pause(cpu.has_event ? ENGINE_SKIP : CPU_WFE, can_jump);
         break;
     case THUMB_WFI:
@@ -267,6 +269,7 @@ static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
         call_supervisor(code, can_jump);
         break;
     case THUMB_SEV:
+        commute_note_disturbance();
         cpu.has_event = true;
         break;
     case THUMB_CPS:
@@ -277,6 +280,7 @@ static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
         break;
     case THUMB_CLREX:
     case THUMB_LDREX:
+        commute_note_disturbance();
         cpu.has_reservation = kind == THUMB_LDREX;
         break;
     case THUMB_STREX:
@@ -425,6 +429,7 @@ void cpu_disturb(void)
 {
     engine_seize();
     cpu_history.step++;
+    commute_note_disturbance();
 }
 
 void cpu_seize(void)

@@ -1,6 +1,7 @@
 #include "machine.h"
 
 #include "atomicity.h"
+#include "commute.h"
 #include "conflicts.h"
 #include "coverage.h"
 #include "heap.h"
@@ -47,6 +48,7 @@ bool machine_stop(stop_kind stop)
     subject.step = cpu_history.step;
     machine_history.had_read_clock = machine_history.has_read_clock;
     machine_history.has_read_clock = false;
+    machine_history.offered = MOVE_NONE;
     return true;
 }
 
@@ -180,6 +182,7 @@ static void enter_handler(void)
     if (machine_given.is_searched) {
         coverage_note_entry(vector);
     }
+    commute_note_disturbance();
     rotation_note_entry(vector);
     if (!exception_enter(vector)) {
         crash();
@@ -193,6 +196,7 @@ static void leave_handler(void)
 {
     const unsigned vector = cpu.vector;
     atomicity_leave_handler();
+    cpu.primask || cpu.basepri ? commute_note_side_effect() : commute_note_disturbance();
     if (!exception_return()) {
         crash();
     }
@@ -237,6 +241,7 @@ static inline bool serve(cpu_trap trap)
         return false;
     case CPU_WFI:
     case CPU_WFE:
+        commute_note_disturbance();
         machine.activity = trap == CPU_WFI ? MACHINE_IN_WFI : MACHINE_IN_WFE;
         return false;
     case CPU_HASTY_SVC:

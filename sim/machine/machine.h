@@ -68,6 +68,7 @@ typedef struct {
     bool has_read_clock;    /* Since the last stop, */
     bool had_read_clock;    /* or just before it. */
     bool is_woken_by_firing;
+    uint64_t offered; /* The kind of the last move that this point offers; or MOVE_NONE. */
 } machine_counts;
 
 extern machine_state machine;
@@ -144,6 +145,7 @@ void calls_answer_choice(uint32_t value);
 
 bool moves_can_fire(void);
 bool moves_are_possible(void);
+void moves_go_on(void);
 void moves_fire(unsigned source);
 void moves_stall(void);
 

@@ -1,4 +1,5 @@
 /* The machine as a program that `pawl` starts, with the link on descriptors 3 and 4. */
+#include "commute.h"
 #include "conflicts.h"
 #include "link.h"
 #include "machine.h"
@@ -72,6 +73,7 @@ void machine_main(int argc, char **argv)
     image_add_ram_functions();
     if (machine_given.is_searched) {
         conflicts_start(machine_given.job->order.workers > 1);
+        commute_start();
     }
     machine_boot();
     if (machine_given.is_searched) {

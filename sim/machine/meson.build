@@ -25,6 +25,7 @@ machine = declare_dependency(
     'backtrace.c',
     'busy.c',
     'calls.c',
+    'commute.c',
     'conflicts.c',
     'coverage.c',
     'cpu.c',

@@ -1,4 +1,5 @@
 /* What the outside world can do at a stop, and doing it. */
+#include "commute.h"
 #include "coverage.h"
 #include "loops.h"
 #include "machine.h"
@@ -51,6 +52,9 @@ static bool counts_preemptions(void)
 
 static bool may_preempt(void)
 {
+    if (!machine_given.job->progress.has_preemptions) {
+        machine_given.job->progress.has_preemptions = true;
+    }
     if (counts_preemptions() && subject.preemptions >= machine_given.rules->preemptions) {
         machine_given.omitted->withheld = true;
         return false;
@@ -114,11 +118,22 @@ static unsigned count_rotations(bool is_unreduced)
     return count && may_preempt() ? count : 0;
 }
 
+/* Shards and samples do not try all that is offered. */
+static bool commutes(bool has_others)
+{
+    const job_order *order = &machine_given.job->order;
+    return !order->unreduced && order->shards == 1 && order->mode == JOB_EXHAUST &&
+           commute_covers(has_others);
+}
+
 bool moves_are_possible(void)
 {
-    return pawl_injection_sources || stimuli_can_proceed() || can_stall() ||
-           can_lag(machine_history.has_read_clock) ||
-           count_rotations(machine_given.job->order.unreduced);
+    if (count_rotations(machine_given.job->order.unreduced)) {
+        return true;
+    }
+    const bool has_others =
+        stimuli_can_proceed() || can_stall() || can_lag(machine_history.has_read_clock);
+    return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 
 static bool can_fire(bool needs_hardware)
@@ -212,6 +227,27 @@ static void offer_at_point(move_offer *offer, bool offers_all)
     }
 }
 
+/* A rotation is no code of the firmware's, so what it touches is not known. */
+static void drop_commuting(move_offer *offer)
+{
+    const move_kind last = offer->options[offer->count - 1].kind;
+    if (last == MOVE_NONE || last == MOVE_ROTATE || machine.sees_pending) {
+        return;
+    }
+    if (commutes(last != MOVE_FIRE)) {
+        offer->count = 1;
+    } else {
+        machine_history.offered = last;
+    }
+}
+
+void moves_go_on(void)
+{
+    if (machine_history.offered) {
+        commute_note_tried(machine_history.offered != MOVE_FIRE);
+    }
+}
+
 static void list_moves(move_offer *offer, bool offers_all)
 {
     offer->count = 0;
@@ -234,6 +270,9 @@ static void list_moves(move_offer *offer, bool offers_all)
 void subject_offer(move_offer *offer)
 {
     list_moves(offer, false);
+    if (machine.stop == STOP_POINT && !offer->is_free) {
+        drop_commuting(offer);
+    }
     if (offer->count > 1 && !machine_given.job->progress.coverage.has_choices) {
         machine_given.job->progress.coverage.has_choices = true;
     }

@@ -114,6 +114,11 @@ int nvic_boosted_priority(void)
     return cpu.basepri ? MIN(group_of(cpu.basepri), nvic.running_priority) : nvic.running_priority;
 }
 
+int nvic_group_priority(unsigned vector)
+{
+    return group_of(priority_of(vector));
+}
+
 bool nvic_would_take(unsigned vector)
 {
     return nvic_has_vector(&setup.enabled, vector) &&

@@ -1,5 +1,5 @@
 /* A scenario's stimuli that have no fixed time: behind a range of delays, or set loose. */
-#include "loops.h"
+#include "commute.h"
 #include "machine.h"
 #include "story.h"
 #include "support/hash.h"
@@ -47,6 +47,8 @@ void stimuli_loosen(void)
     stimuli_find_next(&next);
     story_loosen(next.due_us);
     machine_touch_player();
+    commute_note_disturbance();
+    machine_history.offered = MOVE_NONE;
     machine.stimuli = STIMULUS_LOOSE;
     pawl_player_due_us = PAWL_NEVER_US;
 }

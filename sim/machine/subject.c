@@ -22,6 +22,7 @@ static uint32_t answer_argument;
 static void answer_at_point(void)
 {
     if (answer_kind == MOVE_NONE) {
+        moves_go_on();
         return;
     }
     if (answer_kind == MOVE_WAIT) {

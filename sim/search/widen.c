@@ -122,20 +122,37 @@ static void try_moments(void)
 
 /* ---- The horizon ---- */
 
-static void widen_horizon(void)
+static void widen_horizon(uint64_t preemptions)
 {
-    const job_progress *progress = &search.job->progress;
+    job_progress *progress = &search.job->progress;
     prepare_passes(UINT64_MAX);
+    search.rules.preemptions = preemptions;
     const uint64_t most = progress->lifetime.waits_for_ever ? HORIZON_MAX : TURNS_MAX;
     for (uint64_t cost = 0; has_horizon() && search.patience < most && 2 * cost < work_left();) {
-        const uint64_t start = subject_work;
-        const uint64_t growth = 64 * cost < work_left() ? 4 : 2;
-        schedule_set_patience(MIN(growth * search.patience, most));
+        const uint64_t start = subject_work, before = search.patience;
+        schedule_set_patience(MIN((cost && 64 * cost < work_left() ? 4 : 2) * before, most));
         if (!complete_pass()) {
+            search.patience = findings_failure() ? search.patience : before;
             return;
         }
         schedule_note_horizon();
         cost = subject_work - start;
+    }
+}
+
+/* Preemptions cost the most, and the sweep has tried each further out. So the horizon gets furthest
+   without them. */
+static void widen_horizons(void)
+{
+    job_progress *progress = &search.job->progress;
+    const bool drops_preemptions = search.job->order.may_preempt_more && progress->preemptions &&
+                                   progress->lifetime.waits_for_ever && progress->has_preemptions;
+    if (allot(drops_preemptions ? 30 : 100)) {
+        widen_horizon(search_least_preemptions());
+    }
+    if (drops_preemptions && allot(100)) {
+        progress->preempted_us = progress->horizon.open_us;
+        widen_horizon(0);
     }
 }
 
@@ -170,8 +187,8 @@ static void spend_effort(void)
                           : has_horizon() && progress->lifetime.waits_for_ever && allot(45)) {
         sweep_further();
     }
-    if (has_horizon() && allot(100)) {
-        widen_horizon();
+    if (has_horizon()) {
+        widen_horizons();
     }
 }
 

@@ -88,6 +88,11 @@ static void add_horizon(exploration *search, const prepared_job *work)
             followed ? "run" : "wait", work->job->order.mode == JOB_SAMPLE ? "Any" : "Every", open,
             followed ?: "its end");
     }
+    if (progress->preempted_us && progress->preempted_us < search->horizon_us) {
+        g_autofree char *time = text_duration(progress->preempted_us);
+        exploration_add_bound(search, "Firings meet alarms in running code only in the first %s.",
+                              time);
+    }
     if (search->horizon_us && progress->sweep.reach_us > search->horizon_us &&
         progress->sweep.tried) {
         g_autofree char *reach = text_duration(progress->sweep.reach_us);

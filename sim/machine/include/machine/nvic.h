@@ -75,6 +75,8 @@ static inline bool nvic_wakes(void)
     return nvic.next_vector && nvic.next_priority < nvic_boosted_priority();
 }
 
+int nvic_group_priority(unsigned vector);
+
 /* Whether that exception is enabled, and would preempt the running code at once. */
 bool nvic_would_take(unsigned vector);
 

@@ -219,6 +219,7 @@ typedef struct {
     bool reads_clock;
     bool rereads_clock;       /* With no sleep in between. */
     bool firing_starts_timer; /* So its moment decides what the alarm interrupts. */
+    bool has_preemptions;     /* Some stop has had room for one. */
     bool has_ranges;          /* Of delays. */
     bool was_shared;          /* The findings are those of workers. */
     bool overflowed;          /* The search met one of its own limits. */
@@ -229,6 +230,7 @@ typedef struct {
     job_grounds grounds;
     job_coverage coverage;
     uint64_t preemptions;
+    uint64_t preempted_us; /* If the horizon is wider, there are none beyond this; or else 0. */
     uint64_t moments; /* Within each sleep, at which a firing was tried. */
     uint64_t schedules;
     uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
