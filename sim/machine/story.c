@@ -181,7 +181,7 @@ void story_loosen(uint64_t due_us)
 {
     if (is_recording()) {
         machine_given.job->progress.grounds.has_loose_stimulus = true;
-        add_with_place(STORY_LOOSEN, due_us, 0);
+        machine_given.job->progress.grounds.loose_due_us = due_us;
     }
 }
 

@@ -46,12 +46,12 @@ static bool may_share(void)
 }
 
 /* It saves all the passes in between, each of which would repeat the one before. */
-static bool leap(void)
+static bool leap(uint64_t stops)
 {
     const pass_state before = pass;
     pass.bound = INT32_MAX;
     pass.depth_bound = PASS_DEPTH_MAX;
-    pass.stops_bound = LEAP_COST * search.shared->stops;
+    pass.stops_bound = LEAP_COST * stops;
     const bool is_complete = pass_until_sound();
     pass.bound = before.bound;
     pass.depth_bound = before.depth_bound;
@@ -117,12 +117,23 @@ static void exhaust_by_bounds(void)
         pass.is_shared = stops_before >= STOPS_WORTH_SHARING && may_share();
         if (may_leap && slows) {
             may_leap = false;
-            if (leap()) {
+            if (leap(stops_before)) {
                 pass_conclude();
                 return;
             }
         }
     }
+}
+
+/* A second build has about as many states as the first. */
+static bool leap_as_before(void)
+{
+    const uint64_t stops = search.job->order.known_stops;
+    search.rules.preemptions = search_least_preemptions();
+    pass.is_shared = stops >= STOPS_WORTH_SHARING && may_share();
+    const bool is_complete = stops && leap(stops);
+    pass.is_shared = false;
+    return is_complete;
 }
 
 static void exhaust_within_bounds(void)
@@ -136,6 +147,10 @@ static void exhaust_within_bounds(void)
             scout();
         }
         if (search.job->progress.lifetime.waits_for_ever && cycles_close()) {
+            return;
+        }
+        if (leap_as_before()) {
+            pass_conclude();
             return;
         }
     }
@@ -157,6 +172,7 @@ void exhaust(void)
 {
     const search_job *job = search.job;
     exhaust_within_bounds();
+    search.job->progress.stops = search.shared->stops;
     if (job->progress.complete && subject.has_steps && !job->order.is_brief) {
         sweep_scenario();
     }

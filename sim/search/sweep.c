@@ -33,6 +33,8 @@ enum {
     FIRINGS_AHEAD_MAX = 3,
     LOOKS_PER_HALVING = 8,
     LEVEL_MAX = 12,
+    SHARED_STATES = 1 << 20,
+    FIRST_LEVEL_WORK = 800000000,
 };
 
 /* What workers add up. */
@@ -47,9 +49,12 @@ static struct {
     unsigned level;
     sweep_tally *tally;
     uint64_t lessons;
-    uint64_t end_us; /* Of the plainest schedule of a scenario. */
-    uint64_t salt;   /* States that were met with another are forgotten. */
     uint64_t windows, next_own_window;
+    uint64_t window_work; /* On subject_work: from there on this window has no more long tails. */
+    uint64_t salt;        /* States that were met with another are not merged with. */
+
+    /* Of the plainest schedule of a scenario. */
+    uint64_t end_us, longest_gap_us, stimuli;
 } self;
 
 typedef struct {
@@ -112,21 +117,54 @@ static bool was_met(void)
            seen_visit((seen_state){.digest = hash_add(subject_digest(), self.salt)});
 }
 
-/* Makes the move, and then the plainest ones for so many waits. A finding is kept. */
-static tail_outcome follow(const window *span, move landing, uint64_t waits, bool merges)
+/* A step's timeout is mostly far longer than it needs to be. So a scenario that has stood still for
+   much longer than it ever does is taken to fail, until that matters. */
+static bool is_stuck(uint64_t *stimuli, uint64_t *since_us)
+{
+    const uint64_t now_us = subject_time_us();
+    if (*stimuli != subject.stimuli) {
+        *stimuli = subject.stimuli;
+        *since_us = now_us;
+    }
+    return now_us - *since_us > 2 * self.longest_gap_us;
+}
+
+typedef struct {
+    uint64_t waits;
+    bool merges;
+    bool may_give_up; /* On a scenario that is stuck. */
+} tail;
+
+static void cut_tail(const window *span, tail length)
+{
+    self.tally->has_more |= span->due_us <= self.end_us;
+    length.waits > scaled(SHORT_TAIL) && !subject.has_steps ? schedule_close() : schedule_count();
+}
+
+/* Makes the move, and then the plainest ones. A finding is kept. */
+static tail_outcome follow(const window *span, move landing, tail length)
 {
     const uint64_t first_wait = subject.waits;
-    search.rules.point_filter = merges ? ALL_POINTS : NO_POINTS;
+    uint64_t stimuli = subject.stimuli, since_us = subject_time_us();
+    schedule_run_quietly();
+    search.rules.point_filter = length.merges ? ALL_POINTS : NO_POINTS;
     search.rules.horizon = subject.has_steps ? JOB_UNBOUNDED : 0;
     schedule_take(landing, true);
     for (unsigned looks = 0; goes_on() && schedule_reach_step(); looks++) {
-        if (subject.waits - first_wait > waits || (merges && was_met())) {
-            const bool is_cut = subject.waits - first_wait > waits;
-            self.tally->has_more |= is_cut && span->due_us <= self.end_us;
-            is_cut && waits > scaled(SHORT_TAIL) ? schedule_close() : schedule_count();
+        const uint64_t waits = subject.waits - first_wait;
+        if (waits > length.waits) {
+            cut_tail(span, length);
             return TAIL_PASSES;
         }
-        if (merges) {
+        if (length.merges && waits <= scaled(LONG_TAIL) && was_met()) {
+            schedule_count();
+            return TAIL_PASSES;
+        }
+        if (length.may_give_up && is_stuck(&stimuli, &since_us) && waits > LONG_TAIL) {
+            schedule_count();
+            return TAIL_FAILS_SCENARIO;
+        }
+        if (length.merges) {
             search.rules.point_filter = (UINT64_C(1) << MIN(looks / LOOKS_PER_HALVING, 32)) - 1;
         }
         move_offer offer;
@@ -150,6 +188,14 @@ typedef struct {
     unsigned interruptions;
 } schedule_mark;
 
+static void stop_where_moves_are(void)
+{
+    search.rules.forced = UINT64_MAX;
+    search.rules.point_filter = NO_POINTS;
+    search.rules.listens = true;
+    search.rules.horizon = JOB_UNBOUNDED;
+}
+
 static schedule_mark save(void)
 {
     subject_save();
@@ -161,8 +207,7 @@ static void return_to(schedule_mark mark)
     subject_pop();
     search.schedule.length = mark.length;
     search.schedule.interruptions = mark.interruptions;
-    search.rules.point_filter = ALL_POINTS;
-    search.rules.horizon = JOB_UNBOUNDED;
+    stop_where_moves_are();
 }
 
 /* Returns false at the window's end. */
@@ -195,13 +240,22 @@ static bool ends_stretch(uint64_t first_wait)
 
 typedef enum { AT_ENDS, AT_ENDS_IN_FULL, WITHIN } landing_site;
 
+static tail tail_from(const window *span, landing_site site)
+{
+    const bool may_give_up = span->is_loose && !search.job->order.unreduced;
+    if (site == AT_ENDS_IN_FULL) {
+        return (tail){JOB_UNBOUNDED, false, may_give_up};
+    }
+    const bool is_cut =
+        search.job->progress.lifetime.never_returns || subject_work > self.window_work;
+    const uint64_t most = is_cut ? MIN(scaled(LONG_TAIL), WINDOW_MAX - 1) : JOB_UNBOUNDED;
+    return (tail){site == AT_ENDS ? MIN(scaled(SHORT_TAIL), most) : most, true, may_give_up};
+}
+
 /* Lands each move that is offered here. */
 static tail_outcome land_here(const window *span, const move_offer *offer, landing_site site,
                               GHashTable *turns)
 {
-    const uint64_t long_tail = search.job->progress.lifetime.never_returns
-                                   ? MIN(scaled(LONG_TAIL), WINDOW_MAX - 1)
-                                   : JOB_UNBOUNDED;
     tail_outcome worst = TAIL_PASSES;
     for (uint32_t i = 0; i < offer->count && !offer->is_choice && goes_on(); i++) {
         const move landing = offered_move(offer, i);
@@ -214,8 +268,7 @@ static tail_outcome land_here(const window *span, const move_offer *offer, landi
             continue;
         }
         const schedule_mark here = save();
-        worst |= follow(span, landing, site == AT_ENDS ? MIN(scaled(SHORT_TAIL), long_tail) : long_tail,
-                        site != AT_ENDS_IN_FULL);
+        worst |= follow(span, landing, tail_from(span, site));
         return_to(here);
     }
     return worst;
@@ -229,7 +282,7 @@ static tail_outcome land_at_ends(const window *span, landing_site site)
     move_offer offer;
     bool is_open = reach_offer(&offer);
     tail_outcome worst = is_open ? land_here(span, &offer, site, NULL) : TAIL_FAILS_SCENARIO;
-    if (is_open && subject.stop != STOP_IDLE) {
+    if (is_open && subject.stop != STOP_IDLE && !(worst && site == AT_ENDS_IN_FULL)) {
         do {
             is_open = step_on(span, &offer) && reach_offer(&offer);
         } while (is_open && !ends_stretch(first_wait));
@@ -249,8 +302,9 @@ static uint64_t land_within(const window *span, uint64_t last_step)
     uint64_t failing_step = 0;
     for (move_offer offer; reach_offer(&offer) && !ends_stretch(first_wait);) {
         if (last_step && subject.step >= last_step) {
-            follow(span, (move){subject.step, MOVE_PROCEED, 0}, JOB_UNBOUNDED, false);
-            schedule_end();
+            if (follow(span, (move){subject.step, MOVE_PROCEED, 0}, (tail){.waits = JOB_UNBOUNDED})) {
+                findings_add_failure();
+            }
             break;
         }
         if (!last_step && land_here(span, &offer, WITHIN, turns) && !failing_step) {
@@ -268,12 +322,12 @@ static uint64_t land_within(const window *span, uint64_t last_step)
    just before the stretch, and just behind it. */
 static void sweep_stretch(const window *span)
 {
+    self.salt = span->is_loose ? hash_add_two(self.windows, subject.waits, 1) : 0;
     const bool fails_at_ends = land_at_ends(span, AT_ENDS);
     const uint64_t failing_step = land_within(span, 0);
     if (failing_step && !fails_at_ends && !land_at_ends(span, AT_ENDS_IN_FULL) && goes_on()) {
         land_within(span, failing_step);
     }
-    self.salt += failing_step || fails_at_ends;
 }
 
 /* ---- One window ---- */
@@ -382,13 +436,12 @@ static void pick_nearest(const survey *map)
 /* Returns false if the window ends first. */
 static bool run_to(const window *span, uint64_t step)
 {
-    search.rules.point_filter = NO_POINTS;
+    schedule_run_quietly();
     search.rules.forced = step;
     move_offer offer;
     while (subject.step < step && reach_offer(&offer) && step_on(span, &offer)) {
     }
-    search.rules.forced = UINT64_MAX;
-    search.rules.point_filter = ALL_POINTS;
+    stop_where_moves_are();
     return subject.step >= step && goes_on();
 }
 
@@ -412,7 +465,11 @@ static void sweep_window(window span)
         return;
     }
     const schedule_mark start = save();
-    search.rules.point_filter = ALL_POINTS;
+    stop_where_moves_are();
+    /* The first level must end in good time, however many tails differ for no reason. */
+    self.window_work = self.level || search.job->order.unreduced
+                           ? UINT64_MAX
+                           : subject_work + FIRST_LEVEL_WORK / (self.stimuli + 1);
     if (span.is_loose) {
         __atomic_add_fetch(&self.tally->stimuli, 1, __ATOMIC_RELAXED);
         schedule_take((move){subject.step, MOVE_LOOSEN, 0}, false);
@@ -436,7 +493,7 @@ static void sweep_window(window span)
 static void begin_schedule(void)
 {
     schedule_rewind();
-    search.rules.horizon = JOB_UNBOUNDED;
+    stop_where_moves_are();
 }
 
 static void sweep_stimuli(void)
@@ -485,7 +542,6 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
 {
     const search_job *job = search.job;
     self.windows = self.next_own_window = 0;
-    seen_reset(0, false);
     begin_schedule();
     if (!subject.has_steps) {
         sweep_firings();
@@ -499,14 +555,18 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
     }
 }
 
-static uint64_t end_of_scenario_us(void)
+static void measure_scenario(void)
 {
+    uint64_t since_us = self.longest_gap_us = self.stimuli = 0;
     begin_schedule();
     schedule_run_quietly();
     for (move_offer offer; reach_offer(&offer);) {
         schedule_take(offered_move(&offer, 0), false);
+        self.end_us = subject_time_us();
+        self.longest_gap_us = MAX(self.longest_gap_us, self.end_us - since_us);
+        since_us = self.stimuli == subject.stimuli ? since_us : self.end_us;
+        self.stimuli = subject.stimuli;
     }
-    return subject_time_us();
 }
 
 bool sweep(unsigned level, unsigned workers)
@@ -519,12 +579,21 @@ bool sweep(unsigned level, unsigned workers)
     self.level = level;
     search.rules.preemptions = search_most_preemptions();
     search.rules.offers_lags = true;
+    self.end_us = JOB_UNBOUNDED;
+    self.lessons = UINT64_MAX;
     uint64_t surprises;
     do {
+        /* A surprise adds places to land, and leaves the tails that were followed as they are. */
+        if (self.lessons != search.shared->lessons) {
+            seen_reset(workers > 1 ? SHARED_STATES : 0, workers > 1);
+            *self.tally = (sweep_tally){0};
+        }
         surprises = subject_surprises();
         self.lessons = search.shared->lessons;
-        self.end_us = subject.has_steps ? end_of_scenario_us() : JOB_UNBOUNDED;
-        *self.tally = (sweep_tally){0};
+        if (subject.has_steps) {
+            measure_scenario();
+        }
+        *self.tally = (sweep_tally){.has_more = self.tally->has_more};
         workers_run(workers, sweep_windows);
     } while (search_goes_on() && (!goes_on() || surprises != subject_surprises()));
     search.rules.offers_lags = false;

@@ -86,6 +86,7 @@ static exploration *search_both(explorer *self, const scenario *test, search_ord
     const uint64_t excused_us = order.chosen.is_given[SETTING_TIME] ? 0 : search->widening_us;
     *time_us = whole_us - MIN(whole_us - 1, search->elapsed_us - excused_us);
     order.known = search->lifetime;
+    order.known_stops = search->stops;
     *schedules = all_schedules - MIN(all_schedules, search->schedules);
     if (search->outcome <= SEARCH_SAMPLED && (*schedules || search->outcome != SEARCH_SAMPLED)) {
         self->caches[BUILD_UNOPTIMISED].warnings = self->warnings;

@@ -12,7 +12,8 @@ typedef struct {
     uint64_t seed;
     uint64_t work_limit;
     uint64_t shard, shards; /* From 0. */
-    job_lifetime known;     /* From the search of another build. */
+    job_lifetime known;     /* These two are from the search of another build. */
+    uint64_t known_stops;
 } search_order;
 
 typedef struct {

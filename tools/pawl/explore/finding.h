@@ -57,6 +57,7 @@ typedef struct {
     uint64_t schedules;
     uint64_t elapsed_us;
     uint64_t widening_us; /* Of that. */
+    uint64_t stops;
     job_lifetime lifetime;
     uint64_t horizon_us; /* Up to which anything may happen, if a horizon has cut it; or 0. */
     GPtrArray *findings;

@@ -92,9 +92,11 @@ static void add_hints(finding *found, const prepared_job *work)
                                         time));
     }
     if (grounds->has_loose_stimulus) {
+        g_autofree char *time = text_duration(grounds->loose_due_us);
         g_ptr_array_add(found->hints,
-                        g_strdup("This rests on a stimulus that does not come at its stated time. "
-                                 "If yours always does, give --on-time."));
+                        g_strdup_printf("This rests on the stimulus of %s not coming at that time. "
+                                        "If yours always does, give --on-time.",
+                                        time));
     }
     if (grounds->has_run_out && !work->played.script->len) {
         g_ptr_array_add(found->hints,

@@ -48,6 +48,7 @@ static void put_order(search_job *job, const search_order *order, bool is_unopti
         .is_time_strict = order->chosen.is_given[SETTING_TIME],
         .keeps_stimuli_on_time = chosen[SETTING_ON_TIME],
         .known = order->known,
+        .known_stops = order->known_stops,
         .patience = chosen[SETTING_PATIENCE],
         .workers = chosen[SETTING_JOBS],
         .shard = order->shard,
@@ -110,6 +111,7 @@ static exploration *search_once(const scenario *test, const image *built, const 
     search->schedules = job->progress.schedules;
     search->elapsed_us = job->progress.elapsed_us;
     search->widening_us = job->progress.widening_us;
+    search->stops = job->progress.stops;
     search->lifetime = job->progress.lifetime;
     if (!job->progress.finding_count || job->order.atomicity) {
         bounds_judge(search, work);

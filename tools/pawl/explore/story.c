@@ -211,13 +211,12 @@ static char *sentence_for(const teller *self, const story_event *event)
     case STORY_LAG:
         other = text_duration(event->subject);
         return g_strdup_printf("%s passes before %s reads the clock again%s", other, actor, place);
-    case STORY_LOOSEN:
-        other = text_duration(event->subject);
-        return g_strdup_printf("the stimulus that is due at %s does not keep its time", other);
     case STORY_PROCEED:
-        return g_strdup_printf("%s while %s %s%s",
-                               event->value ? "that stimulus arrives" : "the range of delays ends",
-                               actor, doing, place);
+        other = text_duration(self->job->progress.grounds.loose_due_us);
+        return event->value ? g_strdup_printf("the stimulus that is due at %s arrives while %s %s%s",
+                                              other, actor, doing, place)
+                            : g_strdup_printf("the range of delays ends while %s %s%s", actor, doing,
+                                              place);
     case STORY_CUT:
         return describe_cut(event, actor);
     default:
@@ -239,7 +238,7 @@ static void add_line(const teller *self, GPtrArray *sentences, story_line line, 
         }
         return;
     }
-    if (line.event->time_us != *time_us && line.event->kind != STORY_LOOSEN) {
+    if (line.event->time_us != *time_us) {
         *time_us = line.event->time_us;
         g_autofree char *time = text_duration(*time_us);
         g_ptr_array_add(sentences, g_strdup_printf("At %s:", time));

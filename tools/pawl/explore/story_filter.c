@@ -111,7 +111,6 @@ static bool interrupts(const story_event *event)
     case STORY_STALL:
     case STORY_DELAY:
     case STORY_LAG:
-    case STORY_LOOSEN:
         return true;
     case STORY_FIRING:
     case STORY_HARDWARE:
@@ -221,10 +220,36 @@ static GArray *list_users_lines(const search_job *job, story_filter_judge *is_us
     return lines;
 }
 
+/* Handlers run all the time. One is told only if something comes of it, or a move has started it. */
+static bool is_routine(const GArray *lines, unsigned index)
+{
+    const story_event *event = event_at(lines, index);
+    const story_event *before = index ? event_at(lines, index - 1) : NULL;
+    const story_event *next = index + 1 < lines->len ? event_at(lines, index + 1) : NULL;
+    if (event->kind != STORY_HANDLER) {
+        return false;
+    }
+    const bool is_fired = before && before->time_us == event->time_us &&
+                          (before->kind == STORY_FIRING || interrupts(before));
+    return !is_fired && !(next && next->depth > event->depth && next->kind != STORY_HANDLER);
+}
+
+static GArray *without_routine(const GArray *lines)
+{
+    GArray *kept = g_array_new(false, false, sizeof(story_line));
+    for (unsigned i = 0; i < lines->len; i++) {
+        if (!is_routine(lines, i)) {
+            g_array_append_vals(kept, &g_array_index(lines, story_line, i), 1);
+        }
+    }
+    return kept;
+}
+
 GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context)
 {
     g_autoptr(GArray) all = list_users_lines(job, is_users, context);
-    g_autoptr(GArray) lines = fold_repeats(all);
+    g_autoptr(GArray) telling = without_routine(all);
+    g_autoptr(GArray) lines = fold_repeats(telling);
     g_autofree unsigned *distances = find_distances(lines);
     unsigned reach = 1;
     while (reach < LINES_MAX && count_within(distances, lines->len, reach + 1) <= LINES_MAX) {

@@ -81,8 +81,7 @@ typedef enum {
     STORY_STALL,    /* subject: the microseconds that pass; value: whether the alarm rings */
     STORY_DELAY,    /* subject: the microseconds that pass before a firing */
     STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
-    STORY_LOOSEN,   /* subject: the time at which the stimulus was due */
-    STORY_PROCEED,  /* value: whether that stimulus arrives; if not, a range of delays ends */
+    STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */
     STORY_CUT,      /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
     STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
     STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
@@ -139,6 +138,7 @@ typedef struct {
     uint64_t workers;
     uint64_t shard, shards; /* From 0. */
     job_lifetime known;
+    uint64_t known_stops; /* Of the pass that completed the search of another build; or 0. */
     bool may_preempt_more; /* The bound on preemptions is only the least. */
     bool may_stall_more;   /* By as long as the running code would take on a chip. */
     bool is_time_strict;   /* It bounds the widening too. */
@@ -202,6 +202,7 @@ typedef struct {
 /* What a replayed failure rests on, beyond its moves. */
 typedef struct {
     uint64_t stall_us; /* The longest. */
+    uint64_t loose_due_us;
     bool has_loose_stimulus;
     bool has_run_out; /* Of firings, and the firmware then idles for good. */
 } job_grounds;
@@ -233,6 +234,7 @@ typedef struct {
     uint64_t preempted_us; /* If the horizon is wider, there are none beyond this; or else 0. */
     uint64_t moments; /* Within each sleep, at which a firing was tried. */
     uint64_t schedules;
+    uint64_t stops; /* Of the pass that made the search complete. */
     uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
     uint64_t elapsed_us, widening_us;
     uint64_t ending;    /* A digest of how a replay ended. */
