@@ -8,6 +8,8 @@ enum {
     STOPS_WORTH_SHARING = 5000,
     /* A pass that proves so much longer than the last is begun again, by workers. */
     STOPS_ALONE_MAX = 50000,
+    /* Workers divide schedules, so a few long ones are no use to them. */
+    SCHEDULES_WORTH_SHARING = 64,
     SHRINKING_STOPS = 4000000,
     SMALL_SEARCH_STOPS = 4000,
     SMALL_THREAD_SEARCH_STOPS = 20000,
@@ -43,6 +45,11 @@ static bool exhaust_at_once(void)
 static bool may_share(void)
 {
     return search.job->order.workers > 1 && !search.shared->needs_one_worker;
+}
+
+static bool is_worth_sharing(void)
+{
+    return may_share() && search.job->progress.schedules >= SCHEDULES_WORTH_SHARING;
 }
 
 /* It saves all the passes in between, each of which would repeat the one before. */
@@ -88,7 +95,7 @@ static void exhaust_by_bounds(void)
         job->progress.preemptions = search.rules.preemptions = search_least_preemptions();
         pass.is_shared &= may_share();
         pass.stops_bound =
-            may_share() && !pass.is_shared && pass.bound ? STOPS_ALONE_MAX : UINT64_MAX;
+            may_share() && !pass.is_shared && (pass.bound || is_worth_sharing()) ? STOPS_ALONE_MAX : UINT64_MAX;
         const pass_outcome outcome = pass_run();
         if (outcome == PASS_BROKEN_OFF) {
             pass.is_shared |= pass.stops > pass.stops_bound;
@@ -114,7 +121,7 @@ static void exhaust_by_bounds(void)
             raise_bounds(stops_before);
         }
         stops_before = search.shared->stops;
-        pass.is_shared = stops_before >= STOPS_WORTH_SHARING && may_share();
+        pass.is_shared = stops_before >= STOPS_WORTH_SHARING && is_worth_sharing();
         if (may_leap && slows) {
             may_leap = false;
             if (leap(stops_before)) {
@@ -172,8 +179,9 @@ void exhaust(void)
 {
     const search_job *job = search.job;
     exhaust_within_bounds();
-    search.job->progress.stops = search.shared->stops;
-    if (job->progress.complete && subject.has_steps && !job->order.is_brief) {
+    const bool has_branched = job->progress.schedules >= SCHEDULES_WORTH_SHARING;
+    search.job->progress.stops = has_branched ? search.shared->stops : 0;
+    if (job->progress.complete && subject.has_steps) {
         sweep_scenario();
     }
     if (job->progress.complete && search_goes_on()) {

@@ -34,7 +34,8 @@ enum {
     LOOKS_PER_HALVING = 8,
     LEVEL_MAX = 12,
     SHARED_STATES = 1 << 20,
-    FIRST_LEVEL_WORK = 800000000,
+    FIRST_LEVEL_WORK = 600000000,
+    SHARE_OF_BRIEF = 4,
 };
 
 /* What workers add up. */
@@ -469,7 +470,8 @@ static void sweep_window(window span)
     /* The first level must end in good time, however many tails differ for no reason. */
     self.window_work = self.level || search.job->order.unreduced
                            ? UINT64_MAX
-                           : subject_work + FIRST_LEVEL_WORK / (self.stimuli + 1);
+                           : subject_work + FIRST_LEVEL_WORK / (self.stimuli + 1) /
+(search.job->order.is_brief ? SHARE_OF_BRIEF : 1);
     if (span.is_loose) {
         __atomic_add_fetch(&self.tally->stimuli, 1, __ATOMIC_RELAXED);
         schedule_take((move){subject.step, MOVE_LOOSEN, 0}, false);
@@ -602,8 +604,6 @@ bool sweep(unsigned level, unsigned workers)
     if (search_goes_on()) {
         progress->sweep = (job_sweep){done->reach_us, done->stimuli, done->stretches, done->tried,
                                       done->has_more};
-    } else if (!level) {
-        progress->sweep.is_partial = true;
     }
     return done->has_more && level < LEVEL_MAX;
 }

@@ -8,8 +8,8 @@
 
 enum {
     /* Firmware that ends is mostly a small test, and a second build repeats much of the first. */
-    SHARE_OF_FINITE = 4,
-    SHARE_OF_BRIEF = 3,
+    SHARE_OF_FINITE = 3,
+    SHARE_OF_BRIEF = 4,
     /* What a search without a horizon or steps may spend on preemptions, and on moments. */
     SPARE_STOPS = 200000,
     MOMENT_STOPS = 100000,
@@ -160,8 +160,8 @@ static void widen_horizons(void)
 
 static void sweep_further(void)
 {
-    unsigned level = subject.has_steps && !search.job->order.is_brief;
-    while ((!level || !subject.has_steps || search.job->progress.sweep.is_partial) &&
+    unsigned level = subject.has_steps;
+    while ((!subject.has_steps || search.job->progress.sweep.is_partial) &&
            sweep(level, 1) && search_goes_on()) {
         level++;
     }
@@ -172,9 +172,6 @@ static void spend_effort(void)
     const job_order *order = &search.job->order;
     const job_progress *progress = &search.job->progress;
     const bool is_long = subject.has_steps || has_horizon();
-    if (order->is_brief && subject.has_steps && allot(100)) {
-        sweep_further();
-    }
     if (progress->withheld && order->may_preempt_more && (is_long || !order->is_brief) &&
         allot(is_long ? 35 : 100)) {
         allow_more_preemptions();
@@ -183,7 +180,7 @@ static void spend_effort(void)
         allot(is_long ? 25 : 100)) {
         try_moments();
     }
-    if (subject.has_steps ? !order->is_brief && allot(100)
+    if (subject.has_steps ? allot(100)
                           : has_horizon() && progress->lifetime.waits_for_ever && allot(45)) {
         sweep_further();
     }

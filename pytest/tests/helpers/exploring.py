@@ -3,7 +3,7 @@
 import json
 from textwrap import dedent
 
-STATUSES = {"exhausted": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
+STATUSES = {"exhausted": 0, "bounded": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
 
 ENDS_OF_A_SLEEP = "A firing comes only at the start or the end of a sleep, or of declared work."
 

@@ -22,8 +22,8 @@ static const struct {
 } rules[SETTING_COUNT] = {
     [SETTING_TIME] = {"time", DURATION, 1, 0, 30 * G_TIME_SPAN_SECOND,
                       "Stop a search that is not complete after so long (default: 30s)"},
-    [SETTING_EFFORT] = {"effort", NUMBER, 0, 1000000000, 300,
-                        "Millions of instructions for widening a complete search (default: 300)"},
+    [SETTING_EFFORT] = {"effort", NUMBER, 0, 1000000000, 200,
+                        "Millions of instructions for widening a complete search (default: 200)"},
     [SETTING_RANDOM] = {"random", SWITCH,
                         .help = "Sample schedules, for a space too large to exhaust"},
     [SETTING_SCHEDULES] = {"schedules", NUMBER, 1, INT64_MAX, SETTING_UNBOUNDED,
