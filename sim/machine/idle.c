@@ -144,6 +144,7 @@ bool idle_stop_overworked(void)
 /* Returns true if the schedule has had too many. */
 static bool count_wait(void)
 {
+    moves_forget_clock_read();
     const bool is_spun = machine.activity == MACHINE_SPINS && tasks_have_threads();
     machine_history.spun_slices =
         is_spun && tasks_have_slices() ? machine_history.spun_slices + 1 : 0;
@@ -278,7 +279,7 @@ bool idle_wait(void)
     }
     machine.stalled_us = machine.loop_turns = 0;
     machine.has_waited = true;
-    machine.lags = machine_history.is_woken_by_firing = false;
+    machine_history.is_woken_by_firing = false;
     machine_history.clock_reads = 0;
     rotation_rest();
     check_locks();

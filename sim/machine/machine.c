@@ -139,7 +139,7 @@ void pawl_harness_halt(void)
 void machine_record(pawl_event_kind kind, uint64_t event_subject, uint32_t value)
 {
     loops_note_involvement();
-    if (link_is_live() || (subject.has_steps && pawl_player_observes(kind))) {
+    if (link_is_live() || (subject.has_steps && !link_is_trial() && pawl_player_observes(kind))) {
         machine_touch_player();
         pawl_trace_append(kind, event_subject, value);
     }
@@ -196,6 +196,7 @@ static void leave_handler(void)
 {
     const unsigned vector = cpu.vector;
     atomicity_leave_handler();
+    moves_forget_clock_read();
     cpu.primask || cpu.basepri ? commute_note_side_effect() : commute_note_disturbance();
     if (!exception_return()) {
         crash();

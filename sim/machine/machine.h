@@ -152,6 +152,9 @@ void moves_stall(void);
 /* The firmware is about to read the clock. */
 void moves_note_clock_read(void);
 
+/* It waits or works, or a handler ends. The next reading expects time to have passed anyway. */
+void moves_forget_clock_read(void);
+
 /* ---- stimuli.c ---- */
 
 /* When the next stimulus is due by the firmware's clock, if only delays come first; or never. */

@@ -356,6 +356,11 @@ void moves_note_clock_read(void)
     }
 }
 
+void moves_forget_clock_read(void)
+{
+    machine.lags = machine_history.has_read_clock = false;
+}
+
 void machine_note_timer(void)
 {
     machine_given.job->progress.firing_starts_timer |= machine_history.is_woken_by_firing;

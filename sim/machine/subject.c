@@ -15,6 +15,7 @@
 #include "thumb.h"
 
 #include <pawl/harness/player_link.h>
+#include <pawl/harness/trace.h>
 
 static move_kind answer_kind;
 static uint32_t answer_argument;
@@ -224,6 +225,7 @@ void subject_watch_atomicity(triple_listener *listener)
 void subject_show(const move *moves, uint64_t count, uint64_t last_step)
 {
     access_observer = observe;
+    pawl_trace.count = 0; /* Those events were the rehearsal's. */
     story_begin(moves, count, last_step);
     link_go_live();
     gdb_attach();

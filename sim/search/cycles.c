@@ -60,7 +60,10 @@ bool cycles_close(void)
     search.work_bound = UINT64_MAX;
     if (is_proved) {
         pass_conclude();
-        search.job->progress.lifetime.never_returns = search.shared->ending != ENDING_RETURNS;
+        if (search.shared->ending != ENDING_RETURNS) {
+            search.shared->ending = ENDING_NEVER;
+            search.job->progress.lifetime.never_returns = true;
+        }
     }
     mark_clock(false);
     return is_proved;

@@ -82,6 +82,12 @@ static bool goes_on(void)
     return search_goes_on() && self.lessons == search.shared->lessons;
 }
 
+/* A firing takes back the wait that it comes in. */
+static uint64_t waits_since(uint64_t first_wait)
+{
+    return subject.waits - MIN(subject.waits, first_wait);
+}
+
 static bool is_power_of_two(uint64_t number)
 {
     return !(number & (number - 1));
@@ -152,7 +158,7 @@ static tail_outcome follow(const window *span, move landing, tail length)
     search.rules.horizon = subject.has_steps ? JOB_UNBOUNDED : 0;
     schedule_take(landing, true);
     for (unsigned looks = 0; goes_on() && schedule_reach_step(); looks++) {
-        const uint64_t waits = subject.waits - first_wait;
+        const uint64_t waits = waits_since(first_wait);
         if (waits > length.waits) {
             cut_tail(span, length);
             return TAIL_PASSES;
@@ -234,7 +240,7 @@ static bool step_on(const window *span, const move_offer *offer)
 
 static bool ends_stretch(uint64_t first_wait)
 {
-    return subject.stop == STOP_IDLE || subject.waits - first_wait > STRETCH_WAITS_MAX;
+    return subject.stop == STOP_IDLE || waits_since(first_wait) > STRETCH_WAITS_MAX;
 }
 
 /* ---- One stretch ---- */
@@ -379,7 +385,7 @@ static void take_survey(survey *map, const window *span)
         if (is_between) {
             const uint64_t now_us = subject_time_us();
             due_wait = now_us < span->due_us ? subject.waits : due_wait;
-            if (subject.waits - due_wait > span->waits) {
+            if (waits_since(due_wait) > span->waits) {
                 self.tally->has_more |= now_us <= self.end_us && span->waits < WINDOW_MAX;
                 break;
             }

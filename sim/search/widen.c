@@ -147,7 +147,7 @@ static void widen_horizons(void)
     job_progress *progress = &search.job->progress;
     const bool drops_preemptions = search.job->order.may_preempt_more && progress->preemptions &&
                                    progress->lifetime.waits_for_ever && progress->has_preemptions;
-    if (allot(drops_preemptions ? 30 : 100)) {
+    if (allot(drops_preemptions ? 30 : progress->lifetime.waits_for_ever ? 100 : 10)) {
         widen_horizon(search_least_preemptions());
     }
     if (drops_preemptions && allot(100)) {

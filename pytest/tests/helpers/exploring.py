@@ -5,6 +5,8 @@ from textwrap import dedent
 
 STATUSES = {"exhausted": 0, "bounded": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
 
+LITTLE_EFFORT = "--effort=10"
+
 ENDS_OF_A_SLEEP = "A firing comes only at the start or the end of a sleep, or of declared work."
 
 
@@ -70,28 +72,40 @@ def explore(pawl, *arguments, command="explore", **variables):
     return report
 
 
+def summary(report):
+    reports = [finding["report"] for finding in report["findings"]]
+    return "\n".join([report["result"], report.get("message", ""), *report["bounds"], *reports])
+
+
 def exhausts(pawl, *arguments, **variables):
     report = explore(pawl, *arguments, **variables)
-    assert report["result"] == "exhausted", json.dumps(report, indent=1).replace("\\n", "\n")
+    assert report["result"] == "exhausted", summary(report)
     assert report["findings"] == []
+    return report
+
+
+def is_bounded(pawl, *arguments):
+    """With little effort, unless that is given."""
+    report = explore(pawl, LITTLE_EFFORT, *arguments)
+    assert report["result"] == "bounded", summary(report)
     return report
 
 
 def finds(pawl, *arguments, **variables):
     """The one finding."""
     report = explore(pawl, *arguments, **variables)
-    assert report["result"] == "found", report
+    assert report["result"] == "found", summary(report)
     (finding,) = report["findings"]
     return finding
 
 
 def outcome(pawl, *arguments, **variables):
-    """The kind of the finding, or else the result. A search with bounds is `bounded`."""
+    """The kind of the finding, or else the result."""
     report = explore(pawl, *arguments, **variables)
     assert report["result"] != "error", report["message"]
     if report["findings"]:
         return report["findings"][0]["kind"]
-    return "bounded" if report["result"] == "exhausted" and report["bounds"] else report["result"]
+    return report["result"]
 
 
 LOST_UPDATE = """

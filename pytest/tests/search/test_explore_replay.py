@@ -45,7 +45,8 @@ def test_the_story_has_names_values_and_lines(pawl, ring):
     finding = finds(pawl, ring, "-DFIXED=0")
     assert f"{finding['file']}:{finding['line']}" == at(pawl, "CHECK")
     assert (finding["kind"], finding["accesses"], finding["interruptions"]) == ("assert", [], 1)
-    story = [line.strip() for line in finding["story"]]
+    time, *story = [line.strip() for line in finding["story"]]
+    assert time == "At 0 ms:"
     assert story[0] == f"`main` read `ring.head` = 3 at {at(pawl, 'LOAD')}"
     assert story[1] == f"`uart_isr` interrupts `main` at {at(pawl, 'STORE')}"
     assert f"`uart_isr` wrote `ring.head` = 4 at {at(pawl, 'HANDLER')}" in story

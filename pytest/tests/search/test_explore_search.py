@@ -2,11 +2,11 @@
 
 import pytest
 
-from exploring import ENDS_OF_A_SLEEP, LEVEL, duel, exhausts, explore, finds, outcome, program
+from exploring import (ENDS_OF_A_SLEEP, LEVEL, LITTLE_EFFORT, duel, exhausts, explore, finds, is_bounded, outcome, program)
 from support import BUTTON_LED, ROOT, files
 
 FLAG = "static volatile int flag, n;"
-QUICK = ("--work-limit", "1")
+QUICK = ("--work-limit", "1", LITTLE_EFFORT)
 
 # What is shared, the handler's body, main's, and the outcome.
 DUELS = {
@@ -118,7 +118,7 @@ def test_a_loop_that_chooses_is_endless_only_if_no_choice_ends_it(pawl, main, ex
     firmware = duel(pawl, FLAG, "flag = 1;", main)
     assert outcome(pawl, firmware, *QUICK) == expected
     shards = {outcome(pawl, firmware, *QUICK, f"--shard={i}/2") for i in (1, 2)}
-    assert shards - {"bounded"} == {expected} - {"exhausted"}
+    assert shards - {"exhausted"} == {expected} - {"exhausted"}
 
 
 @pytest.mark.parametrize("how", ["--interruptions=2", "--jobs=2"])
@@ -209,7 +209,7 @@ NAP = "PAWL_TASK(nap, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(10))); } PAWL_END"
 TIMED = """
     PAWL_INTERRUPT_EXECUTOR(urgent);
     static volatile int n;
-    PAWL_TASK(late, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(10))); n++; } PAWL_END
+    PAWL_TASK(late, {}) { PAWL_AWAIT(pawl_sleep(pawl_ms(DELAY))); n++; } PAWL_END
     PAWL_TASK(early, {}) { n++; } PAWL_END
     int main(void)
     {
@@ -224,9 +224,20 @@ TIMED = """
 
 def test_an_alarm_rings_while_code_runs(pawl):
     firmware = program(pawl, TIMED)
-    assert any("the alarm rings" in line for line in finds(pawl, firmware)["story"])
-    (bound,) = exhausts(pawl, firmware, "--stall", "9ms")["bounds"]
-    assert "9 ms" in bound
+    finding = finds(pawl, firmware, "-DDELAY=1")
+    assert any("the alarm rings" in line for line in finding["story"])
+    assert "held up for 1 ms. If yours never is, give --stall" in finding["report"]
+    (bound,) = exhausts(pawl, firmware, "-DDELAY=1", "--stall", "900us")["bounds"]
+    assert "900 us" in bound
+
+
+def test_code_is_held_up_only_as_long_as_a_chip_could_show(pawl):
+    firmware = program(pawl, TIMED)
+    assert "at most 1 ms (--stall)" in exhausts(pawl, firmware, "-DDELAY=5")["bounds"][0]
+    finds(pawl, firmware, "-DDELAY=5", "--stall", "ANY")
+    computes = "for (volatile int i = 0; i < 60000; i++) {} n++; } PAWL_END\n    int"
+    firmware = program(pawl, TIMED.replace("n++; } PAWL_END\n    int", computes))
+    assert "5 ms passes and the alarm rings" in finds(pawl, firmware, "-DDELAY=5")["report"]
 
 
 POLLER = """
@@ -255,28 +266,25 @@ POLLER = """
     [
         (0, 0, -1, [], "bounded"),
         (0, 0, 9, [], "assert"),
-        (0, 0, 40, ["--patience", "50"], "assert"),
+        (0, 0, 40, [], "assert"),
+        (0, 0, 900, ["--effort=0"], "bounded"),
+        (0, 0, 900, ["--effort=0", "--patience=1000"], "assert"),
         (1, 0, -1, [], "livelock"),
         (0, 1, -1, [], "bounded"),
         (0, 1, 500, [], "assert"),
-        (0, 1, 500, ["--until", "100ms"], "bounded"),
+        (0, 1, 500, ["--until", "10ms"], "exhausted"),
     ],
 )
 def test_firmware_that_can_wake_for_ever(pawl, clears, for_ever, bad, options, expected):
     defines = [f"-DCLEARS={clears}", f"-DFOR_EVER={for_ever}", f"-DBAD={bad}"]
-    assert outcome(pawl, program(pawl, POLLER), *defines, *options, *QUICK) == expected
-
-
-def test_a_pass_names_the_sleeps_beyond_which_it_has_not_looked(pawl):
-    late = [program(pawl, POLLER), "-DCLEARS=0", "-DFOR_EVER=1", "-DBAD=60000", *QUICK]
-    assert "does not return within 50000 sleeps" in "".join(exhausts(pawl, *late)["bounds"])
+    assert outcome(pawl, program(pawl, POLLER), *defines, *QUICK, *options) == expected
 
 
 def test_a_superloop_is_searched_up_to_a_time(pawl):
     firmware = duel(pawl, FLAG, "flag++;", "for (;;) { n++; PAWL_ASSERT(flag != BAD); }", times=2)
     assert outcome(pawl, firmware, "-DBAD=3", *QUICK) == "livelock"
     assert outcome(pawl, firmware, "-DBAD=2", "--until", "1s", *QUICK) == "assert"
-    assert "1 s" in exhausts(pawl, firmware, "-DBAD=3", "--until", "1s", *QUICK)["bounds"][0]
+    assert "1 s" in is_bounded(pawl, firmware, "-DBAD=3", "--until", "1s", *QUICK)["bounds"][1]
 
 
 def test_the_reference_scenario_is_exhausted(pawl):
@@ -295,7 +303,7 @@ def test_a_stimulus_arrives_while_code_runs_and_a_scenario_can_ask_for_that(pawl
     failure = pawl.fails(pawl.scenario(firmware, steps, head="explore: true"))
     assert "the next stimulus arrives" in failure["report"]
     assert "pawl replay test.yaml --token" in failure["report"]
-    pawl.passes(pawl.scenario(firmware, steps, head="explore: {stall: 10us}"))
+    pawl.passes(pawl.scenario(firmware, steps, head="explore: {stall: 10us, on-time: true}"))
     stopped = pawl.scenario(firmware, steps, head="explore: {stall: 10us, schedules: 1}")
     assert pawl("run", stopped).returncode == 3
 
@@ -322,7 +330,7 @@ def test_a_pin_that_comes_late_misses_its_deadline(pawl):
 
 def test_the_moments_within_a_sleep_are_named_as_a_bound(pawl):
     firmware = duel(pawl, NAP, "", "pawl_spawn(nap, 1); pawl_run();")
-    assert exhausts(pawl, firmware)["bounds"] == [ENDS_OF_A_SLEEP]
+    assert exhausts(pawl, firmware)["bounds"][-1] == ENDS_OF_A_SLEEP
 
 
 @pytest.mark.parametrize(
@@ -341,8 +349,7 @@ def test_a_firing_comes_between_deadlines_that_are_only_compared(pawl, wait, sta
     assert "s passes while `main` is" in "".join(finding["story"])
     replayed = finds(pawl, firmware, "-DFIXED=0", "--token", finding["token"], command="replay")
     assert replayed["story"] == finding["story"]
-    (bound,) = exhausts(pawl, firmware, "-DFIXED=1")["bounds"]
-    assert "moments between" in bound
+    assert "moments between" in exhausts(pawl, firmware, "-DFIXED=1")["bounds"][-1]
 
 
 def test_a_bounce_is_found_just_after_its_filter_ends(pawl):

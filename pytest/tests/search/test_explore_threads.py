@@ -153,7 +153,8 @@ def test_basepri_holds_off_a_switch(pawl, basepri, expected):
 
 def test_a_periodic_thread_leaves_the_search_finite(pawl):
     firmware = team(pawl, (2, "while (!n) nap();"), (1, "pass_through(); n = 1;"))
-    assert exhausts(pawl, firmware, "--preemptions=3")["bounds"] == [preemption_bound(3)]
+    bounds = exhausts(pawl, firmware, "--preemptions=3", "--stall=any")["bounds"]
+    assert bounds == [preemption_bound(3)]
 
 
 # ---- Locks ----
@@ -274,7 +275,7 @@ def test_what_is_wider_than_a_word_tears_between_threads(pawl, store, load):
     assert outcome(pawl, team(pawl, (1, store), reader, shared=shared)) == "assert"
 
 
-@pytest.mark.parametrize(("slice_ms", "expected"), [(0, "livelock"), (1, "bounded")])
+@pytest.mark.parametrize(("slice_ms", "expected"), [(0, "livelock"), (1, "exhausted")])
 def test_only_round_robin_promises_to_end_a_spin(pawl, slice_ms, expected):
     before = f"pawl_threads_round_robin(pawl_ms({slice_ms}));"
     firmware = team(pawl, (1, "while (!n) {}"), (1, "n = 1;"), before=before)
@@ -314,9 +315,10 @@ def test_the_story_names_threads_and_tasks(pawl):
     shared = "PAWL_TASK(chore, {}) { pass_through(); } PAWL_END"
     firmware = team(pawl, (2, "nap();" + LOOKS), shared=shared, before="pawl_spawn(chore, 1);")
     story = [sentence.split(" at ")[0] for sentence in finds(pawl, firmware)["story"]]
-    assert story[-4:] == [
+    assert story[-5:] == [
         "`chore` wrote `inside` = 1",
         "1 ms passes and the alarm rings while `chore` is",
+        "At 1 ms:",
         "`a` preempts `chore`",
         "`a` read `inside` = 1",
     ]

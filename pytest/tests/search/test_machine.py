@@ -106,7 +106,7 @@ DUELS = {
         "inline int twice(int n) { return 2 * n; } static volatile int n;",
         "n++;",
         "PAWL_ASSERT(twice(n) <= 2);",
-        "bounded",
+        "exhausted",
     ),
     "floats outlast a handler": (
         "static volatile float x = 1.5f, y;",

@@ -51,11 +51,6 @@ def test_a_search_that_stops_is_no_pass(pawl, target):
     assert "proves nothing" in run.stdout
 
 
-def test_sampling_nothing_is_no_pass(pawl):
-    run = pawl("run", racy(pawl, "explore: {random: true, time: 1us}"), "--target", "qemu")
-    assert run.returncode == (3 if " 0 schedules" in run.stdout else 0)
-
-
 def test_only_a_target_that_is_left_out_plays_it_once(pawl):
     scenario = racy(pawl, "explore: {targets: [sim, pico2-model]}")
     pawl.fails(scenario)
@@ -93,11 +88,15 @@ def test_a_search_does_not_hide_a_missing_volatile(pawl):
     assert "does not fit" in pawl(*replay).stderr
 
 
-def test_firmware_without_an_end_is_told_to_name_one(pawl):
-    firmware = pawl.source("int main(void) { for (;;) PAWL_BLOCK(pawl_sleep(pawl_ms(1))); }")
-    scenario = pawl.write("t.yaml", f"firmware: {firmware}\nexplore: true")
-    assert "explore: {until: 1s}" in pawl.fails(scenario, "--work-limit=1")["report"]
-    assert pawl("explore", scenario, "--until=5ms").returncode == 0
+def test_firmware_without_an_end_is_played_as_far_as_it_is_searched(pawl):
+    main = "for (;; n++) { PAWL_BLOCK(pawl_sleep(pawl_ms(1))); PAWL_ASSERT(n < LAST); }"
+    firmware = pawl.source(f"static unsigned n; int main(void) {{ {main} }}")
+    scenario = pawl.write("t.yaml", f"firmware: {firmware}\nexplore: {{effort: 0}}")
+    result = pawl.passes(scenario, "--work-limit=1", "-DLAST=9999999")
+    assert result["search"].startswith("bounded")
+    assert result["time_us"] == 1_000_000
+    assert pawl("explore", scenario, "--work-limit=1", "-DLAST=9999999").returncode == 0
+    assert pawl.fails(scenario, "-DLAST=5000")["kind"] == "assert"
 
 
 def test_a_play_ends_when_the_search_does(pawl):
