@@ -52,6 +52,7 @@ core_sources = files(
   'src/time/callback.c',
   'src/time/clock.c',
   'src/time/counter.c',
+  'src/time/raced_sleep.c',
   'src/time/shared_timers.c',
   'src/time/soft_counter.c',
   'src/time/ticker.c',

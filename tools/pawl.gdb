@@ -18,7 +18,7 @@ define pawl-tasks
     if $in_pawl_run
       printf "PAWL_TASK_WAITING in pawl_run"
     else
-      if $state == PAWL_TASK_RUNNING && !(pawl_running.task && pawl_running.task->root == $task)
+      if $state == PAWL_TASK_RUNNING && !(pawl_cpu.running.task && pawl_cpu.running.task->root == $task)
         set $state = PAWL_TASK_PREEMPTED
       end
       output $state

@@ -41,7 +41,8 @@ static void tell_timers(const pawl_waiter *tree, const pawl_soft_counter *soft)
 static void tell_executor_timers(const pawl_timers *timers)
 {
     tell_timers(timers->tree, NULL);
-    for (const pawl_list_node *each = timers->unsorted.first; each; each = each->next) {
+    const pawl_list_node *head = &timers->unsorted;
+    for (const pawl_list_node *each = head->next; each && each != head; each = each->next) {
         tell_timer(PAWL_CONTAINER_OF(each, pawl_waiter, unsorted), NULL);
     }
 }

@@ -148,10 +148,11 @@ static uint64_t print_other_stacks(uint64_t (*digest)(uintptr_t start, uintptr_t
 static bool is_alarm_only_for_slices(void)
 {
     const pawl_secondary_executor *each = pawl_cpu.secondary_executors;
-    while (each && !each->executor.timers.tree && !each->executor.timers.unsorted.first) {
+    while (each && !each->executor.timers.tree &&
+           !pawl_timers_have_unsorted(&each->executor.timers)) {
         each = each->next;
     }
-    return pawl_cpu.threads->slice && !each && !pawl_alarm_guest;
+    return pawl_cpu.threads->slice.keep && !each && !pawl_alarm_guest;
 }
 
 void pawl_port_threads_start(pawl_thread *main_thread PAWL_UNUSED)

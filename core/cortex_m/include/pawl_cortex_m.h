@@ -14,8 +14,11 @@
 #endif
 
 /* Inlining across files needs -flto, and costs flash. */
-#if defined(PAWL_RELEASE) && !defined(__OPTIMIZE_SIZE__)
-#define PAWL_HOT __attribute__((always_inline)) inline
+#ifdef PAWL_RELEASE
+#define PAWL_FOLDED __attribute__((always_inline)) inline
+#ifndef __OPTIMIZE_SIZE__
+#define PAWL_HOT PAWL_FOLDED
+#endif
 #endif
 
 /* A port that measures masked stretches defines both. */

@@ -76,7 +76,7 @@ static void announce_threads(void)
         .first_turn = (uintptr_t)&pawl_the_scheduler.turns.executor.ready.first,
         .gate = (uintptr_t)&pawl_the_scheduler.turns.executor.gate,
         .is_held = (uintptr_t)&pawl_the_scheduler.is_held,
-        .slice = (uintptr_t)&pawl_the_scheduler.slice,
+        .slice = (uintptr_t)&pawl_the_scheduler.slice.keep,
         .next = offsetof(pawl_waiter, next),
         .previous = offsetof(pawl_waiter, previous),
         .task = offsetof(pawl_thread, task),

@@ -70,6 +70,13 @@ typedef struct {
     uint16_t capacity;
 } pawl_channel_layout;
 
+/* A plain channel's layout, as one number. So it takes no flash either, and where all of a
+   firmware's channels agree the compiler folds it in, which it would not do with a struct. */
+typedef uint64_t pawl_channel_shape;
+
+#define PAWL_CHANNEL_SHAPE(element_size, slots_offset, capacity)                                   \
+    ((pawl_channel_shape)(element_size) << 32 | (slots_offset) << 16 | (capacity))
+
 /* Flags in a waiter's `amount`. */
 enum { PAWL_CHANNEL_RECEIVER = 0, PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDER = 2 };
 
@@ -92,7 +99,11 @@ enum { PAWL_CHANNEL_RECEIVER = 0, PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDE
         };                                                                                         \
         &pawl_layout;                                                                              \
     })
-#define PAWL_CHANNEL_PARTS(channel_) PAWL_CHANNEL_PARTS_OF(pawl_channel, channel_)
+
+#define PAWL_CHANNEL_PARTS(channel_)                                                               \
+    PAWL_HEAD(pawl_channel, channel_, channel),                                                    \
+        PAWL_CHANNEL_SHAPE(sizeof(channel_)->slots[0], offsetof(__typeof__(*(channel_)), slots),   \
+                           sizeof(channel_)->slots / sizeof(channel_)->slots[0])
 
 #define PAWL_CHANNEL_SEND(channel_, source, flags)                                                 \
     PAWL_IN_SCOPE(channel_, pawl_channel_send_start)                                               \
@@ -110,13 +121,12 @@ enum { PAWL_CHANNEL_RECEIVER = 0, PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDE
     (PAWL_CHANNEL_PARTS(channel_), PAWL_ELEMENT_DESTINATION((channel_)->slots[0], destination),    \
      PAWL_WAITER, flags)
 
-typedef bool pawl_channel_putter(pawl_channel *channel, const pawl_channel_layout *layout,
+typedef bool pawl_channel_putter(pawl_channel *channel, pawl_channel_shape shape,
                                  const void *source);
-typedef bool pawl_channel_taker(pawl_channel *channel, const pawl_channel_layout *layout,
-                                void *destination);
-typedef pawl_status pawl_channel_sender(pawl_channel *channel, const pawl_channel_layout *layout,
+typedef bool pawl_channel_taker(pawl_channel *channel, pawl_channel_shape shape, void *destination);
+typedef pawl_status pawl_channel_sender(pawl_channel *channel, pawl_channel_shape shape,
                                         const void *source, pawl_waiter *waiter, unsigned flags);
-typedef pawl_status pawl_channel_receiver(pawl_channel *channel, const pawl_channel_layout *layout,
+typedef pawl_status pawl_channel_receiver(pawl_channel *channel, pawl_channel_shape shape,
                                           void *destination, pawl_waiter *waiter, unsigned flags);
 
 PAWL_MUST_USE pawl_channel_putter pawl_channel_put, pawl_channel_put_local;

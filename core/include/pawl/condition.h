@@ -32,8 +32,8 @@ typedef struct {
    the task, with the mutex held: at first, and after each notification. Prefer this form, in which
    the test cannot be forgotten and one timeout covers the whole wait. */
 #define pawl_condition_lock_when(frame, condition, mutex, predicate, argument)                     \
-    pawl_call(pawl_condition_call, frame, condition, mutex, predicate, argument,                   \
-              .site = PAWL_CALLER(#condition), .pass_on = {NULL, NULL})
+    (PAWL_CALL_PREPARE(pawl_condition, frame, condition, mutex, predicate, argument),              \
+     pawl_condition_start(PAWL_WAITER, pawl_frame, PAWL_CALLER(#condition)))
 
 /* Awaitable: unlocks the mutex, which the task must hold, waits for a notification, and locks it
    again. Call it in a loop, as the state may change again in between. In a select, write it first:
@@ -47,13 +47,21 @@ void pawl_condition_notify_all(pawl_condition *condition);
 
 /* ---- What the macros above are made of ---- */
 
-PAWL_ASYNC_DECLARE(pawl_condition_call, {
+typedef struct {
     pawl_condition *condition;
     pawl_mutex *mutex;
     bool (*predicate)(void *argument);
     void *argument;
-    const pawl_site *site;
-    pawl_guard pass_on; /* Of a notification. Left unnamed above, it would cost a call of memset. */
-});
+} pawl_condition_fields;
 
-typedef pawl_condition_call_frame pawl_condition_frame;
+typedef struct {
+    pawl_call_link link;
+    pawl_condition_fields fields;
+    pawl_guard pass_on; /* Of a notification. */
+#if PAWL_CHECKED
+    const pawl_site *site;
+#endif
+} pawl_condition_frame;
+
+pawl_call_status pawl_condition_start(pawl_waiter *waiter, pawl_condition_frame *frame,
+                                      const pawl_site *site);

@@ -33,19 +33,21 @@ typedef enum {
 
 typedef struct {
     pawl_waiter *tree; /* Only their keeper touches it, so nothing masks for that. */
-    /* Timeouts, oldest first. Most are soon cancelled, so they join the tree only when the alarm
-       rings, or when a plain sleep must go behind them. */
-    pawl_list unsorted;
+    /* The head of a ring of timeouts, oldest first; or zero. Most are soon cancelled, so they join
+       the tree only once one may be due, or a plain sleep may have to go behind one. */
+    pawl_list_node unsorted;
+    pawl_packed_us unsorted_us; /* With a ring: none is due before this, and the alarm knows. */
 } pawl_timers;
 
 struct pawl_executor {
     pawl_queue ready;
-    uint8_t gate;                      /* A pawl_gate. */
-    uint8_t role;                      /* A pawl_executor_role. */
-    uint8_t level;                     /* Its interrupt's priority, or else 0. */
-    uint8_t doorbell;                  /* The port's name for that interrupt's line. */
-    void (*wake)(pawl_waiter *waiter); /* Its role's pawl_wake, if a push is not enough. */
-    struct pawl_task *polled;          /* The latest. */
+    uint8_t gate;                            /* A pawl_gate. */
+    uint8_t role;                            /* A pawl_executor_role. */
+    uint8_t level;                           /* Its interrupt's priority, or else 0. */
+    uint8_t doorbell;                        /* The port's name for that interrupt's line. */
+    void (*wake)(pawl_waiter *waiter);       /* Its role's pawl_wake, if a push is not enough. */
+    void (*notify)(pawl_executor *executor); /* Its role's way to hear of other work, if any. */
+    struct pawl_task *polled;                /* The latest. */
     union {
         pawl_timers timers;
         struct pawl_thread *host; /* Where a thread runs it, the scheduler has its timers. */
@@ -60,15 +62,32 @@ typedef struct pawl_secondary_executor {
     struct pawl_secondary_executor *next;
 } pawl_secondary_executor;
 
+/* What is running in the innermost executor, or in the thread. */
+typedef struct {
+    struct pawl_task *task;
+    unsigned context;
+    uintptr_t stack_top; /* Tasks' stack frames lie below this, and are gone when they suspend. */
+} pawl_running_task;
+
 /* The state of scheduling on one processor. */
 typedef struct {
     pawl_executor main_executor;
     pawl_secondary_executor *secondary_executors; /* Those that are started. */
     struct pawl_scheduler *threads;               /* Null until threads are used. */
+    struct pawl_loans *loans;                     /* Null until there is a supervisor. */
     unsigned live_tasks;                          /* Threads and set callbacks count too. */
+#if PAWL_CHECKED
+    pawl_running_task running;
+#endif
 } pawl_processor;
 
 extern pawl_processor pawl_cpu;
+
+#if PAWL_CHECKED
+#define pawl_running (pawl_cpu.running)
+#else
+extern pawl_running_task pawl_running; /* Never defined, so only a check can name it. */
+#endif
 
 /* Runs the main executor, and sleeps while no task is ready. Returns once every task, on any
    executor, and every thread has finished. Call it from main. */

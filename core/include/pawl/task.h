@@ -76,7 +76,7 @@ typedef struct {
 
 /* A call, unlike a wait, has already stored where its caller goes on. */
 typedef struct {
-    bool suspended;
+    unsigned suspended;
 } pawl_call_status;
 
 /* What a select, a join or a timeout gives back. */
@@ -162,12 +162,7 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
 /* Awaitable: runs an async function in `frame`. Fields are set as in pawl_spawn. A frame serves one
    call at a time. */
 #define pawl_call(name, frame, ...)                                                                \
-    (pawl_frame = _Generic((frame), name##_frame *                                                 \
-                           : (frame)),                                                             \
-     ((name##_frame *)pawl_frame)->fields = (name##_fields){__VA_ARGS__},                          \
-     (void)PAWL_WITHOUT_LITERAL(&((name##_frame *)pawl_frame)->fields, sizeof(name##_fields),      \
-                                __VA_ARGS__),                                                      \
-     *pawl_label = &&pawl_resumed, pawl_call_start(PAWL_WAITER, name, pawl_frame))
+    (PAWL_CALL_PREPARE(name, frame, __VA_ARGS__), pawl_call_start(PAWL_WAITER, name, pawl_frame))
 
 /* ---- Spawning: safe from any context ---- */
 
@@ -195,6 +190,15 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
         pawl_call_link link;                                                                       \
         name##_fields fields;                                                                      \
     } name##_frame
+
+/* Fills the frame, which is then `pawl_frame`, and notes where the caller goes on. */
+#define PAWL_CALL_PREPARE(name, frame, ...)                                                        \
+    (pawl_frame = _Generic((frame), name##_frame *                                                 \
+                           : (frame)),                                                             \
+     ((name##_frame *)pawl_frame)->fields = (name##_fields){__VA_ARGS__},                          \
+     (void)PAWL_WITHOUT_LITERAL(&((name##_frame *)pawl_frame)->fields, sizeof(name##_fields),      \
+                                __VA_ARGS__),                                                      \
+     *pawl_label = &&pawl_resumed)
 
 /* Whichever way a body is left, that ends it, unless an await has said otherwise. The compiler
    settles which at each exit, so it costs nothing. */

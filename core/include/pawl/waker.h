@@ -39,7 +39,53 @@ typedef bool pawl_waker_serve(pawl_waker *waker, pawl_waiter *waiter);
 /* Call it inside pawl_critical_enter, which gave `state`. `serve` may be null. */
 void pawl_waker_wake_masked(pawl_waker *waker, pawl_waker_serve *serve, uint32_t state);
 
-static inline pawl_status pawl_waker_park(pawl_waker *waker, pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE pawl_status pawl_waker_park(pawl_waker *waker, pawl_waiter *waiter)
 {
     return pawl_park(&waker->queues[waker->open], waiter);
+}
+
+/* ---- The parts of a wake, which are inline so that a constant `serve` folds in ---- */
+
+/* Those that the round under way has yet to reach. */
+PAWL_ALWAYS_INLINE pawl_queue *pawl_waker_closed_queue(pawl_waker *waker)
+{
+    return &waker->queues[!waker->open];
+}
+
+/* Serves the first of them. */
+PAWL_ALWAYS_INLINE void pawl_waker_step(pawl_waker *waker, pawl_queue *closed,
+                                        pawl_waker_serve *serve)
+{
+    pawl_waiter *waiter = pawl_queue_pop(closed);
+    if (!serve || serve(waker, waiter)) {
+        pawl_wake(waiter);
+    } else {
+        pawl_waker_park(waker, waiter);
+    }
+}
+
+void pawl_waker_finish_round(pawl_waker *waker, pawl_waker_serve *serve, uint32_t state);
+
+/* Finishes the round that the caller has preempted, if any. */
+PAWL_ALWAYS_INLINE void pawl_waker_catch_up(pawl_waker *waker, pawl_waker_serve *serve,
+                                            uint32_t state)
+{
+    if (PAWL_UNLIKELY(pawl_waker_closed_queue(waker)->first)) {
+        pawl_waker_finish_round(waker, serve, state);
+    }
+}
+
+/* Once caught up. */
+PAWL_ALWAYS_INLINE void pawl_waker_run_round(pawl_waker *waker, pawl_waker_serve *serve,
+                                             uint32_t state)
+{
+    pawl_queue *closed = &waker->queues[waker->open];
+    if (closed->first) {
+        waker->open = !waker->open;
+        pawl_waker_step(waker, closed, serve);
+        if (PAWL_UNLIKELY(closed->first)) {
+            pawl_critical_gap(state);
+            pawl_waker_finish_round(waker, serve, state);
+        }
+    }
 }

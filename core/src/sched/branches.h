@@ -100,5 +100,5 @@ PAWL_ALWAYS_INLINE bool pawl_is_raced(const pawl_waiter *waiter)
 
 void pawl_group_note_sleep(const pawl_waiter *waiter, bool is_due);
 
-/* That points this to pawl_timers_cancel, so that a select with no sleep links no timers. */
-extern void (*pawl_cancel_losing_sleep)(pawl_waiter *waiter);
+/* pawl_sleep_until_start, for a waiter that is raced. */
+void pawl_sleep_raced(pawl_waiter *waiter, pawl_instant deadline);

@@ -1,6 +1,9 @@
 #include "cancel.h"
 #include "branches.h"
 
+/* Whatever puts a waiter to sleep links this. */
+#pragma weak pawl_timers_cancel
+
 void pawl_waiter_unlink(pawl_waiter *waiter)
 {
     pawl_queue *queue = pawl_parked_on(waiter);

@@ -3,7 +3,6 @@
 #include <pawl/mutex.h>
 
 pawl_processor pawl_cpu;
-pawl_running_task pawl_running;
 bool pawl_has_run;
 
 bool (*pawl_supervisor)(pawl_executor *executor);

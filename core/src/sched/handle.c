@@ -28,16 +28,14 @@ static void release(pawl_guard *guard, bool cancelled)
 }
 
 /* A task that is being aborted may hold what a more urgent one waits for. */
-static void follows(pawl_guard *guard)
+static pawl_waiter *servant(pawl_guard *guard)
 {
     pawl_handle *handle = (pawl_handle *)guard;
-    if (is_aborting(handle)) {
-        pawl_priority_move(&handle->reaper.waiter, handle->task->waiter.priority);
-    }
+    return is_aborting(handle) ? &handle->reaper.waiter : NULL;
 }
 
 static const pawl_guard_kind kind = {
-    .release = release, .follows = follows, .outlives_task = true, .ends_waits = true};
+    .release = release, .servant = servant, .outlives_task = true, .ends_waits = true};
 
 void pawl_handle_start(pawl_task *task, pawl_handle *handle, unsigned priority)
 {

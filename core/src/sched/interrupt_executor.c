@@ -1,11 +1,16 @@
 #include "../sync/loan.h"
 
+static void ring(pawl_executor *executor)
+{
+    pawl_port_ring(executor->doorbell);
+}
+
 static void wake(pawl_waiter *waiter)
 {
     pawl_executor *executor = waiter->executor;
     pawl_queue_push(&executor->ready, waiter);
     pawl_grant(waiter);
-    pawl_port_ring(executor->doorbell);
+    ring(executor);
 }
 
 void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(void), unsigned line,
@@ -19,6 +24,7 @@ void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(voi
     pawl_irq_claim(line, handler, priority, site);
     executor->executor.role = PAWL_ROLE_INTERRUPT;
     executor->executor.wake = wake;
+    executor->executor.notify = ring;
     executor->executor.doorbell = (uint8_t)pawl_port_doorbell(line);
     executor->executor.level = (uint8_t)priority;
 
@@ -33,8 +39,9 @@ void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(voi
 PAWL_HOT void pawl_executor_serve(pawl_executor *executor)
 {
     pawl_port_mask();
-    const pawl_running_task preempted = pawl_running;
+    pawl_running_task preempted;
     if (PAWL_CHECKED) {
+        preempted = pawl_running;
         pawl_running.context = pawl_port_context();
         pawl_running.stack_top = pawl_port_stack_pointer();
     }

@@ -36,7 +36,8 @@ unsigned pawl_priority_inherited(const pawl_task *task)
     return priority;
 }
 
-void pawl_priority_move(pawl_waiter *waiter, unsigned priority)
+/* Gives a waiter another priority, and its place in any queue to match. */
+static void move(pawl_waiter *waiter, unsigned priority)
 {
     pawl_queue *queue = pawl_parked_on(waiter) ? pawl_parked_on(waiter) : &waiter->executor->ready;
     const bool is_queued = !waiter->is_asleep && pawl_queue_remove(queue, waiter);
@@ -55,13 +56,14 @@ void pawl_priority_set(pawl_task *task, unsigned priority)
     if (priority == task->waiter.priority) {
         return;
     }
-    pawl_priority_move(&task->waiter, priority);
+    move(&task->waiter, priority);
     PAWL_FOR_EACH_BRANCH (branch, pawl_group_around(&task->waiter)) {
         pawl_priority_set(branch, task->waiter.priority);
     }
     for (pawl_guard *guard = task->guards; guard; guard = guard->next) {
-        if (guard->kind->follows) {
-            guard->kind->follows(guard);
+        pawl_waiter *servant = guard->kind->servant ? guard->kind->servant(guard) : NULL;
+        if (servant) {
+            move(servant, task->waiter.priority);
         }
     }
 }

@@ -34,12 +34,14 @@ static inline void pawl_task_schedule(pawl_task *task)
 PAWL_ALWAYS_INLINE void pawl_servant_prepare(pawl_task *servant, const pawl_task *master,
                                              pawl_poll *poll)
 {
+    pawl_executor *executor = master->waiter.executor;
+    const uint8_t priority = master->waiter.priority;
     pawl_waiter *waiter = &servant->waiter;
     waiter->previous = waiter;
     waiter->place = 0;
-    waiter->executor = master->waiter.executor;
+    waiter->executor = executor;
     waiter->amount = 0;
-    waiter->priority = master->waiter.priority;
+    waiter->priority = priority;
     waiter->own_priority = 0;
     waiter->is_asleep = waiter->is_branch = waiter->mode = false;
     servant->continuation.poll = poll;
@@ -101,7 +103,7 @@ PAWL_INLINE void pawl_run_ready_tasks(pawl_executor *executor)
             return;
         }
         if (!pawl_supervisor) {
-            pawl_timers_expire(executor);
+            pawl_alarm_attend(executor);
         } else if (!pawl_supervisor(executor)) {
             return;
         }

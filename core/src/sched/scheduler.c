@@ -93,13 +93,6 @@ static void wake(pawl_waiter *waiter)
     }
 }
 
-void pawl_thread_adopt(pawl_thread *thread, pawl_executor *executor)
-{
-    executor->role = PAWL_ROLE_THREAD;
-    executor->wake = wake;
-    executor->host = thread;
-}
-
 /* The thread has blocked on one plain wait, with no turn. If it is a servant that is ready, such as
    a timeout, the thread must run that and then wait on. */
 static void notify_blocked(pawl_thread *thread)
@@ -120,13 +113,24 @@ static void notify_blocked(pawl_thread *thread)
 /* An executor has another ready task, or one of its tasks another priority. */
 static void notify(pawl_executor *executor)
 {
-    if (executor->role == PAWL_ROLE_SCHEDULER) {
-        pawl_port_switch_soon();
-    } else if (executor->host->state == PAWL_THREAD_BLOCKED) {
+    if (executor->host->state == PAWL_THREAD_BLOCKED) {
         notify_blocked(executor->host);
     } else {
         pawl_thread_review(executor->host);
     }
+}
+
+static void notify_scheduler(pawl_executor *turns PAWL_UNUSED)
+{
+    pawl_port_switch_soon();
+}
+
+void pawl_thread_adopt(pawl_thread *thread, pawl_executor *executor)
+{
+    executor->role = PAWL_ROLE_THREAD;
+    executor->wake = wake;
+    executor->notify = notify;
+    executor->host = thread;
 }
 
 #if PAWL_CHECKED
@@ -213,14 +217,14 @@ static bool serve(pawl_executor *executor)
 void pawl_scheduler_start(void)
 {
     pawl_scheduler *scheduler = &pawl_the_scheduler;
-    scheduler->notify = notify;
     scheduler->serve = serve;
 #if PAWL_CHECKED
     scheduler->stack_used = pawl_port_stack_used;
 #endif
     scheduler->current = &pawl_main_thread;
     scheduler->turns.executor.role = PAWL_ROLE_SCHEDULER;
-    scheduler->turns.executor.timers = pawl_cpu.main_executor.timers;
+    scheduler->turns.executor.notify = notify_scheduler;
+    pawl_timers_move(&scheduler->turns.executor.timers, &pawl_cpu.main_executor.timers);
     scheduler->turns.executor.gate = PAWL_GATE_ALARM; /* To ask for the alarm for those. */
     pawl_executor_enlist(&scheduler->turns);
     pawl_port_threads_start(&pawl_main_thread);
@@ -248,8 +252,8 @@ PAWL_NOINLINE static pawl_thread *switch_with_care(void)
         if (PAWL_TURNS->gate != PAWL_GATE_OPEN) {
             pawl_supervisor_attend(PAWL_TURNS);
         }
-        if (scheduler->slice) {
-            scheduler->slice();
+        if (scheduler->slice.keep) {
+            scheduler->slice.keep();
         }
         pawl_thread *former = scheduler->current;
         scheduler->current = chosen();

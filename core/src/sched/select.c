@@ -4,6 +4,10 @@
 #include "branches.h"
 #include "cancel.h"
 
+/* A select with no sleep links no timers. */
+#pragma weak pawl_timers_cancel
+PAWL_LINK(pawl_sleep_raced);
+
 /* What it takes to cancel a branch that runs as a task. Null until one does, so that a select of
    plain waits links none of it. */
 typedef struct {
@@ -25,23 +29,47 @@ static void wake_rival(pawl_waiter *winner);
 /* The executor that the plain waits of a select name while they are parked. */
 static const pawl_executor stand_in = {.role = PAWL_ROLE_SELECT, .wake = wake_rival};
 
-/* Takes those waits off their queues, so that none can take effect. Most are then done with. */
-PAWL_INLINE void shut_out(pawl_group *group, pawl_executor *executor)
+/* Takes such a wait off its queue, so that it cannot take effect. Returns whether it is done with.
+ */
+PAWL_ALWAYS_INLINE bool shut_out_parked(pawl_task *loser, pawl_executor *executor)
+{
+    pawl_waiter *waiter = &loser->waiter;
+    const uintptr_t place = waiter->place;
+    pawl_queue *queue = (pawl_queue *)(place & ~(uintptr_t)PAWL_PLACE_WATCHED);
+    if (PAWL_LIKELY(queue->first == waiter)) {
+        pawl_queue_pop(queue);
+    } else {
+        pawl_queue_remove(queue, waiter);
+    }
+    if (PAWL_LIKELY(place == (uintptr_t)queue && !loser->guards)) {
+        return true;
+    }
+    waiter->previous = waiter;
+    waiter->executor = executor;
+    return false;
+}
+
+/* Shuts out the plain waits among those branches. Once there is a winner it stops the sleeps too,
+   where that is as quick. Returns the branches that are left to cancel. */
+PAWL_ALWAYS_INLINE unsigned shut_out(pawl_group *group, unsigned losers, bool has_winner)
 {
     pawl_branch *branch = pawl_branch_at(group, 0);
-    unsigned live = group->live;
-    for (unsigned bit = 1; bit <= live; bit <<= 1, branch++) {
-        pawl_waiter *rival = &branch->task.waiter;
-        if (rival->executor == &stand_in) {
-            const uintptr_t place = rival->place;
-            rival->executor = executor;
-            pawl_queue_remove((pawl_queue *)(place & ~(uintptr_t)PAWL_PLACE_WATCHED), rival);
-            if (PAWL_LIKELY(!(place & PAWL_PLACE_WATCHED) && !branch->task.guards)) {
-                live ^= bit;
+    for (unsigned bit = 1; bit <= losers; bit <<= 1, branch++) {
+        if (!(losers & bit)) {
+            continue;
+        }
+        pawl_waiter *waiter = &branch->task.waiter;
+        if (PAWL_LIKELY(waiter->executor == &stand_in)) {
+            if (shut_out_parked(&branch->task, group->parent->waiter.executor)) {
+                losers ^= bit;
             }
+        } else if (has_winner && group->timers & bit && waiter->is_asleep && waiter->mode &&
+                   !branch->task.guards) {
+            pawl_timers_drop_unsorted(waiter);
+            losers ^= bit;
         }
     }
-    group->live = (uint8_t)live;
+    return losers;
 }
 
 /* The first grant shuts out the others, under the same mask. If that leaves nothing to cancel or
@@ -49,24 +77,27 @@ PAWL_INLINE void shut_out(pawl_group *group, pawl_executor *executor)
 static void wake_rival(pawl_waiter *winner)
 {
     pawl_group *group = pawl_group_of(winner);
-    pawl_waiter *parent = &group->parent->waiter;
     const unsigned index = pawl_branch_index(winner);
+    const unsigned bit = 1U << index;
     group->winner = (uint8_t)index;
-    group->is_closed = true;
-    winner->executor = parent->executor;
-    shut_out(group, parent->executor);
-    if (PAWL_LIKELY(group->live == 1U << index && !((pawl_task *)winner)->guards)) {
-        group->finished = group->live;
+    const unsigned left = shut_out(group, group->live ^ bit, true);
+    pawl_waiter *parent = &group->parent->waiter;
+    if (PAWL_LIKELY(!(left | (uintptr_t)((pawl_task *)winner)->guards))) {
+        group->finished = (uint8_t)bit;
         parent->amount = winner->amount;
         pawl_lease_end(group->parent);
         winner = parent;
+    } else {
+        group->live = (uint8_t)(left | bit);
+        group->is_closed = true;
+        winner->executor = parent->executor;
     }
     pawl_wake(winner);
 }
 
 PAWL_NOINLINE static void shut_out_all(pawl_group *group)
 {
-    shut_out(group, group->parent->waiter.executor);
+    group->live = (uint8_t)shut_out(group, group->live, group->winner != PAWL_NO_WINNER);
 }
 
 static void decide(pawl_group *group, unsigned index)
@@ -113,7 +144,7 @@ PAWL_NOINLINE static bool cancel_losers(pawl_group *group)
                 continue;
             }
         } else if (loser->waiter.is_asleep) {
-            pawl_cancel_losing_sleep(&loser->waiter);
+            pawl_timers_cancel(&loser->waiter);
         } else {
             pawl_waiter_unlink(&loser->waiter);
             pawl_tell_watcher(&loser->waiter);
@@ -197,17 +228,20 @@ static void finish_branch(pawl_task *branch)
 
 /* ---- Starting. Interrupts stay masked from one plain wait to the next. ---- */
 
-PAWL_HOT void pawl_group_open(pawl_group *group, pawl_waiter *parent, pawl_group_mode mode,
-                              unsigned last)
+PAWL_FOLDED void pawl_group_open(pawl_group *group, pawl_waiter *parent, pawl_group_mode mode,
+                                 unsigned last)
 {
     pawl_group_prepare(group, parent, mode, last);
     group->winner = PAWL_NO_WINNER;
+    group->live = bit_of(0);
     pawl_group_enter(group, parent);
 }
 
-PAWL_HOT pawl_waiter *pawl_branch_open(pawl_group *group, unsigned index)
+PAWL_FOLDED pawl_waiter *pawl_branch_open(pawl_group *group, unsigned index)
 {
-    group->live = (index ? group->live : 0) | bit_of(index);
+    if (index) {
+        group->live |= bit_of(index);
+    }
     return pawl_branch_prepare(group, index, group->parent, finish_branch);
 }
 
@@ -217,7 +251,7 @@ PAWL_NOINLINE static void retire_at_once(pawl_group *group, unsigned index)
 }
 
 /* Returns whether the wait is parked: it has not ended, and does not sleep or yield. */
-PAWL_ALWAYS_INLINE bool close_plain(pawl_group *group, unsigned index, pawl_status status)
+PAWL_NOINLINE static bool close_plain(pawl_group *group, unsigned index, pawl_status status)
 {
     const pawl_waiter *branch = &pawl_branch_at(group, index)->task.waiter;
     if (!status.suspended) {
@@ -231,26 +265,35 @@ PAWL_ALWAYS_INLINE bool close_plain(pawl_group *group, unsigned index, pawl_stat
     return true;
 }
 
-PAWL_HOT void pawl_branch_close(pawl_group *group, unsigned index, pawl_status status)
+PAWL_FOLDED void pawl_branch_close(pawl_group *group, unsigned index, pawl_status status)
 {
-    close_plain(group, index, status);
+    if (status.suspended != PAWL_ON_A_QUEUE) {
+        close_plain(group, index, status);
+    }
 }
 
-PAWL_HOT void pawl_branch_close_rival(pawl_group *group, unsigned index, pawl_status status)
+PAWL_FOLDED void pawl_branch_close_rival(pawl_group *group, unsigned index, pawl_status status)
 {
-    if (close_plain(group, index, status)) {
+    if (PAWL_LIKELY(status.suspended == PAWL_ON_A_QUEUE) || close_plain(group, index, status)) {
         pawl_branch_at(group, index)->task.waiter.executor = (pawl_executor *)&stand_in;
     }
 }
 
-PAWL_HOT pawl_group_status pawl_group_close(pawl_group *group, pawl_group_mode mode)
+/* Returns whether the group has ended. */
+PAWL_NOINLINE static bool settle(pawl_group *group)
 {
-    if (mode == PAWL_GROUP_ALL || PAWL_UNLIKELY(group->is_closed)) {
-        if (!group->live) {
-            end_group(group);
-            return (pawl_group_status){.suspended = false};
-        }
+    if (group->live) {
         shut_out_all(group);
+        return false;
+    }
+    end_group(group);
+    return true;
+}
+
+PAWL_FOLDED pawl_group_status pawl_group_close(pawl_group *group, pawl_group_mode mode)
+{
+    if (PAWL_UNLIKELY(mode == PAWL_GROUP_ALL ? !group->live : group->is_closed) && settle(group)) {
+        return (pawl_group_status){.suspended = false};
     }
     pawl_waiter_note(&group->parent->waiter, PAWL_TASK_WAITING);
     return (pawl_group_status){.suspended = true,

@@ -2,13 +2,22 @@
 
 pawl_supervision pawl_supervising;
 
-static unsigned all_loans;
-
-static struct {
+typedef struct {
     unsigned loans;
     uint8_t lent;  /* The most, since it last had no loan. */
     uint8_t claim; /* The priority of what the executor is in the middle of, or more. */
-} levels[PAWL_IRQ_PRIORITY_MAX + 1];
+} level_loans;
+
+/* What pawl_cpu.loans points to. */
+static struct pawl_loans {
+    unsigned count;
+    level_loans levels[PAWL_IRQ_PRIORITY_MAX + 1];
+} the_loans;
+
+PAWL_ALWAYS_INLINE level_loans *loans_at(unsigned level)
+{
+    return &pawl_cpu.loans->levels[level];
+}
 
 static pawl_executor *next_executor(const pawl_executor *executor)
 {
@@ -29,11 +38,11 @@ static pawl_executor *first_executor(void)
 
 static bool wants_more_than(const pawl_executor *executor, unsigned priority)
 {
+    const level_loans *own = loans_at(executor->level);
     const pawl_waiter *first = executor->ready.first;
     /* If its alarm has rung, the holder may be what is due. */
-    return levels[executor->level].loans &&
-           (levels[executor->level].claim > priority || (first && first->priority > priority) ||
-            (executor->gate == PAWL_GATE_ALARM && levels[executor->level].lent > priority));
+    return own->loans && (own->claim > priority || (first && first->priority > priority) ||
+                          (executor->gate == PAWL_GATE_ALARM && own->lent > priority));
 }
 
 static bool must_hold_back(const pawl_executor *executor, unsigned priority)
@@ -77,19 +86,21 @@ void pawl_supervised_poll(pawl_task *task)
 
 bool pawl_supervisor_attend(pawl_executor *executor)
 {
-    const unsigned level = executor->level;
+    level_loans *own = loans_at(executor->level);
     while (executor->gate == PAWL_GATE_ALARM) {
-        levels[level].claim = levels[level].lent;
-        pawl_timers_expire(executor);
+        own->claim = own->lent;
+        pawl_alarm_attend(executor);
     }
-    const bool is_wanted = all_loans || pawl_supervising.choose || pawl_supervising.poll;
+    const bool is_wanted =
+        pawl_cpu.loans->count || pawl_supervising.choose || pawl_supervising.poll;
     executor->gate = is_wanted ? PAWL_GATE_SUPERVISED : PAWL_GATE_OPEN;
 
     const pawl_waiter *first = executor->ready.first;
-    const bool may_run = first && !(all_loans && must_hold_back(executor, first->priority));
-    levels[level].claim = may_run ? first->priority : 0;
-    if (levels[level].loans) {
-        notify_above(level);
+    const bool may_run =
+        first && !(pawl_cpu.loans->count && must_hold_back(executor, first->priority));
+    own->claim = may_run ? first->priority : 0;
+    if (own->loans) {
+        notify_above(executor->level);
     }
     return may_run;
 }
@@ -112,6 +123,7 @@ static bool supervise(pawl_executor *executor)
 void pawl_supervise(void)
 {
     pawl_supervisor = supervise;
+    pawl_cpu.loans = &the_loans;
     FOR_EACH_EXECUTOR (each) {
         if (each->gate == PAWL_GATE_OPEN) {
             each->gate = PAWL_GATE_SUPERVISED;
@@ -125,21 +137,21 @@ void pawl_supervise(void)
    run. */
 static void begin_loan(pawl_executor *borrower, unsigned priority)
 {
-    const unsigned level = borrower->level;
-    all_loans++;
-    if (levels[level].loans++ == 0 || priority > levels[level].lent) {
-        levels[level].lent = (uint8_t)priority;
+    pawl_supervise();
+    level_loans *own = loans_at(borrower->level);
+    pawl_cpu.loans->count++;
+    if (own->loans++ == 0 || priority > own->lent) {
+        own->lent = (uint8_t)priority;
     }
     /* It may be in the middle of the holder. It corrects this before its next poll. */
-    levels[level].claim = levels[level].lent;
-    pawl_supervise();
+    own->claim = own->lent;
     pawl_executor_notify(borrower);
 }
 
 static void end_loan(unsigned borrowers_level)
 {
-    all_loans--;
-    levels[borrowers_level].loans--;
+    pawl_cpu.loans->count--;
+    loans_at(borrowers_level)->loans--;
     notify_above(borrowers_level);
 }
 

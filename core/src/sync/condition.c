@@ -1,8 +1,16 @@
+/* A wait is an async function that is written out as its steps, each of them a poll:
+
+       lock --> test --(false)--> unlock and park --(notified)--> lock
+                  '---(true)----> return */
+#include "lease.h"
+#include "mutex.h"
+
 #include <pawl/condition.h>
-#include <pawl/driver/wait.h>
 
 /* A waiter's outcome. Only a notification that it alone had must be passed on. */
-enum { NOTIFIED_WITH_ALL, NOTIFIED_ALONE };
+enum { NOTIFIED_ALONE, NOTIFIED_WITH_ALL };
+
+/* ---- Notifying ---- */
 
 PAWL_HOT void pawl_condition_notify_one(pawl_condition *condition)
 {
@@ -10,78 +18,132 @@ PAWL_HOT void pawl_condition_notify_one(pawl_condition *condition)
     /* Those on the other queue have been notified, by a call that this one preempts. */
     pawl_waiter *waiter = pawl_queue_pop(&condition->waiters.queues[condition->waiters.open]);
     if (waiter) {
-        waiter->amount = NOTIFIED_ALONE;
         pawl_wake(waiter);
     }
     pawl_critical_exit(state);
 }
 
+static bool tell_with_all(pawl_waker *waiters PAWL_UNUSED, pawl_waiter *waiter)
+{
+    waiter->amount = NOTIFIED_WITH_ALL;
+    return true;
+}
+
 void pawl_condition_notify_all(pawl_condition *condition)
 {
-    pawl_waker_wake(&condition->waiters);
+    const uint32_t state = pawl_critical_enter();
+    pawl_waker_wake_masked(&condition->waiters, tell_with_all, state);
+    pawl_critical_exit(state);
 }
 
 static void notify_another(pawl_guard *guard, bool cancelled PAWL_UNUSED)
 {
     pawl_condition_notify_one(
-        PAWL_CONTAINER_OF(guard, pawl_condition_call_fields, pass_on)->condition);
+        PAWL_CONTAINER_OF(guard, pawl_condition_frame, pass_on)->fields.condition);
 }
 
 static const pawl_guard_kind notification = {.release = notify_another};
 
-static void keep_notification(pawl_task *task, pawl_guard *guard)
-{
-    pawl_port_mask();
-    pawl_guard_remove(task, guard);
-    guard->kind = NULL;
-    pawl_port_unmask();
-}
+/* ---- Waiting ---- */
 
-/* Both waits note the caller's site, which is the one that a report should name. */
-PAWL_INLINE pawl_status lock(pawl_waiter *waiter, const pawl_condition_call_fields *call)
+static pawl_poll after_notification, after_lock;
+
+/* The caller's, which is the one that a report should name. */
+PAWL_ALWAYS_INLINE const pawl_site *site_of(const pawl_condition_frame *frame PAWL_UNUSED)
 {
-    PAWL_NOTE_SITE((pawl_task *)waiter, call->site);
-    return pawl_mutex_lock_start(waiter, call->mutex, call->site);
+#if PAWL_CHECKED
+    return frame->site;
+#else
+    return NULL;
+#endif
 }
 
 /* Under one mask, so the mutex's next holder cannot notify too early. */
-static pawl_status unlock_and_park(pawl_waiter *waiter, const pawl_condition_call_fields *call)
+PAWL_ALWAYS_INLINE void unlock_and_park(pawl_task *task, const pawl_condition_frame *frame)
 {
-    PAWL_NOTE_SITE((pawl_task *)waiter, call->site);
-    pawl_wait_begin(waiter);
-    PAWL_REQUIRE_AT(pawl_mutex_is_held_by(call->mutex, (pawl_task *)waiter),
-                    "a task waits on a condition without holding the mutex", call->site, NULL);
-    pawl_mutex_give(call->mutex, call->site);
-    waiter->amount = NOTIFIED_WITH_ALL;
-    return pawl_waker_park(&call->condition->waiters, waiter);
+    PAWL_NOTE_SITE(task, site_of(frame));
+    pawl_wait_begin(&task->waiter);
+    PAWL_REQUIRE_AT(pawl_mutex_is_held_by(frame->fields.mutex, task),
+                    "a task waits on a condition without holding the mutex", site_of(frame), NULL);
+    pawl_mutex_let_go(frame->fields.mutex);
+    task->waiter.amount = NOTIFIED_ALONE;
+    pawl_waker_park(&frame->fields.condition->waiters, &task->waiter);
 }
 
-/* A task that has been granted a wait runs on to its next before it can be cancelled. So the
+/* Goes back to the caller, or waits again. */
+PAWL_ALWAYS_INLINE void test(pawl_task *task, const pawl_condition_frame *frame)
+{
+    pawl_port_unmask();
+    if (!frame->fields.predicate || frame->fields.predicate(frame->fields.argument)) {
+        pawl_lease_end(task);
+        task->continuation = frame->link.caller;
+        task->continuation.poll(task);
+    } else {
+        unlock_and_park(task, frame);
+    }
+}
+
+static void after_lock(pawl_task *task)
+{
+    pawl_condition_frame *frame = task->continuation.state;
+    task->continuation.poll = after_notification;
+    pawl_port_mask();
+    if (frame->pass_on.kind) {
+        pawl_guard_remove(task, &frame->pass_on);
+    }
+    test(task, frame);
+}
+
+/* A task that has been granted a wait runs on to its next before it can be cancelled. So a
    notification is at risk only while the task waits for the lock. */
-PAWL_INLINE pawl_status relock(pawl_waiter *waiter, pawl_condition_call_fields *call)
+PAWL_NOINLINE static void wait_for_lock(pawl_task *task, bool has_notification)
 {
-    const bool is_alone = waiter->amount == NOTIFIED_ALONE;
-    const pawl_status status = lock(waiter, call);
-    if (status.suspended && is_alone) {
-        pawl_guard_add((pawl_task *)waiter, &call->pass_on, &notification);
+    pawl_condition_frame *frame = task->continuation.state;
+    task->continuation.poll = after_lock;
+    frame->pass_on.kind = NULL;
+    pawl_mutex_park(frame->fields.mutex, &task->waiter, site_of(frame));
+    if (has_notification) {
+        pawl_guard_add(task, &frame->pass_on, &notification);
     }
-    return status;
 }
 
-PAWL_ASYNC_DEFINE(pawl_condition_call)
+static void after_notification(pawl_task *task)
 {
-    if (self->predicate) {
-        PAWL_AWAIT(lock(PAWL_WAITER, self));
-        if (self->predicate(self->argument)) {
-            return;
+    const pawl_condition_frame *frame = task->continuation.state;
+    pawl_port_mask();
+    if (pawl_mutex_seize(frame->fields.mutex, task, site_of(frame))) {
+        test(task, frame);
+    } else {
+        wait_for_lock(task, task->waiter.amount == NOTIFIED_ALONE);
+    }
+}
+
+PAWL_HOT pawl_call_status pawl_condition_start(pawl_waiter *waiter, pawl_condition_frame *frame,
+                                               const pawl_site *site PAWL_UNUSED)
+{
+    pawl_task *task = (pawl_task *)waiter;
+    const pawl_condition_fields call = frame->fields;
+    pawl_require_lasting(frame);
+    pawl_lease_begin(&frame->link.lease, task, "two calls at once need a frame each");
+#if PAWL_CHECKED
+    task->site = frame->site = site;
+#endif
+    frame->link.caller = task->continuation;
+    task->continuation = (pawl_continuation){.poll = after_notification, .state = frame};
+    if (call.predicate) {
+        pawl_wait_begin(waiter);
+        if (!pawl_mutex_seize(call.mutex, task, site_of(frame))) {
+            wait_for_lock(task, false);
+            return (pawl_call_status){.suspended = true};
+        }
+        pawl_port_unmask();
+        if (call.predicate(call.argument)) {
+            pawl_lease_end(task);
+            task->continuation = frame->link.caller;
+            pawl_port_mask();
+            return (pawl_call_status){.suspended = false};
         }
     }
-    do {
-        PAWL_AWAIT(unlock_and_park(PAWL_WAITER, self));
-        PAWL_AWAIT(relock(PAWL_WAITER, self));
-        if (PAWL_UNLIKELY(self->pass_on.kind)) {
-            keep_notification(pawl_self, &self->pass_on);
-        }
-    } while (self->predicate && !self->predicate(self->argument));
+    unlock_and_park(task, frame);
+    return (pawl_call_status){.suspended = true};
 }
-PAWL_END

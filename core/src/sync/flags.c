@@ -20,43 +20,26 @@ PAWL_ALWAYS_INLINE uint32_t take(pawl_flags *flags, pawl_flags_rule rule, uint32
     return taken;
 }
 
-static inline bool serve(pawl_waker *waiters, pawl_waiter *waiter)
+PAWL_ALWAYS_INLINE bool serve(pawl_waker *waiters, pawl_waiter *waiter)
 {
     pawl_flags_result *result = waiter->destination;
     result->taken = take((pawl_flags *)waiters, (pawl_flags_rule)waiter->amount, result->mask);
     return result->taken != 0;
 }
 
-static pawl_queue *not_yet_reached(pawl_flags *flags)
-{
-    return &flags->waiters.queues[!flags->waiters.open];
-}
-
-PAWL_NOINLINE static void run_round(pawl_flags *flags, uint32_t state)
-{
-    pawl_waker_wake_masked(&flags->waiters, serve, state);
-}
-
-PAWL_ALWAYS_INLINE void finish_preempted_round(pawl_flags *flags, uint32_t state)
-{
-    if (PAWL_UNLIKELY(not_yet_reached(flags)->first)) {
-        run_round(flags, state);
-    }
-}
-
 PAWL_HOT void pawl_flags_set(pawl_flags *flags, uint32_t mask)
 {
     const uint32_t state = pawl_critical_enter();
-    finish_preempted_round(flags, state);
+    pawl_waker_catch_up(&flags->waiters, serve, state);
     flags->raised |= mask;
-    pawl_waker_wake_masked(&flags->waiters, serve, state);
+    pawl_waker_run_round(&flags->waiters, serve, state);
     pawl_critical_exit(state);
 }
 
 uint32_t pawl_flags_take(pawl_flags *flags, pawl_flags_rule rule, uint32_t mask)
 {
     const uint32_t state = pawl_critical_enter();
-    finish_preempted_round(flags, state);
+    pawl_waker_catch_up(&flags->waiters, serve, state);
     const uint32_t taken = take(flags, rule, mask);
     pawl_critical_exit(state);
     return taken;
@@ -73,8 +56,9 @@ PAWL_HOT pawl_status pawl_flags_wait_start(pawl_waiter *waiter, pawl_flags *flag
     waiter->destination = result;
     waiter->amount = rule;
     /* A wait may not unmask, so it joins a round that it cannot finish. */
-    if (!pawl_would_lead(not_yet_reached(flags), waiter)) {
-        return pawl_park(not_yet_reached(flags), waiter);
+    pawl_queue *not_yet_reached = pawl_waker_closed_queue(&flags->waiters);
+    if (!pawl_would_lead(not_yet_reached, waiter)) {
+        return pawl_park(not_yet_reached, waiter);
     }
     result->taken = take(flags, rule, mask);
     return result->taken ? PAWL_DONE : pawl_waker_park(&flags->waiters, waiter);

@@ -1,7 +1,5 @@
-#include "../sched/cancel.h"
+#include "mutex.h"
 #include "loan.h"
-
-#include <pawl/mutex.h>
 
 /* Holds what is locked outside any task. */
 static pawl_task nobody;
@@ -59,11 +57,11 @@ static void moved(pawl_guard *guard, pawl_task *holder)
     mutex_of(guard)->holder = holder;
 }
 
-static const pawl_guard_kind kind = {.release = release, .lends = lends, .moved = moved};
+const pawl_guard_kind pawl_mutex_kind = {.release = release, .lends = lends, .moved = moved};
 
 #if PAWL_CHECKED
 
-static void note_lock(pawl_mutex *mutex, const pawl_site *site)
+void pawl_mutex_note_lock(pawl_mutex *mutex, const pawl_site *site)
 {
     pawl_task *root = pawl_task_root(mutex->holder);
     mutex->site = site;
@@ -71,7 +69,7 @@ static void note_lock(pawl_mutex *mutex, const pawl_site *site)
     root->held = mutex;
 }
 
-static void note_unlock(const pawl_mutex *mutex)
+void pawl_mutex_note_unlock(const pawl_mutex *mutex)
 {
     pawl_mutex **link = &pawl_task_root(mutex->holder)->held;
     while (*link != mutex) {
@@ -88,19 +86,8 @@ const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter)
 
 #define SITE_OF(mutex) ((mutex)->site)
 #else
-#define note_lock(mutex, site) ((void)(site))
-#define note_unlock(mutex) ((void)0)
 #define SITE_OF(mutex) ((void)(mutex), (const pawl_site *)NULL)
 #endif
-
-PAWL_INLINE void hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site, bool has_waiters)
-{
-    mutex->holder = task;
-    note_lock(mutex, site);
-    if (has_waiters || PAWL_UNLIKELY(pawl_may_be_cancelled(task))) {
-        pawl_guard_add(task, &mutex->guard, &kind);
-    }
-}
 
 /* Now that it has a waiter. It goes last, being older than all that the holder has on its list. */
 PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
@@ -110,7 +97,7 @@ PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
         while (PAWL_UNLIKELY(*end)) {
             end = &(*end)->next;
         }
-        mutex->guard = (pawl_guard){.kind = &kind};
+        mutex->guard = (pawl_guard){.kind = &pawl_mutex_kind};
         *end = &mutex->guard;
     }
 }
@@ -123,8 +110,8 @@ PAWL_INLINE void pass_on(pawl_mutex *mutex)
     mutex->holder = NULL;
     mutex->guard.kind = NULL;
     if (next) {
-        hold(mutex, (pawl_task *)next, PAWL_CHECKED ? next->source : NULL,
-             mutex->waiters.queue.first != NULL);
+        pawl_mutex_hold(mutex, (pawl_task *)next, PAWL_CHECKED ? next->source : NULL,
+                        mutex->waiters.queue.first != NULL);
         pawl_wake(next);
     }
     if (pawl_loan_reviewer) {
@@ -141,7 +128,7 @@ static void release(pawl_guard *guard, bool cancelled)
     if (!cancelled) {
         PAWL_MISUSE("a task ends while it holds a mutex", SITE_OF(mutex_of(guard)));
     }
-    note_unlock(mutex_of(guard));
+    pawl_mutex_note_unlock(mutex_of(guard));
     pass_on(mutex_of(guard));
 }
 
@@ -179,14 +166,8 @@ static void require_no_cycle(const pawl_task *task, const pawl_site *site)
     }
 }
 
-PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mutex,
-                                           const pawl_site *site)
+PAWL_HOT pawl_status pawl_mutex_park(pawl_mutex *mutex, pawl_waiter *waiter, const pawl_site *site)
 {
-    pawl_wait_begin(waiter);
-    if (PAWL_LIKELY(!mutex->holder)) {
-        hold(mutex, (pawl_task *)waiter, site, false);
-        return PAWL_DONE;
-    }
     require_no_relock(mutex, (pawl_task *)waiter, site);
     if (PAWL_CHECKED) {
         waiter->source = site;
@@ -203,15 +184,27 @@ PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mute
     return parked;
 }
 
+PAWL_HOT pawl_status pawl_mutex_lock_start(pawl_waiter *waiter, pawl_mutex *mutex,
+                                           const pawl_site *site)
+{
+    pawl_wait_begin(waiter);
+    return pawl_mutex_seize(mutex, (pawl_task *)waiter, site)
+               ? PAWL_DONE
+               : pawl_mutex_park(mutex, waiter, site);
+}
+
 bool pawl_mutex_take(pawl_mutex *mutex, pawl_task *task, const pawl_site *site)
 {
     const uint32_t state = pawl_critical_enter();
-    const bool is_free = !mutex->holder;
-    if (is_free) {
-        hold(mutex, task ? task : &nobody, site, false);
-    }
+    const bool is_taken = pawl_mutex_seize(mutex, task ? task : &nobody, site);
     pawl_critical_exit(state);
-    return is_free;
+    return is_taken;
+}
+
+PAWL_HOT void pawl_mutex_pass_on(pawl_mutex *mutex)
+{
+    pawl_guard_remove(mutex->holder, &mutex->guard);
+    pass_on(mutex);
 }
 
 PAWL_HOT void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site)
@@ -224,12 +217,6 @@ PAWL_HOT void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site)
                                 : "a mutex is unlocked that is not locked",
                   site, mutex->holder ? SITE_OF(mutex) : NULL);
     }
-    note_unlock(mutex);
-    if (PAWL_UNLIKELY(mutex->guard.kind)) {
-        pawl_guard_remove(mutex->holder, &mutex->guard);
-        pass_on(mutex);
-    } else {
-        mutex->holder = NULL;
-    }
+    pawl_mutex_let_go(mutex);
     pawl_critical_exit(state);
 }

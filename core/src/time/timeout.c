@@ -3,6 +3,8 @@
 #include "../sched/branches.h"
 #include "../sched/cancel.h"
 
+PAWL_LINK(pawl_sleep_raced);
+
 enum { WAIT, TIMER };
 
 PAWL_ALWAYS_INLINE pawl_waiter *timer_of(const pawl_group *group)
@@ -27,10 +29,9 @@ static void release(pawl_guard *guard, bool cancelled PAWL_UNUSED)
     }
 }
 
-static void follows(pawl_guard *guard)
+static pawl_waiter *servant(pawl_guard *guard)
 {
-    const pawl_group *group = group_of(guard);
-    pawl_priority_move(timer_of(group), group->parent->waiter.priority);
+    return timer_of(group_of(guard));
 }
 
 static void detach(pawl_guard *guard)
@@ -39,16 +40,16 @@ static void detach(pawl_guard *guard)
 }
 
 static const pawl_guard_kind kind = {
-    .release = release, .follows = follows, .detach = detach, .ends_waits = true};
+    .release = release, .servant = servant, .detach = detach, .ends_waits = true};
 
 /* ---- Ending ---- */
 
-PAWL_ALWAYS_INLINE void go_on(pawl_task *task, pawl_branch *room)
+PAWL_ALWAYS_INLINE void go_on(pawl_task *task)
 {
-    task->continuation.poll = room->timeout.resume;
+    pawl_poll *const poll = task->continuation.poll;
     pawl_lease_end(task);
     pawl_port_unmask();
-    task->continuation.poll(task);
+    poll(task);
 }
 
 /* A sleep has no outcome, and only a tick that counts is used up. A wait that timed out has none
@@ -63,7 +64,7 @@ PAWL_NOINLINE static void finish_with_care(pawl_task *task, pawl_branch *room)
         *room->unconfirmed = false;
     }
     release(&room->timeout.guard, false);
-    go_on(task, room);
+    go_on(task);
 }
 
 /* Stands in for the task's own poll. */
@@ -78,11 +79,12 @@ static void finish(pawl_task *task)
     const pawl_group *group = group_of(*link);
     *link = (*link)->next;
     room->task.waiter.amount = task->waiter.amount;
-    if (PAWL_UNLIKELY(group->timers || !timer_of(group)->mode)) {
+    task->continuation.poll = room->timeout.resume;
+    if (PAWL_UNLIKELY(group->timers) || PAWL_UNLIKELY(!timer_of(group)->mode)) {
         finish_with_care(task, room);
     } else {
         pawl_timers_drop_unsorted(timer_of(group));
-        go_on(task, room);
+        go_on(task);
     }
 }
 
@@ -121,30 +123,48 @@ PAWL_HOT pawl_group_status pawl_timeout_skip(pawl_group *group, pawl_waiter *wai
     return (pawl_group_status){.suspended = false};
 }
 
-PAWL_ALWAYS_INLINE pawl_group_status arm(pawl_group *group, pawl_task *task, pawl_instant deadline,
-                                         bool is_due)
+PAWL_HOT static void arm(pawl_group *group, pawl_task *task, pawl_instant deadline)
 {
     pawl_branch *room = pawl_branch_at(group, WAIT);
     room->timeout.resume = task->continuation.poll;
     task->continuation.poll = finish;
     pawl_guard_add(task, &room->timeout.guard, &kind);
-    pawl_waiter *timer = pawl_branch_prepare(group, TIMER, task, expire);
-    pawl_timers_add_unsorted(timer, deadline);
-    /* A limit that is due is ready, and so shuts the wait out. A yield keeps its turn. */
-    if (PAWL_UNLIKELY(is_due) && pawl_parked_on(&task->waiter) != &task->waiter.executor->ready) {
-        pawl_waiter_unlink(&task->waiter);
+    pawl_timers_add_unsorted(pawl_branch_prepare(group, TIMER, task, expire), deadline);
+}
+
+PAWL_HOT static void arm_for(pawl_group *group, pawl_task *task, pawl_duration span)
+{
+    arm(group, task, pawl_after(pawl_port_now(), span));
+}
+
+/* A limit that is due is ready, and so shuts the wait out. A yield keeps its turn. */
+PAWL_NOINLINE static void shut_out(pawl_waiter *waiter)
+{
+    if (pawl_parked_on(waiter) != &waiter->executor->ready) {
+        pawl_waiter_unlink(waiter);
+    }
+}
+
+PAWL_ALWAYS_INLINE pawl_group_status suspend(const pawl_group *group, pawl_waiter *waiter,
+                                             bool is_due)
+{
+    if (PAWL_UNLIKELY(is_due)) {
+        shut_out(waiter);
     }
     return (pawl_group_status){.suspended = true, .is_due = is_due || group->due};
 }
 
-PAWL_HOT pawl_group_status pawl_timeout_within(pawl_group *group, pawl_waiter *waiter,
-                                               pawl_duration span)
+PAWL_FOLDED pawl_group_status pawl_timeout_within(pawl_group *group, pawl_waiter *waiter,
+                                                  pawl_duration span)
 {
-    return arm(group, (pawl_task *)waiter, pawl_after(pawl_port_now(), span), !span.us);
+    arm_for(group, (pawl_task *)waiter, span);
+    return suspend(group, waiter, !span.us);
 }
 
 PAWL_HOT pawl_group_status pawl_timeout_before(pawl_group *group, pawl_waiter *waiter,
                                                pawl_instant deadline)
 {
-    return arm(group, (pawl_task *)waiter, deadline, deadline.us <= pawl_port_now().us);
+    const bool is_due = deadline.us <= pawl_port_now().us;
+    arm(group, (pawl_task *)waiter, deadline);
+    return suspend(group, waiter, is_due);
 }

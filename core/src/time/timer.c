@@ -3,8 +3,10 @@
 
 #include <pawl/timer.h>
 
+/* Only a select or a timeout can race a sleep, and each links this. */
+#pragma weak pawl_sleep_raced
+
 void (*pawl_counters_cancel)(pawl_waiter *waiter);
-void (*pawl_cancel_losing_sleep)(pawl_waiter *waiter);
 
 /* ---- The tree. It is worked on unmasked, so threads must keep each other out. ---- */
 
@@ -23,75 +25,49 @@ PAWL_INLINE void sort_in(pawl_executor *keeper, pawl_waiter *waiter)
     pawl_port_mask();
 }
 
-PAWL_NOINLINE static void sort_timeouts(pawl_executor *keeper)
+/* Leaves no timeout unsorted that is due by then. */
+PAWL_NOINLINE static void sort_timeouts(pawl_executor *keeper, pawl_instant horizon)
 {
-    for (pawl_list_node *oldest; (oldest = keeper->timers.unsorted.first);) {
-        pawl_list_remove(&keeper->timers.unsorted, oldest);
-        sort_in(keeper, PAWL_CONTAINER_OF(oldest, pawl_waiter, unsorted));
+    pawl_timers *timers = &keeper->timers;
+    while (pawl_timers_have_unsorted(timers)) {
+        if (timers->unsorted_us > horizon.us) {
+            pawl_alarm_request(keeper, (pawl_instant){timers->unsorted_us});
+            return;
+        }
+        pawl_waiter *oldest = PAWL_CONTAINER_OF(timers->unsorted.next, pawl_waiter, unsorted);
+        pawl_timers_drop_unsorted(oldest);
+        sort_in(keeper, oldest);
     }
+    timers->unsorted = (pawl_list_node){NULL, NULL};
 }
 
 /* ---- Sleeping ---- */
 
-void pawl_group_note_sleep(const pawl_waiter *waiter, bool is_due)
-{
-    unsigned index;
-    pawl_group *group = pawl_group_awaiting(waiter, &index);
-    if (!group) {
-        return;
-    }
-    const uint8_t bit = (uint8_t)(1U << index);
-    if (index == group->last ? group->mode != PAWL_GROUP_ALL
-                             : group->mode == PAWL_GROUP_FIRST && !(group->ticks & bit)) {
-        group->limits |= bit;
-    }
-    group->timers |= bit;
-    pawl_cancel_losing_sleep = pawl_timers_cancel;
-    if (is_due) {
-        pawl_group_note_due(group, index);
-    }
-}
-
-PAWL_NOINLINE static void sleep_in_race(pawl_waiter *waiter, pawl_instant deadline)
+PAWL_HOT void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline)
 {
     pawl_wait_begin(waiter);
-    pawl_group_note_sleep(waiter, deadline.us <= pawl_port_now().us);
-    pawl_timers_add_unsorted(waiter, deadline);
-}
-
-PAWL_INLINE void sleep_sorted(pawl_executor *keeper, pawl_waiter *waiter, pawl_instant deadline)
-{
-    if (PAWL_UNLIKELY(keeper->timers.unsorted.first)) {
-        sort_timeouts(keeper); /* Equal deadlines keep their order. */
+    pawl_executor *keeper = pawl_timer_keeper(waiter);
+    const bool is_in_thread = PAWL_UNLIKELY(waiter->executor->role == PAWL_ROLE_THREAD);
+    if (is_in_thread) {
+        pawl_threads_hold();
+    }
+    if (PAWL_UNLIKELY(keeper->timers.unsorted.next)) {
+        sort_timeouts(keeper, deadline); /* Equal deadlines keep their order. */
     }
     waiter->is_asleep = true;
     waiter->deadline_us = deadline.us;
     sort_in(keeper, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
     pawl_alarm_request(keeper, deadline);
-}
-
-PAWL_NOINLINE static void sleep_in_thread(pawl_waiter *waiter, pawl_instant deadline)
-{
-    pawl_threads_hold();
-    sleep_sorted(pawl_timer_keeper(waiter), waiter, deadline);
-    pawl_threads_release();
-}
-
-PAWL_HOT void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline)
-{
-    pawl_wait_begin(waiter);
-    if (PAWL_UNLIKELY(waiter->executor->role == PAWL_ROLE_THREAD)) {
-        sleep_in_thread(waiter, deadline);
-    } else {
-        sleep_sorted(waiter->executor, waiter, deadline);
+    if (is_in_thread) {
+        pawl_threads_release();
     }
 }
 
 void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 {
     if (pawl_is_raced(waiter)) {
-        sleep_in_race(waiter, deadline);
+        pawl_sleep_raced(waiter, deadline);
     } else {
         pawl_sleep_unraced(waiter, deadline);
     }
@@ -142,11 +118,10 @@ void pawl_timers_cancel(pawl_waiter *waiter)
 
 void pawl_timers_expire(pawl_executor *executor)
 {
-    executor->gate = PAWL_GATE_OPEN;
-    if (PAWL_UNLIKELY(executor->timers.unsorted.first)) {
-        sort_timeouts(executor);
-    }
     const pawl_instant now = pawl_port_now();
+    if (PAWL_UNLIKELY(executor->timers.unsorted.next)) {
+        sort_timeouts(executor, now);
+    }
     while (executor->timers.tree) {
         pawl_port_unmask();
         pawl_waiter **link = pawl_timer_tree_earliest(&executor->timers.tree);

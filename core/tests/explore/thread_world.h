@@ -3,6 +3,8 @@
 
 #include "world.h"
 
+#include <pawl/detail/timers.h>
+
 enum { LOW = 1, MIDDLE, HIGH };
 
 static PAWL_THREAD(1024) first, second, third, fourth PAWL_UNUSED;
@@ -42,6 +44,6 @@ static inline void run_jobs(unsigned count)
     pawl_run();
     pawl_critical_enter();
     PAWL_ASSERT(!jobs_done.permits && !pawl_cpu.threads->turns.executor.timers.tree);
-    PAWL_ASSERT(!pawl_cpu.threads->turns.executor.timers.unsorted.first);
+    PAWL_ASSERT(!pawl_timers_have_unsorted(&pawl_cpu.threads->turns.executor.timers));
     PAWL_ASSERT(!pawl_cpu.threads->turns.executor.ready.first->next);
 }

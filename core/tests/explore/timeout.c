@@ -2,6 +2,8 @@
    the grant, the alarm and an abort come, and whether or not a sleep has sorted its timer. */
 #include "world.h"
 
+#include <pawl/detail/timers.h>
+
 enum { CASES = 6 };
 enum { GRANTED, SORTED, ABORTED, IN_A_HANDLER, SELECT_WITH_SLEEP, IN_A_SELECT };
 
@@ -60,7 +62,7 @@ static void set_up(void)
 
 static bool is_empty(const pawl_timers *timers)
 {
-    return !timers->tree && !timers->unsorted.first;
+    return !timers->tree && !pawl_timers_have_unsorted(timers);
 }
 
 int main(void)

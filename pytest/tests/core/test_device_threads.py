@@ -104,7 +104,8 @@ def test_the_mark_leaves_the_harness_out_and_is_enough(pawl, device):
     assert used < 200
     assert stack_used(pawl, device, STACK, "--timeline") == used
     assert stack_used(pawl, device, STACK, "-DFRAME=208") == used + 200
-    assert stack_used(pawl, device, STACK, "-DFRAME=208", f"-DSIZE={used + 200}") == used + 200
+    # The deepest frame may end in padding, which nothing writes.
+    assert stack_used(pawl, device, STACK, "-DFRAME=208", f"-DSIZE={used + 208}") == used + 200
     failure = pawl.fails("--target", device, STACK, "-DFRAME=208", f"-DSIZE={used + 184}")
     assert "in thread use_harness: stack overflow" in failure["message"]
 

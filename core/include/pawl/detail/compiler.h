@@ -10,6 +10,11 @@
 /* Even where the build favours size, unlike the PAWL_INLINE of <pawl/port/port.h>. */
 #define PAWL_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
+/* For a function that is null unless something else has its file linked, as this does. */
+#define PAWL_IF_LINKED __attribute__((weak))
+#define PAWL_LINK(function)                                                                        \
+    __attribute__((used)) static __typeof__(function) *const link_##function = function
+
 #define PAWL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PAWL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

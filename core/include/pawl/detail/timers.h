@@ -15,7 +15,7 @@ PAWL_ALWAYS_INLINE pawl_executor *pawl_timer_keeper(const pawl_waiter *waiter)
 }
 
 /* Has the keeper's timers looked at by `deadline`. Call it masked. */
-PAWL_INLINE void pawl_alarm_request(pawl_executor *keeper, pawl_instant deadline)
+PAWL_ALWAYS_INLINE void pawl_alarm_request(pawl_executor *keeper, pawl_instant deadline)
 {
     if (PAWL_UNLIKELY(keeper->role != PAWL_ROLE_MAIN)) {
         pawl_secondary_executor *owner = (pawl_secondary_executor *)keeper;
@@ -31,28 +31,65 @@ void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline);
 
 /* Wakes the executor's tasks that are due, and asks for the alarm for the next. Entered and left
    masked, but it masks only for one wake at a time. */
-void pawl_timers_expire(pawl_executor *executor);
+PAWL_IF_LINKED void pawl_timers_expire(pawl_executor *executor);
+
+/* For an executor whose gate says that the alarm has rung. */
+PAWL_ALWAYS_INLINE void pawl_alarm_attend(pawl_executor *executor)
+{
+    executor->gate = PAWL_GATE_OPEN;
+    if (pawl_timers_expire) {
+        pawl_timers_expire(executor);
+    }
+}
 
 /* Takes a waiter that is asleep from among the timers. Called in its executor, and masked as above.
  */
 void pawl_timers_cancel(pawl_waiter *waiter);
 
-/* A sleep that is likely to be cancelled. Both take constant time. Call them masked. */
+/* ---- Sleeps that are likely to be cancelled. These take constant time. Call them masked. ---- */
+
+PAWL_ALWAYS_INLINE bool pawl_timers_have_unsorted(const pawl_timers *timers)
+{
+    return timers->unsorted.next && timers->unsorted.next != &timers->unsorted;
+}
+
 PAWL_ALWAYS_INLINE void pawl_timers_add_unsorted(pawl_waiter *waiter, pawl_instant deadline)
 {
-    pawl_executor *keeper = pawl_timer_keeper(waiter);
     waiter->is_asleep = true;
     waiter->mode = true;
     waiter->deadline_us = deadline.us;
-    pawl_list_append(&keeper->timers.unsorted, &waiter->unsorted);
+    pawl_executor *keeper = pawl_timer_keeper(waiter);
+    pawl_list_node *head = &keeper->timers.unsorted;
+    pawl_list_node *last = head->previous;
+    if (PAWL_UNLIKELY(!last || deadline.us < keeper->timers.unsorted_us)) {
+        last = last ? last : head;
+        keeper->timers.unsorted_us = deadline.us;
+        pawl_alarm_request(keeper, deadline);
+    }
+    waiter->unsorted = (pawl_list_node){.next = head, .previous = last};
+    last->next = head->previous = &waiter->unsorted;
     pawl_waiter_note(waiter, PAWL_TASK_SLEEPING);
-    pawl_alarm_request(keeper, deadline);
 }
 
+/* Safe from any context. */
 PAWL_ALWAYS_INLINE void pawl_timers_drop_unsorted(const pawl_waiter *waiter)
 {
-    pawl_list_remove(&pawl_timer_keeper(waiter)->timers.unsorted, &waiter->unsorted);
+    const pawl_list_node links = waiter->unsorted;
+    links.previous->next = links.next;
+    links.next->previous = links.previous;
 }
+
+/* Hands all timers over to a keeper that has none. */
+static inline void pawl_timers_move(pawl_timers *to, const pawl_timers *from)
+{
+    if (pawl_timers_have_unsorted(from)) {
+        *to = *from;
+        to->unsorted.next->previous = to->unsorted.previous->next = &to->unsorted;
+    }
+    to->tree = from->tree;
+}
+
+/* ---- Other clocks ---- */
 
 /* Cancels, unmasked, the sleep of a waiter that is on a counter. Null until one is attached. */
 extern void (*pawl_counters_cancel)(pawl_waiter *waiter);

@@ -10,8 +10,8 @@ typedef struct {
     void (*release)(pawl_guard *guard, bool cancelled);
     /* The priority that the holder inherits through it. */
     unsigned (*lends)(const pawl_guard *guard);
-    /* The holder's priority has changed. */
-    void (*follows)(pawl_guard *guard);
+    /* A task that works for the holder, and so follows its priority; or NULL. */
+    pawl_waiter *(*servant)(pawl_guard *guard);
     /* It has passed to another holder, from a branch that finished. */
     void (*moved)(pawl_guard *guard, pawl_task *holder);
     /* Its holder is being cancelled, so nothing more may be granted to it. */
@@ -70,9 +70,6 @@ unsigned pawl_priority_inherited(const pawl_task *task);
 
 /* Gives a task another priority, and has its branches follow. */
 void pawl_priority_set(pawl_task *task, unsigned priority);
-
-/* Gives a waiter another priority, and its place in any queue to match. */
-void pawl_priority_move(pawl_waiter *waiter, unsigned priority);
 
 /* The task whose branch it is, or NULL. */
 pawl_task *pawl_task_parent(const pawl_task *task);

@@ -21,8 +21,6 @@
 #include <pawl/port/port.h>
 #include <pawl/port/scheduler.h>
 
-extern pawl_running_task pawl_running;
-
 #if PAWL_CHECKED
 
 /* Null in a handler, and in main until that is a thread. */
@@ -62,7 +60,7 @@ PAWL_ALWAYS_INLINE void pawl_wait_begin(const pawl_waiter *waiter)
 }
 
 /* A gap in a masked stretch. */
-PAWL_INLINE void pawl_admit_interrupts(void)
+PAWL_ALWAYS_INLINE void pawl_admit_interrupts(void)
 {
     pawl_port_unmask();
     pawl_port_barrier();
@@ -82,7 +80,7 @@ PAWL_ALWAYS_INLINE pawl_status pawl_park(pawl_queue *queue, pawl_waiter *waiter)
     waiter->place = (uintptr_t)queue;
     pawl_queue_push(queue, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_WAITING);
-    return PAWL_SUSPENDED;
+    return PAWL_PARKED;
 }
 
 /* `changed` is called masked, some time after a waiter has been cancelled or has moved. Until then
@@ -97,7 +95,7 @@ PAWL_INLINE pawl_status pawl_park_watched(pawl_watched_queue *queue, pawl_waiter
     }
     pawl_queue_push(&queue->queue, waiter);
     pawl_waiter_note(waiter, PAWL_TASK_WAITING);
-    return PAWL_SUSPENDED;
+    return PAWL_PARKED;
 }
 
 /* Readies a waiter that has been given nothing, so that it can still be cancelled. */
@@ -111,13 +109,8 @@ PAWL_INLINE void pawl_make_ready(pawl_executor *executor, pawl_waiter *waiter)
 /* Tells an executor that it has another ready task. */
 PAWL_ALWAYS_INLINE void pawl_executor_notify(pawl_executor *executor)
 {
-    if (PAWL_LIKELY(executor->role == PAWL_ROLE_MAIN)) {
-        return;
-    }
-    if (executor->role == PAWL_ROLE_INTERRUPT) {
-        pawl_port_ring(executor->doorbell);
-    } else if (pawl_cpu.threads && executor->role != PAWL_ROLE_UNSERVED) {
-        pawl_cpu.threads->notify(executor);
+    if (PAWL_UNLIKELY(executor->notify)) {
+        executor->notify(executor);
     }
 }
 

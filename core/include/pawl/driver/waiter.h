@@ -78,11 +78,17 @@ typedef enum {
 /* What starting a wait gives back. Interrupts are then masked, until the task or the next one goes
    on. It is a struct so that nothing else can be awaited. */
 typedef struct {
-    bool suspended;
+    unsigned suspended; /* 0, or one of these: */
 } pawl_status;
 
-#define PAWL_DONE ((pawl_status){.suspended = false})
-#define PAWL_SUSPENDED ((pawl_status){.suspended = true})
+enum {
+    PAWL_ON_A_QUEUE = 1, /* As pawl_park tells, which spares a select from finding out. */
+    PAWL_ANYWHERE,       /* Asleep or ready, perhaps. */
+};
+
+#define PAWL_DONE ((pawl_status){.suspended = 0})
+#define PAWL_PARKED ((pawl_status){.suspended = PAWL_ON_A_QUEUE})
+#define PAWL_SUSPENDED ((pawl_status){.suspended = PAWL_ANYWHERE})
 
 /* The waiter that a wait is started for. Only PAWL_AWAIT and PAWL_BLOCK declare it, so a wait
    that stands alone does not compile. */

@@ -67,7 +67,12 @@
 #define PAWL_HOT
 #endif
 
-/* The same within a file. */
+/* Likewise even where the build favours size: its constant arguments fold most of it away. */
+#ifndef PAWL_FOLDED
+#define PAWL_FOLDED
+#endif
+
+/* As PAWL_HOT, within a file. */
 #ifdef __OPTIMIZE_SIZE__
 #define PAWL_INLINE static inline
 #else

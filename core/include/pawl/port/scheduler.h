@@ -9,13 +9,6 @@
 #include <pawl/port/port.h>
 #include <pawl/task.h>
 
-/* For checked builds: what is running in the innermost executor, or in the thread. */
-typedef struct {
-    pawl_task *task;
-    unsigned context;
-    uintptr_t stack_top; /* Tasks' stack frames lie below this, and are gone when they suspend. */
-} pawl_running_task;
-
 /* own code --(one plain wait)--> blocked --(its wake)--> own code
        |                             | (a timeout or another helper is ready)
        '--(a call or a select)--> serving --(its own task is polled)--> own code */
@@ -47,15 +40,21 @@ typedef struct pawl_thread {
 #endif
 } pawl_thread;
 
+typedef struct {
+    void (*keep)(void); /* Null unless equals take turns. */
+    uint32_t length_us;
+    pawl_thread *thread; /* Whose slice is running down, or null. */
+    pawl_instant since;
+} pawl_time_slice;
+
 typedef struct pawl_scheduler {
     /* Its timers are those of all executors that run in threads, main's too. */
     pawl_secondary_executor turns;
     pawl_thread *current;
     bool is_held; /* No switch may come. */
-    /* The core calls through these, so that firmware without threads links none of this. */
-    void (*notify)(pawl_executor *executor);
+    /* The core calls through this, so that firmware without threads links none of this. */
     bool (*serve)(pawl_executor *executor);
-    void (*slice)(void);
+    pawl_time_slice slice;
 #if PAWL_CHECKED
     size_t (*stack_used)(const pawl_thread *thread);
 #endif
