@@ -71,11 +71,11 @@ pawl_duration pawl_clock_duration_of(const pawl_clock *clock, uint64_t count);
 
 /* Awaitable: sleeps for at least `count` whole ticks. */
 #define pawl_clock_sleep(clock, count)                                                             \
-    (pawl_clock_sleep_start(PAWL_WAITER, clock, count), PAWL_SUSPENDED)
+    (pawl_clock_sleep_start(PAWL_WAITER, clock, count), PAWL_ASLEEP)
 
 /* Awaitable: sleeps until a pawl_tick. */
 #define pawl_clock_sleep_until(...)                                                                \
-    (pawl_clock_sleep_until_start(PAWL_WAITER, __VA_ARGS__), PAWL_SUSPENDED)
+    (pawl_clock_sleep_until_start(PAWL_WAITER, __VA_ARGS__), PAWL_ASLEEP)
 
 /* As a pawl_ticker. Keep its clock acquired for as long as it is used. */
 typedef struct {
@@ -88,7 +88,7 @@ pawl_clock_ticker pawl_clock_ticker_with(const pawl_clock *clock, uint64_t perio
 
 /* Awaitable: sleeps until the next period begins. */
 #define pawl_clock_ticker_next(ticker)                                                             \
-    (pawl_clock_ticker_next_start(PAWL_WAITER, ticker), PAWL_SUSPENDED)
+    (pawl_clock_ticker_next_start(PAWL_WAITER, ticker), PAWL_ASLEEP)
 
 /* ---- Calls from a counter's interrupt handler ---- */
 

@@ -143,7 +143,7 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
         const __auto_type pawl_started = (__VA_ARGS__);                                            \
         if (pawl_started.suspended) {                                                              \
-            if (!PAWL_CHECKED && PAWL_KIND_OF(pawl_started) != PAWL_CALL_WAIT) {                   \
+            if (PAWL_KIND_OF(pawl_started) != PAWL_CALL_WAIT) {                                    \
                 *pawl_label = &&pawl_resumed;                                                      \
             }                                                                                      \
             pawl_exit.finish = NULL;                                                               \
@@ -266,9 +266,8 @@ PAWL_ALWAYS_INLINE void pawl_leave_body(const pawl_body_exit *body)
 #define PAWL_MUST_SPAWN(name, attempt)                                                             \
     ((attempt) ? (void)0 : PAWL_MISUSE("the task's pool is busy", PAWL_CALLER(#name)))
 
-/* The simulator calls a hook in every basic block. Storing the label beforehand, and not only on
-   suspending, saves it a block, as does picking one without a branch; reading the label afresh
-   saves it a register. */
+/* The simulator calls a hook in every basic block. Picking a label without a branch saves it a
+   block, and reading the label afresh saves it a register. */
 #if PAWL_CHECKED
 PAWL_ALWAYS_INLINE void *pawl_label_or(void *label, void *start)
 {
@@ -280,7 +279,7 @@ PAWL_ALWAYS_INLINE void *pawl_label_or(void *label, void *start)
     pawl_start:                                                                                    \
     __asm__ volatile(""); /* Or a loop that opens the body would take on this line. */
 #define PAWL_NOTE_SITE(task, here) ((task)->site = (here))
-#define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text), *pawl_label = &&pawl_resumed)
+#define PAWL_NOTE_AWAIT(text) (pawl_self->site = PAWL_SITE(text))
 #define PAWL_NOTE_SPAWN(task, name, instance)                                                      \
     pawl_task_register(task, name, (uint32_t)(instance), PAWL_SITE("its start"))
 #else

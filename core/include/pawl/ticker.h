@@ -31,7 +31,7 @@ static inline pawl_ticker pawl_ticker_every(pawl_duration period)
 }
 
 /* Awaitable: sleeps until the next tick. A tick that loses a select stays to be waited for. */
-#define pawl_ticker_next(ticker) (pawl_ticker_next_start(PAWL_WAITER, ticker), PAWL_SUSPENDED)
+#define pawl_ticker_next(ticker) (pawl_ticker_next_start(PAWL_WAITER, ticker), PAWL_ASLEEP)
 
 void pawl_ticker_next_start(pawl_waiter *waiter, pawl_ticker *ticker);
 

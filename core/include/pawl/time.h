@@ -101,10 +101,12 @@ static inline uint64_t pawl_in_ms(pawl_duration duration)
 
 static inline pawl_instant pawl_after(pawl_instant start, pawl_duration duration)
 {
-    const uint64_t sum = start.us + duration.us;
-    /* Only a sum that has lost the top bit of a term has wrapped. A constant term folds away. */
-    const bool has_wrapped = ((start.us & duration.us) | ((start.us | duration.us) & ~sum)) >> 63;
-    return (pawl_instant){__builtin_expect(has_wrapped, 0) ? PAWL_NEVER_US : sum};
+    uint64_t sum;
+    if (__builtin_expect(__builtin_add_overflow(start.us, duration.us, &sum), 0)) {
+        __asm__ volatile(""); /* Keeps it a branch, which costs least when it is not taken. */
+        sum = PAWL_NEVER_US;
+    }
+    return (pawl_instant){sum};
 }
 
 /* Zero if `end` is before `start`. */

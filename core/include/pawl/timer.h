@@ -7,10 +7,10 @@
 #include <pawl/time.h>
 
 /* Awaitable: sleeps for a pawl_duration. */
-#define pawl_sleep(duration) (pawl_sleep_start(PAWL_WAITER, duration), PAWL_SUSPENDED)
+#define pawl_sleep(duration) (pawl_sleep_start(PAWL_WAITER, duration), PAWL_ASLEEP)
 
 /* Awaitable: sleeps until a pawl_instant. */
-#define pawl_sleep_until(deadline) (pawl_sleep_until_start(PAWL_WAITER, deadline), PAWL_SUSPENDED)
+#define pawl_sleep_until(deadline) (pawl_sleep_until_start(PAWL_WAITER, deadline), PAWL_ASLEEP)
 
 pawl_instant pawl_sleep_end(pawl_duration duration);
 void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration);

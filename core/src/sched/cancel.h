@@ -12,7 +12,7 @@ PAWL_ALWAYS_INLINE pawl_queue *pawl_parked_on(const pawl_waiter *waiter)
 }
 
 /* A task with no guard has no handle, and so unless it is a branch it cannot be cancelled. */
-static inline bool pawl_may_be_cancelled(const pawl_task *task)
+PAWL_ALWAYS_INLINE bool pawl_may_be_cancelled(const pawl_task *task)
 {
     return (uintptr_t)task->guards | task->waiter.is_branch;
 }

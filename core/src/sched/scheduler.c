@@ -243,41 +243,37 @@ void pawl_threads_rotate(void)
     pawl_port_switch_soon();
 }
 
+PAWL_ALWAYS_INLINE pawl_thread *switch_to(pawl_thread *next)
+{
+    pawl_thread *former = pawl_the_scheduler.current;
+    pawl_the_scheduler.current = next;
+    note_switch(former);
+    pawl_port_unmask();
+    return next;
+}
+
 /* All that a switch may have to do besides taking the first turn. */
 PAWL_NOINLINE static pawl_thread *switch_with_care(void)
 {
     pawl_scheduler *scheduler = &pawl_the_scheduler;
-    pawl_port_mask();
-    if (!scheduler->is_held) {
-        if (PAWL_TURNS->gate != PAWL_GATE_OPEN) {
-            pawl_supervisor_attend(PAWL_TURNS);
-        }
-        if (scheduler->slice.keep) {
-            scheduler->slice.keep();
-        }
-        pawl_thread *former = scheduler->current;
-        scheduler->current = chosen();
-        note_switch(former);
+    if (scheduler->is_held) {
+        return switch_to(scheduler->current);
     }
-    pawl_port_unmask();
-    return scheduler->current;
+    if (PAWL_TURNS->gate != PAWL_GATE_OPEN) {
+        pawl_supervisor_attend(PAWL_TURNS);
+    }
+    if (scheduler->slice.keep) {
+        scheduler->slice.keep();
+    }
+    return switch_to(chosen());
 }
 
-/* It needs no mask: whoever changes the first turn meanwhile asks for another switch. */
 pawl_thread *pawl_threads_switch(void)
 {
+    pawl_port_mask();
     pawl_waiter *first = PAWL_TURNS->ready.first;
     if (PAWL_UNLIKELY(!first || PAWL_TURNS->gate != PAWL_GATE_OPEN)) {
         return switch_with_care();
     }
-    if (PAWL_CHECKED) { /* A handler must find the records in step with the switch. */
-        pawl_port_mask();
-    }
-    pawl_thread *former = pawl_the_scheduler.current;
-    pawl_the_scheduler.current = (pawl_thread *)first;
-    note_switch(former);
-    if (PAWL_CHECKED) {
-        pawl_port_unmask();
-    }
-    return (pawl_thread *)first;
+    return switch_to((pawl_thread *)first);
 }

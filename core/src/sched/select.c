@@ -29,47 +29,31 @@ static void wake_rival(pawl_waiter *winner);
 /* The executor that the plain waits of a select name while they are parked. */
 static const pawl_executor stand_in = {.role = PAWL_ROLE_SELECT, .wake = wake_rival};
 
-/* Takes such a wait off its queue, so that it cannot take effect. Returns whether it is done with.
- */
-PAWL_ALWAYS_INLINE bool shut_out_parked(pawl_task *loser, pawl_executor *executor)
+/* Takes a branch that is such a wait off its queue, so that it cannot take effect. Once there is a
+   winner it stops a sleep too, if that is as quick. Returns whether nothing is left to cancel. */
+PAWL_NOINLINE static bool shut_out(const pawl_group *group, unsigned index)
 {
+    pawl_task *loser = &pawl_branch_at(group, index)->task;
     pawl_waiter *waiter = &loser->waiter;
-    const uintptr_t place = waiter->place;
-    pawl_queue *queue = (pawl_queue *)(place & ~(uintptr_t)PAWL_PLACE_WATCHED);
-    if (PAWL_LIKELY(queue->first == waiter)) {
-        pawl_queue_pop(queue);
-    } else {
-        pawl_queue_remove(queue, waiter);
+    if (waiter->executor == &stand_in) {
+        waiter->executor = group->parent->waiter.executor;
+        pawl_waiter_unlink(waiter);
+        return !(waiter->place & PAWL_PLACE_WATCHED) && !loser->guards;
     }
-    if (PAWL_LIKELY(place == (uintptr_t)queue && !loser->guards)) {
+    if (waiter->is_asleep && waiter->mode && group->timers >> index & 1U && !loser->guards &&
+        group->winner != PAWL_NO_WINNER) {
+        pawl_timers_drop_unsorted(waiter);
         return true;
     }
-    waiter->previous = waiter;
-    waiter->executor = executor;
     return false;
 }
 
-/* Shuts out the plain waits among those branches. Once there is a winner it stops the sleeps too,
-   where that is as quick. Returns the branches that are left to cancel. */
-PAWL_ALWAYS_INLINE unsigned shut_out(pawl_group *group, unsigned losers, bool has_winner)
+/* The same for the usual loser, which leads a queue that nobody watches. */
+PAWL_ALWAYS_INLINE bool shut_out_leader(pawl_task *loser)
 {
-    pawl_branch *branch = pawl_branch_at(group, 0);
-    for (unsigned bit = 1; bit <= losers; bit <<= 1, branch++) {
-        if (!(losers & bit)) {
-            continue;
-        }
-        pawl_waiter *waiter = &branch->task.waiter;
-        if (PAWL_LIKELY(waiter->executor == &stand_in)) {
-            if (shut_out_parked(&branch->task, group->parent->waiter.executor)) {
-                losers ^= bit;
-            }
-        } else if (has_winner && group->timers & bit && waiter->is_asleep && waiter->mode &&
-                   !branch->task.guards) {
-            pawl_timers_drop_unsorted(waiter);
-            losers ^= bit;
-        }
-    }
-    return losers;
+    pawl_queue *queue = (pawl_queue *)loser->waiter.place;
+    return loser->waiter.executor == &stand_in && !(loser->waiter.place & PAWL_PLACE_WATCHED) &&
+           !loser->guards && queue->first == &loser->waiter && pawl_queue_pop(queue);
 }
 
 /* The first grant shuts out the others, under the same mask. If that leaves nothing to cancel or
@@ -79,8 +63,15 @@ static void wake_rival(pawl_waiter *winner)
     pawl_group *group = pawl_group_of(winner);
     const unsigned index = pawl_branch_index(winner);
     const unsigned bit = 1U << index;
+    unsigned left = 0;
     group->winner = (uint8_t)index;
-    const unsigned left = shut_out(group, group->live ^ bit, true);
+    for (unsigned rest = group->live ^ bit; rest; rest &= rest - 1) {
+        const unsigned loser = (unsigned)__builtin_ctz(rest);
+        if (PAWL_UNLIKELY(!shut_out_leader(&pawl_branch_at(group, loser)->task)) &&
+            !shut_out(group, loser)) {
+            left |= 1U << loser;
+        }
+    }
     pawl_waiter *parent = &group->parent->waiter;
     if (PAWL_LIKELY(!(left | (uintptr_t)((pawl_task *)winner)->guards))) {
         group->finished = (uint8_t)bit;
@@ -97,7 +88,12 @@ static void wake_rival(pawl_waiter *winner)
 
 PAWL_NOINLINE static void shut_out_all(pawl_group *group)
 {
-    group->live = (uint8_t)shut_out(group, group->live, group->winner != PAWL_NO_WINNER);
+    for (unsigned rest = group->live; rest; rest &= rest - 1) {
+        const unsigned index = (unsigned)__builtin_ctz(rest);
+        if (index != group->winner && shut_out(group, index)) {
+            group->live ^= bit_of(index);
+        }
+    }
 }
 
 static void decide(pawl_group *group, unsigned index)
@@ -105,9 +101,7 @@ static void decide(pawl_group *group, unsigned index)
     if (group->winner == PAWL_NO_WINNER && group->mode != PAWL_GROUP_ALL) {
         group->winner = (uint8_t)index;
         group->is_closed = true;
-        if (group->live != bit_of(index)) {
-            shut_out_all(group);
-        }
+        shut_out_all(group);
     }
 }
 
@@ -267,14 +261,15 @@ PAWL_NOINLINE static bool close_plain(pawl_group *group, unsigned index, pawl_st
 
 PAWL_FOLDED void pawl_branch_close(pawl_group *group, unsigned index, pawl_status status)
 {
-    if (status.suspended != PAWL_ON_A_QUEUE) {
+    if (!status.suspended || status.suspended == PAWL_ANYWHERE) {
         close_plain(group, index, status);
     }
 }
 
 PAWL_FOLDED void pawl_branch_close_rival(pawl_group *group, unsigned index, pawl_status status)
 {
-    if (PAWL_LIKELY(status.suspended == PAWL_ON_A_QUEUE) || close_plain(group, index, status)) {
+    if (PAWL_LIKELY(status.suspended == PAWL_ON_A_QUEUE) ||
+        (status.suspended != PAWL_AMONG_TIMERS && close_plain(group, index, status))) {
         pawl_branch_at(group, index)->task.waiter.executor = (pawl_executor *)&stand_in;
     }
 }

@@ -274,12 +274,8 @@ PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, pawl_wait_
 
 PAWL_HOT void pawl_thread_yield(void)
 {
-    pawl_thread *thread = PAWL_CHECKED ? calling_thread(NULL) : pawl_the_scheduler.current;
+    pawl_thread *thread = calling_thread(NULL);
     pawl_port_mask();
-    if (!PAWL_TURNS->ready.first) { /* main is not yet a thread. */
-        pawl_port_unmask();
-        return;
-    }
     pawl_queue_rotate(&PAWL_TURNS->ready);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_READY);
     pawl_port_switch_now();

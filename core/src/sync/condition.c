@@ -59,27 +59,30 @@ PAWL_ALWAYS_INLINE const pawl_site *site_of(const pawl_condition_frame *frame PA
 }
 
 /* Under one mask, so the mutex's next holder cannot notify too early. */
-PAWL_ALWAYS_INLINE void unlock_and_park(pawl_task *task, const pawl_condition_frame *frame)
+PAWL_ALWAYS_INLINE void unlock_and_park(pawl_task *task, const pawl_condition_fields *call,
+                                        const pawl_site *site)
 {
-    PAWL_NOTE_SITE(task, site_of(frame));
+    PAWL_NOTE_SITE(task, site);
     pawl_wait_begin(&task->waiter);
-    PAWL_REQUIRE_AT(pawl_mutex_is_held_by(frame->fields.mutex, task),
-                    "a task waits on a condition without holding the mutex", site_of(frame), NULL);
-    pawl_mutex_let_go(frame->fields.mutex);
+    PAWL_REQUIRE_AT(pawl_mutex_is_held_by(call->mutex, task),
+                    "a task waits on a condition without holding the mutex", site, NULL);
+    pawl_mutex_let_go(call->mutex);
     task->waiter.amount = NOTIFIED_ALONE;
-    pawl_waker_park(&frame->fields.condition->waiters, &task->waiter);
+    pawl_waker_park(&call->condition->waiters, &task->waiter);
 }
 
 /* Goes back to the caller, or waits again. */
 PAWL_ALWAYS_INLINE void test(pawl_task *task, const pawl_condition_frame *frame)
 {
     pawl_port_unmask();
-    if (!frame->fields.predicate || frame->fields.predicate(frame->fields.argument)) {
+    if (PAWL_LIKELY(!frame->fields.predicate || frame->fields.predicate(frame->fields.argument))) {
         pawl_lease_end(task);
-        task->continuation = frame->link.caller;
-        task->continuation.poll(task);
+        const pawl_continuation caller = frame->link.caller;
+        task->continuation.poll = caller.poll;
+        task->continuation.state = caller.state;
+        caller.poll(task);
     } else {
-        unlock_and_park(task, frame);
+        unlock_and_park(task, &frame->fields, site_of(frame));
     }
 }
 
@@ -119,7 +122,7 @@ static void after_notification(pawl_task *task)
 }
 
 PAWL_HOT pawl_call_status pawl_condition_start(pawl_waiter *waiter, pawl_condition_frame *frame,
-                                               const pawl_site *site PAWL_UNUSED)
+                                               const pawl_site *site)
 {
     pawl_task *task = (pawl_task *)waiter;
     const pawl_condition_fields call = frame->fields;
@@ -128,11 +131,12 @@ PAWL_HOT pawl_call_status pawl_condition_start(pawl_waiter *waiter, pawl_conditi
 #if PAWL_CHECKED
     task->site = frame->site = site;
 #endif
-    frame->link.caller = task->continuation;
+    frame->link.caller.poll = task->continuation.poll;
+    frame->link.caller.state = task->continuation.state;
     task->continuation = (pawl_continuation){.poll = after_notification, .state = frame};
     if (call.predicate) {
         pawl_wait_begin(waiter);
-        if (!pawl_mutex_seize(call.mutex, task, site_of(frame))) {
+        if (!pawl_mutex_seize(call.mutex, task, site)) {
             wait_for_lock(task, false);
             return (pawl_call_status){.suspended = true};
         }
@@ -144,6 +148,6 @@ PAWL_HOT pawl_call_status pawl_condition_start(pawl_waiter *waiter, pawl_conditi
             return (pawl_call_status){.suspended = false};
         }
     }
-    unlock_and_park(task, frame);
+    unlock_and_park(task, &call, site);
     return (pawl_call_status){.suspended = true};
 }

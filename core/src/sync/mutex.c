@@ -57,7 +57,7 @@ static void moved(pawl_guard *guard, pawl_task *holder)
     mutex_of(guard)->holder = holder;
 }
 
-const pawl_guard_kind pawl_mutex_kind = {.release = release, .lends = lends, .moved = moved};
+static const pawl_guard_kind kind = {.release = release, .lends = lends, .moved = moved};
 
 #if PAWL_CHECKED
 
@@ -89,6 +89,11 @@ const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter)
 #define SITE_OF(mutex) ((void)(mutex), (const pawl_site *)NULL)
 #endif
 
+PAWL_HOT void pawl_mutex_list(pawl_mutex *mutex)
+{
+    pawl_guard_add(mutex->holder, &mutex->guard, &kind);
+}
+
 /* Now that it has a waiter. It goes last, being older than all that the holder has on its list. */
 PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
 {
@@ -97,7 +102,7 @@ PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
         while (PAWL_UNLIKELY(*end)) {
             end = &(*end)->next;
         }
-        mutex->guard = (pawl_guard){.kind = &pawl_mutex_kind};
+        mutex->guard = (pawl_guard){.kind = &kind};
         *end = &mutex->guard;
     }
 }
@@ -110,8 +115,11 @@ PAWL_INLINE void pass_on(pawl_mutex *mutex)
     mutex->holder = NULL;
     mutex->guard.kind = NULL;
     if (next) {
-        pawl_mutex_hold(mutex, (pawl_task *)next, PAWL_CHECKED ? next->source : NULL,
-                        mutex->waiters.queue.first != NULL);
+        mutex->holder = (pawl_task *)next;
+        pawl_mutex_note_lock(mutex, PAWL_CHECKED ? next->source : NULL);
+        if (mutex->waiters.queue.first || PAWL_UNLIKELY(pawl_may_be_cancelled(mutex->holder))) {
+            pawl_mutex_list(mutex);
+        }
         pawl_wake(next);
     }
     if (pawl_loan_reviewer) {

@@ -5,8 +5,6 @@
 
 #include <pawl/mutex.h>
 
-extern const pawl_guard_kind pawl_mutex_kind;
-
 #if PAWL_CHECKED
 void pawl_mutex_note_lock(pawl_mutex *mutex, const pawl_site *site);
 void pawl_mutex_note_unlock(const pawl_mutex *mutex);
@@ -15,15 +13,8 @@ void pawl_mutex_note_unlock(const pawl_mutex *mutex);
 #define pawl_mutex_note_unlock(mutex) ((void)0)
 #endif
 
-PAWL_ALWAYS_INLINE void pawl_mutex_hold(pawl_mutex *mutex, pawl_task *task, const pawl_site *site,
-                                        bool has_waiters)
-{
-    mutex->holder = task;
-    pawl_mutex_note_lock(mutex, site);
-    if (has_waiters || PAWL_UNLIKELY(pawl_may_be_cancelled(task))) {
-        pawl_guard_add(task, &mutex->guard, &pawl_mutex_kind);
-    }
-}
+/* Puts it on its holder's list. */
+void pawl_mutex_list(pawl_mutex *mutex);
 
 /* Returns false if the mutex is held. */
 PAWL_ALWAYS_INLINE bool pawl_mutex_seize(pawl_mutex *mutex, pawl_task *task, const pawl_site *site)
@@ -31,7 +22,11 @@ PAWL_ALWAYS_INLINE bool pawl_mutex_seize(pawl_mutex *mutex, pawl_task *task, con
     if (PAWL_UNLIKELY(mutex->holder)) {
         return false;
     }
-    pawl_mutex_hold(mutex, task, site, false);
+    mutex->holder = task;
+    pawl_mutex_note_lock(mutex, site);
+    if (PAWL_UNLIKELY(pawl_may_be_cancelled(task))) {
+        pawl_mutex_list(mutex);
+    }
     return true;
 }
 

@@ -64,12 +64,18 @@ PAWL_HOT void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline)
     }
 }
 
-void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
+/* Too large to inline into each task that sleeps. */
+PAWL_NOINLINE static void sleep_unraced(pawl_waiter *waiter, pawl_instant deadline)
+{
+    pawl_sleep_unraced(waiter, deadline);
+}
+
+PAWL_HOT void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline)
 {
     if (pawl_is_raced(waiter)) {
         pawl_sleep_raced(waiter, deadline);
     } else {
-        pawl_sleep_unraced(waiter, deadline);
+        sleep_unraced(waiter, deadline);
     }
 }
 

@@ -81,13 +81,12 @@ typedef struct {
     unsigned suspended; /* 0, or one of these: */
 } pawl_status;
 
-enum {
-    PAWL_ON_A_QUEUE = 1, /* As pawl_park tells, which spares a select from finding out. */
-    PAWL_ANYWHERE,       /* Asleep or ready, perhaps. */
-};
+/* Where the waiter is. The first two spare a select from finding out. */
+enum { PAWL_ON_A_QUEUE = 1, PAWL_AMONG_TIMERS, PAWL_ANYWHERE };
 
 #define PAWL_DONE ((pawl_status){.suspended = 0})
 #define PAWL_PARKED ((pawl_status){.suspended = PAWL_ON_A_QUEUE})
+#define PAWL_ASLEEP ((pawl_status){.suspended = PAWL_AMONG_TIMERS})
 #define PAWL_SUSPENDED ((pawl_status){.suspended = PAWL_ANYWHERE})
 
 /* The waiter that a wait is started for. Only PAWL_AWAIT and PAWL_BLOCK declare it, so a wait
