@@ -4,8 +4,10 @@
 
 #include <pawl/detail/timers.h>
 
-enum { CASES = 6 };
-enum { GRANTED, SORTED, ABORTED, IN_A_HANDLER, SELECT_WITH_SLEEP, IN_A_SELECT };
+#include <string.h>
+
+enum { CASES = 7 };
+enum { GRANTED, SORTED, ABORTED, IN_A_HANDLER, SELECT_WITH_SLEEP, IN_A_SELECT, BESIDE_A_TIMEOUT };
 
 static PAWL_CHANNEL(int, 1) numbers;
 static PAWL_SIGNAL(bool) never;
@@ -24,7 +26,7 @@ PAWL_TASK(receiver, {
     int number;
 })
 {
-    if (CASE == SELECT_WITH_SLEEP) {
+    if (CASE == SELECT_WITH_SLEEP || CASE == BESIDE_A_TIMEOUT) {
         PAWL_AWAIT(pawl_select(&self->limit, RECEIVE, pawl_sleep(pawl_us(5)), NEVER));
     } else if (CASE == IN_A_SELECT) {
         PAWL_AWAIT(
@@ -46,12 +48,23 @@ PAWL_TASK(sender, {})
 }
 PAWL_END
 
+/* Stops its own timer, while the handler may stop the one next to it. */
+PAWL_TASK(neighbour, { PAWL_BRANCHES(2) limit; })
+{
+    PAWL_AWAIT(pawl_within(&self->limit, pawl_us(9), pawl_yield()));
+    memset(&self->limit, 0xA5, sizeof self->limit);
+}
+PAWL_END
+
 static void set_up(void)
 {
     victim.executor = CASE == IN_A_HANDLER ? &urgent : NULL;
     pawl_spawn_into(&victim, receiver, 1);
     if (CASE == SORTED || CASE == ABORTED) {
         pawl_spawn(sender, 1);
+    }
+    if (CASE == BESIDE_A_TIMEOUT) {
+        pawl_spawn(neighbour, 1);
     }
     if (CASE == ABORTED) {
         abort_at_any_moment();

@@ -16,6 +16,19 @@ PAWL_TASK_POOL(sleeper, 4, {
 }
 PAWL_END
 
+/* Its timer is still unsorted as the scheduler takes over. */
+PAWL_TASK(limited, {
+    PAWL_BRANCHES(2) limit;
+    pawl_instant until;
+})
+{
+    static PAWL_SIGNAL(bool) never;
+    PAWL_AWAIT(pawl_before(&self->limit, self->until, pawl_signal_wait(&never, NULL)));
+    PAWL_ASSERT(on_time(self->until));
+    note('l');
+}
+PAWL_END
+
 static void nap(void *unused PAWL_UNUSED)
 {
     note('t');
@@ -41,7 +54,8 @@ int main(void)
     pawl_spawn_on(urgent, sleeper, 1, .mark = 'u', .until = in_ms(13));
     pawl_spawn(sleeper, 1, .mark = 'c', .until = in_ms(20));
     pawl_spawn(starter, 1);
+    pawl_spawn(limited, 1, .until = in_ms(23));
     pawl_run();
-    PAWL_ASSERT(noted("atsbuTjc"));
+    PAWL_ASSERT(noted("atsbuTjcl"));
     return 0;
 }

@@ -36,7 +36,41 @@ static void expect_order(const char *marks)
     PAWL_ASSERT(noted(marks));
 }
 
-/* It may sleep first, which sorts the timeouts, and then keep the executor past one of them. */
+PAWL_TASK(brief, { PAWL_BRANCHES(2) race; })
+{
+    PAWL_AWAIT(
+        pawl_select(&self->race, pawl_sleep(pawl_ms(4)), pawl_channel_receive(&numbers, NULL)));
+    PAWL_ASSERT(pawl_winner(&self->race) == 1);
+}
+PAWL_END
+
+PAWL_TASK(sender, {})
+{
+    PAWL_AWAIT(pawl_channel_send(&numbers, 1));
+}
+PAWL_END
+
+/* The alarm rings for a sleep, and for a limit that is gone, while the others are unsorted. */
+static void expect_each_on_time(void)
+{
+    pawl_spawn(marker, 4, .end = in_ms(12), .mark = 'd');
+    pawl_spawn(marker, 4, .end = in_ms(8), .mark = 'b');
+    pawl_spawn(brief, 4);
+    pawl_spawn(marker, 4, .end = in_ms(10), .mark = 'c');
+    pawl_spawn(marker, 3, .end = in_ms(2), .mark = 'A');
+    pawl_spawn(sender, 2);
+    pawl_run();
+    PAWL_ASSERT(noted("Abcd"));
+}
+
+/* A sleep that outlasts the timeouts sorts them. */
+PAWL_TASK(sorter, {})
+{
+    PAWL_AWAIT(pawl_sleep(pawl_ms(10)));
+}
+PAWL_END
+
+/* It may sleep first, and then keep the executor past a timeout. */
 PAWL_TASK(feeder, { unsigned sleep_ms, work_ms; })
 {
     if (self->sleep_ms) {
@@ -66,6 +100,7 @@ PAWL_TASK(endings, {
     EXPECT_END(0, 3, pawl_within(&self->limit, pawl_ms(9), READ));
     EXPECT_END(0, 0, pawl_within(&self->limit, pawl_ms(9), pawl_yield()));
     pawl_spawn(feeder, 2, .sleep_ms = 1);
+    pawl_spawn(sorter, 2);
     EXPECT_END(0, 3, pawl_within(&self->limit, pawl_ms(9), READ));
     EXPECT_END(0, 0, pawl_within(&self->limit, pawl_ms(9), pawl_sleep(pawl_ms(1))));
     pawl_spawn(feeder, 2, .work_ms = 4);
@@ -90,6 +125,9 @@ PAWL_TASK(killer, { unsigned sleep_ms; })
 {
     for (; self->sleep_ms < 2; self->sleep_ms++) {
         pawl_spawn_into(&handle, victim, 2);
+        if (self->sleep_ms) {
+            pawl_spawn(sorter, 2);
+        }
         PAWL_AWAIT(self->sleep_ms ? pawl_sleep(pawl_ms(self->sleep_ms)) : pawl_yield());
         pawl_abort(&handle);
         PAWL_AWAIT(pawl_sleep(pawl_ms(5)));
@@ -151,6 +189,7 @@ int main(void)
 {
     expect_order("abcd");
     expect_order("aBcdEf");
+    expect_each_on_time();
     pawl_spawn(endings, 1);
     pawl_run();
     pawl_spawn(killer, 1);
