@@ -86,10 +86,12 @@ void pawl_branch_decide(pawl_waiter *branch);
 /* The group of which the starting wait is itself a part, or NULL; and its index there. */
 PAWL_ALWAYS_INLINE pawl_group *pawl_group_awaiting(const pawl_waiter *waiter, unsigned *index)
 {
-    pawl_group *timeout = pawl_group_around(waiter);
-    *index = timeout ? 0 : pawl_branch_index(waiter);
-    return !timeout && pawl_is_plain_branch((const pawl_task *)waiter) ? pawl_group_of(waiter)
-                                                                       : timeout;
+    if (waiter->place & PAWL_PLACE_GROUP) {
+        *index = 0; /* Of a timeout's wait. */
+        return (pawl_group *)(waiter->place - PAWL_PLACE_GROUP);
+    }
+    *index = pawl_branch_index(waiter);
+    return pawl_is_plain_branch((const pawl_task *)waiter) ? pawl_group_of(waiter) : NULL;
 }
 
 /* Whether a wait that is starting may have a rival, or a limit. */

@@ -78,6 +78,9 @@ static bool serve_receiver(pawl_waker *receivers, pawl_waiter *waiter)
 static void serve_receivers(pawl_pubsub *topic, uint32_t state)
 {
     pawl_waker_wake_masked(&topic->receivers, serve_receiver, state);
+    if (topic->publishers.first) {
+        pawl_critical_gap(state);
+    }
 }
 
 /* Whoever parks in one of these gaps is served by the rest of the loop. */

@@ -40,7 +40,7 @@ static bool show(const pawl_watch *watch, pawl_observer *observer, pawl_waiter *
     return unseen != 0;
 }
 
-static bool serve(pawl_waker *observers, pawl_waiter *waiter)
+PAWL_INLINE bool serve(pawl_waker *observers, pawl_waiter *waiter)
 {
     pawl_observer *observer = pawl_observer_of(waiter);
     return show((pawl_watch *)observers, observer, waiter, observer->destination);

@@ -4,17 +4,6 @@
 static void (*share_ring)(void); /* Null while the main executor has the alarm to itself. */
 void (*pawl_alarm_guest)(void);
 
-PAWL_HOT void pawl_alarm_request(pawl_executor *keeper, pawl_instant deadline)
-{
-    if (PAWL_UNLIKELY(keeper->role != PAWL_ROLE_MAIN)) {
-        pawl_secondary_executor *owner = (pawl_secondary_executor *)keeper;
-        if (deadline.us < owner->alarm_us) {
-            owner->alarm_us = deadline.us;
-        }
-    }
-    pawl_port_alarm_by(deadline);
-}
-
 /* An urgent executor is disturbed only for a deadline of its own. */
 static void ring_if_due(pawl_secondary_executor *executor)
 {

@@ -44,6 +44,15 @@ static const pawl_guard_kind kind = {
 
 /* ---- Ending ---- */
 
+/* Takes the guard at that link off the list, and gives the task its own poll back. */
+PAWL_ALWAYS_INLINE void disarm(pawl_task *task, pawl_guard **link)
+{
+    pawl_branch *room = (pawl_branch *)*link;
+    *link = (*link)->next;
+    room->task.waiter.amount = task->waiter.amount;
+    task->continuation.poll = room->timeout.resume;
+}
+
 PAWL_ALWAYS_INLINE void go_on(pawl_task *task)
 {
     pawl_poll *const poll = task->continuation.poll;
@@ -54,9 +63,15 @@ PAWL_ALWAYS_INLINE void go_on(pawl_task *task)
 
 /* A sleep has no outcome, and only a tick that counts is used up. A wait that timed out has none
    either, but its room keeps how far it got. */
-PAWL_NOINLINE static void finish_with_care(pawl_task *task, pawl_branch *room)
+PAWL_NOINLINE static void finish_with_care(pawl_task *task)
 {
-    const pawl_group *group = group_of(&room->timeout.guard);
+    pawl_guard **link = &task->guards; /* What the wait was granted lies above. */
+    while ((*link)->kind != &kind) {
+        link = &(*link)->next;
+    }
+    pawl_branch *room = (pawl_branch *)*link;
+    const pawl_group *group = group_of(*link);
+    disarm(task, link);
     if (group->timers) {
         task->waiter.amount = 0;
     }
@@ -71,21 +86,15 @@ PAWL_NOINLINE static void finish_with_care(pawl_task *task, pawl_branch *room)
 static void finish(pawl_task *task)
 {
     pawl_port_mask();
-    pawl_guard **link = &task->guards; /* What the wait was granted lies above. */
-    while (PAWL_UNLIKELY((*link)->kind != &kind)) {
-        link = &(*link)->next;
+    const pawl_group *group = group_of(task->guards);
+    if (PAWL_UNLIKELY(task->guards->kind != &kind) || PAWL_UNLIKELY(group->timers) ||
+        PAWL_UNLIKELY(!timer_of(group)->mode)) {
+        finish_with_care(task);
+        return;
     }
-    pawl_branch *room = (pawl_branch *)*link;
-    const pawl_group *group = group_of(*link);
-    *link = (*link)->next;
-    room->task.waiter.amount = task->waiter.amount;
-    task->continuation.poll = room->timeout.resume;
-    if (PAWL_UNLIKELY(group->timers) || PAWL_UNLIKELY(!timer_of(group)->mode)) {
-        finish_with_care(task, room);
-    } else {
-        pawl_timers_drop_unsorted(timer_of(group));
-        go_on(task);
-    }
+    pawl_timers_drop_unsorted(timer_of(group));
+    disarm(task, &task->guards);
+    go_on(task);
 }
 
 /* A wait that has been granted stands, even if the time has run out since. */

@@ -25,15 +25,10 @@ PAWL_INLINE void sort_in(pawl_executor *keeper, pawl_waiter *waiter)
     pawl_port_mask();
 }
 
-/* Leaves no timeout unsorted that is due by then. */
-PAWL_NOINLINE static void sort_timeouts(pawl_executor *keeper, pawl_instant horizon)
+PAWL_NOINLINE static void sort_timeouts(pawl_executor *keeper)
 {
     pawl_timers *timers = &keeper->timers;
     while (pawl_timers_have_unsorted(timers)) {
-        if (timers->unsorted_us > horizon.us) {
-            pawl_alarm_request(keeper, (pawl_instant){timers->unsorted_us});
-            return;
-        }
         pawl_waiter *oldest = PAWL_CONTAINER_OF(timers->unsorted.next, pawl_waiter, unsorted);
         pawl_timers_drop_unsorted(oldest);
         sort_in(keeper, oldest);
@@ -51,8 +46,8 @@ PAWL_HOT void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline)
     if (is_in_thread) {
         pawl_threads_hold();
     }
-    if (PAWL_UNLIKELY(keeper->timers.unsorted.next)) {
-        sort_timeouts(keeper, deadline); /* Equal deadlines keep their order. */
+    if (PAWL_UNLIKELY(keeper->timers.unsorted.next) && keeper->timers.unsorted_us <= deadline.us) {
+        sort_timeouts(keeper); /* Equal deadlines keep their order. */
     }
     waiter->is_asleep = true;
     waiter->deadline_us = deadline.us;
@@ -126,7 +121,12 @@ void pawl_timers_expire(pawl_executor *executor)
 {
     const pawl_instant now = pawl_port_now();
     if (PAWL_UNLIKELY(executor->timers.unsorted.next)) {
-        sort_timeouts(executor, now);
+        const pawl_instant soonest = {executor->timers.unsorted_us};
+        if (soonest.us > now.us && pawl_timers_have_unsorted(&executor->timers)) {
+            pawl_alarm_request(executor, soonest);
+        } else {
+            sort_timeouts(executor);
+        }
     }
     while (executor->timers.tree) {
         pawl_port_unmask();

@@ -15,7 +15,16 @@ PAWL_ALWAYS_INLINE pawl_executor *pawl_timer_keeper(const pawl_waiter *waiter)
 }
 
 /* Has the keeper's timers looked at by `deadline`. Call it masked. */
-void pawl_alarm_request(pawl_executor *keeper, pawl_instant deadline);
+PAWL_INLINE void pawl_alarm_request(pawl_executor *keeper, pawl_instant deadline)
+{
+    if (PAWL_UNLIKELY(keeper->role != PAWL_ROLE_MAIN)) {
+        pawl_secondary_executor *owner = (pawl_secondary_executor *)keeper;
+        if (deadline.us < owner->alarm_us) {
+            owner->alarm_us = deadline.us;
+        }
+    }
+    pawl_port_alarm_by(deadline);
+}
 
 /* pawl_sleep_until_start, for a waiter that is in no select and has no timeout. */
 void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline);
