@@ -41,13 +41,14 @@ typedef struct {
 
 struct pawl_executor {
     pawl_queue ready;
-    uint8_t gate;                            /* A pawl_gate. */
-    uint8_t role;                            /* A pawl_executor_role. */
-    uint8_t level;                           /* Its interrupt's priority, or else 0. */
-    uint8_t doorbell;                        /* The port's name for that interrupt's line. */
-    void (*wake)(pawl_waiter *waiter);       /* Its role's pawl_wake, if a push is not enough. */
-    void (*notify)(pawl_executor *executor); /* Its role's way to hear of other work, if any. */
-    struct pawl_task *polled;                /* The latest. */
+    uint8_t gate;     /* A pawl_gate. */
+    uint8_t role;     /* A pawl_executor_role. */
+    uint8_t level;    /* Its interrupt's priority, or else 0. */
+    uint8_t doorbell; /* The port's name for that interrupt's line. */
+    /* Its role's pawl_wake and pawl_executor_notify. Null where a push is enough. */
+    void (*wake)(pawl_waiter *waiter);
+    void (*notify)(pawl_executor *executor);
+    struct pawl_task *polled; /* The latest. */
     union {
         pawl_timers timers;
         struct pawl_thread *host; /* Where a thread runs it, the scheduler has its timers. */

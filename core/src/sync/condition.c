@@ -8,7 +8,7 @@
 #include <pawl/condition.h>
 
 /* A waiter's outcome. Only a notification that it alone had must be passed on. */
-enum { NOTIFIED_ALONE, NOTIFIED_WITH_ALL };
+enum { NOTIFIED_WITH_ALL, NOTIFIED_ALONE };
 
 /* ---- Notifying ---- */
 
@@ -18,22 +18,15 @@ PAWL_HOT void pawl_condition_notify_one(pawl_condition *condition)
     /* Those on the other queue have been notified, by a call that this one preempts. */
     pawl_waiter *waiter = pawl_queue_pop(&condition->waiters.queues[condition->waiters.open]);
     if (waiter) {
+        waiter->amount = NOTIFIED_ALONE;
         pawl_wake(waiter);
     }
     pawl_critical_exit(state);
 }
 
-static bool tell_with_all(pawl_waker *waiters PAWL_UNUSED, pawl_waiter *waiter)
-{
-    waiter->amount = NOTIFIED_WITH_ALL;
-    return true;
-}
-
 void pawl_condition_notify_all(pawl_condition *condition)
 {
-    const uint32_t state = pawl_critical_enter();
-    pawl_waker_wake_masked(&condition->waiters, tell_with_all, state);
-    pawl_critical_exit(state);
+    pawl_waker_wake(&condition->waiters);
 }
 
 static void notify_another(pawl_guard *guard, bool cancelled PAWL_UNUSED)
@@ -67,7 +60,7 @@ PAWL_ALWAYS_INLINE void unlock_and_park(pawl_task *task, const pawl_condition_fi
     PAWL_REQUIRE_AT(pawl_mutex_is_held_by(call->mutex, task),
                     "a task waits on a condition without holding the mutex", site, NULL);
     pawl_mutex_let_go(call->mutex);
-    task->waiter.amount = NOTIFIED_ALONE;
+    task->waiter.amount = NOTIFIED_WITH_ALL;
     pawl_waker_park(&call->condition->waiters, &task->waiter);
 }
 

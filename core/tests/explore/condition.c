@@ -1,7 +1,7 @@
 /* Every job finds a consumer, and a wait ends with the mutex held exactly if it succeeds. */
 #include "world.h"
 
-enum { CASES = 8 };
+enum { CASES = 9 };
 enum {
     URGENT_PRODUCER, /* check-then-register */
     URGENT_CONSUMER,
@@ -11,6 +11,7 @@ enum {
     NOTIFIED_TIMES_OUT, /* cancelled-grant-not-passed, timeout-after-acquire */
     ONE_OF_ALL_ABORTED,
     ALL_AT_ONCE,
+    LOCK_DURING_RELOCK,
 };
 
 static pawl_mutex lock;
@@ -85,7 +86,7 @@ PAWL_END
 
 static void handler(void)
 {
-    if (CASE == URGENT_PRODUCER || CASE == ALL_AT_ONCE) {
+    if (CASE == URGENT_PRODUCER || CASE >= ALL_AT_ONCE) {
         pawl_spawn_on(urgent, producer, 1, .jobs = &jobs);
     } else if (CASE == URGENT_CONSUMER) {
         pawl_spawn_on(urgent, consumer, 1, .jobs = &jobs);
@@ -130,8 +131,18 @@ static void set_up_all_at_once(void)
     abort_at_any_moment();
 }
 
+/* The consumer has had to wait for the mutex, and an urgent task asks for it as it goes on. */
+static void set_up_relock(void)
+{
+    pawl_spawn(consumer, 1, .jobs = &jobs);
+    pawl_spawn(producer, 0, .jobs = &jobs);
+    interrupt_at_any_moment(handler, 1);
+}
+
 int main(void)
 {
-    run_case(CASE == ALL_AT_ONCE ? set_up_all_at_once : set_up);
+    run_case(CASE == ALL_AT_ONCE          ? set_up_all_at_once
+             : CASE == LOCK_DURING_RELOCK ? set_up_relock
+                                          : set_up);
     PAWL_ASSERT(!lock.holder && jobs + late_jobs + consumed == produced);
 }

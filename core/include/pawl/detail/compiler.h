@@ -10,8 +10,8 @@
 /* Even where the build favours size, unlike the PAWL_INLINE of <pawl/port/port.h>. */
 #define PAWL_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
-/* For a function that is null unless something else has its file linked, as this does. */
-#define PAWL_IF_LINKED __attribute__((weak))
+/* A weak reference takes nothing from the library. This takes the function's file, and still lets
+   the linker drop the function if nothing calls it. */
 #define PAWL_LINK(function)                                                                        \
     __attribute__((used)) static __typeof__(function) *const link_##function = function
 

@@ -30,8 +30,8 @@ PAWL_INLINE void pawl_alarm_request(pawl_executor *keeper, pawl_instant deadline
 void pawl_sleep_unraced(pawl_waiter *waiter, pawl_instant deadline);
 
 /* Wakes the executor's tasks that are due, and asks for the alarm for the next. Entered and left
-   masked, but it masks only for one wake at a time. */
-PAWL_IF_LINKED void pawl_timers_expire(pawl_executor *executor);
+   masked, but it masks only for one wake at a time. Null in firmware that never sleeps. */
+__attribute__((weak)) void pawl_timers_expire(pawl_executor *executor);
 
 /* For an executor whose gate says that the alarm has rung. */
 PAWL_ALWAYS_INLINE void pawl_alarm_attend(pawl_executor *executor)
