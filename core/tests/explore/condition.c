@@ -1,7 +1,7 @@
 /* Every job finds a consumer, and a wait ends with the mutex held exactly if it succeeds. */
 #include "world.h"
 
-enum { CASES = 9 };
+enum { CASES = 10 };
 enum {
     URGENT_PRODUCER, /* check-then-register */
     URGENT_CONSUMER,
@@ -12,6 +12,7 @@ enum {
     ONE_OF_ALL_ABORTED,
     ALL_AT_ONCE,
     LOCK_DURING_RELOCK,
+    TRUE_AT_ONCE_IN_A_SELECT,
 };
 
 static pawl_mutex lock;
@@ -86,7 +87,7 @@ PAWL_END
 
 static void handler(void)
 {
-    if (CASE == URGENT_PRODUCER || CASE >= ALL_AT_ONCE) {
+    if (CASE == URGENT_PRODUCER || CASE == ALL_AT_ONCE || CASE == LOCK_DURING_RELOCK) {
         pawl_spawn_on(urgent, producer, 1, .jobs = &jobs);
     } else if (CASE == URGENT_CONSUMER) {
         pawl_spawn_on(urgent, consumer, 1, .jobs = &jobs);
@@ -139,10 +140,52 @@ static void set_up_relock(void)
     interrupt_at_any_moment(handler, 1);
 }
 
+static PAWL_SIGNAL(bool) stop;
+static volatile bool was_stopped;
+
+static void set_stop(void)
+{
+    was_stopped = true;
+    pawl_signal_set(&stop, true);
+}
+
+PAWL_TASK(chooser, {
+    unsigned *jobs;
+    pawl_condition_frame wait;
+    PAWL_BRANCHES(2) race;
+})
+{
+    interrupt_at_any_moment(set_stop, 1);
+    PAWL_AWAIT(pawl_select(&self->race, pawl_signal_wait(&stop, NULL), lock_for_job(self)));
+    pawl_irq_disable(DEVICE_LINE);
+    PAWL_ASSERT(pawl_finished(&self->race, 0) + pawl_signal_try_take(&stop, NULL) == was_stopped);
+    PAWL_ASSERT(pawl_winner(&self->race) == !pawl_finished(&self->race, 0));
+    if (pawl_finished(&self->race, 1)) {
+        pawl_mutex_unlock(&lock);
+    }
+}
+PAWL_END
+
+static void set_up_select(void)
+{
+    produced = jobs = 1;
+    pawl_spawn(chooser, 1, .jobs = &jobs);
+}
+
 int main(void)
 {
-    run_case(CASE == ALL_AT_ONCE          ? set_up_all_at_once
-             : CASE == LOCK_DURING_RELOCK ? set_up_relock
-                                          : set_up);
+    switch (CASE) {
+    case ALL_AT_ONCE:
+        run_case(set_up_all_at_once);
+        break;
+    case LOCK_DURING_RELOCK:
+        run_case(set_up_relock);
+        break;
+    case TRUE_AT_ONCE_IN_A_SELECT:
+        run_case(set_up_select);
+        break;
+    default:
+        run_case(set_up);
+    }
     PAWL_ASSERT(!lock.holder && jobs + late_jobs + consumed == produced);
 }

@@ -6,8 +6,17 @@
 
 #include <string.h>
 
-enum { CASES = 7 };
-enum { GRANTED, SORTED, ABORTED, IN_A_HANDLER, SELECT_WITH_SLEEP, IN_A_SELECT, BESIDE_A_TIMEOUT };
+enum { CASES = 8 };
+enum {
+    GRANTED,
+    SORTED,
+    ABORTED,
+    IN_A_HANDLER,
+    SELECT_WITH_SLEEP,
+    IN_A_SELECT,
+    BESIDE_A_TIMEOUT,
+    BESIDE_A_CALL
+};
 
 static PAWL_CHANNEL(int, 1) numbers;
 static PAWL_SIGNAL(bool) never;
@@ -26,7 +35,7 @@ PAWL_TASK(receiver, {
     int number;
 })
 {
-    if (CASE == SELECT_WITH_SLEEP || CASE == BESIDE_A_TIMEOUT) {
+    if (CASE == SELECT_WITH_SLEEP || CASE >= BESIDE_A_TIMEOUT) {
         PAWL_AWAIT(pawl_select(&self->limit, RECEIVE, pawl_sleep(pawl_us(5)), NEVER));
     } else if (CASE == IN_A_SELECT) {
         PAWL_AWAIT(
@@ -36,6 +45,7 @@ PAWL_TASK(receiver, {
     }
     PAWL_ASSERT(self->number == !pawl_timed_out(&self->limit));
     received += self->number;
+    memset(&self->limit, 0xA5, sizeof self->limit);
 }
 PAWL_END
 
@@ -48,10 +58,23 @@ PAWL_TASK(sender, {})
 }
 PAWL_END
 
-/* Stops its own timer, while the handler may stop the one next to it. */
-PAWL_TASK(neighbour, { PAWL_BRANCHES(2) limit; })
+PAWL_ASYNC(nap, {})
 {
-    PAWL_AWAIT(pawl_within(&self->limit, pawl_us(9), pawl_yield()));
+    PAWL_AWAIT(pawl_sleep(pawl_us(2)));
+}
+PAWL_END
+
+/* Sets and stops timers of its own, while the handler may stop the one next to them. */
+PAWL_TASK(neighbour, {
+    PAWL_BRANCHES(2) limit;
+    nap_frame nap;
+})
+{
+    if (CASE == BESIDE_A_CALL) {
+        PAWL_AWAIT(pawl_within(&self->limit, pawl_us(9), pawl_call(nap, &self->nap)));
+    } else {
+        PAWL_AWAIT(pawl_within(&self->limit, pawl_us(9), pawl_yield()));
+    }
     memset(&self->limit, 0xA5, sizeof self->limit);
 }
 PAWL_END
@@ -63,7 +86,7 @@ static void set_up(void)
     if (CASE == SORTED || CASE == ABORTED) {
         pawl_spawn(sender, 1);
     }
-    if (CASE == BESIDE_A_TIMEOUT) {
+    if (CASE >= BESIDE_A_TIMEOUT) {
         pawl_spawn(neighbour, 1);
     }
     if (CASE == ABORTED) {

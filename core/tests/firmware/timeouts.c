@@ -1,6 +1,8 @@
 /* A plain wait with a timeout, whose timer is sorted late: order, outcomes and every way to end. */
 #include "support.h"
 
+#include <pawl/detail/timers.h>
+
 static PAWL_CHANNEL(int, 1) numbers;
 static PAWL_SIGNAL(bool) never;
 static PAWL_PIPE(8) bytes;
@@ -130,6 +132,8 @@ PAWL_TASK(killer, { unsigned sleep_ms; })
         }
         PAWL_AWAIT(self->sleep_ms ? pawl_sleep(pawl_ms(self->sleep_ms)) : pawl_yield());
         pawl_abort(&handle);
+        PAWL_AWAIT(pawl_join(&handle));
+        PAWL_ASSERT(!pawl_timers_have_unsorted(&pawl_cpu.main_executor.timers));
         PAWL_AWAIT(pawl_sleep(pawl_ms(5)));
         PAWL_ASSERT(pawl_fate_of(&handle) == PAWL_ABORTED && noted(""));
     }
