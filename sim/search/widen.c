@@ -8,8 +8,8 @@
 
 enum {
     /* Firmware that ends is mostly a small test, and a second build repeats much of the first. */
-    SHARE_OF_FINITE = 4,
-    SHARE_OF_BRIEF = 3,
+    SHARE_OF_FINITE = 3,
+    SHARE_OF_BRIEF = 4,
     /* What a search without a horizon or steps may spend on preemptions, and on moments. */
     SPARE_STOPS = 200000,
     MOMENT_STOPS = 100000,
@@ -122,16 +122,17 @@ static void try_moments(void)
 
 /* ---- The horizon ---- */
 
-static void widen_horizon(void)
+static void widen_horizon(uint64_t preemptions)
 {
-    const job_progress *progress = &search.job->progress;
+    job_progress *progress = &search.job->progress;
     prepare_passes(UINT64_MAX);
+    search.rules.preemptions = preemptions;
     const uint64_t most = progress->lifetime.waits_for_ever ? HORIZON_MAX : TURNS_MAX;
     for (uint64_t cost = 0; has_horizon() && search.patience < most && 2 * cost < work_left();) {
-        const uint64_t start = subject_work;
-        const uint64_t growth = 64 * cost < work_left() ? 4 : 2;
-        schedule_set_patience(MIN(growth * search.patience, most));
+        const uint64_t start = subject_work, before = search.patience;
+        schedule_set_patience(MIN((cost && 64 * cost < work_left() ? 4 : 2) * before, most));
         if (!complete_pass()) {
+            search.patience = findings_failure() ? search.patience : before;
             return;
         }
         schedule_note_horizon();
@@ -139,12 +140,28 @@ static void widen_horizon(void)
     }
 }
 
+/* Preemptions cost the most, and the sweep has tried each further out. So the horizon gets furthest
+   without them. */
+static void widen_horizons(void)
+{
+    job_progress *progress = &search.job->progress;
+    const bool drops_preemptions = search.job->order.may_preempt_more && progress->preemptions &&
+                                   progress->lifetime.waits_for_ever && progress->has_preemptions;
+    if (allot(drops_preemptions ? 30 : 100)) {
+        widen_horizon(search_least_preemptions());
+    }
+    if (drops_preemptions && allot(100)) {
+        progress->preempted_us = progress->horizon.open_us;
+        widen_horizon(0);
+    }
+}
+
 /* ---- Single interruptions ---- */
 
 static void sweep_further(void)
 {
-    unsigned level = subject.has_steps && !search.job->order.is_brief;
-    while ((!level || !subject.has_steps || search.job->progress.sweep.is_partial) &&
+    unsigned level = subject.has_steps;
+    while ((!subject.has_steps || search.job->progress.sweep.is_partial) &&
            sweep(level, 1) && search_goes_on()) {
         level++;
     }
@@ -155,9 +172,6 @@ static void spend_effort(void)
     const job_order *order = &search.job->order;
     const job_progress *progress = &search.job->progress;
     const bool is_long = subject.has_steps || has_horizon();
-    if (order->is_brief && subject.has_steps && allot(100)) {
-        sweep_further();
-    }
     if (progress->withheld && order->may_preempt_more && (is_long || !order->is_brief) &&
         allot(is_long ? 35 : 100)) {
         allow_more_preemptions();
@@ -166,12 +180,12 @@ static void spend_effort(void)
         allot(is_long ? 25 : 100)) {
         try_moments();
     }
-    if (subject.has_steps ? !order->is_brief && allot(100)
+    if (subject.has_steps ? allot(100)
                           : has_horizon() && progress->lifetime.waits_for_ever && allot(45)) {
         sweep_further();
     }
-    if (has_horizon() && allot(100)) {
-        widen_horizon();
+    if (has_horizon()) {
+        widen_horizons();
     }
 }
 
