@@ -101,7 +101,7 @@ pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void
 
     const pawl_soft_counter_traits *traits = soft->traits;
     pawl_irq_claim(line, handler, priority, site);
-    const uint32_t state = pawl_critical_enter();
+    pawl_alarm_invite(alarm_rang);
     soft->counter.driver = traits->always_runs ? &for_good : &on_demand;
     soft->counter.hertz = traits->hertz;
     soft->counter.bits = traits->bits;
@@ -115,8 +115,6 @@ pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void
                  "this count does not fit the counter's bits");
     PAWL_REQUIRE(pawl_in_cycles(traits->latency, traits->hertz) <= pawl_count_max(traits->bits) / 2,
                  "a counter's latency must be less than half a wrap");
-    pawl_alarm_invite(alarm_rang);
-    pawl_critical_exit(state);
     pawl_irq_enable(line);
     return clock;
 }

@@ -87,7 +87,7 @@ PAWL_END
 
 static void handler(void)
 {
-    if (CASE == URGENT_PRODUCER || CASE == ALL_AT_ONCE || CASE == LOCK_DURING_RELOCK) {
+    if (CASE == URGENT_PRODUCER || CASE == ALL_AT_ONCE) {
         pawl_spawn_on(urgent, producer, 1, .jobs = &jobs);
     } else if (CASE == URGENT_CONSUMER) {
         pawl_spawn_on(urgent, consumer, 1, .jobs = &jobs);
@@ -132,12 +132,38 @@ static void set_up_all_at_once(void)
     abort_at_any_moment();
 }
 
-/* The consumer has had to wait for the mutex, and an urgent task asks for it as it goes on. */
+static pawl_mutex outer;
+
+PAWL_TASK(outer_rival, {})
+{
+    PAWL_AWAIT(pawl_mutex_lock(&outer));
+    pawl_mutex_unlock(&outer);
+}
+PAWL_END
+
+static void spawn_outer_rival(void)
+{
+    pawl_spawn_on(urgent, outer_rival, 1);
+}
+
+/* It must wait for the lock once notified. As it goes on, an urgent task asks for its other one. */
+PAWL_TASK(outer_holder, {
+    unsigned *jobs;
+    pawl_condition_frame wait;
+})
+{
+    PAWL_AWAIT(pawl_mutex_lock(&outer));
+    interrupt_at_any_moment(spawn_outer_rival, 1);
+    PAWL_AWAIT(lock_for_job(self));
+    pawl_mutex_unlock(&lock);
+    pawl_mutex_unlock(&outer);
+}
+PAWL_END
+
 static void set_up_relock(void)
 {
-    pawl_spawn(consumer, 1, .jobs = &jobs);
+    pawl_spawn(outer_holder, 1, .jobs = &jobs);
     pawl_spawn(producer, 0, .jobs = &jobs);
-    interrupt_at_any_moment(handler, 1);
 }
 
 static PAWL_SIGNAL(bool) stop;

@@ -30,6 +30,7 @@ static void step(void)
 
 static uint32_t read_count(pawl_counter *counter __attribute__((unused)))
 {
+    PAWL_ASSERT(pawl_port_masked());
     return hardware.count;
 }
 

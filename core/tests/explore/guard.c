@@ -12,8 +12,26 @@ static void do_nothing(void *unused PAWL_UNUSED)
 {
 }
 
-PAWL_ASYNC(tidy, { pawl_cleanup cleanup; })
+static void require_masked(pawl_guard *guard PAWL_UNUSED, bool cancelled PAWL_UNUSED)
 {
+    PAWL_ASSERT(pawl_port_masked());
+}
+
+static bool always(const pawl_guard *guard PAWL_UNUSED, const pawl_call_link *frame PAWL_UNUSED)
+{
+    return true;
+}
+
+/* The probe is released after the cleanup, which runs unmasked. */
+PAWL_ASYNC(tidy, {
+    pawl_guard probe;
+    pawl_cleanup cleanup;
+})
+{
+    static const pawl_guard_kind probe = {.release = require_masked, .ends_with = always};
+    pawl_port_mask();
+    pawl_guard_add(pawl_self, &self->probe, &probe);
+    pawl_port_unmask();
     pawl_defer(&self->cleanup, do_nothing, NULL);
 }
 PAWL_END

@@ -28,9 +28,12 @@ static void sleep_briefly(void)
 #include "../../src/io/gpio.c"
 #include "../../src/io/irq.c"
 #include "../../src/time/alarm.c"
+#include "../../src/time/soft_counter.c"
 /* NOLINTEND(bugprone-suspicious-include) */
 
-enum { PIN = 2 };
+enum { PIN = 2, ROUTED_PIN, COUNTER_LINE = 3 };
+
+PAWL_SOFT_COUNTER(slow, .bits = 16, .hertz = 1000);
 
 PAWL_TASK_POOL(sleeper, 2, { uint64_t us; })
 {
@@ -56,6 +59,8 @@ static void do_nothing(void)
 
 int main(void)
 {
+    pawl_soft_counter_attach(slow, COUNTER_LINE, 1);
+
     /* The first ring asks for the alarm again, for the urgent executor. */
     start_urgent_executor();
     pawl_spawn_on(urgent, sleeper, 1, .us = 10);
@@ -69,4 +74,8 @@ int main(void)
     pawl_irq_attach(DEVICE_LINE, do_nothing, 1);
     pawl_irq_enable(DEVICE_LINE);
     pawl_wait_for_interrupt();
+
+    /* Nobody waits for this edge. */
+    pawl_gpio_route(pawl_gpio_input(ROUTED_PIN, PAWL_PULL_DOWN), PAWL_RISING, DEVICE_LINE);
+    pawl_gpio_edges_seen(ROUTED_PIN, PAWL_RISING);
 }

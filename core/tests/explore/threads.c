@@ -2,7 +2,7 @@
    priority, end and start again, with tasks and handlers among them. */
 #include "thread_world.h"
 
-enum { CASES = 12 };
+enum { CASES = 15 };
 enum {
     HANDLER_WAKES_URGENT,
     ALL_SEND,
@@ -16,6 +16,9 @@ enum {
     EQUAL_WAKES_LATE,
     SLICES_DISPUTED,
     MAIN_BECOMES_THREAD,
+    RESTART_BEFORE_OTHER_JOINER,
+    START_DURING_WAKE,
+    TIMEOUT_DURING_WAKE,
 };
 
 PAWL_THREAD_EXECUTOR(hosted);
@@ -52,6 +55,14 @@ static void change_priority(void *unused PAWL_UNUSED)
     pawl_thread_set_priority(HIGH + 1);
     require_most_urgent();
     pawl_thread_set_priority(LOW);
+    PAWL_ASSERT(!is_urgent_due);
+    do_job();
+}
+
+static void time_out(void *unused PAWL_UNUSED)
+{
+    PAWL_BRANCHES(2) limit;
+    PAWL_BLOCK(pawl_within(&limit, pawl_us(5), pawl_channel_receive(&numbers, NULL)));
     PAWL_ASSERT(!is_urgent_due);
     do_job();
 }
@@ -104,6 +115,18 @@ static void join_and_restart(void *unused PAWL_UNUSED)
     pawl_thread_start(&first, work, NULL, MIDDLE);
     PAWL_BLOCK(pawl_thread_join(&first));
     do_job();
+}
+
+static void join_and_restart_blocked(void *unused PAWL_UNUSED)
+{
+    PAWL_BLOCK(pawl_thread_join(&first));
+    pawl_thread_start(&first, be_urgent, NULL, LOW);
+}
+
+static void join_and_unblock(void *unused PAWL_UNUSED)
+{
+    PAWL_BLOCK(pawl_thread_join(&first));
+    wake_urgent();
 }
 
 PAWL_TASK(join_from_task, {})
@@ -230,6 +253,20 @@ static unsigned set_up(void)
     case MAIN_BECOMES_THREAD:
         interrupt_at_any_moment(spawn_worker, 1);
         pawl_thread_start(&first, work, NULL, HIGH);
+        return 2;
+    case RESTART_BEFORE_OTHER_JOINER:
+        pawl_thread_start(&first, work, NULL, LOW);
+        pawl_thread_start(&second, join_and_restart_blocked, NULL, HIGH);
+        pawl_thread_start(&third, join_and_unblock, NULL, MIDDLE);
+        interrupt_at_any_moment(spawn_joiner, 1);
+        return 3;
+    case START_DURING_WAKE:
+        pawl_thread_start(&first, start_another, NULL, LOW);
+        wake_urgent_at_any_moment();
+        return 3;
+    case TIMEOUT_DURING_WAKE:
+        pawl_thread_start(&first, time_out, NULL, LOW);
+        wake_urgent_at_any_moment();
         return 2;
     default:
         pawl_threads_round_robin(pawl_us(CASE == ROUND_ROBIN ? 10 : 0));

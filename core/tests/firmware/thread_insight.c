@@ -1,6 +1,8 @@
 /* Insight tells threads from tasks and running from preempted, and gives each its own time. */
 #include "blocking.h"
 
+#include <pawl/harness/trace.h>
+
 static PAWL_THREAD(2048) urgent, inspector;
 static pawl_mutex lock;
 
@@ -53,8 +55,17 @@ static void inspect(void *unused PAWL_UNUSED)
     PAWL_ASSERT(has_run_ms("inspect", 2));
 }
 
+static void require_masked(const pawl_event *event PAWL_UNUSED)
+{
+    PAWL_ASSERT(pawl_port_masked());
+}
+
 int main(void)
 {
+    if (!pawl_trace.observed_kinds) { /* A handler must not tear the event of a thread's run. */
+        pawl_trace.observer = require_masked;
+        pawl_trace.observed_kinds = 1U << PAWL_EVENT_TASK;
+    }
     pawl_insight_start();
     pawl_spawn(holder, 1);
     pawl_thread_start(&urgent, preempt, NULL, 2);

@@ -83,7 +83,14 @@ PAWL_TASK(feeder, { unsigned sleep_ms, work_ms; })
 }
 PAWL_END
 
-#define READ pawl_pipe_read(&bytes, self->buffer, sizeof self->buffer)
+/* For an argument of a wait that is raced. */
+static void *while_masked(void *argument)
+{
+    PAWL_ASSERT(pawl_port_masked());
+    return argument;
+}
+
+#define READ pawl_pipe_read(&bytes, while_masked(self->buffer), sizeof self->buffer)
 #define EXPECT_END(winner, outcome, wait)                                                          \
     PAWL_AWAIT(wait);                                                                              \
     PAWL_ASSERT(pawl_outcome() == (outcome) && pawl_outcome_of(&self->limit, 0) == (outcome));     \
