@@ -220,6 +220,7 @@ PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
 /* The last poll is of the thread's own task or of its branch, so the thread has the right turn. */
 PAWL_NOINLINE static void serve_until_resumed(pawl_thread *thread)
 {
+    PAWL_REQUIRE(pawl_port_masked(), "a wait must suspend masked; see pawl_wait_begin");
     if (PAWL_CHECKED) {
         pawl_running.stack_top = pawl_port_stack_pointer();
     }

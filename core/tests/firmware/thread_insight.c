@@ -55,17 +55,24 @@ static void inspect(void *unused PAWL_UNUSED)
     PAWL_ASSERT(has_run_ms("inspect", 2));
 }
 
-static void require_masked(const pawl_event *event PAWL_UNUSED)
+static void (*player)(const pawl_event *event);
+static uint32_t players_kinds;
+
+/* A handler must not tear an event, not even that of a thread which goes on. */
+static void require_masked(const pawl_event *event)
 {
     PAWL_ASSERT(pawl_port_masked());
+    if (players_kinds & 1U << event->kind) {
+        player(event);
+    }
 }
 
 int main(void)
 {
-    if (!pawl_trace.observed_kinds) { /* A handler must not tear the event of a thread's run. */
-        pawl_trace.observer = require_masked;
-        pawl_trace.observed_kinds = 1U << PAWL_EVENT_TASK;
-    }
+    player = pawl_trace.observer;
+    players_kinds = pawl_trace.observed_kinds;
+    pawl_trace.observer = require_masked;
+    pawl_trace.observed_kinds |= 1U << PAWL_EVENT_TASK;
     pawl_insight_start();
     pawl_spawn(holder, 1);
     pawl_thread_start(&urgent, preempt, NULL, 2);
