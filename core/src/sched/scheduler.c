@@ -93,13 +93,6 @@ static void wake(pawl_waiter *waiter)
     }
 }
 
-void pawl_thread_adopt(pawl_thread *thread, pawl_executor *executor)
-{
-    executor->role = PAWL_ROLE_THREAD;
-    executor->wake = wake;
-    executor->host = thread;
-}
-
 /* The thread has blocked on one plain wait, with no turn. If it is a servant that is ready, such as
    a timeout, the thread must run that and then wait on. */
 static void notify_blocked(pawl_thread *thread)
@@ -120,13 +113,24 @@ static void notify_blocked(pawl_thread *thread)
 /* An executor has another ready task, or one of its tasks another priority. */
 static void notify(pawl_executor *executor)
 {
-    if (executor->role == PAWL_ROLE_SCHEDULER) {
-        pawl_port_switch_soon();
-    } else if (executor->host->state == PAWL_THREAD_BLOCKED) {
+    if (executor->host->state == PAWL_THREAD_BLOCKED) {
         notify_blocked(executor->host);
     } else {
         pawl_thread_review(executor->host);
     }
+}
+
+static void notify_scheduler(pawl_executor *turns PAWL_UNUSED)
+{
+    pawl_port_switch_soon();
+}
+
+void pawl_thread_adopt(pawl_thread *thread, pawl_executor *executor)
+{
+    executor->role = PAWL_ROLE_THREAD;
+    executor->wake = wake;
+    executor->notify = notify;
+    executor->host = thread;
 }
 
 #if PAWL_CHECKED
@@ -213,14 +217,14 @@ static bool serve(pawl_executor *executor)
 void pawl_scheduler_start(void)
 {
     pawl_scheduler *scheduler = &pawl_the_scheduler;
-    scheduler->notify = notify;
     scheduler->serve = serve;
 #if PAWL_CHECKED
     scheduler->stack_used = pawl_port_stack_used;
 #endif
     scheduler->current = &pawl_main_thread;
     scheduler->turns.executor.role = PAWL_ROLE_SCHEDULER;
-    scheduler->turns.executor.timers = pawl_cpu.main_executor.timers;
+    scheduler->turns.executor.notify = notify_scheduler;
+    pawl_timers_move(&scheduler->turns.executor.timers, &pawl_cpu.main_executor.timers);
     scheduler->turns.executor.gate = PAWL_GATE_ALARM; /* To ask for the alarm for those. */
     pawl_executor_enlist(&scheduler->turns);
     pawl_port_threads_start(&pawl_main_thread);
@@ -239,41 +243,37 @@ void pawl_threads_rotate(void)
     pawl_port_switch_soon();
 }
 
+PAWL_ALWAYS_INLINE pawl_thread *switch_to(pawl_thread *next)
+{
+    pawl_thread *former = pawl_the_scheduler.current;
+    pawl_the_scheduler.current = next;
+    note_switch(former);
+    pawl_port_unmask();
+    return next;
+}
+
 /* All that a switch may have to do besides taking the first turn. */
 PAWL_NOINLINE static pawl_thread *switch_with_care(void)
 {
     pawl_scheduler *scheduler = &pawl_the_scheduler;
-    pawl_port_mask();
-    if (!scheduler->is_held) {
-        if (PAWL_TURNS->gate != PAWL_GATE_OPEN) {
-            pawl_supervisor_attend(PAWL_TURNS);
-        }
-        if (scheduler->slice) {
-            scheduler->slice();
-        }
-        pawl_thread *former = scheduler->current;
-        scheduler->current = chosen();
-        note_switch(former);
+    if (scheduler->is_held) {
+        return switch_to(scheduler->current);
     }
-    pawl_port_unmask();
-    return scheduler->current;
+    if (PAWL_TURNS->gate != PAWL_GATE_OPEN) {
+        pawl_supervisor_attend(PAWL_TURNS);
+    }
+    if (scheduler->slice.keep) {
+        scheduler->slice.keep();
+    }
+    return switch_to(chosen());
 }
 
-/* It needs no mask: whoever changes the first turn meanwhile asks for another switch. */
 pawl_thread *pawl_threads_switch(void)
 {
+    pawl_port_mask();
     pawl_waiter *first = PAWL_TURNS->ready.first;
     if (PAWL_UNLIKELY(!first || PAWL_TURNS->gate != PAWL_GATE_OPEN)) {
         return switch_with_care();
     }
-    if (PAWL_CHECKED) { /* A handler must find the records in step with the switch. */
-        pawl_port_mask();
-    }
-    pawl_thread *former = pawl_the_scheduler.current;
-    pawl_the_scheduler.current = (pawl_thread *)first;
-    note_switch(former);
-    if (PAWL_CHECKED) {
-        pawl_port_unmask();
-    }
-    return (pawl_thread *)first;
+    return switch_to((pawl_thread *)first);
 }

@@ -220,6 +220,7 @@ PAWL_HOT pawl_thread *pawl_block_begin(const pawl_site *site)
 /* The last poll is of the thread's own task or of its branch, so the thread has the right turn. */
 PAWL_NOINLINE static void serve_until_resumed(pawl_thread *thread)
 {
+    PAWL_REQUIRE(pawl_port_masked(), "a wait must suspend masked; see pawl_wait_begin");
     if (PAWL_CHECKED) {
         pawl_running.stack_top = pawl_port_stack_pointer();
     }
@@ -274,12 +275,8 @@ PAWL_HOT unsigned pawl_block_end(pawl_thread *thread, bool suspended, pawl_wait_
 
 PAWL_HOT void pawl_thread_yield(void)
 {
-    pawl_thread *thread = PAWL_CHECKED ? calling_thread(NULL) : pawl_the_scheduler.current;
+    pawl_thread *thread = calling_thread(NULL);
     pawl_port_mask();
-    if (!PAWL_TURNS->ready.first) { /* main is not yet a thread. */
-        pawl_port_unmask();
-        return;
-    }
     pawl_queue_rotate(&PAWL_TURNS->ready);
     pawl_waiter_note(&thread->task.waiter, PAWL_TASK_READY);
     pawl_port_switch_now();

@@ -1,7 +1,7 @@
 /* Every job finds a consumer, and a wait ends with the mutex held exactly if it succeeds. */
 #include "world.h"
 
-enum { CASES = 8 };
+enum { CASES = 10 };
 enum {
     URGENT_PRODUCER, /* check-then-register */
     URGENT_CONSUMER,
@@ -11,6 +11,8 @@ enum {
     NOTIFIED_TIMES_OUT, /* cancelled-grant-not-passed, timeout-after-acquire */
     ONE_OF_ALL_ABORTED,
     ALL_AT_ONCE,
+    LOCK_DURING_RELOCK,
+    TRUE_AT_ONCE_IN_A_SELECT,
 };
 
 static pawl_mutex lock;
@@ -130,8 +132,86 @@ static void set_up_all_at_once(void)
     abort_at_any_moment();
 }
 
+static pawl_mutex outer;
+
+PAWL_TASK(outer_rival, {})
+{
+    PAWL_AWAIT(pawl_mutex_lock(&outer));
+    pawl_mutex_unlock(&outer);
+}
+PAWL_END
+
+static void spawn_outer_rival(void)
+{
+    pawl_spawn_on(urgent, outer_rival, 1);
+}
+
+/* It must wait for the lock once notified. As it goes on, an urgent task asks for its other one. */
+PAWL_TASK(outer_holder, {
+    unsigned *jobs;
+    pawl_condition_frame wait;
+})
+{
+    PAWL_AWAIT(pawl_mutex_lock(&outer));
+    interrupt_at_any_moment(spawn_outer_rival, 1);
+    PAWL_AWAIT(lock_for_job(self));
+    pawl_mutex_unlock(&lock);
+    pawl_mutex_unlock(&outer);
+}
+PAWL_END
+
+static void set_up_relock(void)
+{
+    pawl_spawn(outer_holder, 1, .jobs = &jobs);
+    pawl_spawn(producer, 0, .jobs = &jobs);
+}
+
+static PAWL_SIGNAL(bool) stop;
+static volatile bool was_stopped;
+
+static void set_stop(void)
+{
+    was_stopped = true;
+    pawl_signal_set(&stop, true);
+}
+
+PAWL_TASK(chooser, {
+    unsigned *jobs;
+    pawl_condition_frame wait;
+    PAWL_BRANCHES(2) race;
+})
+{
+    interrupt_at_any_moment(set_stop, 1);
+    PAWL_AWAIT(pawl_select(&self->race, pawl_signal_wait(&stop, NULL), lock_for_job(self)));
+    pawl_irq_disable(DEVICE_LINE);
+    PAWL_ASSERT(pawl_finished(&self->race, 0) + pawl_signal_try_take(&stop, NULL) == was_stopped);
+    PAWL_ASSERT(pawl_winner(&self->race) == !pawl_finished(&self->race, 0));
+    if (pawl_finished(&self->race, 1)) {
+        pawl_mutex_unlock(&lock);
+    }
+}
+PAWL_END
+
+static void set_up_select(void)
+{
+    produced = jobs = 1;
+    pawl_spawn(chooser, 1, .jobs = &jobs);
+}
+
 int main(void)
 {
-    run_case(CASE == ALL_AT_ONCE ? set_up_all_at_once : set_up);
+    switch (CASE) {
+    case ALL_AT_ONCE:
+        run_case(set_up_all_at_once);
+        break;
+    case LOCK_DURING_RELOCK:
+        run_case(set_up_relock);
+        break;
+    case TRUE_AT_ONCE_IN_A_SELECT:
+        run_case(set_up_select);
+        break;
+    default:
+        run_case(set_up);
+    }
     PAWL_ASSERT(!lock.holder && jobs + late_jobs + consumed == produced);
 }

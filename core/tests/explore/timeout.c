@@ -2,8 +2,21 @@
    the grant, the alarm and an abort come, and whether or not a sleep has sorted its timer. */
 #include "world.h"
 
-enum { CASES = 6 };
-enum { GRANTED, SORTED, ABORTED, IN_A_HANDLER, SELECT_WITH_SLEEP, IN_A_SELECT };
+#include <pawl/detail/timers.h>
+
+#include <string.h>
+
+enum { CASES = 8 };
+enum {
+    GRANTED,
+    SORTED,
+    ABORTED,
+    IN_A_HANDLER,
+    SELECT_WITH_SLEEP,
+    IN_A_SELECT,
+    BESIDE_A_TIMEOUT,
+    BESIDE_A_CALL
+};
 
 static PAWL_CHANNEL(int, 1) numbers;
 static PAWL_SIGNAL(bool) never;
@@ -22,7 +35,7 @@ PAWL_TASK(receiver, {
     int number;
 })
 {
-    if (CASE == SELECT_WITH_SLEEP) {
+    if (CASE == SELECT_WITH_SLEEP || CASE >= BESIDE_A_TIMEOUT) {
         PAWL_AWAIT(pawl_select(&self->limit, RECEIVE, pawl_sleep(pawl_us(5)), NEVER));
     } else if (CASE == IN_A_SELECT) {
         PAWL_AWAIT(
@@ -32,6 +45,7 @@ PAWL_TASK(receiver, {
     }
     PAWL_ASSERT(self->number == !pawl_timed_out(&self->limit));
     received += self->number;
+    memset(&self->limit, 0xA5, sizeof self->limit);
 }
 PAWL_END
 
@@ -44,12 +58,36 @@ PAWL_TASK(sender, {})
 }
 PAWL_END
 
+PAWL_ASYNC(nap, {})
+{
+    PAWL_AWAIT(pawl_sleep(pawl_us(2)));
+}
+PAWL_END
+
+/* Sets and stops timers of its own, while the handler may stop the one next to them. */
+PAWL_TASK(neighbour, {
+    PAWL_BRANCHES(2) limit;
+    nap_frame nap;
+})
+{
+    if (CASE == BESIDE_A_CALL) {
+        PAWL_AWAIT(pawl_within(&self->limit, pawl_us(9), pawl_call(nap, &self->nap)));
+    } else {
+        PAWL_AWAIT(pawl_within(&self->limit, pawl_us(9), pawl_yield()));
+    }
+    memset(&self->limit, 0xA5, sizeof self->limit);
+}
+PAWL_END
+
 static void set_up(void)
 {
     victim.executor = CASE == IN_A_HANDLER ? &urgent : NULL;
     pawl_spawn_into(&victim, receiver, 1);
     if (CASE == SORTED || CASE == ABORTED) {
         pawl_spawn(sender, 1);
+    }
+    if (CASE >= BESIDE_A_TIMEOUT) {
+        pawl_spawn(neighbour, 1);
     }
     if (CASE == ABORTED) {
         abort_at_any_moment();
@@ -60,7 +98,7 @@ static void set_up(void)
 
 static bool is_empty(const pawl_timers *timers)
 {
-    return !timers->tree && !timers->unsorted.first;
+    return !timers->tree && !pawl_timers_have_unsorted(timers);
 }
 
 int main(void)

@@ -10,6 +10,11 @@
 /* Even where the build favours size, unlike the PAWL_INLINE of <pawl/port/port.h>. */
 #define PAWL_ALWAYS_INLINE __attribute__((always_inline)) static inline
 
+/* A weak reference takes nothing from the library. This takes the function's file, and still lets
+   the linker drop the function if nothing calls it. */
+#define PAWL_LINK(function)                                                                        \
+    __attribute__((used)) static __typeof__(function) *const link_##function = function
+
 #define PAWL_LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define PAWL_UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 

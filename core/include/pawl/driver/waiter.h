@@ -78,11 +78,16 @@ typedef enum {
 /* What starting a wait gives back. Interrupts are then masked, until the task or the next one goes
    on. It is a struct so that nothing else can be awaited. */
 typedef struct {
-    bool suspended;
+    unsigned suspended; /* 0, or one of these: */
 } pawl_status;
 
-#define PAWL_DONE ((pawl_status){.suspended = false})
-#define PAWL_SUSPENDED ((pawl_status){.suspended = true})
+/* Where the waiter is. The first two spare a select from finding out. */
+enum { PAWL_ON_A_QUEUE = 1, PAWL_AMONG_TIMERS, PAWL_ANYWHERE };
+
+#define PAWL_DONE ((pawl_status){.suspended = 0})
+#define PAWL_PARKED ((pawl_status){.suspended = PAWL_ON_A_QUEUE})
+#define PAWL_ASLEEP ((pawl_status){.suspended = PAWL_AMONG_TIMERS})
+#define PAWL_SUSPENDED ((pawl_status){.suspended = PAWL_ANYWHERE})
 
 /* The waiter that a wait is started for. Only PAWL_AWAIT and PAWL_BLOCK declare it, so a wait
    that stands alone does not compile. */
