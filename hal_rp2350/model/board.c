@@ -185,10 +185,10 @@ static void read_clock(void)
 static void before_access(uint32_t address, bool writes)
 {
     catch_up();
-    if (timer_has(address)) {
-        machine_note_timer();
-    }
     if (writes) {
+        if (timer_has(address) && !takes_time() && foreseen_us() != PAWL_NEVER_US) {
+            machine_note_timer(foreseen_us());
+        }
         return;
     }
     if (!timer_has(address)) {

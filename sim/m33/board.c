@@ -84,7 +84,9 @@ uint64_t board_watchdog_us(void)
 bool board_advance(uint64_t limit_us)
 {
     owner.is_touched = true;
-    return pawl_virtual_advance(limit_us);
+    const bool has_advanced = pawl_virtual_advance(limit_us);
+    pawl_transmitter_settle(&pawl_virtual.transmitter, pawl_virtual.now_us);
+    return has_advanced;
 }
 
 uint64_t board_slack_us(void)
@@ -209,8 +211,7 @@ uint64_t board_call(unsigned number, uint64_t argument)
     }
     owner.is_touched = true;
     if (number == PAWL_M33_ALARM_BY) {
-        machine_note_timer();
-        machine_note_deadline(argument);
+        machine_note_timer(argument);
         pawl_virtual_alarm_by(argument);
     } else if (number <= PAWL_M33_TAKE_EDGES) {
         return call_pin(number, (unsigned)argument, (unsigned)(argument >> 32));

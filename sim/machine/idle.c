@@ -48,7 +48,7 @@ static void do_work(void)
 
 /* ---- Moments within a wait ---- */
 
-static uint64_t span_us(void)
+uint64_t subject_wait_left_us(void)
 {
     const uint64_t limit_us = machine.activity == MACHINE_WORKS ? work_left_us() : PAWL_NEVER_US;
     const uint64_t due_us = MIN(idle_due_us(), board_watchdog_us());
@@ -64,21 +64,11 @@ static uint64_t delay_at(uint32_t place, uint64_t whole_us)
     return MAX(1, (uint64_t)((__uint128_t)whole_us * place / MOMENT_PARTS_MAX));
 }
 
-/* Firmware that does not read the clock tells moments apart only by what its timers interrupt. */
-static bool is_coarse(uint32_t parts)
-{
-    const search_job *job = machine_given.job;
-    if (job->progress.reads_clock || job->progress.has_ranges) {
-        return parts < span_us();
-    }
-    return span_us() != PAWL_NEVER_US && parts && span_us() / parts > job->order.stall_us;
-}
-
 /* It is a step whether or not the search wants to stop there. */
 static bool stops_for_moment(void)
 {
     if (!machine_given.is_searched || machine.moment != MOMENT_UNUSED || !moves_can_fire() ||
-        span_us() < 2) {
+        subject_wait_left_us() < 2) {
         return false;
     }
     machine_given.job->progress.has_moments |= !machine.stimuli;
@@ -87,7 +77,7 @@ static bool stops_for_moment(void)
         cpu_disturb();
         return false;
     }
-    machine_given.omitted->has_coarse_moments |= is_coarse(parts);
+    machine_given.omitted->has_coarse_moments |= parts < subject_wait_left_us();
     return machine_stop(STOP_MOMENT);
 }
 
@@ -109,7 +99,7 @@ bool idle_answer_moment(uint32_t place)
     const uint64_t start_us = board_now_us();
     cpu_disturb();
     if (place) {
-        const uint64_t delay_us = delay_at(place, span_us());
+        const uint64_t delay_us = delay_at(place, subject_wait_left_us());
         story_delay(delay_us);
         machine_advance(start_us + delay_us);
         machine.moment = MOMENT_REACHED;
@@ -279,7 +269,7 @@ bool idle_wait(void)
     }
     machine.stalled_us = machine.loop_turns = 0;
     machine.has_waited = true;
-    machine_history.is_woken_by_firing = false;
+    machine_history.woken_by = WOKEN_BY_OTHER;
     machine_history.clock_reads = 0;
     rotation_rest();
     check_locks();

@@ -152,6 +152,8 @@ bool machine_run_player(void)
     if (has_stimulated) {
         /* Code that polls must get to see the stimulus before time, or the next step, goes on. */
         subject.stimuli++;
+        const bool wakes = machine.activity >= MACHINE_SPINS && machine.stimuli == STIMULI_ON_TIME;
+        machine_history.woken_by = wakes ? WOKEN_BY_STIMULUS : WOKEN_BY_OTHER;
         loops_wake();
     }
     return has_stimulated;

@@ -52,6 +52,8 @@ typedef struct {
     uint8_t unused[7];
 } machine_state;
 
+enum { WOKEN_BY_OTHER, WOKEN_BY_FIRING, WOKEN_BY_STIMULUS };
+
 enum { LOOK_FOR_LOOPS, LOOK_FOR_BOARD, LOOK_FOR_GDB, LOOK_KINDS };
 
 /* What is saved with that, and tells no states apart. */
@@ -67,7 +69,7 @@ typedef struct {
     uint8_t resumed_waits;  /* Since time last passed. */
     bool has_read_clock;    /* Since the last stop, */
     bool had_read_clock;    /* or just before it. */
-    bool is_woken_by_firing;
+    uint8_t woken_by;
     uint64_t offered; /* The kind of the last move that this point offers; or MOVE_NONE. */
 } machine_counts;
 
@@ -175,6 +177,9 @@ void machine_move(move_kind kind, uint32_t argument);
 
 /* Before main: moves the clock to where no other data is likely to look like a time. */
 void timeless_mark_clock(void);
+
+/* One that does not bear the mark is made up. */
+void timeless_note_deadline(uint64_t deadline_us);
 
 /* ---- play.c ---- */
 

@@ -295,7 +295,7 @@ void moves_fire(unsigned source)
     if (machine.moment == MOMENT_REACHED) {
         machine.moment = MOMENT_USED;
     }
-    machine_history.is_woken_by_firing = is_waiting;
+    machine_history.woken_by = is_waiting ? WOKEN_BY_FIRING : WOKEN_BY_OTHER;
     story_firing(firing, is_waiting);
     if (firing.event) {
         coverage_note_hardware((uint32_t)(uintptr_t)firing.event);
@@ -359,9 +359,4 @@ void moves_note_clock_read(void)
 void moves_forget_clock_read(void)
 {
     machine.lags = machine_history.has_read_clock = false;
-}
-
-void machine_note_timer(void)
-{
-    machine_given.job->progress.firing_starts_timer |= machine_history.is_woken_by_firing;
 }

@@ -31,7 +31,7 @@ static bool is_high_half(uint32_t word)
     return word >> 16 == MARK >> 48;
 }
 
-void machine_note_deadline(uint64_t deadline_us)
+void timeless_note_deadline(uint64_t deadline_us)
 {
     if (is_high_half((uint32_t)(board_now_us() >> 32)) && deadline_us != PAWL_NEVER_US &&
         !is_high_half((uint32_t)(deadline_us >> 32))) {

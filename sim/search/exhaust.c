@@ -10,6 +10,7 @@ enum {
     STOPS_ALONE_MAX = 50000,
     /* Workers divide schedules, so a few long ones are no use to them. */
     SCHEDULES_WORTH_SHARING = 64,
+    SCOUTED_CHOICES = 100, /* Between two waits. With more, it may be going round in circles. */
     SHRINKING_STOPS = 4000000,
     SMALL_SEARCH_STOPS = 4000,
     SMALL_THREAD_SEARCH_STOPS = 20000,
@@ -72,13 +73,15 @@ static bool may_skip_bounds(void)
     return !order->atomicity && order->shards == 1 && order->interruptions == JOB_UNBOUNDED;
 }
 
-/* Whether the firmware runs for long enough to need a horizon, its first schedule shows. */
+/* The plainest schedule shows how long the firmware runs. This is the quickest way along it. */
 static void scout(void)
 {
     schedule_rewind();
     schedule_run_quietly();
-    for (move_offer offer; search_goes_on() && schedule_reach_step() &&
-                           subject.stop != STOP_CHOICE && subject.waits <= search.rules.horizon;) {
+    uint64_t waits = 0, choices = 0;
+    for (move_offer offer; search_goes_on() && choices < SCOUTED_CHOICES && schedule_reach_choice();) {
+        choices = waits == subject.waits ? choices + 1 : 0;
+        waits = subject.waits;
         subject_offer(&offer);
         schedule_take(offered_move(&offer, 0), false);
     }
@@ -150,11 +153,15 @@ static void exhaust_within_bounds(void)
             pass_conclude();
             return;
         }
-        if (!subject.has_steps) {
+        const job_lifetime *lifetime = &search.job->progress.lifetime;
+        if (!subject.has_steps && !lifetime->waits_for_ever) {
             scout();
         }
-        if (search.job->progress.lifetime.waits_for_ever && cycles_close()) {
-            return;
+        if (lifetime->waits_for_ever && search_goes_on()) {
+            if (cycles_close()) {
+                return;
+            }
+            scout();
         }
         if (leap_as_before()) {
             pass_conclude();

@@ -66,8 +66,7 @@ static inline uint64_t search_least_preemptions(void)
 static inline bool search_has_use_for_moments(void)
 {
     const job_progress *seen = &search.job->progress;
-    return seen->has_moments && (seen->reads_clock || seen->has_ranges ||
-                                 (seen->firing_starts_timer && seen->stalled));
+    return seen->has_moments && (seen->reads_clock || seen->has_ranges);
 }
 
 /* Starts the subject, and saves it as the origin of all schedules. */

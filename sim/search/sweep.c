@@ -7,7 +7,10 @@
    far. Each level picks more stretches, and follows the others further, until that is all of them.
 
    One window is the plainest schedule, with its firings and stalls. Each stimulus has another, in
-   which it has given up its time: all that follows it then comes as much earlier or later. */
+   which it has given up its time: all that follows it then comes as much earlier or later.
+
+   What a firing or a stimulus sets off may also lie behind a timer, as when a press is debounced. So
+   each is also aimed: it comes just so early that its timer runs out within the stretch. */
 #include "schedule.h"
 #include "seen.h"
 #include "support/hash.h"
@@ -62,10 +65,12 @@ typedef struct {
     bool is_loose;
     uint64_t due_us; /* Of the stimulus. The stretches nearest to it come first. */
     uint64_t waits;  /* From then on. */
+    bool is_aimed;   /* It has come, and what lands is the alarm of its timer. */
 } window;
 
 typedef struct {
     uint64_t first_step;
+    uint64_t time_us;
     unsigned first_place; /* In the survey's. */
     bool is_picked;
     bool is_late;   /* It begins behind `due_us`. */
@@ -103,6 +108,9 @@ static uint64_t count(GHashTable *counts, uint64_t place)
 
 static bool is_swept(const window *span, move offered)
 {
+    if (span->is_aimed) {
+        return offered.kind == (subject.stop == STOP_IDLE ? MOVE_NONE : MOVE_STALL);
+    }
     return span->is_loose ? offered.kind == MOVE_PROCEED
                           : offered.kind == MOVE_STALL || offered.kind == MOVE_ROTATE ||
                                 offered.kind == MOVE_LAG ||
@@ -309,7 +317,8 @@ static uint64_t land_within(const window *span, uint64_t last_step)
     uint64_t failing_step = 0;
     for (move_offer offer; reach_offer(&offer) && !ends_stretch(first_wait);) {
         if (last_step && subject.step >= last_step) {
-            if (follow(span, (move){subject.step, MOVE_PROCEED, 0}, (tail){.waits = JOB_UNBOUNDED})) {
+            const move landing = {subject.step, span->is_aimed ? MOVE_STALL : MOVE_PROCEED, 0};
+            if (follow(span, landing, (tail){.waits = JOB_UNBOUNDED})) {
                 findings_add_failure();
             }
             break;
@@ -329,7 +338,7 @@ static uint64_t land_within(const window *span, uint64_t last_step)
    just before the stretch, and just behind it. */
 static void sweep_stretch(const window *span)
 {
-    self.salt = span->is_loose ? hash_add_two(self.windows, subject.waits, 1) : 0;
+    self.salt = span->is_loose ? hash_add_two(self.windows, subject.waits, span->is_aimed) : 0;
     const bool fails_at_ends = land_at_ends(span, AT_ENDS);
     const uint64_t failing_step = land_within(span, 0);
     if (failing_step && !fails_at_ends && !land_at_ends(span, AT_ENDS_IN_FULL) && goes_on()) {
@@ -389,7 +398,7 @@ static void take_survey(survey *map, const window *span)
                 self.tally->has_more |= now_us <= self.end_us && span->waits < WINDOW_MAX;
                 break;
             }
-            const stretch next = {subject.step, map->places->len, false, now_us >= span->due_us,
+            const stretch next = {subject.step, now_us, map->places->len, false, now_us >= span->due_us,
                                   now_us > self.end_us};
             g_array_append_val(map->stretches, next);
             first_wait = subject.waits;
@@ -452,6 +461,74 @@ static bool run_to(const window *span, uint64_t step)
     return subject.step >= step && goes_on();
 }
 
+/* Returns false if the window ends first, or no wait holds that time. */
+static bool wait_until(const window *span, uint64_t time_us, move_offer *offer)
+{
+    schedule_run_quietly();
+    search.rules.moment_parts = MOMENT_PARTS_MAX;
+    bool is_open = reach_offer(offer);
+    while (is_open && subject_time_us() < time_us &&
+           (subject.stop != STOP_MOMENT || subject_wait_left_us() <= time_us - subject_time_us())) {
+        is_open = step_on(span, offer) && reach_offer(offer);
+    }
+    search.rules.moment_parts = 0;
+    return is_open && subject_time_us() < time_us && subject_wait_left_us() != JOB_UNBOUNDED;
+}
+
+/* At STOP_MOMENT. Each firing that could come then does. */
+static void land_aimed(const window *span, uint64_t time_us, const stretch *target)
+{
+    const __uint128_t parts = (__uint128_t)(time_us - subject_time_us()) * MOMENT_PARTS_MAX;
+    const uint32_t place = (uint32_t)((parts - 1) / subject_wait_left_us() + 1);
+    const schedule_mark start = save();
+    move_offer firings, offer;
+    schedule_take((move){subject.step, MOVE_CHOOSE, MIN(place, MOMENT_PARTS_MAX - 1)}, true);
+    const window aimed = {span->is_loose, span->due_us, 0, true};
+    for (uint32_t i = 0; reach_offer(&firings) && i < firings.count; i++) {
+        const schedule_mark here = save();
+        schedule_run_quietly();
+        schedule_take(offered_move(&firings, i), false);
+        while (reach_offer(&offer) && subject_time_us() < target->time_us) {
+            search.rules.listens = subject.stop == STOP_IDLE;
+            schedule_take(offered_move(&offer, 0), false);
+        }
+        stop_where_moves_are();
+        if (subject.stop == STOP_POINT && goes_on()) {
+            sweep_stretch(&aimed);
+        }
+        return_to(here);
+    }
+    return_to(start);
+}
+
+static void aim(const window *span, const GArray *stretches, uint64_t duration_us)
+{
+    const schedule_mark start = save();
+    move_offer offer;
+    for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
+        const stretch *each = &g_array_index(stretches, stretch, i);
+        if (each->is_picked && each->time_us >= duration_us &&
+            wait_until(span, each->time_us - duration_us + 1, &offer)) {
+            land_aimed(span, each->time_us - duration_us + 1, each);
+        }
+    }
+    return_to(start);
+}
+
+/* Only an alarm that sets off other code can race with what it interrupts. */
+static void aim_timers(const window *span, const GArray *stretches)
+{
+    const job_progress *seen = &search.job->progress;
+    const uint64_t cause = span->is_loose ? subject.stimuli + 1 : 0;
+    const bool may_aim = seen->hardware_preempts && search.job->order.interruptions > 1 &&
+                         (span->is_loose || !subject.has_steps);
+    for (uint32_t i = 0; may_aim && i < seen->timer_count; i++) {
+        if (seen->timers[i].stimulus == cause) {
+            aim(span, stretches, seen->timers[i].duration_us);
+        }
+    }
+}
+
 /* Shards take the windows in turn, and their workers whichever is still free. */
 static bool claim_window(void)
 {
@@ -487,12 +564,15 @@ static void sweep_window(window span)
     survey map = {stretches, places};
     take_survey(&map, &span);
     pick_nearest(&map);
+    const schedule_mark first = save();
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
         if (each->is_picked && run_to(&span, each->first_step)) {
             sweep_stretch(&span);
         }
     }
+    return_to(first);
+    aim_timers(&span, stretches);
     return_to(start);
 }
 
@@ -513,7 +593,8 @@ static void sweep_stimuli(void)
         if (loosened <= subject.stimuli && subject_can_loosen(&next)) {
             loosened = subject.stimuli + 1;
             const uint64_t least = count(kinds, next.kind) == 1 ? HOLD_OF_FIRST : 0;
-            sweep_window((window){true, next.due_us, MIN(MAX(scaled(HOLD), least), WINDOW_MAX)});
+            sweep_window((window){.is_loose = true, .due_us = next.due_us,
+                                  .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX)});
         }
         search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);

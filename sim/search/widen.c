@@ -86,8 +86,7 @@ static void allow_more_preemptions(void)
 static uint32_t try_finer_moments(void)
 {
     uint32_t parts = 1;
-    const job_progress *seen = &search.job->progress;
-    pass.stops_bound = seen->reads_clock || seen->has_ranges ? MOMENT_STOPS : UINT64_MAX;
+    pass.stops_bound = MOMENT_STOPS;
     do {
         search.rules.moment_parts = search_has_use_for_moments() ? parts * MOMENT_GROWTH : 0;
         if (!complete_pass()) {
@@ -161,8 +160,8 @@ static void widen_horizons(void)
 static void sweep_further(void)
 {
     unsigned level = subject.has_steps;
-    while ((!subject.has_steps || search.job->progress.sweep.is_partial) &&
-           sweep(level, 1) && search_goes_on()) {
+    while ((!subject.has_steps || search.job->progress.sweep.is_partial) && sweep(level, 1) &&
+           search_goes_on() && (subject.has_steps || has_horizon())) {
         level++;
     }
 }
@@ -180,8 +179,10 @@ static void spend_effort(void)
         allot(is_long ? 25 : 100)) {
         try_moments();
     }
-    if (subject.has_steps ? allot(100)
-                          : has_horizon() && progress->lifetime.waits_for_ever && allot(45)) {
+    const bool has_timers_to_aim =
+        progress->timer_count && progress->hardware_preempts && progress->stalled;
+    if (subject.has_steps || !has_horizon() ? (subject.has_steps || has_timers_to_aim) && allot(100)
+                                            : progress->lifetime.waits_for_ever && allot(45)) {
         sweep_further();
     }
     if (has_horizon()) {

@@ -198,6 +198,9 @@ static void end_group(pawl_group *group)
 {
     if (PAWL_UNLIKELY(group->finished & group->timers)) {
         settle_timers(group);
+        if (group->finished & group->limits) {
+            pawl_trace_ending(group->parent, PAWL_ENDING_TIMEOUT);
+        }
     }
     pawl_waiter *parent = &group->parent->waiter;
     parent->place = 0;
@@ -302,6 +305,7 @@ static bool cancel_task(pawl_task *loser)
     if (pawl_task_busy_part(loser)) {
         return false;
     }
+    pawl_trace_ending(loser, PAWL_ENDING_CANCEL);
     pawl_task_withdraw(loser);
     return true;
 }

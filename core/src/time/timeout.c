@@ -93,6 +93,7 @@ static void finish(pawl_task *task)
         return;
     }
     pawl_timers_drop_unsorted(timer_of(group));
+    pawl_timers_forget(timer_of(group));
     disarm(task, &task->guards);
     go_on(task);
 }
@@ -105,6 +106,7 @@ static void expire(pawl_task *timer)
     pawl_port_mask();
     timer->waiter.place = 0;
     if (waiter->is_asleep || waiter->place) {
+        pawl_trace_ending(group->parent, PAWL_ENDING_TIMEOUT);
         pawl_waiter_withdraw(waiter);
         group->winner = TIMER;
         group->finished = group->timers = group->limits = 1U << TIMER;

@@ -114,6 +114,7 @@ void pawl_timers_cancel(pawl_waiter *waiter)
         cancel_sorted(waiter);
     }
     waiter->is_asleep = false;
+    pawl_timers_forget(waiter);
     waiter->previous = waiter;
 }
 
@@ -140,6 +141,7 @@ void pawl_timers_expire(pawl_executor *executor)
         }
         pawl_timer_tree_remove_earliest(link);
         waiter->is_asleep = false;
+        pawl_timers_forget(waiter);
         pawl_make_ready(waiter->executor, waiter);
         if (PAWL_UNLIKELY(waiter->executor != executor)) {
             pawl_executor_notify(waiter->executor);

@@ -133,6 +133,11 @@ bool subject_can_loosen(subject_stimulus *next __attribute__((unused)))
     abort();
 }
 
+uint64_t subject_wait_left_us(void)
+{
+    abort();
+}
+
 uint64_t subject_time_us(void)
 {
     abort();

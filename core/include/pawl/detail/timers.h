@@ -42,6 +42,14 @@ PAWL_ALWAYS_INLINE void pawl_alarm_attend(pawl_executor *executor)
     }
 }
 
+/* A checked build wipes a deadline that is spent, so that a search sees equal states as equal. */
+PAWL_ALWAYS_INLINE void pawl_timers_forget(pawl_waiter *waiter)
+{
+    if (PAWL_CHECKED) {
+        waiter->deadline_us = 0;
+    }
+}
+
 /* Takes a waiter that is asleep from among the timers. Called in its executor, and masked as above.
  */
 void pawl_timers_cancel(pawl_waiter *waiter);

@@ -72,11 +72,8 @@ bool machine_run_player(void);
  */
 void machine_read_clock(void);
 
-/* The firmware sets a timer. */
-void machine_note_timer(void);
-
-/* For a board that can shift its clock: that timer's deadline. */
-void machine_note_deadline(uint64_t deadline_us);
+/* The firmware sets a timer. A board that can shift its clock must tell of each. */
+void machine_note_timer(uint64_t deadline_us);
 
 /* The board is about to call on the player, and so change it. */
 void machine_touch_player(void);

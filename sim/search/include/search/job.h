@@ -20,6 +20,7 @@ enum {
     JOB_LINES_MAX = 256,
     JOB_PREEMPTIONS_MAX = 1024,
     JOB_RESTS_MAX = 256,
+    JOB_TIMERS_MAX = 256,
     JOB_ENDINGS = (1 << 21) - 1, /* A digest of an ending runs from 1 to this. */
     /* A schedule with this many waits is taken for one that never ends. */
     JOB_WAITS_MAX = 50000,
@@ -199,6 +200,12 @@ typedef struct {
     job_rest rests[JOB_RESTS_MAX];
 } job_coverage;
 
+/* A timer that the firmware sets as it answers the outside world. */
+typedef struct {
+    uint64_t stimulus; /* Its number, from 1; or 0 for any firing. */
+    uint64_t duration_us;
+} job_timer;
+
 /* What a replayed failure rests on, beyond its moves. */
 typedef struct {
     uint64_t stall_us; /* The longest. */
@@ -219,7 +226,7 @@ typedef struct {
     bool has_moments;     /* Or while it could have. */
     bool reads_clock;
     bool rereads_clock;       /* With no sleep in between. */
-    bool firing_starts_timer; /* So its moment decides what the alarm interrupts. */
+    bool hardware_preempts;   /* A handler of the board's sets off a thread or another handler. */
     bool has_preemptions;     /* Some stop has had room for one. */
     bool has_ranges;          /* Of delays. */
     bool was_shared;          /* The findings are those of workers. */
@@ -230,6 +237,8 @@ typedef struct {
     job_sweep sweep;
     job_grounds grounds;
     job_coverage coverage;
+    uint32_t timer_count;
+    job_timer timers[JOB_TIMERS_MAX];
     uint64_t preemptions;
     uint64_t preempted_us; /* If the horizon is wider, there are none beyond this; or else 0. */
     uint64_t moments; /* Within each sleep, at which a firing was tried. */

@@ -74,7 +74,7 @@ typedef struct {
 /* What the rules have left out. The subject only ever sets these. */
 typedef struct {
     bool withheld;           /* A preemption. */
-    bool has_coarse_moments; /* Some part of a sleep was so long that a finer one could matter. */
+    bool has_coarse_moments; /* Some part of a sleep was longer than a microsecond. */
     bool has_met_horizon;
     uint64_t horizon_us; /* If so, the earliest time at which it has. */
 } subject_omissions;
@@ -125,6 +125,9 @@ typedef struct {
 
 /* Whether MOVE_LOOSEN fits here, as only delays come before that stimulus. */
 bool subject_can_loosen(subject_stimulus *next);
+
+/* At STOP_MOMENT: how long the wait is, if nothing ends it; or JOB_UNBOUNDED. */
+uint64_t subject_wait_left_us(void);
 
 /* Since main began. */
 uint64_t subject_time_us(void);
