@@ -9,7 +9,6 @@
 #include "trial.h"
 
 #include <glib.h>
-#include <pawl/test.h>
 
 enum {
     WAITS_TO_CONVICT = 20000,
@@ -279,7 +278,7 @@ static bool promises_hold(unsigned quarter G_GNUC_UNUSED)
 
 static bool fail_as_unmet(void)
 {
-    fail_at(PAWL_FAULT_ASSERT, PAWL_EVENTUALLY_UNMET, self.unmet_site);
+    fail_at(PAWL_FAULT_ASSERT, "assertion failed", self.unmet_site);
 }
 
 /* ---- Where tasks come to rest ---- */

@@ -34,7 +34,6 @@ static void answer_at_point(void)
     if (answer_kind == MOVE_LAG) {
         machine.lags = true;
         subject.preemptions++;
-        cpu_history.met_step = cpu_history.step;
     } else if (answer_kind == MOVE_PROCEED) {
         stimuli_proceed();
     } else if (answer_kind == MOVE_FIRE) {

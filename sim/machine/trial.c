@@ -9,7 +9,7 @@
 
 #include <glib.h>
 
-enum { STEPS_PER_WAIT = 1000 };
+enum { STEPS_PER_WAIT = 1000, WAITS_THAT_TELL = 64 };
 
 static const subject_rules plainly = {
     .forced = UINT64_MAX, .point_filter = NO_POINTS, .horizon = 0, .turns = 1};
@@ -24,7 +24,11 @@ static void go_on(void)
     } else if (machine.stop == STOP_IDLE) {
         move_offer offer;
         subject_offer(&offer);
+        loops_begin(); /* The work limit is for schedules. */
         machine_move(offer.options[0].kind, offer.options[0].argument);
+    } else if (machine.stop == STOP_LONG) {
+        loops_begin();
+        machine_run(NULL);
     } else {
         machine_move(MOVE_NONE, 0);
     }
@@ -35,11 +39,11 @@ static trial_outcome run_on(const trial_plan *plan)
     const uint64_t first_step = cpu_history.step;
     for (;;) {
         const uint64_t spent = MAX(subject.waits, (cpu_history.step - first_step) / STEPS_PER_WAIT);
-        if (machine.stop == STOP_END || machine.stop == STOP_LONG) {
+        if (machine.stop == STOP_END) {
             return TRIAL_UNDECIDED;
         }
         if (spent >= plan->waits) {
-            return TRIAL_RUNS_ON;
+            return subject.waits < WAITS_THAT_TELL ? TRIAL_UNDECIDED : TRIAL_RUNS_ON;
         }
         if (plan->watch((unsigned)(spent * TRIAL_QUARTERS / plan->waits))) {
             return TRIAL_SETTLED;

@@ -148,27 +148,25 @@ static bool leap_as_before(void)
 
 static void exhaust_within_bounds(void)
 {
-    if (may_skip_bounds()) {
-        if (exhaust_at_once()) {
-            pass_conclude();
-            return;
-        }
-        const job_lifetime *lifetime = &search.job->progress.lifetime;
-        if (!subject.has_steps && !lifetime->waits_for_ever) {
-            scout();
-        }
-        if (lifetime->waits_for_ever && search_goes_on()) {
-            if (cycles_close()) {
-                return;
-            }
-            scout();
-        }
-        if (leap_as_before()) {
-            pass_conclude();
-            return;
-        }
+    if (may_skip_bounds() && exhaust_at_once()) {
+        pass_conclude();
+        return;
     }
-    exhaust_by_bounds();
+    const job_lifetime *lifetime = &search.job->progress.lifetime;
+    if (!subject.has_steps && !lifetime->waits_for_ever) {
+        scout();
+    }
+    if (lifetime->waits_for_ever && search_goes_on()) {
+        if (may_skip_bounds() && cycles_close()) {
+            return;
+        }
+        scout();
+    }
+    if (may_skip_bounds() && leap_as_before()) {
+        pass_conclude();
+    } else {
+        exhaust_by_bounds();
+    }
 }
 
 /* A scenario's search is not complete before each stimulus has met each place in the code. */

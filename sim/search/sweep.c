@@ -64,7 +64,8 @@ static struct {
 typedef struct {
     bool is_loose;
     uint64_t due_us; /* Of the stimulus. The stretches nearest to it come first. */
-    uint64_t waits;  /* From then on. */
+    uint64_t waits;  /* From then on, */
+    uint64_t waits_beyond; /* or only these, once the scenario would be over. */
     bool is_aimed;   /* It has come, and what lands is the alarm of its timer. */
 } window;
 
@@ -394,7 +395,7 @@ static void take_survey(survey *map, const window *span)
         if (is_between) {
             const uint64_t now_us = subject_time_us();
             due_wait = now_us < span->due_us ? subject.waits : due_wait;
-            if (waits_since(due_wait) > span->waits) {
+            if (waits_since(due_wait) > (now_us > self.end_us ? span->waits_beyond : span->waits)) {
                 self.tally->has_more |= now_us <= self.end_us && span->waits < WINDOW_MAX;
                 break;
             }
@@ -483,7 +484,7 @@ static void land_aimed(const window *span, uint64_t time_us, const stretch *targ
     const schedule_mark start = save();
     move_offer firings, offer;
     schedule_take((move){subject.step, MOVE_CHOOSE, MIN(place, MOMENT_PARTS_MAX - 1)}, true);
-    const window aimed = {span->is_loose, span->due_us, 0, true};
+    const window aimed = {.is_loose = span->is_loose, .due_us = span->due_us, .is_aimed = true};
     for (uint32_t i = 0; reach_offer(&firings) && i < firings.count; i++) {
         const schedule_mark here = save();
         schedule_run_quietly();
@@ -592,9 +593,9 @@ static void sweep_stimuli(void)
         subject_stimulus next;
         if (loosened <= subject.stimuli && subject_can_loosen(&next)) {
             loosened = subject.stimuli + 1;
-            const uint64_t least = count(kinds, next.kind) == 1 ? HOLD_OF_FIRST : 0;
+            const uint64_t least = count(kinds, next.kind) == 1 ? HOLD_OF_FIRST : HOLD;
             sweep_window((window){.is_loose = true, .due_us = next.due_us,
-                                  .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX)});
+                                  .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX), .waits_beyond = least});
         }
         search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);

@@ -25,15 +25,13 @@ unsigned pawl_test_sleep_depth(void);
 
 /* ---- What the macro above is made of. The search finds its first function by that name. ---- */
 
-#define PAWL_EVENTUALLY_UNMET "this never comes true"
-
 #define PAWL_EVENTUALLY_NUMBERED(number, condition, text)                                          \
     PAWL_EVENTUALLY_DEFINE(number, condition, text)
 #define PAWL_EVENTUALLY_DEFINE(number, condition, text)                                            \
     __attribute__((used)) static void pawl_eventually_##number(void *pawl_nothing PAWL_UNUSED,     \
                                                                const pawl_site **pawl_unmet)       \
     {                                                                                              \
-        *pawl_unmet = (condition) ? NULL : PAWL_SITE(text);                                        \
+        *pawl_unmet = (condition) ? NULL : PAWL_SITE(text ", eventually");                                        \
     }                                                                                              \
     __attribute__((destructor)) static void pawl_at_exit_##number(void)                            \
     {                                                                                              \
@@ -42,7 +40,7 @@ unsigned pawl_test_sleep_depth(void);
         void (*volatile const pawl_ask)(void *, const pawl_site **) = pawl_eventually_##number;    \
         pawl_ask(NULL, &pawl_unmet);                                                               \
         if (pawl_unmet) {                                                                          \
-            pawl_fail(PAWL_FAULT_ASSERT, PAWL_EVENTUALLY_UNMET, pawl_unmet, NULL);                 \
+            pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", pawl_unmet, NULL);                 \
         }                                                                                          \
     }                                                                                              \
     _Static_assert(true, "a semicolon follows")

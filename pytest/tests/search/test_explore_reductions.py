@@ -191,3 +191,93 @@ def test_workers_and_shards_divide_the_schedules_and_miss_none(pawl):
     halves = [outcomes(pawl, firmware, f"--shard={i}/2", "--jobs=2") for i in (0, 1)]
     assert len(halves[0] | halves[1]) == count
     assert max(map(len, halves)) < 0.8 * count
+
+
+def task_statement(dice, context):
+    own = [
+        f"PAWL_AWAIT(pawl_sleep(pawl_us({dice.choice([300, 700, 5000])})));",
+        "PAWL_AWAIT(pawl_yield());",
+        f"seen[{context}] = seen[{context}] * 5 + pawl_semaphore_try_acquire(&go, 1);",
+        "pawl_gpio_toggle(led);",
+    ]
+    return dice.choice([*own, *(f"{{ {plain_statement(dice, context)} }}" for _ in range(4))])
+
+
+def plain_statement(dice, context):
+    one, other = dice.choice(VARIABLES), dice.choice(VARIABLES)
+    inner = dice.choice(
+        [f"{one} = {other} + {context + 1};", f"{one}++;", f"seen[{context}] += 3 * {one} + 1;"]
+    )
+    masked = f"uint32_t s = pawl_critical_enter(); {inner} pawl_critical_exit(s);"
+    return dice.choice([inner, inner, masked])
+
+
+def generate_tasks(seed):
+    """Handlers that wake a task, read a pin or touch only variables, among tasks with timers."""
+    dice = random.Random(seed)
+
+    def body(context):
+        return "\n".join(task_statement(dice, context) for _ in range(3))
+
+    effect = dice.choice(["", "pawl_semaphore_release(&go, 1);", "c += pawl_port_gpio_read(2);"])
+    return f"""
+        #include <pawl/port/port.h>
+        {SHARED}
+        static pawl_semaphore go;
+        static pawl_output led;
+        PAWL_INTERRUPT_EXECUTOR(urgent);
+        static void handler(void) {{ {{ {plain_statement(dice, 3)} }} {effect} }}
+        PAWL_TASK(one, {{}}) {{ {body(0)} }} PAWL_END
+        PAWL_TASK(two, {{}}) {{ {body(1)} }} PAWL_END
+        int main(void)
+        {{
+            led = pawl_gpio_output(2, false);
+            pawl_executor_start(urgent, 1, 1);
+            {"pawl_spawn_on(urgent, " if seed % 3 == 0 else "pawl_spawn("}two, 1);
+            pawl_spawn(one, 1);
+            arm(0, handler, 2, 2);
+            pawl_run();
+            pawl_critical_enter();
+            TELL(all);
+        }}
+    """
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_nor_among_tasks_where_moves_commute(pawl, seed):
+    search = (program(pawl, generate_tasks(seed)), "--interruptions=2", "--effort=0")
+    expected = outcomes(pawl, *search, "--no-reductions")
+    assert expected
+    assert outcomes(pawl, *search) == expected
+
+
+def generate_endless(seed):
+    """Two periodic tasks that count in small circles. The handler tells what it finds."""
+    dice = random.Random(seed)
+
+    def task(name, variable):
+        period = f"pawl_ms({dice.choice([10, 20, 30, 50])})"
+        wait = dice.choice([f"pawl_sleep({period})", "pawl_ticker_next(&self->ticker)"])
+        start = f"self->ticker = pawl_ticker_every({period});" * ("ticker" in wait)
+        return f"""PAWL_TASK({name}, {{ pawl_ticker ticker; }})
+            {{
+                {start}
+                for (;;) {{
+                    PAWL_AWAIT({wait});
+                    {variable} = ({variable} + 1) % {dice.randrange(2, 6)};
+                }}
+            }}
+            PAWL_END"""
+
+    return f"""{SHARED} {task("one", "a")} {task("two", "b")}
+        static void handler(void) {{ TELL(all); }}
+        int main(void) {{ pawl_spawn(one, 1); pawl_spawn(two, 1); arm(0, handler, 1, 1); pawl_run(); }}
+    """
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_merging_times_loses_no_outcome(pawl, seed):
+    firmware = program(pawl, generate_endless(seed))
+    assert explore(pawl, firmware, "--as-shipped")["result"] == "exhausted"
+    # No two circles take longer than 3 s to meet again.
+    assert outcomes(pawl, firmware) == outcomes(pawl, firmware, "--until=3100ms")

@@ -9,7 +9,7 @@ steps:
   - press: {part-id: up, for: 80ms, bounce: 2ms}
   - wait-serial: "level 1\n"
   - delay: 450ms
-  - press: {part-id: up, for: 120ms, bounce: 900us}
+  - press: {part-id: up, for: 120ms}
   - wait-serial: "level 2\n"
   - repeat:
       times: 6
