@@ -53,6 +53,8 @@ class Explorer:
         """Takes the options of `pawl explore`, and fails on a finding or an early stop."""
         if own := sorted({"target", "shard"} & options.keys()):
             raise BadInput(f"`{own[0]}` is chosen by @pytest.mark.pawl({own[0]}s=...)")
+        if self._shard.count > 1:
+            options.setdefault("jobs", 1)  # The other shards have the other cores.
         base = self._item.path.parent
         words: command.Words = [
             "explore",

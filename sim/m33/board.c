@@ -104,8 +104,8 @@ static void shift_clock(uint64_t by_us)
     pawl_transmitter *transmitter = &pawl_virtual.transmitter;
     pawl_transmitter_settle(transmitter, pawl_virtual.now_us);
     uint64_t *const times[] = {
-        &pawl_virtual.now_us,   &pawl_virtual.alarm_us, &pawl_virtual.console_us,
-        &transmitter->taken_us, &transmitter->room_us,  &transmitter->interrupt_us,
+        &pawl_virtual.now_us,       &pawl_virtual.alarm_us, &pawl_virtual.console_us,
+        &transmitter->taken_us,     &transmitter->room_us,  &transmitter->interrupt_us,
         &pawl_soft_watchdog_due_us,
     };
     for (size_t i = 0; i < sizeof times / sizeof *times; i++) {

@@ -63,9 +63,8 @@ static history *history_named(uint64_t name)
 
 static uint64_t extend(uint64_t before, job_access access)
 {
-    const uint64_t name =
-        before + hash_word((uint64_t)access.code << 4 | access.clears << 3 | access.is_first << 2 |
-                           access.is_write << 1 | !before);
+    const uint64_t name = before + hash_word((uint64_t)access.code << 4 | access.clears << 3 |
+                                             access.is_first << 2 | access.is_write << 1 | !before);
     history *entry = history_named(name);
     if (!entry->name) {
         if (++watch.history_count > HISTORY_SLOTS / 2) {

@@ -219,7 +219,8 @@ static void learn(conflict_record *record, bool writes, conflict_sets actor, con
         }
     }
     const conflict_sets newcomer = ~record->touched[writes] & actor;
-    const conflict_sets victims = opponents(record, writes) & ~actor & each_byte(~0U << FIRST_THREAD);
+    const conflict_sets victims =
+        opponents(record, writes) & ~actor & each_byte(~0U << FIRST_THREAD);
     if (conflict_sets_any((conflict_sets)(newcomer != 0) & victims)) {
         conflicts_doubt_commuting();
     }

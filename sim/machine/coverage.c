@@ -115,7 +115,7 @@ void machine_note_timer(uint64_t deadline_us)
     unsigned kindred = 0;
     for (const job_timer *each = progress->timers; each < progress->timers + progress->timer_count;
          each++) {
-        kindred += each->stimulus != set.stimulus           ? 0
+        kindred += each->stimulus != set.stimulus         ? 0
                    : each->duration_us == set.duration_us ? TIMERS_OF_ONE_CAUSE
                                                           : 1;
     }

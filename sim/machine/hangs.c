@@ -12,10 +12,14 @@
 
 enum {
     WAITS_TO_CONVICT = 20000,
+    WAITS_TO_CONFIRM = 512, /* For what has been convicted in another schedule. */
     WAITS_TO_REST = 2048,
+    WAITS_PER_INSPECTION = 32,
     KINS_MAX = 1024,
     SITES_MAX = 8,
-    BARE_MAIN = 1, /* In place of a task, for a main that is none. */
+    /* In place of a task: a main that is none, and what is to happen eventually. */
+    BARE_MAIN = 1,
+    PROMISE = 2,
 };
 
 /* What all schedules have shown of the tasks of one name. Those of a pool may swap their parts. */
@@ -24,13 +28,14 @@ typedef struct {
     bool returns;
     uint32_t fewest_left; /* Alive at the end of a schedule in which one has ended. */
     uint32_t most_waiting;
-    uint32_t first_site;       /* At which one was found at a schedule's end. */
+    uint32_t first_site; /* At which one was found at a schedule's end. */
     bool has_other_site;
     uint32_t tried[SITES_MAX]; /* The sites from which a trial has shown where it comes to rest. */
 } kin;
 
 static struct {
     bool lock;
+    uint32_t convicted_site;
     kin kins[KINS_MAX];
 } * shared;
 
@@ -47,8 +52,8 @@ static struct {
     GArray *patients;
     GHashTable *by_address; /* During a trial. */
     unsigned quarter;
-    uint32_t unmet_site;
-    bool is_convicted;
+    uint32_t (*find_open_site)(void); /* What a trial waits for. It gives 0 once that has come. */
+    uint32_t open_site;
 } self;
 
 static patient *patient_at(unsigned index)
@@ -126,7 +131,8 @@ static int by_name(const void *first, const void *second)
 static void list_patients(void)
 {
     g_array_set_size(self.patients, 0);
-    for (tasks_entry task = tasks_first_entry(); task.address && task.name && self.patients->len < TASKS_MAX;
+    for (tasks_entry task = tasks_first_entry();
+         task.address && task.name && self.patients->len < TASKS_MAX;
          task = tasks_entry_of(task.next)) {
         const patient listed = {.task = task, .kin = kin_named(task.name)};
         g_array_append_val(self.patients, listed);
@@ -149,11 +155,12 @@ static void take_census(bool has_exited)
         }
         for (unsigned i = first; i < end && !has_exited; i++) {
             const tasks_entry *task = &patient_at(i)->task;
-            patient_at(i)->is_suspect = task->state == PAWL_TASK_WAITING &&
-                                        (machine_given.job->order.mode == JOB_REPLAY
-                                             ? task->address == machine_given.job->findings[0].hung_task
-                                             : waiting > own->fewest_left) &&
-                                        !tasks_has_timer(task->address);
+            patient_at(i)->is_suspect =
+                task->state == PAWL_TASK_WAITING &&
+                (machine_given.job->order.mode == JOB_REPLAY
+                     ? task->address == machine_given.job->findings[0].hung_task
+                     : waiting > own->fewest_left) &&
+                !tasks_has_timer(task->address);
         }
     }
 }
@@ -176,8 +183,8 @@ void hangs_note_exit(void)
 
 void hangs_note_run(uint32_t task)
 {
-    patient *runner = self.by_address ? g_hash_table_lookup(self.by_address, GUINT_TO_POINTER(task))
-                                      : NULL;
+    patient *runner =
+        self.by_address ? g_hash_table_lookup(self.by_address, GUINT_TO_POINTER(task)) : NULL;
     if (runner) {
         runner->quarters |= 1U << self.quarter;
     }
@@ -186,18 +193,14 @@ void hangs_note_run(uint32_t task)
 static void run_trial(trial_plan plan)
 {
     self.by_address = g_hash_table_new(NULL, NULL);
-    FOR_EACH_PATIENT (each) {
+    FOR_EACH_PATIENT(each)
+    {
         each->quarters = 0;
         g_hash_table_insert(self.by_address, GUINT_TO_POINTER(each->task.address), each);
     }
     self.quarter = 0;
     trial_run(&plan);
     g_clear_pointer(&self.by_address, g_hash_table_unref);
-}
-
-static void convict_if_unsettled(trial_outcome outcome)
-{
-    self.is_convicted = outcome == TRIAL_RUNS_ON || outcome == TRIAL_STANDS;
 }
 
 /* ---- Tasks that end in other schedules ---- */
@@ -207,7 +210,8 @@ static const patient *find_hung(void)
 {
     const kin *counted = NULL;
     uint32_t waiting = 0;
-    FOR_EACH_PATIENT (each) {
+    FOR_EACH_PATIENT(each)
+    {
         waiting = each->kin == counted ? waiting : 0;
         counted = each->kin;
         if (each->is_suspect && !each->quarters &&
@@ -218,14 +222,15 @@ static const patient *find_hung(void)
     return NULL;
 }
 
-static bool all_have_woken(unsigned quarter G_GNUC_UNUSED)
+static uint32_t site_of_hung(void)
 {
-    return !find_hung();
+    return find_hung() ? find_hung()->task.site : 0;
 }
 
 static _Noreturn void fail_at(pawl_fault fault, const char *message, uint32_t site)
 {
     tasks_site room;
+    shared->convicted_site = site;
     subject.has_failed_scenario = true;
     pawl_fail(fault, message, tasks_read_site(site, &room), NULL);
 }
@@ -234,9 +239,10 @@ static bool fail_as_hung(void)
 {
     const tasks_entry *task = &find_hung()->task;
     static char message[PAWL_TEXT_MAX];
-    g_snprintf(message, sizeof message,
-               "`%s` waits here for good, though every firing has come; in another schedule it ends",
-               tasks_name_of(task->address).name);
+    g_snprintf(
+        message, sizeof message,
+        "`%s` waits here for good, though every firing has come; in another schedule it ends",
+        tasks_name_of(task->address).name);
     subject.hung_task = task->address;
     fail_at(PAWL_FAULT_DEADLOCK, message, task->site);
 }
@@ -266,19 +272,21 @@ static bool bare_main_hangs(void)
 
 /* ---- What is to happen eventually ---- */
 
-static bool promises_hold(unsigned quarter G_GNUC_UNUSED)
+static uint32_t site_of_unmet(void)
 {
-    self.unmet_site = 0;
-    for (unsigned i = 0; i < self.promises->len && !self.unmet_site; i++) {
-        machine_inspect(g_array_index(self.promises, uint32_t, i), 0, &self.unmet_site,
-                        sizeof self.unmet_site);
+    const bool is_wanted = machine_given.job->order.mode != JOB_REPLAY ||
+                           machine_given.job->findings[0].hung_task == PROMISE;
+    uint32_t site = 0;
+    for (unsigned i = 0; is_wanted && i < self.promises->len && !site; i++) {
+        machine_inspect(g_array_index(self.promises, uint32_t, i), 0, &site, sizeof site);
     }
-    return !self.unmet_site;
+    return site;
 }
 
 static bool fail_as_unmet(void)
 {
-    fail_at(PAWL_FAULT_ASSERT, "assertion failed", self.unmet_site);
+    subject.hung_task = PROMISE;
+    fail_at(PAWL_FAULT_ASSERT, "assertion failed", self.open_site);
 }
 
 /* ---- Where tasks come to rest ---- */
@@ -330,7 +338,8 @@ static bool follow_quarters(unsigned quarter)
 static void note_rests(trial_outcome outcome)
 {
     const unsigned late = (1U << TRIAL_QUARTERS) - 2;
-    FOR_EACH_PATIENT (each) {
+    FOR_EACH_PATIENT(each)
+    {
         const tasks_entry task = tasks_entry_of(each->task.address);
         if (outcome == TRIAL_UNDECIDED || task.instance) {
             continue;
@@ -347,8 +356,10 @@ static void note_rests(trial_outcome outcome)
 static void list_rests(void)
 {
     bool has_news = false;
-    FOR_EACH_PATIENT (each) {
-        has_news |= each->task.state != PAWL_TASK_FINISHED && !each->task.instance && note_site(each);
+    FOR_EACH_PATIENT(each)
+    {
+        has_news |=
+            each->task.state != PAWL_TASK_FINISHED && !each->task.instance && note_site(each);
     }
     if (has_news) {
         run_trial((trial_plan){WAITS_TO_REST, follow_quarters, note_rests});
@@ -357,13 +368,28 @@ static void list_rests(void)
 
 /* ---- The verdict ---- */
 
-static bool is_convicted(bool (*is_settled)(unsigned quarter))
+static bool is_settled(unsigned quarter G_GNUC_UNUSED)
 {
-    self.is_convicted = false;
-    if (!is_settled(0)) {
-        run_trial((trial_plan){WAITS_TO_CONVICT, is_settled, convict_if_unsettled});
+    return subject.waits % WAITS_PER_INSPECTION == 0 && !self.find_open_site();
+}
+
+static void note_open_site(trial_outcome outcome)
+{
+    const bool is_final = outcome == TRIAL_RUNS_ON || outcome == TRIAL_STANDS;
+    self.open_site = is_final ? self.find_open_site() : 0;
+}
+
+static bool stays_open(uint32_t (*find_open_site)(void))
+{
+    self.find_open_site = find_open_site;
+    self.open_site = find_open_site();
+    if (self.open_site) {
+        const bool is_known =
+            self.open_site == shared->convicted_site || machine_given.job->order.mode == JOB_REPLAY;
+        run_trial((trial_plan){is_known ? WAITS_TO_CONFIRM : WAITS_TO_CONVICT, is_settled,
+                               note_open_site});
     }
-    return self.is_convicted;
+    return self.open_site;
 }
 
 bool hangs_judge(void)
@@ -373,10 +399,10 @@ bool hangs_judge(void)
     }
     list_patients();
     take_census(false);
-    bool (*const fail)(void) = is_convicted(all_have_woken)  ? fail_as_hung
-                               : is_convicted(promises_hold) ? fail_as_unmet
-                               : bare_main_hangs()           ? fail_as_hung_main
-                                                             : NULL;
+    bool (*const fail)(void) = stays_open(site_of_hung)    ? fail_as_hung
+                               : stays_open(site_of_unmet) ? fail_as_unmet
+                               : bare_main_hangs()         ? fail_as_hung_main
+                                                           : NULL;
     if (fail) {
         machine_run(fail);
     } else if (may_learn() && !machine_given.job->order.is_brief) {

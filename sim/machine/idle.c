@@ -13,7 +13,12 @@
 /* A sleep that has no end is cut on a logarithmic scale, from a microsecond to over an hour. */
 enum { OCTAVES = 32, OCTAVE_PARTS = MOMENT_PARTS_MAX / OCTAVES };
 
-enum { WAITS_PER_KEEP_ALIVE = 1024, FIRST_LOCK_CHECK = 8, RESUMED_WAITS_MAX = 16 };
+enum {
+    WAITS_PER_KEEP_ALIVE = 1024,
+    FIRST_LOCK_CHECK = 8,
+    RESUMED_WAITS_MAX = 16,
+    WAITS_BEFORE_CLOSING = 1024,
+};
 
 uint64_t idle_due_us(void)
 {
@@ -144,10 +149,16 @@ static bool count_wait(void)
     return machine_given.is_searched && subject.waits >= JOB_WAITS_MAX && !subject.has_steps;
 }
 
+/* Firmware without steps is looked at once it has run for long, rather than when it is overworked.
+   A replay waits until it has made all its moves. */
 static bool closes(void)
 {
-    return machine_given.is_searched && subject.has_steps && !machine.has_closed &&
-           pawl_player_doing() == PAWL_PLAYER_ENDS;
+    if (!machine_given.is_searched || machine.has_closed) {
+        return false;
+    }
+    return subject.has_steps ? pawl_player_doing() == PAWL_PLAYER_ENDS
+                             : subject.waits >= WAITS_BEFORE_CLOSING && !moves_can_fire() &&
+                                   machine_given.rules->forced == UINT64_MAX;
 }
 
 bool idle_answer_closing(void)

@@ -367,8 +367,7 @@ void loops_examine(void)
         machine_run(fail_as_endless);
     } else if (!is_overworked) {
         machine_run(NULL);
-    } else if (!is_cause &&
-               subject.waits > JOB_TAIL_FACTOR * machine_given.job->order.patience) {
+    } else if (!is_cause && subject.waits > JOB_TAIL_FACTOR * machine_given.job->order.patience) {
         machine_run(idle_stop_overworked);
     } else {
         machine_given.job->progress.long_loop = loop.anchor ?: cpu.pc;

@@ -8,8 +8,8 @@
 
 #include <pawl/harness/harness.h>
 
-/* Stops that never leave the machine: a loop has run for long enough to be examined; and the
-   scenario is about to end. */
+/* Stops that never leave the machine: a loop has run for long enough to be examined; and it is
+   time to look for what hangs. */
 #define STOP_LONG ((stop_kind)(STOP_END + 1))
 #define STOP_CLOSING ((stop_kind)(STOP_END + 2))
 
@@ -65,10 +65,10 @@ typedef struct {
     uint64_t spun_slices; /* Waits that were loops under round robin, since any other. */
     uint32_t thread;      /* The address of the one that runs; 0 until there are any. */
     uint32_t main_thread;
-    uint32_t clock_reads;   /* Since the firmware last waited. */
-    uint8_t resumed_waits;  /* Since time last passed. */
-    bool has_read_clock;    /* Since the last stop, */
-    bool had_read_clock;    /* or just before it. */
+    uint32_t clock_reads;  /* Since the firmware last waited. */
+    uint8_t resumed_waits; /* Since time last passed. */
+    bool has_read_clock;   /* Since the last stop, */
+    bool had_read_clock;   /* or just before it. */
     uint8_t woken_by;
     uint64_t offered; /* The kind of the last move that this point offers; or MOVE_NONE. */
 } machine_counts;
@@ -126,7 +126,7 @@ void idle_answer(move_kind kind, uint32_t argument);
 /* When the hardware or the player is next due. */
 uint64_t idle_due_us(void);
 
-/* At STOP_CLOSING: goes on to the scenario's end. */
+/* At STOP_CLOSING. */
 bool idle_answer_closing(void);
 
 /* Whether the present step may be waiting for a firing that this schedule held back. Its failure is

@@ -29,7 +29,8 @@ static void raise_bounds(uint64_t stops_before)
     pass.bound = levels_off && pass.bound ? 2 * pass.bound : pass.bound + 1;
     pass.bound = pass.bound < limit ? pass.bound : limit;
     pass.bound = pass.bound < INT32_MAX ? pass.bound : INT32_MAX;
-    pass.depth_bound = 2 * pass.depth_bound < PASS_DEPTH_MAX ? 2 * pass.depth_bound : PASS_DEPTH_MAX;
+    pass.depth_bound =
+        2 * pass.depth_bound < PASS_DEPTH_MAX ? 2 * pass.depth_bound : PASS_DEPTH_MAX;
 }
 
 /* Most tests are so small that one pass with no bound is the quickest. It also learns much for the
@@ -79,7 +80,8 @@ static void scout(void)
     schedule_rewind();
     schedule_run_quietly();
     uint64_t waits = 0, choices = 0;
-    for (move_offer offer; search_goes_on() && choices < SCOUTED_CHOICES && schedule_reach_choice();) {
+    for (move_offer offer;
+         search_goes_on() && choices < SCOUTED_CHOICES && schedule_reach_choice();) {
         choices = waits == subject.waits ? choices + 1 : 0;
         waits = subject.waits;
         subject_offer(&offer);
@@ -97,8 +99,9 @@ static void exhaust_by_bounds(void)
     for (uint64_t stops_before = 0; search_goes_on();) {
         job->progress.preemptions = search.rules.preemptions = search_least_preemptions();
         pass.is_shared &= may_share();
-        pass.stops_bound =
-            may_share() && !pass.is_shared && (pass.bound || is_worth_sharing()) ? STOPS_ALONE_MAX : UINT64_MAX;
+        pass.stops_bound = may_share() && !pass.is_shared && (pass.bound || is_worth_sharing())
+                               ? STOPS_ALONE_MAX
+                               : UINT64_MAX;
         const pass_outcome outcome = pass_run();
         if (outcome == PASS_BROKEN_OFF) {
             pass.is_shared |= pass.stops > pass.stops_bound;
@@ -148,11 +151,11 @@ static bool leap_as_before(void)
 
 static void exhaust_within_bounds(void)
 {
-    if (may_skip_bounds() && exhaust_at_once()) {
+    const job_lifetime *lifetime = &search.job->progress.lifetime;
+    if (may_skip_bounds() && !lifetime->waits_for_ever && exhaust_at_once()) {
         pass_conclude();
         return;
     }
-    const job_lifetime *lifetime = &search.job->progress.lifetime;
     if (!subject.has_steps && !lifetime->waits_for_ever) {
         scout();
     }

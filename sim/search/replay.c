@@ -6,11 +6,11 @@
 static bool fits_unoffered(move_kind kind)
 {
     subject_stimulus next;
-    return kind == MOVE_CLOSE    ? true
-           : kind == MOVE_LOOSEN ? subject_can_loosen(&next)
-                                 : kind == MOVE_WAIT && (subject.stop == STOP_CHOICE ||
-                                                         (subject.stop == STOP_POINT &&
-                                                          subject_can_end_loop()));
+    return kind == MOVE_CLOSE ? true
+           : kind == MOVE_LOOSEN
+               ? subject_can_loosen(&next)
+               : kind == MOVE_WAIT && (subject.stop == STOP_CHOICE ||
+                                       (subject.stop == STOP_POINT && subject_can_end_loop()));
 }
 
 /* Makes the move that is due at this stop, or else the plainest, if the stop offers it. */

@@ -131,8 +131,9 @@ static bool learn_from_overwork(void)
         return true;
     }
     const move_list *moves = &search.schedule;
-    const bool was_put_off = subject_is_owed_firing() ||
-                             (moves->length && moves->moves[moves->length - 1].step > subject.step / 2);
+    const bool was_put_off =
+        subject_is_owed_firing() ||
+        (moves->length && moves->moves[moves->length - 1].step > subject.step / 2);
     if (search.work_bound != UINT64_MAX && (search.shared->ending == ENDING_NEVER || was_put_off)) {
         search.work_bound = 0; /* The horizon has grown as wide as a schedule can be. */
         return true;

@@ -3,14 +3,15 @@
    The run falls into stretches of code, each from a wake to the next sleep. Most repeat an earlier
    one, and most places within one end like its start or its end. So a sweep picks the stretches in
    which a place of the code is met for the first few times. It lands before each of those, behind
-   it, and at each point within. Only what then differs from the first two is a race, and is followed
-   far. Each level picks more stretches, and follows the others further, until that is all of them.
+   it, and at each point within. Only what then differs from the first two is a race, and is
+   followed far. Each level picks more stretches, and follows the others further, until that is all
+   of them.
 
    One window is the plainest schedule, with its firings and stalls. Each stimulus has another, in
    which it has given up its time: all that follows it then comes as much earlier or later.
 
-   What a firing or a stimulus sets off may also lie behind a timer, as when a press is debounced. So
-   each is also aimed: it comes just so early that its timer runs out within the stretch. */
+   What a firing or a stimulus sets off may also lie behind a timer, as when a press is debounced.
+   So each is also aimed: it comes just so early that its timer runs out within the stretch. */
 #include "schedule.h"
 #include "seen.h"
 #include "support/hash.h"
@@ -21,16 +22,16 @@
 
 /* Each level multiplies these by four. */
 enum {
-    SIGHTINGS = 1,        /* Stretches that are picked for one place. */
-    TURNS = 16,           /* Landings at one place within a stretch. */
-    SHORT_TAIL = 8,       /* Waits. */
-    LONG_TAIL = 256,      /* For firmware that never returns. */
-    HOLD = 32,            /* Waits by which a stimulus is late. */
+    SIGHTINGS = 1,   /* Stretches that are picked for one place. */
+    TURNS = 16,      /* Landings at one place within a stretch. */
+    SHORT_TAIL = 8,  /* Waits. */
+    LONG_TAIL = 256, /* For firmware that never returns. */
+    HOLD = 32,       /* Waits by which a stimulus is late. */
     WINDOW_OF_PLAIN = 4096,
 };
 
 enum {
-    HOLD_OF_FIRST = 2048, /* The first stimulus of each kind waits for code that seldom runs. */
+    HOLD_OF_FIRST = 2048,   /* The first stimulus of each kind waits for code that seldom runs. */
     STRETCH_WAITS_MAX = 32, /* Of declared work, in firmware that never sleeps. */
     WINDOW_MAX = JOB_WAITS_MAX / 2,
     FIRINGS_AHEAD_MAX = 3,
@@ -63,10 +64,10 @@ static struct {
 
 typedef struct {
     bool is_loose;
-    uint64_t due_us; /* Of the stimulus. The stretches nearest to it come first. */
-    uint64_t waits;  /* From then on, */
+    uint64_t due_us;       /* Of the stimulus. The stretches nearest to it come first. */
+    uint64_t waits;        /* From then on, */
     uint64_t waits_beyond; /* or only these, once the scenario would be over. */
-    bool is_aimed;   /* It has come, and what lands is the alarm of its timer. */
+    bool is_aimed;         /* It has come, and what lands is the alarm of its timer. */
 } window;
 
 typedef struct {
@@ -112,10 +113,10 @@ static bool is_swept(const window *span, move offered)
     if (span->is_aimed) {
         return offered.kind == (subject.stop == STOP_IDLE ? MOVE_NONE : MOVE_STALL);
     }
-    return span->is_loose ? offered.kind == MOVE_PROCEED
-                          : offered.kind == MOVE_STALL || offered.kind == MOVE_ROTATE ||
-                                offered.kind == MOVE_LAG ||
-                                (offered.kind == MOVE_FIRE && !subject.has_steps);
+    return span->is_loose
+               ? offered.kind == MOVE_PROCEED
+               : offered.kind == MOVE_STALL || offered.kind == MOVE_ROTATE ||
+                     offered.kind == MOVE_LAG || (offered.kind == MOVE_FIRE && !subject.has_steps);
 }
 
 static uint64_t place_of(move offered)
@@ -399,8 +400,9 @@ static void take_survey(survey *map, const window *span)
                 self.tally->has_more |= now_us <= self.end_us && span->waits < WINDOW_MAX;
                 break;
             }
-            const stretch next = {subject.step, now_us, map->places->len, false, now_us >= span->due_us,
-                                  now_us > self.end_us};
+            const stretch next = {subject.step,           now_us,
+                                  map->places->len,       false,
+                                  now_us >= span->due_us, now_us > self.end_us};
             g_array_append_val(map->stretches, next);
             first_wait = subject.waits;
         }
@@ -555,7 +557,7 @@ static void sweep_window(window span)
     self.window_work = self.level || search.job->order.unreduced
                            ? UINT64_MAX
                            : subject_work + FIRST_LEVEL_WORK / (self.stimuli + 1) /
-(search.job->order.is_brief ? SHARE_OF_BRIEF : 1);
+                                                (search.job->order.is_brief ? SHARE_OF_BRIEF : 1);
     if (span.is_loose) {
         __atomic_add_fetch(&self.tally->stimuli, 1, __ATOMIC_RELAXED);
         schedule_take((move){subject.step, MOVE_LOOSEN, 0}, false);
@@ -594,8 +596,10 @@ static void sweep_stimuli(void)
         if (loosened <= subject.stimuli && subject_can_loosen(&next)) {
             loosened = subject.stimuli + 1;
             const uint64_t least = count(kinds, next.kind) == 1 ? HOLD_OF_FIRST : HOLD;
-            sweep_window((window){.is_loose = true, .due_us = next.due_us,
-                                  .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX), .waits_beyond = least});
+            sweep_window((window){.is_loose = true,
+                                  .due_us = next.due_us,
+                                  .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
+                                  .waits_beyond = least});
         }
         search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);

@@ -196,9 +196,10 @@ static void keep_to_limits(uint64_t now_us)
     const job_order *order = &search.job->order;
     const uint64_t schedules = search.job->progress.schedules;
     const unsigned builds = order->is_brief ? 1 : 2;
-    search.deadline_us = order->is_time_strict
-                             ? now_us + (search.deadline_us - MIN(search.deadline_us, now_us)) / builds
-                             : UINT64_MAX;
+    search.deadline_us =
+        order->is_time_strict
+            ? now_us + (search.deadline_us - MIN(search.deadline_us, now_us)) / builds
+            : UINT64_MAX;
     search.schedules_bound = schedules + (search.schedules_bound - schedules) / builds;
 }
 

@@ -12,6 +12,9 @@ from . import host, shell
 RELEASED = "3f7c903"
 THREADS = shell.WORKLOADS / "shared_counter_threads.c"
 
+# The search that the released revision makes by default.
+AS_BEFORE = ["--as-shipped", "--jobs=1", "--stall=any"]
+
 Arguments = list[str | Path]
 
 
@@ -31,7 +34,7 @@ def build_revision(revision: str) -> Path:
 def instructions_to_exhaust() -> float:
     """Start-up drops out of the difference to a search with nothing to interleave."""
     empty, whole = (
-        host.firmware_instructions("explore", "--as-shipped", THREADS, f"-DOPERATIONS={count}")
+        host.firmware_instructions("explore", *AS_BEFORE, THREADS, f"-DOPERATIONS={count}")
         for count in (0, 1)
     )
     return whole - empty
@@ -70,7 +73,7 @@ def compare(other: Path, searches: list[Arguments]) -> tuple[float, float]:
     """Seconds of search, ours and theirs, over those searches that both can build."""
     ours = theirs = 0.0
     for arguments in searches:
-        mine, its = explore(host.PAWL, "--as-shipped", *arguments), explore(other, *arguments)
+        mine, its = explore(host.PAWL, *AS_BEFORE, *arguments), explore(other, *arguments)
         if mine["result"] == its["result"] != "error":
             ours, theirs = ours + mine["seconds"], theirs + its["seconds"]
         else:
@@ -88,6 +91,19 @@ def best_wall_time(*arguments: str | Path) -> float:
     return min(times)
 
 
+def print_whole_firmware() -> None:
+    """With default settings: both builds, on every core."""
+    print(f"\n{'Seconds for a whole firmware':<30}{'right':>9}{'bug 1':>9}{'bug 2':>9}")
+    for name in ("controller.yaml", "gateway.yaml"):
+        row = f"{name:<30}"
+        for bug, expected in enumerate(["bounded", "found", "found"]):
+            command: Arguments = [host.PAWL, "explore", "--json", shell.WORKLOADS / name]
+            run = subprocess.run([*command, f"-DBUG={bug}"], capture_output=True, check=False)
+            report = json.loads(run.stdout)
+            row += f"{report['seconds']:>9.1f}" if report["result"] == expected else "    WRONG"
+        print(row, flush=True)
+
+
 def print_times(revision: str) -> None:
     prepare()
     other = build_revision(revision)
@@ -97,7 +113,7 @@ def print_times(revision: str) -> None:
         print(f"{name:<30}{ours:>9.3f}{theirs:>9.3f}{ours / theirs:>7.2f}", flush=True)
 
     logger = shell.WORKLOADS / "data_logger.c"
-    on_model = explore(host.PAWL, logger, "-DFIRINGS=1", "--as-shipped", "--target=pico2-model")
+    on_model = explore(host.PAWL, logger, "-DFIRINGS=1", *AS_BEFORE, "--target=pico2-model")
     day = best_wall_time("run", shell.WORKLOADS / "virtual_day.yaml", "--target=m33")
     start = best_wall_time("explore", THREADS, "-DOPERATIONS=1")
     print(
@@ -105,3 +121,4 @@ def print_times(revision: str) -> None:
     )
     print(f"A virtual day on m33: {day:.3f} s")
     print(f"A small search, from command to verdict: {start:.3f} s")
+    print_whole_firmware()

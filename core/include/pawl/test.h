@@ -31,7 +31,7 @@ unsigned pawl_test_sleep_depth(void);
     __attribute__((used)) static void pawl_eventually_##number(void *pawl_nothing PAWL_UNUSED,     \
                                                                const pawl_site **pawl_unmet)       \
     {                                                                                              \
-        *pawl_unmet = (condition) ? NULL : PAWL_SITE(text ", eventually");                                        \
+        *pawl_unmet = (condition) ? NULL : PAWL_SITE(text ", eventually");                         \
     }                                                                                              \
     __attribute__((destructor)) static void pawl_at_exit_##number(void)                            \
     {                                                                                              \
@@ -40,7 +40,7 @@ unsigned pawl_test_sleep_depth(void);
         void (*volatile const pawl_ask)(void *, const pawl_site **) = pawl_eventually_##number;    \
         pawl_ask(NULL, &pawl_unmet);                                                               \
         if (pawl_unmet) {                                                                          \
-            pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", pawl_unmet, NULL);                 \
+            pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", pawl_unmet, NULL);                    \
         }                                                                                          \
     }                                                                                              \
     _Static_assert(true, "a semicolon follows")

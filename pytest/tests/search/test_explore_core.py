@@ -35,7 +35,14 @@ CASES = [
 
 @pytest.mark.parametrize(("name", "case", "flags"), CASES)
 def test_the_core_has_no_race(pawl, name, case, flags):
-    arguments = [f"-DCASE={case}", "--preemptions=2", "--stall=any", "--as-shipped", "--jobs=1", *flags]
+    arguments = [
+        f"-DCASE={case}",
+        "--preemptions=2",
+        "--stall=any",
+        "--as-shipped",
+        "--jobs=1",
+        *flags,
+    ]
     report = exhausts(pawl, ROOT / name, *arguments)
     bounds = {bound for bound in report["bounds"] if not bound.endswith("moments between.")}
     assert bounds <= {ENDS_OF_A_SLEEP, preemption_bound(2)}

@@ -2,7 +2,18 @@
 
 import pytest
 
-from exploring import (ENDS_OF_A_SLEEP, LEVEL, LITTLE_EFFORT, duel, exhausts, explore, finds, is_bounded, outcome, program)
+from exploring import (
+    ENDS_OF_A_SLEEP,
+    LEVEL,
+    LITTLE_EFFORT,
+    duel,
+    exhausts,
+    explore,
+    finds,
+    is_bounded,
+    outcome,
+    program,
+)
 from support import BUTTON_LED, ROOT, files
 
 FLAG = "static volatile int flag, n;"

@@ -167,12 +167,10 @@ variable_part variables_find(const variables *all, uint64_t address, uint64_t si
             do {
                 each.is_pawls |= each.kind.is_pawls;
             } while (go_into(&each.kind, name, &offset, size));
-            return (variable_part){in_users_words(name),
-                                   offset,
-                                   each.kind.size,
-                                   size == each.kind.size ? style_of(&each.kind) : SHOWN_BITS,
-                                   each.is_pawls,
-                                   list_bit_fields(&each.kind, offset, size)};
+            return (variable_part){
+                in_users_words(name), offset,
+                each.kind.size,       size == each.kind.size ? style_of(&each.kind) : SHOWN_BITS,
+                each.is_pawls,        list_bit_fields(&each.kind, offset, size)};
         }
     }
     return (variable_part){.size = size, .shown = SHOWN_BITS};

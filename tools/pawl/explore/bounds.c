@@ -36,8 +36,9 @@ static char *describe_stop(const prepared_job *work)
 static void add_acceptance(exploration *search, const char *key, const char *value)
 {
     if (search->test->firmware_line) {
-        exploration_add_bound(search, "To accept that bound, give the scenario `explore: {%s: %s}`.",
-                              key, value ?: "true");
+        exploration_add_bound(search,
+                              "To accept that bound, give the scenario `explore: {%s: %s}`.", key,
+                              value ?: "true");
     } else {
         exploration_add_bound(search, "To accept that bound, add `--%s%s%s`.", key,
                               value ? " " : "", value ?: "");
@@ -49,10 +50,11 @@ static void add_stop(exploration *search, const prepared_job *work)
     const job_progress *progress = &work->job->progress;
     g_autofree char *cause = describe_stop(work);
     if (work->job->order.is_brief) {
-        exploration_add_bound(search,
-                              "%s in the unoptimised build, which is searched second. The search of "
-                              "the build that ships is complete.",
-                              cause);
+        exploration_add_bound(
+            search,
+            "%s in the unoptimised build, which is searched second. The search of "
+            "the build that ships is complete.",
+            cause);
         add_acceptance(search, "as-shipped", NULL);
     } else if (progress->is_sweeping) {
         exploration_add_bound(search, "%s. Every schedule with its stimuli on time is searched.",
@@ -60,12 +62,14 @@ static void add_stop(exploration *search, const prepared_job *work)
         add_acceptance(search, "on-time", NULL);
     } else if (progress->covered) {
         g_autofree char *count = g_strdup_printf("%" PRIu64, progress->covered - 1);
-        exploration_add_bound(search, "%s. Every schedule with up to %s interruption%s is searched.",
-                              cause, count, report_plural(progress->covered - 1));
+        exploration_add_bound(search,
+                              "%s. Every schedule with up to %s interruption%s is searched.", cause,
+                              count, report_plural(progress->covered - 1));
         add_acceptance(search, "interruptions", count);
     } else {
-        exploration_add_bound(search, "%s. Not even the schedules without an interruption are all "
-                                      "searched.",
+        exploration_add_bound(search,
+                              "%s. Not even the schedules without an interruption are all "
+                              "searched.",
                               cause);
     }
 }
@@ -81,12 +85,13 @@ static void add_horizon(exploration *search, const prepared_job *work)
         g_autofree char *open = text_duration(horizon->open_us);
         g_autofree char *followed =
             horizon->followed_us == JOB_UNBOUNDED ? NULL : text_duration(horizon->followed_us);
-        exploration_add_bound(
-            search,
-            "The firmware can %s for ever. %s moment of the first %s is searched, and each schedule "
-            "is followed to %s (--effort).",
-            followed ? "run" : "wait", work->job->order.mode == JOB_SAMPLE ? "Any" : "Every", open,
-            followed ?: "its end");
+        exploration_add_bound(search,
+                              "The firmware can %s for ever. %s moment of the first %s is "
+                              "searched, and each schedule "
+                              "is followed to %s (--effort).",
+                              followed ? "run" : "wait",
+                              work->job->order.mode == JOB_SAMPLE ? "Any" : "Every", open,
+                              followed ?: "its end");
     }
     if (progress->preempted_us && progress->preempted_us < search->horizon_us) {
         g_autofree char *time = text_duration(progress->preempted_us);
@@ -96,9 +101,8 @@ static void add_horizon(exploration *search, const prepared_job *work)
     if (search->horizon_us && progress->sweep.reach_us > search->horizon_us &&
         progress->sweep.tried) {
         g_autofree char *reach = text_duration(progress->sweep.reach_us);
-        exploration_add_bound(search,
-                              "Up to %s, one interruption is tried at every place in the code.",
-                              reach);
+        exploration_add_bound(
+            search, "Up to %s, one interruption is tried at every place in the code.", reach);
     }
     for (size_t i = 0; i < progress->loop_count; i++) {
         g_autofree char *place = place_of(work, progress->loops[i]);
@@ -190,7 +194,8 @@ static search_outcome outcome_of(const prepared_job *work)
     if (progress->long_loop || (order->mode != JOB_SAMPLE && !progress->complete)) {
         return SEARCH_STOPPED;
     }
-    const bool has_few_preemptions = progress->withheld && progress->preemptions < order->preemptions;
+    const bool has_few_preemptions =
+        progress->withheld && progress->preemptions < order->preemptions;
     return order->mode == JOB_SAMPLE ? SEARCH_SAMPLED
            : progress->horizon.waits || has_partial_sweep(work) || has_few_preemptions
                ? SEARCH_BOUNDED

@@ -31,7 +31,7 @@ static void put_token(search_job *job, const uint64_t *numbers, size_t count)
     job->findings[0] = (job_finding){.move_count = (count - HEADER_LENGTH) / 2,
                                      .triple_step = numbers[TRIPLE_STEP],
                                      .triple_name = numbers[ENDING],
-.hung_task = (uint32_t)numbers[HUNG_TASK]};
+                                     .hung_task = (uint32_t)numbers[HUNG_TASK]};
     uint64_t step = 0;
     for (size_t i = 0; i < job->findings[0].move_count; i++) {
         const uint64_t *pair = numbers + HEADER_LENGTH + 2 * i;

@@ -5,7 +5,8 @@
 
 #include <inttypes.h>
 
-static const char *const outcome_names[] = {"exhausted", "bounded", "sampled", "stopped", "found", "error"};
+static const char *const outcome_names[] = {"exhausted", "bounded", "sampled",
+                                            "stopped",   "found",   "error"};
 
 const char *report_plural(uint64_t count)
 {
@@ -16,9 +17,10 @@ char *report_summary(const exploration *search)
 {
     const char *verb =
         search->outcome == SEARCH_FOUND ? "searched" : outcome_names[search->outcome];
-    return g_strdup_printf("%s%s %" PRIu64 " schedule%s on %s", verb,
-                           search->outcome == SEARCH_STOPPED || search->outcome == SEARCH_BOUNDED ? " after" : "", search->schedules,
-                           report_plural(search->schedules), search->target);
+    return g_strdup_printf(
+        "%s%s %" PRIu64 " schedule%s on %s", verb,
+        search->outcome == SEARCH_STOPPED || search->outcome == SEARCH_BOUNDED ? " after" : "",
+        search->schedules, report_plural(search->schedules), search->target);
 }
 
 static void append_word(GString *command, const char *word)
@@ -96,9 +98,8 @@ char *report_finding(const finding *found, const scenario *test, const options *
         g_string_append_printf(text, "\n%s\n", (const char *)found->hints->pdata[i]);
     }
     if (found->is_unoptimised) {
-        g_string_append(text,
-                        "\nThis is in the unoptimised build. The optimiser happens to hide it "
-                        "today, and another compiler or flag may not.\n");
+        g_string_append(text, "\nThis is in the unoptimised build. Where the optimiser hides it "
+                              "today, another compiler or flag may not.\n");
     }
     if (found->is_renewed) {
         g_string_append(text, "\nThe token was of an older format, so the firmware was searched "
@@ -140,9 +141,10 @@ static GPtrArray *fold_harmless(const GPtrArray *findings)
             count += is_alike;
         }
         if (count && !earlier) {
-            g_ptr_array_add(lines, g_strdup_printf("%s:%u: %u triple%s on %s, as of %s", first->file,
-                                                   first->line, count, report_plural(count),
-                                                   first->variable, first->harmless));
+            g_ptr_array_add(lines,
+                            g_strdup_printf("%s:%u: %u triple%s on %s, as of %s", first->file,
+                                            first->line, count, report_plural(count),
+                                            first->variable, first->harmless));
         }
     }
     return lines;
@@ -158,10 +160,9 @@ static char *describe_handler(const handler_coverage *handler)
             ends_sleeps = true;
         } else {
             g_string_append(victims, victims->len ? ", " : "");
-            g_string_append_printf(victims,
-                                   g_str_equal(name, COVERAGE_OWN_HANDLER) ? "Pawl's handler%.0s"
-                                                                           : "`%s`",
-                                   name);
+            g_string_append_printf(
+                victims, g_str_equal(name, COVERAGE_OWN_HANDLER) ? "Pawl's handler%.0s" : "`%s`",
+                name);
         }
     }
     if (!victims->len) {
@@ -259,24 +260,24 @@ static json_t *json_of_handlers(const exploration *search)
     json_t *all = json_array();
     for (unsigned i = 0; i < search->handlers->len; i++) {
         const handler_coverage *each = &g_array_index(search->handlers, handler_coverage, i);
-        json_array_append_new(all, json_pack("{s:o, s:b, s:o}", "name",
-                                             report_json_text(each->name, -1), "ran",
-                                             each->victims->len, "preempted",
-                                             texts_of(each->victims)));
+        json_array_append_new(
+            all, json_pack("{s:o, s:b, s:o}", "name", report_json_text(each->name, -1), "ran",
+                           each->victims->len, "preempted", texts_of(each->victims)));
     }
     return all;
 }
 
 static json_t *json_of_test(const exploration *search)
 {
-    return json_pack("{s:s, s:o, s:o, s:s, s:I, s:f, s:o, s:o, s:o, s:o*, s:o*}", "target", search->target, "name",
-                     report_json_text(search->test->name, -1), "file",
+    return json_pack("{s:s, s:o, s:o, s:s, s:I, s:f, s:o, s:o, s:o, s:o*, s:o*}", "target",
+                     search->target, "name", report_json_text(search->test->name, -1), "file",
                      report_json_text(search->test->path, -1), "result",
                      outcome_names[search->outcome], "schedules", (json_int_t)search->schedules,
                      "seconds", (double)search->elapsed_us / 1e6, "bounds",
                      texts_of(search->bounds), "handlers", json_of_handlers(search), "waits",
                      texts_of(search->waits), "horizon_us",
-                     search->horizon_us ? json_integer((json_int_t)search->horizon_us) : NULL, "message", report_json_text(search->error, -1));
+                     search->horizon_us ? json_integer((json_int_t)search->horizon_us) : NULL,
+                     "message", report_json_text(search->error, -1));
 }
 
 void report_searches_json(const GPtrArray *searches, const options *common)
@@ -308,8 +309,9 @@ void report_searches_json(const GPtrArray *searches, const options *common)
                                 ((const exploration *)searches->pdata[0])->target, "result",
                                 outcome_names[report_worst(searches)], "schedules",
                                 (json_int_t)schedules, "seconds", (double)elapsed_us / 1e6,
-                                "findings", findings, "bounds", texts_of(bounds), "handlers", handlers, "waits", texts_of(waits), "tests", tests,
-                                "message", report_json_text(error, -1)),
+                                "findings", findings, "bounds", texts_of(bounds), "handlers",
+                                handlers, "waits", texts_of(waits), "tests", tests, "message",
+                                report_json_text(error, -1)),
                       stdout);
 }
 

@@ -213,10 +213,10 @@ static char *sentence_for(const teller *self, const story_event *event)
         return g_strdup_printf("%s passes before %s reads the clock again%s", other, actor, place);
     case STORY_PROCEED:
         other = text_duration(self->job->progress.grounds.loose_due_us);
-        return event->value ? g_strdup_printf("the stimulus that is due at %s arrives while %s %s%s",
-                                              other, actor, doing, place)
-                            : g_strdup_printf("the range of delays ends while %s %s%s", actor, doing,
-                                              place);
+        return event->value
+                   ? g_strdup_printf("the stimulus that is due at %s arrives while %s %s%s", other,
+                                     actor, doing, place)
+                   : g_strdup_printf("the range of delays ends while %s %s%s", actor, doing, place);
     case STORY_CUT:
         return describe_cut(event, actor);
     default:

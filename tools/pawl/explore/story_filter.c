@@ -220,7 +220,8 @@ static GArray *list_users_lines(const search_job *job, story_filter_judge *is_us
     return lines;
 }
 
-/* Handlers run all the time. One is told only if something comes of it, or a move has started it. */
+/* Handlers run all the time. One is told only if something comes of it, or a move has started it.
+ */
 static bool is_routine(const GArray *lines, unsigned index)
 {
     const story_event *event = event_at(lines, index);
@@ -263,8 +264,8 @@ GArray *story_filter_select(const search_job *job, story_filter_judge *is_users,
     GArray *selected = g_array_new(false, false, sizeof(story_line));
     for (unsigned i = 0; i < lines->len; i++) {
         const story_event *event = event_at(lines, i);
-        const story_line line = distances[i] <= reach ? g_array_index(lines, story_line, i)
-                                                      : (story_line){0};
+        const story_line line =
+            distances[i] <= reach ? g_array_index(lines, story_line, i) : (story_line){0};
         if (!event || (event->kind != STORY_GAP &&
                        !is_taken_at_once(event, job->story + job->progress.story_length))) {
             g_array_append_val(selected, line);

@@ -54,7 +54,7 @@ void plain_run_check(exploration *search, const options *common, const settings 
     token_add(word, common->seed);
     token_add(word, common->work_limit);
     token_add(word, chosen.is_given[SETTING_UNTIL] ? chosen.values[SETTING_UNTIL]
-: exploration_play_us(search));
+                                                   : exploration_play_us(search));
 
     result *outcome = play(test, word, &(replay_order){.listener = session_ignore});
     if (outcome->status == RESULT_ERROR) {

@@ -43,7 +43,7 @@ static const struct {
     [SETTING_UNTIL] = {"until", DURATION, 1, 0, 0,
                        "End each schedule of plain firmware at this virtual time"},
     [SETTING_JOBS] = {"jobs", NUMBER, 1, JOBS_MAX, 0,
- "Search in so many processes (default: one for each core)"},
+                      "Search in so many processes (default: one for each core)"},
     [SETTING_NO_REDUCTIONS] = {"no-reductions", SWITCH,
                                .help = "Run every schedule, even those that must end alike"},
     [SETTING_AS_SHIPPED] = {"as-shipped", SWITCH,

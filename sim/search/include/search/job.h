@@ -139,7 +139,7 @@ typedef struct {
     uint64_t workers;
     uint64_t shard, shards; /* From 0. */
     job_lifetime known;
-    uint64_t known_stops; /* Of the pass that completed the search of another build; or 0. */
+    uint64_t known_stops;  /* Of the pass that completed the search of another build; or 0. */
     bool may_preempt_more; /* The bound on preemptions is only the least. */
     bool may_stall_more;   /* By as long as the running code would take on a chip. */
     bool is_time_strict;   /* It bounds the widening too. */
@@ -225,13 +225,13 @@ typedef struct {
     bool skipped_moments; /* A firing was owed while the clock jumped. */
     bool has_moments;     /* Or while it could have. */
     bool reads_clock;
-    bool rereads_clock;       /* With no sleep in between. */
-    bool hardware_preempts;   /* A handler of the board's sets off a thread or another handler. */
-    bool has_preemptions;     /* Some stop has had room for one. */
-    bool has_ranges;          /* Of delays. */
-    bool was_shared;          /* The findings are those of workers. */
-    bool overflowed;          /* The search met one of its own limits. */
-    bool is_sweeping;         /* It has stopped while it moved stimuli. */
+    bool rereads_clock;     /* With no sleep in between. */
+    bool hardware_preempts; /* A handler of the board's sets off a thread or another handler. */
+    bool has_preemptions;   /* Some stop has had room for one. */
+    bool has_ranges;        /* Of delays. */
+    bool was_shared;        /* The findings are those of workers. */
+    bool overflowed;        /* The search met one of its own limits. */
+    bool is_sweeping;       /* It has stopped while it moved stimuli. */
     job_lifetime lifetime;
     job_horizon horizon;
     job_sweep sweep;
@@ -241,9 +241,9 @@ typedef struct {
     job_timer timers[JOB_TIMERS_MAX];
     uint64_t preemptions;
     uint64_t preempted_us; /* If the horizon is wider, there are none beyond this; or else 0. */
-    uint64_t moments; /* Within each sleep, at which a firing was tried. */
+    uint64_t moments;      /* Within each sleep, at which a firing was tried. */
     uint64_t schedules;
-    uint64_t stops; /* Of the pass that made the search complete. */
+    uint64_t stops;   /* Of the pass that made the search complete. */
     uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
     uint64_t elapsed_us, widening_us;
     uint64_t ending;    /* A digest of how a replay ended. */
