@@ -1,4 +1,5 @@
 /* The firmware's host calls. */
+#include "census.h"
 #include "commute.h"
 #include "coverage.h"
 #include "hangs.h"
@@ -46,7 +47,7 @@ static void record_event(void)
     const pawl_event_kind kind = cpu_get(0) & 0x1F;
     loops_note_involvement();
     if (kind == PAWL_EVENT_TASK && link_is_trial()) {
-        hangs_note_run(cpu_get(1));
+        census_note_run(cpu_get(1));
     }
     if (link_is_live() || is_observed(kind)) {
         const uint32_t named = cpu_get(1);

@@ -30,7 +30,7 @@ static void add_preemption(const job_preemption *seen)
     job_coverage *all = coverage();
     process_lock(&all->lock);
     uint32_t index = 0;
-    while (index < all->preemption_count && memcmp(&all->preemptions[index], seen, sizeof *seen)) {
+    while (index < all->preemption_count && memcmp(&all->preemptions[index], seen, sizeof *seen) != 0) {
         index++;
     }
     if (index == all->preemption_count && index < JOB_PREEMPTIONS_MAX) {

@@ -11,9 +11,6 @@ void hangs_start(void);
 void hangs_note_return(uint32_t task);
 void hangs_note_exit(void);
 
-/* In a trial, a task or thread goes on. */
-void hangs_note_run(uint32_t task);
-
 /* At the end of a schedule whose firmware has not ended. It fails the firmware, and returns true,
    if a task waits for good that ends in another schedule, or if something that is to happen
    eventually never does. It also tells the job where tasks come to rest. */

@@ -14,6 +14,13 @@ enum { STEPS_PER_WAIT = 1000, WAITS_THAT_TELL = 64 };
 static const subject_rules plainly = {
     .forced = UINT64_MAX, .point_filter = NO_POINTS, .horizon = 0, .turns = 1};
 
+static unsigned quarter;
+
+unsigned trial_quarter(void)
+{
+    return quarter;
+}
+
 /* Any choice could be the one that a task waits for. */
 static void go_on(void)
 {
@@ -45,7 +52,8 @@ static trial_outcome run_on(const trial_plan *plan)
         if (spent >= plan->waits) {
             return subject.waits < WAITS_THAT_TELL ? TRIAL_UNDECIDED : TRIAL_RUNS_ON;
         }
-        if (plan->watch((unsigned)(spent * TRIAL_QUARTERS / plan->waits))) {
+        quarter = (unsigned)(spent * TRIAL_QUARTERS / plan->waits);
+        if (plan->is_settled && plan->is_settled()) {
             return TRIAL_SETTLED;
         }
         if (machine.stop == STOP_IDLE && idle_due_us() == PAWL_NEVER_US && !moves_can_fire()) {

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 typedef enum {
-    TRIAL_SETTLED,   /* The watcher has seen enough. */
+    TRIAL_SETTLED,   /* What it waited for has come. */
     TRIAL_RUNS_ON,   /* For all of its length. */
     TRIAL_STANDS,    /* Nothing will ever happen again. */
     TRIAL_UNDECIDED, /* The firmware has ended or failed, or computes on and on. */
@@ -17,11 +17,14 @@ enum { TRIAL_QUARTERS = 4 };
 typedef struct {
     uint64_t waits; /* Its length, unless the waits take very much code. */
 
-    /* At each wait, with the quarter of the trial that it is in. Returns true to end the trial. */
-    bool (*watch)(unsigned quarter);
+    /* Optional. At each stop; it returns true to end the trial. */
+    bool (*is_settled)(void);
 
     /* Before the firmware is taken back. */
     void (*conclude)(trial_outcome outcome);
 } trial_plan;
 
 void trial_run(const trial_plan *plan);
+
+/* In which quarter of its length the trial is, from 0. */
+unsigned trial_quarter(void);

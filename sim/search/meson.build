@@ -12,6 +12,8 @@ search_sources = files(
   'seen.c',
   'shrink.c',
   'sweep.c',
+  'sweep_stretch.c',
+  'sweep_window.c',
   'traps.c',
   'trunk.c',
   'widen.c',

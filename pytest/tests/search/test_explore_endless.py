@@ -186,6 +186,14 @@ def test_a_server_that_is_only_ever_aborted_does_not_hang(pawl):
     exhausts(pawl, duel(pawl, shared, "is_early = true;", main + "pawl_run();"))
 
 
+@pytest.mark.parametrize("options", [[], ["--until=1200ms"]])
+def test_nor_does_one_that_is_started_again_for_each_request(pawl, options):
+    shared = f"""{WORK} PAWL_TASK(once, {{}}) {{ PAWL_AWAIT(pawl_semaphore_acquire(&work, 1)); }}
+        PAWL_END"""
+    task = "for (;;) { (void)!pawl_try_spawn(once, 1); PAWL_AWAIT(pawl_sleep(pawl_ms(700))); }"
+    exhausts(pawl, beating(pawl, shared, GIVE, task), *options)
+
+
 def test_tasks_of_a_pool_may_swap_their_parts(pawl):
     shared = f"""{HEARTBEAT} {WORK} static volatile bool is_early;
         PAWL_TASK_POOL(twin, 2, {{ bool serves; }})

@@ -271,7 +271,8 @@ def generate_endless(seed):
 
     return f"""{SHARED} {task("one", "a")} {task("two", "b")}
         static void handler(void) {{ TELL(all); }}
-        int main(void) {{ pawl_spawn(one, 1); pawl_spawn(two, 1); arm(0, handler, 1, 1); pawl_run(); }}
+        int main(void)
+        {{ pawl_spawn(one, 1); pawl_spawn(two, 1); arm(0, handler, 1, 1); pawl_run(); }}
     """
 
 

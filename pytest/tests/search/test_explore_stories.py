@@ -14,7 +14,9 @@ def story(pawl, firmware, *options):
 
 
 def test_repeats_are_folded_and_carry_their_times(pawl):
-    main = """for (int i = 0; i < 50; i++) { PAWL_BLOCK(pawl_sleep(pawl_ms(3))); n++; pawl_irq_pend(1); }
+    main = """for (int i = 0; i < 50; i++) {
+            PAWL_BLOCK(pawl_sleep(pawl_ms(3))); n++; pawl_irq_pend(1);
+        }
         PAWL_ASSERT(!flag);"""
     shared = "static volatile int n, flag, copy; static void echo(void) { copy = n; }"
     firmware = duel(pawl, shared, "flag = 1;", "arm(1, echo, 1, 0);" + main)
@@ -30,7 +32,8 @@ def test_the_lines_of_the_race_are_kept_among_many_others(pawl):
     shared = f"static volatile int count, ticks, {', '.join(names)};"
     writes = [f"{name} = 1;" for name in names]
     handler = f"{''.join(writes[:30])} count++; ticks++; {''.join(writes[30:])}"
-    main = f"count++; pawl_irq_disable(0); (void)({' + '.join(names)}); PAWL_ASSERT(count == ticks + 1);"
+    main = f"count++; pawl_irq_disable(0); (void)({' + '.join(names)});"
+    main += "PAWL_ASSERT(count == ticks + 1);"
     lines = story(pawl, duel(pawl, shared, handler, main))
     race = ["`main` read `count` = 0", "`handler` wrote `count` = 1", "`main` wrote `count` = 1"]
     assert [line for line in lines if line in race] == race

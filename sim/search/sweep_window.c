@@ -1,0 +1,218 @@
+/* Surveys one window, picks its stretches, and aims timers at them. */
+#include "sweep.h"
+
+enum { FIRST_LEVEL_WORK = 600000000, SHARE_OF_BRIEF = 4 };
+
+typedef struct {
+    uint64_t first_step;
+    uint64_t time_us;
+    unsigned first_place; /* In the survey's. */
+    bool is_picked;
+    bool is_late;   /* It begins behind `due_us`. */
+    bool is_beyond; /* The scenario would be over by then. */
+} stretch;
+
+/* ---- Picking ---- */
+
+typedef struct {
+    GArray *stretches;
+    GArray *places; /* Of each stretch in turn, each once. */
+} survey;
+
+static void note_places(survey *map, GHashTable *last_met, const window *span,
+                        const move_offer *offer)
+{
+    for (uint32_t i = 0; i < offer->count && !offer->is_choice; i++) {
+        if (is_swept(span, offered_move(offer, i))) {
+            const uint64_t place = place_of(offered_move(offer, i));
+            void *const key = GSIZE_TO_POINTER(place);
+            void *const here = GUINT_TO_POINTER(map->stretches->len);
+            if (g_hash_table_lookup(last_met, key) != here) {
+                g_hash_table_insert(last_met, key, here);
+                g_array_append_val(map->places, place);
+            }
+        }
+    }
+}
+
+/* Firmware may fail for want of a stimulus that is later than the whole scenario. That says nothing
+   of it, and nor does the stretch in which it does. */
+static void judge_end_of_window(survey *map, const window *span)
+{
+    if (subject.stop != STOP_END || !subject.has_failed) {
+        return;
+    }
+    if (span->is_loose && (subject.has_failed_scenario || subject_time_us() > sweeper.end_us)) {
+        const stretch *last = &g_array_index(map->stretches, stretch, map->stretches->len - 1);
+        g_array_set_size(map->places, last->first_place);
+    } else {
+        schedule_end();
+    }
+}
+
+static void take_survey(survey *map, const window *span)
+{
+    const schedule_mark start = save();
+    g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
+    uint64_t first_wait = 0, due_wait = subject.waits;
+    bool is_between = true;
+    for (move_offer offer; reach_offer(&offer);) {
+        if (is_between) {
+            const uint64_t now_us = subject_time_us();
+            due_wait = now_us < span->due_us ? subject.waits : due_wait;
+            if (waits_since(due_wait) > (now_us > sweeper.end_us ? span->waits_beyond : span->waits)) {
+                sweeper.tally->has_more |= now_us <= sweeper.end_us && span->waits < WINDOW_MAX;
+                break;
+            }
+            const stretch next = {.first_step = subject.step, .time_us = now_us, .first_place = map->places->len,
+                                  .is_late = now_us >= span->due_us, .is_beyond = now_us > sweeper.end_us};
+            g_array_append_val(map->stretches, next);
+            first_wait = subject.waits;
+        }
+        note_places(map, last_met, span, &offer);
+        is_between = ends_stretch(first_wait);
+        if (!step_on(span, &offer)) {
+            break;
+        }
+    }
+    judge_end_of_window(map, span);
+    if (!span->is_loose && !sweeper.tally->reach_us) {
+        sweeper.tally->reach_us = subject_time_us();
+    }
+    return_to(start);
+}
+
+static void pick(const survey *map, unsigned index, GHashTable *sightings)
+{
+    stretch *each = &g_array_index(map->stretches, stretch, index);
+    const unsigned end = index + 1 < map->stretches->len ? each[1].first_place : map->places->len;
+    const uint64_t wanted = each->is_beyond ? SIGHTINGS : scaled(SIGHTINGS);
+    for (unsigned i = each->first_place; i < end; i++) {
+        const uint64_t sighting = count(sightings, g_array_index(map->places, uint64_t, i));
+        each->is_picked |= sighting <= wanted || (!subject.has_steps && is_power_of_two(sighting));
+    }
+    if (each->first_place < end && !each->is_beyond) {
+        __atomic_add_fetch(&sweeper.tally->stretches, 1, __ATOMIC_RELAXED);
+        __atomic_add_fetch(&sweeper.tally->tried, each->is_picked, __ATOMIC_RELAXED);
+        sweeper.tally->has_more |= !each->is_picked;
+    }
+}
+
+static void pick_nearest(const survey *map)
+{
+    g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
+    const stretch *all = (const stretch *)map->stretches->data;
+    for (unsigned i = map->stretches->len; i--;) {
+        if (!all[i].is_late) {
+            pick(map, i, earlier);
+        }
+    }
+    for (unsigned i = 0; i < map->stretches->len; i++) {
+        if (all[i].is_late) {
+            pick(map, i, later);
+        }
+    }
+}
+
+/* ---- Aiming ---- */
+
+/* Returns false if the window ends first, or no wait holds that time. */
+static bool wait_until(const window *span, uint64_t time_us, move_offer *offer)
+{
+    schedule_run_quietly();
+    search.rules.moment_parts = MOMENT_PARTS_MAX;
+    bool is_open = reach_offer(offer);
+    while (is_open && subject_time_us() < time_us &&
+           (subject.stop != STOP_MOMENT || subject_wait_left_us() <= time_us - subject_time_us())) {
+        is_open = step_on(span, offer) && reach_offer(offer);
+    }
+    search.rules.moment_parts = 0;
+    return is_open && subject_time_us() < time_us && subject_wait_left_us() != JOB_UNBOUNDED;
+}
+
+/* At STOP_MOMENT. Each firing that could come then does. */
+static void land_aimed(const window *span, uint64_t time_us, const stretch *target)
+{
+    const __uint128_t parts = (__uint128_t)(time_us - subject_time_us()) * MOMENT_PARTS_MAX;
+    const uint32_t place = (uint32_t)((parts - 1) / subject_wait_left_us() + 1);
+    const schedule_mark start = save();
+    move_offer firings, offer;
+    schedule_take((move){subject.step, MOVE_CHOOSE, MIN(place, MOMENT_PARTS_MAX - 1)}, true);
+    const window aimed = {.is_loose = span->is_loose, .due_us = span->due_us, .is_aimed = true};
+    for (uint32_t i = 0; reach_offer(&firings) && i < firings.count; i++) {
+        const schedule_mark here = save();
+        schedule_run_quietly();
+        schedule_take(offered_move(&firings, i), false);
+        while (reach_offer(&offer) && subject_time_us() < target->time_us) {
+            search.rules.listens = subject.stop == STOP_IDLE;
+            schedule_take(offered_move(&offer, 0), false);
+        }
+        stop_where_moves_are();
+        if (subject.stop == STOP_POINT && goes_on()) {
+            sweep_stretch(&aimed);
+        }
+        return_to(here);
+    }
+    return_to(start);
+}
+
+static void aim(const window *span, const GArray *stretches, uint64_t duration_us)
+{
+    const schedule_mark start = save();
+    move_offer offer;
+    for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
+        const stretch *each = &g_array_index(stretches, stretch, i);
+        if (each->is_picked && each->time_us >= duration_us &&
+            wait_until(span, each->time_us - duration_us + 1, &offer)) {
+            land_aimed(span, each->time_us - duration_us + 1, each);
+        }
+    }
+    return_to(start);
+}
+
+/* Only an alarm that sets off other code can race with what it interrupts. */
+static void aim_timers(const window *span, const GArray *stretches)
+{
+    const job_progress *seen = &search.job->progress;
+    const uint64_t cause = span->is_loose ? subject.stimuli + 1 : 0;
+    const bool may_aim = seen->hardware_preempts && search.job->order.interruptions > 1 &&
+                         (span->is_loose || !subject.has_steps);
+    for (uint32_t i = 0; may_aim && i < seen->timer_count; i++) {
+        if (seen->timers[i].stimulus == cause) {
+            aim(span, stretches, seen->timers[i].duration_us);
+        }
+    }
+}
+
+/* ---- The whole window ---- */
+
+void sweep_window(window span)
+{
+    const schedule_mark start = save();
+    stop_where_moves_are();
+    /* The first level must end in good time, however many tails differ for no reason. */
+    sweeper.window_work = sweeper.level || search.job->order.unreduced
+                           ? UINT64_MAX
+                           : subject_work + FIRST_LEVEL_WORK / (sweeper.stimuli + 1) /
+                                                (search.job->order.is_brief ? SHARE_OF_BRIEF : 1);
+    if (span.is_loose) {
+        __atomic_add_fetch(&sweeper.tally->stimuli, 1, __ATOMIC_RELAXED);
+        schedule_take((move){subject.step, MOVE_LOOSEN, 0}, false);
+    }
+    g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(stretch));
+    g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint64_t));
+    survey map = {stretches, places};
+    take_survey(&map, &span);
+    pick_nearest(&map);
+    const schedule_mark first = save();
+    for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
+        const stretch *each = &g_array_index(stretches, stretch, i);
+        if (each->is_picked && run_to(&span, each->first_step)) {
+            sweep_stretch(&span);
+        }
+    }
+    return_to(first);
+    aim_timers(&span, stretches);
+    return_to(start);
+}
