@@ -17,7 +17,9 @@ static const pawl_task *thread_that_serves(const pawl_task *task)
 
 static bool has_timer(const pawl_task *task)
 {
-    for (const pawl_guard *guard = task->guards; guard; guard = guard->next) {
+    /* One that runs has none, and may be failing for a guard that is no longer there. */
+    const pawl_guard *guards = task->waiter.state == PAWL_TASK_RUNNING ? NULL : task->guards;
+    for (const pawl_guard *guard = guards; guard; guard = guard->next) {
         if (guard->kind->ends_waits && !guard->kind->outlives_task) {
             return true;
         }
