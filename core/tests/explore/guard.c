@@ -22,17 +22,23 @@ static bool always(const pawl_guard *guard PAWL_UNUSED, const pawl_call_link *fr
     return true;
 }
 
-/* The probe is released after the cleanup, which runs unmasked. */
-PAWL_ASYNC(tidy, {
-    pawl_guard probe;
-    pawl_cleanup cleanup;
-})
+static void add_probe(pawl_task *task, pawl_guard *guard)
 {
     static const pawl_guard_kind probe = {.release = require_masked, .ends_with = always};
     pawl_port_mask();
-    pawl_guard_add(pawl_self, &self->probe, &probe);
+    pawl_guard_add(task, guard, &probe);
     pawl_port_unmask();
+}
+
+/* The probes are released on either side of the cleanup, which runs unmasked. */
+PAWL_ASYNC(tidy, {
+    pawl_guard first, last;
+    pawl_cleanup cleanup;
+})
+{
+    add_probe(pawl_self, &self->first);
     pawl_defer(&self->cleanup, do_nothing, NULL);
+    add_probe(pawl_self, &self->last);
 }
 PAWL_END
 
