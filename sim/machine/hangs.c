@@ -88,9 +88,10 @@ static uint32_t site_of_hung(void)
 static _Noreturn void fail_as_waiting(const char *name, uint32_t task, uint32_t site)
 {
     static char message[PAWL_TEXT_MAX];
-    g_snprintf(message, sizeof message,
-               "`%s` waits here for good, though every firing has come; in another schedule it ends",
-               name);
+    g_snprintf(
+        message, sizeof message,
+        "`%s` waits here for good, though every firing has come; in another schedule it ends",
+        name);
     fail_at(PAWL_FAULT_DEADLOCK, message, task, site);
 }
 
@@ -160,8 +161,18 @@ static bool stays_open(uint32_t (*find_open_site)(void))
     return self.open_site;
 }
 
+static bool check_locks(void)
+{
+    tasks_check_locks();
+    return true;
+}
+
 bool hangs_judge(void)
 {
+    machine_run(check_locks);
+    if (machine.stop == STOP_END) {
+        return true;
+    }
     if (moves_can_fire()) {
         return false;
     }

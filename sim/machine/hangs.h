@@ -12,6 +12,6 @@ void hangs_note_return(uint32_t task);
 void hangs_note_exit(void);
 
 /* At the end of a schedule whose firmware has not ended. It fails the firmware, and returns true,
-   if a task waits for good that ends in another schedule, or if something that is to happen
-   eventually never does. It also tells the job where tasks come to rest. */
+   if locks form a cycle, if a task waits for good that ends in another schedule, or if something
+   that is to happen eventually never does. It also tells the job where tasks come to rest. */
 bool hangs_judge(void);

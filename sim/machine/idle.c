@@ -143,6 +143,7 @@ static bool count_wait(void)
     const bool is_spun = machine.activity == MACHINE_SPINS && tasks_have_threads();
     machine_history.spun_slices =
         is_spun && tasks_have_slices() ? machine_history.spun_slices + 1 : 0;
+    machine_given.job->progress.spins_in_turn |= machine_history.spun_slices;
     if (++subject.waits % WAITS_PER_KEEP_ALIVE == 0) {
         link_keep_alive();
     }

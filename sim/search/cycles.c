@@ -10,7 +10,8 @@ enum { PERIOD_MAX = 1 << 11, EFFORT_SHARE = 8 };
 
 static bool can_merge_times(void)
 {
-    return !search.job->progress.reads_clock && !search.job->progress.loop_count;
+    const job_progress *seen = &search.job->progress;
+    return !seen->reads_clock && !seen->loop_count && !seen->spins_in_turn;
 }
 
 static bool plainest_schedule_repeats(void)

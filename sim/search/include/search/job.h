@@ -228,6 +228,7 @@ typedef struct {
     bool rereads_clock;     /* With no sleep in between. */
     bool hardware_preempts; /* A handler of the board's sets off a thread or another handler. */
     bool has_preemptions;   /* Some stop has had room for one. */
+    bool spins_in_turn;     /* Threads do, under round robin: a livelock, if it lasts. */
     bool has_ranges;        /* Of delays. */
     bool was_shared;        /* The findings are those of workers. */
     bool overflowed;        /* The search met one of its own limits. */
