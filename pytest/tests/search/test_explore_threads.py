@@ -199,8 +199,8 @@ LOCKS = """
         (["READ(0, MUTEX())", "WRITE(0,)", "MUTEX(READ(0,))"], "deadlock"),
         (["BUS(0, BUS(1,))", "BUS(1, BUS(0,))"], "deadlock"),
         (["MUTEX(PAWL_BLOCK(pawl_thread_join(&threads[1]));)", "MUTEX()"], "deadlock"),
-        (["READ(0, MUTEX())", "MUTEX(nap(); READ(0,))"], "bounded"),
-        (["READ(0, nap(); WRITE(1,))", "WRITE(0, READ(1,))"], "bounded"),
+        (["READ(0, MUTEX())", "MUTEX(nap(); READ(0,))"], "exhausted"),
+        (["READ(0, nap(); WRITE(1,))", "WRITE(0, READ(1,))"], "exhausted"),
     ],
 )
 def test_a_cycle_through_any_lock_is_found_while_a_task_blinks(pawl, bodies, expected):
