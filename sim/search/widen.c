@@ -8,7 +8,7 @@
 
 enum {
     /* Firmware that ends is mostly a small test, and a second build repeats much of the first. */
-    SHARE_OF_FINITE = 3,
+    SHARE_OF_FINITE = 4,
     SHARE_OF_BRIEF = 4,
     /* What a search without a horizon or steps may spend on preemptions, and on moments. */
     SPARE_STOPS = 200000,

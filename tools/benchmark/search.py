@@ -44,21 +44,22 @@ def prepare() -> None:
     shell.build(host.BUILD, "all")
 
 
-def core_searches() -> list[Arguments]:
+def core_searches(tree: Path) -> list[Arguments]:
     searches: list[Arguments] = []
-    for path in sorted(shell.ROOT.glob("core/tests/explore/*.c")):
+    for path in sorted(tree.glob("core/tests/explore/*.c")):
         stated = re.search(r"CASES = (\d+)", path.read_text())
         for case in range(int(stated[1]) if stated else 1):
             searches.append([path, f"-DCASE={case}", "--preemptions=2"])
     return searches
 
 
-def workloads() -> dict[str, list[Arguments]]:
-    corpus = sorted(shell.ROOT.glob("scenarios/races/*.c"))
+def workloads(tree: Path) -> dict[str, list[Arguments]]:
+    """The tests are those of the other revision's tree, which it is sure to build."""
+    corpus = sorted(tree.glob("scenarios/races/*.c"))
     return {
         "corpus, fixed": [[path] for path in corpus],
         "corpus, broken": [[path, "-DBROKEN"] for path in corpus],
-        "the core's searches": core_searches(),
+        "the core's searches": core_searches(tree),
         "data_logger.c, 1 firing": [[shell.WORKLOADS / "data_logger.c", "-DFIRINGS=1"]],
         "data_logger.c, 2 firings": [[shell.WORKLOADS / "data_logger.c", "-DFIRINGS=2"]],
     }
@@ -69,16 +70,16 @@ def explore(pawl: Path, *arguments: str | Path) -> Any:
     return json.loads(subprocess.run(command, capture_output=True, check=False).stdout)
 
 
-def compare(other: Path, searches: list[Arguments]) -> tuple[float, float]:
-    """Seconds of search, ours and theirs, over those searches that both can build."""
-    ours = theirs = 0.0
+def compare(other: Path, searches: list[Arguments]) -> tuple[int, float, float]:
+    """How many searches give both the same result, and their seconds: ours and theirs."""
+    count, ours, theirs = 0, 0.0, 0.0
     for arguments in searches:
         mine, its = explore(host.PAWL, *AS_BEFORE, *arguments), explore(other, *arguments)
         if mine["result"] == its["result"] != "error":
-            ours, theirs = ours + mine["seconds"], theirs + its["seconds"]
-        else:
-            print(f"  left out: {' '.join(map(str, arguments))}: {mine['result']}, {its['result']}")
-    return ours, theirs
+            count, ours, theirs = count + 1, ours + mine["seconds"], theirs + its["seconds"]
+        elif "error" not in (mine["result"], its["result"]):
+            print(f"  {' '.join(map(str, arguments))}: {mine['result']}, against {its['result']}")
+    return count, ours, theirs
 
 
 def best_wall_time(*arguments: str | Path) -> float:
@@ -107,10 +108,11 @@ def print_whole_firmware() -> None:
 def print_times(revision: str) -> None:
     prepare()
     other = build_revision(revision)
-    print(f"{'Seconds to search one build':<30}{'Pawl':>9}{revision:>9}{'ratio':>7}")
-    for name, searches in workloads().items():
-        ours, theirs = compare(other, searches)
-        print(f"{name:<30}{ours:>9.3f}{theirs:>9.3f}{ours / theirs:>7.2f}", flush=True)
+    print(f"{'Seconds to search one build':<30}{'Pawl':>9}{revision:>9}{'ratio':>7}  searches")
+    for name, searches in workloads(other.parents[2]).items():
+        count, ours, theirs = compare(other, searches)
+        figures = f"{ours:>9.3f}{theirs:>9.3f}{ours / theirs:>7.2f}"
+        print(f"{name:<30}{figures}  {count} of {len(searches)}", flush=True)
 
     logger = shell.WORKLOADS / "data_logger.c"
     on_model = explore(host.PAWL, logger, "-DFIRINGS=1", *AS_BEFORE, "--target=pico2-model")
