@@ -48,6 +48,7 @@ AXES = [
     Axis("steps", inputs.steps, 10, 100_000, SIM | DEVICES | TRACES | PYTEST),
     Axis("steps", inputs.steps, 10, 100_000, {"panel": panel("40s")}),
     Axis("steps", inputs.steps, 10, 100_000, {"explore": pawl("explore", "--interruptions=0")}),
+    Axis("steps, each stimulus moved", inputs.steps, 10, 3_000, {"explore": pawl("explore", "--effort=0")}),
     Axis("steps with anchors", inputs.anchored_steps, 10, 100_000, SIM),
     Axis("steps from Python", inputs.python_steps, 10, 100_000, PYTEST),
     *tasks("equal deadlines", crowd("UNTIL_SAME_TIME")),

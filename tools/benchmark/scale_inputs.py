@@ -65,6 +65,7 @@ def python_readings(folder: Path, tasks: int) -> list[str]:
     (folder / "test_it.py").write_text(f"""
 def test_it(pawl_start):
     board = pawl_start({str(FIRMWARE / "crowd.c")!r}, defines=["SIZE={tasks}", "WAIT=ON_MUTEX"])
+    board.set_pin(25, 0)
     for _ in range(100):
         board.advance("100us")
         assert board.pin(25) == 0

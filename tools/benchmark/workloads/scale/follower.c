@@ -4,11 +4,13 @@
 PAWL_TASK(follow, {
     pawl_input button;
     pawl_output led;
+    bool level;
 })
 {
     for (;;) {
-        pawl_gpio_write(self->led, pawl_gpio_read(self->button));
-        PAWL_AWAIT(pawl_gpio_wait_edge(self->button, PAWL_ANY_EDGE));
+        self->level = pawl_gpio_read(self->button);
+        pawl_gpio_write(self->led, self->level);
+        PAWL_AWAIT(pawl_gpio_wait_level(self->button, !self->level));
     }
 }
 PAWL_END
