@@ -3,6 +3,7 @@
 #include "../include/pawl_virtual_board.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "machine/systick.h"
 #include "port/include/pawl_m33_calls.h"
 
 #include <pawl/harness/harness.h>
@@ -52,16 +53,15 @@ void board_begin(const pawl_setup *setup)
     pawl_virtual_start(setup->start_us, setup->baud);
 }
 
-/* It has no device. */
-uint32_t board_read(uint32_t address PAWL_UNUSED, unsigned size PAWL_UNUSED)
+/* SysTick is its one device. */
+uint32_t board_read(uint32_t address, unsigned size)
 {
-    __builtin_unreachable();
+    return systick_read(address, size);
 }
 
-void board_write(uint32_t address PAWL_UNUSED, unsigned size PAWL_UNUSED,
-                 uint32_t value PAWL_UNUSED)
+void board_write(uint32_t address, unsigned size, uint32_t value)
 {
-    __builtin_unreachable();
+    systick_write(address, size, value);
 }
 
 /* ---- Time. Code takes none. ---- */
@@ -73,7 +73,7 @@ uint64_t board_now_us(void)
 
 uint64_t board_due_us(void)
 {
-    return pawl_virtual_due_us();
+    return pawl_min_us(pawl_virtual_due_us(), systick_due_us());
 }
 
 uint64_t board_watchdog_us(void)
@@ -84,7 +84,9 @@ uint64_t board_watchdog_us(void)
 bool board_advance(uint64_t limit_us)
 {
     owner.is_touched = true;
-    const bool has_advanced = pawl_virtual_advance(limit_us);
+    const uint64_t before_us = pawl_virtual.now_us;
+    const bool has_advanced = pawl_virtual_advance(pawl_min_us(limit_us, systick_due_us()));
+    systick_pass(pawl_virtual.now_us - before_us);
     pawl_transmitter_settle(&pawl_virtual.transmitter, pawl_virtual.now_us);
     return has_advanced;
 }

@@ -7,6 +7,7 @@
 #include "machine/board.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "machine/systick.h"
 #include "support/process.h"
 #include "thumb.h"
 
@@ -296,7 +297,7 @@ void access_serve_device(void)
 
 static uint32_t access_sparse(access_record wanted)
 {
-    if (nvic_has(wanted.address)) {
+    if (nvic_has(wanted.address) || systick_has(wanted.address)) {
         return access_device(wanted);
     }
     const ptrdiff_t offset = memory_sparse_offset(wanted.address);

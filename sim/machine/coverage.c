@@ -30,7 +30,8 @@ static void add_preemption(const job_preemption *seen)
     job_coverage *all = coverage();
     process_lock(&all->lock);
     uint32_t index = 0;
-    while (index < all->preemption_count && memcmp(&all->preemptions[index], seen, sizeof *seen) != 0) {
+    while (index < all->preemption_count &&
+           memcmp(&all->preemptions[index], seen, sizeof *seen) != 0) {
         index++;
     }
     if (index == all->preemption_count && index < JOB_PREEMPTIONS_MAX) {
@@ -60,8 +61,8 @@ static void note_preemption(uint32_t function, bool ends_sleep)
 void coverage_note_entry(unsigned vector)
 {
     const unsigned line = vector - VECTOR_FIRST_IRQ - board.first_line;
-    if (line < board.line_count && !link_is_trial()) {
-        if (!coverage()->lines[line].has_run) {
+    if ((line < board.line_count || vector == VECTOR_SYSTICK) && !link_is_trial()) {
+        if (vector != VECTOR_SYSTICK && !coverage()->lines[line].has_run) {
             coverage()->lines[line].has_run = true;
         }
         const uint64_t woken_step = machine_history.woken_step;

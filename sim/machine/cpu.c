@@ -7,6 +7,7 @@
 #include "machine/exceptions.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "machine/systick.h"
 #include "thumb.h"
 
 #include <glib.h>
@@ -414,6 +415,7 @@ void cpu_start(bool is_searched)
     access_start(is_searched);
     exceptions_start();
     nvic_start();
+    systick_start();
 }
 
 void cpu_reset(uint32_t vector_table)
@@ -422,6 +424,7 @@ void cpu_reset(uint32_t vector_table)
     cpu = (cpu_state){.pc = memory_word(vector_table + 4) & ~1U};
     engine_set(UC_ARM_REG_SP, memory_word(vector_table));
     nvic_reset(vector_table);
+    systick_reset();
     exceptions_reset();
 }
 

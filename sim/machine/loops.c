@@ -10,6 +10,7 @@
 #include "machine.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "machine/systick.h"
 #include "rotation.h"
 #include "support/process.h"
 #include "tasks.h"
@@ -147,7 +148,7 @@ void machine_read_clock(void)
 
 static bool is_involved(void)
 {
-    return loops.is_involved || pawl_injection_sources ||
+    return loops.is_involved || pawl_injection_sources || systick_due_us() != PAWL_NEVER_US ||
            nvic_would_take_any(board.first_line, board.line_count) ||
            (tasks_have_threads() && !cpu.vector && !cpu.primask);
 }

@@ -52,6 +52,7 @@ machine = declare_dependency(
     'stimuli.c',
     'story.c',
     'subject.c',
+    'systick.c',
     'tasks.c',
     'thumb.c',
     'timeless.c',

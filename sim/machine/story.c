@@ -8,6 +8,7 @@
 #include "machine/exceptions.h"
 #include "machine/gdb.h"
 #include "machine/image.h"
+#include "machine/systick.h"
 #include "tasks.h"
 
 #include <glib.h>
@@ -212,7 +213,8 @@ void story_stall(uint64_t delay_us, bool is_hardwares)
     if (is_recording()) {
         note_stall(delay_us);
         gdb_stop_at_interruption();
-        add_with_place(STORY_STALL, delay_us, is_hardwares);
+        const bool ticks = is_hardwares && systick_due_us() == board_due_us();
+        add_with_place(ticks ? STORY_TICK : STORY_STALL, delay_us, is_hardwares);
     }
 }
 

@@ -14,8 +14,9 @@ void pawl_nvic_set_priority(unsigned irq, unsigned priority)
 /* The table moves to RAM at the first change, so a handler is entered with no detour. */
 void pawl_nvic_set_vector(unsigned irq, pawl_vector handler)
 {
-    static _Alignas(512) pawl_vector vectors[VECTOR_COUNT];
-    _Static_assert(sizeof vectors <= 512, "a table is aligned to its size");
+    enum { ALIGNMENT = VECTOR_COUNT <= 128 ? 512 : 2048 };
+    static _Alignas(ALIGNMENT) pawl_vector vectors[VECTOR_COUNT];
+    _Static_assert(sizeof vectors <= ALIGNMENT, "a table is aligned to its size");
 
     if (VTOR != (uintptr_t)vectors) {
         __builtin_memcpy(vectors, pawl_vectors, sizeof vectors);

@@ -54,7 +54,7 @@ FAULTS = {
 MISUSES = {
     "no such pin": ("main", "pawl_gpio_output(30, 0);", "pins run from 0 to 29"),
     "unclaimed pin": ("main", "pawl_gpio_write((pawl_output){3}, 1);", "not claimed"),
-    "no such line": ("main", "pawl_irq_pend(64);", "no such interrupt line"),
+    "no such line": ("main", "pawl_irq_pend(240);", "no such interrupt line"),
     "priority 0": ("main", "pawl_irq_attach(1, idle, 0);", "from 1 to 7"),
     "priority 8": ("main", "pawl_irq_attach(1, idle, 8);", "from 1 to 7"),
     "no handler": ("main", "pawl_irq_enable(1); pawl_irq_pend(1);", "has no handler"),

@@ -5,3 +5,6 @@ MEMORY
 }
 
 PROVIDE(pawl_stack_size = 64K);
+
+/* The machine reads it, so link-time optimisation must keep it. */
+EXTERN(SystemCoreClock)

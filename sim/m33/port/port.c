@@ -8,7 +8,7 @@
 
 #define CCR PAWL_REGISTER(0xE000ED14)
 
-enum { CCR_TRAP_DIVISION = 1 << 4 };
+enum { CCR_TRAP_DIVISION = 1 << 4, SYSTICK_VECTOR = 15 };
 
 static uint64_t ask_with_two(pawl_m33_call call, uint32_t first, uint32_t second)
 {
@@ -151,6 +151,7 @@ static void unexpected_exception(void)
 }
 
 __attribute__((weak, alias("unexpected_exception"))) void pawl_switch_vector(void);
+__attribute__((weak, alias("unexpected_exception"))) void SysTick_Handler(void);
 
 #pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
@@ -159,6 +160,7 @@ __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     [2 ... PAWL_SYSTEM_VECTORS - 1] = unexpected_exception,
     [PAWL_SVC_VECTOR] = pawl_switch_vector,
     [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
+    [SYSTICK_VECTOR] = SysTick_Handler,
     [PAWL_IRQ_VECTOR(0)... PAWL_IRQ_VECTOR(PAWL_PORT_LINE_COUNT - 1)] = unexpected_interrupt,
     pawl_alarm_rang,
     pins_interrupt,

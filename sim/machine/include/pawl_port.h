@@ -5,7 +5,7 @@
 #include <pawl/time.h>
 
 /* The most that any board has. */
-#define PAWL_PORT_LINE_COUNT 64
+#define PAWL_PORT_LINE_COUNT 240
 
 #define pawl_port_mask() ((void)0)
 #define pawl_port_unmask() ((void)0)

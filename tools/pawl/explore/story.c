@@ -205,6 +205,9 @@ static char *sentence_for(const teller *self, const story_event *event)
         return g_strdup_printf("%s passes and %s while %s is%s", other,
                                event->value ? "the alarm rings" : "the next stimulus arrives",
                                actor, place);
+    case STORY_TICK:
+        other = text_duration(event->subject);
+        return g_strdup_printf("%s passes and SysTick ticks while %s is%s", other, actor, place);
     case STORY_DELAY:
         other = text_duration(event->subject);
         return g_strdup_printf("%s passes while %s is%s", other, actor, place);

@@ -109,6 +109,7 @@ static bool interrupts(const story_event *event)
 {
     switch (event->kind) {
     case STORY_STALL:
+    case STORY_TICK:
     case STORY_DELAY:
     case STORY_LAG:
         return true;

@@ -102,8 +102,9 @@ typedef struct {
     unsigned line;
 } pawl_firing;
 
-/* Each line, and each function of hardware, is one source. They stand in the order of adding. */
-#define PAWL_INJECTION_SOURCES_MAX (PAWL_PORT_LINE_COUNT + 32)
+/* Each line, and each function of hardware, is one source. They stand in the order of adding. A
+   search names one in a byte. */
+#define PAWL_INJECTION_SOURCES_MAX (PAWL_PORT_LINE_COUNT < 224 ? PAWL_PORT_LINE_COUNT + 32 : 256)
 extern unsigned pawl_injection_sources; /* How many still owe a firing. */
 void pawl_injection_add(pawl_firing firing, unsigned times);
 

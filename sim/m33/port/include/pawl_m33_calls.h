@@ -24,5 +24,5 @@ typedef enum {
 } pawl_m33_call;
 
 /* The firmware's lines are the first interrupts, and the board's follow. */
-#define PAWL_M33_LINE_COUNT 64
+#define PAWL_M33_LINE_COUNT 240
 #define PAWL_M33_IRQ_COUNT (PAWL_M33_LINE_COUNT + 4)

@@ -80,6 +80,7 @@ typedef enum {
     STORY_HARDWARE, /* subject: the function that steps */
     STORY_FIRING,   /* subject: the line that is pended */
     STORY_STALL,    /* subject: the microseconds that pass; value: whether the alarm rings */
+    STORY_TICK,     /* subject: the microseconds that pass until SysTick ticks */
     STORY_DELAY,    /* subject: the microseconds that pass before a firing */
     STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
     STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */

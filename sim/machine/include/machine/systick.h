@@ -1,0 +1,25 @@
+/* SysTick, for a board to offer as one of its devices. It counts the core's clock in virtual time.
+   That clock is what the image's SystemCoreClock holds as SysTick is set, or else 100 MHz.
+
+   It keeps no instant, only what is left to count. So a shift of the clock does not concern it. */
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+void systick_start(void);
+void systick_reset(void);
+
+static inline bool systick_has(uint32_t address)
+{
+    return address - 0xE000E010U < 16;
+}
+
+uint32_t systick_read(uint32_t address, unsigned size);
+void systick_write(uint32_t address, unsigned size, uint32_t value);
+
+/* When it next pends its exception; never, while that is pending already. */
+uint64_t systick_due_us(void);
+
+/* The board's clock has moved on by so much. */
+void systick_pass(uint64_t elapsed_us);

@@ -1,0 +1,142 @@
+#include "machine/systick.h"
+
+#include "machine/board.h"
+#include "machine/image.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
+
+#include <pawl/harness/harness.h>
+
+enum { CTRL = 0x0, LOAD = 0x4, VAL = 0x8, CALIB = 0xC };
+enum { ENABLE = 1, TICKINT = 2, CLKSOURCE = 4, COUNTFLAG = 1 << 16, COUNT_MASK = 0xFFFFFF };
+enum { USUAL_HZ = 100000000, CALIBRATIONS_PER_S = 100 };
+
+/* There is no reference clock, so CLKSOURCE reads as one. */
+#define NOREF 0x80000000U
+
+/* A cycle has so many parts that a microsecond is a whole number of them: the clock's hertz. */
+#define PARTS_PER_CYCLE UINT64_C(1000000)
+
+static struct {
+    uint64_t parts_left; /* Until the next tick. 0 if it has yet to load. */
+    uint32_t control, reload, hz;
+    uint32_t unused;
+} timer;
+
+static state_owner owner;
+
+void systick_start(void)
+{
+    state_add_large(&owner, &timer, sizeof timer);
+}
+
+void systick_reset(void)
+{
+    owner.is_touched = true;
+    timer = (typeof(timer)){0};
+}
+
+static uint32_t core_hz(void)
+{
+    static bool has_looked;
+    static uint32_t variable;
+    if (!has_looked) {
+        has_looked = true;
+        variable = image_symbol("SystemCoreClock");
+    }
+    const uint32_t hz = variable ? memory_word(variable) : 0;
+    return hz && hz != STATE_UNDEFINED_WORD ? hz : USUAL_HZ;
+}
+
+/* ---- Counting ---- */
+
+static bool is_counting(void)
+{
+    return timer.control & ENABLE && timer.parts_left;
+}
+
+/* A reload value of 0 stops it. */
+static uint64_t period_parts(void)
+{
+    return timer.reload ? (timer.reload + 1) * PARTS_PER_CYCLE : 0;
+}
+
+uint64_t systick_due_us(void)
+{
+    if (!(timer.control & TICKINT) || !is_counting() ||
+        nvic_has_vector(&nvic.pending, VECTOR_SYSTICK)) {
+        return PAWL_NEVER_US;
+    }
+    return pawl_after_us(board_now_us(), (timer.parts_left + timer.hz - 1) / timer.hz);
+}
+
+/* Code takes no time, so the reload comes with the tick. No handler on a chip is quick enough to
+   see the cycle between them either. */
+void systick_pass(uint64_t elapsed_us)
+{
+    if (!is_counting()) {
+        return;
+    }
+    owner.is_touched = true;
+    const __uint128_t parts = (__uint128_t)elapsed_us * timer.hz;
+    if (parts < timer.parts_left) {
+        timer.parts_left -= (uint64_t)parts;
+        return;
+    }
+    const uint64_t period = period_parts();
+    timer.parts_left = period ? period - (uint64_t)((parts - timer.parts_left) % period) : 0;
+    timer.control |= COUNTFLAG;
+    if (timer.control & TICKINT) {
+        nvic_pend(VECTOR_SYSTICK);
+    }
+}
+
+/* ---- Registers ---- */
+
+static uint32_t word_at(uint32_t offset)
+{
+    switch (offset) {
+    case CTRL:
+        return timer.control | CLKSOURCE;
+    case LOAD:
+        return timer.reload;
+    case VAL:
+        return timer.parts_left ? (uint32_t)((timer.parts_left - 1) / PARTS_PER_CYCLE) : 0;
+    default:
+        return NOREF | ((core_hz() / CALIBRATIONS_PER_S - 1) & COUNT_MASK);
+    }
+}
+
+uint32_t systick_read(uint32_t address, unsigned size)
+{
+    const uint32_t offset = address & CALIB;
+    if ((offset == CTRL || offset == VAL) && is_counting()) {
+        machine_read_clock();
+    }
+    const uint32_t word = word_at(offset);
+    if (offset == CTRL) {
+        owner.is_touched = true;
+        timer.control &= ~(uint32_t)COUNTFLAG;
+    }
+    return word >> address % 4 * 8 & UINT32_MAX >> (32 - 8 * size);
+}
+
+void systick_write(uint32_t address, unsigned size, uint32_t value)
+{
+    const uint32_t offset = address & CALIB;
+    const uint32_t lanes = UINT32_MAX >> (32 - 8 * size) << address % 4 * 8;
+    value = (word_at(offset) & ~lanes) | (value << address % 4 * 8 & lanes);
+    owner.is_touched = true;
+    timer.hz = core_hz();
+    if (offset == CTRL) {
+        timer.control = (timer.control & COUNTFLAG) | (value & (ENABLE | TICKINT));
+    } else if (offset == LOAD) {
+        timer.reload = value & COUNT_MASK;
+    } else if (offset == VAL) {
+        timer.parts_left = 0;
+        timer.control &= ~(uint32_t)COUNTFLAG;
+    }
+    if (timer.control & ENABLE && !timer.parts_left) {
+        timer.parts_left = period_parts();
+    }
+}
