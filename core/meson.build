@@ -69,6 +69,7 @@ player_sources = wire_source + transmitter_source + files(
   'player/order_step.c',
   'player/pin_steps.c',
   'player/player.c',
+  'player/reset_steps.c',
   'player/serial_steps.c',
   'player/soft_watchdog.c',
   'player/verdict.c',
@@ -79,7 +80,11 @@ test_sleeps_source = files('player/test_sleeps.c')
 sleeps_source = shipped_sleeps_source + test_sleeps_source
 
 # For a player that is in the firmware's own image.
-resident_player_sources = player_sources + sleeps_source + files('player/link.c', 'player/tasks.c')
+resident_player_sources = player_sources + sleeps_source + files(
+  'player/link.c',
+  'player/no_restarts.c',
+  'player/tasks.c',
+)
 
 soft_pins_source = files('player/soft_pins.c')
 

@@ -76,6 +76,7 @@ tool_library = static_library(
   'pawl/scenario/limit.c',
   'pawl/scenario/pin_steps.c',
   'pawl/scenario/pin_values.c',
+  'pawl/scenario/reset_steps.c',
   'pawl/scenario/scenario.c',
   'pawl/scenario/schema.c',
   'pawl/scenario/script.c',

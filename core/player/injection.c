@@ -75,6 +75,13 @@ void pawl_injection_spend(unsigned source)
     }
 }
 
+void pawl_injection_clear(void)
+{
+    while (pawl_injection_sources) {
+        sources[--pawl_injection_sources] = (injection_source){0};
+    }
+}
+
 bool pawl_injection_take(pawl_firing *firing)
 {
     const unsigned first =

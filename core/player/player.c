@@ -86,6 +86,8 @@ static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_WRITE_SERIAL] = &pawl_write_serial_rules,
     [PAWL_STEP_WAIT_SERIAL] = &pawl_wait_serial_rules,
     [PAWL_STEP_ORDER] = &pawl_order_rules,
+    [PAWL_STEP_RESET] = &pawl_reset_rules,
+    [PAWL_STEP_WAIT_RESET] = &pawl_wait_reset_rules,
     [PAWL_STEP_LOOK] = &(const pawl_step_rules){.look = tell_state},
     [PAWL_STEP_READ_PIN] = &(const pawl_step_rules){.begin = is_done},
 };
@@ -211,6 +213,18 @@ bool pawl_player_run(void)
     /* The scenario keeps its own time, so lateness on a device does not add up. */
     advance(pawl_player_due_us);
     return stimulates;
+}
+
+bool pawl_player_take_reset(pawl_reset_cause cause)
+{
+    if (rules != &pawl_wait_reset_rules) {
+        return false;
+    }
+    if (play.message.step.level != cause && play.message.step.level != PAWL_RESET_BY_EITHER) {
+        pawl_conclude(PAWL_VERDICT_MISMATCH, cause, 0, NULL);
+    }
+    advance(pawl_port_now().us);
+    return true;
 }
 
 void pawl_player_leave_ranges_open(void)

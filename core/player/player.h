@@ -28,7 +28,7 @@ typedef struct {
 
 extern const pawl_step_rules pawl_set_pin_rules, pawl_expect_pin_rules, pawl_wait_pin_rules,
     pawl_hold_rules, pawl_edge_rules, pawl_pulse_rules, pawl_duty_rules, pawl_write_serial_rules,
-    pawl_wait_serial_rules, pawl_order_rules;
+    pawl_wait_serial_rules, pawl_order_rules, pawl_reset_rules, pawl_wait_reset_rules;
 
 static inline uint64_t pawl_step_end_us(const pawl_play *play)
 {

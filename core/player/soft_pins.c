@@ -57,6 +57,15 @@ void pawl_harness_drive_pin(unsigned pin, unsigned level)
     settle(pin);
 }
 
+void pawl_soft_pins_reset(void)
+{
+    pins = (__typeof__(pins)){
+        .level = pins.level, .is_driven = pins.is_driven, .driven_level = pins.driven_level};
+    for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
+        settle(pin);
+    }
+}
+
 void pawl_port_gpio_input(unsigned pin, pawl_pull pull)
 {
     const uint32_t state = pawl_critical_enter();

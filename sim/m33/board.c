@@ -18,6 +18,7 @@ static const memory_range ram = {0x20000000, 16 << 20};
 static const memory_range registers[] = {{0x40000000, 0x20000000}, {0xD0000000, 0x10100000}};
 
 static void shift_clock(uint64_t by_us);
+static void reset(pawl_reset_cause cause);
 
 const board_description board = {
     .name = "m33",
@@ -26,9 +27,11 @@ const board_description board = {
     .priority_bits = 8,
     .line_count = PAWL_M33_LINE_COUNT,
     .shift_clock = shift_clock,
+    .reset = reset,
 };
 
 static state_owner owner;
+static uint32_t was_reset_by_watchdog;
 
 static void add_state(void *start, size_t size)
 {
@@ -44,6 +47,7 @@ void board_start(bool is_searched PAWL_UNUSED)
     memory_wipe(ram.start, memory_word(board.flash.start) - ram.start);
     add_state(&pawl_virtual, sizeof pawl_virtual);
     add_state(&pawl_soft_watchdog_due_us, sizeof pawl_soft_watchdog_due_us);
+    add_state(&was_reset_by_watchdog, sizeof was_reset_by_watchdog);
     pawl_soft_pins_list_state(add_state);
 }
 
@@ -51,6 +55,20 @@ void board_begin(const pawl_setup *setup)
 {
     owner.is_touched = true;
     pawl_virtual_start(setup->start_us, setup->baud);
+}
+
+/* Input that is unread is lost. */
+static void reset(pawl_reset_cause cause)
+{
+    owner.is_touched = true;
+    machine_touch_player();
+    pawl_virtual.alarm_us = pawl_virtual.console_us = pawl_soft_watchdog_due_us = PAWL_NEVER_US;
+    pawl_virtual.awaits_input = false;
+    pawl_virtual_start(pawl_virtual.now_us, pawl_virtual.transmitter.baud);
+    was_reset_by_watchdog = cause == PAWL_RESET_BY_WATCHDOG;
+    pawl_soft_pins_reset();
+    for (uint8_t byte; pawl_console_read(&byte);) {
+    }
 }
 
 /* SysTick is its one device. */
@@ -85,6 +103,14 @@ bool board_advance(uint64_t limit_us)
 {
     owner.is_touched = true;
     const uint64_t before_us = pawl_virtual.now_us;
+    const uint64_t bite_us = pawl_soft_watchdog_due_us;
+    if (bite_us != PAWL_NEVER_US &&
+        bite_us <= pawl_min_us(pawl_min_us(board_due_us(), pawl_player_due_us), limit_us)) {
+        pawl_virtual.now_us = bite_us;
+        if (machine_survives_watchdog()) {
+            return true;
+        }
+    }
     const bool has_advanced = pawl_virtual_advance(pawl_min_us(limit_us, systick_due_us()));
     systick_pass(pawl_virtual.now_us - before_us);
     pawl_transmitter_settle(&pawl_virtual.transmitter, pawl_virtual.now_us);
@@ -209,16 +235,19 @@ uint64_t board_call(unsigned number, uint64_t argument)
         machine_read_clock();
     }
     if (number <= PAWL_M33_READ_CLOCK) {
-        return pawl_virtual.now_us;
+        return pawl_virtual.now_us - machine_clock_lag_us();
     }
     owner.is_touched = true;
     if (number == PAWL_M33_ALARM_BY) {
-        machine_note_timer(argument);
-        pawl_virtual_alarm_by(argument);
+        const uint64_t deadline_us = pawl_after_us(argument, machine_clock_lag_us());
+        machine_note_timer(deadline_us);
+        pawl_virtual_alarm_by(deadline_us);
     } else if (number <= PAWL_M33_TAKE_EDGES) {
         return call_pin(number, (unsigned)argument, (unsigned)(argument >> 32));
     } else if (number <= PAWL_M33_UART_ROOM_IN) {
         return call_console(number, (uint32_t)argument);
+    } else if (number == PAWL_M33_WATCHDOG_CAUSED_RESET) {
+        return was_reset_by_watchdog;
     } else {
         pawl_port_watchdog_feed((uint32_t)argument);
     }

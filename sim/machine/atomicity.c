@@ -174,6 +174,16 @@ void atomicity_leave_handler(void)
     }
 }
 
+void atomicity_forget_all(void)
+{
+    for (unsigned i = 0; watch.listener && i < watch.threads->len; i++) {
+        forget(watch.threads->pdata[i]);
+    }
+    for (unsigned depth = 0; depth < DEPTH_MAX && watch.handlers[depth]; depth++) {
+        forget(watch.handlers[depth]);
+    }
+}
+
 static void set_preempted(context *thread, bool is_preempted)
 {
     state_assign(&thread->is_preempted, (uint64_t)thread->name << 32, is_preempted);

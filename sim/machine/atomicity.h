@@ -13,3 +13,6 @@ void atomicity_access(const access_record *made);
 void atomicity_leave_handler(void);
 
 void atomicity_switch(uint32_t former, uint32_t next, bool is_preempted);
+
+/* The firmware starts again. */
+void atomicity_forget_all(void);

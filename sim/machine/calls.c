@@ -7,6 +7,7 @@
 #include "loops.h"
 #include "machine.h"
 #include "machine/nvic.h"
+#include "restart.h"
 #include "rotation.h"
 #include "story.h"
 #include "tasks.h"
@@ -26,6 +27,10 @@ static void set_result(uint64_t result)
 
 static bool begin_main(void)
 {
+    if (machine_given.has_booted) {
+        restart_finish();
+        return false;
+    }
     machine_given.has_booted = true;
     tasks_start(cpu_get(0));
     board_begin(machine_given.setup);
@@ -192,6 +197,12 @@ bool calls_serve(void)
         return false;
     case PAWL_HOST_TEST_CHOOSE:
         return choose(cpu_get(0));
+    case PAWL_HOST_TEST_POWER_CUT:
+        restart_allow_cuts(cpu_get(0));
+        return false;
+    case PAWL_HOST_TEST_EXPECT_RESET:
+        restart_expect();
+        return false;
     case PAWL_HOST_WORK:
         return idle_work();
     case PAWL_HOST_OUTCOME:

@@ -11,6 +11,7 @@
 #include "machine/gdb.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "restart.h"
 #include "rotation.h"
 #include "story.h"
 #include "support/process.h"
@@ -250,7 +251,10 @@ static inline bool serve(cpu_trap trap)
     case CPU_HASTY_SVC:
         machine_fail(PAWL_FAULT_MISUSE, CPU_HASTY_SVC_WORDS);
     case CPU_RESET:
-        machine_fail(PAWL_FAULT_CRASH, "the firmware resets the chip");
+        if (!restart_if_expected(PAWL_RESET_BY_REQUEST)) {
+            machine_fail(PAWL_FAULT_CRASH, "the firmware resets the chip");
+        }
+        return false;
     case CPU_USE_AFTER_FREE:
         machine_fail(PAWL_FAULT_CRASH, "this uses heap memory that is free");
     case CPU_BREAKPOINT:
@@ -264,10 +268,14 @@ static inline bool serve(cpu_trap trap)
 static void run_to_stop(bool (*begin)(void))
 {
     if (_setjmp(schedule_end)) {
+        restart_is_due = false;
         machine_stop(STOP_END);
         return;
     }
     for (bool has_stopped = begin && begin(); !has_stopped;) {
+        if (restart_is_due) {
+            restart_now();
+        }
         has_stopped = machine.activity == MACHINE_RUNS ? serve(cpu_run()) : idle_wait();
     }
 }
@@ -330,6 +338,7 @@ void machine_boot(void)
     state_add_history(&subject, sizeof subject);
     loops_start();
     rotation_start();
+    restart_start();
     cpu_reset(board.flash.start);
     cpu_stops.forced = BOOT_STEPS;
     machine_run(NULL);

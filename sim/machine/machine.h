@@ -177,6 +177,7 @@ void machine_move(move_kind kind, uint32_t argument);
 
 /* Before main: moves the clock to where no other data is likely to look like a time. */
 void timeless_mark_clock(void);
+bool timeless_is_marked(void);
 
 /* One that does not bear the mark is made up. */
 void timeless_note_deadline(uint64_t deadline_us);

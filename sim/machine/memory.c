@@ -109,6 +109,13 @@ ptrdiff_t memory_sparse_offset(uint32_t address)
     return *number ? (*number - 1) * PAGE_SIZE + (ptrdiff_t)(address % PAGE_SIZE) : -1;
 }
 
+void memory_clear_sparse(void)
+{
+    for (size_t index = 0; index < map.sparse->count * PAGE_SIZE / sizeof(uint32_t); index++) {
+        state_store(index, 0);
+    }
+}
+
 static const region *region_around(uint32_t address, size_t size)
 {
     for (const region *each = map.regions; each < map.regions + map.count; each++) {

@@ -46,6 +46,7 @@ machine = declare_dependency(
     'moves.c',
     'nvic.c',
     'play.c',
+    'restart.c',
     'rests.c',
     'rotation.c',
     'state.c',

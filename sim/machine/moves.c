@@ -5,6 +5,7 @@
 #include "machine.h"
 #include "machine/exceptions.h"
 #include "machine/nvic.h"
+#include "restart.h"
 #include "rotation.h"
 #include "story.h"
 
@@ -96,6 +97,11 @@ static bool can_stall(void)
     return is_within_horizon() && may_preempt();
 }
 
+static bool can_cut(void)
+{
+    return restart_can_cut() && is_within_horizon();
+}
+
 /* A lag ends before whatever is due, since a stall goes as far as that. */
 static uint64_t lag_us(void)
 {
@@ -132,7 +138,7 @@ bool moves_are_possible(void)
         return true;
     }
     const bool has_others =
-        stimuli_can_proceed() || can_stall() || can_lag(machine_history.has_read_clock);
+        stimuli_can_proceed() || can_cut() || can_stall() || can_lag(machine_history.has_read_clock);
     return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 
@@ -201,6 +207,9 @@ static void offer_while_idle(move_offer *offer, bool offers_all)
     if (may_fire_later && machine_given.job->order.stall_us != JOB_UNBOUNDED) {
         add(offer, MOVE_APPROACH, 0);
     }
+    if (offers_all ? restart_can_cut() : can_cut()) {
+        add(offer, MOVE_CUT, 0);
+    }
 }
 
 static void list_numbers(move_offer *offer, uint32_t moment_parts)
@@ -216,6 +225,9 @@ static void offer_at_point(move_offer *offer, bool offers_all)
     const bool is_unreduced = offers_all || machine_given.job->order.unreduced;
     add(offer, MOVE_NONE, 0);
     add_firings(offer, machine.sees_pending || is_unreduced);
+    if (offers_all ? restart_can_cut() : can_cut()) {
+        add(offer, MOVE_CUT, 0);
+    }
     if (offers_all ? next_arrival_us() != PAWL_NEVER_US : can_stall()) {
         add(offer, MOVE_STALL, 0);
     }

@@ -1,10 +1,11 @@
 /* A plain run, in which the seed picks the moments and the choices. */
 #include "machine.h"
 #include "machine/gdb.h"
+#include "restart.h"
 
 #include <pawl/test.h>
 
-enum { FIRING_GAP_STEPS = 200 };
+enum { FIRING_GAP_STEPS = 200, STOPS_PER_CUT = 8 };
 
 /* Returns false if none can come now. */
 static bool pick_firing(uint32_t *source)
@@ -31,10 +32,12 @@ void play(void)
         if (subject.stop == STOP_CHOICE) {
             argument = pawl_test_choose(machine.choices);
         } else if (subject.stop == STOP_IDLE || subject.step >= rules.forced) {
-            kind = pick_firing(&argument) ? MOVE_FIRE : MOVE_NONE;
+            kind = restart_can_cut() && !pawl_test_choose(STOPS_PER_CUT) ? MOVE_CUT
+                   : pick_firing(&argument)                              ? MOVE_FIRE
+                                                                         : MOVE_NONE;
             rules.forced = UINT64_MAX;
         }
-        if (pawl_injection_sources && rules.forced == UINT64_MAX) {
+        if ((pawl_injection_sources || restart_can_cut()) && rules.forced == UINT64_MAX) {
             rules.forced = subject.step + 1 + pawl_test_choose(FIRING_GAP_STEPS);
         }
         subject_run(kind, argument);

@@ -35,6 +35,17 @@ void rotation_begin(void)
     conflicts_set_thread(machine_history.thread);
 }
 
+void rotation_reset(void)
+{
+    if (subject.has_threads) {
+        conflicts_set_thread(machine_history.main_thread);
+    }
+    rotation = (typeof(rotation)){0};
+    subject.has_threads = machine.has_rotated = false;
+    machine.give_backs = 0;
+    machine_history.thread = machine_history.main_thread = 0;
+}
+
 unsigned rotation_count_equals(void)
 {
     const bool would_switch = tasks_have_threads() && !cpu.vector && !nvic_is_due() &&

@@ -9,6 +9,9 @@ void rotation_start(void);
 /* main has become a thread. */
 void rotation_begin(void);
 
+/* The firmware starts again, and has no threads. */
+void rotation_reset(void);
+
 /* Before each handler, and behind each once there are threads. */
 void rotation_note_entry(unsigned vector);
 void rotation_note_return(unsigned vector);

@@ -21,6 +21,7 @@ static struct {
     GArray *preempted; /* The handler of each, or 0. Null until the story begins. */
     GHashTable *threads;
     uint32_t handler;
+    uint32_t lives; /* Before this one. What an earlier life did, another context has done. */
     uint32_t switch_frames[JOB_FRAMES_MAX]; /* Where thread mode was last left. */
     uint32_t stack_limit, stack_top, heap_start;
     bool is_idle;     /* The last switch was to main, only so that it could sleep. */
@@ -75,7 +76,7 @@ static story_event *add(story_event_kind kind, uint64_t event_subject, uint64_t 
     story_event *event = &job->story[job->progress.story_length++];
     *event = (story_event){.kind = kind,
                            .depth = story.preempted->len,
-                           .actor = story.handler ?: machine_history.thread,
+                           .actor = story.handler ?: machine_history.thread ?: story.lives,
                            .task = tasks_name_running(),
                            .time_us = subject_time_us(),
                            .subject = event_subject,
@@ -223,6 +224,17 @@ void story_delay(uint64_t delay_us)
     if (is_recording()) {
         gdb_stop_at_interruption();
         add_with_place(STORY_DELAY, delay_us, 0);
+    }
+}
+
+void story_restart(pawl_reset_cause cause)
+{
+    if (is_recording()) {
+        gdb_stop_at_interruption();
+        add_with_place(STORY_RESTART, 0, cause)->while_waiting = !machine_runs_code();
+        g_array_set_size(story.preempted, 0);
+        story.handler = 0;
+        story.lives++;
     }
 }
 

@@ -9,6 +9,7 @@
 #include "machine.h"
 #include "machine/gdb.h"
 #include "machine/state.h"
+#include "restart.h"
 #include "rotation.h"
 #include "story.h"
 #include "tasks.h"
@@ -48,6 +49,10 @@ static void answer_at_point(void)
 
 static bool answer(void)
 {
+    if (answer_kind == MOVE_CUT) {
+        restart_cut();
+        return false;
+    }
     if (machine.stop == STOP_CLOSING) {
         return idle_answer_closing();
     }

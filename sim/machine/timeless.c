@@ -31,9 +31,14 @@ static bool is_high_half(uint32_t word)
     return word >> 16 == MARK >> 48;
 }
 
+bool timeless_is_marked(void)
+{
+    return is_high_half((uint32_t)(board_now_us() >> 32));
+}
+
 void timeless_note_deadline(uint64_t deadline_us)
 {
-    if (is_high_half((uint32_t)(board_now_us() >> 32)) && deadline_us != PAWL_NEVER_US &&
+    if (timeless_is_marked() && deadline_us != PAWL_NEVER_US &&
         !is_high_half((uint32_t)(deadline_us >> 32))) {
         machine_given.job->progress.reads_clock = true;
     }

@@ -16,3 +16,13 @@ unsigned pawl_test_choose(unsigned n)
 {
     return (unsigned)pawl_host_ask(PAWL_HOST_TEST_CHOOSE, n);
 }
+
+void pawl_test_power_cut(unsigned times)
+{
+    pawl_host_tell(PAWL_HOST_TEST_POWER_CUT, times, 0, 0, 0);
+}
+
+void pawl_test_expect_reset(void)
+{
+    pawl_host_tell(PAWL_HOST_TEST_EXPECT_RESET, 0, 0, 0, 0);
+}

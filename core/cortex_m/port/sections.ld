@@ -39,6 +39,9 @@ SECTIONS
 
     .data : ALIGN_WITH_INPUT {
         pawl_data_start = .;
+        pawl_persistent_start = .;
+        *(.data.pawl_persistent)
+        pawl_persistent_end = .;
         *(.data .data.*)
         . = ALIGN(4);
     } > RAM AT > FLASH

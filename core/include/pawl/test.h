@@ -15,6 +15,18 @@ void pawl_test_event(void (*event)(void), unsigned times);
 /* Any of 0 to n - 1. */
 unsigned pawl_test_choose(unsigned n);
 
+/* From now on the power may fail at any moment, `times` times in the whole run: a call after a
+   restart adds none. The firmware then starts from reset, with its clock at 0 and no firing owed.
+   Only persistent variables keep their contents. Only the target `m33` can do this. */
+void pawl_test_power_cut(unsigned times);
+
+/* Before a static variable: it is initialised once for a run, and not at each start. */
+#define PAWL_TEST_PERSISTENT __attribute__((section(".data.pawl_persistent")))
+
+/* The next reset that the firmware asks for, or that its watchdog causes, is no failure: the
+   firmware starts again. Only the target `m33` can do this. */
+void pawl_test_expect_reset(void);
+
 /* Outside any function: once all firings and steps have come, the condition must come true, and
    stay so. It is checked as main returns; a search also checks it in firmware that runs for ever.
    It may read anything, and must neither wait nor change anything. */

@@ -50,7 +50,7 @@ void pawl_port_watchdog_start(uint32_t timeout_us)
 
 bool pawl_watchdog_caused_reset(void)
 {
-    return false;
+    return (uint32_t)pawl_host_ask(PAWL_M33_WATCHDOG_CAUSED_RESET, 0);
 }
 
 /* ---- Pins ---- */

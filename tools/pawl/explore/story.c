@@ -163,6 +163,15 @@ static char *describe_switch(const story_event *event, const char *actor, const 
                         : g_strdup_printf("%s waits%s%s", actor, place, sequel);
 }
 
+static const char *reset_named(uint64_t cause)
+{
+    static const char *const names[] = {[PAWL_RESET_BY_POWER] = "the power fails",
+                                        [PAWL_RESET_BY_PIN] = "the chip is reset",
+                                        [PAWL_RESET_BY_REQUEST] = "the chip resets itself",
+                                        [PAWL_RESET_BY_WATCHDOG] = "the watchdog resets the chip"};
+    return names[cause];
+}
+
 static char *describe_cut(const story_event *event, const char *actor)
 {
     g_autofree char *file = text_path(event->file);
@@ -220,6 +229,8 @@ static char *sentence_for(const teller *self, const story_event *event)
                    ? g_strdup_printf("the stimulus that is due at %s arrives while %s %s%s", other,
                                      actor, doing, place)
                    : g_strdup_printf("the range of delays ends while %s %s%s", actor, doing, place);
+    case STORY_RESTART:
+        return g_strdup_printf("%s while %s %s%s", reset_named(event->value), actor, doing, place);
     case STORY_CUT:
         return describe_cut(event, actor);
     default:

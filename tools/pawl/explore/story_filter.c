@@ -112,6 +112,7 @@ static bool interrupts(const story_event *event)
     case STORY_TICK:
     case STORY_DELAY:
     case STORY_LAG:
+    case STORY_RESTART:
         return true;
     case STORY_FIRING:
     case STORY_HARDWARE:

@@ -63,6 +63,10 @@ extern uint8_t pawl_player_depth;
  * there are steps left to play. */
 void pawl_player_exited(int status);
 
+/* The firmware is about to reset itself. Returns whether the step in hand waits for that, and so
+   ends. */
+bool pawl_player_take_reset(pawl_reset_cause cause);
+
 _Noreturn void pawl_player_refuse(const char *reason);
 
 /* The message of a livelock that the work limit has found. */
@@ -112,11 +116,16 @@ void pawl_injection_add(pawl_firing firing, unsigned times);
 bool pawl_injection_ready(unsigned source, pawl_firing *firing);
 void pawl_injection_spend(unsigned source);
 
+void pawl_injection_clear(void);
+
 /* Lets the seed pick one that can come now, if there is any. */
 bool pawl_injection_take(pawl_firing *firing);
 
 /* For targets that use the software pins: clears one pin's latched edges and returns them, or 0. */
 unsigned pawl_soft_pins_take(unsigned *pin);
+
+/* The chip is reset, and lets go of all pins. */
+void pawl_soft_pins_reset(void);
 
 /* The body of their pin interrupt. */
 static inline void pawl_soft_pins_interrupt(void)
@@ -178,6 +187,12 @@ _Noreturn void pawl_harness_halt(void);
 void pawl_harness_drive_pin(unsigned pin, unsigned level);
 #define PAWL_SHORT_CIRCUIT                                                                         \
     "a short circuit: the firmware and the scenario drive one pin to opposite levels"
+
+/* A target that cannot start its firmware again refuses both. The second does that, once the player
+   has returned. */
+void pawl_harness_require_restarts(void);
+void pawl_harness_reset(pawl_reset_cause cause);
+#define PAWL_NO_RESTARTS "only the target `m33` can reset the firmware or cut its power"
 
 /* Pends the interrupt that calls pawl_soft_pins_interrupt. */
 void pawl_harness_pend_pins(void);

@@ -31,6 +31,8 @@ typedef enum {
     PAWL_STEP_ORDER,        /* text: task names, each ended by a null byte; duration: the timeout */
     PAWL_STEP_LOOK,         /* Tells LEVELS; first, if `level` is 1, a LIVE_TASK of each task. */
     PAWL_STEP_READ_PIN,     /* pin: the client judges its level by itself. */
+    PAWL_STEP_RESET,        /* level: a pawl_reset_cause */
+    PAWL_STEP_WAIT_RESET,   /* level: a pawl_reset_cause; duration: the timeout */
     PAWL_STEP_KINDS,
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
@@ -77,6 +79,14 @@ static inline bool pawl_step_judges_pin(pawl_message_kind kind)
 }
 
 enum { PAWL_LEVEL_FLOATING = 2 };
+
+typedef enum {
+    PAWL_RESET_BY_POWER,
+    PAWL_RESET_BY_PIN,
+    PAWL_RESET_BY_REQUEST,
+    PAWL_RESET_BY_WATCHDOG,
+    PAWL_RESET_BY_EITHER, /* Of the last two, which are the firmware's own. */
+} pawl_reset_cause;
 
 /* Flags in `stream_events`. Each brings STEP_BEGUN. Only the simulator knows the last two. */
 enum {

@@ -21,6 +21,7 @@ typedef enum {
     PAWL_M33_UART_LISTEN,
     PAWL_M33_UART_ROOM_IN, /* Gives the microseconds until the transmitter takes a byte. */
     PAWL_M33_WATCHDOG_FEED,
+    PAWL_M33_WATCHDOG_CAUSED_RESET,
 } pawl_m33_call;
 
 /* The firmware's lines are the first interrupts, and the board's follow. */

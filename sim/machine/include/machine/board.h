@@ -22,6 +22,9 @@ typedef struct {
     /* Optional. Adds to the clock and to all else that holds a time, modulo 2^64, and forgets the
        times that can no longer matter. */
     void (*shift_clock)(uint64_t by_us);
+
+    /* Optional. Puts the hardware as it is after that reset. */
+    void (*reset)(pawl_reset_cause cause);
 } board_description;
 
 extern const board_description board;
@@ -42,7 +45,7 @@ void board_write(uint32_t address, unsigned size, uint32_t value);
 /* A host call from PAWL_HOST_BOARD on, or PAWL_HOST_OUTPUT. Returns its result. */
 uint64_t board_call(unsigned number, uint64_t argument);
 
-/* By the firmware's clock. */
+/* By the firmware's clock, up to its first restart. */
 uint64_t board_now_us(void);
 
 /* When the hardware next does something by itself, and when the watchdog runs out; or never. */
@@ -71,6 +74,12 @@ bool machine_run_player(void);
 /* The firmware is about to read its clock. If it is polling that, time moves on by a microsecond.
  */
 void machine_read_clock(void);
+
+/* The watchdog has run out. Returns true if that is expected, and the firmware then starts again. */
+bool machine_survives_watchdog(void);
+
+/* By how much the firmware's clock is behind board_now_us, as it starts anew at each reset. */
+uint64_t machine_clock_lag_us(void);
 
 /* The firmware sets a timer. A board that can shift its clock must tell of each. */
 void machine_note_timer(uint64_t deadline_us);

@@ -46,6 +46,9 @@ ptrdiff_t memory_ram_offset(uint32_t address, size_t size);
 
 bool memory_is_sparse(uint32_t address);
 
+/* Sets all sparse ranges to zero again. */
+void memory_clear_sparse(void);
+
 /* Fills RAM with STATE_UNDEFINED_WORD. */
 void memory_wipe(uint32_t address, uint32_t size);
 

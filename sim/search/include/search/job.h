@@ -45,6 +45,7 @@ typedef enum {
     MOVE_LOOSEN,   /* The scenario's next stimulus gives up its stated time. */
     MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
     MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
+    MOVE_CUT,      /* The power fails. */
 } move_kind;
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
@@ -84,6 +85,7 @@ typedef enum {
     STORY_DELAY,    /* subject: the microseconds that pass before a firing */
     STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
     STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */
+    STORY_RESTART,  /* value: a pawl_reset_cause */
     STORY_CUT,      /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
     STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
     STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */

@@ -1,0 +1,166 @@
+#include "restart.h"
+
+#include "atomicity.h"
+#include "commute.h"
+#include "loops.h"
+#include "machine.h"
+#include "machine/image.h"
+#include "machine/state.h"
+#include "rotation.h"
+#include "story.h"
+
+#include <glib.h>
+
+static struct {
+    uint64_t clock_lag_us;
+    uint32_t cuts_left;
+    bool has_restarted;
+    bool expects_reset;
+    uint8_t unused[2];
+} self;
+
+bool restart_is_due;
+static pawl_reset_cause due_cause;
+
+/* Nothing can come between a restart and main, so no snapshot needs this. */
+static uint8_t *kept_bytes;
+
+void restart_start(void)
+{
+    state_add(&self, sizeof self);
+}
+
+static memory_range between(const char *start, const char *end)
+{
+    return (memory_range){image_symbol(start), image_symbol(end) - image_symbol(start)};
+}
+
+static memory_range persistent(void)
+{
+    static memory_range range;
+    range = range.start ? range : between("pawl_persistent_start", "pawl_persistent_end");
+    return range;
+}
+
+uint64_t machine_clock_lag_us(void)
+{
+    return self.clock_lag_us;
+}
+
+/* ---- Causes ---- */
+
+void pawl_harness_require_restarts(void)
+{
+    if (!board.reset) {
+        pawl_player_refuse(PAWL_NO_RESTARTS);
+    }
+}
+
+void pawl_harness_reset(pawl_reset_cause cause)
+{
+    story_restart(cause);
+    restart_is_due = true;
+    due_cause = cause;
+}
+
+/* What comes of a cut depends on the persistent variables, so it is as if hardware read them. */
+static void watch_persistent(void)
+{
+    machine_note_dma(persistent().start, persistent().size, false);
+}
+
+void restart_allow_cuts(uint32_t times)
+{
+    pawl_harness_require_restarts();
+    if (!self.has_restarted) {
+        self.cuts_left += MIN(times, UINT32_MAX - self.cuts_left);
+        watch_persistent();
+        cpu_stops.forced = cpu_history.step;
+    }
+}
+
+void restart_expect(void)
+{
+    pawl_harness_require_restarts();
+    self.expects_reset = true;
+}
+
+bool restart_can_cut(void)
+{
+    return self.cuts_left && machine.activity != MACHINE_EXITED;
+}
+
+void restart_cut(void)
+{
+    self.cuts_left--;
+    pawl_harness_reset(PAWL_RESET_BY_POWER);
+}
+
+bool restart_if_expected(pawl_reset_cause cause)
+{
+    machine_touch_player();
+    const bool is_expected = pawl_player_take_reset(cause) || self.expects_reset;
+    if (is_expected) {
+        pawl_harness_reset(cause);
+    }
+    return is_expected;
+}
+
+bool machine_survives_watchdog(void)
+{
+    return restart_if_expected(PAWL_RESET_BY_WATCHDOG);
+}
+
+/* ---- Starting again ---- */
+
+/* The start-up code sets the statics. The rest of RAM is used only as far as the heap has grown. */
+static void lose_ram(void)
+{
+    static memory_range stack;
+    static uint32_t heap_start, heap_end_variable;
+    if (!stack.start) {
+        stack = between("pawl_stack_limit", "pawl_stack_top");
+        heap_start = image_symbol("__heap_start");
+        heap_end_variable = image_symbol("brk");
+    }
+    memory_wipe(stack.start, stack.size);
+    if (heap_end_variable) {
+        memory_wipe(heap_start, MAX(memory_word(heap_end_variable), heap_start) - heap_start);
+    }
+}
+
+void restart_now(void)
+{
+    restart_is_due = false;
+    watch_persistent();
+    kept_bytes = g_realloc(kept_bytes, persistent().size);
+    memory_read(persistent().start, kept_bytes, persistent().size);
+    if (due_cause == PAWL_RESET_BY_POWER) {
+        lose_ram();
+    }
+    memory_clear_sparse();
+    board.reset(due_cause);
+    machine_touch_injection();
+    pawl_injection_clear();
+    atomicity_forget_all();
+    rotation_reset();
+
+    self.has_restarted = true;
+    self.expects_reset = false;
+    self.clock_lag_us = board_now_us();
+    machine_given.job->progress.reads_clock |= timeless_is_marked(); /* Its times lose the mark. */
+    machine.activity = machine.suspended_activity = MACHINE_RUNS;
+    machine.moment = machine.moment ? MOMENT_USED : MOMENT_UNUSED;
+    machine.stalled_us = machine.has_waited = false;
+    cpu_disturb();
+    cpu_reset(board.flash.start);
+    cpu_history.has_no_points = true;
+    loops_wake();
+}
+
+void restart_finish(void)
+{
+    memory_write(persistent().start, kept_bytes, persistent().size);
+    cpu_history.has_no_points = false;
+    commute_note_disturbance();
+}
