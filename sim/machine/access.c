@@ -4,7 +4,9 @@
 #include "conflicts.h"
 #include "engine.h"
 #include "heap.h"
+#include "loops.h"
 #include "machine/board.h"
+#include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
@@ -21,6 +23,7 @@ typedef struct {
 } ram_region;
 
 access_progress access_instruction;
+access_record access_for_model;
 void (*access_observer)(const access_record *made);
 
 static struct {
@@ -63,7 +66,7 @@ static unsigned keeper_of(const thumb_transfer *transfer, unsigned word)
 
 void access_begin_words(const uint16_t *code, uint32_t base)
 {
-    if (!self.splits_words) {
+    if (!self.splits_words && !models_count) {
         return;
     }
     access_instruction.kind = ACCESS_WORDS;
@@ -152,6 +155,13 @@ static inline bool pass_single(const access_record *wanted, unsigned earlier_par
     return true;
 }
 
+/* What a model of an earlier word has pended waits for the instruction's end. A stop would let it
+   in sooner, and so change the steps. */
+static bool pass_later_word(cpu_trap kind, bool is_point)
+{
+    return nvic_is_due() || cpu_pass_point(kind, is_point, false);
+}
+
 static bool pass_word(const access_record *wanted, unsigned word)
 {
     if (word == self.words.first || !can_continue_at(word)) {
@@ -162,9 +172,16 @@ static bool pass_word(const access_record *wanted, unsigned word)
     }
     cpu_history.step++;
     self.words.stop = word;
-    const bool goes_on = cpu_pass_point(CPU_POINT, judge(wanted), false);
+    const bool goes_on = pass_later_word(CPU_POINT, judge(wanted));
     self.words.stop = 0;
     return goes_on;
+}
+
+void access_tell(const access_record *made)
+{
+    if (G_UNLIKELY(access_observer) && self.watch) {
+        access_observer(made);
+    }
 }
 
 static inline __attribute__((always_inline)) uint32_t make(access_record *wanted)
@@ -181,9 +198,7 @@ static inline __attribute__((always_inline)) uint32_t make(access_record *wanted
     } else {
         wanted->value = load(wanted->offset, wanted->size);
     }
-    if (G_UNLIKELY(access_observer) && self.watch) {
-        access_observer(wanted);
-    }
+    access_tell(wanted);
     return wanted->value;
 }
 
@@ -209,8 +224,80 @@ G_GNUC_NO_INLINE static uint32_t move_word(access_record wanted)
     return wanted.value;
 }
 
+/* ---- Registers that a test models ---- */
+
+/* Unicorn loads before it stores exclusively, which a chip does not. */
+static access_record as_on_chip(access_record wanted)
+{
+    if (memory_note(cpu.pc)->kind == THUMB_STREX) {
+        wanted.is_write = true;
+        wanted.value = cpu_get(thumb_exclusive_source(memory_code(cpu.pc)));
+    }
+    wanted.value &= UINT32_MAX >> (32 - 8 * wanted.size);
+    return wanted;
+}
+
+static bool is_modelled(const access_record *wanted)
+{
+    const bool is_done =
+        access_instruction.kind == ACCESS_WORDS && access_instruction.count < self.words.first;
+    return access_instruction.kind != ACCESS_VOID && !is_done &&
+           models_find(wanted->address, as_on_chip(*wanted).is_write);
+}
+
+static uint32_t take_answer(access_record *wanted, unsigned word)
+{
+    const uint32_t answer = models_take_answer();
+    if (!wanted->is_write) {
+        wanted->value = answer & UINT32_MAX >> (32 - 8 * wanted->size);
+    }
+    self.words.loaded[word] = wanted->value;
+    access_tell(wanted);
+    return wanted->value;
+}
+
+/* A model may look at which lines are pending. */
+static void ask_model(const access_record *wanted, unsigned word, bool is_first)
+{
+    machine_note_dma(wanted->address, wanted->size, true); /* So stories tell of the access. */
+    judge(wanted);
+    cpu_history.step += !is_first;
+    self.words.stop = word;
+    if (is_first ? cpu_pass_point(CPU_NVIC_POINT, true, false)
+                 : pass_later_word(CPU_NVIC_POINT, true)) {
+        access_for_model = *wanted;
+        self.words.stop = word;
+        engine_pause(CPU_MODEL_ACCESS, false);
+    }
+    self.words.stop = 0;
+}
+
+/* As on a chip, an access to a device must be aligned. */
+G_GNUC_NO_INLINE static uint32_t access_model(access_record wanted)
+{
+    const bool has_words = access_instruction.kind == ACCESS_WORDS;
+    const unsigned word = access_instruction.count++;
+    wanted = as_on_chip(wanted);
+    if (models_has_answer()) {
+        return take_answer(&wanted, word);
+    }
+    if (wanted.address % wanted.size || (word && !has_words)) {
+        cpu_raise_fault(PAWL_CFSR_UNALIGNED, wanted.address, false);
+    } else if (word && !can_continue_at(word)) {
+        cpu_raise_fault(PAWL_CFSR_ACCESS, wanted.address, false);
+    } else {
+        ask_model(&wanted, word, !has_words || word == self.words.first);
+    }
+    return 0;
+}
+
+/* ---- Unicorn's callbacks for RAM ---- */
+
 static inline __attribute__((always_inline)) uint32_t access_ram(access_record wanted)
 {
+    if (G_UNLIKELY(models_count) && is_modelled(&wanted)) {
+        return access_model(wanted);
+    }
     switch (access_instruction.kind) {
     case ACCESS_SINGLE:
         if (self.watch && !pass_single(&wanted, access_instruction.count++)) {
@@ -297,8 +384,13 @@ void access_serve_device(void)
 
 static uint32_t access_sparse(access_record wanted)
 {
-    if (nvic_has(wanted.address) || systick_has(wanted.address)) {
+    const bool has_model = models_find(wanted.address, wanted.is_write);
+    if (!has_model && (nvic_has(wanted.address) || systick_has(wanted.address))) {
         return access_device(wanted);
+    }
+    if (!has_model && !wanted.is_write && access_instruction.kind != ACCESS_VOID &&
+        cpu.vector != VECTOR_HARDWARE) {
+        loops_note_plain_register(wanted.address);
     }
     const ptrdiff_t offset = memory_sparse_offset(wanted.address);
     if (offset >= 0) {

@@ -26,6 +26,12 @@ access_watch access_set_watch(access_watch watch);
 /* If it is set, it hears each access that is watched, but for pushes and pops. */
 extern void (*access_observer)(const access_record *made);
 
+/* Tells it of one that has been made in another way. */
+void access_tell(const access_record *made);
+
+/* At CPU_MODEL_ACCESS. */
+extern access_record access_for_model;
+
 /* ---- Within the CPU ---- */
 
 typedef enum {

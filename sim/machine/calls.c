@@ -6,6 +6,7 @@
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
+#include "machine/models.h"
 #include "machine/nvic.h"
 #include "rotation.h"
 #include "story.h"
@@ -192,6 +193,13 @@ bool calls_serve(void)
         return false;
     case PAWL_HOST_TEST_CHOOSE:
         return choose(cpu_get(0));
+    case PAWL_HOST_TEST_REGISTERS:
+        models_add((register_model){cpu_get(0), cpu_get(1), cpu_get(2), cpu_get(3)});
+        return false;
+    case PAWL_HOST_TEST_LINE:
+        PAWL_REQUIRE(cpu_get(0) < board.line_count, "this target has no such interrupt line");
+        nvic_set_level(board.first_line + cpu_get(0), cpu_get(1));
+        return false;
     case PAWL_HOST_WORK:
         return idle_work();
     case PAWL_HOST_OUTCOME:

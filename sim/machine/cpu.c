@@ -5,6 +5,7 @@
 #include "conflicts.h"
 #include "engine.h"
 #include "machine/exceptions.h"
+#include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
@@ -203,9 +204,8 @@ void cpu_finish_instruction(void)
 /* Unicorn's own monitor cannot be cleared from outside, so a store that must fail is undone. */
 static void store_exclusive(const uint16_t *code)
 {
-    const bool is_word = !(code[0] & 0x80);
     access_instruction.kind = cpu.has_reservation ? ACCESS_SINGLE : ACCESS_VOID;
-    finish_later(THUMB_STREX, (is_word ? code[1] >> 8 : code[1]) & 0xF);
+    finish_later(THUMB_STREX, thumb_exclusive_status(code));
 }
 
 static uint32_t fault_of(thumb_kind kind, const uint16_t *code, uint32_t *base)
@@ -416,6 +416,7 @@ void cpu_start(bool is_searched)
     exceptions_start();
     nvic_start();
     systick_start();
+    models_start();
 }
 
 void cpu_reset(uint32_t vector_table)
@@ -425,6 +426,7 @@ void cpu_reset(uint32_t vector_table)
     engine_set(UC_ARM_REG_SP, memory_word(vector_table));
     nvic_reset(vector_table);
     systick_reset();
+    models_reset();
     exceptions_reset();
 }
 

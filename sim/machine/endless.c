@@ -7,6 +7,7 @@
 #include "access.h"
 #include "link.h"
 #include "machine.h"
+#include "machine/models.h"
 #include "machine/state.h"
 #include "story.h"
 #include "thumb.h"
@@ -38,7 +39,9 @@ static bool run_for(uint64_t steps)
 static void count_instruction(void)
 {
     void *key = GUINT_TO_POINTER(cpu.pc);
-    g_hash_table_insert(trial.counts, key, (char *)g_hash_table_lookup(trial.counts, key) + 1);
+    if (!models_is_mid_access()) {
+        g_hash_table_insert(trial.counts, key, (char *)g_hash_table_lookup(trial.counts, key) + 1);
+    }
 }
 
 /* Of the instructions that recur, the rarest marks a whole turn of the outermost loop. */
@@ -89,7 +92,7 @@ static void note_access(const access_record *made)
 
 static void count_turn(void)
 {
-    if (cpu.pc == trial.anchor && !trial.turns_left--) {
+    if (cpu.pc == trial.anchor && !models_is_mid_access() && !trial.turns_left--) {
         cpu_stops.forced = cpu_history.step + 1;
         cpu_attend();
     }

@@ -9,6 +9,7 @@
 #include "loops.h"
 #include "machine/exceptions.h"
 #include "machine/gdb.h"
+#include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "rotation.h"
@@ -216,12 +217,15 @@ static void leave_handler(void)
 
 static bool look(void)
 {
+    if (models_has_answer()) {
+        return false;
+    }
     gdb_look();
     heap_look();
     if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_BOARD]) {
         board_look();
     }
-    return loops_look();
+    return !models_is_mid_access() && loops_look();
 }
 
 /* Returns true at a stop. */
@@ -240,7 +244,14 @@ static inline bool serve(cpu_trap trap)
         enter_handler();
         return false;
     case CPU_EXCEPTION_RETURN:
-        leave_handler();
+        if (!models_is_running()) {
+            leave_handler();
+        } else if (!models_return()) {
+            crash();
+        }
+        return false;
+    case CPU_MODEL_ACCESS:
+        models_call();
         return false;
     case CPU_WFI:
     case CPU_WFE:

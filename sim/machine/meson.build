@@ -43,6 +43,7 @@ machine = declare_dependency(
     'machine.c',
     'main.c',
     'memory.c',
+    'models.c',
     'moves.c',
     'nvic.c',
     'play.c',

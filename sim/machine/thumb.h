@@ -50,6 +50,19 @@ static inline uint8_t thumb_advance_it(uint8_t state)
     return state & 7 ? (uint8_t)((state & 0xE0) | (state << 1 & 0x1F)) : 0;
 }
 
+/* ---- THUMB_STREX: the registers that it stores, and that say whether it has ---- */
+
+static inline unsigned thumb_exclusive_source(const uint16_t *code)
+{
+    return code[1] >> 12;
+}
+
+static inline unsigned thumb_exclusive_status(const uint16_t *code)
+{
+    const bool is_word = !(code[0] & 0x80);
+    return (is_word ? code[1] >> 8 : code[1]) & 0xF;
+}
+
 /* ---- THUMB_MULTIPLE ---- */
 
 static inline unsigned thumb_base(const uint16_t *code)

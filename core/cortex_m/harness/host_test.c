@@ -12,6 +12,17 @@ void pawl_test_event(void (*event)(void), unsigned times)
     pawl_host_tell(PAWL_HOST_TEST_EVENT, (uintptr_t)event, times, 0, 0);
 }
 
+void pawl_test_registers(uintptr_t base, size_t size, uint32_t (*read)(uintptr_t address),
+                         void (*write)(uintptr_t address, uint32_t value))
+{
+    pawl_host_tell(PAWL_HOST_TEST_REGISTERS, base, size, (uintptr_t)read, (uintptr_t)write);
+}
+
+void pawl_test_line(unsigned line, bool high)
+{
+    pawl_host_tell(PAWL_HOST_TEST_LINE, line, high, 0, 0);
+}
+
 unsigned pawl_test_choose(unsigned n)
 {
     return (unsigned)pawl_host_ask(PAWL_HOST_TEST_CHOOSE, n);

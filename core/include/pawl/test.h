@@ -4,6 +4,10 @@
 
 #include <pawl/check.h>
 
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
 /* From now on the outside world pends `line`, `times` times in all, each at any moment. A firing
    waits until the one before it has been taken, so none merge. */
 void pawl_test_irq(unsigned line, unsigned times);
@@ -11,6 +15,17 @@ void pawl_test_irq(unsigned line, unsigned times);
 /* Likewise a step of modelled hardware. It may land at any moment, masked or not; it is never
    preempted, and may pend a line. Only the simulator can do this. */
 void pawl_test_event(void (*event)(void), unsigned times);
+
+/* The firmware's accesses to these addresses call the model in place of memory. Like an event, a
+   model is never preempted, and may pend or hold a line. Its variables are part of the state.
+   A narrow access gives its own address; it writes a value with zeros above, and reads the low
+   bits. To models and events, and where a function is null, the addresses are plain memory. */
+void pawl_test_registers(uintptr_t base, size_t size, uint32_t (*read)(uintptr_t address),
+                         void (*write)(uintptr_t address, uint32_t value));
+
+/* A level-sensitive source: while it is high, the line pends again each time its handler returns.
+   This and the last need the machine, as on the target `m33`. */
+void pawl_test_line(unsigned line, bool high);
 
 /* Any of 0 to n - 1. */
 unsigned pawl_test_choose(unsigned n);

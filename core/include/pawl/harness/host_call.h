@@ -24,6 +24,8 @@ typedef enum {
     PAWL_HOST_TEST_IRQ,
     PAWL_HOST_TEST_EVENT,
     PAWL_HOST_TEST_CHOOSE,
+    PAWL_HOST_TEST_REGISTERS,
+    PAWL_HOST_TEST_LINE,
 
     /* r0 and r1: microseconds of pawl_work. Gives how many are left when something intervenes. */
     PAWL_HOST_WORK,

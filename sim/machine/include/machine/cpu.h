@@ -17,6 +17,7 @@ typedef enum {
     CPU_WFI,              /* It stands behind the instruction. */
     CPU_WFE,              /* Likewise. No event had come. */
     CPU_HOST_CALL,        /* Call cpu_skip, once the call is made. */
+    CPU_MODEL_ACCESS,     /* Call models_call. */
     CPU_BREAKPOINT,       /* BKPT */
     CPU_HASTY_SVC,        /* It follows CPSIE so closely that a chip may still see the mask. */
     CPU_RESET,            /* The firmware has asked for one. */
