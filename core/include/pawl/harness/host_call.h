@@ -26,6 +26,8 @@ typedef enum {
     PAWL_HOST_TEST_CHOOSE,
     PAWL_HOST_TEST_POWER_CUT,
     PAWL_HOST_TEST_EXPECT_RESET,
+    PAWL_HOST_TEST_REGISTERS,
+    PAWL_HOST_TEST_LINE,
 
     /* r0 and r1: microseconds of pawl_work. Gives how many are left when something intervenes. */
     PAWL_HOST_WORK,
