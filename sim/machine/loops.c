@@ -305,7 +305,8 @@ static void pace_computation(void)
 static void end_overwork(void)
 {
     if (!subject.has_steps || !loops_may_wait()) {
-        fail_in_loop(PAWL_OVERWORKED(subject.has_steps), loops.plain_register ?: loops.awaited_register);
+        fail_in_loop(PAWL_OVERWORKED(subject.has_steps),
+                     loops.plain_register ?: loops.awaited_register);
     }
     /* It has computed for so long that it must be waiting after all. */
     loops_wait();

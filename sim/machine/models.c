@@ -47,8 +47,8 @@ void models_reset(void)
 static bool is_in_data(uint32_t base, uint32_t size)
 {
     const uint32_t last = base + size - 1;
-    return last >= base && (memory_is_sparse(base) ? memory_is_sparse(last)
-                                                   : memory_ram_offset(base, size) >= 0);
+    return last >= base &&
+           (memory_is_sparse(base) ? memory_is_sparse(last) : memory_ram_offset(base, size) >= 0);
 }
 
 void models_add(register_model added)

@@ -137,8 +137,8 @@ bool moves_are_possible(void)
     if (count_rotations(machine_given.job->order.unreduced)) {
         return true;
     }
-    const bool has_others =
-        stimuli_can_proceed() || can_cut() || can_stall() || can_lag(machine_history.has_read_clock);
+    const bool has_others = stimuli_can_proceed() || can_cut() || can_stall() ||
+                            can_lag(machine_history.has_read_clock);
     return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 

@@ -23,7 +23,8 @@ static void claim_and_sweep(window span)
         return;
     }
     if (sweeper.next_own_window <= number / order->shards) {
-        sweeper.next_own_window = __atomic_add_fetch(&sweeper.tally->windows_taken, 1, __ATOMIC_RELAXED);
+        sweeper.next_own_window =
+            __atomic_add_fetch(&sweeper.tally->windows_taken, 1, __ATOMIC_RELAXED);
     }
     if (sweeper.next_own_window == number / order->shards + 1) {
         sweep_window(span);
@@ -46,9 +47,9 @@ static void sweep_stimuli(void)
             loosened = subject.stimuli + 1;
             const uint64_t least = count(kinds, next.kind) == 1 ? HOLD_OF_FIRST : HOLD;
             claim_and_sweep((window){.is_loose = true,
-                                  .due_us = next.due_us,
-                                  .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
-                                  .waits_beyond = least});
+                                     .due_us = next.due_us,
+                                     .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
+                                     .waits_beyond = least});
         }
         search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);

@@ -108,10 +108,11 @@ static inline bool is_swept(const window *span, move offered)
     if (span->is_aimed) {
         return offered.kind == (subject.stop == STOP_IDLE ? MOVE_NONE : MOVE_STALL);
     }
-    return span->is_loose
-               ? offered.kind == MOVE_PROCEED
-               : offered.kind == MOVE_STALL || offered.kind == MOVE_ROTATE ||
-                     offered.kind == MOVE_LAG || ((offered.kind == MOVE_FIRE || offered.kind == MOVE_CUT) && !subject.has_steps);
+    return span->is_loose ? offered.kind == MOVE_PROCEED
+                          : offered.kind == MOVE_STALL || offered.kind == MOVE_ROTATE ||
+                                offered.kind == MOVE_LAG ||
+                                ((offered.kind == MOVE_FIRE || offered.kind == MOVE_CUT) &&
+                                 !subject.has_steps);
 }
 
 typedef struct {

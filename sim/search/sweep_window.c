@@ -60,12 +60,16 @@ static void take_survey(survey *map, const window *span)
         if (is_between) {
             const uint64_t now_us = subject_time_us();
             due_wait = now_us < span->due_us ? subject.waits : due_wait;
-            if (waits_since(due_wait) > (now_us > sweeper.end_us ? span->waits_beyond : span->waits)) {
+            if (waits_since(due_wait) >
+                (now_us > sweeper.end_us ? span->waits_beyond : span->waits)) {
                 sweeper.tally->has_more |= now_us <= sweeper.end_us && span->waits < WINDOW_MAX;
                 break;
             }
-            const stretch next = {.first_step = subject.step, .time_us = now_us, .first_place = map->places->len,
-                                  .is_late = now_us >= span->due_us, .is_beyond = now_us > sweeper.end_us};
+            const stretch next = {.first_step = subject.step,
+                                  .time_us = now_us,
+                                  .first_place = map->places->len,
+                                  .is_late = now_us >= span->due_us,
+                                  .is_beyond = now_us > sweeper.end_us};
             g_array_append_val(map->stretches, next);
             first_wait = subject.waits;
         }
@@ -192,10 +196,11 @@ void sweep_window(window span)
     const schedule_mark start = save();
     stop_where_moves_are();
     /* The first level must end in good time, however many tails differ for no reason. */
-    sweeper.window_work = sweeper.level || search.job->order.unreduced
-                           ? UINT64_MAX
-                           : subject_work + FIRST_LEVEL_WORK / (sweeper.stimuli + 1) /
-                                                (search.job->order.is_brief ? SHARE_OF_BRIEF : 1);
+    sweeper.window_work =
+        sweeper.level || search.job->order.unreduced
+            ? UINT64_MAX
+            : subject_work + FIRST_LEVEL_WORK / (sweeper.stimuli + 1) /
+                                 (search.job->order.is_brief ? SHARE_OF_BRIEF : 1);
     if (span.is_loose) {
         __atomic_add_fetch(&sweeper.tally->stimuli, 1, __ATOMIC_RELAXED);
         schedule_take((move){subject.step, MOVE_LOOSEN, 0}, false);

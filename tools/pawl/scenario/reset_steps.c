@@ -42,7 +42,8 @@ const step_descriptor reset_steps[] = {
     },
     {
         .name = "expect-reset",
-        .summary = "The firmware asks for a reset, or its watchdog causes one; it then starts again.",
+        .summary =
+            "The firmware asks for a reset, or its watchdog causes one; it then starts again.",
         .takes.keys =
             KEYS({"by", &own_cause_type, .is_required = true, .stands_alone = true}, TIMEOUT_KEY),
         .parse = parse_expect_reset,

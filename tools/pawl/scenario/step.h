@@ -46,4 +46,5 @@ typedef struct {
 } step_descriptor;
 
 /* The tables, by subject. Each ends with a row without a name. */
-extern const step_descriptor input_steps[], pin_steps[], task_steps[], serial_steps[], reset_steps[];
+extern const step_descriptor input_steps[], pin_steps[], task_steps[], serial_steps[],
+    reset_steps[];

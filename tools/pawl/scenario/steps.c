@@ -98,7 +98,8 @@ static void assert_worded(const GArray *script, unsigned first)
     for (unsigned i = first; i < script->len; i++) {
         const script_entry *entry = &g_array_index(script, script_entry, i);
         g_assert(entry->type != SCRIPT_STEP || entry->kind == PAWL_STEP_DELAY ||
-                 entry->kind == PAWL_STEP_SET_PIN || entry->kind == PAWL_STEP_RESET || steps_wording_of(entry->kind));
+                 entry->kind == PAWL_STEP_SET_PIN || entry->kind == PAWL_STEP_RESET ||
+                 steps_wording_of(entry->kind));
     }
 }
 

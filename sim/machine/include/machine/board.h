@@ -75,7 +75,8 @@ bool machine_run_player(void);
  */
 void machine_read_clock(void);
 
-/* The watchdog has run out. Returns true if that is expected, and the firmware then starts again. */
+/* The watchdog has run out. Returns true if that is expected, and the firmware then starts again.
+ */
 bool machine_survives_watchdog(void);
 
 /* By how much the firmware's clock is behind board_now_us, as it starts anew at each reset. */
