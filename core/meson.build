@@ -82,6 +82,7 @@ sleeps_source = shipped_sleeps_source + test_sleeps_source
 # For a player that is in the firmware's own image.
 resident_player_sources = player_sources + sleeps_source + files(
   'player/link.c',
+  'player/no_models.c',
   'player/no_restarts.c',
   'player/tasks.c',
 )

@@ -16,6 +16,7 @@ tool_args = [
 tool_library = static_library(
   'pawl-tool',
   wire_source,
+  'pawl/base/cflags.c',
   'pawl/base/installation.c',
   'pawl/base/output.c',
   'pawl/base/program.c',

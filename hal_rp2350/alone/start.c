@@ -16,15 +16,17 @@ static void unexpected_interrupt(void)
               NULL);
 }
 
-#pragma weak pawl_switch_vector
+/* Or they would pull in the threads. */
+#pragma weak SVC_Handler
+#pragma weak PendSV_Handler
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     (pawl_vector)pawl_stack_top,
     pawl_reset,
     [2 ... PAWL_SYSTEM_VECTORS - 1] = pawl_fault_vector,
-    [PAWL_SVC_VECTOR] = pawl_switch_vector,
-    [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
+    PAWL_SYSTEM_HANDLER_VECTORS,
     [PAWL_IRQ_VECTOR(0)... PAWL_IRQ_VECTOR(PAWL_PORT_IRQ_COUNT - 1)] = unexpected_interrupt,
     [PAWL_IRQ_VECTOR(IRQ_TIMER)] = pawl_timer_interrupt,
     [PAWL_IRQ_VECTOR(IRQ_DMA)] = pawl_dma_interrupt,
@@ -50,7 +52,7 @@ PAWL_NOINLINE void pawl_port_start(void)
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
-    pawl_nvic_set_vector(PAWL_PORT_FIRST_IRQ + line, handler);
+    pawl_nvic_set_vector(PAWL_IRQ_VECTOR(PAWL_PORT_FIRST_IRQ + line), handler);
     pawl_nvic_set_priority(PAWL_PORT_FIRST_IRQ + line, priority);
 }
 

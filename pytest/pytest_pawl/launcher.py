@@ -35,6 +35,7 @@ class Launcher:
         parts: Mapping[str, Mapping[str, object]] | None = None,
         defines: notation.Defines = (),
         include_dirs: notation.File | Iterable[notation.File] = (),
+        cflags: str | None = None,
         start_time: notation.Duration | None = None,
         baud: int | Literal["unlimited"] | None = None,
         limits: Mapping[str, object] | None = None,
@@ -56,7 +57,7 @@ class Launcher:
             "baud": baud,
             "limits": limits,
         }
-        chosen = {"target": self._target, "seed": seed, "work-limit": work_limit}
+        chosen = {"target": self._target, "seed": seed, "work-limit": work_limit, "cflags": cflags}
         options = [f"--{name}={value}" for name, value in chosen.items() if value is not None]
         link = Link(
             self._evidence.settings, self._scratch / f"run{self._count}.yaml", head, options

@@ -1,9 +1,10 @@
 /* A stand-in for the CMSIS core, so that a driver builds for the simulator as it is. A device's
    header includes it under the name that it expects, such as core_cm4.h.
 
-   An IRQn is the line of <pawl/irq.h>. Calls about system exceptions, whose numbers are negative,
-   do nothing. */
+   An IRQn is the line of <pawl/irq.h>, or else that of a system exception, which is negative. */
 #pragma once
+
+#include "cmsis/cmsis_vectab_virtual.h"
 
 #include <pawl/irq.h>
 
@@ -34,8 +35,19 @@
 #define __PACKED_UNION union __PACKED
 #define __ALIGNED(bytes) __attribute__((aligned(bytes)))
 #define __RESTRICT __restrict
+#define __UNALIGNED_UINT16_READ(address) PAWL_CMSIS_UNALIGNED(const uint16_t, address)
+#define __UNALIGNED_UINT32_READ(address) PAWL_CMSIS_UNALIGNED(const uint32_t, address)
+#define __UNALIGNED_UINT16_WRITE(address, value) (PAWL_CMSIS_UNALIGNED(uint16_t, address) = (value))
+#define __UNALIGNED_UINT32_WRITE(address, value) (PAWL_CMSIS_UNALIGNED(uint32_t, address) = (value))
+#define PAWL_CMSIS_UNALIGNED(type, address) (((__PACKED_STRUCT { type word; } *)(address))->word)
 #define _VAL2FLD(field, value) (((uint32_t)(value) << field##_Pos) & field##_Msk)
 #define _FLD2VAL(field, value) (((uint32_t)(value)&field##_Msk) >> field##_Pos)
+
+#include "pawl_cmsis_arm.h"
+#include "pawl_cmsis_registers.h"
+
+/* A priority as the registers take it. The chip drops the bits that it lacks. */
+#define PAWL_CMSIS_IMPLEMENTED(priority) ((uint8_t)((priority)&0xFF00U >> __NVIC_PRIO_BITS))
 
 /* ---- Barriers and sleep. One core sees its own accesses in order. ---- */
 
@@ -58,11 +70,23 @@ void __SEV(void);
 uint32_t __get_PRIMASK(void);
 void __set_PRIMASK(uint32_t mask);
 uint32_t __get_BASEPRI(void);
-void __set_BASEPRI(uint32_t priority);
-void __set_BASEPRI_MAX(uint32_t priority);
 uint32_t __get_IPSR(void);
+void pawl_cmsis_set_base_priority(uint8_t priority);
 
-/* ---- The NVIC. A smaller priority is more urgent, and at most 7 may differ. ---- */
+__STATIC_FORCEINLINE void __set_BASEPRI(uint32_t priority)
+{
+    pawl_cmsis_set_base_priority(PAWL_CMSIS_IMPLEMENTED(priority));
+}
+
+__STATIC_FORCEINLINE void __set_BASEPRI_MAX(uint32_t priority)
+{
+    const uint8_t wanted = PAWL_CMSIS_IMPLEMENTED(priority);
+    if (wanted && (!__get_BASEPRI() || wanted < __get_BASEPRI())) {
+        pawl_cmsis_set_base_priority(wanted);
+    }
+}
+
+/* ---- The NVIC. A smaller priority is more urgent. ---- */
 
 void NVIC_EnableIRQ(int irq);
 void NVIC_DisableIRQ(int irq);
@@ -71,7 +95,6 @@ void NVIC_SetPendingIRQ(int irq);
 void NVIC_ClearPendingIRQ(int irq);
 uint32_t NVIC_GetPendingIRQ(int irq);
 uint32_t NVIC_GetActive(int irq);
-void NVIC_SetVector(int irq, uintptr_t handler);
 void NVIC_SetPriorityGrouping(uint32_t grouping);
 uint32_t NVIC_GetPriorityGrouping(void);
 _Noreturn void NVIC_SystemReset(void);
@@ -90,13 +113,39 @@ __STATIC_FORCEINLINE uint32_t NVIC_GetPriority(int irq)
     return pawl_cmsis_priority(irq) >> (8 - __NVIC_PRIO_BITS);
 }
 
+__STATIC_FORCEINLINE uint32_t pawl_cmsis_sub_bits(uint32_t grouping)
+{
+    const uint32_t low_bits = (grouping & 7) + __NVIC_PRIO_BITS;
+    return low_bits < 7 ? 0 : low_bits - 7;
+}
+
 __STATIC_FORCEINLINE uint32_t NVIC_EncodePriority(uint32_t grouping, uint32_t preempting,
                                                   uint32_t sub)
 {
-    const uint32_t low_bits = (grouping & 7) + __NVIC_PRIO_BITS;
-    const uint32_t sub_bits = low_bits < 7 ? 0 : low_bits - 7;
+    const uint32_t sub_bits = pawl_cmsis_sub_bits(grouping);
     return (preempting << sub_bits | (sub & ((1U << sub_bits) - 1))) &
            ((1U << __NVIC_PRIO_BITS) - 1);
+}
+
+__STATIC_FORCEINLINE void NVIC_DecodePriority(uint32_t priority, uint32_t grouping,
+                                              uint32_t *preempting, uint32_t *sub)
+{
+    const uint32_t sub_bits = pawl_cmsis_sub_bits(grouping);
+    *preempting = (priority & ((1U << __NVIC_PRIO_BITS) - 1)) >> sub_bits;
+    *sub = priority & ((1U << sub_bits) - 1);
+}
+
+/* Ticks every so many cycles, at the least urgent priority. Returns 1 if that is too many. */
+__STATIC_FORCEINLINE uint32_t SysTick_Config(uint32_t cycles)
+{
+    if (cycles - 1 > SysTick_LOAD_RELOAD_Msk) {
+        return 1;
+    }
+    SysTick->LOAD = cycles - 1;
+    NVIC_SetPriority(-1, (1U << __NVIC_PRIO_BITS) - 1);
+    SysTick->VAL = 0;
+    SysTick->CTRL = SysTick_CTRL_CLKSOURCE_Msk | SysTick_CTRL_TICKINT_Msk | SysTick_CTRL_ENABLE_Msk;
+    return 0;
 }
 
 /* ---- Exclusives. A handler between the load and the store makes the store fail. ---- */
@@ -133,6 +182,13 @@ PAWL_CMSIS_EXCLUSIVES(W, uint32_t)
 /* ---- Bits ---- */
 
 #define __REV(value) __builtin_bswap32(value)
+#define __REV16(value) __ROR(__REV(value), 16)
+#define __REVSH(value) ((int16_t)__builtin_bswap16((uint16_t)(value)))
+
+__STATIC_FORCEINLINE uint32_t __ROR(uint32_t value, uint32_t bits)
+{
+    return value >> bits % 32 | value << (32 - bits % 32) % 32;
+}
 
 __STATIC_FORCEINLINE uint8_t __CLZ(uint32_t value)
 {

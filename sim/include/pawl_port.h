@@ -12,12 +12,17 @@ typedef struct {
     unsigned pending_devices; /* The port's own interrupts. */
     bool masked;
     bool interrupt_due; /* Something is pending that is more urgent than `level`. */
-    uint8_t level;      /* The priority of the running handler, or 0. */
+    uint8_t level;      /* How urgent the running handler is; 0 if none runs. */
 } pawl_sim_core;
 
 extern pawl_sim_core pawl_sim;
 
 #define pawl_port_context() (pawl_sim.level)
+
+/* A line that `m33` has is no misuse. */
+#define pawl_port_refuse_line(line)                                                                \
+    ((line) >= PAWL_PORT_LINE_COUNT ? pawl_sim_refuse_line(line) : (void)0)
+void pawl_sim_refuse_line(unsigned line);
 
 void pawl_sim_take_interrupts(void);
 void pawl_sim_pend_switch(void);

@@ -1,6 +1,7 @@
 /* The virtual board, with the machine's CPU on it. This is the program behind the target `m33`. */
 #include "machine/board.h"
 #include "../include/pawl_virtual_board.h"
+#include "machine/image.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
@@ -45,6 +46,10 @@ void board_start(bool is_searched PAWL_UNUSED)
     memory_map_sparse(registers[1]);
     /* The main stack comes first. Nothing else is read before start-up has set it. */
     memory_wipe(ram.start, memory_word(board.flash.start) - ram.start);
+    uint8_t priority_bits;
+    if (memory_read(image_symbol("pawl_priority_bits"), &priority_bits, 1)) {
+        nvic_limit_priority_bits(priority_bits);
+    }
     add_state(&pawl_virtual, sizeof pawl_virtual);
     add_state(&pawl_soft_watchdog_due_us, sizeof pawl_soft_watchdog_due_us);
     add_state(&was_reset_by_watchdog, sizeof was_reset_by_watchdog);

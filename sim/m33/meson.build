@@ -29,6 +29,8 @@ install_headers(
   'port/include/pawl_m33_calls.h',
   'port/include/pawl_port.h',
   '../include/pawl_cmsis.h',
+  '../include/pawl_cmsis_arm.h',
+  '../include/pawl_cmsis_registers.h',
   cortex_m_headers,
   subdir: 'pawl-m33',
 )
@@ -43,8 +45,8 @@ foreach name, kind : {'m33': device_checked, 'm33.release': device_release}
       cortex_m_libc_source,
       cortex_m_host_test_source,
       sleeps_source,
-      files('port/cmsis.c', 'port/port.c'),
-      extra_args: kind['flags'] + ['-I' + m33_include_dirs[0], '-I' + m33_include_dirs[1]],
+      files('port/cmsis.c', 'port/cmsis_vectors.c', 'port/port.c'),
+      extra_args: kind['flags'] + ['-I' + m33_include_dirs[0], '-I' + m33_include_dirs[1], '-I' + m33_include_dirs[2]],
       preserve_path_from: source_dir,
     ),
     output: archive,
@@ -55,8 +57,9 @@ foreach name, kind : {'m33': device_checked, 'm33.release': device_release}
   )
   m33_parts += archived
 
+  m33_flags = kind['flags'] + ['-DCMSIS_VECTAB_VIRTUAL=']
   m33_common = device_target + machine_target + {
-    'gcc-flags': kind['flags'],
+    'gcc-flags': m33_flags,
     'link-flags': kind['link-flags'],
     'own-dirs': device_own_dirs + [m33_port_dir, source_dir / 'sim/include', include_dir / 'pawl-m33'],
   }
@@ -79,7 +82,7 @@ foreach name, kind : {'m33': device_checked, 'm33.release': device_release}
     name: m33_target,
     name + '.unoptimised': m33_target + {
       'common': m33_common + {
-        'gcc-flags': kind['flags'] + unoptimised_flags,
+        'gcc-flags': m33_flags + unoptimised_flags,
         'link-flags': kind['link-flags'] + ['-Wl,--defsym=pawl_stack_size=512K'],
       },
     },

@@ -4,12 +4,12 @@
 #include "conflicts.h"
 #include "engine.h"
 #include "heap.h"
-#include "loops.h"
 #include "machine/board.h"
 #include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
+#include "polling.h"
 #include "support/process.h"
 #include "thumb.h"
 
@@ -388,9 +388,9 @@ static uint32_t access_sparse(access_record wanted)
     if (!has_model && (nvic_has(wanted.address) || systick_has(wanted.address))) {
         return access_device(wanted);
     }
-    if (!has_model && !wanted.is_write && access_instruction.kind != ACCESS_VOID &&
-        cpu.vector != VECTOR_HARDWARE) {
-        loops_note_plain_register(wanted.address);
+    if (!has_model && access_instruction.kind != ACCESS_VOID &&
+        (wanted.is_write || cpu.vector != VECTOR_HARDWARE)) {
+        polling_note_access(wanted.address, wanted.is_write);
     }
     const ptrdiff_t offset = memory_sparse_offset(wanted.address);
     if (offset >= 0) {

@@ -113,14 +113,22 @@ static void change_state(uint16_t code)
     follow_masks();
 }
 
+static void finish_later(thumb_kind kind, uint32_t operand)
+{
+    self.unfinished = kind;
+    self.operand = operand;
+    cpu_attend();
+}
+
 enum { SYS_MSPLIM = 10, SYS_PSPLIM, SYS_PRIMASK = 16, SYS_BASEPRI, SYS_BASEPRI_MAX, SYS_FAULTMASK };
 enum { SYS_CONTROL = 20 };
 
 static void move_to_special(const uint16_t *code)
 {
     const uint32_t value = cpu_get(code[0] & 0xF);
-    const uint8_t priority = nvic_priority_from(value);
-    switch (code[1] & 0xFF) {
+    const uint8_t priority = nvic_base_priority_from(value);
+    const unsigned special = code[1] & 0xFF;
+    switch (special) {
     case SYS_MSPLIM:
     case SYS_PSPLIM:
         cpu.stack_limits[code[1] & 1] = value & ~7U;
@@ -142,6 +150,9 @@ static void move_to_special(const uint16_t *code)
         break;
     default:
         return;
+    }
+    if (priority != (uint8_t)value && (special == SYS_BASEPRI || special == SYS_BASEPRI_MAX)) {
+        finish_later(THUMB_MSR, 0); /* Unicorn keeps all eight bits. */
     }
     follow_masks();
 }
@@ -172,13 +183,6 @@ static bool is_point(thumb_kind kind, const uint16_t *code)
     }
 }
 
-static void finish_later(thumb_kind kind, uint32_t operand)
-{
-    self.unfinished = kind;
-    self.operand = operand;
-    cpu_attend();
-}
-
 /* States that differ only in dead stack must be one. */
 static void wipe_stack_from(uint32_t former_pointer)
 {
@@ -197,6 +201,8 @@ void cpu_finish_instruction(void)
             cpu_set(self.operand, 1);
         }
         cpu.has_reservation = false;
+    } else if (self.unfinished == THUMB_MSR) {
+        engine_set(UC_ARM_REG_BASEPRI, cpu.basepri);
     }
     self.unfinished = 0;
 }

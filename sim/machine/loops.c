@@ -11,6 +11,7 @@
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
+#include "polling.h"
 #include "rotation.h"
 #include "support/process.h"
 #include "tasks.h"
@@ -43,8 +44,6 @@ static struct {
     uint32_t clock_reader; /* The last since the probe began, or 0. */
     uint32_t clock_reads;
     uint32_t is_involved;
-    uint32_t plain_register;   /* The last that was read since the probe began, or 0. */
-    uint32_t awaited_register; /* That of the last loop that was a wait. */
 } loops;
 
 void loops_start(void)
@@ -85,7 +84,7 @@ void loops_rest(void)
     loops.rest_step = cpu_history.step;
     loops.next_probe = FIRST_PROBE;
     loops.next_examination = FIRST_EXAMINATION;
-    loops.clock_reads = loops.plain_register = 0;
+    loops.clock_reads = 0;
     loops.unmask_deadline = 0;
     machine.loop_turns = 0;
     machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()), 0);
@@ -100,7 +99,7 @@ void machine_excuse_work(void)
 
 void loops_wake(void)
 {
-    machine.clock_spinner = loops.clock_reader = loops.awaited_register = 0;
+    machine.clock_spinner = loops.clock_reader = 0;
     loops_rest();
 }
 
@@ -127,11 +126,6 @@ void loops_doubt(void)
 void loops_note_involvement(void)
 {
     loops.is_involved = true;
-}
-
-void loops_note_plain_register(uint32_t address)
-{
-    loops.plain_register = address;
 }
 
 void pawl_harness_input_polled(void)
@@ -191,17 +185,10 @@ bool loops_can_end(void)
     return !machine_is_in_hardware() && (world_can_end_loop() || rotation_may_give_back(false));
 }
 
-static _Noreturn void fail_in_loop(const char *message, uint32_t plain_register)
-{
-    static char longer[PAWL_TEXT_MAX];
-    g_snprintf(longer, sizeof longer, "%s; " JOB_PLAIN_REGISTER_WORDS, message, plain_register);
-    machine_fail(PAWL_FAULT_LIVELOCK, plain_register ? longer : message);
-}
-
 void loops_fail(void)
 {
     machine_given.job->progress.grounds.has_run_out = !cpu.vector && !cpu.primask;
-    fail_in_loop("the firmware spins in a loop that nothing can end", loops.plain_register);
+    machine_fail(PAWL_FAULT_LIVELOCK, polling_explain_loop(PAWL_SPINS_FOR_GOOD));
 }
 
 void loops_wait(void)
@@ -219,10 +206,6 @@ void loops_wait(void)
         loops_doubt(); /* It runs on and takes time, for the steps must not pass a stuck task. */
     } else {
         machine.activity = MACHINE_SPINS;
-        loops.awaited_register = loops.plain_register;
-        if (loops.plain_register && !pawl_injection_sources) { /* Or an event may yet set it. */
-            machine_given.job->progress.plain_register = loops.plain_register;
-        }
         return;
     }
     /* The search passes over a loop's points, but what follows is new to it. */
@@ -238,7 +221,7 @@ static void begin_probe(void)
     loops.visits_left = (uint32_t)MIN(4 + stretch() / STEPS_PER_VISIT, UINT32_MAX);
     loops.ram_digest = state_ram.digest;
     loops.digest = 0;
-    loops.clock_reader = loops.plain_register = 0;
+    loops.clock_reader = 0;
     loops.is_involved = false;
     plan_look(cpu.pc);
 }
@@ -305,8 +288,7 @@ static void pace_computation(void)
 static void end_overwork(void)
 {
     if (!subject.has_steps || !loops_may_wait()) {
-        fail_in_loop(PAWL_OVERWORKED(subject.has_steps),
-                     loops.plain_register ?: loops.awaited_register);
+        machine_fail(PAWL_FAULT_LIVELOCK, polling_explain_loop(PAWL_OVERWORKED(subject.has_steps)));
     }
     /* It has computed for so long that it must be waiting after all. */
     loops_wait();

@@ -24,9 +24,6 @@ void loops_doubt(void);
 /* The running code has read an input, or caused an event. */
 void loops_note_involvement(void);
 
-/* It has read a peripheral's address that nothing models. */
-void loops_note_plain_register(uint32_t address);
-
 /* At CPU_LOOK. Returns true at a stop. */
 bool loops_look(void);
 

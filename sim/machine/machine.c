@@ -12,6 +12,7 @@
 #include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "polling.h"
 #include "restart.h"
 #include "rotation.h"
 #include "story.h"
@@ -209,6 +210,8 @@ static void leave_handler(void)
     if (vector == VECTOR_HARDWARE) {
         machine.activity = machine.suspended_activity;
         machine.suspended_activity = MACHINE_RUNS;
+    } else if (!cpu.vector && nvic_sleeps_on_exit()) {
+        machine.activity = MACHINE_IN_WFI;
     }
     cpu_history.has_no_points = false;
     if (tasks_have_threads()) {
@@ -348,6 +351,7 @@ void machine_boot(void)
     state_add_history(&machine_history, sizeof machine_history);
     state_add_history(&subject, sizeof subject);
     loops_start();
+    polling_start();
     rotation_start();
     restart_start();
     cpu_reset(board.flash.start);

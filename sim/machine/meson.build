@@ -47,6 +47,7 @@ machine = declare_dependency(
     'moves.c',
     'nvic.c',
     'play.c',
+    'polling.c',
     'restart.c',
     'rests.c',
     'rotation.c',

@@ -347,7 +347,7 @@ void moves_stall(void)
     count_stall(delay_us);
     /* The scenario's delays come first, and then the one thing that arrives. */
     const uint64_t stimuli = subject.stimuli;
-    while (stimuli == subject.stimuli && idle_due_us() <= arrival_us &&
+    while (stimuli == subject.stimuli && !restart_is_due && idle_due_us() <= arrival_us &&
            (!is_hardwares || board_due_us() == arrival_us)) {
         machine_advance(PAWL_NEVER_US);
     }

@@ -31,7 +31,13 @@ enum {
     STIR = 0xF00,
 };
 
-enum { SEVONPEND = 1 << 4, DIV_0_TRP = 1 << 4, CCR_ALWAYS = 0x201, CPACR_FPU = 0xF << 20 };
+enum {
+    SLEEPONEXIT = 1 << 1,
+    SEVONPEND = 1 << 4,
+    DIV_0_TRP = 1 << 4,
+    CCR_ALWAYS = 0x201,
+    CPACR_FPU = 0xF << 20
+};
 enum { PENDSTCLR = 1 << 25, PENDSTSET = 1 << 26, PENDSVCLR = 1 << 27, PENDSVSET = 1 << 28 };
 enum { ISRPENDING = 1 << 22, RETTOBASE = 1 << 11, VECTPENDING_SHIFT = 12 };
 enum { AIRCR_KEY = 0x05FA, AIRCR_KEY_READ = 0xFA05, SYSRESETREQ = 1 << 2, PRIGROUP_SHIFT = 8 };
@@ -50,6 +56,7 @@ static struct {
 } setup;
 
 static state_owner owner;
+static unsigned chip_priority_bits = 8;
 
 #define CONTROL(offset) setup.control[((offset)-CPUID) / 4]
 
@@ -135,9 +142,25 @@ bool nvic_would_take_any(unsigned first_irq, unsigned count)
     return false;
 }
 
-uint8_t nvic_priority_from(uint32_t value)
+void nvic_limit_priority_bits(unsigned bits)
 {
-    return (uint8_t)(value & 0xFF00U >> board.priority_bits);
+    chip_priority_bits = bits;
+}
+
+static uint8_t top_bits(uint32_t value, unsigned count)
+{
+    return (uint8_t)(value & 0xFF00U >> MIN(count, board.priority_bits));
+}
+
+uint8_t nvic_base_priority_from(uint32_t value)
+{
+    return top_bits(value, chip_priority_bits);
+}
+
+/* A test's own calls of pawl_irq_attach need four bits, whatever the chip has. */
+static uint8_t priority_from(uint32_t value)
+{
+    return top_bits(value, MAX(chip_priority_bits, 4));
 }
 
 /* ---- Exceptions ---- */
@@ -225,6 +248,11 @@ uint32_t nvic_handler_of(unsigned vector)
 bool nvic_fpu_is_on(void)
 {
     return (CONTROL(CPACR) & CPACR_FPU) == CPACR_FPU;
+}
+
+bool nvic_sleeps_on_exit(void)
+{
+    return CONTROL(SCR) & SLEEPONEXIT;
 }
 
 bool nvic_traps_division(void)
@@ -363,7 +391,7 @@ static void write_control(uint32_t offset, uint32_t value, uint32_t lanes)
     if (is_priority(offset)) {
         for (unsigned byte = 0; byte < 4; byte++) {
             if (lanes >> 8 * byte & 1 && vector_at(offset + byte)) {
-                setup.priorities[vector_at(offset + byte)] = nvic_priority_from(value >> 8 * byte);
+                setup.priorities[vector_at(offset + byte)] = priority_from(value >> 8 * byte);
             }
         }
     } else if (offset == AIRCR && value >> 16 == AIRCR_KEY) {

@@ -61,7 +61,6 @@ void pawl_harness_halt(void)
 void pawl_sim_exit(int status)
 {
     fflush(stdout);
-    pawl_sim_check_for_reset();
     pawl_port_mask();
     pawl_sim_activity = PAWL_FIRMWARE_EXITED;
     if (status == 0) {

@@ -33,9 +33,6 @@ void pawl_virtual_run_player(void)
 
 bool pawl_sim_advance(uint64_t limit_us)
 {
-    if (pawl_player_due_us < limit_us && pawl_player_due_us < pawl_virtual_due_us()) {
-        pawl_sim_check_for_reset();
-    }
     if (pawl_sim_watch.is_on) {
         pawl_sim_watch_clock(limit_us);
     }

@@ -17,12 +17,6 @@ __attribute__((weak)) extern char pawl_sim_counters_start[], pawl_sim_counters_e
 static uintptr_t heap_start;
 static pawl_sim_locals locals;
 
-static struct {
-    uintptr_t pages[PAWL_SIM_REGISTER_PAGES_MAX];
-    size_t count;
-    size_t page_size;
-} registers;
-
 void pawl_sim_fingerprint_start(void)
 {
     /* Keeps the heap in one piece, and its start where it is now: nothing is allocated yet. */
@@ -133,12 +127,6 @@ static int add_object(struct dl_phdr_info *object, size_t size PAWL_UNUSED, void
     return 0;
 }
 
-void pawl_sim_register_page_added(void *page, size_t size)
-{
-    registers.pages[registers.count++] = (uintptr_t)page;
-    registers.page_size = size;
-}
-
 uint64_t pawl_sim_memory_print(void)
 {
     uint64_t sum = digest(heap_start, (uintptr_t)sbrk(0));
@@ -149,8 +137,9 @@ uint64_t pawl_sim_memory_print(void)
     if (pawl_sim_threads.print_other_stacks) {
         sum += pawl_sim_threads.print_other_stacks(digest_stack);
     }
-    for (size_t i = 0; i < registers.count; i++) {
-        sum += digest(registers.pages[i], registers.pages[i] + registers.page_size);
+    for (size_t i = 0; i < pawl_sim_registers.count; i++) {
+        const uintptr_t page = pawl_sim_registers.pages[i];
+        sum += digest(page, page + (uintptr_t)getpagesize());
     }
     dl_iterate_phdr(add_object, &sum);
     sum -= digest((uintptr_t)pawl_sim_counters_start, (uintptr_t)pawl_sim_counters_end);

@@ -1,18 +1,24 @@
-/* The interrupt controller. A handler is a nested call, as it is on the chip's one stack. */
+/* The interrupt controller. A handler is a nested call, as it is on the chip's one stack.
+
+   A priority is the NVIC's byte, of which less is more urgent. A level is the rank of a priority's
+   group, which decides who preempts: from 1 for the least urgent, above the 0 of thread mode. */
 #include "sim.h"
 
 #include <pawl/harness/trace.h>
 #include <pawl/port/scheduler.h>
 #include <pawl/test.h>
 
+enum { MACHINE_LINE_COUNT = 240 };
+enum { LEVEL_COUNT = 128, DEVICE_PRIORITY = PAWL_NVIC_PRIORITY_OF(PAWL_IRQ_PRIORITY_MAX) };
+
 static struct {
     uint64_t pending; /* A bit for each line. */
     uint64_t enabled;
     uint64_t active;
-    uint8_t floor;
+    uint8_t grouping;
+    uint8_t base_priority;
     bool switch_pending; /* As PendSV, below every line. */
     bool switch_active;
-    bool switch_masked;
     void (*handlers[PAWL_PORT_LINE_COUNT])(void);
     uint8_t priorities[PAWL_PORT_LINE_COUNT];
 } nvic;
@@ -21,36 +27,45 @@ pawl_sim_core pawl_sim;
 pawl_sim_thread_hooks pawl_sim_threads;
 uint8_t pawl_sim_handler_flags = PAWL_SIM_NO_RESERVATION;
 
+void pawl_sim_refuse_line(unsigned line)
+{
+    if (line < MACHINE_LINE_COUNT) {
+        pawl_player_refuse("`sim` has 64 interrupt lines; the target `m33` has 240");
+    }
+}
+
 static uint64_t bit_of(unsigned line)
 {
     PAWL_REQUIRE_LINE(line);
     return UINT64_C(1) << line;
 }
 
-static unsigned priority_of(unsigned line)
+static uint8_t level_of(uint8_t priority)
 {
-    /* A line without a handler must come due, so that it can be reported. */
-    return nvic.handlers[line] ? nvic.priorities[line] : PAWL_IRQ_PRIORITY_MAX;
+    return (uint8_t)(LEVEL_COUNT - (priority >> 1 >> nvic.grouping << nvic.grouping));
+}
+
+/* What an interrupt must exceed. */
+static uint8_t floor_level(void)
+{
+    const uint8_t masked = nvic.base_priority ? level_of(nvic.base_priority) : 0;
+    return pawl_sim.level > masked ? pawl_sim.level : masked;
 }
 
 /* The one of these lines that would preempt the running code first, or -1. */
 PAWL_NOINLINE static int most_urgent(uint64_t lines)
 {
     int best = -1;
-    unsigned best_priority = pawl_sim.level > nvic.floor ? pawl_sim.level : nvic.floor;
     for (; lines; lines &= lines - 1) {
         const int line = __builtin_ctzll(lines);
-        if (priority_of((unsigned)line) > best_priority) {
-            best = line;
-            best_priority = priority_of((unsigned)line);
-        }
+        best = best < 0 || nvic.priorities[line] < nvic.priorities[best] ? line : best;
     }
-    return best;
+    return best >= 0 && level_of(nvic.priorities[best]) > floor_level() ? best : -1;
 }
 
 static bool device_due(void)
 {
-    return pawl_sim.pending_devices && pawl_sim.level < PAWL_IRQ_PRIORITY_MAX;
+    return pawl_sim.pending_devices && level_of(DEVICE_PRIORITY) > floor_level();
 }
 
 static bool line_due(void)
@@ -61,7 +76,7 @@ static bool line_due(void)
 
 static bool switch_due(void)
 {
-    return nvic.switch_pending && !nvic.switch_active && !pawl_sim.level && !nvic.switch_masked;
+    return nvic.switch_pending && !nvic.switch_active && !pawl_sim.level && !nvic.base_priority;
 }
 
 static inline void reconsider(void)
@@ -95,7 +110,7 @@ void pawl_sim_switched(void)
 
 bool pawl_sim_would_switch(void)
 {
-    return !pawl_sim.masked && !pawl_sim.level && !nvic.switch_masked && !nvic.switch_pending &&
+    return !pawl_sim.masked && !pawl_sim.level && !nvic.base_priority && !nvic.switch_pending &&
            !nvic.switch_active;
 }
 
@@ -103,7 +118,7 @@ static void serve_devices(void)
 {
     const unsigned devices = pawl_sim.pending_devices;
     pawl_sim.pending_devices = 0;
-    pawl_sim.level = PAWL_IRQ_PRIORITY_MAX;
+    pawl_sim.level = level_of(DEVICE_PRIORITY);
     pawl_sim.interrupt_due = false;
     if (devices & 1u << PAWL_VIRTUAL_ALARM) {
         pawl_alarm_rang();
@@ -123,7 +138,7 @@ PAWL_NOINLINE static void serve_line(unsigned line)
 {
     PAWL_REQUIRE(nvic.handlers[line], "an enabled interrupt line is pending, but has no handler");
     nvic.pending &= ~bit_of(line);
-    pawl_sim.level = nvic.priorities[line];
+    pawl_sim.level = level_of(nvic.priorities[line]);
     reconsider();
     pawl_trace_record(PAWL_EVENT_IRQ, line, 0);
     nvic.active |= bit_of(line);
@@ -137,10 +152,12 @@ void pawl_sim_take_interrupts(void)
 {
     const uint8_t preempted_level = pawl_sim.level;
     do {
-        if (device_due()) {
+        const uint64_t lines = nvic.pending & nvic.enabled;
+        const int line = lines ? most_urgent(lines) : -1;
+        if (device_due() && (line < 0 || nvic.priorities[line] >= DEVICE_PRIORITY)) {
             serve_devices();
-        } else if (line_due()) {
-            serve_line((unsigned)most_urgent(nvic.pending & nvic.enabled));
+        } else if (line >= 0) {
+            serve_line((unsigned)line);
         } else if (switch_due()) { /* Or a look at the firmware has just taken what was due. */
             serve_switch();
         }
@@ -231,8 +248,7 @@ static void take_what_is_due(void)
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
     nvic.handlers[line] = handler;
-    nvic.priorities[line] = (uint8_t)priority;
-    take_what_is_due();
+    pawl_sim_set_priority(line, PAWL_NVIC_PRIORITY_OF(priority));
 }
 
 void pawl_irq_enable(unsigned line)
@@ -256,7 +272,8 @@ void pawl_irq_pend(unsigned line)
 pawl_sim_line_state pawl_sim_line(unsigned line)
 {
     const uint64_t bit = bit_of(line);
-    return (pawl_sim_line_state){nvic.pending & bit, nvic.enabled & bit, nvic.active & bit};
+    return (pawl_sim_line_state){nvic.pending & bit, nvic.enabled & bit, nvic.active & bit,
+                                 nvic.priorities[line], nvic.handlers[line]};
 }
 
 void pawl_sim_unpend(unsigned line)
@@ -267,26 +284,33 @@ void pawl_sim_unpend(unsigned line)
 
 void pawl_sim_set_vector(unsigned line, void (*handler)(void))
 {
+    PAWL_REQUIRE_LINE(line);
     nvic.handlers[line] = handler;
 }
 
-unsigned pawl_sim_priority(unsigned line)
+void pawl_sim_set_priority(unsigned line, uint8_t priority)
 {
-    return nvic.priorities[line];
+    PAWL_REQUIRE_LINE(line);
+    nvic.priorities[line] = priority;
+    take_what_is_due();
 }
 
-void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor, bool masks_switch)
+pawl_sim_masks pawl_sim_get_masks(void)
 {
-    __builtin_memcpy(nvic.priorities, priorities, sizeof nvic.priorities);
-    nvic.floor = floor;
-    nvic.switch_masked = masks_switch;
+    return (pawl_sim_masks){nvic.grouping, nvic.base_priority};
+}
+
+void pawl_sim_set_masks(pawl_sim_masks masks)
+{
+    nvic.grouping = masks.grouping;
+    nvic.base_priority = masks.base_priority;
     take_what_is_due();
 }
 
 int pawl_sim_running_line(void)
 {
     for (uint64_t lines = nvic.active; lines; lines &= lines - 1) {
-        if (nvic.priorities[__builtin_ctzll(lines)] == pawl_sim.level) {
+        if (level_of(nvic.priorities[__builtin_ctzll(lines)]) == pawl_sim.level) {
             return __builtin_ctzll(lines);
         }
     }

@@ -32,21 +32,26 @@ bool pawl_sim_would_take(unsigned line);
 /* The rest is for CMSIS. */
 typedef struct {
     bool is_pending, is_enabled, is_active;
+    uint8_t priority;
+    void (*handler)(void);
 } pawl_sim_line_state;
 
 pawl_sim_line_state pawl_sim_line(unsigned line);
 void pawl_sim_unpend(unsigned line);
 void pawl_sim_set_vector(unsigned line, void (*handler)(void));
+void pawl_sim_set_priority(unsigned line, uint8_t priority);
 
-/* The running code may be preempted only by lines above `floor`. `priorities` has one for each. A
-   switch of threads lies below every line, so any BASEPRI masks it. */
-void pawl_sim_set_priorities(const uint8_t *priorities, uint8_t floor, bool masks_switch);
+/* AIRCR's PRIGROUP, and BASEPRI. A switch of threads lies below every line, so any BASEPRI masks
+   it. */
+typedef struct {
+    uint8_t grouping, base_priority;
+} pawl_sim_masks;
+
+pawl_sim_masks pawl_sim_get_masks(void);
+void pawl_sim_set_masks(pawl_sim_masks masks);
 
 /* The line whose handler runs, or -1. */
 int pawl_sim_running_line(void);
-
-/* A line's priority, or 0 if it has none yet. */
-unsigned pawl_sim_priority(unsigned line);
 
 /* What the start and the end of a handler set: the event register, and a lost reservation. */
 enum { PAWL_SIM_EVENT = 1, PAWL_SIM_NO_RESERVATION = 2 };
@@ -146,6 +151,7 @@ typedef struct {
     bool rested;       /* The firmware let time pass since the last look. */
     bool polled_input; /* Likewise, it read a pin, the UART or the clock. */
     bool has_steps;
+    bool is_stuck; /* It runs on for a while, only to show what it waits on. */
     uint64_t blocks;
     uint64_t steps; /* Times that the player has run. */
     uint64_t work_limit;
@@ -223,7 +229,6 @@ void pawl_sim_wipe_dead_stack(void);
 void pawl_sim_fingerprint_start(void);
 uint64_t pawl_sim_stack_print(const void *stack);
 uint64_t pawl_sim_memory_print(void);
-void pawl_sim_register_page_added(void *page, size_t size);
 
 /* ---- thread_locals.c ---- */
 
@@ -240,15 +245,21 @@ pawl_sim_locals pawl_sim_find_locals(void);
 
 enum { PAWL_SIM_REGISTER_PAGES_MAX = 256 };
 
+typedef struct {
+    uintptr_t pages[PAWL_SIM_REGISTER_PAGES_MAX];
+    size_t count;
+} pawl_sim_register_pages;
+
+extern pawl_sim_register_pages pawl_sim_registers;
+
 void pawl_sim_registers_start(void);
-bool pawl_sim_is_register(uintptr_t address);
 
 /* For an address that has faulted. Returns whether it is a register, which now has memory. */
 bool pawl_sim_back_register(uintptr_t address);
 
-/* Fails if the firmware has asked AIRCR for a reset. As on a chip, code runs on after that store;
-   here until it waits in a loop or ends, or a step is due. */
-void pawl_sim_check_for_reset(void);
+/* The firmware is in a loop that nothing can end. Returns true if it may be waiting on a register.
+   Its next access to one then fails it, with the address. */
+bool pawl_sim_trap_registers(void);
 
 /* ---- console.c ---- */
 

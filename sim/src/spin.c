@@ -111,6 +111,9 @@ static void judge(const void *code, const void *stack)
 
 PAWL_NOINLINE void pawl_sim_look(const void *code)
 {
+    if (pawl_spin.is_stuck) {
+        pawl_sim_spin_for_good();
+    }
     pawl_sim_count_blocks();
     if (!pawl_spin.has_steps && pawl_spin.blocks >= pawl_spin.work_limit) {
         pawl_sim_give_up();

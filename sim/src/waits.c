@@ -55,8 +55,7 @@ bool pawl_sim_loop_may_wait(void)
 
 void pawl_sim_spin_for_good(void)
 {
-    pawl_sim_check_for_reset();
-    pawl_fail(PAWL_FAULT_LIVELOCK, "the firmware spins in a loop that nothing can end", NULL, NULL);
+    pawl_fail(PAWL_FAULT_LIVELOCK, PAWL_SPINS_FOR_GOOD, NULL, NULL);
 }
 
 /* Under round robin the alarm is always set, though only a thread can end such a loop. One may yet
@@ -72,11 +71,13 @@ static void count_spun_slice(void)
 
 void pawl_sim_wait_in_loop(void)
 {
-    pawl_sim_check_for_reset();
     count_spun_slice();
     const bool has_come = pawl_injection_sources && pawl_sim_fire();
     if (!has_come && !(pawl_sim_loop_may_wait() && pawl_sim_advance(PAWL_NEVER_US))) {
-        pawl_sim_spin_for_good();
+        pawl_spin.is_stuck = pawl_sim_trap_registers();
+        if (!pawl_spin.is_stuck) {
+            pawl_sim_spin_for_good();
+        }
     }
 }
 

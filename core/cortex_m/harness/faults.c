@@ -87,5 +87,4 @@ __attribute__((naked)) void pawl_fault_vector(void)
             : [stack] "i"(fault_stack), [size] "i"(FAULT_STACK_SIZE), [report] "i"(report_fault));
 }
 
-/* Without threads, an SVC is a fault like any other. */
-__attribute__((weak, alias("pawl_fault_vector"))) void pawl_switch_vector(void);
+PAWL_WEAK_SYSTEM_HANDLERS(pawl_fault_vector);

@@ -72,15 +72,17 @@ bool pawl_harness_line_pending(unsigned line)
     return pawl_nvic_read(PAWL_NVIC_PENDING, PAWL_PORT_FIRST_IRQ + line);
 }
 
-#pragma weak pawl_switch_vector
+/* Or they would pull in the threads. */
+#pragma weak SVC_Handler
+#pragma weak PendSV_Handler
+
 #pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     (pawl_vector)pawl_stack_top,
     pawl_reset,
     pawl_device_nmi_vector,
     [3 ... PAWL_SYSTEM_VECTORS - 1] = pawl_fault_vector,
-    [PAWL_SVC_VECTOR] = pawl_switch_vector,
-    [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
+    PAWL_SYSTEM_HANDLER_VECTORS,
     [PAWL_IRQ_VECTOR(0)... PAWL_IRQ_VECTOR(PAWL_BOARD_HARNESS_IRQ - 1)] = enter_interrupt,
     [PAWL_IRQ_VECTOR(PAWL_BOARD_HARNESS_IRQ)] = pawl_device_harness_vector,
     [PAWL_IRQ_VECTOR(PAWL_BOARD_HARNESS_IRQ + 1)... PAWL_IRQ_VECTOR(PAWL_PORT_IRQ_COUNT - 1)] =

@@ -38,7 +38,7 @@
 #define PAWL_ICSR PAWL_REGISTER(0xE000ED04)
 #define PAWL_MPU_CTRL PAWL_REGISTER(0xE000ED94)
 
-enum { PAWL_SVC_VECTOR = 11, PAWL_PENDSV_VECTOR = 14, PAWL_SYSTEM_VECTORS = 16 };
+enum { PAWL_SVC_VECTOR = 11, PAWL_PENDSV_VECTOR = 14, PAWL_SYSTICK_VECTOR, PAWL_SYSTEM_VECTORS };
 enum { PAWL_ICSR_UNPEND_SWITCH = 1 << 27, PAWL_ICSR_PEND_SWITCH = 1 << 28 };
 
 #define PAWL_IRQ_VECTOR(irq) (PAWL_SYSTEM_VECTORS + (irq))
@@ -53,8 +53,20 @@ extern const pawl_vector pawl_vectors[PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT]
 extern uint32_t pawl_stack_top[], pawl_stack_limit[];
 _Noreturn void pawl_reset(void);
 
-/* For SVC and PendSV. The table's file declares it weak, or all firmware would link threads. */
+/* The switch of threads, which is then both SVC_Handler and PendSV_Handler. */
 void pawl_switch_vector(void);
+
+void SVC_Handler(void);
+void PendSV_Handler(void);
+void SysTick_Handler(void);
+
+/* Firmware may define those three. A port makes the others `fallback`, in the file that has it. */
+#define PAWL_WEAK_SYSTEM_HANDLERS(fallback)                                                        \
+    __attribute__((weak, alias(#fallback))) void SVC_Handler(void), PendSV_Handler(void),          \
+        SysTick_Handler(void)
+#define PAWL_SYSTEM_HANDLER_VECTORS                                                                \
+    [PAWL_SVC_VECTOR] = SVC_Handler, [PAWL_PENDSV_VECTOR] = PendSV_Handler,                        \
+    [PAWL_SYSTICK_VECTOR] = SysTick_Handler
 
 /* The port's own start, once memory is ready. It calls main. */
 _Noreturn void pawl_port_start(void);
@@ -64,7 +76,8 @@ _Noreturn void pawl_run_main(void);
 
 /* Priorities are Pawl's, and PAWL_IRQ_PRIORITY_MAX + 1 is kept for the harness. */
 void pawl_nvic_set_priority(unsigned irq, unsigned priority);
-void pawl_nvic_set_vector(unsigned irq, pawl_vector handler);
+
+void pawl_nvic_set_vector(unsigned vector, pawl_vector handler);
 
 /* For the firmware's end: no switch of threads, and no interrupt but that one, comes any more. */
 void pawl_nvic_keep_only(unsigned irq);

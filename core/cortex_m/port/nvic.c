@@ -3,16 +3,15 @@
 
 #define VTOR PAWL_REGISTER(0xE000ED08)
 
-enum { VECTOR_COUNT = PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT, PRIORITY_SHIFT = 4 };
+enum { VECTOR_COUNT = PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT };
 
-/* Chips have at least the top four bits, and a smaller number is more urgent. */
 void pawl_nvic_set_priority(unsigned irq, unsigned priority)
 {
-    PAWL_NVIC_PRIORITY[irq] = (uint8_t)((PAWL_IRQ_PRIORITY_MAX + 1 - priority) << PRIORITY_SHIFT);
+    PAWL_NVIC_PRIORITY[irq] = PAWL_NVIC_PRIORITY_OF(priority);
 }
 
 /* The table moves to RAM at the first change, so a handler is entered with no detour. */
-void pawl_nvic_set_vector(unsigned irq, pawl_vector handler)
+void pawl_nvic_set_vector(unsigned vector, pawl_vector handler)
 {
     enum { ALIGNMENT = VECTOR_COUNT <= 128 ? 512 : 2048 };
     static _Alignas(ALIGNMENT) pawl_vector vectors[VECTOR_COUNT];
@@ -23,7 +22,7 @@ void pawl_nvic_set_vector(unsigned irq, pawl_vector handler)
         pawl_synchronise();
         VTOR = (uintptr_t)vectors;
     }
-    vectors[PAWL_IRQ_VECTOR(irq)] = handler;
+    vectors[vector] = handler;
     pawl_synchronise();
 }
 

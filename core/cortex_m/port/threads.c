@@ -68,6 +68,10 @@ __attribute__((naked)) void pawl_switch_vector(void)
               [thumb] "i"(THUMB));
 }
 
+/* Firmware that has threads and one of these of its own does not link. */
+__attribute__((alias("pawl_switch_vector"))) void SVC_Handler(void);
+__attribute__((alias("pawl_switch_vector"))) void PendSV_Handler(void);
+
 /* Tells the machine, if that is what runs the firmware, how to follow its threads. */
 static void announce_threads(void)
 {

@@ -2,10 +2,7 @@
 #include <pawl/port/port.h>
 #include <pawl_cmsis.h>
 
-#define ACTIVE ((volatile uint32_t *)0xE000E300)
-#define AIRCR PAWL_REGISTER(0xE000ED0C)
-
-enum { AIRCR_KEY = 0x05FA << 16, AIRCR_RESET = 1 << 2, GROUPING_SHIFT = 8 };
+enum { AIRCR_KEY = _VAL2FLD(SCB_AIRCR_VECTKEY, 0x05FA) };
 
 static unsigned line_of(int irq)
 {
@@ -27,35 +24,38 @@ static uint32_t read_bit(const volatile uint32_t *bits, int irq)
     return irq >= 0 && pawl_nvic_read(bits, line_of(irq));
 }
 
+static volatile uint8_t *priority_of(int irq)
+{
+    enum { FIRST_CONFIGURABLE = 4 };
+    return irq >= 0 ? &NVIC->IPR[line_of(irq)]
+                    : &SCB->SHPR[PAWL_SYSTEM_VECTORS + irq - FIRST_CONFIGURABLE];
+}
+
 void pawl_cmsis_set_priority(int irq, uint8_t priority)
 {
-    if (irq >= 0) {
-        PAWL_NVIC_PRIORITY[line_of(irq)] = priority;
-    }
+    *priority_of(irq) = priority;
 }
 
 uint8_t pawl_cmsis_priority(int irq)
 {
-    return irq >= 0 ? PAWL_NVIC_PRIORITY[line_of(irq)] : 0;
+    return *priority_of(irq);
+}
+
+void pawl_cmsis_set_base_priority(uint8_t priority)
+{
+    __asm__ volatile("msr basepri, %0" : : "r"(priority) : "memory");
 }
 
 /* NOLINTBEGIN(bugprone-reserved-identifier): CMSIS names these. */
 
-void NVIC_SetVector(int irq, uintptr_t handler)
-{
-    if (irq >= 0) {
-        pawl_nvic_set_vector(line_of(irq), (pawl_vector)handler);
-    }
-}
-
 void NVIC_SetPriorityGrouping(uint32_t grouping)
 {
-    AIRCR = AIRCR_KEY | (grouping & 7) << GROUPING_SHIFT;
+    SCB->AIRCR = AIRCR_KEY | _VAL2FLD(SCB_AIRCR_PRIGROUP, grouping);
 }
 
 uint32_t NVIC_GetPriorityGrouping(void)
 {
-    return AIRCR >> GROUPING_SHIFT & 7;
+    return _FLD2VAL(SCB_AIRCR_PRIGROUP, SCB->AIRCR);
 }
 
 void NVIC_EnableIRQ(int irq)
@@ -90,13 +90,13 @@ uint32_t NVIC_GetPendingIRQ(int irq)
 
 uint32_t NVIC_GetActive(int irq)
 {
-    return read_bit(ACTIVE, irq);
+    return read_bit(NVIC->IABR, irq);
 }
 
 void NVIC_SystemReset(void)
 {
     for (;;) {
-        AIRCR = AIRCR_KEY | AIRCR_RESET;
+        SCB->AIRCR = AIRCR_KEY | SCB_AIRCR_SYSRESETREQ_Msk;
     }
 }
 
@@ -115,16 +115,6 @@ uint32_t __get_BASEPRI(void)
     uint32_t priority;
     __asm__ volatile("mrs %0, basepri" : "=r"(priority));
     return priority;
-}
-
-void __set_BASEPRI(uint32_t priority)
-{
-    __asm__ volatile("msr basepri, %0" : : "r"(priority) : "memory");
-}
-
-void __set_BASEPRI_MAX(uint32_t priority)
-{
-    __asm__ volatile("msr basepri_max, %0" : : "r"(priority) : "memory");
 }
 
 uint32_t __get_IPSR(void)

@@ -6,5 +6,5 @@ MEMORY
 
 PROVIDE(pawl_stack_size = 64K);
 
-/* The machine reads it, so link-time optimisation must keep it. */
-EXTERN(SystemCoreClock)
+/* The machine reads these, so the linker must keep them. */
+EXTERN(SystemCoreClock pawl_priority_bits)

@@ -8,7 +8,7 @@
 
 #define CCR PAWL_REGISTER(0xE000ED14)
 
-enum { CCR_TRAP_DIVISION = 1 << 4, SYSTICK_VECTOR = 15 };
+enum { CCR_TRAP_DIVISION = 1 << 4 };
 
 static uint64_t ask_with_two(pawl_m33_call call, uint32_t first, uint32_t second)
 {
@@ -147,20 +147,23 @@ static void unexpected_interrupt(void)
 
 static void unexpected_exception(void)
 {
-    __builtin_trap();
+    const unsigned vector = pawl_active_vector();
+    pawl_fail(PAWL_FAULT_CRASH,
+              vector == PAWL_SVC_VECTOR       ? "there is an SVC, but no SVC_Handler"
+              : vector == PAWL_PENDSV_VECTOR  ? "PendSV is pending, but there is no PendSV_Handler"
+              : vector == PAWL_SYSTICK_VECTOR ? "SysTick ticks, but there is no SysTick_Handler"
+                                              : "an exception is pending, but has no handler",
+              NULL, NULL);
 }
 
-__attribute__((weak, alias("unexpected_exception"))) void pawl_switch_vector(void);
-__attribute__((weak, alias("unexpected_exception"))) void SysTick_Handler(void);
+PAWL_WEAK_SYSTEM_HANDLERS(unexpected_exception);
 
 #pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     (pawl_vector)pawl_stack_top,
     pawl_reset,
     [2 ... PAWL_SYSTEM_VECTORS - 1] = unexpected_exception,
-    [PAWL_SVC_VECTOR] = pawl_switch_vector,
-    [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
-    [SYSTICK_VECTOR] = SysTick_Handler,
+    PAWL_SYSTEM_HANDLER_VECTORS,
     [PAWL_IRQ_VECTOR(0)... PAWL_IRQ_VECTOR(PAWL_PORT_LINE_COUNT - 1)] = unexpected_interrupt,
     pawl_alarm_rang,
     pins_interrupt,
@@ -170,7 +173,7 @@ __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
-    pawl_nvic_set_vector(line, handler);
+    pawl_nvic_set_vector(PAWL_IRQ_VECTOR(line), handler);
     pawl_nvic_set_priority(line, priority);
 }
 

@@ -8,7 +8,7 @@
 typedef struct {
     char **tests;
     char *target;
-    GPtrArray *compiler_flags; /* -D and -I, with absolute paths. */
+    GPtrArray *compiler_flags; /* A word each, with absolute paths. */
     gboolean json;
     gboolean is_release;
     uint64_t seed;

@@ -1,5 +1,6 @@
 #include "build.h"
 
+#include "base/cflags.h"
 #include "base/program.h"
 #include "base/text.h"
 #include "target/freshness.h"
@@ -38,6 +39,20 @@ static void append_strv(GString *file, const char *prefix, char **words)
     append_arguments(file, prefix, words, g_strv_length(words));
 }
 
+static void append_own_link_flags(GString *file, const firmware *code, const target *chip)
+{
+    for (unsigned i = 0; i < code->flags->len; i++) {
+        char *flag = code->flags->pdata[i];
+        if (!cflags_is_plain(flag) && !(chip->is_unoptimised && g_str_has_prefix(flag, "-O"))) {
+            append_arguments(file, "", &flag, 1);
+        }
+        /* No function of Pawl's takes or gives a float, so its library suits either convention. */
+        if (g_str_equal(flag, "-mfloat-abi=hard")) {
+            g_string_append(file, " -Wl,--no-warn-mismatch");
+        }
+    }
+}
+
 /* Each tool's output goes to a log, so that a warning shows on every run and not only the first. */
 static GString *describe_build(const firmware *code, const target *chip)
 {
@@ -49,17 +64,20 @@ static GString *describe_build(const firmware *code, const target *chip)
                           "  command = CCACHE_NODIRECT=1 $cc");
     append_strv(file, "", chip->compile_flags);
     append_arguments(file, "", (char **)code->flags->pdata, code->flags->len);
+    g_string_append(file, chip->is_unoptimised ? " -O0" : ""); /* Whatever the user's flags say. */
     append_strv(file, "-I", chip->include_dirs);
-    g_string_append(file, " -MD -MF $out.d -x c $in >$out.log 2>&1");
+    g_string_append(file, " -MD -MF $out.d -x $language $in >$out.log 2>&1");
     g_string_append(file, " -c -o $out\nrule link\n  command = $cc $in");
     append_strv(file, "", chip->link_flags);
+    append_own_link_flags(file, code, chip);
     append_strv(file, "-T", chip->linker_scripts);
     g_string_append(file, " -o $out >$out.log 2>&1\n");
 
     for (unsigned i = 0; i < code->files->len; i++) {
         g_string_append_printf(file, "build %u.o: compile", i);
         append_path(file, code->files->pdata[i]);
-        g_string_append_c(file, '\n');
+        g_string_append_printf(file, "\n  language = %s\n",
+                               firmware_language(code->files->pdata[i]) ?: "c");
     }
     g_string_append(file, "build linked: link");
     for (unsigned i = 0; i < code->files->len; i++) {
@@ -176,6 +194,17 @@ static bool publish(const char *folder, GError **error)
            fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
+/* What gcc and clang say on the host of assembly, registers and flags that are meant for Arm. */
+static const char *hint_for(const char *logs, const target *chip)
+{
+    const bool is_for_arm = g_regex_match_simple(
+        "Assembler messages|instruction mnemonic|register name|option .?.?.?-m|-mtune=", logs, 0,
+        0);
+    return is_for_arm && !*chip->emulator ? "\n`sim` builds for the host. For code that only a "
+                                            "Cortex-M runs, use the target `m33`."
+                                          : "";
+}
+
 static bool build_anew(const char *folder, FILE *lock, const firmware *code, const target *chip,
                        GError **error)
 {
@@ -205,8 +234,8 @@ static bool build_anew(const char *folder, FILE *lock, const firmware *code, con
         return false;
     }
     g_autoptr(GString) logs = is_built ? NULL : read_logs(folder, code);
-    return is_built || fail(error, "the firmware does not build:\n%s",
-                            g_strchomp(logs->len ? logs->str : output));
+    return is_built || fail(error, "the firmware does not build:\n%s%s",
+                            g_strchomp(logs->len ? logs->str : output), hint_for(logs->str, chip));
 }
 
 /* The lock keeps two runs out of one folder. */

@@ -1,5 +1,6 @@
 #include "options.h"
 
+#include "base/cflags.h"
 #include "examples.h"
 #include "target/target.h"
 
@@ -21,7 +22,10 @@ static GStrv split_compiler_flags(char **arguments)
     g_autoptr(GStrvBuilder) split = g_strv_builder_new();
     for (; *arguments; arguments++) {
         const char *word = *arguments;
-        if (word[0] == '-' && (word[1] == 'D' || word[1] == 'I') && word[2]) {
+        if (g_str_equal(word, "--cflags") && arguments[1]) {
+            g_strv_builder_add(split, word);
+            word = *++arguments;
+        } else if (cflags_is_plain(word) && word[2]) {
             g_strv_builder_add(split, word[1] == 'D' ? "-D" : "-I");
             word += 2;
         }
@@ -67,6 +71,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
 {
     g_auto(GStrv) defines = NULL;
     g_auto(GStrv) folders = NULL;
+    g_auto(GStrv) cflags = NULL;
     g_autofree char *seed = NULL;
     g_autofree char *work_limit = NULL;
     gboolean ends_with_parent = false;
@@ -79,6 +84,8 @@ bool options_parse(options *common, char **arguments, const char *summary, const
          "NAME[=VALUE]"},
         {"include-dir", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,
          "Search a folder for its headers", "FOLDER"},
+        {"cflags", 0, 0, G_OPTION_ARG_FILENAME_ARRAY, &cflags,
+         "Give the compiler and the linker more flags", "FLAGS"},
         {"seed", 0, 0, G_OPTION_ARG_STRING, &seed,
          "Pick the moments and choices of <pawl/test.h> (default: 1)", "N"},
         {"work-limit", 0, 0, G_OPTION_ARG_STRING, &work_limit,
@@ -124,6 +131,12 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     for (char **folder = folders; folder && *folder; folder++) {
         g_autofree char *absolute = g_canonicalize_filename(*folder, NULL);
         g_ptr_array_add(common->compiler_flags, g_strconcat("-I", absolute, NULL));
+    }
+    for (char **text = cflags; text && *text; text++) {
+        if (!cflags_add(common->compiler_flags, *text, NULL, error)) {
+            g_prefix_error(error, "%s: --cflags: ", g_get_prgname());
+            return false;
+        }
     }
     return true;
 }

@@ -1,5 +1,6 @@
 #include "report.h"
 
+#include "base/cflags.h"
 #include "base/text.h"
 #include "report/display.h"
 
@@ -60,8 +61,12 @@ static char *replay_command(const finding *found, const scenario *test, const op
         const char *flag = common->compiler_flags->pdata[i];
         if (g_str_has_prefix(flag, "-I")) {
             append_path(command, "-I", flag + 2);
-        } else {
+        } else if (cflags_is_plain(flag)) {
             append_word(command, flag);
+        } else {
+            g_autofree char *quoted = cflags_quote(flag);
+            g_autofree char *option = g_strconcat("--cflags=", quoted, NULL);
+            append_word(command, option);
         }
     }
     g_string_append_printf(command, " --token %s", found->token);

@@ -1,5 +1,6 @@
 #include "record_head.h"
 
+#include "base/cflags.h"
 /* So that the scenario can move with the sources. */
 static char *relative_path(const char *path)
 {
@@ -48,6 +49,17 @@ static void write_list(yaml_writer *out, const char *key, const GPtrArray *words
     }
 }
 
+static void write_cflags(yaml_writer *out, const GPtrArray *flags)
+{
+    g_autoptr(GPtrArray) others = g_ptr_array_new_with_free_func(g_free);
+    for (unsigned i = 0; i < flags->len; i++) {
+        if (!cflags_is_plain(flags->pdata[i])) {
+            g_ptr_array_add(others, cflags_quote(flags->pdata[i]));
+        }
+    }
+    write_list(out, "cflags", others, "", false);
+}
+
 static void write_parts(yaml_writer *out, const GArray *parts)
 {
     yaml_word(out, "parts");
@@ -73,6 +85,7 @@ void record_head(yaml_writer *out, const scenario *test, const char *name)
     write_list(out, "firmware", test->firmware.files, "", true);
     write_list(out, "defines", test->firmware.flags, "-D", false);
     write_list(out, "include-dirs", test->firmware.flags, "-I", true);
+    write_cflags(out, test->firmware.flags);
     if (test->parts->len) {
         write_parts(out, test->parts);
     }

@@ -91,6 +91,29 @@ static result *worse_of(result *played, result *searched)
     return searched;
 }
 
+/* A scenario that is searched may use what only the machine has, such as assembly or resets. */
+static result *play_searched(const judge *how, const scenario *test, uint64_t until_us)
+{
+    result *played = judge_play(how, test, until_us);
+    const bool may_move = !how->common->has_target && !how->common->is_release && !how->needs_play;
+    g_autofree char *name = may_move && played->status == RESULT_ERROR
+                                ? target_searched_on(how->common->target, NULL)
+                                : NULL;
+    g_autoptr(target) machine = name ? target_load(name, NULL) : NULL;
+    if (!machine) {
+        return played;
+    }
+    result_free(played);
+    g_auto(build_cache) cache = build_cache_new(machine);
+    judge moved = *how;
+    moved.cache = &cache;
+    played = judge_play(&moved, test, until_us);
+    g_autofree char *caveat =
+        g_strdup_printf("It is played on `%s`, as `%s` cannot run it.", name, how->common->target);
+    result_add_caveat(played, caveat);
+    return played;
+}
+
 result *judge_test(const judge *how, const scenario *test)
 {
     if (test->error) {
@@ -110,5 +133,5 @@ result *judge_test(const judge *how, const scenario *test)
     }
     uint64_t play_us = 0;
     result *searched = search(how, test, &play_us);
-    return worse_of(judge_play(how, test, until_us ?: play_us), searched);
+    return worse_of(play_searched(how, test, until_us ?: play_us), searched);
 }

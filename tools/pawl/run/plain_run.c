@@ -47,9 +47,9 @@ void plain_run_check(exploration *search, const options *common, const settings 
         return;
     }
     const settings chosen = settings_resolve(given, &test->explore, test->script->len);
-    g_autofree char *name = common->is_release
-                                ? g_strconcat(PREFIX, search->target, TARGET_RELEASE, NULL)
-                                : g_strconcat(PREFIX, common->target, NULL);
+    const bool is_other_asked = common->has_target && !common->is_release;
+    g_autofree char *name = g_strconcat(PREFIX, is_other_asked ? common->target : search->target,
+                                        common->is_release ? TARGET_RELEASE : NULL, NULL);
     g_autoptr(token) word = token_new(name);
     token_add(word, common->seed);
     token_add(word, common->work_limit);

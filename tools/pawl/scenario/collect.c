@@ -12,7 +12,7 @@ static bool is_scenario(const char *path)
 
 bool collect_is_source(const char *path)
 {
-    return is_scenario(path) || g_str_has_suffix(path, ".c");
+    return is_scenario(path) || firmware_language(path);
 }
 
 static void add_bad_test(GPtrArray *tests, const char *path, const char *cause)

@@ -1,5 +1,6 @@
 #include "scenario.h"
 
+#include "base/cflags.h"
 #include "base/text.h"
 #include "limit.h"
 #include "steps.h"
@@ -42,6 +43,7 @@ static const value_key scenario_keys[] = {
      .summary = "A C file, a list of them, or one ELF image, relative to this file."},
     {"defines", &words_type, .summary = "NAME or NAME=VALUE, for the compiler."},
     {"include-dirs", &words_type, .summary = "Folders of headers, relative to this file."},
+    {"cflags", &words_type, .summary = "More flags for the compiler and the linker."},
     {"parts", &parts_type, .summary = "Names for pins."},
     {"start-time", &duration_type, .summary = "What the firmware's clock reads on entry to main."},
     {"baud", &baud_type,
@@ -117,8 +119,8 @@ static const char *add_file(firmware *code, char *path)
     }
     char magic[SELFMAG] = "";
     const bool is_image = fread(magic, SELFMAG, 1, file) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
-    if (!is_image && !g_str_has_suffix(path, ".c") && !g_str_has_suffix(path, ".C")) {
-        return "it is neither a .c file nor an ELF image";
+    if (!is_image && !firmware_language(path)) {
+        return "it is neither a .c or .S file nor an ELF image";
     }
     code->is_image |= is_image;
     return code->is_image && code->files->len > 1 ? "an image cannot be joined with other files"
@@ -169,6 +171,15 @@ static void read_include_dir(scenario *test, document *doc, node *folder)
         document_fail(doc, folder, "there is no folder `%s`", written);
     }
     g_ptr_array_add(test->firmware.flags, g_strconcat("-I", path, NULL));
+}
+
+static void read_cflags(scenario *test, document *doc, node *flags)
+{
+    g_autofree char *folder = resolve(test, ".");
+    g_autoptr(GError) error = NULL;
+    if (!cflags_add(test->firmware.flags, document_text(doc, flags, NULL), folder, &error)) {
+        document_fail(doc, flags, "cflags: %s", error->message);
+    }
 }
 
 static void read_one_or_more(scenario *test, document *doc, node *value,
@@ -279,6 +290,7 @@ static scenario *read_scenario(const char *path, bool is_open)
     read_one_or_more(test, &doc, files, read_firmware_file);
     read_one_or_more(test, &doc, fields_get(&given, "defines"), read_define);
     read_one_or_more(test, &doc, fields_get(&given, "include-dirs"), read_include_dir);
+    read_one_or_more(test, &doc, fields_get(&given, "cflags"), read_cflags);
 
     node *parts = fields_get(&given, "parts");
     for (size_t i = 0; i < document_pairs(&doc, parts, "`name: {type: led, pin: 25}` pairs"); i++) {

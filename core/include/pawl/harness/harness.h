@@ -75,6 +75,7 @@ _Noreturn void pawl_player_refuse(const char *reason);
          ? "an endless loop, or more work than --work-limit allows"                                \
          : "main has not returned: an endless loop, or more work than --work-limit allows")
 
+#define PAWL_SPINS_FOR_GOOD "the firmware spins in a loop that nothing can end"
 #define PAWL_SPINS_IN_TURN                                                                         \
     "threads take turns to spin: for ever, or for longer than --work-limit allows"
 #define PAWL_MASKED_HANG "an endless loop with interrupts masked"

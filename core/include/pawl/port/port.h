@@ -79,8 +79,19 @@
 #define PAWL_INLINE PAWL_ALWAYS_INLINE
 #endif
 
+/* A priority of <pawl/irq.h> as the NVIC's byte, of which less is more urgent. It uses the top four
+   bits. */
+#define PAWL_NVIC_PRIORITY_OF(priority) ((uint8_t)((PAWL_IRQ_PRIORITY_MAX + 1 - (priority)) << 4))
+
+#ifndef pawl_port_refuse_line
+#define pawl_port_refuse_line(line) ((void)0)
+#endif
+
 #define PAWL_REQUIRE_LINE(line)                                                                    \
-    PAWL_REQUIRE((line) < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line")
+    ({                                                                                             \
+        pawl_port_refuse_line(line);                                                               \
+        PAWL_REQUIRE((line) < PAWL_PORT_LINE_COUNT, "this target has no such interrupt line");     \
+    })
 
 /* ---- Functions ---- */
 

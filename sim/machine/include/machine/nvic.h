@@ -84,7 +84,10 @@ bool nvic_would_take(unsigned vector);
 bool nvic_would_take_any(unsigned first_irq, unsigned count);
 
 /* Keeps the bits that the chip has. */
-uint8_t nvic_priority_from(uint32_t value);
+uint8_t nvic_base_priority_from(uint32_t value);
+
+/* For a chip that has fewer than the board. */
+void nvic_limit_priority_bits(unsigned bits);
 
 /* ---- Exceptions ---- */
 
@@ -114,6 +117,7 @@ void nvic_write(uint32_t address, unsigned size, uint32_t value);
 uint32_t nvic_vector_table(void);
 uint32_t nvic_handler_of(unsigned vector);
 bool nvic_fpu_is_on(void);
+bool nvic_sleeps_on_exit(void);
 bool nvic_traps_division(void);
 
 /* Puts `cpu_fault` where a fault handler looks for it. */

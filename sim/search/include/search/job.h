@@ -30,9 +30,6 @@ enum {
 
 #define JOB_UNBOUNDED UINT64_MAX
 
-#define JOB_PLAIN_REGISTER_WORDS                                                                   \
-    "it waits on the register at 0x%08x, which nothing models (pawl_test_registers)"
-
 typedef enum { JOB_EXHAUST, JOB_SAMPLE, JOB_REPLAY } job_mode;
 
 /* Tokens store these numbers. */
@@ -253,9 +250,8 @@ typedef struct {
     uint64_t stops;   /* Of the pass that made the search complete. */
     uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
     uint64_t elapsed_us, widening_us;
-    uint64_t ending;         /* A digest of how a replay ended. */
-    uint32_t long_loop;      /* An instruction of a loop that used up the work, and may yet end. */
-    uint32_t plain_register; /* The address of one that a loop waits on; or 0. */
+    uint64_t ending;    /* A digest of how a replay ended. */
+    uint32_t long_loop; /* An instruction of a loop that used up the work, and may yet end. */
     uint32_t loop_count;
     uint32_t loops[JOB_LOOPS_MAX]; /* An instruction of each loop that never ends by itself. */
     uint64_t finding_count;

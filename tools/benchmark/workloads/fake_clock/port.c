@@ -22,7 +22,7 @@ void pawl_port_sleep(void)
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
-    pawl_nvic_set_vector(PAWL_PORT_FIRST_IRQ + line, handler);
+    pawl_nvic_set_vector(PAWL_IRQ_VECTOR(PAWL_PORT_FIRST_IRQ + line), handler);
     pawl_nvic_set_priority(PAWL_PORT_FIRST_IRQ + line, priority);
 }
 
@@ -49,12 +49,8 @@ void pawl_port_start(void)
     exit(main());
 }
 
-#pragma weak pawl_switch_vector
+PAWL_WEAK_SYSTEM_HANDLERS(crash);
+
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
-    (pawl_vector)pawl_stack_top,
-    pawl_reset,
-    crash,
-    crash,
-    [PAWL_SVC_VECTOR] = pawl_switch_vector,
-    [PAWL_PENDSV_VECTOR] = pawl_switch_vector,
+    (pawl_vector)pawl_stack_top, pawl_reset, crash, crash, PAWL_SYSTEM_HANDLER_VECTORS,
 };
