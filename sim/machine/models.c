@@ -86,6 +86,11 @@ uint32_t models_find(uint32_t address, bool is_write)
     return 0;
 }
 
+bool models_cover(uint32_t address)
+{
+    return models_find(address, false) || models_find(address, true);
+}
+
 /* ---- Calls ---- */
 
 static bool stores_exclusively(void)

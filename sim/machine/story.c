@@ -8,6 +8,7 @@
 #include "machine/exceptions.h"
 #include "machine/gdb.h"
 #include "machine/image.h"
+#include "machine/models.h"
 #include "machine/systick.h"
 #include "tasks.h"
 
@@ -146,6 +147,8 @@ void story_access(const access_record *made)
     event->size = made->size;
     event->is_pawls = image_code_owner(cpu.pc) == CODE_OF_PAWL;
     event->memory = memory_of(made->address);
+    event->is_by_model = models_is_running();
+    event->is_to_model = !event->is_by_model && models_cover(made->address);
     event->frames[0] = site;
     event->frames[1] = cpu.pc;
 }

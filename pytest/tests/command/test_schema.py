@@ -21,6 +21,7 @@ name: All
 firmware: [main.c]
 defines: A=1
 include-dirs: .
+cflags: -Os
 parts:
   key: {type: button, pin: GP16, active: low}
 start-time: 1h
@@ -47,6 +48,8 @@ steps:
   - expect-order: {tasks: [worker#2], timeout: 1s}
   - write-serial: {text: [2, 65], timeout: 1s}
   - wait-serial: {text: ready, timeout: 1s}
+  - reset: pin
+  - expect-reset: {by: watchdog, timeout: 1s}
   - repeat: {times: 2, steps: [delay: 1ms]}
 """
 
@@ -55,7 +58,7 @@ VALUES = [-1, 0, 1, 30, 256, 1001, True, "1.5 ms", "2 days", "5%", "high", "a-b"
 # What only the parser can know, as it depends on the disk or on the rest of the file.
 BEYOND_A_SCHEMA = (
     "unknown part|cannot use the firmware|there is no folder|there is no pin `[^0-9]|they differ"
-    "|must be more than 0|needs some time"
+    "|must be more than 0|needs some time|cflags: "
 )
 
 

@@ -16,6 +16,7 @@ import yaml
 from support import ROOT, files
 
 PAGES = [*files("docs/*.md"), *(path.name for path in ROOT.glob("README.md"))]
+MACHINE_PAGES = ["docs/drivers.md", "docs/resets.md"]
 
 
 def blocks(page, language):
@@ -38,12 +39,28 @@ def examples(page):
     return [*scenarios(page), *(name for name in programs if name not in named)]
 
 
-@pytest.mark.parametrize(("page", "name"), [(page, it) for page in PAGES for it in examples(page)])
-def test_an_example_passes(pawl, target, page, name):
+def examples_of(pages):
+    pairs = [(page, name) for page in pages for name in examples(page)]
+    return pytest.mark.parametrize(("page", "name"), pairs)
+
+
+def write_page(pawl, page):
     for path in ROOT.glob("scenarios/*.[ch]"):
         shutil.copy(path, pawl.folder)
     for file, content in (sources(page) | scenarios(page)).items():
         pawl.write(file, content)
+
+
+@examples_of(MACHINE_PAGES)
+def test_an_example_for_the_machine_passes_its_search(pawl, page, name):
+    write_page(pawl, page)
+    run = pawl("explore", name)
+    assert (run.returncode, run.stderr) == (0, ""), run.stdout
+
+
+@examples_of(page for page in PAGES if page not in MACHINE_PAGES)
+def test_an_example_passes(pawl, target, page, name):
+    write_page(pawl, page)
     # The page says that the simulator's seed misses its planted race. A device's timing may not.
     has_race = f"$ pawl explore {name}" in (ROOT / page).read_text()
     run = pawl("run", "--target", "sim" if has_race else target, name)
@@ -55,7 +72,7 @@ def test_every_step_is_documented_and_has_an_example(pawl):
     message = pawl.refuses(pawl.scenario(ROOT / "scenarios/button_led.c", ["no-such-action: 1"]))
     steps = message.split("the choices are ")[1].strip().split(", ")
     reference = (ROOT / "docs/scenarios.md").read_text()
-    used = "".join((ROOT / name).read_text() for name in files("scenarios/*.yaml"))
+    used = "".join((ROOT / name).read_text() for name in files("scenarios/*.yaml", "docs/*.md"))
     assert [step for step in steps if f"| `{step}:" not in reference] == []
     assert [step for step in steps if f"- {step}:" not in used] == []
 

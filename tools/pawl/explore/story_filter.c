@@ -181,8 +181,8 @@ static unsigned find_access(const GArray *lines, unsigned from, int direction, u
     return lines->len;
 }
 
-/* On each side of the interruption: the victim's nearest access, the other's to the same bytes, and
-   the victim's on the far side. */
+/* On each side of the interruption: the victim's nearest access, the other's nearest access and
+   write to the same bytes, and the victim's on the far side. */
 static void keep_race(const GArray *lines, unsigned interruption, unsigned *distances)
 {
     const uint32_t victim = event_at(lines, interruption)->actor;
@@ -190,8 +190,12 @@ static void keep_race(const GArray *lines, unsigned interruption, unsigned *dist
         const unsigned own = find_access(lines, interruption, direction, victim, true, NULL);
         if (own < lines->len) {
             const story_event *bytes = event_at(lines, own);
-            const unsigned rival = find_access(lines, own, -direction, victim, false, bytes);
+            unsigned rival = find_access(lines, own, -direction, victim, false, bytes);
             distances[own] = distances[rival] = 0;
+            while (rival < lines->len && event_at(lines, rival)->kind != STORY_WRITE) {
+                rival = find_access(lines, rival, -direction, victim, false, bytes);
+            }
+            distances[rival] = 0;
             distances[find_access(lines, interruption, -direction, victim, true, bytes)] = 0;
         }
     }
@@ -205,6 +209,12 @@ static bool is_taken_at_once(const story_event *event, const story_event *end)
            !memcmp(event->frames, event[1].frames, sizeof event->frames);
 }
 
+/* What a register's model does shows in what the firmware reads from it. */
+static bool is_telling(const story_event *access, GHashTable *rivals)
+{
+    return access->is_to_model || (!access->is_by_model && g_hash_table_contains(rivals, access));
+}
+
 static GArray *list_users_lines(const search_job *job, story_filter_judge *is_users, void *context)
 {
     const story_event *const end = job->story + job->progress.story_length;
@@ -213,7 +223,7 @@ static GArray *list_users_lines(const search_job *job, story_filter_judge *is_us
     for (story_line line = {.event = job->story}; line.event < end; line.event++) {
         const bool is_told =
             is_access(line.event)
-                ? g_hash_table_contains(rivals, line.event) && is_users(line.event, context)
+                ? is_telling(line.event, rivals) && is_users(line.event, context)
                 : line.event->kind != STORY_HANDLER || is_users(line.event, context);
         if (is_told) {
             g_array_append_val(lines, line);

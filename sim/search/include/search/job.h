@@ -110,7 +110,8 @@ typedef struct {
     uint64_t size;
     uint64_t value;
     bool while_waiting;
-    bool is_pawls; /* An access by Pawl's own code. */
+    bool is_pawls;                 /* An access by Pawl's own code. */
+    bool is_by_model, is_to_model; /* Of a peripheral's registers. */
     story_task task, successor;
     uint32_t frames[JOB_FRAMES_MAX]; /* From the innermost on; 0 ends them. */
     char file[JOB_PATH_MAX];         /* Of a wait. */
