@@ -64,6 +64,7 @@ def test_the_simulators_controller_is_the_machines(pawl, seed):
     assert pawl.passes(firmware)["serial"] == on_machine
 
 
+UNSHIFTED = '__asm__ volatile("msr basepri, %0" :: "r"(5))'
 MASKS = """
     static volatile unsigned count, has_run;
     static void handler(void) { count++; has_run = 1; }
@@ -207,10 +208,17 @@ FLAGGED = """
 
 
 def test_sources_bring_their_flags_and_assembly(pawl):
-    optimised = (
-        "#ifdef __OPTIMIZE_SIZE__\n#define IS_SHIPPED 1\n#else\n#define IS_SHIPPED 0\n#endif"
+    pawl.write(
+        "my app/config.h",
+        """
+        #define CONFIGURED 1
+        #ifdef __OPTIMIZE_SIZE__
+        #define IS_SHIPPED 1
+        #else
+        #define IS_SHIPPED 0
+        #endif
+        """,
     )
-    pawl.write("my app/config.h", f"#define CONFIGURED 1\n{optimised}\n")
     pawl.write(
         "my app/halve.S",
         ".syntax unified\n.global halve\n.thumb_func\n"
