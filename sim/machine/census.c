@@ -90,7 +90,10 @@ void census_run_trial(trial_plan plan)
 static void note_restarts(trial_outcome outcome G_GNUC_UNUSED)
 {
     for (census_entry *each = census_begin; each < census_end; each++) {
-        each->kind->is_restarted |= each->task.state == PAWL_TASK_FINISHED && each->quarters;
+        const bool keeps_running = each->quarters >> (TRIAL_QUARTERS - 1);
+        each->kind->is_restarted |= each->task.state == PAWL_TASK_FINISHED && each->quarters &&
+                                    !keeps_running &&
+                                    tasks_entry_of(each->task.address).state != PAWL_TASK_FINISHED;
         each->quarters = 0;
     }
 }
@@ -118,7 +121,7 @@ static void list_tasks(void)
     census_end = census_begin + self.entries->len;
 }
 
-/* A task that is started again and again may be caught between two of its lives. */
+/* A server that is started anew for each request may be caught between two of its lives. */
 static bool has_ended_for_good(const task_kind *kind, uint32_t left, bool has_exited)
 {
     if (kind->returns && !kind->is_restarted && !has_exited && left < kind->fewest_left) {

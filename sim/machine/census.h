@@ -10,13 +10,12 @@ enum { CENSUS_SITES_MAX = 8 };
 typedef struct {
     uint32_t name;
     bool returns;
-    bool is_restarted;    /* After it has ended, with nothing more from outside. */
+    bool is_restarted;    /* After it has ended, and then waits for good. */
     uint32_t fewest_left; /* Alive at the end of a schedule in which one has ended for good. */
     uint32_t most_waiting;
 
     /* For rests.c: where one has been found at a schedule's end. */
-    uint32_t first_site;
-    bool has_other_site;
+    bool lingers; /* It has not ended in a trial. */
     uint32_t tried_sites[CENSUS_SITES_MAX];
 } task_kind;
 

@@ -12,7 +12,6 @@
 enum {
     STEPS_TO_UNMASK = 64, /* From the end of a sleep to the handler that has ended it. */
     NOTED_SLOTS = 256,
-    TIMERS_OF_ONE_CAUSE = 4,
 };
 
 static job_coverage *coverage(void)
@@ -100,28 +99,4 @@ void coverage_note_end(void)
             each->handler = nvic_handler_of(vector);
         }
     }
-}
-
-void machine_note_timer(uint64_t deadline_us)
-{
-    timeless_note_deadline(deadline_us);
-    if (!machine_given.is_searched || !machine_history.woken_by || deadline_us <= board_now_us() ||
-        deadline_us == PAWL_NEVER_US) {
-        return;
-    }
-    job_progress *progress = &machine_given.job->progress;
-    const job_timer set = {machine_history.woken_by == WOKEN_BY_STIMULUS ? subject.stimuli : 0,
-                           deadline_us - board_now_us()};
-    process_lock(&coverage()->lock);
-    unsigned kindred = 0;
-    for (const job_timer *each = progress->timers; each < progress->timers + progress->timer_count;
-         each++) {
-        kindred += each->stimulus != set.stimulus         ? 0
-                   : each->duration_us == set.duration_us ? TIMERS_OF_ONE_CAUSE
-                                                          : 1;
-    }
-    if (kindred < TIMERS_OF_ONE_CAUSE && progress->timer_count < JOB_TIMERS_MAX) {
-        progress->timers[progress->timer_count++] = set;
-    }
-    process_unlock(&coverage()->lock);
 }

@@ -9,19 +9,27 @@
 #include <glib.h>
 
 enum {
-    WAITS_TO_JUDGE = 20000,
-    WAITS_TO_CONFIRM = 512, /* For what has failed in another schedule. */
+    WAITS_PER_PATIENCE = 1250,
+    WAITS_TO_GLANCE = 512, /* That is enough for what has failed in another schedule. */
+    WAITS_TO_STAY = 256,   /* A condition that holds for so long is taken to hold for good. */
     WAITS_PER_LOOK = 32,
+    /* The clock leaps ahead by a second, and then each time by four times as much. */
+    LEAPS = 12,
+    FIRST_LEAP_US = 1000000,
     /* In place of a task: a main that is none, and a PAWL_TEST_EVENTUALLY. */
     BARE_MAIN = 1,
     CONDITION = 2,
 };
 
 static struct {
-    GArray *conditions;               /* Their functions. */
-    uint32_t *failed_site;            /* Workers share it. */
-    uint32_t (*find_open_site)(void); /* What a trial waits for. It gives 0 once that has come. */
-    uint32_t open_site;
+    GArray *conditions;    /* Their functions. */
+    uint32_t *failed_site; /* Workers share it. */
+    bool is_of_condition;  /* What the trial in hand waits for; or else a task. */
+    trial_outcome outcome;
+    uint32_t open_site;  /* 0 once that has come. */
+    uint32_t unmet_site; /* The last that a trial has seen, */
+    uint64_t unmet_wait; /* and when. */
+    unsigned leaps_left;
 } self;
 
 void hangs_start(void)
@@ -131,6 +139,14 @@ static uint32_t site_of_unmet(void)
     return site;
 }
 
+static uint32_t site_of_lately_unmet(void)
+{
+    const uint32_t site = site_of_unmet();
+    self.unmet_site = site ?: self.unmet_site;
+    self.unmet_wait = site ? subject.waits : self.unmet_wait;
+    return subject.waits - self.unmet_wait < WAITS_TO_STAY ? self.unmet_site : 0;
+}
+
 static bool fail_as_unmet(void)
 {
     fail_at(PAWL_FAULT_ASSERT, "assertion failed", CONDITION, self.open_site);
@@ -138,27 +154,69 @@ static bool fail_as_unmet(void)
 
 /* ---- The verdict ---- */
 
-static bool is_settled(void)
+/* A timer that is far off may yet end the wait, and to sleep until then can take too long. */
+static void leap_if_due(void)
 {
-    return subject.waits % WAITS_PER_LOOK == 0 && !self.find_open_site();
-}
-
-static void note_open_site(trial_outcome outcome)
-{
-    const bool is_final = outcome == TRIAL_RUNS_ON || outcome == TRIAL_STANDS;
-    self.open_site = is_final ? self.find_open_site() : 0;
-}
-
-static bool stays_open(uint32_t (*find_open_site)(void))
-{
-    self.find_open_site = find_open_site;
-    self.open_site = find_open_site();
-    if (self.open_site) {
-        const bool is_known = self.open_site == *self.failed_site || is_replay();
-        census_run_trial(
-            (trial_plan){is_known ? WAITS_TO_CONFIRM : WAITS_TO_JUDGE, is_settled, note_open_site});
+    if (self.leaps_left && machine.stop == STOP_IDLE &&
+        subject.waits > (uint64_t)(LEAPS - self.leaps_left) * WAITS_PER_LOOK) {
+        board.shift_clock((uint64_t)FIRST_LEAP_US << 2 * (LEAPS - self.leaps_left--));
     }
+}
+
+static bool hang_is_settled(void)
+{
+    leap_if_due();
+    return subject.waits % WAITS_PER_LOOK == 0 && !site_of_hung();
+}
+
+static bool condition_is_settled(void)
+{
+    leap_if_due();
+    return (machine.stop == STOP_IDLE || machine.activity == MACHINE_WORKS ||
+            subject.waits % WAITS_PER_LOOK == 0) &&
+           !site_of_lately_unmet() && subject.waits >= WAITS_TO_STAY;
+}
+
+static void note_outcome(trial_outcome outcome)
+{
+    self.outcome = outcome;
+    self.open_site = outcome == TRIAL_SETTLED || outcome == TRIAL_UNDECIDED ? 0
+                     : !self.is_of_condition                                ? site_of_hung()
+                     : outcome == TRIAL_STANDS                              ? site_of_unmet()
+                                               : site_of_lately_unmet();
+}
+
+static bool is_open_after(uint64_t waits, unsigned leaps)
+{
+    self.leaps_left = leaps;
+    self.unmet_site = 0;
+    self.unmet_wait = 0;
+    census_run_trial((trial_plan){
+        waits, self.is_of_condition ? condition_is_settled : hang_is_settled, note_outcome});
     return self.open_site;
+}
+
+/* Firmware may well fail for a leap, which then shows nothing. */
+static bool stays_open(bool is_of_condition)
+{
+    self.is_of_condition = is_of_condition;
+    if (!(is_of_condition ? self.conditions->len : site_of_hung()) ||
+        !is_open_after(WAITS_TO_GLANCE, 0)) {
+        return false;
+    }
+    const uint32_t site = self.open_site;
+    const bool runs_on = self.outcome == TRIAL_RUNS_ON;
+    machine_given.job->progress.grounds.has_run_on = runs_on;
+    if (!runs_on || is_replay()) {
+        return true;
+    }
+    if (board.shift_clock && !is_open_after(2 * WAITS_TO_GLANCE, LEAPS) &&
+        self.outcome != TRIAL_UNDECIDED) {
+        return false;
+    }
+    self.open_site = site;
+    return site == *self.failed_site ||
+           is_open_after(WAITS_PER_PATIENCE * MAX(machine_given.job->order.patience, 16), 0);
 }
 
 static bool check_locks(void)
@@ -177,10 +235,10 @@ bool hangs_judge(void)
         return false;
     }
     census_take(false);
-    bool (*const fail)(void) = stays_open(site_of_hung)    ? fail_as_hung
-                               : stays_open(site_of_unmet) ? fail_as_unmet
-                               : bare_main_hangs()         ? fail_as_hung_main
-                                                           : NULL;
+    bool (*const fail)(void) = stays_open(false)   ? fail_as_hung
+                               : stays_open(true)  ? fail_as_unmet
+                               : bare_main_hangs() ? fail_as_hung_main
+                                                   : NULL;
     if (fail) {
         machine_run(fail);
     } else if (census_may_learn() && !machine_given.job->order.is_brief) {

@@ -4,6 +4,7 @@
 #include "loops.h"
 #include "machine.h"
 #include "machine/nvic.h"
+#include "restart.h"
 #include "rotation.h"
 #include "story.h"
 #include "tasks.h"
@@ -187,6 +188,19 @@ bool idle_work(void)
     return false;
 }
 
+/* On a chip a few microseconds do this over hours. A long sleep gets more, so that timers move
+   against each other within few sleeps; and yet so little that no rate is off by much. */
+static void wake_late(uint64_t slept_us)
+{
+    enum { SHARE = 256, LEAST_US = 2, MOST_US = 100 };
+    const uint64_t late_us =
+        MIN(CLAMP(slept_us / SHARE, LEAST_US, MOST_US), machine_given.job->order.stall_us);
+    for (const uint64_t end_us = board_now_us() + late_us;
+         board_now_us() < end_us && !restart_is_due;) {
+        machine_advance(end_us);
+    }
+}
+
 static void let_time_pass(void)
 {
     if (machine.activity == MACHINE_SPINS) {
@@ -197,9 +211,13 @@ static void let_time_pass(void)
         loops_rest();
         return;
     }
+    const uint64_t start_us = board_now_us();
     if (!machine_advance(PAWL_NEVER_US)) {
         machine_given.job->progress.grounds.has_run_out = true;
         machine_fail(PAWL_FAULT_DEADLOCK, "the firmware sleeps, and nothing is left to wake it");
+    }
+    if (machine.drifts) {
+        wake_late(board_now_us() - start_us);
     }
     loops_wake();
 }
@@ -219,8 +237,16 @@ void idle_answer(move_kind kind, uint32_t argument)
     if (kind != MOVE_FIRE) {
         note_starved_step();
     }
+    subject.hastened += kind == MOVE_FIRE && moves_are_hastened();
     cpu_disturb();
-    if (kind == MOVE_NONE) {
+    if (kind == MOVE_DRIFT) {
+        story_drift();
+        machine.drifts = true;
+    } else if (kind == MOVE_RENEW) {
+        subject.waits = 0;
+        loops_begin();
+    }
+    if (kind == MOVE_NONE || kind == MOVE_DRIFT || kind == MOVE_RENEW) {
         machine_history.resumed_waits = 0;
         let_time_pass();
         return;

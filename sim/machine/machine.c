@@ -352,6 +352,7 @@ void machine_boot(void)
     state_add_history(&subject, sizeof subject);
     loops_start();
     polling_start();
+    timers_start();
     rotation_start();
     restart_start();
     cpu_reset(board.flash.start);

@@ -47,9 +47,11 @@ typedef struct {
     bool has_rotated;
     bool ignores_choices;
     bool has_closed;
-    bool lags; /* Time passes before the next reading of the clock. */
+    bool lags;   /* Time passes before the next reading of the clock. */
+    bool drifts; /* Each sleep ends late. */
     uint8_t stimuli;
-    uint8_t unused[7];
+    uint8_t early_ranges; /* Of delays, that have ended before their longest time. */
+    uint8_t unused[5];
 } machine_state;
 
 enum { WOKEN_BY_OTHER, WOKEN_BY_FIRING, WOKEN_BY_STIMULUS };
@@ -146,6 +148,10 @@ void calls_answer_choice(uint32_t value);
 /* ---- moves.c ---- */
 
 bool moves_can_fire(void);
+
+/* Whether the firmware may sleep on, but for the horizon. */
+bool moves_are_hastened(void);
+
 bool moves_are_possible(void);
 void moves_go_on(void);
 void moves_fire(unsigned source);
@@ -181,6 +187,10 @@ bool timeless_is_marked(void);
 
 /* One that does not bear the mark is made up. */
 void timeless_note_deadline(uint64_t deadline_us);
+
+/* ---- timers.c ---- */
+
+void timers_start(void);
 
 /* ---- play.c ---- */
 

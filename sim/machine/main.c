@@ -9,11 +9,12 @@
 #include "support/process.h"
 
 #include <glib.h>
+#include <pthread.h>
 #include <stdio.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-enum { EXIT_BAD_INPUT = 2 };
+enum { EXIT_BAD_INPUT = 2, SEARCH_STACK_SIZE = 64 << 20 };
 
 void process_refuse(const char *format, ...)
 {
@@ -35,14 +36,27 @@ static search_job *open_job(int descriptor)
     return job;
 }
 
-static _Noreturn void do_job(search_job *job)
+static void *do_job(void *given)
 {
+    search_job *job = given;
     link_fall_silent();
     if (job->order.mode == JOB_REPLAY) {
         search_replay(job);
     }
     search_run(job);
     link_conclude(PAWL_VERDICT_PASSED, "");
+}
+
+/* A search recurses for each move of a schedule, and the process's stack may be small. */
+static void do_job_on_large_stack(search_job *job)
+{
+    pthread_attr_t attributes;
+    pthread_t thread;
+    pthread_attr_init(&attributes);
+    pthread_attr_setstacksize(&attributes, SEARCH_STACK_SIZE);
+    const int error =
+        pthread_create(&thread, &attributes, do_job, job) ?: pthread_join(thread, NULL);
+    process_refuse("cannot start the search: %s", g_strerror(error));
 }
 
 void machine_main(int argc, char **argv)
@@ -77,7 +91,7 @@ void machine_main(int argc, char **argv)
     }
     machine_boot();
     if (machine_given.is_searched) {
-        do_job(machine_given.job);
+        do_job_on_large_stack(machine_given.job);
     }
     gdb_attach();
     play();

@@ -59,6 +59,7 @@ machine = declare_dependency(
     'tasks.c',
     'thumb.c',
     'timeless.c',
+    'timers.c',
     'trial.c',
     dependencies: machine_basics,
     implicit_include_directories: false,

@@ -102,6 +102,19 @@ static bool can_cut(void)
     return restart_can_cut() && is_within_horizon();
 }
 
+/* Ranges of delays multiply, so only a few of a schedule's end early. */
+static bool can_proceed(void)
+{
+    if (!stimuli_can_proceed()) {
+        return false;
+    }
+    const bool is_over = machine.stimuli != STIMULUS_LOOSE && machine.moment != MOMENT_REACHED &&
+                         machine.early_ranges > machine_given.rules->preemptions;
+    machine_given.omitted->withheld |= is_over;
+    machine_given.omitted->withheld_ranges |= is_over;
+    return !is_over;
+}
+
 /* A lag ends before whatever is due, since a stall goes as far as that. */
 static uint64_t lag_us(void)
 {
@@ -137,8 +150,8 @@ bool moves_are_possible(void)
     if (count_rotations(machine_given.job->order.unreduced)) {
         return true;
     }
-    const bool has_others = stimuli_can_proceed() || can_cut() || can_stall() ||
-                            can_lag(machine_history.has_read_clock);
+    const bool has_others =
+        can_proceed() || can_cut() || can_stall() || can_lag(machine_history.has_read_clock);
     return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 
@@ -156,6 +169,12 @@ static bool can_fire(bool needs_hardware)
 bool moves_can_fire(void)
 {
     return can_fire(false) || stimuli_can_proceed();
+}
+
+bool moves_are_hastened(void)
+{
+    return subject.waits > machine_given.rules->horizon && idle_due_us() != PAWL_NEVER_US &&
+           machine.moment != MOMENT_REACHED && !pawl_player_judges();
 }
 
 bool subject_is_owed_firing(void)
@@ -181,7 +200,7 @@ static void add_firings(move_offer *offer, bool sees_pending)
             add(offer, MOVE_FIRE, source);
         }
     }
-    if (stimuli_can_proceed()) {
+    if (can_proceed()) {
         add(offer, MOVE_PROCEED, 0);
     }
 }

@@ -8,17 +8,18 @@
 
 enum { WAITS_TO_REST = 2048 };
 
-/* Returns whether the task has been found at several sites, and not yet tried from this one. */
+/* In place of a site. */
+enum { ENDED = 1 };
+
+/* Returns whether the task has yet to be tried from where it is. */
 static bool note_site(const census_entry *found)
 {
-    task_kind *kind = found->kind;
-    kind->first_site = kind->first_site ?: found->task.site;
-    kind->has_other_site |= kind->first_site != found->task.site;
-    for (unsigned i = 0; kind->has_other_site && i < CENSUS_SITES_MAX; i++) {
-        if (!kind->tried_sites[i] || kind->tried_sites[i] == found->task.site) {
-            const bool is_new = !kind->tried_sites[i];
-            kind->tried_sites[i] = found->task.site;
-            return is_new;
+    uint32_t *tried = found->kind->tried_sites;
+    const uint32_t site = found->task.state == PAWL_TASK_FINISHED ? ENDED : found->task.site;
+    for (unsigned i = 0; site && i < CENSUS_SITES_MAX && tried[i] != site; i++) {
+        if (!tried[i]) {
+            tried[i] = site;
+            return true;
         }
     }
     return false;
@@ -26,10 +27,10 @@ static bool note_site(const census_entry *found)
 
 static void add_rest(uint32_t task, uint32_t site)
 {
-    job_rest rest = {0};
+    job_rest rest = {.ends = site == ENDED};
     tasks_site room;
     g_strlcpy(rest.task, tasks_name_of(task).name, sizeof rest.task);
-    if (tasks_read_site(site, &room)) {
+    if (!rest.ends && tasks_read_site(site, &room)) {
         g_strlcpy(rest.file, room.file, sizeof rest.file);
         rest.line = room.site.line;
     }
@@ -56,10 +57,38 @@ static void add_rests(trial_outcome outcome)
         }
         if (outcome == TRIAL_RUNS_ON && (each->quarters & late) == late) {
             add_rest(task.address, 0);
+        } else if (each->task.state == PAWL_TASK_FINISHED && !each->quarters) {
+            add_rest(task.address, ENDED);
         } else if ((outcome == TRIAL_STANDS || !(each->quarters & late)) &&
                    task.state == PAWL_TASK_WAITING && !tasks_has_timer(task.address)) {
             add_rest(task.address, task.site);
         }
+    }
+}
+
+/* One that ends in some schedules may be about to, wherever it is. So each such is followed. */
+static bool may_be_ending(const census_entry *each)
+{
+    return each->kind->returns && !each->kind->lingers && !each->task.instance &&
+           tasks_entry_of(each->task.address).state != PAWL_TASK_FINISHED;
+}
+
+static bool all_have_ended(void)
+{
+    const census_entry *each = census_begin;
+    while (each < census_end && !may_be_ending(each)) {
+        each++;
+    }
+    return each == census_end;
+}
+
+static void note_lingering(trial_outcome outcome)
+{
+    for (const census_entry *each = census_begin; each < census_end; each++) {
+        each->kind->lingers |= may_be_ending(each);
+    }
+    if (outcome != TRIAL_SETTLED) {
+        add_rests(outcome);
     }
 }
 
@@ -68,10 +97,12 @@ void rests_note(void)
 {
     bool has_news = false;
     for (const census_entry *each = census_begin; each < census_end; each++) {
-        has_news |=
-            each->task.state != PAWL_TASK_FINISHED && !each->task.instance && note_site(each);
+        has_news |= !each->task.instance && note_site(each);
     }
     if (has_news) {
         census_run_trial((trial_plan){.waits = WAITS_TO_REST, .conclude = add_rests});
+    }
+    if (!all_have_ended()) {
+        census_run_trial((trial_plan){WAITS_TO_REST, all_have_ended, note_lingering});
     }
 }

@@ -57,6 +57,7 @@ void stimuli_proceed(void)
 {
     const bool is_loose = machine.stimuli == STIMULUS_LOOSE;
     story_proceed(is_loose, machine.stop == STOP_IDLE);
+    machine.early_ranges += !is_loose && machine.early_ranges < UINT8_MAX;
     machine.stimuli = is_loose ? STIMULUS_MOVED : machine.stimuli;
     machine.moment = machine.moment == MOMENT_REACHED ? MOMENT_USED : machine.moment;
     machine_touch_player();

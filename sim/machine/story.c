@@ -241,6 +241,13 @@ void story_restart(pawl_reset_cause cause)
     }
 }
 
+void story_drift(void)
+{
+    if (is_recording()) {
+        add_with_place(STORY_DRIFT, 0, 0);
+    }
+}
+
 void story_rotation(void)
 {
     if (is_recording()) {

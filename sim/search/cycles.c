@@ -14,7 +14,8 @@ static bool can_merge_times(void)
     return !seen->reads_clock && !seen->loop_count && !seen->spins_in_turn;
 }
 
-static bool plainest_schedule_repeats(void)
+/* If it repeats only while it does not drift, it has timers that move against each other. */
+static bool plainest_schedule_repeats(bool drifts)
 {
     lap circle = {0};
     schedule_rewind();
@@ -26,7 +27,12 @@ static bool plainest_schedule_repeats(void)
         }
         move_offer offer;
         subject_offer(&offer);
-        schedule_take(offered_move(&offer, 0), false);
+        move plainest = offered_move(&offer, 0);
+        if (drifts && subject.stop == STOP_IDLE && plainest.kind == MOVE_NONE) {
+            plainest.kind = MOVE_DRIFT;
+            drifts = false;
+        }
+        schedule_take(plainest, false);
     }
     return false;
 }
@@ -56,8 +62,8 @@ bool cycles_close(void)
         return false;
     }
     search.work_bound = subject_work + search.job->order.effort / EFFORT_SHARE;
-    const bool is_proved =
-        plainest_schedule_repeats() && get_through_all_states() && can_merge_times();
+    const bool is_proved = plainest_schedule_repeats(false) && plainest_schedule_repeats(true) &&
+                           get_through_all_states() && can_merge_times();
     search.work_bound = UINT64_MAX;
     if (is_proved) {
         pass_conclude();

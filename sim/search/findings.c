@@ -34,10 +34,16 @@ static job_finding *look_up(const job_access triple[3])
     return NULL;
 }
 
+/* As a replay counts them, which knows no horizon. */
+static unsigned count_interruptions(void)
+{
+    return search.schedule.interruptions + subject.hastened;
+}
+
 static bool is_simpler(const move_list *schedule, const job_finding *finding)
 {
-    return schedule->interruptions != finding->interruptions
-               ? schedule->interruptions < finding->interruptions
+    return count_interruptions() != finding->interruptions
+               ? count_interruptions() < finding->interruptions
                : schedule->length < finding->move_count;
 }
 
@@ -54,7 +60,7 @@ static void keep_schedule(job_finding *finding, const job_access triple[3])
     *(is_new ? &job->findings[job->progress.finding_count++] : finding) = (job_finding){
         .first_move = job->progress.move_count,
         .move_count = schedule->length,
-        .interruptions = schedule->interruptions,
+        .interruptions = count_interruptions(),
         .last_step = subject.step,
         .triple_step = triple[0].code ? subject.step : 0,
         .triple_name = triple[0].code ? findings_name_triple(triple) : 0,
@@ -85,8 +91,10 @@ static const job_access no_triple[3];
 
 void findings_add_failure(void)
 {
+    const job_finding *known_failure = findings_failure();
+    const bool is_news = !known_failure || count_interruptions() < known_failure->interruptions;
     findings_add_triple(no_triple);
-    if (!search.job->order.atomicity) {
+    if (is_news && !search.job->order.atomicity) {
         search.shared->must_end = true;
     }
 }

@@ -339,6 +339,7 @@ void pass_conclude(void)
     progress->complete = true;
     progress->left_out = search.shared->left_out;
     progress->withheld = search.shared->omitted.withheld;
+    progress->withheld_ranges = search.shared->omitted.withheld_ranges;
     progress->preemptions = search.rules.preemptions;
     schedule_note_horizon();
 }

@@ -6,11 +6,20 @@
 static bool fits_unoffered(move_kind kind)
 {
     subject_stimulus next;
-    return kind == MOVE_CLOSE ? true
-           : kind == MOVE_LOOSEN
-               ? subject_can_loosen(&next)
-               : kind == MOVE_WAIT && (subject.stop == STOP_CHOICE ||
-                                       (subject.stop == STOP_POINT && subject_can_end_loop()));
+    switch (kind) {
+    case MOVE_CLOSE:
+        return true;
+    case MOVE_LOOSEN:
+        return subject_can_loosen(&next);
+    case MOVE_DRIFT:
+    case MOVE_RENEW:
+        return subject.stop == STOP_IDLE;
+    case MOVE_WAIT:
+        return subject.stop == STOP_CHOICE ||
+               (subject.stop == STOP_POINT && subject_can_end_loop());
+    default:
+        return false;
+    }
 }
 
 /* Makes the move that is due at this stop, or else the plainest, if the stop offers it. */
@@ -39,6 +48,7 @@ bool replay_moves(const move *moves, size_t count, uint64_t last_step)
 {
     const move *const end = moves + count;
     schedule_run_quietly();
+    search.rules.horizon = JOB_UNBOUNDED;
     while (subject.stop != STOP_END) {
         const bool is_step = stop_is_step(subject.stop);
         if ((moves != end && moves->step < subject.step) || subject.stop == STOP_TOO_LONG) {

@@ -38,7 +38,7 @@ static void sample_schedule(void)
 
     search_job *job = search.job;
     search.rules.offers_lags = true;
-    if (search_has_use_for_moments()) {
+    if (job_has_use_for_moments(search.job)) {
         search.rules.moment_parts = MOMENT_PARTS_MAX;
         job->progress.moments = MOMENT_PARTS_MAX - 1;
     }

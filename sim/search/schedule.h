@@ -62,13 +62,6 @@ static inline uint64_t search_least_preemptions(void)
                                                    : job->order.preemptions;
 }
 
-/* Whether it can matter when within a sleep a firing comes. */
-static inline bool search_has_use_for_moments(void)
-{
-    const job_progress *seen = &search.job->progress;
-    return seen->has_moments && (seen->reads_clock || seen->has_ranges);
-}
-
 /* Starts the subject, and saves it as the origin of all schedules. */
 void schedule_start(search_job *work);
 
@@ -145,6 +138,9 @@ bool cycles_close(void);
 /* Tries single interruptions all along the plainest schedule, the more the higher the level.
    Returns whether a higher one would try more. */
 bool sweep(unsigned level, unsigned workers);
+
+/* The same for the code that long timers start, beyond where that has reached. */
+void sweep_far(void);
 
 /* Spends the job's effort on taking a complete search beyond its bounds. */
 void widen(void);

@@ -79,6 +79,55 @@ static void sweep_firings(void)
     }
 }
 
+/* Returns false if the schedule ends first. */
+static bool run_to_sleep(void)
+{
+    schedule_run_quietly();
+    for (move_offer offer; reach_offer(&offer); schedule_take(offered_move(&offer, 0), false)) {
+        if (subject.stop == STOP_IDLE && offered_move(&offer, 0).kind == MOVE_NONE) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void sweep_drift(void)
+{
+    begin_schedule();
+    if (search.job->order.stall_us && run_to_sleep()) {
+        stop_where_moves_are();
+        schedule_take((move){subject.step, MOVE_DRIFT, 0}, false);
+        claim_and_sweep(
+            (window){.waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX), .is_further = true});
+    }
+}
+
+/* Just to run costs a small part of what a survey does, so this reaches much further. */
+static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
+{
+    job_progress *progress = &search.job->progress;
+    const uint64_t first_work = subject_work;
+    uint64_t last_us = MAX(progress->sweep.reach_us, progress->horizon.open_us);
+    sweeper.windows = sweeper.next_own_window = 0;
+    begin_schedule();
+    for (uint64_t waits = 1; run_to_sleep(); waits++) {
+        const uint64_t now_us = subject_time_us() + 1;
+        const uint64_t deadline_us = subject_far_deadline_us(last_us);
+        const __uint128_t cost = (__uint128_t)(subject_work - first_work) * deadline_us / now_us;
+        if (waits > WINDOW_OF_PLAIN && first_work + cost > search.work_bound) {
+            return;
+        }
+        if (deadline_us - now_us < now_us / waits * WINDOW_OF_LONG_TIMER / 4) {
+            claim_and_sweep((window){.waits = WINDOW_OF_LONG_TIMER, .is_further = true});
+            last_us = deadline_us;
+            progress->long_timers_us = goes_on() ? last_us : progress->long_timers_us;
+            schedule_run_quietly();
+        }
+        const bool renews = subject.waits >= WINDOW_MAX;
+        schedule_take((move){subject.step, renews ? MOVE_RENEW : MOVE_NONE, 0}, false);
+    }
+}
+
 static void sweep_windows(unsigned worker G_GNUC_UNUSED)
 {
     const search_job *job = search.job;
@@ -86,6 +135,9 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
     begin_schedule();
     if (!subject.has_steps) {
         sweep_firings();
+        if (job->progress.lifetime.never_returns && !job->order.unreduced) {
+            sweep_drift();
+        }
         return;
     }
     if (job->progress.withheld && !job->progress.preemptions && job->order.may_preempt_more) {
@@ -110,12 +162,8 @@ static void measure_scenario(void)
     }
 }
 
-bool sweep(unsigned level, unsigned workers)
+static void sweep_until_sound(void (*sweep_part)(unsigned worker), unsigned level, unsigned workers)
 {
-    job_progress *progress = &search.job->progress;
-    if (!search.job->order.interruptions) {
-        return false;
-    }
     sweeper.tally = sweeper.tally ?: process_reserve_shared(sizeof *sweeper.tally);
     sweeper.level = level;
     search.rules.preemptions = search_most_preemptions();
@@ -135,10 +183,25 @@ bool sweep(unsigned level, unsigned workers)
             measure_scenario();
         }
         *sweeper.tally = (sweep_tally){.has_more = sweeper.tally->has_more};
-        workers_run(workers, sweep_windows);
+        workers_run(workers, sweep_part);
     } while (search_goes_on() && (!goes_on() || surprises != subject_surprises()));
     search.rules.offers_lags = false;
+}
 
+void sweep_far(void)
+{
+    if (search.job->order.interruptions) {
+        sweep_until_sound(sweep_long_timers, 0, 1);
+    }
+}
+
+bool sweep(unsigned level, unsigned workers)
+{
+    job_progress *progress = &search.job->progress;
+    if (!search.job->order.interruptions) {
+        return false;
+    }
+    sweep_until_sound(sweep_windows, level, workers);
     const sweep_tally *done = sweeper.tally;
     if (search_goes_on()) {
         progress->sweep = (job_sweep){done->reach_us, done->stimuli, done->stretches, done->tried,

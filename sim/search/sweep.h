@@ -11,7 +11,12 @@
    which it has given up its time: all that follows it then comes as much earlier or later.
 
    What a firing or a stimulus sets off may also lie behind a timer, as when a press is debounced.
-   So each is also aimed: it comes just so early that its timer runs out within the stretch. */
+   So each is also aimed: it comes just so early that its timer runs out within the stretch; or, if
+   the stretch has urgent code, that the stretch's alarm rings within what it has set off.
+
+   Without steps there are further windows. In one, sleeps end late as on a chip, so timers that
+   keep their distance in virtual time come to meet. Others begin just before a long timer runs out.
+ */
 #pragma once
 
 #include "schedule.h"
@@ -32,6 +37,7 @@ enum {
 enum {
     STRETCH_WAITS_MAX = 32, /* Of declared work, in firmware that never sleeps. */
     WINDOW_MAX = JOB_WAITS_MAX / 2,
+    WINDOW_OF_LONG_TIMER = 64,
 };
 
 /* What workers add up. */
@@ -60,7 +66,8 @@ typedef struct {
     uint64_t due_us;       /* Of the stimulus. The stretches nearest to it come first. */
     uint64_t waits;        /* From then on, */
     uint64_t waits_beyond; /* or only these, once the scenario would be over. */
-    bool is_aimed;         /* It has come, and what lands is the alarm of its timer. */
+    bool is_aimed;         /* It has come, and what lands is an alarm. */
+    bool is_further;       /* It is not the one that tells how far the sweep reaches. */
 } window;
 
 /* Each begins at the subject's present stop, and comes back there. */

@@ -8,6 +8,7 @@ typedef struct {
     uint64_t time_us;
     unsigned first_place; /* In the survey's. */
     bool is_picked;
+    bool is_urgent; /* Its alarm sets off code that can preempt other code. */
     bool is_late;   /* It begins behind `due_us`. */
     bool is_beyond; /* The scenario would be over by then. */
 } stretch;
@@ -55,7 +56,7 @@ static void take_survey(survey *map, const window *span)
     const schedule_mark start = save();
     g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
     uint64_t first_wait = 0, due_wait = subject.waits;
-    bool is_between = true;
+    bool is_between = true, is_urgent = false;
     for (move_offer offer; reach_offer(&offer);) {
         if (is_between) {
             const uint64_t now_us = subject_time_us();
@@ -75,12 +76,17 @@ static void take_survey(survey *map, const window *span)
         }
         note_places(map, last_met, span, &offer);
         is_between = ends_stretch(first_wait);
+        const uint32_t stirs = subject.stirs;
         if (!step_on(span, &offer)) {
             break;
         }
+        is_urgent = (is_urgent && !is_between) || stirs != subject.stirs;
+        if (!is_between) {
+            g_array_index(map->stretches, stretch, map->stretches->len - 1).is_urgent = is_urgent;
+        }
     }
     judge_end_of_window(map, span);
-    if (!span->is_loose && !sweeper.tally->reach_us) {
+    if (!span->is_loose && !span->is_further && !sweeper.tally->reach_us) {
         sweeper.tally->reach_us = subject_time_us();
     }
     return_to(start);
@@ -135,20 +141,24 @@ static bool wait_until(const window *span, uint64_t time_us, move_offer *offer)
     return is_open && subject_time_us() < time_us && subject_wait_left_us() != JOB_UNBOUNDED;
 }
 
-/* At STOP_MOMENT. Each firing that could come then does. */
-static void land_aimed(const window *span, uint64_t time_us, const stretch *target)
+/* At STOP_MOMENT. Each firing that could come at that time does, and what runs so much later is
+   swept. A wait has only so many moments, and the nearest must be on the right side. */
+static void land_aimed(const window *span, uint64_t time_us, uint64_t duration_us, bool is_early)
 {
     const __uint128_t parts = (__uint128_t)(time_us - subject_time_us()) * MOMENT_PARTS_MAX;
-    const uint32_t place = (uint32_t)((parts - 1) / subject_wait_left_us() + 1);
+    const uint64_t whole_us = subject_wait_left_us();
+    const uint32_t place =
+        (uint32_t)((parts - 1 + (is_early ? MOMENT_PARTS_MAX : 0)) / whole_us) + !is_early;
     const schedule_mark start = save();
     move_offer firings, offer;
-    schedule_take((move){subject.step, MOVE_CHOOSE, MIN(place, MOMENT_PARTS_MAX - 1)}, true);
+    schedule_take((move){subject.step, MOVE_CHOOSE, CLAMP(place, 1, MOMENT_PARTS_MAX - 1)}, true);
+    const uint64_t from_us = (is_early ? subject_time_us() : time_us - 1) + duration_us;
     const window aimed = {.is_loose = span->is_loose, .due_us = span->due_us, .is_aimed = true};
     for (uint32_t i = 0; reach_offer(&firings) && i < firings.count; i++) {
         const schedule_mark here = save();
-        schedule_run_quietly();
+        search.rules.listens = !duration_us;
         schedule_take(offered_move(&firings, i), false);
-        while (reach_offer(&offer) && subject_time_us() < target->time_us) {
+        while (reach_offer(&offer) && subject_time_us() < from_us) {
             search.rules.listens = subject.stop == STOP_IDLE;
             schedule_take(offered_move(&offer, 0), false);
         }
@@ -161,15 +171,17 @@ static void land_aimed(const window *span, uint64_t time_us, const stretch *targ
     return_to(start);
 }
 
-static void aim(const window *span, const GArray *stretches, uint64_t duration_us)
+/* So that the timer runs out a microsecond after each stretch begins, or else as much before. */
+static void aim(const window *span, const GArray *stretches, uint64_t duration_us, bool is_early)
 {
     const schedule_mark start = save();
     move_offer offer;
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
-        if (each->is_picked && each->time_us >= duration_us &&
-            wait_until(span, each->time_us - duration_us + 1, &offer)) {
-            land_aimed(span, each->time_us - duration_us + 1, each);
+        const uint64_t time_us = each->time_us - duration_us + (is_early ? -1 : 1);
+        if (each->is_picked && (each->is_urgent || !is_early) &&
+            each->time_us >= duration_us + is_early && wait_until(span, time_us, &offer)) {
+            land_aimed(span, time_us, duration_us, is_early);
         }
     }
     return_to(start);
@@ -184,8 +196,12 @@ static void aim_timers(const window *span, const GArray *stretches)
                          (span->is_loose || !subject.has_steps);
     for (uint32_t i = 0; may_aim && i < seen->timer_count; i++) {
         if (seen->timers[i].stimulus == cause) {
-            aim(span, stretches, seen->timers[i].duration_us);
+            aim(span, stretches, seen->timers[i].duration_us, false);
+            aim(span, stretches, seen->timers[i].duration_us, true);
         }
+    }
+    if (may_aim) {
+        aim(span, stretches, 0, true);
     }
 }
 

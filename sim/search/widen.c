@@ -10,6 +10,7 @@ enum {
     /* Firmware that ends is mostly a small test, and a second build repeats much of the first. */
     SHARE_OF_FINITE = 4,
     SHARE_OF_BRIEF = 4,
+    SHARE_OF_LONG_TIMERS = 2,
     /* What a search without a horizon or steps may spend on preemptions, and on moments. */
     SPARE_STOPS = 200000,
     MOMENT_STOPS = 100000,
@@ -88,7 +89,7 @@ static uint32_t try_finer_moments(void)
     uint32_t parts = 1;
     pass.stops_bound = MOMENT_STOPS;
     do {
-        search.rules.moment_parts = search_has_use_for_moments() ? parts * MOMENT_GROWTH : 0;
+        search.rules.moment_parts = job_has_use_for_moments(search.job) ? parts * MOMENT_GROWTH : 0;
         if (!complete_pass()) {
             break;
         }
@@ -104,7 +105,8 @@ static void try_moments(void)
     prepare_passes(0);
     search.rules.preemptions = MAX(search.rules.preemptions, job->order.may_preempt_more);
     search.rules.offers_lags = true;
-    const uint64_t most = MIN(pass.bound, MOMENT_INTERRUPTIONS_MAX);
+    const bool sees_time = job->progress.reads_clock || job->progress.has_ranges;
+    const uint64_t most = MIN(pass.bound, sees_time ? MOMENT_INTERRUPTIONS_MAX : 1);
     for (pass.bound = 1; pass.bound <= most && !search.shared->must_end; pass.bound++) {
         search.work_bound = subject_work + (end - MIN(end, subject_work)) / (most - pass.bound + 1);
         const uint32_t parts = try_finer_moments();
@@ -166,6 +168,13 @@ static void sweep_further(void)
     }
 }
 
+/* Most firmware has no use for this, so it does not come out of the others' shares. */
+static void sweep_long_timers(uint64_t effort)
+{
+    search.work_bound = subject_work + effort;
+    sweep_far();
+}
+
 static void spend_effort(void)
 {
     const job_order *order = &search.job->order;
@@ -175,7 +184,7 @@ static void spend_effort(void)
         allot(is_long ? 35 : 100)) {
         allow_more_preemptions();
     }
-    if ((search_has_use_for_moments() || progress->rereads_clock) && !order->is_brief &&
+    if ((job_has_use_for_moments(search.job) || progress->rereads_clock) && !order->is_brief &&
         allot(is_long ? 25 : 100)) {
         try_moments();
     }
@@ -209,9 +218,14 @@ void widen(void)
     const uint64_t start_us = search_clock_us();
     const bool is_finite = !subject.has_steps && !job->progress.lifetime.never_returns;
     keep_to_limits(start_us);
-    last_work = subject_work + job->order.effort / (is_finite ? SHARE_OF_FINITE : 1) /
-                                   (job->order.is_brief ? SHARE_OF_BRIEF : 1);
+    const uint64_t effort = job->order.effort / (is_finite ? SHARE_OF_FINITE : 1) /
+                            (job->order.is_brief ? SHARE_OF_BRIEF : 1);
+    last_work = subject_work + effort;
     spend_effort();
+    if (has_horizon() && job->progress.lifetime.never_returns && job->progress.has_long_timers &&
+        !search.shared->must_end) {
+        sweep_long_timers(effort / SHARE_OF_LONG_TIMERS);
+    }
     if (findings_failure()) {
         job->progress.covered = 1; /* The passes that counted had narrower bounds. */
     }

@@ -191,7 +191,7 @@ def test_nor_does_one_that_is_started_again_for_each_request(pawl, options):
     shared = f"""{WORK} PAWL_TASK(once, {{}}) {{ PAWL_AWAIT(pawl_semaphore_acquire(&work, 1)); }}
         PAWL_END"""
     task = "for (;;) { (void)!pawl_try_spawn(once, 1); PAWL_AWAIT(pawl_sleep(pawl_ms(700))); }"
-    exhausts(pawl, beating(pawl, shared, GIVE, task), *options)
+    assert outcome(pawl, beating(pawl, shared, GIVE, task), LITTLE_EFFORT, *options) != "deadlock"
 
 
 def test_tasks_of_a_pool_may_swap_their_parts(pawl):

@@ -279,6 +279,7 @@ def generate_endless(seed):
 @pytest.mark.parametrize("seed", range(4))
 def test_merging_times_loses_no_outcome(pawl, seed):
     firmware = program(pawl, generate_endless(seed))
-    assert explore(pawl, firmware, "--as-shipped")["result"] == "exhausted"
-    # No two circles take longer than 3 s to meet again.
-    assert outcomes(pawl, firmware) == outcomes(pawl, firmware, "--until=3100ms")
+    # With no stall they do not drift, and no two circles take longer than 3 s to meet again.
+    search = (firmware, "--stall=0")
+    assert explore(pawl, *search, "--as-shipped")["result"] == "exhausted"
+    assert outcomes(pawl, *search) == outcomes(pawl, *search, "--until=3100ms")

@@ -138,6 +138,11 @@ uint64_t subject_wait_left_us(void)
     abort();
 }
 
+uint64_t subject_far_deadline_us(uint64_t after_us __attribute__((unused)))
+{
+    return JOB_UNBOUNDED;
+}
+
 uint64_t subject_time_us(void)
 {
     abort();

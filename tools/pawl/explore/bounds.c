@@ -104,6 +104,13 @@ static void add_horizon(exploration *search, const prepared_job *work)
         exploration_add_bound(
             search, "Up to %s, one interruption is tried at every place in the code.", reach);
     }
+    if (progress->long_timers_us) {
+        g_autofree char *reach = text_duration(progress->long_timers_us);
+        exploration_add_bound(search,
+                              "Up to %s, one interruption is tried in the code that timers of a "
+                              "second or more start.",
+                              reach);
+    }
     for (size_t i = 0; i < progress->loop_count; i++) {
         g_autofree char *place = place_of(work, progress->loops[i]);
         exploration_add_bound(search,
@@ -172,16 +179,24 @@ static void add_order_bounds(exploration *search, const prepared_job *work)
     if (job->progress.withheld) {
         add_preemptions(search, job);
     }
+    if (job->progress.withheld_ranges) {
+        const uint64_t count = job->progress.preemptions + 1;
+        exploration_add_bound(search,
+                              "In a schedule, all ranges of delays but %" PRIu64
+                              " take their longest time (--effort).",
+                              count);
+    }
 }
 
-static void add_moments(exploration *search, const job_progress *progress)
+static void add_moments(exploration *search, const search_job *job)
 {
+    const job_progress *progress = &job->progress;
     if (progress->moments) {
         exploration_add_bound(search,
                               "A firing comes at the start or the end of a sleep, or of declared "
                               "work; and at %" PRIu64 " moments between.",
                               progress->moments);
-    } else if (progress->skipped_moments || (progress->has_moments && progress->reads_clock)) {
+    } else if (job_has_use_for_moments(job) || (progress->skipped_moments && !search->horizon_us)) {
         exploration_add_bound(
             search, "A firing comes only at the start or the end of a sleep, or of declared work.");
     }
@@ -211,5 +226,5 @@ void bounds_judge(exploration *search, const prepared_job *work)
     add_horizon(search, work);
     add_order_bounds(search, work);
     add_stimuli(search, work);
-    add_moments(search, &work->job->progress);
+    add_moments(search, work->job);
 }

@@ -65,7 +65,7 @@ static char *fate_of(const job_rest *rest)
 {
     g_autofree char *file = text_path(rest->file);
     return rest->line ? g_strdup_printf("waits for good at %s:%u", file, rest->line)
-                      : g_strdup("keeps running");
+                      : g_strdup(rest->ends ? "ends" : "keeps running");
 }
 
 static void tell_waits(exploration *search, const job_coverage *seen)

@@ -98,6 +98,10 @@ static void add_hints(finding *found, const prepared_job *work)
                                         "If yours always does, give --on-time.",
                                         time));
     }
+    if (grounds->has_run_on) {
+        g_ptr_array_add(found->hints,
+                        g_strdup("If that only takes very many sleeps, give a larger --patience."));
+    }
     if (grounds->has_run_out && !work->played.script->len) {
         g_ptr_array_add(found->hints,
                         g_strdup("If the firmware is meant to idle for good once its firings have "

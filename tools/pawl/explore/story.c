@@ -231,6 +231,8 @@ static char *sentence_for(const teller *self, const story_event *event)
                    : g_strdup_printf("the range of delays ends while %s %s%s", actor, doing, place);
     case STORY_RESTART:
         return g_strdup_printf("%s while %s %s%s", reset_named(event->value), actor, doing, place);
+    case STORY_DRIFT:
+        return g_strdup("from now on each sleep ends a little late, as on a chip");
     case STORY_CUT:
         return describe_cut(event, actor);
     default:

@@ -271,6 +271,8 @@ GArray *story_filter_select(const search_job *job, story_filter_judge *is_users,
     for (unsigned i = 0; i < lines->len; i++) {
         if (event_at(lines, i) && interrupts(event_at(lines, i))) {
             keep_race(lines, i, distances);
+        } else if (event_at(lines, i) && event_at(lines, i)->kind == STORY_DRIFT) {
+            distances[i] = 0;
         }
     }
     GArray *selected = g_array_new(false, false, sizeof(story_line));

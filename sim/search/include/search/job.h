@@ -46,6 +46,8 @@ typedef enum {
     MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
     MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
     MOVE_CUT,      /* The power fails. */
+    MOVE_DRIFT,    /* Time passes, and from now on each sleep ends a little late. */
+    MOVE_RENEW,    /* Time passes, and the schedule's counts of waits and work start again. */
 } move_kind;
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
@@ -86,9 +88,10 @@ typedef enum {
     STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
     STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */
     STORY_RESTART,  /* value: a pawl_reset_cause */
-    STORY_CUT,      /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
-    STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
-    STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
+    STORY_DRIFT,
+    STORY_CUT,    /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
+    STORY_CHOICE, /* subject: the number of choices; value: the one taken */
+    STORY_SWITCH, /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } story_event_kind;
 
 /* A task or a thread. The name is empty for none. */
@@ -190,7 +193,8 @@ typedef struct {
 typedef struct {
     char task[JOB_NAME_MAX];
     char file[JOB_PATH_MAX];
-    uint32_t line; /* Of the wait that never ends; 0 if the task keeps running. */
+    uint32_t line; /* Of the wait that never ends; 0 if the task keeps running, or ends. */
+    uint32_t ends;
 } job_rest;
 
 /* What the firmware was seen to do, over all schedules. */
@@ -216,6 +220,7 @@ typedef struct {
     uint64_t loose_due_us;
     bool has_loose_stimulus;
     bool has_run_out; /* Of firings, and the firmware then idles for good. */
+    bool has_run_on;  /* For so long that what has yet to happen is taken never to. */
 } job_grounds;
 
 typedef struct {
@@ -228,12 +233,14 @@ typedef struct {
     bool misfit;          /* The moves cannot be made on this firmware. */
     bool skipped_moments; /* A firing was owed while the clock jumped. */
     bool has_moments;     /* Or while it could have. */
+    bool has_timer_of_firing, has_long_timers;
     bool reads_clock;
     bool rereads_clock;     /* With no sleep in between. */
     bool hardware_preempts; /* A handler of the board's sets off a thread or another handler. */
     bool has_preemptions;   /* Some stop has had room for one. */
     bool spins_in_turn;     /* Threads do, under round robin: a livelock, if it lasts. */
     bool has_ranges;        /* Of delays. */
+    bool withheld_ranges;   /* The bound on those that end early left schedules out. */
     bool was_shared;        /* The findings are those of workers. */
     bool overflowed;        /* The search met one of its own limits. */
     bool is_sweeping;       /* It has stopped while it moved stimuli. */
@@ -245,8 +252,9 @@ typedef struct {
     uint32_t timer_count;
     job_timer timers[JOB_TIMERS_MAX];
     uint64_t preemptions;
-    uint64_t preempted_us; /* If the horizon is wider, there are none beyond this; or else 0. */
-    uint64_t moments;      /* Within each sleep, at which a firing was tried. */
+    uint64_t preempted_us;   /* If the horizon is wider, there are none beyond this; or else 0. */
+    uint64_t long_timers_us; /* The code that they start is swept up to this time. */
+    uint64_t moments;        /* Within each sleep, at which a firing was tried. */
     uint64_t schedules;
     uint64_t stops;   /* Of the pass that made the search complete. */
     uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
@@ -277,3 +285,12 @@ typedef struct {
     /* The replies to all of the player's requests for steps, each behind its 16-bit size. */
     uint8_t script[JOB_SCRIPT_MAX];
 } search_job;
+
+/* Whether it can matter when within a sleep a firing comes. If it sets a timer, that decides what
+   else is due first; but a stall that has no bound does as much. */
+static inline bool job_has_use_for_moments(const search_job *job)
+{
+    const job_progress *seen = &job->progress;
+    const bool sets_timers = seen->has_timer_of_firing && job->order.stall_us != JOB_UNBOUNDED;
+    return seen->has_moments && (seen->reads_clock || seen->has_ranges || sets_timers);
+}

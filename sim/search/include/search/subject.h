@@ -31,6 +31,8 @@ typedef struct {
     uint64_t stimuli; /* That have come. */
     uint64_t ending;  /* At STOP_END: a digest of the verdict. */
     uint32_t preemptions;
+    uint32_t hastened; /* Firings that the horizon has made come, and that so cost nothing. */
+    uint32_t stirs;    /* Times that the board's own handler has set off other code. */
     uint32_t hung_task;
     stop_kind stop;
     bool has_failed;
@@ -63,7 +65,8 @@ typedef struct {
     uint64_t point_filter;
     bool listens;
 
-    uint64_t preemptions;  /* No schedule is offered more. */
+    uint64_t
+        preemptions; /* No schedule is offered more; nor more than one more early end of a range. */
     uint64_t horizon;      /* After so many waits no firing is put off, and no code stalled. */
     uint64_t turns;        /* After so many, a loop that never ends by itself is a wait. */
     uint32_t moment_parts; /* Into which each sleep is cut: a power of two, or 0. */
@@ -74,6 +77,7 @@ typedef struct {
 /* What the rules have left out. The subject only ever sets these. */
 typedef struct {
     bool withheld;           /* A preemption. */
+    bool withheld_ranges;    /* Among those, the early end of a range. */
     bool has_coarse_moments; /* Some part of a sleep was longer than a microsecond. */
     bool has_met_horizon;
     uint64_t horizon_us; /* If so, the earliest time at which it has. */
@@ -128,6 +132,10 @@ bool subject_can_loosen(subject_stimulus *next);
 
 /* At STOP_MOMENT: how long the wait is, if nothing ends it; or JOB_UNBOUNDED. */
 uint64_t subject_wait_left_us(void);
+
+/* The earliest deadline beyond that time, of the long timers that the firmware has set and that
+   have yet to run out; or JOB_UNBOUNDED. */
+uint64_t subject_far_deadline_us(uint64_t after_us);
 
 /* Since main began. */
 uint64_t subject_time_us(void);
