@@ -5,6 +5,7 @@
 #include "loops.h"
 #include "machine.h"
 #include "machine/image.h"
+#include "machine/nvic.h"
 #include "machine/state.h"
 #include "rotation.h"
 #include "story.h"
@@ -153,6 +154,9 @@ void restart_now(void)
     machine.moment = machine.moment ? MOMENT_USED : MOMENT_UNUSED;
     machine.stalled_us = machine.has_waited = false;
     cpu_disturb();
+    for (unsigned irq = 0; irq < board.irq_count; irq++) {
+        nvic_set_level(irq, false);
+    }
     cpu_reset(board.flash.start);
     cpu_history.has_no_points = true;
     loops_wake();

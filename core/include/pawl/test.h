@@ -36,7 +36,7 @@ unsigned pawl_test_choose(unsigned n);
 void pawl_test_power_cut(unsigned times);
 
 /* Before a static variable: it is initialised once for a run, and not at each start. */
-#define PAWL_TEST_PERSISTENT __attribute__((section(".data.pawl_persistent")))
+#define PAWL_TEST_PERSISTENT __attribute__((used, section(".data.pawl_persistent")))
 
 /* The next reset that the firmware asks for, or that its watchdog causes, is no failure: the
    firmware starts again. Only the target `m33` can do this. */

@@ -117,7 +117,7 @@ def test_registers_work_under_the_sanitizer(pawl):
     firmware = pawl.source("""
         int main(void)
         {
-            return *(volatile int *)0x40000000 + *(volatile int *)0xE000E010;
+            return *(volatile int *)0x40000000 + *(volatile int *)0xE0001004;
         }
     """)
     pawl.passes(firmware, "--sanitize")

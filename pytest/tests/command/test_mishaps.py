@@ -203,9 +203,9 @@ def test_a_reset_on_qemu_fails_at_once(pawl):
     assert "the chip has been reset" in run.stdout
 
 
-@pytest.mark.parametrize("command", [["run"], ["run", "--sanitize"], ["explore"]])
+@pytest.mark.parametrize("command", [["run", "--target=m33"], ["explore"]])
 @pytest.mark.parametrize("then", ["for (;;) {}", "for (;;) pawl_wait_for_interrupt();", ""])
-def test_the_simulator_notices_a_reset(pawl, command, then):
+def test_the_machine_notices_a_reset(pawl, command, then):
     store = "*(volatile unsigned *)0xE000ED0C = AIRCR;"
     scenario = pawl.scenario(pawl.source(f"int main(void) {{ {store} {then} }}"), ["delay: 1ms"])
     run = pawl(*command, scenario, "-DAIRCR=0x05FA0004")

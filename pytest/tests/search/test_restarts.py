@@ -60,6 +60,22 @@ def test_all_else_starts_afresh_and_a_restart_adds_no_cuts(pawl, most, expected)
     assert outcome(pawl, program(pawl, LIVES), f"-DMOST={most}", "--stall=0") == expected
 
 
+def test_a_line_that_was_high_is_low_again(pawl):
+    source = """static volatile bool is_raised;
+        static void handler(void) { PAWL_ASSERT(is_raised); pawl_test_line(0, false); }
+        int main(void)
+        {
+            pawl_test_power_cut(1);
+            arm(0, handler, 1, 0);
+            pawl_irq_disable(0);
+            is_raised = true;
+            pawl_test_line(0, true);
+            pawl_irq_enable(0);
+            pawl_test_line(0, true);
+        }"""
+    exhausts(pawl, program(pawl, source))
+
+
 def test_a_cut_hides_no_deadlock(pawl):
     source = """PAWL_TEST_PERSISTENT static volatile unsigned starts;
         int main(void) { pawl_test_power_cut(1); if (!starts++) pawl_wait_for_interrupt(); }"""
