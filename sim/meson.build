@@ -184,6 +184,7 @@ foreach name, flags : {
 endforeach
 
 subdir('support')
+subdir('elf')
 subdir('search')
 subdir('machine')
 subdir('m33')

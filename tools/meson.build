@@ -6,7 +6,7 @@ tool_dependencies = [
   dependency('libelf'),
   pico2_host,
 ]
-tool_include = [core_include, search_include, include_directories('pawl')]
+tool_include = [core_include, search_include, layout_include, include_directories('pawl')]
 tool_args = [
   '-D_GNU_SOURCE',
   '-DPAWL_VERSION="@0@"'.format(meson.project_version()),
@@ -15,6 +15,7 @@ tool_args = [
 
 tool_library = static_library(
   'pawl-tool',
+  layout_sources,
   wire_source,
   'pawl/base/cflags.c',
   'pawl/base/installation.c',
@@ -37,6 +38,7 @@ tool_library = static_library(
   'pawl/cli/run.c',
   'pawl/cli/schema.c',
   'pawl/cli/targets.c',
+  'pawl/debuginfo/foreign.c',
   'pawl/debuginfo/image.c',
   'pawl/debuginfo/locals.c',
   'pawl/debuginfo/operands.c',
@@ -71,6 +73,7 @@ tool_library = static_library(
   'pawl/run/metering.c',
   'pawl/run/plain_run.c',
   'pawl/run/worker_pool.c',
+  'pawl/scenario/chip_keys.c',
   'pawl/scenario/collect.c',
   'pawl/scenario/document.c',
   'pawl/scenario/input_steps.c',
@@ -93,6 +96,7 @@ tool_library = static_library(
   'pawl/session/serial_log.c',
   'pawl/session/session.c',
   'pawl/target/board_lock.c',
+  'pawl/target/declarations.c',
   'pawl/target/freshness.c',
   'pawl/target/target.c',
   c_args: tool_args,

@@ -23,7 +23,7 @@ static void reset(pawl_reset_cause cause);
 
 const board_description board = {
     .name = "m33",
-    .flash = {0x10000000, 16 << 20},
+    .flash = {0x1B000000, 16 << 20}, /* Where few chips have anything that a test may declare. */
     .irq_count = PAWL_M33_IRQ_COUNT,
     .priority_bits = 8,
     .line_count = PAWL_M33_LINE_COUNT,
@@ -39,17 +39,24 @@ static void add_state(void *start, size_t size)
     state_add_large(&owner, start, size);
 }
 
-void board_start(bool is_searched PAWL_UNUSED)
+static void prepare_for_port(void)
 {
     memory_map_ram(ram);
-    memory_map_sparse(registers[0]);
-    memory_map_sparse(registers[1]);
     /* The main stack comes first. Nothing else is read before start-up has set it. */
     memory_wipe(ram.start, memory_word(board.flash.start) - ram.start);
     uint8_t priority_bits;
     if (memory_read(image_symbol("pawl_priority_bits"), &priority_bits, 1)) {
         nvic_limit_priority_bits(priority_bits);
     }
+}
+
+void board_start(bool is_searched PAWL_UNUSED)
+{
+    if (!machine_is_foreign()) {
+        prepare_for_port();
+    }
+    memory_map_rest(registers[0], memory_map_sparse);
+    memory_map_rest(registers[1], memory_map_sparse);
     add_state(&pawl_virtual, sizeof pawl_virtual);
     add_state(&pawl_soft_watchdog_due_us, sizeof pawl_soft_watchdog_due_us);
     add_state(&was_reset_by_watchdog, sizeof was_reset_by_watchdog);

@@ -1,6 +1,6 @@
 # The target `m33`: the machine on the virtual board, and the port that firmware links for it.
 
-m33_variants = ['m33', 'm33.unoptimised', 'm33.release', 'm33.release.unoptimised']
+m33_variants = ['m33', 'm33.unoptimised', 'm33.release', 'm33.release.unoptimised', 'm33.models']
 m33_parts = []
 if machine_lacks.length() > 0
   foreach name : m33_variants
@@ -24,7 +24,7 @@ m33_program = executable(
 )
 m33_parts += m33_program
 
-install_data('port/m33.ld', cortex_m_script, install_dir: m33_dir)
+install_data('port/m33.ld', 'port/models.ld', cortex_m_script, install_dir: m33_dir)
 install_headers(
   'port/include/pawl_m33_calls.h',
   'port/include/pawl_port.h',
@@ -88,3 +88,33 @@ foreach name, kind : {'m33': device_checked, 'm33.release': device_release}
     },
   }
 endforeach
+
+# Models for a foreign image are linked apart, against its symbols. Their own names come first.
+models_archive = custom_target(
+  input: arm_compile.process(
+    cortex_m_host_test_source,
+    files('port/models.c'),
+    extra_args: device_flags + ['-I' + m33_include_dirs[0]],
+    preserve_path_from: source_dir,
+  ),
+  output: 'libpawl-m33-models.a',
+  command: arm_archive,
+  build_by_default: true,
+  install: true,
+  install_dir: m33_dir,
+)
+m33_parts += models_archive
+models_link_flags = ['-Wl,--require-defined=pawl_test_setup,-z,muldefs,--no-warn-mismatch']
+targets += {
+  'm33.models': {
+    'common': targets['m33']['common'] + {'link-flags': device_link_flags + models_link_flags},
+    'built': targets['m33']['built'] + {
+      'libraries': [models_archive.full_path()],
+      'linker-scripts': [m33_port_dir / 'models.ld'],
+    },
+    'installed': targets['m33']['installed'] + {
+      'libraries': [m33_dir / 'libpawl-m33-models.a'],
+      'linker-scripts': [m33_dir / 'models.ld'],
+    },
+  },
+}

@@ -2,6 +2,7 @@
 
 #include "commute.h"
 #include "conflicts.h"
+#include "declared.h"
 #include "engine.h"
 #include "heap.h"
 #include "machine/board.h"
@@ -376,6 +377,7 @@ void access_serve_device(void)
             board.vet_system_store(wanted->address, wanted->value);
         }
         nvic_write(wanted->address, wanted->size, wanted->value);
+        declared_follow_nvic();
     } else {
         commute_note_side_effect(); /* Any store may raise an interrupt. */
         board_write(wanted->address, wanted->size, wanted->value);
@@ -401,6 +403,25 @@ static uint32_t access_sparse(access_record wanted)
         cpu_raise_fault(PAWL_CFSR_ACCESS, wanted.address, false);
     }
     return 0;
+}
+
+/* The chip reads and writes the bit's neighbours too, and nothing can come between the two. */
+static uint32_t access_bit_band(access_record alias)
+{
+    const uint32_t bit_number = alias.address % (32 << 20) / 4;
+    const uint32_t address = (alias.address & 0xF0000000) + (bit_number / 8 & -(uint32_t)alias.size);
+    const uint32_t bit = 1U << bit_number % (8 * alias.size);
+    const ptrdiff_t offset = memory_ram_offset(address, alias.size);
+    if (offset < 0) {
+        if (access_instruction.kind != ACCESS_VOID) {
+            cpu_raise_fault(PAWL_CFSR_ACCESS, alias.address, false);
+        }
+        return 0;
+    }
+    const uint32_t others = load((uint32_t)offset, alias.size) & ~bit;
+    const access_record wanted = {address, (uint32_t)offset, alias.value & 1 ? others | bit : others,
+                                  alias.size, alias.is_write};
+    return !!((memory_is_sparse(address) ? access_sparse(wanted) : access_ram(wanted)) & bit);
 }
 
 typedef struct {
@@ -451,7 +472,9 @@ void access_add_ram_function(memory_range ram, memory_range function)
 {
     require_mapped(uc_mem_protect(engine, ram.start, ram.size, UC_PROT_ALL), ram);
     self.ram_functions = self.ram_functions ?: g_array_new(false, false, sizeof function);
-    g_array_append_val(self.ram_functions, function);
+    if (!is_in_function(function.start) || !is_in_function(function.start + function.size - 1)) {
+        g_array_append_val(self.ram_functions, function);
+    }
 }
 
 static void map_peripherals(memory_range range, uint32_t (*access)(access_record wanted))
@@ -466,6 +489,11 @@ static void map_peripherals(memory_range range, uint32_t (*access)(access_record
 void access_map_sparse(memory_range range)
 {
     map_peripherals(range, access_sparse);
+}
+
+void access_map_bit_band(memory_range range)
+{
+    map_peripherals(range, access_bit_band);
 }
 
 void access_map_device(memory_range range)

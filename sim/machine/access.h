@@ -55,6 +55,7 @@ void access_map_code(memory_range range, uint8_t *bytes);
 void access_map_ram(memory_range range, uint32_t offset);
 void access_add_ram_function(memory_range ram, memory_range function);
 void access_map_sparse(memory_range range);
+void access_map_bit_band(memory_range range);
 void access_map_device(memory_range range);
 
 /* Before an instruction that moves several words, with its base register's value. */

@@ -11,6 +11,8 @@
 
 #define EXCEPTION_RETURNS 0xFFFFFF00U
 
+enum { FRAME_POINTER = 7 };
+
 typedef struct {
     uint32_t registers[16];
     bool is_behind_call; /* Its PC is a return address. */
@@ -28,7 +30,7 @@ static unwind_rule read_rule(uint32_t address)
 {
     unwind_rule rule = {0};
     Dwarf_Frame *state;
-    if (dwarf_cfi_addrframe(image_unwind_tables(), address, &state) != 0) {
+    if (dwarf_cfi_addrframe(image_unwind_tables(address), address, &state) != 0) {
         return rule;
     }
     Dwarf_Op *operations;
@@ -123,16 +125,34 @@ static frame innermost_frame(void)
     return at;
 }
 
-size_t backtrace_take(uint32_t *addresses, size_t capacity)
+static size_t unwind_all(frame at, uint32_t *addresses, size_t capacity)
 {
     size_t count = 0;
-    frame at = innermost_frame();
     do {
         if (memory_code(address_of(&at))) {
             addresses[count++] = address_of(&at);
         }
     } while (count < capacity && unwind(&at));
     return count;
+}
+
+size_t backtrace_take(uint32_t *addresses, size_t capacity)
+{
+    return unwind_all(innermost_frame(), addresses, capacity);
+}
+
+backtrace_start backtrace_here(void)
+{
+    return (backtrace_start){cpu.pc, cpu_get(THUMB_SP), cpu_get(THUMB_LR), cpu_get(FRAME_POINTER)};
+}
+
+size_t backtrace_take_from(backtrace_start start, uint32_t *addresses, size_t capacity)
+{
+    const frame at = {.registers = {[FRAME_POINTER] = start.frame_pointer,
+                                    [THUMB_SP] = start.pointer,
+                                    [THUMB_LR] = start.link,
+                                    [THUMB_PC] = start.pc}};
+    return unwind_all(at, addresses, capacity);
 }
 
 uint32_t backtrace_site(void)

@@ -26,14 +26,9 @@ static void set_result(uint64_t result)
     cpu_set(1, (uint32_t)(result >> 32));
 }
 
-static bool begin_main(void)
+bool calls_begin_run(void)
 {
-    if (machine_given.has_booted) {
-        restart_finish();
-        return false;
-    }
     machine_given.has_booted = true;
-    tasks_start(cpu_get(0));
     board_begin(machine_given.setup);
     if (machine_given.is_searched) {
         pawl_player_leave_ranges_open();
@@ -41,6 +36,16 @@ static bool begin_main(void)
     pawl_player_start(board_slack_us(), pawl_player_take_event);
     loops_begin();
     return machine_stop(STOP_POINT);
+}
+
+static bool begin_main(void)
+{
+    if (machine_given.has_booted) {
+        restart_finish();
+        return false;
+    }
+    tasks_start(cpu_get(0));
+    return calls_begin_run();
 }
 
 static bool is_observed(uint32_t kind)
@@ -84,7 +89,7 @@ static _Noreturn void fail_on_request(void)
 }
 
 /* The next step is then a stop, at which the first of them can come. */
-static void expect(pawl_firing firing, unsigned times)
+void calls_expect(pawl_firing firing, unsigned times)
 {
     PAWL_REQUIRE(firing.line < board.line_count, "this target has no such interrupt line");
     machine_touch_injection();
@@ -142,7 +147,7 @@ static void record_ending(uint32_t task, pawl_wait_ending how)
     }
 }
 
-static void exit_with(int status)
+void calls_exit(int status)
 {
     if (status == 0) {
         hangs_note_exit();
@@ -184,17 +189,17 @@ bool calls_serve(void)
     case PAWL_HOST_FAIL:
         fail_on_request();
     case PAWL_HOST_EXIT:
-        exit_with((int)cpu_get(0));
+        calls_exit((int)cpu_get(0));
         return false;
     case PAWL_HOST_ENDING:
         record_ending(cpu_get(0), (pawl_wait_ending)cpu_get(1));
         return false;
     case PAWL_HOST_TEST_IRQ:
-        expect((pawl_firing){.line = cpu_get(0)}, cpu_get(1));
+        calls_expect((pawl_firing){.line = cpu_get(0)}, cpu_get(1));
         return false;
     case PAWL_HOST_TEST_EVENT:
         PAWL_REQUIRE(cpu_get(0), "pawl_test_event needs a function");
-        expect((pawl_firing){.event = (void (*)(void))(uintptr_t)cpu_get(0)}, cpu_get(1));
+        calls_expect((pawl_firing){.event = (void (*)(void))(uintptr_t)cpu_get(0)}, cpu_get(1));
         return false;
     case PAWL_HOST_TEST_CHOOSE:
         return choose(cpu_get(0));

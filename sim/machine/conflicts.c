@@ -31,6 +31,7 @@ conflict_standing conflicts_standing;
 static struct {
     bool lock;
     bool has_commuted;
+    bool has_moving_main_stack;
     uint64_t surprises;
     uint32_t thread_names[LAST_THREAD - FIRST_THREAD];
 } * shared;
@@ -38,6 +39,7 @@ static struct {
 static struct {
     memory_range exchanged[EXCHANGED_MAX];
     uint32_t stack_floor; /* No handler's stack has been seen below this. */
+    uint32_t start_up;    /* The context that is no thread's rival, as a set. */
 } self = {.stack_floor = UINT32_MAX};
 
 void conflicts_start(bool has_workers)
@@ -59,7 +61,7 @@ static conflict_sets each_byte(uint32_t contexts)
 
 static uint32_t rivals_of(unsigned context)
 {
-    return context < FIRST_THREAD ? BIT(context) - 1 : ~(context < LAST_THREAD ? BIT(context) : 0);
+    return context < FIRST_THREAD ? BIT(context) - 1 : ~(context < LAST_THREAD ? BIT(context) : 0) & ~self.start_up;
 }
 
 static unsigned actor_at(int priority)
@@ -107,6 +109,22 @@ void conflicts_set_thread(uint32_t name)
     conflicts_follow_context();
 }
 
+void conflicts_set_start_up_apart(void)
+{
+    if (conflict_records) {
+        shared->thread_names[0] = UINT32_MAX;
+        self.start_up = BIT(FIRST_THREAD);
+    }
+}
+
+void conflicts_note_moving_main_stack(void)
+{
+    if (conflict_records && !shared->has_moving_main_stack) {
+        shared->has_moving_main_stack = true;
+        conflicts_count_surprise();
+    }
+}
+
 void conflicts_add_exchanged(uint32_t address, uint32_t size)
 {
     memory_range *range = self.exchanged;
@@ -133,7 +151,7 @@ bool conflicts_is_own(uint32_t address)
     if (address >= EXCEPTIONS_HARDWARE_STACK) {
         return true;
     }
-    if (address >= conflicts_standing.frame_top) {
+    if (address >= conflicts_standing.frame_top || shared->has_moving_main_stack) {
         return false;
     }
     if (address < self.stack_floor) {

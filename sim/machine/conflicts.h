@@ -42,6 +42,12 @@ void conflicts_follow_context(void);
 /* From now on thread mode is that thread, by any name that stays the same. */
 void conflicts_set_thread(uint32_t name);
 
+/* Thread mode's accesses before the first conflicts_set_thread cannot come between any thread's. */
+void conflicts_set_start_up_apart(void);
+
+/* Threads take turns on the main stack, so a handler's frames may lie anywhere. */
+void conflicts_note_moving_main_stack(void);
+
 /* A switch of threads exchanges these bytes, so each thread sees only values of its own. */
 void conflicts_add_exchanged(uint32_t address, uint32_t size);
 

@@ -1,5 +1,6 @@
 #include "coverage.h"
 
+#include "failures.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/nvic.h"
@@ -80,7 +81,7 @@ void coverage_note_hardware(uint32_t function)
     }
 }
 
-/* A line has a handler if its vector is no longer the one that the image brings. */
+/* A line has a handler if its vector is no longer the one that Pawl's port brings. */
 void coverage_note_end(void)
 {
     static nvic_usage noted;
@@ -96,7 +97,8 @@ void coverage_note_end(void)
         const unsigned vector = VECTOR_FIRST_IRQ + board.first_line + line;
         job_line *each = &coverage()->lines[line];
         each->was_enabled |= nvic_has_vector(&noted.enabled, vector);
-        if (nvic_handler_of(vector) != (memory_word(board.flash.start + 4 * vector) & ~1U)) {
+        if (machine_is_foreign() ? (each->was_enabled || each->is_declared) && failures_has_handler(vector)
+                                 : nvic_handler_of(vector) != (memory_word(board.flash.start + 4 * vector) & ~1U)) {
             each->handler = nvic_handler_of(vector);
         }
     }

@@ -4,6 +4,7 @@
 #include "commute.h"
 #include "conflicts.h"
 #include "engine.h"
+#include "kernel.h"
 #include "machine/exceptions.h"
 #include "machine/models.h"
 #include "machine/nvic.h"
@@ -16,10 +17,13 @@
 /* A larger move of the stack pointer is taken for a switch to another stack. */
 enum { FRAME_MAX = 1 << 20 };
 
+enum { PUSH_MAX = 32 * 4 };
+
 cpu_state cpu;
 cpu_counts cpu_history;
 cpu_stop_rules cpu_stops = {.forced = UINT64_MAX, .filter = UINT64_MAX};
 cpu_fault_record cpu_fault;
+cpu_traits cpu_variant;
 void (*cpu_tracer)(void);
 
 static struct {
@@ -27,6 +31,7 @@ static struct {
     bool is_searched;
     bool is_past; /* Unicorn is paused at an instruction that has been skipped, and does nothing. */
     bool repeats;
+    bool watches_alignment;
     cpu_registers *at_reset;
 
     /* What must follow the instruction in hand. */
@@ -192,6 +197,28 @@ static void wipe_stack_from(uint32_t former_pointer)
     }
 }
 
+bool cpu_passes_floor(uint32_t from, uint32_t to)
+{
+    const uint32_t *floors = cpu_history.stack_floors;
+    return (to < floors[0] && from >= floors[0]) || (to < floors[1] && from >= floors[1]);
+}
+
+static void watch_floors(uint32_t reach)
+{
+    const uint32_t pointer = engine_get(UC_ARM_REG_SP);
+    if (cpu_passes_floor(pointer, pointer - MIN(pointer, reach))) {
+        finish_later(THUMB_RESERVE, pointer);
+    }
+}
+
+/* An M0+ makes a large frame by adding a negative number. */
+static bool has_overflowed(void)
+{
+    return cpu_variant.is_foreign &&
+           (self.unfinished == THUMB_RESERVE || self.unfinished == THUMB_RELEASE) &&
+           cpu_passes_floor(self.operand, engine_get(UC_ARM_REG_SP));
+}
+
 void cpu_finish_instruction(void)
 {
     if (self.unfinished == THUMB_RELEASE) {
@@ -214,6 +241,23 @@ static void store_exclusive(const uint16_t *code)
     finish_later(THUMB_STREX, thumb_exclusive_status(code));
 }
 
+void cpu_watch_alignment(void)
+{
+    if (!self.watches_alignment) {
+        self.watches_alignment = true;
+        memory_forget_kind(THUMB_PLAIN);
+    }
+}
+
+/* Models are built for an M33, whatever the core. */
+static bool is_misaligned(const uint16_t *code)
+{
+    const thumb_address place = thumb_decode_address(code);
+    const uint32_t index = place.index == THUMB_PC ? 0 : cpu_get(place.index) << place.shift;
+    return (cpu_get(place.base) + index + (uint32_t)place.offset) % place.size &&
+           (cpu_variant.needs_alignment || nvic_traps_unaligned()) && cpu.vector != VECTOR_HARDWARE;
+}
+
 static uint32_t fault_of(thumb_kind kind, const uint16_t *code, uint32_t *base)
 {
     if (kind >= THUMB_FLOAT && thumb_uses_fpu(code)) {
@@ -221,6 +265,9 @@ static uint32_t fault_of(thumb_kind kind, const uint16_t *code, uint32_t *base)
         if (!nvic_fpu_is_on()) {
             return PAWL_CFSR_NO_FPU;
         }
+    }
+    if (kind == THUMB_SINGLE) {
+        return is_misaligned(code) ? PAWL_CFSR_UNALIGNED : 0;
     }
     if (kind == THUMB_DIVIDE) {
         return nvic_traps_division() && !cpu_get(code[1] & 0xF) ? PAWL_CFSR_DIVISION : 0;
@@ -242,13 +289,24 @@ static bool may_still_see_mask(const uint16_t *code)
 
 static void call_supervisor(const uint16_t *code, bool can_jump)
 {
-    if (may_still_see_mask(code)) {
+    if (!cpu_variant.is_foreign && may_still_see_mask(code)) {
         engine_pause(CPU_HASTY_SVC, can_jump);
     } else if (nvic_call_supervisor()) {
         engine_pause(ENGINE_SKIP, can_jump);
     } else {
         cpu_raise_fault(0, 0, can_jump);
     }
+}
+
+/* A kernel's switch saves and loads registers as PUSH and POP would. */
+static bool moves_context(const uint16_t *code, uint32_t base)
+{
+    if (!cpu_variant.is_foreign || !cpu.vector || cpu.vector >= VECTOR_FIRST_IRQ ||
+        cpu.vector == VECTOR_HARDWARE || cpu.words_done) {
+        return false;
+    }
+    const thumb_transfer transfer = thumb_decode_transfer(code);
+    return kernel_moves_context(base, transfer.count, transfer.is_load);
 }
 
 static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
@@ -294,14 +352,28 @@ static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
         store_exclusive(code);
         break;
     case THUMB_MULTIPLE:
-        access_begin_words(code, base);
+        if (moves_context(code, base)) {
+            access_instruction.kind = ACCESS_OWN_STACK;
+        } else {
+            access_begin_words(code, base);
+        }
+        break;
+    case THUMB_RESERVE:
+        watch_floors(FRAME_MAX);
         break;
     case THUMB_PUSH:
+        access_instruction.kind = ACCESS_OWN_STACK;
+        if (cpu_variant.is_foreign) {
+            watch_floors(PUSH_MAX);
+        }
+        break;
     case THUMB_POP:
     case THUMB_RELEASE:
         access_instruction.kind = ACCESS_OWN_STACK;
-        if (kind != THUMB_PUSH && self.is_searched) {
+        if (self.is_searched) {
             finish_later(THUMB_RELEASE, engine_get(UC_ARM_REG_SP));
+        } else if (kind == THUMB_RELEASE && cpu_variant.is_foreign) {
+            watch_floors(FRAME_MAX);
         }
         break;
     default:
@@ -327,14 +399,21 @@ static thumb_kind decode(const uint16_t *code)
         note_it_block(code);
         return THUMB_PLAIN;
     }
+    if (kind == THUMB_PLAIN && cpu_variant.is_foreign && thumb_reserves_stack(code)) {
+        return THUMB_RESERVE;
+    }
+    if (kind == THUMB_PLAIN && (cpu_variant.needs_alignment || self.watches_alignment) &&
+        thumb_decode_address(code).size) {
+        return THUMB_SINGLE;
+    }
     const bool is_of_stack = kind >= THUMB_PUSH && !thumb_uses_fpu(code);
-    return is_of_stack && !self.is_searched ? THUMB_PLAIN : kind;
+    return is_of_stack && !self.is_searched && !cpu_variant.is_foreign ? THUMB_PLAIN : kind;
 }
 
 static bool wants_look(const memory_code_note *note)
 {
     return (cpu_history.step >= cpu_history.look_step || cpu.pc == cpu_history.look_pc ||
-            note->marks & (MEMORY_BREAKPOINT | MEMORY_ENDLESS_LOOP | MEMORY_FREE)) &&
+            note->marks & (MEMORY_BREAKPOINT | MEMORY_ENDLESS_LOOP | MEMORY_FREE | MEMORY_FAILURE)) &&
            cpu_history.step != cpu_history.looked_step;
 }
 
@@ -349,7 +428,12 @@ static bool may_begin(const memory_code_note *note)
         return false;
     }
     if (self.unfinished) {
+        const bool overflows = has_overflowed();
         cpu_finish_instruction();
+        if (overflows) {
+            cpu_raise_fault(PAWL_CFSR_STACK_OVERFLOW, 0, can_jump);
+            return false;
+        }
     }
     if (wants_look(note) && !nvic_is_due()) {
         cpu_history.looked_step = cpu_history.step;

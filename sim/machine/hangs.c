@@ -1,6 +1,7 @@
 #include "hangs.h"
 
 #include "census.h"
+#include "kernel.h"
 #include "machine.h"
 #include "machine/image.h"
 #include "rests.h"
@@ -103,12 +104,23 @@ static bool fail_as_hung(void)
 
 static bool fail_as_hung_main(void)
 {
+    if (kernel_stuck_thread()) {
+        subject.hung_task = BARE_MAIN;
+        subject.has_failed_scenario = true;
+        kernel_fail_in(*self.failed_site = kernel_stuck_thread(),
+                       "every task waits for good, though every firing has come; in another "
+                       "schedule the firmware exits");
+    }
     fail_as_waiting("main", BARE_MAIN, 0);
 }
 
+static bool stays_open(uint32_t (*find_open_site)(void));
+
+/* A kernel ticks on while its tasks are stuck, and a hook may yet wake one. */
 static bool bare_main_hangs(void)
 {
-    if (census_begin < census_end || board_due_us() != PAWL_NEVER_US ||
+    const bool ticks = board_due_us() != PAWL_NEVER_US;
+    if (census_begin < census_end || (ticks && !kernel_stuck_thread()) ||
         machine.activity < MACHINE_SPINS) {
         return false;
     }
@@ -116,7 +128,8 @@ static bool bare_main_hangs(void)
     if (census_may_learn()) {
         census_learn(main, false, 1, 1);
     }
-    return is_replay() ? machine_given.job->findings[0].hung_task == BARE_MAIN : !main->fewest_left;
+    const bool may_end = is_replay() ? machine_given.job->findings[0].hung_task == BARE_MAIN : !main->fewest_left;
+    return may_end && (!ticks || stays_open(kernel_stuck_thread));
 }
 
 /* ---- What is to happen eventually ---- */

@@ -20,7 +20,7 @@ static uint32_t free_list;
 
 void heap_start(void)
 {
-    free_list = image_symbol("__malloc_free_list");
+    free_list = machine_is_foreign() ? 0 : image_symbol("__malloc_free_list");
     for (size_t i = 0; free_list && i < G_N_ELEMENTS(allocator); i++) {
         allocator[i] = image_function(allocator_names[i]);
     }

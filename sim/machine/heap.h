@@ -5,7 +5,7 @@
 #include "access.h"
 #include "machine/memory.h"
 
-/* Empty unless the image has picolibc's allocator. */
+/* Empty unless the image has picolibc's allocator, in the version that Pawl is built with. */
 extern memory_range heap;
 
 void heap_start(void);

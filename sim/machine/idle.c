@@ -1,5 +1,6 @@
 /* Firmware that waits: asleep, in a loop, or in declared work. Time passes here, unless a firing
    comes first. */
+#include "failures.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -272,6 +273,9 @@ bool idle_wait(void)
     if (machine_is_in_hardware()) {
         let_time_pass();
         return false;
+    }
+    if (machine_is_foreign()) {
+        failures_check_wait();
     }
     if (closes()) {
         return machine_stop(STOP_CLOSING);

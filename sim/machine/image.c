@@ -1,157 +1,119 @@
 #include "machine/image.h"
 
+#include "elf/debug.h"
 #include "machine.h"
 #include "machine/board.h"
 #include "support/process.h"
+#include "symbols.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
 #include <glib.h>
 
-static Elf *file;
-static GArray *all_symbols; /* Null until they are read. */
+/* As in models.ld. */
+static const memory_range models_flash = {0x9F000000, 1 << 20}, models_ram = {0x9F100000, 1 << 20};
 
-static void load_segment(const char *path, const GElf_Phdr *segment, memory_range flash,
-                         uint8_t *bytes)
-{
-    const uint64_t offset = segment->p_paddr - flash.start;
-    if (offset > flash.size || segment->p_filesz > flash.size - offset) {
-        process_refuse("%s has bytes at 0x%08x, where the target `%s` has no flash", path,
-                       (unsigned)segment->p_paddr, board.name);
-    }
-    const Elf_Data *data =
-        elf_getdata_rawchunk(file, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_BYTE);
-    if (!data) {
-        process_refuse("%s is cut short", path);
-    }
-    memcpy(bytes + offset, data->d_buf, data->d_size);
-}
+static struct {
+    Elf *file;
+    Dwarf *dwarf;
+} firmware, models;
 
-void image_load(const char *path, memory_range flash)
+static Elf *open_file(const char *path)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) {
         process_refuse("cannot read %s: %s", path, g_strerror(errno));
     }
     elf_version(EV_CURRENT);
-    file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
     GElf_Ehdr header;
-    size_t count;
-    if (!gelf_getehdr(file, &header) || header.e_machine != EM_ARM || header.e_type != ET_EXEC ||
-        elf_getphdrnum(file, &count) != 0) {
+    if (!gelf_getehdr(file, &header) || header.e_machine != EM_ARM || header.e_type != ET_EXEC) {
         process_refuse("%s is no ELF image for a Cortex-M; was it built for the target `%s`?", path,
                        board.name);
     }
+    return file;
+}
+
+static const void *bytes_of(Elf *file, const GElf_Phdr *segment)
+{
+    const Elf_Data *data =
+        elf_getdata_rawchunk(file, (int64_t)segment->p_offset, segment->p_filesz, ELF_T_BYTE);
+    if (!data) {
+        process_refuse("the image is cut short");
+    }
+    return data->d_buf;
+}
+
+static void load_flash(Elf *file, const char *path, memory_range flash)
+{
     uint8_t *bytes = memory_map_code(flash);
-    for (size_t i = 0; i < count; i++) {
-        GElf_Phdr segment;
-        if (gelf_getphdr(file, (int)i, &segment) && segment.p_type == PT_LOAD && segment.p_filesz) {
-            load_segment(path, &segment, flash, bytes);
+    GElf_Phdr segment;
+    for (int i = 0; gelf_getphdr(file, i, &segment); i++) {
+        const uint64_t offset = segment.p_paddr - flash.start;
+        if (segment.p_type != PT_LOAD || !segment.p_filesz) {
+            continue;
+        }
+        if (offset > flash.size || segment.p_filesz > flash.size - offset) {
+            process_refuse("%s has bytes at 0x%08x, where the target `%s` has no flash", path,
+                           (unsigned)segment.p_paddr, board.name);
+        }
+        memcpy(bytes + offset, bytes_of(file, &segment), segment.p_filesz);
+    }
+}
+
+void image_open(const char *path)
+{
+    firmware.file = open_file(path);
+    symbols_add(firmware.file, false);
+}
+
+void image_load(const char *path, memory_range flash)
+{
+    image_open(path);
+    load_flash(firmware.file, path, flash);
+}
+
+void image_load_models(const char *path)
+{
+    models.file = open_file(path);
+    symbols_add(models.file, true);
+    load_flash(models.file, path, models_flash);
+    memory_map_ram(models_ram);
+    image_reload_models();
+}
+
+void image_reload_models(void)
+{
+    GElf_Phdr segment;
+    for (int i = 0; models.file && gelf_getphdr(models.file, i, &segment); i++) {
+        if (segment.p_type == PT_LOAD && segment.p_vaddr >= models_ram.start) {
+            g_autofree void *bytes = g_malloc0(segment.p_memsz);
+            memory_read((uint32_t)segment.p_paddr, bytes, segment.p_filesz);
+            memory_write((uint32_t)segment.p_vaddr, bytes, segment.p_memsz);
         }
     }
 }
 
-typedef struct {
-    const char *name;
-    memory_range place; /* A function's start has the Thumb bit. */
-    bool is_function;
-} symbol_entry;
-
-static const GArray *symbols(void)
-{
-    if (all_symbols) {
-        return all_symbols;
-    }
-    all_symbols = g_array_new(false, false, sizeof(symbol_entry));
-    for (Elf_Scn *section = NULL; (section = elf_nextscn(file, section));) {
-        GElf_Shdr header;
-        Elf_Data *table = gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB
-                              ? elf_getdata(section, NULL)
-                              : NULL;
-        GElf_Sym symbol;
-        for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
-            const symbol_entry entry = {elf_strptr(file, header.sh_link, symbol.st_name),
-                                        {(uint32_t)symbol.st_value, (uint32_t)symbol.st_size},
-                                        GELF_ST_TYPE(symbol.st_info) == STT_FUNC};
-            g_array_append_val(all_symbols, entry);
-        }
-    }
-    return all_symbols;
-}
-
-/* The first that has the name or, without one, is a function at the address. */
-static const char *find_symbol(const char *name, memory_range *place)
-{
-    for (unsigned i = 0; i < symbols()->len; i++) {
-        const symbol_entry *each = &g_array_index(symbols(), symbol_entry, i);
-        if (name ? !g_strcmp0(each->name, name)
-                 : each->is_function && each->place.start == (place->start | 1)) {
-            *place = each->place;
-            return each->name;
-        }
-    }
-    return NULL;
-}
-
-void image_add_ram_functions(void)
-{
-    for (unsigned i = 0; i < symbols()->len; i++) {
-        const symbol_entry *each = &g_array_index(symbols(), symbol_entry, i);
-        if (each->is_function) {
-            memory_add_ram_function((memory_range){each->place.start & ~1U, each->place.size});
-        }
-    }
-}
-
-memory_range image_function(const char *name)
-{
-    memory_range place = {0};
-    find_symbol(name, &place);
-    return (memory_range){place.start & ~1U, place.size};
-}
-
-GArray *image_functions_named(const char *prefix)
-{
-    GArray *found = g_array_new(false, false, sizeof(uint32_t));
-    for (unsigned i = 0; i < symbols()->len; i++) {
-        const symbol_entry *each = &g_array_index(symbols(), symbol_entry, i);
-        if (each->is_function && each->name && g_str_has_prefix(each->name, prefix)) {
-            g_array_append_val(found, each->place.start);
-        }
-    }
-    return found;
-}
-
-uint32_t image_symbol(const char *name)
-{
-    memory_range place = {0};
-    find_symbol(name, &place);
-    return place.start;
-}
-
-bool image_file_defines(const char *path, const char *symbol)
+bool image_file_defines(const char *path, const char *name)
 {
     const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
     elf_version(EV_CURRENT);
-    file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
-    const bool is_defined = image_symbol(symbol);
-    g_clear_pointer(&all_symbols, g_array_unref);
-    elf_end(g_steal_pointer(&file));
+    Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP, NULL);
+    symbols_add(file, false);
+    const bool is_defined = image_symbol(name);
+    symbols_forget();
+    elf_end(file);
     close(descriptor);
     return is_defined;
 }
 
-const char *image_function_at(uint32_t address)
+Dwarf_CFI *image_unwind_tables(uint32_t address)
 {
-    return find_symbol(NULL, &(memory_range){.start = address});
-}
-
-Dwarf_CFI *image_unwind_tables(void)
-{
-    static Dwarf *dwarf;
-    dwarf = dwarf ?: dwarf_begin_elf(file, DWARF_C_READ, NULL);
-    return dwarf ? dwarf_getcfi(dwarf) : NULL;
+    const bool is_of_models = models.file && address - models_flash.start < models_flash.size;
+    typeof(firmware) *owner = is_of_models ? &models : &firmware;
+    owner->dwarf = owner->dwarf ?: debug_open(owner->file);
+    return owner->dwarf ? dwarf_getcfi(owner->dwarf) : NULL;
 }
 
 static int compare_to_range(const void *address, const void *element)

@@ -4,7 +4,10 @@
 #include "commute.h"
 #include "conflicts.h"
 #include "coverage.h"
+#include "failures.h"
+#include "foreign.h"
 #include "heap.h"
+#include "kernel.h"
 #include "link.h"
 #include "loops.h"
 #include "machine/exceptions.h"
@@ -15,6 +18,7 @@
 #include "polling.h"
 #include "restart.h"
 #include "rotation.h"
+#include "semihosting.h"
 #include "story.h"
 #include "support/process.h"
 #include "tasks.h"
@@ -183,6 +187,10 @@ static void enter_handler(void)
 {
     const unsigned vector = nvic.next_vector;
     const unsigned line = vector - VECTOR_FIRST_IRQ - board.first_line;
+    if (machine_is_foreign()) {
+        kernel_note_entry(vector);
+        failures_check_handler(vector);
+    }
     story_enter(nvic_handler_of(vector), true);
     if (machine_given.is_searched) {
         coverage_note_entry(vector);
@@ -216,6 +224,8 @@ static void leave_handler(void)
     cpu_history.has_no_points = false;
     if (tasks_have_threads()) {
         rotation_note_return(vector);
+    } else if (machine_is_foreign() && vector != VECTOR_HARDWARE) {
+        kernel_note_return();
     }
 }
 
@@ -226,6 +236,7 @@ static bool look(void)
     }
     gdb_look();
     heap_look();
+    failures_look();
     if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_BOARD]) {
         board_look();
     }
@@ -272,6 +283,9 @@ static inline bool serve(cpu_trap trap)
     case CPU_USE_AFTER_FREE:
         machine_fail(PAWL_FAULT_CRASH, "this uses heap memory that is free");
     case CPU_BREAKPOINT:
+        if (semihosting_serve()) {
+            return false;
+        }
         cpu_fault = (cpu_fault_record){.status = PAWL_CFSR_UNDEFINED};
         crash();
     default:
@@ -344,6 +358,16 @@ static void add_injection_state(void *start, size_t size)
     state_add_large(&injection_owner, start, size);
 }
 
+static void run_to_main(void)
+{
+    cpu_reset(board.flash.start);
+    cpu_stops.forced = BOOT_STEPS;
+    machine_run(NULL);
+    if (!machine_given.has_booted) {
+        machine_fail(PAWL_FAULT_LIVELOCK, "it never gets there");
+    }
+}
+
 void machine_boot(void)
 {
     subject.has_steps = machine_given.setup->has_steps;
@@ -354,12 +378,7 @@ void machine_boot(void)
     polling_start();
     rotation_start();
     restart_start();
-    cpu_reset(board.flash.start);
-    cpu_stops.forced = BOOT_STEPS;
-    machine_run(NULL);
-    if (!machine_given.has_booted) {
-        machine_fail(PAWL_FAULT_LIVELOCK, "it never gets there");
-    }
+    machine_is_foreign() ? foreign_boot() : run_to_main();
     if (subject.has_steps) {
         pawl_player_list_state(add_player_state);
     }

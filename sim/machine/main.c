@@ -1,6 +1,9 @@
 /* The machine as a program that `pawl` starts, with the link on descriptors 3 and 4. */
 #include "commute.h"
 #include "conflicts.h"
+#include "declared.h"
+#include "failures.h"
+#include "foreign.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/gdb.h"
@@ -56,6 +59,8 @@ void machine_main(int argc, char **argv)
     };
     GOptionContext *parser = g_option_context_new("IMAGE.elf");
     g_option_context_add_main_entries(parser, entries, NULL);
+    g_option_context_add_main_entries(parser, declared_options, NULL);
+    declared_start();
     if (!g_option_context_parse(parser, &argc, &argv, NULL) || argc != 2) {
         fprintf(stderr, "%s: it is `pawl` that starts this program\n", g_get_prgname());
         exit(EXIT_BAD_INPUT);
@@ -68,9 +73,11 @@ void machine_main(int argc, char **argv)
     machine_given.job =
         job_descriptor ? open_job(job_descriptor) : process_reserve(sizeof(search_job));
     cpu_start(machine_given.is_searched);
-    image_load(argv[1], board.flash);
+    declared.is_foreign ? foreign_load(argv[1]) : image_load(argv[1], board.flash);
     board_start(machine_given.is_searched);
+    declared_apply();
     image_add_ram_functions();
+    failures_start();
     if (machine_given.is_searched) {
         conflicts_start(machine_given.job->order.workers > 1);
         commute_start();

@@ -8,7 +8,7 @@
 
 enum { REGIONS_MAX = 32, PAGE_SIZE = 4096, RAM_MAX = 64 << 20 };
 
-typedef enum { CODE, RAM, SPARSE } region_kind;
+typedef enum { CODE, RAM, SPARSE, ALIAS } region_kind;
 
 typedef struct {
     memory_range range;
@@ -86,6 +86,45 @@ void memory_map_sparse(memory_range range)
     access_map_sparse(range);
 }
 
+static void map_bit_band(memory_range range)
+{
+    add_region(range, ALIAS);
+    access_map_bit_band(range);
+}
+
+void memory_map_bit_bands(void)
+{
+    memory_map_rest((memory_range){0x22000000, 32 << 20}, map_bit_band);
+    memory_map_rest((memory_range){0x42000000, 32 << 20}, map_bit_band);
+}
+
+void memory_map_rest(memory_range range, void (*map_part)(memory_range part))
+{
+    for (uint32_t start = range.start, end = start + range.size; start < end;) {
+        memory_range next = {end, 0};
+        for (const region *each = map.regions; each < map.regions + map.count; each++) {
+            if (each->range.start < next.start && each->range.start + each->range.size > start) {
+                next = each->range;
+            }
+        }
+        if (start < next.start) {
+            map_part((memory_range){start, next.start - start});
+        }
+        start = next.start + next.size;
+    }
+}
+
+void memory_forget_kind(uint8_t kind)
+{
+    for (size_t table = 0; table < G_N_ELEMENTS(memory_notes); table++) {
+        for (size_t i = 0; memory_notes[table] && i < 1 << (MEMORY_NOTES_SHIFT - 1); i++) {
+            if (memory_notes[table][i].kind == kind) {
+                memory_notes[table][i].kind = 0;
+            }
+        }
+    }
+}
+
 void memory_map_device(memory_range range)
 {
     access_map_device(range);
@@ -130,7 +169,7 @@ static const region *region_around(uint32_t address, size_t size)
 ptrdiff_t memory_ram_offset(uint32_t address, size_t size)
 {
     const region *found = region_around(address, size);
-    if (!found || found->kind == CODE) {
+    if (!found || found->kind == CODE || found->kind == ALIAS) {
         return -1;
     }
     if (found->kind == SPARSE) {
@@ -155,10 +194,13 @@ void memory_wipe(uint32_t address, uint32_t size)
 
 void memory_add_ram_function(memory_range function)
 {
-    const region *found = region_around(function.start, function.size);
-    if (found && found->kind == RAM) {
-        add_notes(found->range);
-        access_add_ram_function(found->range, function);
+    const uint32_t end = function.start + function.size;
+    for (const region *each = map.regions; each < map.regions + map.count; each++) {
+        const memory_range ram = each->range;
+        if (each->kind == RAM && function.start < ram.start + ram.size && (end > ram.start || function.start == ram.start)) {
+            add_notes(ram);
+            access_add_ram_function(ram, function);
+        }
     }
 }
 

@@ -11,13 +11,14 @@ machine_options = ['optimization=2', 'b_lto=' + (cc.get_id() == 'gcc').to_string
 machine_basics = declare_dependency(
   # Unicorn has functions of the same names, which those here must not replace.
   compile_args: ['-D_GNU_SOURCE', '-DPAWL_CHECKED=1', '-fvisibility=hidden'],
-  include_directories: [core_include, search_include, include_directories('include')],
+  include_directories: [core_include, search_include, layout_include, include_directories('include')],
   dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf')],
 )
 
 machine = declare_dependency(
   link_with: static_library(
     'pawl-machine',
+    layout_sources,
     search_sources,
     player_sources,
     'access.c',
@@ -30,14 +31,19 @@ machine = declare_dependency(
     'conflicts.c',
     'coverage.c',
     'cpu.c',
+    'declared.c',
     'endless.c',
     'engine.c',
     'exceptions.c',
+    'failures.c',
+    'foreign.c',
+    'freertos.c',
     'gdb.c',
     'hangs.c',
     'heap.c',
     'idle.c',
     'image.c',
+    'kernel.c',
     'link.c',
     'loops.c',
     'machine.c',
@@ -51,7 +57,9 @@ machine = declare_dependency(
     'restart.c',
     'rests.c',
     'rotation.c',
+    'semihosting.c',
     'state.c',
+    'symbols.c',
     'stimuli.c',
     'story.c',
     'subject.c',

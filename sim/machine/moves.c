@@ -5,6 +5,7 @@
 #include "machine.h"
 #include "machine/exceptions.h"
 #include "machine/nvic.h"
+#include "machine/systick.h"
 #include "restart.h"
 #include "rotation.h"
 #include "story.h"
@@ -15,6 +16,7 @@ enum {
     STEPS_PER_STALLED_US = 50, /* A third of the RP2350's clock, as when code comes from flash. */
     LAGGING_READS_MAX = 8,     /* Code that reads the clock more often is polling it. */
     LAG_MAX_US = 1000000,
+    STALLED_TICKS = 2, /* One takes the processor from a thread, and the next gives it back. */
 };
 
 static unsigned vector_of(unsigned line)
@@ -76,11 +78,24 @@ static bool is_within_horizon(void)
     return false;
 }
 
+/* However slow a kernel's tick is, it must get to preempt the threads. */
+static uint64_t stall_bound_us(void)
+{
+    search_job *job = machine_given.job;
+    const bool has_say = job->order.may_stall_more && machine_is_foreign();
+    const uint64_t ticks_us = has_say ? STALLED_TICKS * systick_period_us() : 0;
+    if (ticks_us > job->progress.ticks_us) {
+        job->progress.ticks_us = ticks_us;
+    }
+    return MAX(job->order.stall_us, ticks_us);
+}
+
 static uint64_t stall_left_us(void)
 {
+    const uint64_t bound_us = stall_bound_us();
     const job_order *order = &machine_given.job->order;
     const uint64_t run_us = (cpu_history.step - machine_history.still_step) / STEPS_PER_STALLED_US;
-    return pawl_after_us(order->stall_us - MIN(order->stall_us, machine.stalled_us),
+    return pawl_after_us(bound_us - MIN(bound_us, machine.stalled_us),
                          order->may_stall_more ? run_us : 0);
 }
 

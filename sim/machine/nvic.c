@@ -34,6 +34,7 @@ enum {
 enum {
     SLEEPONEXIT = 1 << 1,
     SEVONPEND = 1 << 4,
+    UNALIGN_TRP = 1 << 3,
     DIV_0_TRP = 1 << 4,
     CCR_ALWAYS = 0x201,
     CPACR_FPU = 0xF << 20
@@ -57,6 +58,7 @@ static struct {
 
 static state_owner owner;
 static unsigned chip_priority_bits = 8;
+static uint32_t core_id = CORTEX_M33_R1P0;
 
 #define CONTROL(offset) setup.control[((offset)-CPUID) / 4]
 
@@ -147,6 +149,12 @@ void nvic_limit_priority_bits(unsigned bits)
     chip_priority_bits = bits;
 }
 
+void nvic_identify(uint32_t cpuid, unsigned priority_bits)
+{
+    core_id = cpuid;
+    chip_priority_bits = priority_bits;
+}
+
 static uint8_t top_bits(uint32_t value, unsigned count)
 {
     return (uint8_t)(value & 0xFF00U >> MIN(count, board.priority_bits));
@@ -160,10 +168,15 @@ uint8_t nvic_base_priority_from(uint32_t value)
 /* A test's own calls of pawl_irq_attach need four bits, whatever the chip has. */
 static uint8_t priority_from(uint32_t value)
 {
-    return top_bits(value, MAX(chip_priority_bits, 4));
+    return top_bits(value, MAX(chip_priority_bits, cpu_variant.is_foreign ? 0 : 4));
 }
 
 /* ---- Exceptions ---- */
+
+bool nvic_is_enabled(unsigned vector)
+{
+    return nvic_has_vector(&setup.enabled, vector);
+}
 
 void nvic_pend(unsigned vector)
 {
@@ -228,7 +241,7 @@ void nvic_reset(uint32_t vector_table)
     owner.is_touched = true;
     nvic = (nvic_activity){.running_priority = NVIC_THREAD_PRIORITY};
     setup = (typeof(setup)){.high = setup.high, .enabled = {{(1 << VECTOR_FIRST_IRQ) - 1}}};
-    CONTROL(CPUID) = CORTEX_M33_R1P0;
+    CONTROL(CPUID) = core_id;
     CONTROL(VTOR) = vector_table;
     CONTROL(CCR) = CCR_ALWAYS;
 }
@@ -258,6 +271,11 @@ bool nvic_sleeps_on_exit(void)
 bool nvic_traps_division(void)
 {
     return CONTROL(CCR) & DIV_0_TRP;
+}
+
+bool nvic_traps_unaligned(void)
+{
+    return CONTROL(CCR) & UNALIGN_TRP;
 }
 
 void nvic_note_fault(void)
@@ -401,6 +419,9 @@ static void write_control(uint32_t offset, uint32_t value, uint32_t lanes)
         CONTROL(offset) &= ~value;
     } else if (offset != CPUID && offset != AIRCR) {
         CONTROL(offset) = (CONTROL(offset) & ~lanes) | (offset == VTOR ? value & ~0x7FU : value);
+    }
+    if (nvic_traps_unaligned()) {
+        cpu_watch_alignment();
     }
     find_running();
 }

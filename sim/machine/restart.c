@@ -2,6 +2,8 @@
 
 #include "atomicity.h"
 #include "commute.h"
+#include "declared.h"
+#include "foreign.h"
 #include "loops.h"
 #include "machine.h"
 #include "machine/image.h"
@@ -142,6 +144,7 @@ void restart_now(void)
     board.reset(due_cause);
     machine_touch_injection();
     pawl_injection_clear();
+    declared_reset();
     atomicity_forget_all();
     rotation_reset();
 
@@ -153,8 +156,8 @@ void restart_now(void)
     machine.moment = machine.moment ? MOMENT_USED : MOMENT_UNUSED;
     machine.stalled_us = machine.has_waited = false;
     cpu_disturb();
-    cpu_reset(board.flash.start);
     cpu_history.has_no_points = true;
+    machine_is_foreign() ? foreign_restart(due_cause == PAWL_RESET_BY_POWER) : cpu_reset(board.flash.start);
     loops_wake();
 }
 

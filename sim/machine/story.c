@@ -105,6 +105,9 @@ static story_memory memory_of(uint32_t address)
         g_hash_table_find(story.threads, holds_in_stack, GUINT_TO_POINTER(address))) {
         return STORY_STACK;
     }
+    if (machine_is_foreign() && !memory_is_sparse(address)) {
+        return tasks_stack_holds(machine_history.main_thread, address) ? STORY_STACK : STORY_STATIC;
+    }
     return memory_is_sparse(address)     ? STORY_REGISTER
            : address >= story.heap_start ? STORY_HEAP
                                          : STORY_STATIC;
@@ -263,7 +266,7 @@ void story_enter(uint32_t function, bool is_handler)
     if (is_handler && is_near_a_move()) {
         add_with_place(STORY_HANDLER, function, 0);
     }
-    if (tasks_have_threads() && !story.preempted->len) {
+    if ((tasks_have_threads() || machine_is_foreign()) && !story.preempted->len) {
         memset(story.switch_frames, 0, sizeof story.switch_frames);
         backtrace_take(story.switch_frames, JOB_FRAMES_MAX);
     }
@@ -271,9 +274,10 @@ void story_enter(uint32_t function, bool is_handler)
     story.handler = function;
 }
 
+/* The set-up of models has begun before any story. */
 void story_leave(void)
 {
-    if (is_recording()) {
+    if (is_recording() && story.preempted->len) {
         story.handler = g_array_index(story.preempted, uint32_t, story.preempted->len - 1);
         g_array_set_size(story.preempted, story.preempted->len - 1);
         story.run_start = machine_given.job->progress.story_length;

@@ -4,6 +4,7 @@
 #include "coverage.h"
 #include "hangs.h"
 #include "heap.h"
+#include "kernel.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -191,7 +192,7 @@ uint64_t subject_place(void)
 
 uint64_t subject_site(void)
 {
-    return hash_add_two(subject_place(), tasks_running_root(), machine.stop);
+    return hash_add_two(subject_place(), tasks_running_root() ?: kernel_current(), machine.stop);
 }
 
 uint64_t subject_surprises(void)

@@ -1,5 +1,6 @@
 #include "machine/systick.h"
 
+#include "declared.h"
 #include "machine/board.h"
 #include "machine/image.h"
 #include "machine/nvic.h"
@@ -44,7 +45,7 @@ static uint32_t core_hz(void)
         has_looked = true;
         variable = image_symbol("SystemCoreClock");
     }
-    const uint32_t hz = variable ? memory_word(variable) : 0;
+    const uint32_t hz = (uint32_t)declared.clock_hz ?: variable ? memory_word(variable) : 0;
     return hz && hz != STATE_UNDEFINED_WORD ? hz : USUAL_HZ;
 }
 
@@ -59,6 +60,11 @@ static bool is_counting(void)
 static uint64_t period_parts(void)
 {
     return timer.reload ? (timer.reload + 1) * PARTS_PER_CYCLE : 0;
+}
+
+uint64_t systick_period_us(void)
+{
+    return timer.control & TICKINT && is_counting() ? (period_parts() + timer.hz - 1) / timer.hz : 0;
 }
 
 uint64_t systick_due_us(void)

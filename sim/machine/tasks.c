@@ -1,6 +1,7 @@
 #include "tasks.h"
 
 #include "conflicts.h"
+#include "kernel.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/image.h"
@@ -52,6 +53,9 @@ uint32_t tasks_running_root(void)
 
 story_task tasks_name_of(uint32_t task)
 {
+    if (machine_is_foreign()) {
+        return kernel_name(task);
+    }
     story_task named = {0};
     if (root_of(task)) {
         memory_string(memory_word(root_of(task) + tasks.name), named.name, sizeof named.name);
@@ -62,6 +66,9 @@ story_task tasks_name_of(uint32_t task)
 
 uint32_t tasks_running_task(void)
 {
+    if (machine_is_foreign()) {
+        return cpu.vector ? 0 : kernel_current();
+    }
     const uint32_t task = current_task();
     return task && byte_at(task + tasks.state) == PAWL_TASK_RUNNING ? root_of(task) : 0;
 }
@@ -168,6 +175,7 @@ static bool tell_task(pawl_message_kind kind, uint32_t task, pawl_task_summary *
 
 void pawl_tell_tasks(pawl_message_kind kind)
 {
+    kernel_tell_threads(kind);
     pawl_task_summary summary = {.next = tasks.running ? memory_word(tasks.first_spawned) : 0};
     for (unsigned count = 0; count < TASKS_MAX && tell_task(kind, (uint32_t)summary.next, &summary);
          count++) {
@@ -176,6 +184,7 @@ void pawl_tell_tasks(pawl_message_kind kind)
 
 void pawl_tell_culprit(void)
 {
+    kernel_tell_culprit();
     pawl_task_summary summary;
     if (tell_task(PAWL_MESSAGE_CULPRIT, tasks_running_root(), &summary)) {
         tell_task(PAWL_MESSAGE_CULPRIT, (uint32_t)summary.thread, &summary);
@@ -203,6 +212,9 @@ uint32_t tasks_current_thread(void)
 /* Between two polls it is the executor that runs, and that goes by its thread's name. */
 story_task tasks_name_thread(uint32_t thread)
 {
+    if (machine_is_foreign()) {
+        return kernel_name(thread);
+    }
     if (tasks.running) {
         return tasks_name_of(memory_word(thread + threads.running) ?: thread + threads.task);
     }
@@ -214,11 +226,14 @@ story_task tasks_name_thread(uint32_t thread)
 
 bool tasks_thread_has_ended(uint32_t thread)
 {
-    return !memory_word(thread + threads.poll);
+    return machine_is_foreign() ? kernel_has_ended(thread) : !memory_word(thread + threads.poll);
 }
 
 bool tasks_stack_holds(uint32_t thread, uint32_t address)
 {
+    if (machine_is_foreign()) {
+        return kernel_stack_holds(thread, address);
+    }
     return address - memory_word(thread + threads.stack_memory) <
            memory_word(thread + threads.stack_size);
 }
@@ -234,7 +249,7 @@ bool tasks_was_preempted(uint32_t thread, bool has_yielded)
 
 bool tasks_have_ready_thread(void)
 {
-    return memory_word(threads.first_turn);
+    return machine_is_foreign() ? !kernel_is_idle() : memory_word(threads.first_turn);
 }
 
 unsigned tasks_count_equals(void)

@@ -1,5 +1,6 @@
 /* What the machine knows of Pawl's tasks and threads. The firmware has told it where they lie: see
-   <pawl/harness/host_call.h>. A release build tells only of its threads. */
+   <pawl/harness/host_call.h>. A release build tells only of its threads. Of a foreign image
+   these give what kernel.h knows. */
 #pragma once
 
 #include "search/job.h"

@@ -106,6 +106,75 @@ thumb_kind thumb_decode(const uint16_t *code)
     return releases_stack(code) ? THUMB_RELEASE : THUMB_PLAIN;
 }
 
+bool thumb_reserves_stack(const uint16_t *code)
+{
+    const bool subtracts = has(code[0], 0xFBEF, 0xF1AD) || has(code[0], 0xFBFF, 0xF2AD);
+    const bool pushes_one = code[0] == 0xF84D && has(code[1], 0x0F00, 0x0D00);
+    return has(code[0], 0xFF80, 0xB080) || pushes_one ||
+           ((subtracts || code[0] == 0xEBAD) && has(code[1], 0x8F00, THUMB_SP << 8));
+}
+
+uint32_t thumb_literal_address(const uint16_t *code, uint32_t address)
+{
+    const uint32_t base = (address + 4) & ~3U;
+    return has(code[0], 0xF800, 0x4800) ? base + 4 * (code[0] & 0xFF)
+           : code[0] == 0xF8DF          ? base + (code[1] & 0xFFF)
+                                        : 0;
+}
+
+/* The last few are what unoptimised code does on entry to a function. */
+static bool is_inert(const uint16_t *code)
+{
+    enum { BARRIER = 0xF3BF, MOV_R8_R8 = 0x46C0 };
+    return has(code[0], 0xFF0F, 0xBF00) || has(code[0], 0xFFFC, 0xB670) || code[0] == BARRIER ||
+           code[0] == MOV_R8_R8 || has(code[0], 0xFE00, 0xB400) || has(code[0], 0xFF00, 0xAF00) ||
+           has(code[0], 0xFF80, 0xB080) || code[0] == 0x466F;
+}
+
+bool thumb_follow_inert(const uint16_t *code, uint32_t *address)
+{
+    if (has(code[0], 0xF800, 0xE000)) {
+        *address += 4 + (uint32_t)((int32_t)((uint32_t)code[0] << 21) >> 20);
+    } else if (code[0] == 0xF7FF && has(code[1], 0xF800, 0xB800)) { /* B.W, a short way back */
+        *address += 4 + (0xFFFFF000 | (code[1] & 0x7FFU) << 1);
+    } else if (is_inert(code)) {
+        *address += thumb_size(code);
+    } else {
+        return false;
+    }
+    return true;
+}
+
+static thumb_address decode_narrow_address(uint16_t code)
+{
+    static const uint8_t indexed_sizes[] = {4, 2, 0, 0, 4, 2, 0, 2};
+    const uint8_t base = code >> 3 & 7;
+    if (code >> 12 == 5) {
+        return (thumb_address){indexed_sizes[code >> 9 & 7], base, .index = code >> 6 & 7};
+    }
+    return (thumb_address){code >> 12 == 6 ? 4 : code >> 12 == 8 ? 2 : 0, base, .index = THUMB_PC};
+}
+
+thumb_address thumb_decode_address(const uint16_t *code)
+{
+    enum { HAS_LONG_OFFSET = 0x80, HAS_OFFSET = 0x800, IS_BEFORE = 0x400, IS_UP = 0x200 };
+    if (thumb_size(code) == 2) {
+        return decode_narrow_address(code[0]);
+    }
+    const uint8_t base = code[0] & 0xF, size = code[0] >> 4 & 6;
+    if (!has(code[0], 0xFE00, 0xF800) || base == THUMB_PC || size > 4) {
+        return (thumb_address){0};
+    }
+    if (code[0] & HAS_LONG_OFFSET) {
+        return (thumb_address){size, base, THUMB_PC, 0, code[1] & 0xFFF};
+    }
+    if (code[1] & HAS_OFFSET) {
+        const int32_t offset = code[1] & IS_BEFORE ? code[1] & 0xFF : 0;
+        return (thumb_address){size, base, THUMB_PC, 0, code[1] & IS_UP ? offset : -offset};
+    }
+    return (thumb_address){size, base, code[1] & 0xF, code[1] >> 4 & 3, 0};
+}
+
 static void add_list(thumb_transfer *transfer, unsigned bits)
 {
     for (; bits; bits &= bits - 1) {

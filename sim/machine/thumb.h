@@ -22,6 +22,8 @@ typedef enum {
     THUMB_LDREX,
     THUMB_STREX,
     THUMB_ORDERED, /* LDA and STL */
+    THUMB_SINGLE,  /* These two are never decoded, but given where they must be checked. */
+    THUMB_RESERVE,
     THUMB_DIVIDE,
     THUMB_FLOAT,
     THUMB_MULTIPLE, /* It moves whole words, one by one: LDRD, STM, VLDR and their like. */
@@ -49,6 +51,27 @@ static inline uint8_t thumb_advance_it(uint8_t state)
 {
     return state & 7 ? (uint8_t)((state & 0xE0) | (state << 1 & 0x1F)) : 0;
 }
+
+/* Whether it moves the stack pointer down, and is no THUMB_PUSH. */
+bool thumb_reserves_stack(const uint16_t *code);
+
+/* For the instruction at that address: where the word lies that it loads from beside it; or 0. */
+uint32_t thumb_literal_address(const uint16_t *code, uint32_t address);
+
+/* If the instruction there neither tests nor calls nor unmasks, moves the address to the next. */
+bool thumb_follow_inert(const uint16_t *code, uint32_t *address);
+
+/* ---- THUMB_SINGLE: a load or store of one word or halfword ---- */
+
+typedef struct {
+    uint8_t size;  /* 0 for any other instruction. */
+    uint8_t base;
+    uint8_t index; /* Or THUMB_PC, for none. */
+    uint8_t shift;
+    int32_t offset;
+} thumb_address;
+
+thumb_address thumb_decode_address(const uint16_t *code);
 
 /* ---- THUMB_STREX: the registers that it stores, and that say whether it has ---- */
 

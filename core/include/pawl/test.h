@@ -27,6 +27,10 @@ void pawl_test_registers(uintptr_t base, size_t size, uint32_t (*read)(uintptr_t
    This and the last need the machine, as on the target `m33`. */
 void pawl_test_line(unsigned line, bool high);
 
+/* Models for an image that knows nothing of Pawl define this, and make their calls in it. It runs
+   like an event, before the image's first instruction and again after each reset. */
+void pawl_test_setup(void);
+
 /* Any of 0 to n - 1. */
 unsigned pawl_test_choose(unsigned n);
 

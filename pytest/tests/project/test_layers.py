@@ -13,7 +13,7 @@ PUBLIC = ["core/include", "sim/include/cmsis"]
 PORTABLE = ["core/include", "core/src", "core/player"]
 CORTEX_M = ["core/include", "core/cortex_m/include"]
 SEARCH = ["sim/support/include", "sim/search/include"]
-MACHINE = [*SEARCH, "core/include", "sim/machine/include"]
+MACHINE = [*SEARCH, "core/include", "sim/elf/include", "sim/machine/include"]
 
 # The command's folders. Each may use those before it.
 COMMAND = [
@@ -30,7 +30,7 @@ COMMAND = [
     "panel",
 ]
 COMMAND = [f"tools/pawl/{name}" for name in COMMAND]
-COMMAND_USES = ["core/include", "sim/search/include", "hal_rp2350/host"]
+COMMAND_USES = ["core/include", "sim/elf/include", "sim/search/include", "hal_rp2350/host"]
 
 # The first row that holds a file says where else its includes may lie.
 LAYERS = {
@@ -43,6 +43,7 @@ LAYERS = {
     "core/cortex_m/harness": CORTEX_M,
     "core/tests": PORTABLE,
     "sim/support": [],
+    "sim/elf": [],
     "sim/search": ["sim/support/include"],
     "sim/machine": MACHINE,
     "sim/include": ["core/include"],

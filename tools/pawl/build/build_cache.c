@@ -2,7 +2,9 @@
 
 #include "base/program.h"
 #include "build.h"
+#include "debuginfo/foreign.h"
 #include "debuginfo/locals.h"
+#include "target/declarations.h"
 
 #include <stdio.h>
 
@@ -29,25 +31,72 @@ void build_cache_clear(build_cache *cache)
 {
     g_hash_table_unref(cache->builds);
     g_clear_pointer(&cache->latest, image_close);
+    g_clear_pointer(&cache->machine, target_free);
+    g_clear_pointer(&cache->models, target_free);
 }
 
-const image *build_cache_image(build_cache *cache, const firmware *code, GError **error)
+static build *build_once(build_cache *cache, const firmware *code, const target *chip)
 {
-    g_autofree char *key = build_key(code, cache->chip);
+    g_autofree char *key = build_key(code, chip);
     build *done = g_hash_table_lookup(cache->builds, key);
     if (!done) {
         done = g_new0(build, 1);
-        if (!*cache->chip->emulator || program_is_installed(*cache->chip->emulator, &done->error)) {
+        if (!*chip->emulator || program_is_installed(*chip->emulator, &done->error)) {
             g_autoptr(GString) shown = g_string_new(NULL);
-            done->path = build_firmware(code, cache->chip, cache->warnings ?: shown, &done->error);
+            done->path = build_firmware(code, chip, cache->warnings ?: shown, &done->error);
             fputs(shown->str, stderr);
         }
         g_hash_table_insert(cache->builds, g_steal_pointer(&key), done);
     }
-    if (!done->error && !(cache->latest && g_str_equal(cache->latest->path, done->path))) {
+    return done;
+}
+
+static const target *chip_for(build_cache *cache, const firmware *code, GError **error)
+{
+    if (!firmware_needs_machine(code) || !g_str_equal(cache->chip->build, TARGET_DEFAULT)) {
+        return cache->chip;
+    }
+    return cache->machine = cache->machine ?: target_load(TARGET_MACHINE, error);
+}
+
+static bool add_models(build_cache *cache, const firmware *code, GError **error)
+{
+    g_clear_pointer(&cache->latest->models, image_close);
+    g_autoptr(GPtrArray) files = g_ptr_array_new();
+    for (unsigned i = 0; i < code->declarations->len; i++) {
+        const char *path = declarations_value(code->declarations->pdata[i], DECLARED_MODEL);
+        if (path) {
+            g_ptr_array_add(files, (char *)path);
+        }
+    }
+    if (!files->len) {
+        return true;
+    }
+    cache->models = cache->models ?: target_load(TARGET_MACHINE TARGET_MODELS, error);
+    const firmware models = {files, code->flags, .linked_image = cache->latest->path};
+    const build *done = cache->models ? build_once(cache, &models, cache->models) : NULL;
+    if (done && done->error) {
+        g_propagate_error(error, g_error_copy(done->error));
+    } else if (done) {
+        cache->latest->models = image_open(done->path, cache->models, error);
+    }
+    return cache->latest->models;
+}
+
+const image *build_cache_image(build_cache *cache, const firmware *code, GError **error)
+{
+    const target *chip = chip_for(cache, code, error);
+    if (!chip) {
+        return NULL;
+    }
+    build *done = build_once(cache, code, chip);
+    if (!done->error && !(cache->latest && cache->latest->chip == chip &&
+                          g_str_equal(cache->latest->path, done->path))) {
         g_clear_pointer(&cache->latest, image_close);
-        cache->latest = image_open(done->path, cache->chip, &done->error);
-        if (cache->latest) {
+        cache->latest = image_open(done->path, chip, &done->error);
+        if (cache->latest && code->is_foreign) {
+            foreign_adopt(cache->latest);
+        } else if (cache->latest) {
             locals_check(cache->latest, &done->error);
         }
     }
@@ -55,5 +104,5 @@ const image *build_cache_image(build_cache *cache, const firmware *code, GError 
         g_propagate_error(error, g_error_copy(done->error));
         return NULL;
     }
-    return cache->latest;
+    return add_models(cache, code, error) ? cache->latest : NULL;
 }

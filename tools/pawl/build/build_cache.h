@@ -8,6 +8,7 @@ typedef struct {
     const target *chip;
     GHashTable *builds; /* From a build's key to its path or error. */
     image *latest;
+    target *machine, *models; /* Loaded once a test needs them. */
     GString *warnings; /* If set, the compiler's go here, and not to standard error. */
 } build_cache;
 
@@ -15,5 +16,6 @@ build_cache build_cache_new(const target *chip);
 void build_cache_clear(build_cache *cache);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(build_cache, build_cache_clear)
 
-/* The image lasts until the next call. */
+/* The image lasts until the next call. It is for `m33` in place of `sim`, if the firmware needs
+   that. */
 const image *build_cache_image(build_cache *cache, const firmware *code, GError **error);

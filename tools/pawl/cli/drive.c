@@ -7,6 +7,7 @@
 #include "report/reports.h"
 #include "report/timeline.h"
 #include "run/metering.h"
+#include "scenario/collect.h"
 #include "scenario/steps.h"
 
 #include <pawl/gpio.h>
@@ -213,6 +214,6 @@ int command_drive(char **arguments)
         return command_refuse(error, false);
     }
     g_autoptr(scenario) test = scenario_read_open(common.tests[0]);
-    g_ptr_array_extend_and_steal(test->firmware.flags, g_steal_pointer(&common.compiler_flags));
+    collect_add_options(test, &common);
     return drive(test, chip, &common, (unsigned)line);
 }

@@ -35,7 +35,8 @@ static bool read_explore_options(char **arguments, options *common, search_order
     const bool is_parsed = options_parse(
         common, arguments,
         "Runs firmware under every order of its interrupts, threads, hardware and choices.\n"
-        "A TEST is a scenario, a folder of them, or C files, which together are one firmware.\n"
+        "A TEST is a scenario, a folder of them, an ELF image, or C files, which together are one\n"
+        "firmware.\n"
         "Exit status: 0 nothing found, 1 found, 2 bad input or set-up, 3 stopped early.",
         (const GOptionEntry *)entries->data, error);
     *order = explorer_order(common);
@@ -55,7 +56,7 @@ int command_explore(char **arguments)
         return command_refuse(error, common.json);
     }
 
-    g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
+    g_autoptr(GPtrArray) tests = collect_tests(&common);
     g_autoptr(GPtrArray) searches =
         g_ptr_array_new_with_free_func((GDestroyNotify)exploration_free);
     for (unsigned i = 0; i < tests->len; i++) {
@@ -117,7 +118,7 @@ int command_replay(char **arguments)
     if (!word) {
         return command_refuse(error, common.json);
     }
-    g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
+    g_autoptr(GPtrArray) tests = collect_tests(&common);
     const scenario *test = tests->pdata[0];
     if (tests->len > 1 && !test->error) {
         g_set_error(&error, PAWL_ERROR, 0,

@@ -98,7 +98,7 @@ static bool flash(const options *common, const char *output, GError **error)
     if (common->has_target && !g_str_has_prefix(common->target, "pico2")) {
         return fail(error, "pawl flash: it builds for the Pico 2, and not for %s", common->target);
     }
-    g_autoptr(GPtrArray) tests = collect_tests(common->tests, common->compiler_flags);
+    g_autoptr(GPtrArray) tests = collect_tests(common);
     const scenario *test = the_one_test(tests, error);
     g_autofree char *image_path = test ? build_image(test, common->is_release, error) : NULL;
     return image_path &&

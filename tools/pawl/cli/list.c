@@ -30,7 +30,7 @@ int command_list(char **arguments)
                        (const GOptionEntry[]){{0}}, &error)) {
         return command_refuse(error, common.json);
     }
-    g_autoptr(GPtrArray) tests = collect_tests(common.tests, common.compiler_flags);
+    g_autoptr(GPtrArray) tests = collect_tests(&common);
     int status = EXIT_PASSED;
     for (unsigned i = 0; i < tests->len; i++) {
         const scenario *test = tests->pdata[i];

@@ -2,6 +2,7 @@
 
 #include "base/cflags.h"
 #include "examples.h"
+#include "target/declarations.h"
 #include "target/target.h"
 
 #include <signal.h>
@@ -14,6 +15,7 @@ void options_clear(options *common)
     g_strfreev(common->tests);
     g_free(common->target);
     g_clear_pointer(&common->compiler_flags, g_ptr_array_unref);
+    g_clear_pointer(&common->declarations, g_ptr_array_unref);
 }
 
 /* Compilers take -DNAME, which GLib would read as a cluster of short options. */
@@ -104,12 +106,15 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_option_context_set_description(context, examples_of(g_get_prgname()));
     g_option_context_add_main_entries(context, own, NULL);
     g_option_context_add_main_entries(context, entries, NULL);
+    g_auto(declarations_given) declared = {0};
+    declarations_add_options(context, &declared);
 
-    *common = (options){.seed = 1, .work_limit = DEFAULT_WORK_MILLIONS};
+    *common = (options){.seed = 1, .work_limit = DEFAULT_WORK_MILLIONS, .declarations = g_ptr_array_new_with_free_func(g_free)};
     g_auto(GStrv) words = split_compiler_flags(arguments);
     if (!g_option_context_parse_strv(context, &words, error) ||
         !read_number("--seed", seed, 0, UINT64_MAX, &common->seed, error) ||
         !read_number("--work-limit", work_limit, 1, UINT32_MAX, &common->work_limit, error) ||
+        !declarations_from_options(common->declarations, &declared, error) ||
         !(common->tests || fail(error, "name a scenario, a folder of them, or C files"))) {
         common->json = g_strv_contains((const char *const *)arguments, "--json");
         g_prefix_error(error, "%s: ", g_get_prgname());

@@ -52,10 +52,19 @@ static bool read_request(request *asked, char **arguments, GError **error)
     return options_parse(
                &asked->common, arguments,
                "Builds and runs tests. A TEST is a scenario, a folder of them, or C files,\n"
-               "which together are one firmware.",
+               "which together are one firmware; or an ELF image.",
                entries, error) &&
            ((asked->jobs >= 1 && asked->jobs <= JOBS_MAX) ||
             fail(error, "pawl run: --jobs: %d is not from 1 to %d", asked->jobs, JOBS_MAX));
+}
+
+static const char *target_name_for(const GPtrArray *tests, const target *chip)
+{
+    bool all_move = g_str_equal(chip->build, TARGET_DEFAULT);
+    for (unsigned i = 0; i < tests->len; i++) {
+        all_move &= firmware_needs_machine(&((const scenario *)tests->pdata[i])->firmware);
+    }
+    return all_move ? TARGET_MACHINE : chip->name;
 }
 
 static summary run_tests(const GPtrArray *tests, const target *chip, const request *asked,
@@ -69,7 +78,7 @@ static summary run_tests(const GPtrArray *tests, const target *chip, const reque
                                   : asked->shows_timeline && !common->json,
         .launch = {.debugger_commands = asked->debugs ? launch_stop_in_main : NULL},
     };
-    summary all = {chip->name, g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
+    summary all = {target_name_for(tests, chip), g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
     g_auto(build_cache) cache = build_cache_new(chip);
     g_auto(display) screen = display_new(common->json, asked->shows_timeline, tests->len);
     screen.recorder = recorder;
@@ -142,7 +151,7 @@ int command_run(char **arguments)
         return command_refuse(error, asked.common.json);
     }
 
-    g_autoptr(GPtrArray) tests = collect_tests(asked.common.tests, asked.common.compiler_flags);
+    g_autoptr(GPtrArray) tests = collect_tests(&asked.common);
     instruments_vet(&wanted, tests);
     g_autoptr(trace) recorder = NULL;
     if (asked.trace_path && tests->len > 1) {

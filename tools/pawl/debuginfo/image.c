@@ -1,6 +1,8 @@
 #include "image.h"
 
 #include "base/text.h"
+#include "elf/debug.h"
+#include "foreign.h"
 #include "types.h"
 
 #include <dwarf.h>
@@ -16,13 +18,18 @@ image *image_open(const char *path, const target *chip, GError **error)
         return NULL;
     }
     image *built = g_new(image, 1);
-    *built = (image){g_strdup(path), chip, descriptor, dwarf_begin(descriptor, DWARF_C_READ)};
+    elf_version(EV_CURRENT);
+    Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
+    *built = (image){g_strdup(path), chip, descriptor, file, .dwarf = file ? debug_open(file) : NULL};
     return built;
 }
 
 void image_close(image *built)
 {
+    g_clear_pointer(&built->models, image_close);
+    g_free(built->kernel_folder);
     dwarf_end(built->dwarf);
+    elf_end(built->file);
     close(built->descriptor);
     g_free(built->path);
     g_free(built);
@@ -42,7 +49,7 @@ bool image_is_own_source(const image *built, const char *absolute_path)
             return true;
         }
     }
-    return false;
+    return foreign_is_kernel_source(built, absolute_path);
 }
 
 /* By the folders of picolibc's and gcc's own trees. */
@@ -94,17 +101,30 @@ static void add_function(search *state, Dwarf_Die *function)
     state->line = (int)type_number(function, DW_AT_call_line);
 }
 
-static void search_scope(search *state, Dwarf_Die *scope)
+/* A function that the linker has dropped starts at 0. */
+static bool holds_code(Dwarf_Die *scope, uint64_t address)
+{
+    Dwarf_Addr start;
+    return dwarf_haspc(scope, address) == 1 && (dwarf_lowpc(scope, &start) != 0 || start);
+}
+
+/* Returns whether a function within it holds the address. */
+static bool search_scope(search *state, Dwarf_Die *scope)
 {
     FOR_EACH_CHILD (child, scope) {
-        if (dwarf_haspc(&child, state->address) == 1) {
+        const int tag = dwarf_tag(&child);
+        if (holds_code(&child, state->address)) {
             search_scope(state, &child);
-            break;
+            if (tag == DW_TAG_subprogram || tag == DW_TAG_inlined_subroutine) {
+                add_function(state, &child);
+            }
+            return true;
+        }
+        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type) && search_scope(state, &child)) {
+            return true;
         }
     }
-    if (dwarf_tag(scope) == DW_TAG_subprogram || dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
-        add_function(state, scope);
-    }
+    return false;
 }
 
 static void locate(const image *built, uint64_t address, bool keeps_own, GArray *locations)
@@ -119,9 +139,18 @@ static void locate(const image *built, uint64_t address, bool keeps_own, GArray 
         if (line) {
             state.file = dwarf_linesrc(line, NULL, NULL);
             dwarf_lineno(line, &state.line);
-            search_scope(&state, &state.unit);
-            return;
+            if (search_scope(&state, &state.unit)) {
+                return;
+            }
         }
+    }
+    const unsigned before = locations->len;
+    if (built->models) {
+        locate(built->models, address, keeps_own, locations);
+    }
+    if (built->is_foreign && before == locations->len && address && (keeps_own || !built->dwarf)) {
+        const location found = foreign_locate_by_symbol(built, address);
+        g_array_append_val(locations, found);
     }
 }
 
@@ -133,6 +162,11 @@ void image_locate(const image *built, uint64_t address, GArray *locations)
 void image_locate_all(const image *built, uint64_t address, GArray *locations)
 {
     locate(built, address, true, locations);
+}
+
+char *image_place(const char *file, unsigned line)
+{
+    return line ? g_strdup_printf("%s:%u", file, line) : g_strdup(file);
 }
 
 bool image_is_64_bit(const image *built)

@@ -6,11 +6,17 @@
 #include <elfutils/libdw.h>
 #include <stdint.h>
 
-typedef struct {
+typedef struct image {
     char *path;
     const target *chip;
     int descriptor;
+    Elf *file;
     Dwarf *dwarf; /* Null without debug information. */
+
+    /* Of an image from the user's own build. Either pointer may be null. */
+    bool is_foreign;
+    char *kernel_folder;
+    struct image *models;
 } image;
 
 /* A place in the user's source. */
@@ -41,5 +47,8 @@ void image_locate_all(const image *built, uint64_t address, GArray *locations);
 
 /* Where it starts, or 0. */
 uint64_t image_function(const image *built, const char *name);
+
+/* "main.c:12"; or the file alone, for line 0. */
+char *image_place(const char *file, unsigned line);
 
 bool image_is_64_bit(const image *built);

@@ -25,7 +25,7 @@ static void add_statics(GArray *statics, Dwarf_Die *scope, bool is_pawls)
 {
     FOR_EACH_CHILD (child, scope) {
         const int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) {
             add_statics(statics, &child, is_pawls);
         } else if (tag == DW_TAG_variable && dwarf_diename(&child) && address_of(&child)) {
             const char *name = dwarf_diename(&child);
@@ -45,14 +45,21 @@ static int by_address(const void *first, const void *second)
     return (one > other) - (one < other);
 }
 
-variables variables_read(const image *built)
+static void add_units(GArray *statics, const image *built)
 {
-    variables all = {g_array_new(false, false, sizeof(static_variable))};
     Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL;
          built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
         g_autofree char *path = image_source_path(&entry, dwarf_diename(&entry) ?: "");
-        add_statics(all.statics, &entry, image_is_own_source(built, path));
+        add_statics(statics, &entry, image_is_own_source(built, path));
+    }
+}
+
+variables variables_read(const image *built)
+{
+    variables all = {g_array_new(false, false, sizeof(static_variable))};
+    for (; built; built = built->models) {
+        add_units(all.statics, built);
     }
     g_array_sort(all.statics, by_address);
     return all;

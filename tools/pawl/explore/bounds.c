@@ -10,7 +10,7 @@ static char *place_of(const prepared_job *work, uint32_t code)
 {
     const finding_access place = replay_place(work->built, (job_access){.code = code});
     g_autofree char *file = place.file;
-    return g_strdup_printf("%s:%u", file, place.line);
+    return image_place(file, place.line);
 }
 
 /* ---- A search that has stopped ---- */
@@ -166,7 +166,7 @@ static void add_order_bounds(exploration *search, const prepared_job *work)
             order->interruptions, report_plural(order->interruptions));
     }
     if (job->progress.stalled) {
-        g_autofree char *time = text_duration(order->stall_us);
+        g_autofree char *time = text_duration(MAX(order->stall_us, job->progress.ticks_us));
         exploration_add_bound(search, "Running code is held up for at most %s (--stall).", time);
     }
     if (job->progress.withheld) {

@@ -98,8 +98,11 @@ void coverage_tell(exploration *search, const prepared_job *work)
 
 /* ---- A search that has tested nothing ---- */
 
-static const char *why_silent(const job_line *line)
+static const char *why_silent(const job_line *line, const image *built)
 {
+    if (built->is_foreign && !line->was_enabled) {
+        return "it is never enabled";
+    }
     return !line->handler       ? "it has no handler; see pawl_irq_attach"
            : !line->was_enabled ? "it is never enabled; see pawl_irq_enable"
                                 : "it is masked or disabled from then on, or the firmware ends";
@@ -109,6 +112,7 @@ bool coverage_is_real(const prepared_job *work, GError **error)
 {
     const search_job *job = work->job;
     const job_coverage *seen = &job->progress.coverage;
+    const bool is_foreign = work->built->is_foreign;
     /* A part of a search may well have no schedule in which it comes. */
     const bool is_whole = job->order.shards == 1 && job->order.interruptions;
     for (unsigned number = 0; number < JOB_LINES_MAX; number++) {
@@ -117,16 +121,16 @@ bool coverage_is_real(const prepared_job *work, GError **error)
         if (line->is_declared && !line->has_run && !seen->polls_lines &&
             (!could_run || (is_whole && job->order.mode != JOB_SAMPLE))) {
             return fail(error,
-                        "the search tested nothing of line %u: pawl_test_irq fires it, and no "
+                        "the search tested nothing of line %u: %s fires it, and no "
                         "handler of it ever ran, as %s",
-                        number, why_silent(line));
+                        number, is_foreign ? "the test" : "pawl_test_irq", why_silent(line, work->built));
         }
         g_autofree char *name = story_function_name(work->built, line->handler);
         if (name && !line->has_run && !seen->has_choices && !line->is_declared) {
             return fail(error,
                         "the search tested nothing: it had no choice to make, and the handler `%s` "
-                        "never ran; have it fire with pawl_test_irq(%u, 1)",
-                        name, number);
+                        "never ran; have it fire with %s%u%s",
+                        name, is_foreign ? "--irq " : "pawl_test_irq(", number, is_foreign ? "" : ", 1)");
         }
     }
     return true;

@@ -29,24 +29,27 @@ static char letter_of(finding_access access)
 finding *finding_of_accesses(const finding_access accesses[3], const char *variable)
 {
     static const char *const verbs[] = {"read", "write"};
+    g_autofree char *first = image_place(accesses[0].file, accesses[0].line);
+    g_autofree char *between = image_place(accesses[1].file, accesses[1].line);
+    g_autofree char *last = image_place(accesses[2].file, accesses[2].line);
     finding *found = g_new(finding, 1);
     *found = (finding){
         .kind = "atomicity",
         .file = g_strdup(accesses[0].file),
         .line = accesses[0].line,
-        .message = g_strdup_printf("atomicity (%c-%c-%c) on %s: the %s at %s:%u can come between "
-                                   "this %s and the %s at %s:%u",
+        .message = g_strdup_printf("atomicity (%c-%c-%c) on %s: the %s at %s can come between "
+                                   "this %s and the %s at %s",
                                    letter_of(accesses[0]), letter_of(accesses[1]),
                                    letter_of(accesses[2]), variable, verbs[accesses[1].is_write],
-                                   accesses[1].file, accesses[1].line, verbs[accesses[0].is_write],
-                                   verbs[accesses[2].is_write], accesses[2].file, accesses[2].line),
+                                   between, verbs[accesses[0].is_write],
+                                   verbs[accesses[2].is_write], last),
         .story = g_ptr_array_new_with_free_func(g_free),
         .hints = g_ptr_array_new_with_free_func(g_free),
         .variable = g_strdup(variable),
         .access_count = 3,
         .accesses = {accesses[0], accesses[1], accesses[2]},
     };
-    found->report = g_strdup_printf("%s:%u: %s\n", found->file, found->line, found->message);
+    found->report = g_strdup_printf("%s: %s\n", first, found->message);
     return found;
 }
 

@@ -1,10 +1,10 @@
 #include "job.h"
 
+#include "elf/debug.h"
+
 #include <errno.h>
 #include <sys/mman.h>
 #include <unistd.h>
-
-enum { DROPPED_CODE_END = 1 << 20 };
 
 void prepared_job_free(prepared_job *work)
 {
@@ -40,8 +40,7 @@ static bool add_code_range(search_job *job, job_code_range range)
     return true;
 }
 
-/* By the line, as Pawl's code may be inlined into the user's. Code that the linker has dropped lies
-   at address 0. */
+/* By the line, as Pawl's code may be inlined into the user's. */
 static bool add_code_of_unit(search_job *job, const image *built, Dwarf_Die *unit)
 {
     Dwarf_Lines *lines;
@@ -58,7 +57,7 @@ static bool add_code_of_unit(search_job *job, const image *built, Dwarf_Die *uni
         dwarf_lineendsequence(line, &ends_sequence);
         range.end = (uint32_t)address;
         fits = !range.start || range.start == range.end || add_code_range(job, range);
-        range.start = ends_sequence || address < DROPPED_CODE_END ? 0 : range.end;
+        range.start = ends_sequence || address >= DEBUG_DROPPED_CODE ? 0 : range.end;
         const char *file = dwarf_linesrc(line, NULL, NULL);
         if (file != known_file) {
             g_autofree char *path = image_source_path(unit, known_file = file);
@@ -68,8 +67,15 @@ static bool add_code_of_unit(search_job *job, const image *built, Dwarf_Die *uni
     return fits;
 }
 
+/* Without debug information all of a foreign image's code may be the user's. */
 static bool put_code_ranges(search_job *job, const image *built, GError **error)
 {
+    if (built->is_foreign && !built->dwarf) {
+        return add_code_range(job, (job_code_range){0, UINT32_MAX, CODE_OF_USER});
+    }
+    if (built->models && !put_code_ranges(job, built->models, error)) {
+        return false;
+    }
     Dwarf_Die entry;
     for (Dwarf_CU *unit = NULL;
          built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {

@@ -3,10 +3,14 @@
 #include "base/text.h"
 #include "debuginfo/operands.h"
 #include "story.h"
+#include "target/declarations.h"
 
-/* A token's numbers: these, and then for each move the steps since the last, and what it is. */
+#include <inttypes.h>
+
+/* A token's numbers: these, and then for each move the steps since the last, and what it is. The
+   declared firings come first, as moves of their own kind. */
 enum { ENDING, TRIPLE_STEP, WORK_MILLIONS, STALL, UNTIL, HUNG_TASK, HEADER_LENGTH };
-enum { KIND_BITS = 4, MILLION = 1000000 };
+enum { KIND_BITS = 4, LINE_BITS = 8, MILLION = 1000000 };
 
 static token *token_of_job(const prepared_job *work)
 {
@@ -18,6 +22,13 @@ static token *token_of_job(const prepared_job *work)
     token_add(word, job->order.stall_us + 1); /* So that no bound is 0. */
     token_add(word, work->until_us);
     token_add(word, job->findings[0].hung_task);
+    const GPtrArray *declarations = work->played.firmware.declarations;
+    for (uint32_t i = 0, line, times; i < declarations->len; i++) {
+        if (declarations_read_irq(declarations->pdata[i], &line, &times)) {
+            token_add(word, 0);
+            token_add(word, (times << LINE_BITS | line) << KIND_BITS | MOVE_DECLARE);
+        }
+    }
     for (size_t i = 0; i < job->findings[0].move_count; i++) {
         token_add(word, job->moves[i].step - (i ? job->moves[i - 1].step : 0));
         token_add(word, (uint64_t)job->moves[i].argument << KIND_BITS | job->moves[i].kind);
@@ -25,16 +36,44 @@ static token *token_of_job(const prepared_job *work)
     return word;
 }
 
+/* The test's declarations, with the token's firings in place of its own. Null for a bad token. */
+static GPtrArray *declarations_of(const scenario *test, const uint64_t *numbers, size_t count)
+{
+    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
+    for (size_t i = HEADER_LENGTH + 1; i < count; i += 2) {
+        const uint64_t firing = numbers[i] >> KIND_BITS;
+        if (numbers[i] % (1 << KIND_BITS) != MOVE_DECLARE) {
+            break;
+        }
+        g_autofree char *text =
+            g_strdup_printf("%" PRIu64 ":%" PRIu64, firing % (1 << LINE_BITS), firing >> LINE_BITS);
+        if (!declarations_add(words, DECLARED_IRQ, text, NULL, NULL)) {
+            return NULL;
+        }
+    }
+    const GPtrArray *own = test->firmware.declarations;
+    for (unsigned i = 0; i < own->len; i++) {
+        if (!declarations_value(own->pdata[i], DECLARED_IRQ)) {
+            g_ptr_array_add(words, g_strdup(own->pdata[i]));
+        }
+    }
+    return g_steal_pointer(&words);
+}
+
 static void put_token(search_job *job, const uint64_t *numbers, size_t count)
 {
+    size_t first = HEADER_LENGTH;
+    while (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_DECLARE) {
+        first += 2;
+    }
     job->order.stall_us = numbers[STALL] - 1;
-    job->findings[0] = (job_finding){.move_count = (count - HEADER_LENGTH) / 2,
+    job->findings[0] = (job_finding){.move_count = (count - first) / 2,
                                      .triple_step = numbers[TRIPLE_STEP],
                                      .triple_name = numbers[ENDING],
                                      .hung_task = (uint32_t)numbers[HUNG_TASK]};
     uint64_t step = 0;
     for (size_t i = 0; i < job->findings[0].move_count; i++) {
-        const uint64_t *pair = numbers + HEADER_LENGTH + 2 * i;
+        const uint64_t *pair = numbers + first + 2 * i;
         step += pair[0];
         job->moves[i] = (move){step, pair[1] % (1 << KIND_BITS), (uint32_t)(pair[1] >> KIND_BITS)};
     }
@@ -151,7 +190,8 @@ finding *replay_token(const scenario *test, const image *built, const token *wor
 {
     const uint64_t *numbers = (const uint64_t *)word->numbers->data;
     const size_t count = word->numbers->len;
-    if (count < HEADER_LENGTH || (count - HEADER_LENGTH) % 2 || count > JOB_MOVES_MAX ||
+    g_autoptr(GPtrArray) declarations = declarations_of(test, numbers, count);
+    if (!declarations || count < HEADER_LENGTH || (count - HEADER_LENGTH) % 2 || count > JOB_MOVES_MAX ||
         !numbers[WORK_MILLIONS] || numbers[WORK_MILLIONS] > UINT32_MAX) {
         token_set_foreign(error);
         return NULL;
@@ -161,6 +201,7 @@ finding *replay_token(const scenario *test, const image *built, const token *wor
     if (!work) {
         return NULL;
     }
+    work->played.firmware.declarations = declarations;
     put_token(work->job, numbers, count);
 
     /* Nothing is shown of a run that is not the token's. */

@@ -3,6 +3,7 @@
 #include "base/cflags.h"
 #include "base/text.h"
 #include "report/display.h"
+#include "target/declarations.h"
 
 #include <inttypes.h>
 
@@ -68,6 +69,11 @@ static char *replay_command(const finding *found, const scenario *test, const op
             g_autofree char *option = g_strconcat("--cflags=", quoted, NULL);
             append_word(command, option);
         }
+    }
+    for (unsigned i = 0; i < common->declarations->len; i++) {
+        const char *word = common->declarations->pdata[i];
+        const char *model = declarations_value(word, DECLARED_MODEL);
+        model ? append_path(command, "--model=", model) : append_word(command, word);
     }
     g_string_append_printf(command, " --token %s", found->token);
     return g_string_free(command, false);

@@ -26,6 +26,12 @@ static const GArray *locate(const teller *self, uint64_t code)
     return found;
 }
 
+static char *at_place(const char *file, unsigned line)
+{
+    g_autofree char *place = image_place(file, line);
+    return g_strconcat(" at ", place, NULL);
+}
+
 /* The innermost place in the user's code, or else in Pawl's. */
 static char *place_of(const teller *self, const story_event *event, unsigned exact_line)
 {
@@ -33,12 +39,12 @@ static char *place_of(const teller *self, const story_event *event, unsigned exa
         const GArray *found = locate(self, event->frames[i]);
         if (found->len) {
             const location *place = &g_array_index(found, location, 0);
-            return g_strdup_printf(" at %s:%u", place->file, exact_line ?: place->line);
+            return at_place(place->file, exact_line ?: place->line);
         }
     }
     g_autoptr(GArray) own = locations_new();
     image_locate_all(self->built, event->frames[0], own);
-    return own->len ? g_strdup_printf(" at %s:%u", g_array_index(own, location, 0).file,
+    return own->len ? at_place(g_array_index(own, location, 0).file,
                                       g_array_index(own, location, 0).line)
                     : g_strdup("");
 }
@@ -47,7 +53,7 @@ char *story_function_name(const image *built, uint64_t code)
 {
     g_autoptr(GArray) found = locations_new();
     if (code) {
-        image_locate(built, code, found);
+        (built->is_foreign ? image_locate_all : image_locate)(built, code, found);
     }
     return found->len ? g_strdup(g_array_index(found, location, found->len - 1).function) : NULL;
 }

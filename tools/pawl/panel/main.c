@@ -112,7 +112,7 @@ static bool show_race(const scenario *test, const request *asked, GError **error
 
 static bool show_test(const request *asked, GError **error)
 {
-    g_autoptr(GPtrArray) tests = collect_tests(asked->common.tests, asked->common.compiler_flags);
+    g_autoptr(GPtrArray) tests = collect_tests(&asked->common);
     const scenario *test = tests->pdata[0];
     if (test->error) {
         return fail(error, "%s", test->error->message);

@@ -23,14 +23,47 @@ static GPtrArray *messages(const session *run, pawl_message_kind kind)
     return found;
 }
 
-GArray *post_mortem_backtrace(const session *run)
+/* The firmware's own frames come before all tasks, and a foreign thread's behind it. */
+static GArray *locate_frames(const session *run, uint64_t thread,
+                             void (*locate)(const image *, uint64_t, GArray *))
 {
     GArray *locations = locations_new();
-    g_autoptr(GPtrArray) frames = messages(run, PAWL_MESSAGE_FRAME);
-    for (unsigned i = 0; i < frames->len; i++) {
-        image_locate(run->built, ((pawl_message *)frames->pdata[i])->address, locations);
+    uint64_t owner = 0;
+    for (unsigned i = 0; i < run->post_mortem->len; i++) {
+        const pawl_message *message = &g_array_index(run->post_mortem, pawl_message, i);
+        owner = message->kind == PAWL_MESSAGE_TASK ? message->task.address : owner;
+        if (message->kind == PAWL_MESSAGE_FRAME && owner == thread) {
+            locate(run->built, message->address, locations);
+        }
     }
     return locations;
+}
+
+GArray *post_mortem_backtrace(const session *run)
+{
+    GArray *locations = locate_frames(run, 0, image_locate);
+    if (locations->len || !run->built->is_foreign) {
+        return locations;
+    }
+    g_array_unref(locations);
+    return locate_frames(run, 0, image_locate_all);
+}
+
+/* A C library has line numbers too, but its source is not here. */
+const location *post_mortem_first_with_source(const GArray *backtrace)
+{
+    for (unsigned i = 0; i < backtrace->len; i++) {
+        if (g_file_test(g_array_index(backtrace, location, i).file, G_FILE_TEST_EXISTS)) {
+            return &g_array_index(backtrace, location, i);
+        }
+    }
+    return &g_array_index(backtrace, location, 0);
+}
+
+GArray *post_mortem_culprits_backtrace(const session *run)
+{
+    const pawl_message *culprit = post_mortem_culprit(run, 0);
+    return culprit ? locate_frames(run, culprit->task.address, image_locate) : locations_new();
 }
 
 const pawl_message *post_mortem_culprit(const session *run, unsigned index)
@@ -72,8 +105,8 @@ static void append_whereabouts(GString *report, const session *run, const GArray
     }
     for (unsigned i = 0; i < MIN(backtrace->len, FRAMES_SHOWN); i++) {
         const location *frame = &g_array_index(backtrace, location, i);
-        g_string_append_printf(report, "  in %s at %s:%u\n",
-                               frame->function ? frame->function : "?", frame->file, frame->line);
+        g_autofree char *place = image_place(frame->file, frame->line);
+        g_string_append_printf(report, "  in %s at %s\n", frame->function ?: "?", place);
     }
     if (backtrace->len > FRAMES_SHOWN) {
         g_string_append(report, "  ...\n");
@@ -156,6 +189,29 @@ static void append_task(GString *report, const GPtrArray *tasks, const pawl_mess
                     task->task.is_unserved ? ", but no thread serves its executor\n" : "\n");
 }
 
+/* The machine has put its state into words. A priority of all ones is not known. */
+static void append_foreign_thread(GString *report, const session *run, const GPtrArray *tasks,
+                                  const pawl_message *task)
+{
+    g_autofree char *name = timeline_task_name(task->text, task->task.instance);
+    g_string_append_printf(report, "  %s", name);
+    if (task->task.priority != UINT16_MAX) {
+        g_string_append_printf(report, " (priority %u)", task->task.priority);
+    }
+    g_string_append_printf(report, " %s", task->code.bytes);
+    g_autoptr(GArray) frames = locate_frames(run, task->task.address, image_locate);
+    if (frames->len) {
+        const location *frame = post_mortem_first_with_source(frames);
+        g_autofree char *place = image_place(frame->file, frame->line);
+        g_string_append_printf(report, " at %s", place);
+    }
+    if (task->task.holder) {
+        g_string_append(report, ", for a mutex");
+        append_holder(report, tasks, task->task.holder);
+    }
+    g_string_append_c(report, '\n');
+}
+
 static void append_tasks(GString *report, const session *run, bool are_threads)
 {
     g_autoptr(GPtrArray) tasks = messages(run, PAWL_MESSAGE_TASK);
@@ -169,7 +225,8 @@ static void append_tasks(GString *report, const session *run, bool are_threads)
             g_string_append(report, are_threads ? "\nThreads\n" : "\nTasks\n");
         }
         if (count++ < TASKS_SHOWN) {
-            append_task(report, tasks, task);
+            run->built->is_foreign ? append_foreign_thread(report, run, tasks, task)
+ : append_task(report, tasks, task);
         }
     }
     if (count > TASKS_SHOWN) {

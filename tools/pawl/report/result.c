@@ -154,17 +154,6 @@ static char *describe_fault(const session *run, const char *time)
     return g_string_free(text, false);
 }
 
-/* A C library has line numbers too, but its source is not here. */
-static const location *first_with_source(const GArray *backtrace)
-{
-    for (unsigned i = 0; i < backtrace->len; i++) {
-        if (g_file_test(g_array_index(backtrace, location, i).file, G_FILE_TEST_EXISTS)) {
-            return &g_array_index(backtrace, location, i);
-        }
-    }
-    return &g_array_index(backtrace, location, 0);
-}
-
 static void blame_firmware(result *outcome, const session *run, const GArray *backtrace,
                            const char *time)
 {
@@ -173,7 +162,7 @@ static void blame_firmware(result *outcome, const session *run, const GArray *ba
         outcome->file = text_path(site->file.bytes);
         outcome->line = (unsigned)site->line;
     } else if (backtrace->len) {
-        const location *culprit = first_with_source(backtrace);
+        const location *culprit = post_mortem_first_with_source(backtrace);
         outcome->file = g_strdup(culprit->file);
         outcome->line = culprit->line;
     }
@@ -190,7 +179,8 @@ static void blame_firmware(result *outcome, const session *run, const GArray *ba
 static void append_cause(GString *report, const result *outcome)
 {
     if (outcome->file) {
-        g_string_append_printf(report, "%s:%u: ", outcome->file, outcome->line);
+        g_autofree char *place = image_place(outcome->file, outcome->line);
+        g_string_append_printf(report, "%s: ", place);
     }
     g_string_append_printf(report, "%s\n", outcome->message);
     g_autofree char *source = outcome->file ? text_source_line(outcome->file, outcome->line) : NULL;
@@ -296,7 +286,8 @@ result *result_of_session(const session *run)
     if (run->step && (verdict == PAWL_VERDICT_MISMATCH || verdict == PAWL_VERDICT_TIMEOUT)) {
         blame_step(outcome, run, time);
     } else {
-        blame_firmware(outcome, run, backtrace, time);
+        g_autoptr(GArray) culprits = post_mortem_culprits_backtrace(run);
+        blame_firmware(outcome, run, culprits->len ? culprits : backtrace, time);
     }
     outcome->report = compose_report(outcome, run, backtrace);
     return outcome;

@@ -1,5 +1,7 @@
 #include "collect.h"
 
+#include "target/declarations.h"
+
 #include <fts.h>
 #include <sys/stat.h>
 
@@ -48,11 +50,34 @@ static void add_folder(GPtrArray *tests, char *folder)
     }
 }
 
-GPtrArray *collect_tests(char *const *arguments, const GPtrArray *flags)
+static bool declares(const firmware *code, declared_kind kind)
+{
+    for (unsigned i = 0; i < code->declarations->len; i++) {
+        if (declarations_value(code->declarations->pdata[i], kind)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void collect_add_options(scenario *test, const options *common)
+{
+    firmware *code = &test->firmware;
+    g_ptr_array_extend(code->flags, common->compiler_flags, (GCopyFunc)(void *)g_strdup, NULL);
+    g_ptr_array_extend(code->declarations, common->declarations, (GCopyFunc)(void *)g_strdup, NULL);
+    if (!test->error && !code->is_foreign &&
+        (declares(code, DECLARED_MODEL) || declares(code, DECLARED_CORE))) {
+        set_error(&test->error, "models and a core are for an image from your own build; beside "
+                                "sources, a model is one more file");
+        scenario_blame(test, &test->error);
+    }
+}
+
+GPtrArray *collect_tests(const options *common)
 {
     GPtrArray *tests = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
-    for (; *arguments; arguments++) {
+    for (char **arguments = common->tests; *arguments; arguments++) {
         if (!g_file_test(*arguments, G_FILE_TEST_EXISTS)) {
             add_bad_test(tests, *arguments, "there is no such file or folder");
         } else if (g_file_test(*arguments, G_FILE_TEST_IS_DIR)) {
@@ -67,10 +92,7 @@ GPtrArray *collect_tests(char *const *arguments, const GPtrArray *flags)
         g_ptr_array_add(tests, scenario_of_firmware(files));
     }
     for (unsigned i = 0; i < tests->len; i++) {
-        const scenario *test = tests->pdata[i];
-        for (unsigned j = 0; j < flags->len; j++) {
-            g_ptr_array_add(test->firmware.flags, g_strdup(flags->pdata[j]));
-        }
+        collect_add_options(tests->pdata[i], common);
     }
     return tests;
 }

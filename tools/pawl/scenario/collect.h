@@ -1,11 +1,15 @@
 /* From a command's TEST arguments to its tests. */
 #pragma once
 
+#include "base/run_options.h"
 #include "scenario.h"
 
 /* Scenarios in the order given, those of a folder by name; then all C files as one firmware. Bad
-   input becomes a scenario with an error. `flags` are added to each firmware's own. */
-GPtrArray *collect_tests(char *const *arguments, const GPtrArray *flags);
+   input becomes a scenario with an error. */
+GPtrArray *collect_tests(const options *common);
+
+/* Adds the command line's flags and declarations to the test's own, as collect_tests does. */
+void collect_add_options(scenario *test, const options *common);
 
 /* Whether the name is a scenario's or a C file's. */
 bool collect_is_source(const char *path);

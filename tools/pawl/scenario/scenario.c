@@ -2,6 +2,8 @@
 
 #include "base/cflags.h"
 #include "base/text.h"
+#include "chip_keys.h"
+#include "elf/layout.h"
 #include "limit.h"
 #include "steps.h"
 
@@ -44,6 +46,13 @@ static const value_key scenario_keys[] = {
     {"defines", &words_type, .summary = "NAME or NAME=VALUE, for the compiler."},
     {"include-dirs", &words_type, .summary = "Folders of headers, relative to this file."},
     {"cflags", &words_type, .summary = "More flags for the compiler and the linker."},
+    {"irqs", &irqs_type, .summary = "Lines that fire, once the firmware has enabled them."},
+    {"memory", &memory_type, .summary = "More RAM, such as {start: 0x10000000, size: 64K}."},
+    {"fail-at", &words_type, .summary = "Functions that mean failure."},
+    {"models", &words_type, .summary = "C files that model the registers of an image."},
+    {"core", &core_type, .summary = "An image's core; by default the one that it is built for."},
+    {"priority-bits", &priority_bits_type, .summary = "How many the chip has."},
+    {"clock-hz", &clock_hz_type, .summary = "What SysTick counts; SystemCoreClock by default."},
     {"parts", &parts_type, .summary = "Names for pins."},
     {"start-time", &duration_type, .summary = "What the firmware's clock reads on entry to main."},
     {"baud", &baud_type,
@@ -76,6 +85,7 @@ scenario *scenario_new(const char *path)
     test->name = g_strdup(path);
     test->firmware.files = g_ptr_array_new_with_free_func(g_free);
     test->firmware.flags = g_ptr_array_new_with_free_func(g_free);
+    test->firmware.declarations = g_ptr_array_new_with_free_func(g_free);
     test->parts = g_array_new(false, false, sizeof(part));
     g_array_set_clear_func(test->parts, clear_part);
     test->baud = SCENARIO_DEFAULT_BAUD;
@@ -91,6 +101,7 @@ void scenario_free(scenario *test)
     g_free(test->name);
     g_ptr_array_unref(test->firmware.files);
     g_ptr_array_unref(test->firmware.flags);
+    g_ptr_array_unref(test->firmware.declarations);
     g_array_unref(test->parts);
     g_array_unref(test->limits);
     g_array_unref(test->script);
@@ -109,6 +120,14 @@ void scenario_blame(const scenario *test, GError **error)
     }
 }
 
+static const char *vet_image(firmware *code, const char *path)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(layout) found = layout_read(path, &error);
+    code->is_foreign = found && found->is_foreign;
+    return found ? NULL : g_intern_string(error->message);
+}
+
 /* Takes the path. Returns NULL, or else what is wrong with the file. */
 static const char *add_file(firmware *code, char *path)
 {
@@ -123,8 +142,11 @@ static const char *add_file(firmware *code, char *path)
         return "it is neither a .c or .S file nor an ELF image";
     }
     code->is_image |= is_image;
-    return code->is_image && code->files->len > 1 ? "an image cannot be joined with other files"
-                                                  : NULL;
+    if (code->is_image && code->files->len > 1) {
+        return "an image cannot be joined with other files; name its models with --model, or in a "
+               "scenario's `models`";
+    }
+    return is_image ? vet_image(code, path) : NULL;
 }
 
 scenario *scenario_of_firmware(const GPtrArray *paths)
@@ -291,6 +313,8 @@ static scenario *read_scenario(const char *path, bool is_open)
     read_one_or_more(test, &doc, fields_get(&given, "defines"), read_define);
     read_one_or_more(test, &doc, fields_get(&given, "include-dirs"), read_include_dir);
     read_one_or_more(test, &doc, fields_get(&given, "cflags"), read_cflags);
+    g_autofree char *folder = resolve(test, ".");
+    chip_keys_read(test->firmware.declarations, &given, folder);
 
     node *parts = fields_get(&given, "parts");
     for (size_t i = 0; i < document_pairs(&doc, parts, "`name: {type: led, pin: 25}` pairs"); i++) {

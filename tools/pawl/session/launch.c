@@ -2,6 +2,7 @@
 
 #include "base/program.h"
 #include "target/board_lock.h"
+#include "target/declarations.h"
 
 #include <arpa/inet.h>
 #include <errno.h>
@@ -94,7 +95,7 @@ static command debugger_command(const image *built, const char *attach, const ch
     for (char **script = built->chip->debugger_scripts; *script; script++) {
         g_strv_builder_addv(gdb.words, (const char *[]){"-x", *script, NULL});
     }
-    add_commands(gdb.words, (const char *[]){attach, "break pawl_fail", NULL});
+    add_commands(gdb.words, (const char *[]){"set breakpoint pending off", attach, built->is_foreign ? NULL : "break pawl_fail", NULL});
     add_commands(gdb.words, commands);
     add_commands(gdb.words, (const char *[]){*built->chip->emulator ? "continue" : "run", NULL});
     return gdb;
@@ -150,6 +151,21 @@ static bool listen_for_debugger(command *emulator, char **flags, unsigned *port)
     return true;
 }
 
+static void add_declarations(GStrvBuilder *words, const image *built, const GPtrArray *declarations)
+{
+    for (unsigned i = 0; declarations && i < declarations->len; i++) {
+        if (!declarations_value(declarations->pdata[i], DECLARED_MODEL)) {
+            g_strv_builder_add(words, declarations->pdata[i]);
+        }
+    }
+    if (built->is_foreign) {
+        g_strv_builder_add(words, "--foreign");
+    }
+    if (built->models) {
+        g_strv_builder_addv(words, (const char *[]){"--models", built->models->path, NULL});
+    }
+}
+
 /* The image opens its three pipes by name, which it could not do with a socket. The last leads to
    the emulator's own input, and so to the UART. */
 static bool start_emulated(launch *processes, const image *built, const launch_options *options,
@@ -177,6 +193,7 @@ static bool start_emulated(launch *processes, const image *built, const launch_o
                         .passed_count = 3};
     g_strv_builder_addv(emulator.words, (const char **)words);
     g_strv_builder_add(emulator.words, built->path);
+    add_declarations(emulator.words, built, options->declarations);
 
     if (options->job_file) {
         pass_descriptor(&emulator, fcntl(options->job_file, F_DUPFD_CLOEXEC, 0),

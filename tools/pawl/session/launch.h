@@ -15,6 +15,7 @@ typedef struct {
 
 typedef struct {
     const char *const *debugger_commands; /* Null to run without a debugger. */
+    const GPtrArray *declarations;        /* The firmware's; or null. */
     int job_file;                         /* For a search or a replay; or else 0. */
 } launch_options;
 

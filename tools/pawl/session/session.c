@@ -179,6 +179,11 @@ static session *session_new(const scenario *test, const image *built)
 
 static bool suits_build(const scenario *test, const target *chip, GError **error)
 {
+    if (firmware_needs_machine(&test->firmware) && !g_str_equal(chip->name, TARGET_MACHINE)) {
+        return fail(error, "the target `%s` cannot take %s; use `" TARGET_MACHINE "`", chip->name,
+                    test->firmware.is_foreign ? "an image that is not built with Pawl"
+                                              : (char *)test->firmware.declarations->pdata[0]);
+    }
     for (unsigned i = 0; chip->is_release && i < test->script->len; i++) {
         const script_entry *entry = &g_array_index(test->script, script_entry, i);
         if (entry->kind == PAWL_STEP_ORDER) {
@@ -198,8 +203,9 @@ session *session_start(const scenario *test, const image *built, const session_o
         return NULL;
     }
     g_autoptr(session) run = session_new(test, built);
-    *run->talk =
-        (conversation){.run = run, .running = device_start(built, &options->launch, error)};
+    launch_options launching = options->launch;
+    launching.declarations = test->firmware.declarations;
+    *run->talk = (conversation){.run = run, .running = device_start(built, &launching, error)};
     return run->talk->running && greet(run->talk, options, error) ? g_steal_pointer(&run) : NULL;
 }
 

@@ -8,8 +8,17 @@
 typedef struct {
     GPtrArray *files;
     GPtrArray *flags; /* For the compiler and the linker, a word each. */
+    GPtrArray *declarations; /* See declarations.h. */
     bool is_image;
+    bool is_foreign;          /* An image that knows nothing of Pawl. */
+    const char *linked_image; /* Of models: the one whose symbols they may use. */
 } firmware;
+
+/* Whether only the target `m33` can run it. */
+static inline bool firmware_needs_machine(const firmware *code)
+{
+    return code->is_foreign || code->declarations->len;
+}
 
 /* As the compiler's -x names it; null if that is no source. */
 static inline const char *firmware_language(const char *path)

@@ -204,6 +204,7 @@ GString *freshness_describe(const char *folder, const char *listing, const firmw
     add_text(linked.sum, text->str);
     add_files(&linked, chip->libraries);
     add_files(&linked, chip->linker_scripts);
+    add_files(&linked, (char *[]){(char *)code->linked_image, NULL});
     add_line(text, &linked, folder, "firmware");
     return text;
 }

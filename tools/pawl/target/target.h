@@ -5,10 +5,12 @@
 #include "base/error.h"
 
 #define TARGET_DEFAULT "sim"
+#define TARGET_MACHINE "m33"
 
 /* What follows a target's name in the name of another way to build for it. */
 #define TARGET_RELEASE ".release"
 #define TARGET_UNOPTIMISED ".unoptimised"
+#define TARGET_MODELS ".models"
 
 typedef struct {
     char *name;

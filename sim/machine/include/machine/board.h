@@ -96,6 +96,9 @@ _Noreturn void machine_fail(pawl_fault fault, const char *message);
 /* The board's own hardware has touched RAM, which a search must know. */
 void machine_note_dma(uint32_t address, uint32_t size, bool is_write);
 
+/* Whether the image knows nothing of Pawl. It has then brought its own flash and RAM. */
+bool machine_is_foreign(void);
+
 /* Whether the CPU runs code, and neither sleeps nor waits. */
 bool machine_runs_code(void);
 

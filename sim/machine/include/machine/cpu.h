@@ -52,7 +52,16 @@ typedef struct {
     uint32_t look_pc;
     bool has_no_points;             /* Nothing may come between its steps for now. */
     uint64_t looked_step, met_step; /* The last at which it trapped for a look, and for a point. */
+    uint32_t stack_floors[2]; /* A stack that grows past one has overflowed, limit or not. */
 } cpu_counts;
+
+/* Set before the first instruction. */
+typedef struct {
+    bool is_foreign; /* Its image has a kernel of its own, if any: see kernel.h. */
+    bool needs_alignment;
+} cpu_traits;
+
+extern cpu_traits cpu_variant;
 
 extern cpu_state cpu;
 extern cpu_counts cpu_history;
@@ -107,6 +116,12 @@ void cpu_repeat(void);
 
 /* Passes over the instruction at which it has trapped. */
 void cpu_skip(void);
+
+/* From now on the firmware may have asked for a fault at each unaligned access. */
+void cpu_watch_alignment(void);
+
+/* Whether a stack pointer that moves so has passed one of `stack_floors`. */
+bool cpu_passes_floor(uint32_t from, uint32_t to);
 
 /* ITSTATE, in its places in xPSR. */
 uint32_t cpu_it_bits(void);

@@ -21,6 +21,13 @@ void memory_map_ram(memory_range range);
 enum { MEMORY_SPARSE_PAGES = 256 };
 void memory_map_sparse(memory_range range);
 
+/* The aliases in which an M3 or M4 has a word for each bit of its first MiB of RAM, and of
+   peripherals. */
+void memory_map_bit_bands(void);
+
+/* Maps each part of the range at which there is nothing yet. */
+void memory_map_rest(memory_range range, void (*map_part)(memory_range part));
+
 /* Lets a function run from the RAM that holds it. Once it has run, its code must not change. */
 void memory_add_ram_function(memory_range function);
 
@@ -62,6 +69,7 @@ enum {
     MEMORY_ENDLESS_LOOP = 2,
     MEMORY_CONTESTED = 4, /* One of its later accesses was, where no stop can be made. */
     MEMORY_FREE = 8,      /* The C library's `free` starts here. */
+    MEMORY_FAILURE = 16,  /* See failures.h. */
 };
 
 typedef struct {
@@ -82,6 +90,9 @@ static inline memory_code_note *memory_note(uint32_t address)
 /* ---- Within the CPU ---- */
 
 void memory_start(void);
+
+/* Has each instruction of that kind decoded again. */
+void memory_forget_kind(uint8_t kind);
 
 /* Gives a page of a sparse range its place in `state_ram`. Returns -1 if none is left. */
 ptrdiff_t memory_sparse_offset(uint32_t address);

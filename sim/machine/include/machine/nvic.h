@@ -89,7 +89,12 @@ uint8_t nvic_base_priority_from(uint32_t value);
 /* For a chip that has fewer than the board. */
 void nvic_limit_priority_bits(unsigned bits);
 
+/* For a foreign image, before the first reset: which core this is, and exactly how many it has. */
+void nvic_identify(uint32_t cpuid, unsigned priority_bits);
+
 /* ---- Exceptions ---- */
+
+bool nvic_is_enabled(unsigned vector);
 
 static inline bool nvic_has_vector(const nvic_vectors *set, unsigned vector)
 {
@@ -119,6 +124,7 @@ uint32_t nvic_handler_of(unsigned vector);
 bool nvic_fpu_is_on(void);
 bool nvic_sleeps_on_exit(void);
 bool nvic_traps_division(void);
+bool nvic_traps_unaligned(void);
 
 /* Puts `cpu_fault` where a fault handler looks for it. */
 void nvic_note_fault(void);

@@ -1,5 +1,6 @@
 /* SysTick, for a board to offer as one of its devices. It counts the core's clock in virtual time.
-   That clock is what the image's SystemCoreClock holds as SysTick is set, or else 100 MHz.
+   That clock is what the image's SystemCoreClock holds as SysTick is set, or else 100 MHz,
+   unless the test says.
 
    It keeps no instant, only what is left to count. So a shift of the clock does not concern it. */
 #pragma once
@@ -20,6 +21,9 @@ void systick_write(uint32_t address, unsigned size, uint32_t value);
 
 /* When it next pends its exception; never, while that is pending already. */
 uint64_t systick_due_us(void);
+
+/* From one tick to the next, rounded up; 0 if it does not tick. */
+uint64_t systick_period_us(void);
 
 /* The board's clock has moved on by so much. */
 void systick_pass(uint64_t elapsed_us);

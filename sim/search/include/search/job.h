@@ -46,6 +46,7 @@ typedef enum {
     MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
     MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
     MOVE_CUT,      /* The power fails. */
+    MOVE_DECLARE = 15, /* Only in a token: a line that --irq fires, and above its byte how often. */
 } move_kind;
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
@@ -245,6 +246,7 @@ typedef struct {
     job_timer timers[JOB_TIMERS_MAX];
     uint64_t preemptions;
     uint64_t preempted_us; /* If the horizon is wider, there are none beyond this; or else 0. */
+    uint64_t ticks_us; /* A bound on stalls that leaves room for a kernel's ticks; or 0. */
     uint64_t moments;      /* Within each sleep, at which a firing was tried. */
     uint64_t schedules;
     uint64_t stops;   /* Of the pass that made the search complete. */

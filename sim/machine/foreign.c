@@ -1,0 +1,169 @@
+#include "foreign.h"
+
+#include "declared.h"
+#include "kernel.h"
+#include "machine.h"
+#include "machine/image.h"
+#include "machine/nvic.h"
+#include "machine/state.h"
+#include "restart.h"
+#include "semihosting.h"
+#include "support/process.h"
+
+enum { ERASED = 0xFF, USUAL_STACK_SIZE = 64 << 10 };
+
+static struct {
+    layout *image;
+    uint32_t set_up; /* The models' pawl_test_setup. */
+} self;
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+#define FOR_EACH_PIECE(each)                                                                       \
+    for (const layout_piece *each = (const layout_piece *)self.image->pieces->data,                \
+                            *end = each + self.image->pieces->len;                                 \
+         each < end; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+bool machine_is_foreign(void)
+{
+    return declared.is_foreign;
+}
+
+bool foreign_constants(unsigned index, memory_range *range)
+{
+    FOR_EACH_PIECE (each) {
+        if (each->bytes && !each->has_variables && !index--) {
+            *range = (memory_range){each->load_address, each->size};
+            return true;
+        }
+    }
+    return false;
+}
+
+/* ---- Memory ---- */
+
+/* The part of the piece that is loaded into the region. */
+static memory_range part_within(const layout_piece *piece, const layout_region *region)
+{
+    const uint32_t start = MAX(piece->load_address, region->start);
+    const uint32_t end = MIN(piece->load_address + piece->size, region->start + region->size);
+    return (memory_range){start, MAX(start, end) - start};
+}
+
+static void map_flash(const layout_region *region)
+{
+    uint8_t *flash = memory_map_code((memory_range){region->start, region->size});
+    memset(flash, ERASED, region->size);
+    FOR_EACH_PIECE (each) {
+        const memory_range part = part_within(each, region);
+        if (each->bytes && part.size) {
+            memcpy(flash + (part.start - region->start),
+                   each->bytes + (part.start - each->load_address), part.size);
+        }
+    }
+}
+
+/* As a debugger would, for an image whose start-up code leaves that to one. */
+static void fill_ram(void)
+{
+    const uint32_t top = self.image->stack_top;
+    uint32_t depth = USUAL_STACK_SIZE;
+    while (depth && (depth > top || memory_ram_offset(top - depth, depth) < 0)) {
+        depth /= 2;
+    }
+    memory_wipe(top - depth, depth);
+    static const uint8_t zeros[LAYOUT_PAGE_SIZE];
+    FOR_EACH_PIECE (each) {
+        for (uint32_t done = 0, size; done < each->size; done += size) {
+            const uint32_t address = each->load_address + done;
+            size = MIN(each->size - done, LAYOUT_PAGE_SIZE - address % LAYOUT_PAGE_SIZE);
+            memory_write(address, each->bytes ? each->bytes + done : zeros, size);
+        }
+    }
+}
+
+/* Only symbols tell code from the variables of its own section. */
+static void add_code_in_ram(void)
+{
+    FOR_EACH_PIECE (each) {
+        if (each->has_code && !each->has_variables) {
+            memory_add_ram_function((memory_range){each->address, each->size});
+        } else if (each->has_code && !self.image->has_symbols) {
+            process_refuse("the image has code among its variables at 0x%08x, and so needs its "
+                           "symbols; do not strip it",
+                           each->address);
+        }
+    }
+}
+
+static const core_model *choose_core(void)
+{
+    const core_model *core = declared.core ? core_named(declared.core) : self.image->core;
+    if (core < self.image->core) {
+        process_refuse("the image has code for an %s, which an %s cannot run",
+                       self.image->core->name, core->name);
+    }
+    if (declared.priority_bits > core->priority_bits) {
+        process_refuse("an %s has at most %u priority bits", core->name, core->priority_bits);
+    }
+    nvic_identify(core->cpuid, core->priority_bits);
+    cpu_variant = (cpu_traits){.needs_alignment = core->needs_alignment,
+                               .is_foreign = true};
+    return core;
+}
+
+void foreign_load(const char *path)
+{
+    GError *error = NULL;
+    self.image = layout_read(path, &error);
+    if (!self.image || !self.image->is_foreign) {
+        process_refuse("%s has changed: %s", path, error ? error->message : "it is built with Pawl");
+    }
+    const core_model *core = choose_core();
+    g_autoptr(GArray) regions =
+        layout_regions(self.image, (layout_region *)declared.memory->data, declared.memory->len);
+    for (unsigned i = 0; i < regions->len; i++) {
+        const layout_region *each = &g_array_index(regions, layout_region, i);
+        each->is_ram ? memory_map_ram((memory_range){each->start, each->size}) : map_flash(each);
+    }
+    if (core->has_bit_bands) {
+        memory_map_bit_bands();
+    }
+    fill_ram();
+    add_code_in_ram();
+    image_open(path);
+    if (declared.models) {
+        image_load_models(declared.models);
+        self.set_up = image_symbol("pawl_test_setup");
+    }
+    semihosting_start(self.image->stack_top);
+}
+
+/* ---- Starting ---- */
+
+static void set_up_models(void)
+{
+    kernel_reset(self.image->stack_top);
+    if (self.set_up) {
+        machine_call_hardware(self.set_up);
+    }
+}
+
+void foreign_boot(void)
+{
+    kernel_start();
+    cpu_reset(self.image->vector_table);
+    calls_begin_run();
+    set_up_models();
+}
+
+void foreign_restart(bool loses_ram)
+{
+    if (loses_ram) {
+        fill_ram();
+    }
+    cpu_reset(self.image->vector_table);
+    image_reload_models();
+    restart_finish();
+    set_up_models();
+}

@@ -1,0 +1,16 @@
+/* An image that knows nothing of Pawl, and the models that a test puts beside it. */
+#pragma once
+
+#include "machine/memory.h"
+
+/* Maps its memory and loads it, in place of image_load. */
+void foreign_load(const char *path);
+
+/* Takes the core out of reset. Nothing marks the start of main, so the run begins here. */
+void foreign_boot(void);
+
+/* The same for a later reset. */
+void foreign_restart(bool loses_ram);
+
+/* Flash that the image has filled, with code or with constants. Returns false behind the last. */
+bool foreign_constants(unsigned index, memory_range *range);

@@ -1,0 +1,38 @@
+/* The threads of a foreign image, whatever its kernel. One that an exception has left is known by
+   its stack pointer, and a return to any other is a switch. FreeRTOS tells more: see freertos.h. */
+#pragma once
+
+#include "search/job.h"
+
+#include <pawl/harness/protocol.h>
+
+void kernel_start(void);
+
+/* The core comes out of reset, and main is the only thread. */
+void kernel_reset(uint32_t stack_top);
+
+/* Before each handler, and behind it. */
+void kernel_note_entry(unsigned vector);
+void kernel_note_return(void);
+
+/* Before a system handler moves that many registers at once, from that address up or down. Returns
+   whether those are a thread's, on its stack. */
+bool kernel_moves_context(uint32_t base, unsigned count, bool is_load);
+
+/* The running thread; 0 until there has been a switch. */
+uint32_t kernel_current(void);
+
+story_task kernel_name(uint32_t id);
+bool kernel_has_ended(uint32_t id);
+bool kernel_is_idle(void);
+bool kernel_stack_holds(uint32_t id, uint32_t address);
+
+/* If every task waits and none has a timeout, the last that began to; or else 0. */
+uint32_t kernel_stuck_thread(void);
+
+/* Fails the firmware, at the place where that thread waits. */
+_Noreturn void kernel_fail_in(uint32_t id, const char *message);
+
+/* For the post-mortem. */
+void kernel_tell_threads(pawl_message_kind kind);
+void kernel_tell_culprit(void);

@@ -1,0 +1,68 @@
+#include "foreign.h"
+
+#include "types.h"
+
+#include <gelf.h>
+#include <inttypes.h>
+
+static bool switches_tasks(Dwarf_Die *unit)
+{
+    FOR_EACH_CHILD (child, unit) {
+        if (!g_strcmp0(dwarf_diename(&child), "vTaskSwitchContext")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+void foreign_adopt(image *built)
+{
+    built->is_foreign = true;
+    Dwarf_Die entry;
+    for (Dwarf_CU *unit = NULL; built->dwarf && !built->kernel_folder &&
+                                !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+        g_autofree char *path = image_source_path(&entry, dwarf_diename(&entry) ?: "");
+        if (g_str_has_suffix(path, "/tasks.c") && switches_tasks(&entry)) {
+            built->kernel_folder = g_strndup(path, strlen(path) - strlen("tasks.c"));
+        }
+    }
+}
+
+bool foreign_is_kernel_source(const image *built, const char *absolute_path)
+{
+    static const char *const in_its_folder[] = {
+        "tasks.c",        "queue.c",         "list.c",     "timers.c",
+        "event_groups.c", "stream_buffer.c", "croutine.c", NULL,
+    };
+    static const char *const anywhere[] = {
+        "port.c",   "portasm.c", "portmacro.h", "portmacrocommon.h", "heap_1.c",   "heap_2.c",
+        "heap_3.c", "heap_4.c",  "heap_5.c",    "cmsis_os.c",        "cmsis_os2.c", NULL,
+    };
+    const char *folder = built->kernel_folder;
+    return folder && (g_strv_contains(anywhere, strrchr(absolute_path, '/') + 1) ||
+                      (g_str_has_prefix(absolute_path, folder) &&
+                       g_strv_contains(in_its_folder, absolute_path + strlen(folder))));
+}
+
+static const char *function_around(Elf *file, uint64_t address)
+{
+    GElf_Shdr header;
+    for (Elf_Scn *section = NULL;
+         (section = elf_nextscn(file, section)) && gelf_getshdr(section, &header);) {
+        Elf_Data *table = header.sh_type == SHT_SYMTAB ? elf_getdata(section, NULL) : NULL;
+        GElf_Sym symbol;
+        for (int i = 0; gelf_getsym(table, i, &symbol); i++) {
+            if (GELF_ST_TYPE(symbol.st_info) == STT_FUNC &&
+                address - (symbol.st_value & ~UINT64_C(1)) < MAX(symbol.st_size, 1)) {
+                return elf_strptr(file, header.sh_link, symbol.st_name);
+            }
+        }
+    }
+    return NULL;
+}
+
+location foreign_locate_by_symbol(const image *built, uint64_t address)
+{
+    char *place = g_strdup_printf("0x%08" PRIx64, address);
+    return (location){g_strdup(function_around(built->file, address) ?: place), place, 0};
+}
