@@ -48,6 +48,7 @@ class Explorer:
         *files: notation.File,
         defines: notation.Defines = (),
         include_dirs: notation.File | Iterable[notation.File] = (),
+        models: notation.File | Iterable[notation.File] = (),
         **options: object,
     ) -> Search:
         """Takes the options of `pawl explore`, and fails on a finding or an early stop."""
@@ -61,7 +62,8 @@ class Explorer:
             *notation.paths(base, files),
             *(f"--define={it}" for it in notation.defines(defines)),
             *(f"--include-dir={it}" for it in notation.paths(base, include_dirs)),
-            *(_option(*it) for it in options.items() if it[1] is not None and it[1] is not False),
+            *(f"--model={it}" for it in notation.paths(base, models)),
+            *(word for it in options.items() for word in _option(*it)),
             f"--target={self._target}",
             f"--shard={self._shard.number}/{self._shard.count}",
         ]
@@ -79,6 +81,9 @@ class Explorer:
         return Search(report["result"], report["schedules"], report["bounds"])
 
 
-def _option(name: str, value: object) -> str:
+def _option(name: str, value: object) -> list[str]:
+    """A list gives the option once for each of its items."""
     flag = f"--{name.replace('_', '-')}"
-    return flag if value is True else f"{flag}={notation.word(value)}"
+    values = value if isinstance(value, list | tuple) else [value]
+    given = [it for it in values if it is not None and it is not False]
+    return [flag if it is True else f"{flag}={notation.word(it)}" for it in given]

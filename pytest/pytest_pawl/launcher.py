@@ -1,7 +1,7 @@
 """Starts the firmware of one test, and sees each run to its end."""
 
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Literal
@@ -39,6 +39,13 @@ class Launcher:
         start_time: notation.Duration | None = None,
         baud: int | Literal["unlimited"] | None = None,
         limits: Mapping[str, object] | None = None,
+        irqs: Sequence[int | Mapping[str, int]] = (),
+        memory: Sequence[Mapping[str, int | str]] = (),
+        fail_at: str | Sequence[str] = (),
+        models: notation.File | Iterable[notation.File] = (),
+        core: str | None = None,
+        priority_bits: int | None = None,
+        clock_hz: int | None = None,
         seed: int | None = None,
         work_limit: int | None = None,
     ) -> Firmware:
@@ -56,6 +63,13 @@ class Launcher:
             "start-time": start_time,
             "baud": baud,
             "limits": limits,
+            "irqs": irqs,
+            "memory": memory,
+            "fail-at": fail_at,
+            "models": notation.paths(base, models),
+            "core": core,
+            "priority-bits": priority_bits,
+            "clock-hz": clock_hz,
         }
         chosen = {"target": self._target, "seed": seed, "work-limit": work_limit, "cflags": cflags}
         options = [f"--{name}={value}" for name, value in chosen.items() if value is not None]

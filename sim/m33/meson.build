@@ -90,11 +90,12 @@ foreach name, kind : {'m33': device_checked, 'm33.release': device_release}
 endforeach
 
 # Models for a foreign image are linked apart, against its symbols. Their own names come first.
+models_flags = device_flags + ['-fno-unwind-tables']
 models_archive = custom_target(
   input: arm_compile.process(
     cortex_m_host_test_source,
     files('port/models.c'),
-    extra_args: device_flags + ['-I' + m33_include_dirs[0]],
+    extra_args: models_flags + ['-I' + m33_include_dirs[0]],
     preserve_path_from: source_dir,
   ),
   output: 'libpawl-m33-models.a',
@@ -107,7 +108,10 @@ m33_parts += models_archive
 models_link_flags = ['-Wl,--require-defined=pawl_test_setup,-z,muldefs,--no-warn-mismatch']
 targets += {
   'm33.models': {
-    'common': targets['m33']['common'] + {'link-flags': device_link_flags + models_link_flags},
+    'common': targets['m33']['common'] + {
+      'gcc-flags': models_flags,
+      'link-flags': device_link_flags + models_link_flags,
+    },
     'built': targets['m33']['built'] + {
       'libraries': [models_archive.full_path()],
       'linker-scripts': [m33_port_dir / 'models.ld'],

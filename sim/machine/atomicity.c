@@ -2,6 +2,7 @@
 
 #include "backtrace.h"
 #include "conflicts.h"
+#include "kernel.h"
 #include "machine.h"
 #include "machine/exceptions.h"
 #include "machine/image.h"
@@ -245,7 +246,7 @@ static void remember(const access_record *made, job_access access)
 
 void atomicity_access(const access_record *made)
 {
-    if (!watch.listener || image_code_owner(cpu.pc) == CODE_OF_PAWL) {
+    if (!watch.listener || image_code_owner(cpu.pc) == CODE_OF_PAWL || kernel_serves_thread()) {
         return;
     }
     const bool is_threatened = conflicts_is_threatened(made);

@@ -1,5 +1,6 @@
 #include "backtrace.h"
 
+#include "kernel.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/exceptions.h"
@@ -110,7 +111,9 @@ static bool unwind(frame *at)
     if (at->registers[THUMB_PC] >= EXCEPTION_RETURNS) {
         unwind_exception(at);
     }
-    return memory_code(address_of(at));
+    /* A kernel makes up the return address of a thread's function. */
+    const bool is_made_up = at->is_behind_call && kernel_is_stack_top(at->registers[THUMB_SP]);
+    return memory_code(address_of(at)) && !is_made_up;
 }
 
 static frame innermost_frame(void)

@@ -4,6 +4,7 @@
 #include "commute.h"
 #include "conflicts.h"
 #include "engine.h"
+#include "handover.h"
 #include "kernel.h"
 #include "machine/exceptions.h"
 #include "machine/models.h"
@@ -139,6 +140,9 @@ static void move_to_special(const uint16_t *code)
         cpu.stack_limits[code[1] & 1] = value & ~7U;
         return;
     case SYS_CONTROL:
+        if (value & CONTROL_PSP) {
+            handover_note();
+        }
         cpu.control = value & (CONTROL_UNPRIVILEGED | CONTROL_PSP);
         return;
     case SYS_PRIMASK:
@@ -197,26 +201,48 @@ static void wipe_stack_from(uint32_t former_pointer)
     }
 }
 
+/* A floor may be the top of another stack. Only a thread is known not to be on that. */
 bool cpu_passes_floor(uint32_t from, uint32_t to)
 {
-    const uint32_t *floors = cpu_history.stack_floors;
-    return (to < floors[0] && from >= floors[0]) || (to < floors[1] && from >= floors[1]);
+    const uint32_t main = cpu_history.main_floor, thread = cpu_history.thread_floor;
+    return (to < main && from > main) || (to < thread && from >= thread + !!cpu.vector);
+}
+
+/* On a thread's stack an interrupt leaves only its registers. */
+static uint32_t room_for_interrupt(void)
+{
+    enum { CONTEXT = 96, FLOATING_CONTEXT = 224, HANDLERS = 512 };
+    return cpu.vector || !(cpu.control & CONTROL_PSP) ? HANDLERS
+           : cpu.has_used_fpu                         ? FLOATING_CONTEXT
+                                                      : CONTEXT;
+}
+
+static bool is_near_floor(uint32_t pointer, uint32_t reach)
+{
+    return cpu_passes_floor(pointer, pointer - MIN(pointer, reach + room_for_interrupt()));
 }
 
 static void watch_floors(uint32_t reach)
 {
     const uint32_t pointer = engine_get(UC_ARM_REG_SP);
-    if (cpu_passes_floor(pointer, pointer - MIN(pointer, reach))) {
+    if (is_near_floor(pointer, reach)) {
         finish_later(THUMB_RESERVE, pointer);
     }
 }
 
-/* An M0+ makes a large frame by adding a negative number. */
+/* Where an interrupt could make it overflow is a point. An M0+ makes a large frame by adding a
+   negative number, so a release counts too. */
 static bool has_overflowed(void)
 {
-    return cpu_variant.is_foreign &&
-           (self.unfinished == THUMB_RESERVE || self.unfinished == THUMB_RELEASE) &&
-           cpu_passes_floor(self.operand, engine_get(UC_ARM_REG_SP));
+    if (!cpu_variant.is_foreign ||
+        (self.unfinished != THUMB_RESERVE && self.unfinished != THUMB_RELEASE)) {
+        return false;
+    }
+    const uint32_t pointer = engine_get(UC_ARM_REG_SP);
+    if (pointer < self.operand && is_near_floor(pointer + 1, 0)) {
+        memory_note(cpu.pc)->marks |= MEMORY_CONTESTED;
+    }
+    return cpu_passes_floor(self.operand, pointer);
 }
 
 void cpu_finish_instruction(void)

@@ -6,6 +6,7 @@
 #include "machine/image.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "machine/systick.h"
 #include "restart.h"
 #include "semihosting.h"
 #include "support/process.h"
@@ -16,6 +17,8 @@ static struct {
     layout *image;
     uint32_t set_up; /* The models' pawl_test_setup. */
 } self;
+
+static uint64_t has_started;
 
 /* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define FOR_EACH_PIECE(each)                                                                       \
@@ -141,8 +144,19 @@ void foreign_load(const char *path)
 
 /* ---- Starting ---- */
 
-static void set_up_models(void)
+bool foreign_is_starting(void)
 {
+    if (!declared.is_foreign || has_started || machine_is_in_hardware()) {
+        return false;
+    }
+    has_started = cpu.vector || kernel_current() || pawl_injection_sources ||
+                  systick_period_us() || nvic_would_take_any(0, board.line_count);
+    return !has_started;
+}
+
+static void begin(void)
+{
+    has_started = false;
     kernel_reset(self.image->stack_top);
     if (self.set_up) {
         machine_call_hardware(self.set_up);
@@ -151,10 +165,11 @@ static void set_up_models(void)
 
 void foreign_boot(void)
 {
+    state_add_history(&has_started, sizeof has_started);
     kernel_start();
     cpu_reset(self.image->vector_table);
     calls_begin_run();
-    set_up_models();
+    begin();
 }
 
 void foreign_restart(bool loses_ram)
@@ -165,5 +180,5 @@ void foreign_restart(bool loses_ram)
     cpu_reset(self.image->vector_table);
     image_reload_models();
     restart_finish();
-    set_up_models();
+    begin();
 }

@@ -12,5 +12,9 @@ void foreign_boot(void);
 /* The same for a later reset. */
 void foreign_restart(bool loses_ram);
 
+/* Whether nothing could interrupt the firmware so far. What it writes until then, such as the
+   initial values of its variables, is no part of any race. */
+bool foreign_is_starting(void);
+
 /* Flash that the image has filled, with code or with constants. Returns false behind the last. */
 bool foreign_constants(unsigned index, memory_range *range);

@@ -1,7 +1,7 @@
 #include "hangs.h"
 
 #include "census.h"
-#include "kernel.h"
+#include "foreign_hangs.h"
 #include "machine.h"
 #include "machine/image.h"
 #include "rests.h"
@@ -10,8 +10,6 @@
 #include <glib.h>
 
 enum {
-    WAITS_TO_JUDGE = 20000,
-    WAITS_TO_CONFIRM = 512, /* For what has failed in another schedule. */
     WAITS_PER_LOOK = 32,
     /* In place of a task: a main that is none, and a PAWL_TEST_EVENTUALLY. */
     BARE_MAIN = 1,
@@ -25,10 +23,12 @@ static struct {
     uint32_t open_site;
 } self;
 
+static uint32_t site_of_unmet(void);
+
 void hangs_start(void)
 {
     census_start();
-    self.conditions = image_functions_named("pawl_eventually_");
+    foreign_hangs_start();
     self.failed_site = process_reserve_shared(sizeof *self.failed_site);
 }
 
@@ -42,7 +42,12 @@ void hangs_note_return(uint32_t task)
 
 void hangs_note_exit(void)
 {
-    if (census_may_learn()) {
+    foreign_hangs_note_exit();
+    if (machine_is_foreign() && site_of_unmet()) {
+        tasks_site room;
+        pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", tasks_read_site(site_of_unmet(), &room), NULL);
+    }
+    if (census_may_learn() && !machine_is_foreign()) {
         const tasks_entry running = tasks_entry_of(tasks_running_root());
         const bool is_task = g_str_equal(tasks_name_of(running.address).name, "main");
         census_learn(census_kind_named(is_task ? running.name : BARE_MAIN), true, 0, 0);
@@ -55,12 +60,17 @@ static bool is_replay(void)
     return machine_given.job->order.mode == JOB_REPLAY;
 }
 
-static _Noreturn void fail_at(pawl_fault fault, const char *message, uint32_t task, uint32_t site)
+void hangs_note_failure(uint32_t task, uint32_t site)
 {
-    tasks_site room;
     *self.failed_site = site;
     subject.hung_task = task;
     subject.has_failed_scenario = true;
+}
+
+static _Noreturn void fail_at(pawl_fault fault, const char *message, uint32_t task, uint32_t site)
+{
+    tasks_site room;
+    hangs_note_failure(task, site);
     pawl_fail(fault, message, tasks_read_site(site, &room), NULL);
 }
 
@@ -91,7 +101,7 @@ static _Noreturn void fail_as_waiting(const char *name, uint32_t task, uint32_t 
     static char message[PAWL_TEXT_MAX];
     g_snprintf(
         message, sizeof message,
-        "`%s` waits here for good, though every firing has come; in another schedule it ends",
+        HANGS_WORDS,
         name);
     fail_at(PAWL_FAULT_DEADLOCK, message, task, site);
 }
@@ -104,23 +114,12 @@ static bool fail_as_hung(void)
 
 static bool fail_as_hung_main(void)
 {
-    if (kernel_stuck_thread()) {
-        subject.hung_task = BARE_MAIN;
-        subject.has_failed_scenario = true;
-        kernel_fail_in(*self.failed_site = kernel_stuck_thread(),
-                       "every task waits for good, though every firing has come; in another "
-                       "schedule the firmware exits");
-    }
     fail_as_waiting("main", BARE_MAIN, 0);
 }
 
-static bool stays_open(uint32_t (*find_open_site)(void));
-
-/* A kernel ticks on while its tasks are stuck, and a hook may yet wake one. */
 static bool bare_main_hangs(void)
 {
-    const bool ticks = board_due_us() != PAWL_NEVER_US;
-    if (census_begin < census_end || (ticks && !kernel_stuck_thread()) ||
+    if (census_begin < census_end || board_due_us() != PAWL_NEVER_US ||
         machine.activity < MACHINE_SPINS) {
         return false;
     }
@@ -128,17 +127,16 @@ static bool bare_main_hangs(void)
     if (census_may_learn()) {
         census_learn(main, false, 1, 1);
     }
-    const bool may_end = is_replay() ? machine_given.job->findings[0].hung_task == BARE_MAIN : !main->fewest_left;
-    return may_end && (!ticks || stays_open(kernel_stuck_thread));
+    return is_replay() ? machine_given.job->findings[0].hung_task == BARE_MAIN : !main->fewest_left;
 }
 
 /* ---- What is to happen eventually ---- */
 
 static uint32_t site_of_unmet(void)
 {
-    const bool is_wanted = !is_replay() || machine_given.job->findings[0].hung_task == CONDITION;
+    self.conditions = self.conditions ?: image_functions_named("pawl_eventually_");
     uint32_t site = 0;
-    for (unsigned i = 0; is_wanted && i < self.conditions->len && !site; i++) {
+    for (unsigned i = 0; i < self.conditions->len && !site; i++) {
         machine_inspect(g_array_index(self.conditions, uint32_t, i), 0, &site, sizeof site);
     }
     return site;
@@ -162,16 +160,27 @@ static void note_open_site(trial_outcome outcome)
     self.open_site = is_final ? self.find_open_site() : 0;
 }
 
-static bool stays_open(uint32_t (*find_open_site)(void))
+bool hangs_stays_open(uint32_t (*find_open_site)(void), uint64_t waits)
 {
     self.find_open_site = find_open_site;
     self.open_site = find_open_site();
     if (self.open_site) {
         const bool is_known = self.open_site == *self.failed_site || is_replay();
         census_run_trial(
-            (trial_plan){is_known ? WAITS_TO_CONFIRM : WAITS_TO_JUDGE, is_settled, note_open_site});
+            (trial_plan){is_known ? HANGS_WAITS_TO_CONFIRM : waits, is_settled, note_open_site});
     }
     return self.open_site;
+}
+
+static bool stays_open(uint32_t (*find_open_site)(void))
+{
+    return hangs_stays_open(find_open_site, HANGS_WAITS_TO_JUDGE);
+}
+
+static bool stays_unmet(void)
+{
+    const bool is_wanted = !is_replay() || machine_given.job->findings[0].hung_task == CONDITION;
+    return is_wanted && stays_open(site_of_unmet);
 }
 
 static bool check_locks(void)
@@ -191,7 +200,8 @@ bool hangs_judge(void)
     }
     census_take(false);
     bool (*const fail)(void) = stays_open(site_of_hung)    ? fail_as_hung
-                               : stays_open(site_of_unmet) ? fail_as_unmet
+                               : stays_unmet() ? fail_as_unmet
+ : machine_is_foreign() ? (foreign_hangs_judge() ? foreign_hangs_fail : NULL)
                                : bare_main_hangs()         ? fail_as_hung_main
                                                            : NULL;
     if (fail) {

@@ -15,3 +15,15 @@ void hangs_note_exit(void);
    if locks form a cycle, if a task waits for good that ends in another schedule, or if something
    that is to happen eventually never does. It also tells the job where tasks come to rest. */
 bool hangs_judge(void);
+
+/* ---- For foreign_hangs.h ---- */
+
+#define HANGS_WORDS "`%s` waits here for good, though every firing has come; in another schedule it ends"
+
+enum { HANGS_WAITS_TO_JUDGE = 20000, HANGS_WAITS_TO_CONFIRM = 512 };
+
+/* Whether the function still gives a site after so many more waits. Fewer will do for the site at
+   which another schedule has failed. */
+bool hangs_stays_open(uint32_t (*find_open_site)(void), uint64_t waits);
+
+void hangs_note_failure(uint32_t task, uint32_t site);

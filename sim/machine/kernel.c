@@ -4,7 +4,9 @@
 #include "backtrace.h"
 #include "conflicts.h"
 #include "freertos.h"
+#include "handover.h"
 #include "link.h"
+#include "loops.h"
 #include "machine.h"
 #include "machine/exceptions.h"
 #include "machine/image.h"
@@ -17,7 +19,7 @@
 #include <pawl/harness/player_link.h>
 #include <pawl/harness/post_mortem.h>
 
-enum { THREADS_MAX = 64, MAIN = 1, FRAMES_TOLD = 16 };
+enum { MAIN = 1, FRAMES_TOLD = 16 };
 
 /* In bytes: what the core stacks, and the most that it and a kernel save together. */
 enum {
@@ -32,8 +34,9 @@ typedef struct {
     uint32_t id; /* A FreeRTOS task's TCB; or else its first stack pointer, or MAIN. */
     uint32_t entry;
     uint32_t stack_floor, stack_top;
+    uint32_t kind;
     backtrace_start left; /* Where an exception last came. */
-    bool is_task;
+    bool is_task, has_returned;
 } thread;
 
 static struct {
@@ -44,7 +47,7 @@ static struct {
     bool was_asked;  /* The running thread has itself raised the exception in hand. */
     bool was_pended; /* PendSV was pending as thread mode was last left. */
     bool is_forced;  /* A handler has pended it since. */
-    thread threads[THREADS_MAX];
+    thread threads[KERNEL_THREADS_MAX];
 } kernel;
 
 static uint32_t blamed;
@@ -84,9 +87,10 @@ void kernel_start(void)
 void kernel_reset(uint32_t stack_top)
 {
     const uint32_t floor = symbols_floor_below(stack_top);
-    kernel = (typeof(kernel)){.count = 1, .threads = {{MAIN, 0, floor, stack_top, {0}, false}}};
+    kernel = (typeof(kernel)){.count = 1, .threads = {{MAIN, 0, floor, stack_top, .kind = MAIN}}};
     machine_history.thread = machine_history.main_thread = MAIN;
-    cpu_history.stack_floors[CPU_MAIN_STACK] = cpu_history.stack_floors[CPU_PROCESS_STACK] = floor;
+    cpu_history.main_floor = floor;
+    cpu_history.thread_floor = 0;
 }
 
 /* ---- Switches ---- */
@@ -94,11 +98,11 @@ void kernel_reset(uint32_t stack_top)
 static thread *free_place(void)
 {
     FOR_EACH_THREAD (each) {
-        if (kernel.count == THREADS_MAX && each != running() && kernel_has_ended(each->id)) {
+        if (kernel.count == KERNEL_THREADS_MAX && each != running() && kernel_has_ended(each->id)) {
             return each;
         }
     }
-    if (kernel.count == THREADS_MAX) {
+    if (kernel.count == KERNEL_THREADS_MAX) {
         pawl_player_refuse("the firmware has more than 64 threads");
     }
     return &kernel.threads[kernel.count++];
@@ -109,7 +113,8 @@ static thread *free_place(void)
 static void begin_thread(thread *added, uint32_t task, uint32_t pointer)
 {
     const uint32_t floor = task ? freertos_read(task).stack_floor : symbols_floor_below(pointer);
-    *added = (thread){task ?: pointer, cpu.pc, floor, pointer, .is_task = task};
+    const uint32_t kind = cpu.pc + (task ? g_str_hash(freertos_name(task).name) : 0);
+    *added = (thread){task ?: pointer, cpu.pc, floor, pointer, kind, .is_task = task};
     if (task && machine_given.is_searched && pointer - floor <= PAINTED_MAX) {
         memory_wipe(floor, pointer - floor);
     }
@@ -120,7 +125,7 @@ static thread *thread_at(uint32_t pointer)
     const uint32_t task = cpu.control & CONTROL_PSP ? freertos_current() : 0;
     thread *known = thread_named(task ?: pointer);
     FOR_EACH_THREAD (each) {
-        if (each->left.pointer == pointer && (!task || each == known)) {
+        if (each->left.pointer == pointer && !each->has_returned && (!task || each == known)) {
             return each;
         }
     }
@@ -136,20 +141,22 @@ static void fail_if_in_cycle(const thread *waiter)
         const freertos_task task = freertos_read(id);
         id = task.state == FREERTOS_BLOCKED ? task.holder : 0;
         if (id == waiter->id) {
-            kernel_fail_in(id, "this wait closes a cycle, in which each task waits for a mutex "
+            kernel_fail_in(id, PAWL_FAULT_DEADLOCK, "this wait closes a cycle, in which each task waits for a mutex "
                                "that the next holds");
         }
     }
 }
 
-static void check_former(const thread *former, const freertos_task *task)
+static void check_former(thread *former, const freertos_task *task)
 {
+    former->has_returned = task->state == FREERTOS_DELETED;
     if (task->state != FREERTOS_DELETED && task->saved_pointer < task->stack_floor &&
         task->stack_floor - task->saved_pointer < CONTEXT_MOST) {
-        blamed = former->id;
-        machine_fail(PAWL_FAULT_CRASH, "stack overflow");
+        kernel_fail_in(former->id, PAWL_FAULT_CRASH, "stack overflow");
     }
-    if (task->state == FREERTOS_BLOCKED) {
+    if (!former->is_task && kernel.was_asked) {
+        kernel.last_blocked = former->id;
+    } else if (task->state == FREERTOS_BLOCKED) {
         kernel.last_blocked = former->id;
         fail_if_in_cycle(former);
     }
@@ -157,13 +164,21 @@ static void check_former(const thread *former, const freertos_task *task)
 
 static void switch_to(thread *next)
 {
-    const thread *former = running();
+    thread *former = running();
     const freertos_task task = task_of(former);
     const bool is_outranked = former->is_task && task_of(next).priority > task.priority;
     const bool is_preempted = task.state == FREERTOS_READY && (!kernel.was_asked || is_outranked);
+    if (!kernel.has_switched || (task.state != FREERTOS_READY && freertos_is_idle(next->id))) {
+        loops_rest(); /* Or the work before it would put off the look at an idle loop. */
+    }
+    if (!kernel.has_switched) {
+        handover_note();
+    } else if (next->id == MAIN) {
+        handover_note_return();
+    }
     kernel.running = (uint32_t)(next - kernel.threads);
     kernel.has_switched = true;
-    cpu_history.stack_floors[CPU_PROCESS_STACK] = next->stack_floor;
+    cpu_history.thread_floor = next->id == MAIN ? 0 : next->stack_floor;
     if (!(cpu.control & CONTROL_PSP)) {
         conflicts_note_moving_main_stack();
     }
@@ -232,6 +247,11 @@ bool kernel_moves_context(uint32_t base, unsigned count, bool is_load)
 
 /* ---- What is known of a thread ---- */
 
+bool kernel_serves_thread(void)
+{
+    return kernel.was_asked && kernel.has_switched && (cpu.vector == VECTOR_SVC || cpu.vector == VECTOR_PENDSV);
+}
+
 uint32_t kernel_current(void)
 {
     return kernel.has_switched ? running()->id : 0;
@@ -243,7 +263,7 @@ static story_task bare_name_of(const thread *owner)
     const char *function = owner->id == MAIN ? "main" : image_function_at(owner->entry);
     if (!*named.name) {
         function ? g_strlcpy(named.name, function, sizeof named.name)
-                 : (size_t)g_snprintf(named.name, sizeof named.name, "thread at 0x%08x",
+                 : (size_t)g_snprintf(named.name, sizeof named.name, "0x%08x",
                                       owner->entry);
     }
     return named;
@@ -267,12 +287,22 @@ story_task kernel_name(uint32_t id)
 bool kernel_has_ended(uint32_t id)
 {
     const thread *owner = thread_named(id);
-    return !owner || (id == MAIN ? running()->is_task : task_of(owner).state == FREERTOS_DELETED);
+    return !owner || owner->has_returned || (id == MAIN ? running()->is_task : task_of(owner).state == FREERTOS_DELETED);
 }
 
 bool kernel_is_idle(void)
 {
     return running()->is_task && freertos_is_idle(running()->id);
+}
+
+bool kernel_is_stack_top(uint32_t pointer)
+{
+    FOR_EACH_THREAD (each) {
+        if (each->stack_top == pointer) {
+            return true;
+        }
+    }
+    return false;
 }
 
 bool kernel_stack_holds(uint32_t id, uint32_t address)
@@ -282,30 +312,31 @@ bool kernel_stack_holds(uint32_t id, uint32_t address)
            address < owner->stack_top;
 }
 
-uint32_t kernel_stuck_thread(void)
+size_t kernel_list(kernel_entry entries[KERNEL_THREADS_MAX])
 {
-    if (!kernel.has_switched || !kernel_is_idle()) {
-        return 0;
-    }
-    uint32_t stuck = 0;
+    size_t count = 0;
     FOR_EACH_THREAD (each) {
-        if (each == running() || kernel_has_ended(each->id)) {
-            continue;
+        const freertos_state state = task_of(each).state;
+        if (each->is_task && (each->has_returned || state != FREERTOS_DELETED)) {
+            entries[count++] = (kernel_entry){each->id, each->kind, each->has_returned,
+                                              !each->has_returned && state == FREERTOS_BLOCKED};
         }
-        if (task_of(each).state != FREERTOS_BLOCKED) {
-            return 0;
-        }
-        stuck = !stuck || each->id == kernel.last_blocked ? each->id : stuck;
     }
-    return stuck;
+    return count;
+}
+
+uint32_t kernel_last_blocked(void)
+{
+    const thread *last = thread_named(kernel.last_blocked);
+    return last && (!last->is_task || task_of(last).state == FREERTOS_BLOCKED) ? last->id : 0;
 }
 
 /* ---- The post-mortem ---- */
 
-void kernel_fail_in(uint32_t id, const char *message)
+void kernel_fail_in(uint32_t id, pawl_fault fault, const char *message)
 {
     blamed = id;
-    machine_fail(PAWL_FAULT_DEADLOCK, message);
+    machine_fail(fault, message);
 }
 
 static void tell_thread(pawl_message_kind kind, const thread *owner)

@@ -4,6 +4,7 @@
 
 #include "search/job.h"
 
+#include <pawl/check.h>
 #include <pawl/harness/protocol.h>
 
 void kernel_start(void);
@@ -19,19 +20,36 @@ void kernel_note_return(void);
    whether those are a thread's, on its stack. */
 bool kernel_moves_context(uint32_t base, unsigned count, bool is_load);
 
+/* Whether the running handler does what a thread has asked of it, as if that had called it. */
+bool kernel_serves_thread(void);
+
 /* The running thread; 0 until there has been a switch. */
 uint32_t kernel_current(void);
 
 story_task kernel_name(uint32_t id);
 bool kernel_has_ended(uint32_t id);
 bool kernel_is_idle(void);
+bool kernel_is_stack_top(uint32_t pointer);
 bool kernel_stack_holds(uint32_t id, uint32_t address);
 
-/* If every task waits and none has a timeout, the last that began to; or else 0. */
-uint32_t kernel_stuck_thread(void);
+/* The last thread that began a wait, which as far as is known has no timeout; or 0. */
+uint32_t kernel_last_blocked(void);
+
+enum { KERNEL_THREADS_MAX = 64 };
+
+/* A FreeRTOS task that has run, and that no other has deleted. */
+typedef struct {
+    uint32_t id;
+    uint32_t kind; /* Equal for those of one name and function. */
+    bool has_returned;
+    bool is_blocked; /* With no timeout. */
+} kernel_entry;
+
+/* Returns how many there are. */
+size_t kernel_list(kernel_entry entries[KERNEL_THREADS_MAX]);
 
 /* Fails the firmware, at the place where that thread waits. */
-_Noreturn void kernel_fail_in(uint32_t id, const char *message);
+_Noreturn void kernel_fail_in(uint32_t id, pawl_fault fault, const char *message);
 
 /* For the post-mortem. */
 void kernel_tell_threads(pawl_message_kind kind);

@@ -1,6 +1,8 @@
 /* What the outside world can do at a stop, and doing it. */
 #include "commute.h"
 #include "coverage.h"
+#include "handover.h"
+#include "kernel.h"
 #include "loops.h"
 #include "machine.h"
 #include "machine/exceptions.h"
@@ -50,7 +52,7 @@ static uint64_t next_arrival_us(void)
    count as preemptions. */
 static bool counts_preemptions(void)
 {
-    return subject.has_threads || machine_given.rules->bounds_stalls;
+    return subject.has_threads || kernel_current() || machine_given.rules->bounds_stalls;
 }
 
 static bool may_preempt(void)
@@ -102,7 +104,7 @@ static uint64_t stall_left_us(void)
 static bool can_stall(void)
 {
     const uint64_t arrival_us = next_arrival_us();
-    if (arrival_us == PAWL_NEVER_US) {
+    if (arrival_us == PAWL_NEVER_US || handover_is_under_way()) {
         return false;
     }
     if (time_until(arrival_us) > stall_left_us()) {

@@ -8,6 +8,7 @@
 #include "machine/exceptions.h"
 #include "machine/gdb.h"
 #include "machine/image.h"
+#include "machine/nvic.h"
 #include "machine/systick.h"
 #include "tasks.h"
 
@@ -148,6 +149,7 @@ void story_access(const access_record *made)
     story_event *event = add(kind, made->address, made->value);
     event->size = made->size;
     event->is_pawls = image_code_owner(cpu.pc) == CODE_OF_PAWL;
+    event->is_of_switch = (cpu.vector == VECTOR_PENDSV || cpu.vector == VECTOR_SVC) && machine_is_foreign();
     event->memory = memory_of(made->address);
     event->frames[0] = site;
     event->frames[1] = cpu.pc;

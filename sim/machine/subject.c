@@ -2,6 +2,9 @@
 #include "atomicity.h"
 #include "conflicts.h"
 #include "coverage.h"
+#include "foreign.h"
+#include "foreign_hangs.h"
+#include "handover.h"
 #include "hangs.h"
 #include "heap.h"
 #include "kernel.h"
@@ -68,7 +71,7 @@ static bool answer(void)
         calls_answer_choice(answer_argument);
         return false;
     case STOP_OVERWORK:
-        machine_fail(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(subject.has_steps));
+        machine_fail(PAWL_FAULT_LIVELOCK, machine_is_foreign() && !subject.has_steps ? FOREIGN_HANGS_WORDS : PAWL_OVERWORKED(subject.has_steps));
     default:
         answer_at_point();
         return false;
@@ -152,6 +155,7 @@ void subject_start(const subject_rules *rules, subject_omissions *omissions)
     machine_given.omitted = omissions;
     heap_start();
     hangs_start();
+    handover_learn();
     state_save();
     run_start_up();
 }
@@ -217,6 +221,9 @@ void subject_pop(void)
 
 static void observe(const access_record *made)
 {
+    if (foreign_is_starting() && made->is_write) {
+        return;
+    }
     story_access(made);
     atomicity_access(made);
 }

@@ -1,6 +1,7 @@
 #include "machine/systick.h"
 
 #include "declared.h"
+#include "loops.h"
 #include "machine/board.h"
 #include "machine/image.h"
 #include "machine/nvic.h"
@@ -25,16 +26,19 @@ static struct {
 } timer;
 
 static state_owner owner;
+systick_starts systick_started;
 
 void systick_start(void)
 {
     state_add_large(&owner, &timer, sizeof timer);
+    state_add_history(&systick_started, sizeof systick_started);
 }
 
 void systick_reset(void)
 {
     owner.is_touched = true;
     timer = (typeof(timer)){0};
+    systick_started.count = 0;
 }
 
 static uint32_t core_hz(void)
@@ -134,6 +138,12 @@ void systick_write(uint32_t address, unsigned size, uint32_t value)
     value = (word_at(offset) & ~lanes) | (value << address % 4 * 8 & lanes);
     owner.is_touched = true;
     timer.hz = core_hz();
+    if (offset == CTRL && value & ENABLE) {
+        systick_started = (systick_starts){systick_started.count + 1, cpu_history.step};
+        if (machine_is_foreign() && systick_started.count == 1) {
+            loops_rest(); /* Start-up is over, and waits may follow. */
+        }
+    }
     if (offset == CTRL) {
         timer.control = (timer.control & COUNTFLAG) | (value & (ENABLE | TICKINT));
     } else if (offset == LOAD) {

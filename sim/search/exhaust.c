@@ -2,6 +2,8 @@
    schedule out. */
 #include "pass.h"
 
+#include <glib.h>
+
 enum {
     FIRST_DEPTH = 32,
     /* Starting workers costs about as much as this many stops. */
@@ -11,6 +13,9 @@ enum {
     /* Workers divide schedules, so a few long ones are no use to them. */
     SCHEDULES_WORTH_SHARING = 64,
     SCOUTED_CHOICES = 100, /* Between two waits. With more, it may be going round in circles. */
+    TICKS_AT_ONCE = 8,
+    GLANCING_WORK = 10000000,
+    GLANCED_INTERRUPTIONS = 2,
     SHRINKING_STOPS = 4000000,
     SMALL_SEARCH_STOPS = 4000,
     SMALL_THREAD_SEARCH_STOPS = 20000,
@@ -40,7 +45,8 @@ static bool exhaust_at_once(void)
     pass.bound = INT32_MAX;
     pass.depth_bound = PASS_DEPTH_MAX;
     pass.stops_bound = subject.has_threads ? SMALL_THREAD_SEARCH_STOPS : SMALL_SEARCH_STOPS;
-    search.rules.preemptions = search_most_preemptions();
+    /* A tick that never stops has room for a preemption at each of a long schedule's waits. */
+    search.rules.preemptions = search.job->order.glances ? MIN(search_most_preemptions(), MAX(search_least_preemptions(), TICKS_AT_ONCE)) : search_most_preemptions();
     return pass_until_sound();
 }
 
@@ -86,6 +92,26 @@ static void scout(void)
         waits = subject.waits;
         subject_offer(&offer);
         schedule_take(offered_move(&offer, 0), false);
+    }
+}
+
+/* It takes long to learn that firmware never ends. Meanwhile this looks for a failure as if that
+   were known, and proves nothing. */
+static void glance(void)
+{
+    job_lifetime *lifetime = &search.job->progress.lifetime;
+    const bool waited_for_ever = lifetime->waits_for_ever;
+    lifetime->waits_for_ever = true;
+    search.shared->ending = ENDING_NEVER;
+    search.work_bound = subject_work + GLANCING_WORK;
+    search.rules.preemptions = search_least_preemptions();
+    pass.stops_bound = UINT64_MAX;
+    for (pass.bound = 1; pass.bound <= GLANCED_INTERRUPTIONS && pass_until_sound(); pass.bound++) {
+    }
+    search.work_bound = UINT64_MAX;
+    if (!findings_failure()) {
+        lifetime->waits_for_ever = waited_for_ever;
+        search.shared->ending = search.shared->ending == ENDING_NEVER ? ENDING_UNKNOWN : search.shared->ending;
     }
 }
 
@@ -155,6 +181,10 @@ static void exhaust_within_bounds(void)
     if (may_skip_bounds() && !lifetime->waits_for_ever && exhaust_at_once()) {
         pass_conclude();
         return;
+    }
+    if (search.job->order.glances && may_skip_bounds() && !subject.has_steps &&
+        search.shared->ending == ENDING_UNKNOWN && search_goes_on()) {
+        glance();
     }
     if (!subject.has_steps && !lifetime->waits_for_ever) {
         scout();

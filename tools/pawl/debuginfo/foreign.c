@@ -44,8 +44,9 @@ bool foreign_is_kernel_source(const image *built, const char *absolute_path)
                        g_strv_contains(in_its_folder, absolute_path + strlen(folder))));
 }
 
-static const char *function_around(Elf *file, uint64_t address)
+const char *foreign_function_around(const image *built, uint64_t address)
 {
+    Elf *file = built->file;
     GElf_Shdr header;
     for (Elf_Scn *section = NULL;
          (section = elf_nextscn(file, section)) && gelf_getshdr(section, &header);) {
@@ -64,5 +65,33 @@ static const char *function_around(Elf *file, uint64_t address)
 location foreign_locate_by_symbol(const image *built, uint64_t address)
 {
     char *place = g_strdup_printf("0x%08" PRIx64, address);
-    return (location){g_strdup(function_around(built->file, address) ?: place), place, 0};
+    return (location){g_strdup(foreign_function_around(built, address) ?: place), place, 0, !built->dwarf};
+}
+
+unsigned foreign_own_frame(const image *built, const GArray *frames, const char *outermost)
+{
+    const location *all = (const location *)frames->data;
+    unsigned own = 0;
+    while (own + 1 < frames->len && g_strcmp0(all[own].function, outermost) != 0 &&
+           !(built->kernel_folder && all[own].is_users)) {
+        own++;
+    }
+    return all[own].is_users ? own : 0;
+}
+
+char *foreign_describe_place(const image *built, const GArray *frames, const char *outermost,
+                             bool adds_kernels_line)
+{
+    if (!frames->len) {
+        return NULL;
+    }
+    const unsigned index = foreign_own_frame(built, frames, outermost);
+    const location *own = &g_array_index(frames, location, index);
+    g_autofree char *place = image_place(own->file, own->line);
+    if (!index || !own[-1].function) {
+        return g_strconcat(" at ", place, NULL);
+    }
+    g_autofree char *inner = image_place(own[-1].file, own[-1].line);
+    return g_strconcat(" at ", place, ", in `", own[-1].function, "`",
+                       adds_kernels_line ? " at " : NULL, inner, NULL);
 }

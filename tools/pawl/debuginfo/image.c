@@ -82,18 +82,25 @@ typedef struct {
     GArray *locations;
 } search;
 
+/* Assembly, and a function that the compiler has merged with its twin, may have no entry. */
 static void add_function(search *state, Dwarf_Die *function)
 {
     g_autofree char *path = state->file ? image_source_path(&state->unit, state->file) : NULL;
-    if (path && (state->keeps_own || !(image_is_own_source(state->built, path) ||
-                                       image_is_library_unit(&state->unit)))) {
+    g_autofree char *unit_path = image_source_path(&state->unit, dwarf_diename(&state->unit) ?: "");
+    const bool is_users = path && !image_is_own_source(state->built, path) &&
+                          !image_is_library_unit(&state->unit) &&
+                          !foreign_is_kernel_source(state->built, unit_path);
+    if (is_users || (path && state->keeps_own)) {
         /* clang gives some instructions no line. */
         if (!state->line) {
             dwarf_decl_line(function, &state->line);
         }
-        const location found = {g_strdup(dwarf_diename(function)), text_path(path),
-                                (unsigned)state->line};
+        const location found = {g_strdup(function ? dwarf_diename(function) : foreign_function_around(state->built, state->address)), text_path(path),
+                                (unsigned)state->line, is_users};
         g_array_append_val(state->locations, found);
+    }
+    if (!function) {
+        return;
     }
     Dwarf_Files *files;
     dwarf_getsrcfiles(&state->unit, &files, NULL);
@@ -139,9 +146,10 @@ static void locate(const image *built, uint64_t address, bool keeps_own, GArray 
         if (line) {
             state.file = dwarf_linesrc(line, NULL, NULL);
             dwarf_lineno(line, &state.line);
-            if (search_scope(&state, &state.unit)) {
-                return;
+            if (!search_scope(&state, &state.unit) && built->is_foreign) {
+                add_function(&state, NULL);
             }
+            return;
         }
     }
     const unsigned before = locations->len;

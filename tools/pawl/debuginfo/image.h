@@ -24,6 +24,7 @@ typedef struct {
     char *function; /* May be null. */
     char *file;
     unsigned line;
+    bool is_users;
 } location;
 
 image *image_open(const char *path, const target *chip, GError **error);

@@ -83,6 +83,9 @@ static location locate(const image *built, uint64_t code)
 {
     g_autoptr(GArray) found = locations_new();
     image_locate(built, code, found);
+    if (!found->len && built->is_foreign) {
+        image_locate_all(built, code, found);
+    }
     const location *first = found->len ? &g_array_index(found, location, 0) : NULL;
     return (location){.file = g_strdup(first ? first->file : "?"), .line = first ? first->line : 0};
 }

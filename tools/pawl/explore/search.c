@@ -89,6 +89,7 @@ static exploration *search_once(const scenario *test, const image *built, const 
     }
     const search_job *job = work->job;
     put_order(work->job, order, built->chip->is_unoptimised);
+    work->job->order.glances = built->is_foreign;
     onlooker watcher = {job, display_new(true, false, 1)};
     g_autoptr(session) run =
         prepared_job_run(work, (session_options){0}, show_progress, &watcher, error);

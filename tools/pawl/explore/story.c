@@ -1,6 +1,7 @@
 #include "story.h"
 
 #include "base/text.h"
+#include "debuginfo/foreign.h"
 #include "debuginfo/operands.h"
 #include "report/timeline.h"
 #include "story_filter.h"
@@ -13,6 +14,7 @@ typedef struct {
     const image *built;
     const variables *all;
     GHashTable *places; /* From an address of code to the user's locations there. */
+    bool tells_switches; /* The accesses of a kernel's switch, which are mostly beside the point. */
 } teller;
 
 static const GArray *locate(const teller *self, uint64_t code)
@@ -32,9 +34,29 @@ static char *at_place(const char *file, unsigned line)
     return g_strconcat(" at ", place, NULL);
 }
 
+/* Null unless a thread of a foreign image's is inside its kernel. */
+static char *foreign_place_of(const teller *self, const story_event *event)
+{
+    const bool waits = event->kind == STORY_SWITCH && event->while_waiting;
+    if (!self->built->is_foreign || event->kind <= STORY_WRITE ||
+        !(waits || self->built->kernel_folder)) {
+        return NULL;
+    }
+    g_autoptr(GArray) frames = locations_new();
+    for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
+        image_locate_all(self->built, event->frames[i], frames);
+    }
+    g_autofree char *handler = event->depth ? story_function_name(self->built, event->actor) : NULL;
+    return foreign_describe_place(self->built, frames, handler ?: "main", !waits);
+}
+
 /* The innermost place in the user's code, or else in Pawl's. */
 static char *place_of(const teller *self, const story_event *event, unsigned exact_line)
 {
+    char *of_thread = foreign_place_of(self, event);
+    if (of_thread) {
+        return of_thread;
+    }
     for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
         const GArray *found = locate(self, event->frames[i]);
         if (found->len) {
@@ -274,7 +296,17 @@ static bool is_users(const story_event *event, void *context)
         return locate(self, event->subject)->len;
     }
     g_auto(variable_part) piece = part_touched(self->all, event);
-    return !piece.is_pawls && !event->is_pawls && locate(self, event->frames[0])->len;
+    return !piece.is_pawls && !event->is_pawls && (self->tells_switches || !event->is_of_switch) && locate(self, event->frames[0])->len;
+}
+
+static bool has_switches(const search_job *job)
+{
+    for (size_t i = 0; i < job->progress.story_length; i++) {
+        if (job->story[i].kind == STORY_SWITCH) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void story_tell(const search_job *job, const image *built, const variables *all,
@@ -282,8 +314,14 @@ void story_tell(const search_job *job, const image *built, const variables *all,
 {
     g_autoptr(GHashTable) places =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    teller self = {job, built, all, places};
-    g_autoptr(GArray) lines = story_filter_select(job, is_users, &self);
+    teller self = {job, built, all, places, !has_switches(job)};
+    bool lacks_race;
+    g_autoptr(GArray) lines = story_filter_select(job, is_users, &self, &lacks_race);
+    if (lacks_race && !self.tells_switches) {
+        self.tells_switches = true;
+        g_array_unref(lines);
+        lines = story_filter_select(job, is_users, &self, &lacks_race);
+    }
     uint64_t time_us = JOB_UNBOUNDED;
     for (unsigned i = 0; i < lines->len; i++) {
         add_line(&self, sentences, g_array_index(lines, story_line, i), &time_us);

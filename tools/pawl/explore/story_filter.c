@@ -182,10 +182,11 @@ static unsigned find_access(const GArray *lines, unsigned from, int direction, u
 }
 
 /* On each side of the interruption: the victim's nearest access, the other's to the same bytes, and
-   the victim's on the far side. */
-static void keep_race(const GArray *lines, unsigned interruption, unsigned *distances)
+   the victim's on the far side. Returns whether there is such another. */
+static bool keep_race(const GArray *lines, unsigned interruption, unsigned *distances)
 {
     const uint32_t victim = event_at(lines, interruption)->actor;
+    bool has_rival = false;
     for (int direction = -1; direction <= 1; direction += 2) {
         const unsigned own = find_access(lines, interruption, direction, victim, true, NULL);
         if (own < lines->len) {
@@ -193,8 +194,10 @@ static void keep_race(const GArray *lines, unsigned interruption, unsigned *dist
             const unsigned rival = find_access(lines, own, -direction, victim, false, bytes);
             distances[own] = distances[rival] = 0;
             distances[find_access(lines, interruption, -direction, victim, true, bytes)] = 0;
+            has_rival |= rival < lines->len;
         }
     }
+    return has_rival;
 }
 
 /* A firing that is taken at once is told by its handler. */
@@ -248,7 +251,7 @@ static GArray *without_routine(const GArray *lines)
     return kept;
 }
 
-GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context)
+GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context, bool *lacks_race)
 {
     g_autoptr(GArray) all = list_users_lines(job, is_users, context);
     g_autoptr(GArray) telling = without_routine(all);
@@ -258,11 +261,14 @@ GArray *story_filter_select(const search_job *job, story_filter_judge *is_users,
     while (reach < LINES_MAX && count_within(distances, lines->len, reach + 1) <= LINES_MAX) {
         reach++;
     }
+    bool is_interrupted = false, has_race = false;
     for (unsigned i = 0; i < lines->len; i++) {
         if (event_at(lines, i) && interrupts(event_at(lines, i))) {
-            keep_race(lines, i, distances);
+            is_interrupted = true;
+            has_race |= keep_race(lines, i, distances);
         }
     }
+    *lacks_race = is_interrupted && !has_race;
     GArray *selected = g_array_new(false, false, sizeof(story_line));
     for (unsigned i = 0; i < lines->len; i++) {
         const story_event *event = event_at(lines, i);

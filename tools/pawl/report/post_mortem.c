@@ -1,6 +1,7 @@
 #include "post_mortem.h"
 
 #include "base/text.h"
+#include "debuginfo/foreign.h"
 #include "mismatch.h"
 #include "timeline.h"
 
@@ -49,21 +50,11 @@ GArray *post_mortem_backtrace(const session *run)
     return locate_frames(run, 0, image_locate_all);
 }
 
-/* A C library has line numbers too, but its source is not here. */
-const location *post_mortem_first_with_source(const GArray *backtrace)
-{
-    for (unsigned i = 0; i < backtrace->len; i++) {
-        if (g_file_test(g_array_index(backtrace, location, i).file, G_FILE_TEST_EXISTS)) {
-            return &g_array_index(backtrace, location, i);
-        }
-    }
-    return &g_array_index(backtrace, location, 0);
-}
-
 GArray *post_mortem_culprits_backtrace(const session *run)
 {
     const pawl_message *culprit = post_mortem_culprit(run, 0);
-    return culprit ? locate_frames(run, culprit->task.address, image_locate) : locations_new();
+    GArray *frames = culprit ? locate_frames(run, culprit->task.address, image_locate_all) : locations_new();
+    return frames->len ? g_array_remove_range(frames, 0, foreign_own_frame(run->built, frames, "main")) : frames;
 }
 
 const pawl_message *post_mortem_culprit(const session *run, unsigned index)
@@ -199,12 +190,9 @@ static void append_foreign_thread(GString *report, const session *run, const GPt
         g_string_append_printf(report, " (priority %u)", task->task.priority);
     }
     g_string_append_printf(report, " %s", task->code.bytes);
-    g_autoptr(GArray) frames = locate_frames(run, task->task.address, image_locate);
-    if (frames->len) {
-        const location *frame = post_mortem_first_with_source(frames);
-        g_autofree char *place = image_place(frame->file, frame->line);
-        g_string_append_printf(report, " at %s", place);
-    }
+    g_autoptr(GArray) frames = locate_frames(run, task->task.address, image_locate_all);
+    g_autofree char *place = foreign_describe_place(run->built, frames, "main", false);
+    g_string_append(report, place ?: "");
     if (task->task.holder) {
         g_string_append(report, ", for a mutex");
         append_holder(report, tasks, task->task.holder);

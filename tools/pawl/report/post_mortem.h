@@ -9,9 +9,6 @@ GArray *post_mortem_backtrace(const session *run);
 /* The same for the culprit, if that is a thread of a foreign image's and is switched out. */
 GArray *post_mortem_culprits_backtrace(const session *run);
 
-/* Of a backtrace that is not empty. */
-const location *post_mortem_first_with_source(const GArray *backtrace);
-
 /* The fault's site (0) or the one that it conflicts with (1), or NULL. */
 const pawl_message *post_mortem_site(const session *run, unsigned index);
 

@@ -154,6 +154,17 @@ static char *describe_fault(const session *run, const char *time)
     return g_string_free(text, false);
 }
 
+/* A C library has line numbers too, but its source is not here. */
+static const location *first_with_source(const GArray *backtrace)
+{
+    for (unsigned i = 0; i < backtrace->len; i++) {
+        if (g_file_test(g_array_index(backtrace, location, i).file, G_FILE_TEST_EXISTS)) {
+            return &g_array_index(backtrace, location, i);
+        }
+    }
+    return &g_array_index(backtrace, location, 0);
+}
+
 static void blame_firmware(result *outcome, const session *run, const GArray *backtrace,
                            const char *time)
 {
@@ -162,7 +173,7 @@ static void blame_firmware(result *outcome, const session *run, const GArray *ba
         outcome->file = text_path(site->file.bytes);
         outcome->line = (unsigned)site->line;
     } else if (backtrace->len) {
-        const location *culprit = post_mortem_first_with_source(backtrace);
+        const location *culprit = first_with_source(backtrace);
         outcome->file = g_strdup(culprit->file);
         outcome->line = culprit->line;
     }

@@ -52,7 +52,7 @@ typedef struct {
     uint32_t look_pc;
     bool has_no_points;             /* Nothing may come between its steps for now. */
     uint64_t looked_step, met_step; /* The last at which it trapped for a look, and for a point. */
-    uint32_t stack_floors[2]; /* A stack that grows past one has overflowed, limit or not. */
+    uint32_t main_floor, thread_floor; /* A stack that grows past one has overflowed, limit or not. */
 } cpu_counts;
 
 /* Set before the first instruction. */
@@ -120,7 +120,7 @@ void cpu_skip(void);
 /* From now on the firmware may have asked for a fault at each unaligned access. */
 void cpu_watch_alignment(void);
 
-/* Whether a stack pointer that moves so has passed one of `stack_floors`. */
+/* Whether a stack pointer that moves so has passed a floor. */
 bool cpu_passes_floor(uint32_t from, uint32_t to);
 
 /* ITSTATE, in its places in xPSR. */

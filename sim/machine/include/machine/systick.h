@@ -22,6 +22,13 @@ void systick_write(uint32_t address, unsigned size, uint32_t value);
 /* When it next pends its exception; never, while that is pending already. */
 uint64_t systick_due_us(void);
 
+/* How often it has been switched on, and at which step that last was. */
+typedef struct {
+    uint64_t count, step;
+} systick_starts;
+
+extern systick_starts systick_started;
+
 /* From one tick to the next, rounded up; 0 if it does not tick. */
 uint64_t systick_period_us(void);
 

@@ -112,6 +112,7 @@ typedef struct {
     uint64_t value;
     bool while_waiting;
     bool is_pawls; /* An access by Pawl's own code. */
+    bool is_of_switch; /* Or by a foreign image's handler of PendSV or SVC. */
     story_task task, successor;
     uint32_t frames[JOB_FRAMES_MAX]; /* From the innermost on; 0 ends them. */
     char file[JOB_PATH_MAX];         /* Of a wait. */
@@ -148,6 +149,7 @@ typedef struct {
     bool may_stall_more;   /* By as long as the running code would take on a chip. */
     bool is_time_strict;   /* It bounds the widening too. */
     bool is_brief;         /* Another build has been searched, so this one is widened less. */
+    bool glances;          /* The firmware may well never end: see exhaust.c. */
     bool keeps_stimuli_on_time;
     bool atomicity;
     bool unreduced;

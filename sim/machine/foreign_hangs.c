@@ -1,0 +1,131 @@
+#include "foreign_hangs.h"
+
+#include "census.h"
+#include "hangs.h"
+#include "kernel.h"
+#include "machine.h"
+#include "support/process.h"
+
+#include <glib.h>
+
+/* In place of a task, as a token has it. */
+enum { WHOLE_FIRMWARE = 1 };
+
+/* Some schedule has exited only after very many waits. Workers share it. */
+static bool *lives_long;
+
+static uint32_t hung;
+
+void foreign_hangs_start(void)
+{
+    lives_long = process_reserve_shared(sizeof *lives_long);
+}
+
+static bool is_replay(void)
+{
+    return machine_given.job->order.mode == JOB_REPLAY;
+}
+
+/* ---- Tasks ---- */
+
+typedef struct {
+    uint32_t ended, left, blocked;
+} tally;
+
+static tally count_kind(const kernel_entry *tasks, size_t count, uint32_t kind, uint32_t exiting)
+{
+    tally found = {0};
+    for (const kernel_entry *each = tasks; each < tasks + count; each++) {
+        if (each->kind == kind) {
+            each->has_returned || each->id == exiting ? found.ended++ : found.left++;
+            found.blocked += each->is_blocked;
+        }
+    }
+    return found;
+}
+
+static void learn_from_tasks(bool has_exited)
+{
+    kernel_entry tasks[KERNEL_THREADS_MAX];
+    const size_t count = kernel_list(tasks);
+    for (size_t i = 0; i < count; i++) {
+        const tally found =
+            count_kind(tasks, count, tasks[i].kind, has_exited && !cpu.vector ? kernel_current() : 0);
+        census_learn(census_kind_named(tasks[i].kind), found.ended, found.left,
+                     has_exited ? 0 : found.blocked);
+    }
+}
+
+static uint32_t find_hung_task(void)
+{
+    kernel_entry tasks[KERNEL_THREADS_MAX];
+    const size_t count = kernel_list(tasks);
+    for (const kernel_entry *each = tasks; each < tasks + count; each++) {
+        const bool is_suspect = is_replay() ? each->id == machine_given.job->findings[0].hung_task
+                                            : count_kind(tasks, count, each->kind, 0).blocked >
+                                                  census_kind_named(each->kind)->fewest_left;
+        if (each->is_blocked && is_suspect) {
+            return each->id;
+        }
+    }
+    return 0;
+}
+
+/* ---- The firmware as a whole ---- */
+
+void foreign_hangs_note_exit(void)
+{
+    if (machine_is_foreign() && census_may_learn()) {
+        learn_from_tasks(true);
+        census_learn(census_kind_named(WHOLE_FIRMWARE), true, 0, 0);
+    }
+    if (machine_is_foreign() && lives_long && subject.waits > HANGS_WAITS_TO_CONFIRM) {
+        *lives_long = true;
+    }
+}
+
+static uint32_t find_running_firmware(void)
+{
+    return machine.activity == MACHINE_EXITED ? 0 : WHOLE_FIRMWARE;
+}
+
+/* Under steps only firmware that has no tick is judged. Firmware that
+   lives long is left to the bound on a schedule's waits, which is slower to give the same answer. */
+static bool never_exits(void)
+{
+    task_kind *whole = census_kind_named(WHOLE_FIRMWARE);
+    const bool stands = board_due_us() == PAWL_NEVER_US && machine.activity >= MACHINE_SPINS;
+    if (machine.activity == MACHINE_EXITED || (subject.has_steps && !stands)) {
+        return false;
+    }
+    if (census_may_learn()) {
+        census_learn(whole, false, 1, 1);
+    }
+    const bool may_exit = is_replay() ? machine_given.job->findings[0].hung_task == WHOLE_FIRMWARE
+                                      : !whole->fewest_left && (stands || !*lives_long);
+    return may_exit && (stands || hangs_stays_open(find_running_firmware, JOB_WAITS_MAX));
+}
+
+bool foreign_hangs_judge(void)
+{
+    if (census_may_learn()) {
+        learn_from_tasks(false);
+    }
+    hung = machine.activity != MACHINE_EXITED && hangs_stays_open(find_hung_task, HANGS_WAITS_TO_JUDGE) ? find_hung_task()
+           : never_exits()                                        ? WHOLE_FIRMWARE
+                                                                  : 0;
+    return hung;
+}
+
+bool foreign_hangs_fail(void)
+{
+    static char message[PAWL_TEXT_MAX];
+    hangs_note_failure(hung, hung);
+    if (hung != WHOLE_FIRMWARE) {
+        g_snprintf(message, sizeof message, HANGS_WORDS, kernel_name(hung).name);
+        kernel_fail_in(hung, PAWL_FAULT_DEADLOCK, message);
+    }
+    const bool sleeps = machine.activity > MACHINE_SPINS || kernel_is_idle() || kernel_last_blocked();
+    kernel_fail_in(kernel_last_blocked(), sleeps ? PAWL_FAULT_DEADLOCK : PAWL_FAULT_LIVELOCK,
+                   FOREIGN_HANGS_WORDS);
+}
