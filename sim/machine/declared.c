@@ -6,6 +6,8 @@
 #include "machine/state.h"
 #include "support/process.h"
 
+#include <pawl/harness/player_link.h>
+
 declarations declared;
 
 static uint64_t armed; /* A bit for each firing. */
@@ -90,4 +92,18 @@ void declared_reset(void)
 {
     owner.is_touched = true;
     armed = 0;
+}
+
+void declared_remark_on_fault(void)
+{
+    const uint32_t address = cpu_fault.address;
+    if (cpu_fault.status == PAWL_CFSR_ACCESS && address >= LAYOUT_PAGE_SIZE &&
+        address < LAYOUT_END && board.takes_declarations && !memory_code(address)) {
+        char remark[PAWL_TEXT_MAX];
+        g_snprintf(remark, sizeof remark,
+                   "there is nothing at 0x%08x; if the chip has memory there, give "
+                   "--memory 0x%08x:4K, or the scenario's `memory`",
+                   address, address & -LAYOUT_PAGE_SIZE);
+        pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_REMARK, .text = pawl_text_of(remark)});
+    }
 }

@@ -33,3 +33,6 @@ void declared_follow_nvic(void);
 
 /* The firmware starts again, and its firings are owed anew. */
 void declared_reset(void);
+
+/* After CPU_FAULT: if that was an access to where there is nothing, tells how to declare memory. */
+void declared_remark_on_fault(void);

@@ -11,19 +11,46 @@
 /* In place of a task, as a token has it. */
 enum { WHOLE_FIRMWARE = 1 };
 
-/* Some schedule has exited only after very many waits. Workers share it. */
-static bool *lives_long;
+enum { WAITS_TO_CONFIRM = 512, WAITS_PER_LOOK = 32 };
+
+static struct {
+    bool lives_long; /* Some schedule has exited only after more waits than would confirm a hang. */
+    uint32_t confirmed;
+} * shared;
 
 static uint32_t hung;
+static uint32_t (*find_hung)(void); /* For the trial in hand. */
 
 void foreign_hangs_start(void)
 {
-    lives_long = process_reserve_shared(sizeof *lives_long);
+    shared = process_reserve_shared(sizeof *shared);
 }
 
 static bool is_replay(void)
 {
     return machine_given.job->order.mode == JOB_REPLAY;
+}
+
+static bool is_settled(void)
+{
+    return subject.waits % WAITS_PER_LOOK == 0 && !find_hung();
+}
+
+static void note_outcome(trial_outcome outcome)
+{
+    hung = outcome == TRIAL_RUNS_ON || outcome == TRIAL_STANDS ? find_hung() : 0;
+}
+
+/* Whether what the function finds is still there after so many more waits. */
+static bool stays_hung(uint32_t (*find)(void), uint64_t waits)
+{
+    find_hung = find;
+    hung = find();
+    if (hung) {
+        const bool is_known = hung == shared->confirmed || is_replay();
+        trial_run(&(trial_plan){is_known ? WAITS_TO_CONFIRM : waits, is_settled, note_outcome});
+    }
+    return hung;
 }
 
 /* ---- Tasks ---- */
@@ -75,12 +102,12 @@ static uint32_t find_hung_task(void)
 
 void foreign_hangs_note_exit(void)
 {
-    if (machine_is_foreign() && census_may_learn()) {
+    if (census_may_learn()) {
         learn_from_tasks(true);
         census_learn(census_kind_named(WHOLE_FIRMWARE), true, 0, 0);
     }
-    if (machine_is_foreign() && lives_long && subject.waits > HANGS_WAITS_TO_CONFIRM) {
-        *lives_long = true;
+    if (shared && subject.waits > WAITS_TO_CONFIRM) {
+        shared->lives_long = true;
     }
 }
 
@@ -95,15 +122,15 @@ static bool never_exits(void)
 {
     task_kind *whole = census_kind_named(WHOLE_FIRMWARE);
     const bool stands = board_due_us() == PAWL_NEVER_US && machine.activity >= MACHINE_SPINS;
-    if (machine.activity == MACHINE_EXITED || (subject.has_steps && !stands)) {
+    if (subject.has_steps && !stands) {
         return false;
     }
     if (census_may_learn()) {
         census_learn(whole, false, 1, 1);
     }
     const bool may_exit = is_replay() ? machine_given.job->findings[0].hung_task == WHOLE_FIRMWARE
-                                      : !whole->fewest_left && (stands || !*lives_long);
-    return may_exit && (stands || hangs_stays_open(find_running_firmware, JOB_WAITS_MAX));
+                                      : !whole->fewest_left && (stands || !shared->lives_long);
+    return may_exit && stays_hung(find_running_firmware, JOB_WAITS_MAX);
 }
 
 bool foreign_hangs_judge(void)
@@ -111,17 +138,16 @@ bool foreign_hangs_judge(void)
     if (census_may_learn()) {
         learn_from_tasks(false);
     }
-    hung = machine.activity != MACHINE_EXITED && hangs_stays_open(find_hung_task, HANGS_WAITS_TO_JUDGE) ? find_hung_task()
-           : never_exits()                                        ? WHOLE_FIRMWARE
-                                                                  : 0;
-    return hung;
+    return machine.activity != MACHINE_EXITED && (stays_hung(find_hung_task, hangs_waits_to_judge()) || never_exits());
 }
 
 bool foreign_hangs_fail(void)
 {
     static char message[PAWL_TEXT_MAX];
-    hangs_note_failure(hung, hung);
+    subject.hung_task = shared->confirmed = hung;
+    subject.has_failed_scenario = true;
     if (hung != WHOLE_FIRMWARE) {
+        machine_given.job->progress.grounds.has_run_on = board_due_us() != PAWL_NEVER_US;
         g_snprintf(message, sizeof message, HANGS_WORDS, kernel_name(hung).name);
         kernel_fail_in(hung, PAWL_FAULT_DEADLOCK, message);
     }

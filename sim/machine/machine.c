@@ -4,6 +4,7 @@
 #include "commute.h"
 #include "conflicts.h"
 #include "coverage.h"
+#include "declared.h"
 #include "failures.h"
 #include "foreign.h"
 #include "heap.h"
@@ -180,6 +181,7 @@ void machine_fail(pawl_fault fault, const char *message)
 
 static _Noreturn void crash(void)
 {
+    declared_remark_on_fault();
     machine_fail(PAWL_FAULT_CRASH, pawl_fault_describe(cpu_fault.status, cpu_fault.address));
 }
 
@@ -376,6 +378,7 @@ void machine_boot(void)
     state_add_history(&subject, sizeof subject);
     loops_start();
     polling_start();
+    timers_start();
     rotation_start();
     restart_start();
     machine_is_foreign() ? foreign_boot() : run_to_main();

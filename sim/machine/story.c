@@ -8,6 +8,7 @@
 #include "machine/exceptions.h"
 #include "machine/gdb.h"
 #include "machine/image.h"
+#include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
 #include "tasks.h"
@@ -151,6 +152,8 @@ void story_access(const access_record *made)
     event->is_pawls = image_code_owner(cpu.pc) == CODE_OF_PAWL;
     event->is_of_switch = (cpu.vector == VECTOR_PENDSV || cpu.vector == VECTOR_SVC) && machine_is_foreign();
     event->memory = memory_of(made->address);
+    event->is_by_model = models_is_running();
+    event->is_to_model = !event->is_by_model && models_cover(made->address);
     event->frames[0] = site;
     event->frames[1] = cpu.pc;
 }
@@ -240,6 +243,13 @@ void story_restart(pawl_reset_cause cause)
         g_array_set_size(story.preempted, 0);
         story.handler = 0;
         story.lives++;
+    }
+}
+
+void story_drift(void)
+{
+    if (is_recording()) {
+        add_with_place(STORY_DRIFT, 0, 0);
     }
 }
 

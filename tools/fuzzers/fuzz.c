@@ -53,3 +53,13 @@ void fuzz_append(uint8_t byte, void *array)
 {
     g_byte_array_append(array, &byte, 1);
 }
+
+void fuzz_spoil(GByteArray *file, fuzz_input input)
+{
+    const size_t cut = fuzz_take_number(&input, 2);
+    while (input.size) {
+        const size_t place = fuzz_take_number(&input, 2) % file->len;
+        file->data[place] ^= fuzz_take_number(&input, 1);
+    }
+    g_byte_array_set_size(file, MIN(file->len, UINT16_MAX - cut));
+}

@@ -25,6 +25,9 @@ char *fuzz_text(fuzz_input input);
 /* The path of a file in memory with these contents, until the next call. */
 const char *fuzz_file(const void *bytes, size_t size);
 
+/* Random bytes would never pass the magic numbers, so the input says how to spoil a sound file. */
+void fuzz_spoil(GByteArray *file, fuzz_input input);
+
 bool fuzz_is_same(const void *first, size_t first_size, const void *second, size_t second_size);
 
 /* A pawl_frame_sink for a GByteArray. */

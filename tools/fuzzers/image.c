@@ -39,17 +39,6 @@ static GByteArray *sound_elf(void)
     return g_byte_array_append(file, (const uint8_t *)program, 16);
 }
 
-/* Random bytes would never pass the magic numbers, so the input says how to spoil a sound file. */
-static void spoil(GByteArray *file, fuzz_input input)
-{
-    const size_t cut = fuzz_take_number(&input, 2);
-    while (input.size) {
-        const size_t place = fuzz_take_number(&input, 2) % file->len;
-        file->data[place] ^= fuzz_take_number(&input, 1);
-    }
-    g_byte_array_set_size(file, MIN(file->len, UINT16_MAX - cut));
-}
-
 /* It writes whole pages of its own family, and starts afresh if the count of blocks changes. */
 static void check_against_rom(const GByteArray *file, const GByteArray *flash)
 {
@@ -74,7 +63,7 @@ void fuzz_one(fuzz_input input)
 {
     g_autoptr(GByteArray) file = fuzz_take_number(&input, 1) % 2 ? sound_elf() : sound_uf2();
     const bool is_sound = !input.size;
-    spoil(file, input);
+    fuzz_spoil(file, input);
     g_autoptr(GError) error = NULL;
     g_autoptr(GByteArray) flash = flash_image_read(fuzz_file(file->data, file->len), &error);
     require(!flash != !error && (flash || !is_sound));

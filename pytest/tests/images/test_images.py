@@ -93,7 +93,7 @@ ENDINGS = {
     "abort()": "abort was called",
     "_ZN4core9panicking9panic_fmt17h0123456789abcdefE()": "the firmware panics",
     "Error_Handler()": "`Error_Handler` is called",
-    "REGISTER(0x70000000) = 1": "memory that it may not touch",
+    "REGISTER(0x70000010) = 1": "give --memory 0x70000000:4K",
     "REGISTER(0x08000000) = 1": "memory that it may not touch",
     '__asm__("udf")': "a trap or an illegal instruction",
     '__asm__("bkpt 1")': "a trap or an illegal instruction",

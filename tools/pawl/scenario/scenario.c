@@ -125,6 +125,7 @@ static const char *vet_image(firmware *code, const char *path)
     g_autoptr(GError) error = NULL;
     g_autoptr(layout) found = layout_read(path, &error);
     code->is_foreign = found && found->is_foreign;
+    code->is_stripped = code->is_foreign && !found->has_symbols;
     return found ? NULL : g_intern_string(error->message);
 }
 

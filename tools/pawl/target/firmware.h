@@ -11,6 +11,7 @@ typedef struct {
     GPtrArray *declarations; /* See declarations.h. */
     bool is_image;
     bool is_foreign;          /* An image that knows nothing of Pawl. */
+    bool is_stripped;
     const char *linked_image; /* Of models: the one whose symbols they may use. */
 } firmware;
 
