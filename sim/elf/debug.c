@@ -16,8 +16,8 @@ static uint32_t word_at(const uint8_t *bytes)
 static void move_lines(uint8_t *bytes, size_t size)
 {
     static const uint8_t set_to_zero[] = {0, 5, 2, 0, 0, 0, 0};
-    for (uint8_t *found = bytes;
-         (found = memmem(found, size - (size_t)(found - bytes), set_to_zero, sizeof set_to_zero));) {
+    for (uint8_t *found = bytes; (found = memmem(found, size - (size_t)(found - bytes), set_to_zero,
+                                                 sizeof set_to_zero));) {
         found = mempcpy(found + sizeof set_to_zero - sizeof dropped, &dropped, sizeof dropped);
     }
 }

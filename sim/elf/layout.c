@@ -4,7 +4,8 @@
 
 enum { PIECES_MAX = 1024, TABLE_ALIGNMENT = 128, LEAST_STACK_TOP = 64 };
 
-#define refuse(error, ...) (g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, __VA_ARGS__), false)
+#define refuse(error, ...)                                                                         \
+    (g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, __VA_ARGS__), false)
 
 #define CUT_SHORT "the ELF file is cut short"
 
@@ -109,14 +110,15 @@ static bool add_section(reading *file, const GElf_Shdr *section, GError **error)
     const GElf_Phdr *segment = section->sh_type == SHT_NOBITS ? NULL : segment_of(file, section);
     layout_piece piece = {
         .address = (uint32_t)section->sh_addr,
-        .load_address = (uint32_t)(segment ? segment->p_paddr + section->sh_offset -
-                                                 segment->p_offset
-                                           : section->sh_addr),
+        .load_address =
+            (uint32_t)(segment ? segment->p_paddr + section->sh_offset - segment->p_offset
+                               : section->sh_addr),
         .size = (uint32_t)section->sh_size,
         .bytes = segment ? file->bytes + section->sh_offset : NULL,
         .has_code = section->sh_flags & SHF_EXECINSTR && segment,
     };
-    const bool is_list = section->sh_type >= SHT_INIT_ARRAY && section->sh_type <= SHT_PREINIT_ARRAY;
+    const bool is_list =
+        section->sh_type >= SHT_INIT_ARRAY && section->sh_type <= SHT_PREINIT_ARRAY;
     piece.has_variables = !segment || (section->sh_flags & SHF_WRITE && !is_list);
     return add_piece(file, piece, error);
 }
@@ -179,8 +181,9 @@ static bool read_pieces(reading *file, GError **error)
 static bool is_pawls(const reading *file)
 {
     static const uint8_t host_call[] = {0xAF, 0xF3, 0xFD, 0x80};
-    return file->image->has_symbols ? file->has_pawls_reset
-                                    : memmem(file->bytes, file->size, host_call, sizeof host_call) != NULL;
+    return file->image->has_symbols
+               ? file->has_pawls_reset
+               : memmem(file->bytes, file->size, host_call, sizeof host_call) != NULL;
 }
 
 /* ---- The vector table ---- */

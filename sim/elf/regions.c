@@ -14,7 +14,8 @@ static void claim(GArray *claims, uint32_t address, uint32_t size, uint32_t unit
         unit = LAYOUT_PAGE_SIZE;
     }
     const uint32_t start = address - address % unit;
-    const layout_region claimed = {start, (address + size - start + unit - 1) / unit * unit, is_ram};
+    const layout_region claimed = {start, (address + size - start + unit - 1) / unit * unit,
+                                   is_ram};
     g_array_append_val(claims, claimed);
 }
 

@@ -409,7 +409,8 @@ static uint32_t access_sparse(access_record wanted)
 static uint32_t access_bit_band(access_record alias)
 {
     const uint32_t bit_number = alias.address % (32 << 20) / 4;
-    const uint32_t address = (alias.address & 0xF0000000) + (bit_number / 8 & -(uint32_t)alias.size);
+    const uint32_t address =
+        (alias.address & 0xF0000000) + (bit_number / 8 & -(uint32_t)alias.size);
     const uint32_t bit = 1U << bit_number % (8 * alias.size);
     const ptrdiff_t offset = memory_ram_offset(address, alias.size);
     if (offset < 0) {
@@ -419,8 +420,9 @@ static uint32_t access_bit_band(access_record alias)
         return 0;
     }
     const uint32_t others = load((uint32_t)offset, alias.size) & ~bit;
-    const access_record wanted = {address, (uint32_t)offset, alias.value & 1 ? others | bit : others,
-                                  alias.size, alias.is_write};
+    const access_record wanted = {address, (uint32_t)offset,
+                                  alias.value & 1 ? others | bit : others, alias.size,
+                                  alias.is_write};
     return !!((memory_is_sparse(address) ? access_sparse(wanted) : access_ram(wanted)) & bit);
 }
 

@@ -61,7 +61,8 @@ static conflict_sets each_byte(uint32_t contexts)
 
 static uint32_t rivals_of(unsigned context)
 {
-    return context < FIRST_THREAD ? BIT(context) - 1 : ~(context < LAST_THREAD ? BIT(context) : 0) & ~self.start_up;
+    return context < FIRST_THREAD ? BIT(context) - 1
+                                  : ~(context < LAST_THREAD ? BIT(context) : 0) & ~self.start_up;
 }
 
 static unsigned actor_at(int priority)

@@ -96,8 +96,9 @@ void coverage_note_end(void)
         const unsigned vector = VECTOR_FIRST_IRQ + board.first_line + line;
         job_line *each = &coverage()->lines[line];
         each->was_enabled |= nvic_has_vector(&noted.enabled, vector);
-        if (machine_is_foreign() ? (each->was_enabled || each->is_declared) && failures_has_handler(vector)
-                                 : nvic_handler_of(vector) != (memory_word(board.flash.start + 4 * vector) & ~1U)) {
+        if (machine_is_foreign()
+                ? (each->was_enabled || each->is_declared) && failures_has_handler(vector)
+                : nvic_handler_of(vector) != (memory_word(board.flash.start + 4 * vector) & ~1U)) {
             each->handler = nvic_handler_of(vector);
         }
     }

@@ -439,7 +439,8 @@ static thumb_kind decode(const uint16_t *code)
 static bool wants_look(const memory_code_note *note)
 {
     return (cpu_history.step >= cpu_history.look_step || cpu.pc == cpu_history.look_pc ||
-            note->marks & (MEMORY_BREAKPOINT | MEMORY_ENDLESS_LOOP | MEMORY_FREE | MEMORY_FAILURE)) &&
+            note->marks &
+                (MEMORY_BREAKPOINT | MEMORY_ENDLESS_LOOP | MEMORY_FREE | MEMORY_FAILURE)) &&
            cpu_history.step != cpu_history.looked_step;
 }
 

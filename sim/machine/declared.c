@@ -80,7 +80,8 @@ void declared_follow_nvic(void)
 {
     for (unsigned i = 0; i < declared.firings->len; i++) {
         const declared_firing *each = &g_array_index(declared.firings, declared_firing, i);
-        if (!(armed >> i & 1) && nvic_is_enabled(VECTOR_FIRST_IRQ + board.first_line + each->line)) {
+        if (!(armed >> i & 1) &&
+            nvic_is_enabled(VECTOR_FIRST_IRQ + board.first_line + each->line)) {
             owner.is_touched = true;
             armed |= UINT64_C(1) << i;
             calls_expect((pawl_firing){.line = each->line}, each->times);

@@ -74,9 +74,10 @@ static void mark_declared(const char *name)
     *meaning = (failure){.fault = PAWL_FAULT_ASSERT,
                          .message = g_strdup_printf("`%s` is called, which means failure", name)};
     bool is_found = false;
-    FOR_EACH_SYMBOL (each) {
-        is_found |= symbols_match(each->name, name) && !each->is_object &&
-                    mark(each->place.start, meaning);
+    FOR_EACH_SYMBOL(each)
+    {
+        is_found |=
+            symbols_match(each->name, name) && !each->is_object && mark(each->place.start, meaning);
     }
     if (!is_found) {
         process_refuse("the firmware has no function `%s` to fail at; is it inlined, or the image "
@@ -121,7 +122,8 @@ void failures_start(void)
 {
     failures = g_hash_table_new(NULL, NULL);
     bool has_symbols = false;
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         const failure *meaning = each->is_function ? meaning_of(each->name) : NULL;
         has_symbols |= each->is_function && !each->is_of_models;
         if (meaning && machine_is_foreign()) {
@@ -171,7 +173,8 @@ static bool is_dead_end(uint32_t address)
 static bool is_default_handler(uint32_t address)
 {
     unsigned weak_names = 0;
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         if ((each->place.start & ~1U) == address && !each->is_object) {
             if (g_strv_contains(default_handlers, each->name)) {
                 return true;

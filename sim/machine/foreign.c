@@ -34,7 +34,8 @@ bool machine_is_foreign(void)
 
 bool foreign_constants(unsigned index, memory_range *range)
 {
-    FOR_EACH_PIECE (each) {
+    FOR_EACH_PIECE(each)
+    {
         if (each->bytes && !each->has_variables && !index--) {
             *range = (memory_range){each->load_address, each->size};
             return true;
@@ -57,7 +58,8 @@ static void map_flash(const layout_region *region)
 {
     uint8_t *flash = memory_map_code((memory_range){region->start, region->size});
     memset(flash, ERASED, region->size);
-    FOR_EACH_PIECE (each) {
+    FOR_EACH_PIECE(each)
+    {
         const memory_range part = part_within(each, region);
         if (each->bytes && part.size) {
             memcpy(flash + (part.start - region->start),
@@ -76,7 +78,8 @@ static void fill_ram(void)
     }
     memory_wipe(top - depth, depth);
     static const uint8_t zeros[LAYOUT_PAGE_SIZE];
-    FOR_EACH_PIECE (each) {
+    FOR_EACH_PIECE(each)
+    {
         for (uint32_t done = 0, size; done < each->size; done += size) {
             const uint32_t address = each->load_address + done;
             size = MIN(each->size - done, LAYOUT_PAGE_SIZE - address % LAYOUT_PAGE_SIZE);
@@ -88,7 +91,8 @@ static void fill_ram(void)
 /* Only symbols tell code from the variables of its own section. */
 static void add_code_in_ram(void)
 {
-    FOR_EACH_PIECE (each) {
+    FOR_EACH_PIECE(each)
+    {
         if (each->has_code && !each->has_variables) {
             memory_add_ram_function((memory_range){each->address, each->size});
         } else if (each->has_code && !self.image->has_symbols) {
@@ -110,8 +114,7 @@ static const core_model *choose_core(void)
         process_refuse("an %s has at most %u priority bits", core->name, core->priority_bits);
     }
     nvic_identify(core->cpuid, core->priority_bits);
-    cpu_variant = (cpu_traits){.needs_alignment = core->needs_alignment,
-                               .is_foreign = true};
+    cpu_variant = (cpu_traits){.needs_alignment = core->needs_alignment, .is_foreign = true};
     return core;
 }
 
@@ -120,7 +123,8 @@ void foreign_load(const char *path)
     GError *error = NULL;
     self.image = layout_read(path, &error);
     if (!self.image || !self.image->is_foreign) {
-        process_refuse("%s has changed: %s", path, error ? error->message : "it is built with Pawl");
+        process_refuse("%s has changed: %s", path,
+                       error ? error->message : "it is built with Pawl");
     }
     const core_model *core = choose_core();
     g_autoptr(GArray) regions =
@@ -149,8 +153,8 @@ bool foreign_is_starting(void)
     if (!declared.is_foreign || has_started || machine_is_in_hardware()) {
         return false;
     }
-    has_started = cpu.vector || kernel_current() || pawl_injection_sources ||
-                  systick_period_us() || nvic_would_take_any(0, board.line_count);
+    has_started = cpu.vector || kernel_current() || pawl_injection_sources || systick_period_us() ||
+                  nvic_would_take_any(0, board.line_count);
     return !has_started;
 }
 

@@ -76,8 +76,8 @@ static void learn_from_tasks(bool has_exited)
     kernel_entry tasks[KERNEL_THREADS_MAX];
     const size_t count = kernel_list(tasks);
     for (size_t i = 0; i < count; i++) {
-        const tally found =
-            count_kind(tasks, count, tasks[i].kind, has_exited && !cpu.vector ? kernel_current() : 0);
+        const tally found = count_kind(tasks, count, tasks[i].kind,
+                                       has_exited && !cpu.vector ? kernel_current() : 0);
         census_learn(census_kind_named(tasks[i].kind), found.ended, found.left,
                      has_exited ? 0 : found.blocked);
     }
@@ -117,7 +117,8 @@ static uint32_t find_running_firmware(void)
 }
 
 /* Under steps only firmware that has no tick is judged. Firmware that
-   lives long is left to the bound on a schedule's waits, which is slower to give the same answer. */
+   lives long is left to the bound on a schedule's waits, which is slower to give the same answer.
+ */
 static bool never_exits(void)
 {
     task_kind *whole = census_kind_named(WHOLE_FIRMWARE);
@@ -138,7 +139,8 @@ bool foreign_hangs_judge(void)
     if (census_may_learn()) {
         learn_from_tasks(false);
     }
-    return machine.activity != MACHINE_EXITED && (stays_hung(find_hung_task, hangs_waits_to_judge()) || never_exits());
+    return machine.activity != MACHINE_EXITED &&
+           (stays_hung(find_hung_task, hangs_waits_to_judge()) || never_exits());
 }
 
 bool foreign_hangs_fail(void)
@@ -151,7 +153,8 @@ bool foreign_hangs_fail(void)
         g_snprintf(message, sizeof message, HANGS_WORDS, kernel_name(hung).name);
         kernel_fail_in(hung, PAWL_FAULT_DEADLOCK, message);
     }
-    const bool sleeps = machine.activity > MACHINE_SPINS || kernel_is_idle() || kernel_last_blocked();
+    const bool sleeps =
+        machine.activity > MACHINE_SPINS || kernel_is_idle() || kernel_last_blocked();
     kernel_fail_in(kernel_last_blocked(), sleeps ? PAWL_FAULT_DEADLOCK : PAWL_FAULT_LIVELOCK,
                    FOREIGN_HANGS_WORDS);
 }

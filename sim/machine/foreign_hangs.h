@@ -4,7 +4,8 @@
 
 #include <stdbool.h>
 
-#define FOREIGN_HANGS_WORDS "the firmware never exits, though every firing has come; in another schedule it does"
+#define FOREIGN_HANGS_WORDS                                                                        \
+    "the firmware never exits, though every firing has come; in another schedule it does"
 
 void foreign_hangs_start(void);
 void foreign_hangs_note_exit(void);

@@ -18,7 +18,8 @@ void freertos_start(void)
 {
     kernel = (typeof(kernel)){
         .current = symbols_variable("pxCurrentTCB").start,
-        .idle = symbols_variable("xIdleTaskHandles").start ?: symbols_variable("xIdleTaskHandle").start,
+        .idle =
+            symbols_variable("xIdleTaskHandles").start ?: symbols_variable("xIdleTaskHandle").start,
         .tick_count = symbols_variable("xTickCount").start,
         .ready = symbols_variable("pxReadyTasksLists"),
         .suspended = symbols_variable("xSuspendedTaskList"),

@@ -124,10 +124,7 @@ static uint32_t site_of_hung(void)
 static _Noreturn void fail_as_waiting(const char *name, uint32_t task, uint32_t site)
 {
     static char message[PAWL_TEXT_MAX];
-    g_snprintf(
-        message, sizeof message,
-        HANGS_WORDS,
-        name);
+    g_snprintf(message, sizeof message, HANGS_WORDS, name);
     fail_at(PAWL_FAULT_DEADLOCK, message, task, site);
 }
 
@@ -239,8 +236,7 @@ static bool stays_open(bool is_of_condition)
         return false;
     }
     self.open_site = site;
-    return site == *self.failed_site ||
-           is_open_after(hangs_waits_to_judge(), 0);
+    return site == *self.failed_site || is_open_after(hangs_waits_to_judge(), 0);
 }
 
 static bool check_locks(void)
@@ -259,9 +255,10 @@ bool hangs_judge(void)
         return false;
     }
     census_take(false);
-    bool (*const fail)(void) = stays_open(false)   ? fail_as_hung
-                               : stays_open(true)  ? fail_as_unmet
- : machine_is_foreign() ? (foreign_hangs_judge() ? foreign_hangs_fail : NULL)
+    bool (*const fail)(void) = stays_open(false)  ? fail_as_hung
+                               : stays_open(true) ? fail_as_unmet
+                               : machine_is_foreign()
+                                   ? (foreign_hangs_judge() ? foreign_hangs_fail : NULL)
                                : bare_main_hangs() ? fail_as_hung_main
                                                    : NULL;
     if (fail) {

@@ -19,4 +19,5 @@ bool hangs_judge(void);
 /* How many more waits show that a task hangs. */
 uint64_t hangs_waits_to_judge(void);
 
-#define HANGS_WORDS "`%s` waits here for good, though every firing has come; in another schedule it ends"
+#define HANGS_WORDS                                                                                \
+    "`%s` waits here for good, though every firing has come; in another schedule it ends"

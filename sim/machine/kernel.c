@@ -64,7 +64,8 @@ static thread *running(void)
 
 static thread *thread_named(uint32_t id)
 {
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         if (each->id == id) {
             return each;
         }
@@ -97,7 +98,8 @@ void kernel_reset(uint32_t stack_top)
 
 static thread *free_place(void)
 {
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         if (kernel.count == KERNEL_THREADS_MAX && each != running() && kernel_has_ended(each->id)) {
             return each;
         }
@@ -124,7 +126,8 @@ static thread *thread_at(uint32_t pointer)
 {
     const uint32_t task = cpu.control & CONTROL_PSP ? freertos_current() : 0;
     thread *known = thread_named(task ?: pointer);
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         if (each->left.pointer == pointer && !each->has_returned && (!task || each == known)) {
             return each;
         }
@@ -141,8 +144,9 @@ static void fail_if_in_cycle(const thread *waiter)
         const freertos_task task = freertos_read(id);
         id = task.state == FREERTOS_BLOCKED ? task.holder : 0;
         if (id == waiter->id) {
-            kernel_fail_in(id, PAWL_FAULT_DEADLOCK, "this wait closes a cycle, in which each task waits for a mutex "
-                               "that the next holds");
+            kernel_fail_in(id, PAWL_FAULT_DEADLOCK,
+                           "this wait closes a cycle, in which each task waits for a mutex "
+                           "that the next holds");
         }
     }
 }
@@ -182,7 +186,8 @@ static void switch_to(thread *next)
     if (!(cpu.control & CONTROL_PSP)) {
         conflicts_note_moving_main_stack();
     }
-    story_switch(former->id, next->id, is_preempted && !(former->is_task && freertos_is_idle(former->id)));
+    story_switch(former->id, next->id,
+                 is_preempted && !(former->is_task && freertos_is_idle(former->id)));
     atomicity_switch(former->id, next->id, is_preempted);
     machine_history.thread = next->id;
     conflicts_set_thread(next->id);
@@ -236,7 +241,8 @@ bool kernel_moves_context(uint32_t base, unsigned count, bool is_load)
         kernel.loaded_start = adjoins ? MIN(kernel.loaded_start, base) : base;
         kernel.loaded_end = adjoins ? MAX(kernel.loaded_end, end) : end;
     }
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         if (base >= each->stack_floor &&
             each->left.pointer - base - FRAME_LEAST <= CONTEXT_MOST - FRAME_LEAST) {
             return true;
@@ -249,7 +255,8 @@ bool kernel_moves_context(uint32_t base, unsigned count, bool is_load)
 
 bool kernel_serves_thread(void)
 {
-    return kernel.was_asked && kernel.has_switched && (cpu.vector == VECTOR_SVC || cpu.vector == VECTOR_PENDSV);
+    return kernel.was_asked && kernel.has_switched &&
+           (cpu.vector == VECTOR_SVC || cpu.vector == VECTOR_PENDSV);
 }
 
 uint32_t kernel_current(void)
@@ -263,8 +270,7 @@ static story_task bare_name_of(const thread *owner)
     const char *function = owner->id == MAIN ? "main" : image_function_at(owner->entry);
     if (!*named.name) {
         function ? g_strlcpy(named.name, function, sizeof named.name)
-                 : (size_t)g_snprintf(named.name, sizeof named.name, "0x%08x",
-                                      owner->entry);
+                 : (size_t)g_snprintf(named.name, sizeof named.name, "0x%08x", owner->entry);
     }
     return named;
 }
@@ -274,7 +280,8 @@ story_task kernel_name(uint32_t id)
 {
     const thread *owner = thread_named(id);
     story_task named = owner ? bare_name_of(owner) : (story_task){0};
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         if (owner && each->id < id && !kernel_has_ended(each->id) &&
             g_str_equal(bare_name_of(each).name, named.name)) {
             named.instance = MAX(named.instance, 1) + 1;
@@ -287,7 +294,8 @@ story_task kernel_name(uint32_t id)
 bool kernel_has_ended(uint32_t id)
 {
     const thread *owner = thread_named(id);
-    return !owner || owner->has_returned || (id == MAIN ? running()->is_task : task_of(owner).state == FREERTOS_DELETED);
+    return !owner || owner->has_returned ||
+           (id == MAIN ? running()->is_task : task_of(owner).state == FREERTOS_DELETED);
 }
 
 bool kernel_is_idle(void)
@@ -297,7 +305,8 @@ bool kernel_is_idle(void)
 
 bool kernel_is_stack_top(uint32_t pointer)
 {
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         if (each->stack_top == pointer) {
             return true;
         }
@@ -315,7 +324,8 @@ bool kernel_stack_holds(uint32_t id, uint32_t address)
 size_t kernel_list(kernel_entry entries[KERNEL_THREADS_MAX])
 {
     size_t count = 0;
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         const freertos_state state = task_of(each).state;
         if (each->is_task && (each->has_returned || state != FREERTOS_DELETED)) {
             entries[count++] = (kernel_entry){each->id, each->kind, each->has_returned,
@@ -352,23 +362,25 @@ static void tell_thread(pawl_message_kind kind, const thread *owner)
     const freertos_task task = task_of(owner);
     const story_task named = kernel_name(owner->id);
     const bool runs = owner == running();
-    pawl_tell_task(kind, &(pawl_task_summary){
-                             .status = {.instance = named.instance,
-                                        .state = runs ? PAWL_TASK_RUNNING : states[task.state].state,
-                                        .priority = owner->is_task ? task.priority : UINT16_MAX,
-                                        .is_thread = true,
-                                        .address = owner->id,
-                                        .holder = task.holder},
-                             .name = (uintptr_t)named.name,
-                             .code = (uintptr_t)(runs             ? "is running"
-                                                 : owner->is_task ? states[task.state].words
-                                                                  : "is switched out"),
-                         });
+    pawl_tell_task(kind,
+                   &(pawl_task_summary){
+                       .status = {.instance = named.instance,
+                                  .state = runs ? PAWL_TASK_RUNNING : states[task.state].state,
+                                  .priority = owner->is_task ? task.priority : UINT16_MAX,
+                                  .is_thread = true,
+                                  .address = owner->id,
+                                  .holder = task.holder},
+                       .name = (uintptr_t)named.name,
+                       .code = (uintptr_t)(runs             ? "is running"
+                                           : owner->is_task ? states[task.state].words
+                                                            : "is switched out"),
+                   });
 }
 
 void kernel_tell_threads(pawl_message_kind kind)
 {
-    FOR_EACH_THREAD (each) {
+    FOR_EACH_THREAD(each)
+    {
         if (!kernel.has_switched || !link_is_live() || kernel_has_ended(each->id)) {
             continue;
         }

@@ -144,7 +144,8 @@ bool machine_advance(uint64_t limit_us);
 
 bool calls_serve(void);
 
-/* What three of the calls do, for firmware that makes none. The first returns true, for its stop. */
+/* What three of the calls do, for firmware that makes none. The first returns true, for its stop.
+ */
 bool calls_begin_run(void);
 void calls_expect(pawl_firing firing, unsigned times);
 void calls_exit(int status);

@@ -197,7 +197,8 @@ void memory_add_ram_function(memory_range function)
     const uint32_t end = function.start + function.size;
     for (const region *each = map.regions; each < map.regions + map.count; each++) {
         const memory_range ram = each->range;
-        if (each->kind == RAM && function.start < ram.start + ram.size && (end > ram.start || function.start == ram.start)) {
+        if (each->kind == RAM && function.start < ram.start + ram.size &&
+            (end > ram.start || function.start == ram.start)) {
             add_notes(ram);
             access_add_ram_function(ram, function);
         }

@@ -157,7 +157,8 @@ void restart_now(void)
     machine.stalled_us = machine.has_waited = false;
     cpu_disturb();
     cpu_history.has_no_points = true;
-    machine_is_foreign() ? foreign_restart(due_cause == PAWL_RESET_BY_POWER) : cpu_reset(board.flash.start);
+    machine_is_foreign() ? foreign_restart(due_cause == PAWL_RESET_BY_POWER)
+                         : cpu_reset(board.flash.start);
     loops_wake();
 }
 

@@ -150,7 +150,8 @@ void story_access(const access_record *made)
     story_event *event = add(kind, made->address, made->value);
     event->size = made->size;
     event->is_pawls = image_code_owner(cpu.pc) == CODE_OF_PAWL;
-    event->is_of_switch = (cpu.vector == VECTOR_PENDSV || cpu.vector == VECTOR_SVC) && machine_is_foreign();
+    event->is_of_switch =
+        (cpu.vector == VECTOR_PENDSV || cpu.vector == VECTOR_SVC) && machine_is_foreign();
     event->memory = memory_of(made->address);
     event->is_by_model = models_is_running();
     event->is_to_model = !event->is_by_model && models_cover(made->address);

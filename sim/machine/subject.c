@@ -71,7 +71,9 @@ static bool answer(void)
         calls_answer_choice(answer_argument);
         return false;
     case STOP_OVERWORK:
-        machine_fail(PAWL_FAULT_LIVELOCK, machine_is_foreign() && !subject.has_steps ? FOREIGN_HANGS_WORDS : PAWL_OVERWORKED(subject.has_steps));
+        machine_fail(PAWL_FAULT_LIVELOCK, machine_is_foreign() && !subject.has_steps
+                                              ? FOREIGN_HANGS_WORDS
+                                              : PAWL_OVERWORKED(subject.has_steps));
     default:
         answer_at_point();
         return false;

@@ -51,7 +51,8 @@ void symbols_forget(void)
 
 static memory_range place_of(const char *name)
 {
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         if (g_str_equal(each->name, name)) {
             return each->place;
         }
@@ -73,7 +74,8 @@ memory_range image_function(const char *name)
 GArray *image_functions_named(const char *prefix)
 {
     GArray *found = g_array_new(false, false, sizeof(uint32_t));
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         if (each->is_function && g_str_has_prefix(each->name, prefix)) {
             g_array_append_val(found, each->place.start);
         }
@@ -89,7 +91,8 @@ bool symbols_match(const char *symbol_name, const char *name)
 
 memory_range symbols_variable(const char *name)
 {
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         if (each->is_object && symbols_match(each->name, name)) {
             return each->place;
         }
@@ -101,7 +104,8 @@ memory_range symbols_variable(const char *name)
 
 void image_add_ram_functions(void)
 {
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         if (each->is_function) {
             memory_add_ram_function((memory_range){each->place.start & ~1U, each->place.size});
         }
@@ -110,7 +114,8 @@ void image_add_ram_functions(void)
 
 const char *image_function_at(uint32_t address)
 {
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         if (each->is_function && each->place.start == (address | 1)) {
             return each->name;
         }
@@ -121,7 +126,8 @@ const char *image_function_at(uint32_t address)
 static uint32_t find_floor(uint32_t top)
 {
     uint32_t floor = 0;
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         const memory_range place = each->place;
         if (!each->is_object || !place.size || place.start >= top) {
             continue;

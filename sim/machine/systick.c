@@ -68,7 +68,8 @@ static uint64_t period_parts(void)
 
 uint64_t systick_period_us(void)
 {
-    return timer.control & TICKINT && is_counting() ? (period_parts() + timer.hz - 1) / timer.hz : 0;
+    return timer.control & TICKINT && is_counting() ? (period_parts() + timer.hz - 1) / timer.hz
+                                                    : 0;
 }
 
 uint64_t systick_due_us(void)

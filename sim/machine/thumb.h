@@ -64,7 +64,7 @@ bool thumb_follow_inert(const uint16_t *code, uint32_t *address);
 /* ---- THUMB_SINGLE: a load or store of one word or halfword ---- */
 
 typedef struct {
-    uint8_t size;  /* 0 for any other instruction. */
+    uint8_t size; /* 0 for any other instruction. */
     uint8_t base;
     uint8_t index; /* Or THUMB_PC, for none. */
     uint8_t shift;

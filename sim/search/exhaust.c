@@ -46,7 +46,10 @@ static bool exhaust_at_once(void)
     pass.depth_bound = PASS_DEPTH_MAX;
     pass.stops_bound = subject.has_threads ? SMALL_THREAD_SEARCH_STOPS : SMALL_SEARCH_STOPS;
     /* A tick that never stops has room for a preemption at each of a long schedule's waits. */
-    search.rules.preemptions = search.job->order.glances ? MIN(search_most_preemptions(), MAX(search_least_preemptions(), TICKS_AT_ONCE)) : search_most_preemptions();
+    search.rules.preemptions =
+        search.job->order.glances
+            ? MIN(search_most_preemptions(), MAX(search_least_preemptions(), TICKS_AT_ONCE))
+            : search_most_preemptions();
     return pass_until_sound();
 }
 
@@ -111,7 +114,8 @@ static void glance(void)
     search.work_bound = UINT64_MAX;
     if (!findings_failure()) {
         lifetime->waits_for_ever = waited_for_ever;
-        search.shared->ending = search.shared->ending == ENDING_NEVER ? ENDING_UNKNOWN : search.shared->ending;
+        search.shared->ending =
+            search.shared->ending == ENDING_NEVER ? ENDING_UNKNOWN : search.shared->ending;
     }
 }
 

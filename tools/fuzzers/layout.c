@@ -66,7 +66,8 @@ static void check_regions(const layout *image)
     uint64_t end = 0;
     for (unsigned i = 0; i < regions->len; i++) {
         const layout_region *each = &g_array_index(regions, layout_region, i);
-        require(each->start >= end && each->size && (each->start | each->size) % LAYOUT_PAGE_SIZE == 0);
+        require(each->start >= end && each->size &&
+                (each->start | each->size) % LAYOUT_PAGE_SIZE == 0);
         end = (uint64_t)each->start + each->size;
     }
     require(end <= LAYOUT_END && region_at(regions, image->vector_table));
@@ -89,7 +90,8 @@ static void check_declaration(declared_kind kind, const char *text)
     g_autoptr(GError) error = NULL;
     require(declarations_add(words, kind, text, NULL, &error) != !!error);
     if (!error) {
-        require(declarations_add(words, kind, declarations_value(words->pdata[0], kind), NULL, NULL));
+        require(
+            declarations_add(words, kind, declarations_value(words->pdata[0], kind), NULL, NULL));
         require(g_str_equal(words->pdata[0], words->pdata[1]));
     }
 }
@@ -102,7 +104,8 @@ void fuzz_one(fuzz_input input)
     check_declaration(DECLARED_MEMORY, text);
 
     const bool is_sound = !input.size;
-    g_autoptr(GByteArray) file = g_byte_array_append(g_byte_array_new(), (const uint8_t *)&sound, sizeof sound);
+    g_autoptr(GByteArray) file =
+        g_byte_array_append(g_byte_array_new(), (const uint8_t *)&sound, sizeof sound);
     fuzz_spoil(file, input);
     g_autoptr(GError) error = NULL;
     g_autoptr(layout) image = layout_read(fuzz_file(file->data, file->len), &error);

@@ -45,7 +45,10 @@ def test_dropped_code_at_address_0_misleads_no_report(pawl):
 def test_a_token_holds_its_firings_and_gdb_stops_at_the_interruption(pawl):
     racy = image(pawl, LOST_UPDATE)
     finding = finds(pawl, racy, "--irq=37", "--jobs=2")
-    assert finds(pawl, racy, "--token", finding["token"], command="replay")["story"] == finding["story"]
+    assert (
+        finds(pawl, racy, "--token", finding["token"], command="replay")["story"]
+        == finding["story"]
+    )
     pawl.write(".gdbinit", "define hook-stop\nbacktrace\nend\n")
     run = pawl(*finding["replay"].split()[1:], "--gdb", HOME=str(pawl.folder))
     assert run.returncode == 1
@@ -121,7 +124,9 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
         const int ending = REGISTER(0x40000000) * some_variable;
         switch (ending) {{ {cases} }}
         return 9;"""
-    app = in_main(pawl, body.replace("REGISTER(0x40000000)", "read_case()"), before=before + READ_CASE)
+    app = in_main(
+        pawl, body.replace("REGISTER(0x40000000)", "read_case()"), before=before + READ_CASE
+    )
     scenarios = [
         pawl.scenario(app, [f"write-serial: [{n}]", "delay: 5ms"], f"{n:02}.yaml")
         for n in range(len(ENDINGS))
@@ -153,7 +158,9 @@ def test_the_c_library_s_own_start_up_and_console_work(pawl):
     tool(pawl, "arm-none-eabi-gcc", *flags, "--crt0=hosted", source, "-o", "own.elf")
     report = pawl.report("own.elf")
     assert (report["target"], report["tests"][0]["serial"]) == ("m33", "sum 5\n")
-    assert "cannot take an image that is not built with Pawl" in pawl.refuses("own.elf", "--target=qemu")
+    assert "cannot take an image that is not built with Pawl" in pawl.refuses(
+        "own.elf", "--target=qemu"
+    )
 
 
 @pytest.mark.parametrize(
@@ -304,7 +311,9 @@ def test_models_run_beside_an_image_and_see_its_variables(pawl, core):
 
 def test_models_are_linked_anew_when_the_image_changes(pawl):
     model = pawl.write("m.c", "extern int wanted;\nvoid pawl_test_setup(void) { wanted = 7; }")
-    before = '__attribute__((section(".noinit"))) volatile int wanted;\nvolatile int pad[PAD] = {1};'
+    before = (
+        '__attribute__((section(".noinit"))) volatile int wanted;\nvolatile int pad[PAD] = {1};'
+    )
     for size in (1, 9):
         app = in_main(pawl, "return wanted != 6 + pad[0];", f"-DPAD={size}", before=before)
         pawl.passes(app, "--model", model)

@@ -9,7 +9,7 @@ typedef struct {
     char **tests;
     char *target;
     GPtrArray *compiler_flags; /* A word each, with absolute paths. */
-    GPtrArray *declarations; /* See target/declarations.h. */
+    GPtrArray *declarations;   /* See target/declarations.h. */
     gboolean json;
     gboolean is_release;
     uint64_t seed;

@@ -71,7 +71,8 @@ static GString *describe_build(const firmware *code, const target *chip)
     append_strv(file, "", chip->link_flags);
     append_own_link_flags(file, code, chip);
     append_strv(file, "-T", chip->linker_scripts);
-    append_arguments(file, "-Xlinker -R -Xlinker ", (char **)&code->linked_image, code->linked_image != NULL);
+    append_arguments(file, "-Xlinker -R -Xlinker ", (char **)&code->linked_image,
+                     code->linked_image != NULL);
     g_string_append(file, " -o $out >$out.log 2>&1\n");
 
     for (unsigned i = 0; i < code->files->len; i++) {

@@ -9,7 +9,7 @@ typedef struct {
     GHashTable *builds; /* From a build's key to its path or error. */
     image *latest;
     target *machine, *models; /* Loaded once a test needs them. */
-    GString *warnings; /* If set, the compiler's go here, and not to standard error. */
+    GString *warnings;        /* If set, the compiler's go here, and not to standard error. */
 } build_cache;
 
 build_cache build_cache_new(const target *chip);

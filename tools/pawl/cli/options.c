@@ -109,7 +109,9 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_auto(declarations_given) declared = {0};
     declarations_add_options(context, &declared);
 
-    *common = (options){.seed = 1, .work_limit = DEFAULT_WORK_MILLIONS, .declarations = g_ptr_array_new_with_free_func(g_free)};
+    *common = (options){.seed = 1,
+                        .work_limit = DEFAULT_WORK_MILLIONS,
+                        .declarations = g_ptr_array_new_with_free_func(g_free)};
     g_auto(GStrv) words = split_compiler_flags(arguments);
     if (!g_option_context_parse_strv(context, &words, error) ||
         !read_number("--seed", seed, 0, UINT64_MAX, &common->seed, error) ||

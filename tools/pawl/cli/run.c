@@ -78,7 +78,9 @@ static summary run_tests(const GPtrArray *tests, const target *chip, const reque
                                   : asked->shows_timeline && !common->json,
         .launch = {.debugger_commands = asked->debugs ? launch_stop_in_main : NULL},
     };
-    summary all = {target_name_for(tests, chip), g_ptr_array_new_with_free_func((GDestroyNotify)result_free), {0}};
+    summary all = {target_name_for(tests, chip),
+                   g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
+                   {0}};
     g_auto(build_cache) cache = build_cache_new(chip);
     g_auto(display) screen = display_new(common->json, asked->shows_timeline, tests->len);
     screen.recorder = recorder;

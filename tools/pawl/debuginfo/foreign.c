@@ -19,8 +19,9 @@ void foreign_adopt(image *built)
 {
     built->is_foreign = true;
     Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL; built->dwarf && !built->kernel_folder &&
-                                !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+    for (Dwarf_CU *unit = NULL;
+         built->dwarf && !built->kernel_folder &&
+         !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
         g_autofree char *path = image_source_path(&entry, dwarf_diename(&entry) ?: "");
         if (g_str_has_suffix(path, "/tasks.c") && switches_tasks(&entry)) {
             built->kernel_folder = g_strndup(path, strlen(path) - strlen("tasks.c"));
@@ -35,7 +36,7 @@ bool foreign_is_kernel_source(const image *built, const char *absolute_path)
         "event_groups.c", "stream_buffer.c", "croutine.c", NULL,
     };
     static const char *const anywhere[] = {
-        "port.c",   "portasm.c", "portmacro.h", "portmacrocommon.h", "heap_1.c",   "heap_2.c",
+        "port.c",   "portasm.c", "portmacro.h", "portmacrocommon.h", "heap_1.c",    "heap_2.c",
         "heap_3.c", "heap_4.c",  "heap_5.c",    "cmsis_os.c",        "cmsis_os2.c", NULL,
     };
     const char *folder = built->kernel_folder;
@@ -65,7 +66,8 @@ const char *foreign_function_around(const image *built, uint64_t address)
 location foreign_locate_by_symbol(const image *built, uint64_t address)
 {
     char *place = g_strdup_printf("0x%08" PRIx64, address);
-    return (location){g_strdup(foreign_function_around(built, address) ?: place), place, 0, !built->dwarf};
+    return (location){g_strdup(foreign_function_around(built, address) ?: place), place, 0,
+                      !built->dwarf};
 }
 
 unsigned foreign_own_frame(const image *built, const GArray *frames, const char *outermost)

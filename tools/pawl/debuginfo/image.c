@@ -20,7 +20,8 @@ image *image_open(const char *path, const target *chip, GError **error)
     image *built = g_new(image, 1);
     elf_version(EV_CURRENT);
     Elf *file = elf_begin(descriptor, ELF_C_READ_MMAP_PRIVATE, NULL);
-    *built = (image){g_strdup(path), chip, descriptor, file, .dwarf = file ? debug_open(file) : NULL};
+    *built =
+        (image){g_strdup(path), chip, descriptor, file, .dwarf = file ? debug_open(file) : NULL};
     return built;
 }
 
@@ -95,8 +96,10 @@ static void add_function(search *state, Dwarf_Die *function)
         if (!state->line) {
             dwarf_decl_line(function, &state->line);
         }
-        const location found = {g_strdup(function ? dwarf_diename(function) : foreign_function_around(state->built, state->address)), text_path(path),
-                                (unsigned)state->line, is_users};
+        const location found = {
+            g_strdup(function ? dwarf_diename(function)
+                              : foreign_function_around(state->built, state->address)),
+            text_path(path), (unsigned)state->line, is_users};
         g_array_append_val(state->locations, found);
     }
     if (!function) {
@@ -127,7 +130,8 @@ static bool search_scope(search *state, Dwarf_Die *scope)
             }
             return true;
         }
-        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type) && search_scope(state, &child)) {
+        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type) &&
+            search_scope(state, &child)) {
             return true;
         }
     }

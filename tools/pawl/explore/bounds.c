@@ -227,8 +227,9 @@ void bounds_judge(exploration *search, const prepared_job *work)
     add_order_bounds(search, work);
     add_stimuli(search, work);
     if (work->test->firmware.is_stripped && search->lifetime.never_returns) {
-        exploration_add_bound(search, "The image has no symbols and never exits, so tasks that hang "
-                                      "and a panic that only loops look like any other wait.");
+        exploration_add_bound(search,
+                              "The image has no symbols and never exits, so tasks that hang "
+                              "and a panic that only loops look like any other wait.");
     }
     add_moments(search, work->job);
 }

@@ -123,14 +123,16 @@ bool coverage_is_real(const prepared_job *work, GError **error)
             return fail(error,
                         "the search tested nothing of line %u: %s fires it, and no "
                         "handler of it ever ran, as %s",
-                        number, is_foreign ? "the test" : "pawl_test_irq", why_silent(line, work->built));
+                        number, is_foreign ? "the test" : "pawl_test_irq",
+                        why_silent(line, work->built));
         }
         g_autofree char *name = story_function_name(work->built, line->handler);
         if (name && !line->has_run && !seen->has_choices && !line->is_declared) {
             return fail(error,
                         "the search tested nothing: it had no choice to make, and the handler `%s` "
                         "never ran; have it fire with %s%u%s",
-                        name, is_foreign ? "--irq " : "pawl_test_irq(", number, is_foreign ? "" : ", 1)");
+                        name, is_foreign ? "--irq " : "pawl_test_irq(", number,
+                        is_foreign ? "" : ", 1)");
         }
     }
     return true;

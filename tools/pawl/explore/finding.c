@@ -37,12 +37,12 @@ finding *finding_of_accesses(const finding_access accesses[3], const char *varia
         .kind = "atomicity",
         .file = g_strdup(accesses[0].file),
         .line = accesses[0].line,
-        .message = g_strdup_printf("atomicity (%c-%c-%c) on %s: the %s at %s can come between "
-                                   "this %s and the %s at %s",
-                                   letter_of(accesses[0]), letter_of(accesses[1]),
-                                   letter_of(accesses[2]), variable, verbs[accesses[1].is_write],
-                                   between, verbs[accesses[0].is_write],
-                                   verbs[accesses[2].is_write], last),
+        .message =
+            g_strdup_printf("atomicity (%c-%c-%c) on %s: the %s at %s can come between "
+                            "this %s and the %s at %s",
+                            letter_of(accesses[0]), letter_of(accesses[1]), letter_of(accesses[2]),
+                            variable, verbs[accesses[1].is_write], between,
+                            verbs[accesses[0].is_write], verbs[accesses[2].is_write], last),
         .story = g_ptr_array_new_with_free_func(g_free),
         .hints = g_ptr_array_new_with_free_func(g_free),
         .variable = g_strdup(variable),

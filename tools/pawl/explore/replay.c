@@ -198,8 +198,8 @@ finding *replay_token(const scenario *test, const image *built, const token *wor
     const uint64_t *numbers = (const uint64_t *)word->numbers->data;
     const size_t count = word->numbers->len;
     g_autoptr(GPtrArray) declarations = declarations_of(test, numbers, count);
-    if (!declarations || count < HEADER_LENGTH || (count - HEADER_LENGTH) % 2 || count > JOB_MOVES_MAX ||
-        !numbers[WORK_MILLIONS] || numbers[WORK_MILLIONS] > UINT32_MAX) {
+    if (!declarations || count < HEADER_LENGTH || (count - HEADER_LENGTH) % 2 ||
+        count > JOB_MOVES_MAX || !numbers[WORK_MILLIONS] || numbers[WORK_MILLIONS] > UINT32_MAX) {
         token_set_foreign(error);
         return NULL;
     }

@@ -13,7 +13,7 @@ typedef struct {
     const search_job *job;
     const image *built;
     const variables *all;
-    GHashTable *places; /* From an address of code to the user's locations there. */
+    GHashTable *places;  /* From an address of code to the user's locations there. */
     bool tells_switches; /* The accesses of a kernel's switch, which are mostly beside the point. */
 } teller;
 
@@ -67,7 +67,7 @@ static char *place_of(const teller *self, const story_event *event, unsigned exa
     g_autoptr(GArray) own = locations_new();
     image_locate_all(self->built, event->frames[0], own);
     return own->len ? at_place(g_array_index(own, location, 0).file,
-                                      g_array_index(own, location, 0).line)
+                               g_array_index(own, location, 0).line)
                     : g_strdup("");
 }
 
@@ -298,7 +298,8 @@ static bool is_users(const story_event *event, void *context)
         return locate(self, event->subject)->len;
     }
     g_auto(variable_part) piece = part_touched(self->all, event);
-    return !piece.is_pawls && !event->is_pawls && (self->tells_switches || !event->is_of_switch) && locate(self, event->frames[0])->len;
+    return !piece.is_pawls && !event->is_pawls && (self->tells_switches || !event->is_of_switch) &&
+           locate(self, event->frames[0])->len;
 }
 
 static bool has_switches(const search_job *job)

@@ -262,7 +262,8 @@ static GArray *without_routine(const GArray *lines)
     return kept;
 }
 
-GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context, bool *lacks_race)
+GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context,
+                            bool *lacks_race)
 {
     g_autoptr(GArray) all = list_users_lines(job, is_users, context);
     g_autoptr(GArray) telling = without_routine(all);

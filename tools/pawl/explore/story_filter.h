@@ -16,4 +16,5 @@ typedef struct {
 
 /* The lines of the job's story that are worth telling, in order. */
 /* `lacks_race` tells that there is an interruption, and no line shows what it has spoilt. */
-GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context, bool *lacks_race);
+GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context,
+                            bool *lacks_race);

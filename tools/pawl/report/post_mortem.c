@@ -53,8 +53,11 @@ GArray *post_mortem_backtrace(const session *run)
 GArray *post_mortem_culprits_backtrace(const session *run)
 {
     const pawl_message *culprit = post_mortem_culprit(run, 0);
-    GArray *frames = culprit ? locate_frames(run, culprit->task.address, image_locate_all) : locations_new();
-    return frames->len ? g_array_remove_range(frames, 0, foreign_own_frame(run->built, frames, "main")) : frames;
+    GArray *frames =
+        culprit ? locate_frames(run, culprit->task.address, image_locate_all) : locations_new();
+    return frames->len
+               ? g_array_remove_range(frames, 0, foreign_own_frame(run->built, frames, "main"))
+               : frames;
 }
 
 const pawl_message *post_mortem_culprit(const session *run, unsigned index)
@@ -214,7 +217,7 @@ static void append_tasks(GString *report, const session *run, bool are_threads)
         }
         if (count++ < TASKS_SHOWN) {
             run->built->is_foreign ? append_foreign_thread(report, run, tasks, task)
- : append_task(report, tasks, task);
+                                   : append_task(report, tasks, task);
         }
     }
     if (count > TASKS_SHOWN) {

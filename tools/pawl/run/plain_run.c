@@ -47,7 +47,8 @@ void plain_run_check(exploration *search, const options *common, const settings 
         return;
     }
     const settings chosen = settings_resolve(given, &test->explore, test->script->len);
-    const bool is_other_asked = common->has_target && !common->is_release && !firmware_needs_machine(&test->firmware);
+    const bool is_other_asked =
+        common->has_target && !common->is_release && !firmware_needs_machine(&test->firmware);
     g_autofree char *name = g_strconcat(PREFIX, is_other_asked ? common->target : search->target,
                                         common->is_release ? TARGET_RELEASE : NULL, NULL);
     g_autoptr(token) word = token_new(name);

@@ -4,16 +4,16 @@
 
 static const value_type firing_type = {
     "firing",
-    .keys = KEYS({"line", TYPE(.most = DECLARED_LINES - 1), .is_required = true,
-                  .stands_alone = true},
-                 {"times", .type = TYPE(.least = 1, .most = DECLARED_TIMES_MAX)}),
+    .keys =
+        KEYS({"line", TYPE(.most = DECLARED_LINES - 1), .is_required = true, .stands_alone = true},
+             {"times", .type = TYPE(.least = 1, .most = DECLARED_TIMES_MAX)}),
 };
 const value_type irqs_type = {.any_of = ANY_OF(&firing_type, TYPE(.items = &firing_type))};
 
 static const value_type region_type = {
     "region",
-    .keys = KEYS({"start", &word_type, .is_required = true},
-                 {"size", &word_type, .is_required = true}),
+    .keys =
+        KEYS({"start", &word_type, .is_required = true}, {"size", &word_type, .is_required = true}),
 };
 const value_type memory_type = {.any_of = ANY_OF(&region_type, TYPE(.items = &region_type))};
 
@@ -25,12 +25,9 @@ static const struct {
     const char *name;
     const value_type *pair; /* Its two values are joined as on the command line. */
 } keys[DECLARED_KINDS] = {
-    [DECLARED_IRQ] = {"irqs", &firing_type},
-    [DECLARED_MEMORY] = {"memory", &region_type},
-    [DECLARED_FAIL_AT] = {"fail-at", NULL},
-    [DECLARED_MODEL] = {"models", NULL},
-    [DECLARED_CORE] = {"core", NULL},
-    [DECLARED_PRIORITY_BITS] = {"priority-bits", NULL},
+    [DECLARED_IRQ] = {"irqs", &firing_type},  [DECLARED_MEMORY] = {"memory", &region_type},
+    [DECLARED_FAIL_AT] = {"fail-at", NULL},   [DECLARED_MODEL] = {"models", NULL},
+    [DECLARED_CORE] = {"core", NULL},         [DECLARED_PRIORITY_BITS] = {"priority-bits", NULL},
     [DECLARED_CLOCK_HZ] = {"clock-hz", NULL},
 };
 

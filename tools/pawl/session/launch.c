@@ -95,7 +95,8 @@ static command debugger_command(const image *built, const char *attach, const ch
     for (char **script = built->chip->debugger_scripts; *script; script++) {
         g_strv_builder_addv(gdb.words, (const char *[]){"-x", *script, NULL});
     }
-    add_commands(gdb.words, (const char *[]){"set breakpoint pending off", attach, built->is_foreign ? NULL : "break pawl_fail", NULL});
+    add_commands(gdb.words, (const char *[]){"set breakpoint pending off", attach,
+                                             built->is_foreign ? NULL : "break pawl_fail", NULL});
     add_commands(gdb.words, commands);
     add_commands(gdb.words, (const char *[]){*built->chip->emulator ? "continue" : "run", NULL});
     return gdb;

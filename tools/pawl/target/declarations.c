@@ -23,7 +23,8 @@ static const struct {
 const char *declarations_value(const char *word, declared_kind kind)
 {
     const size_t length = strlen(kinds[kind].option);
-    const bool is_of_kind = !strncmp(word + 2, kinds[kind].option, length) && word[2 + length] == '=';
+    const bool is_of_kind =
+        !strncmp(word + 2, kinds[kind].option, length) && word[2 + length] == '=';
     return is_of_kind ? word + 2 + length + 1 : NULL;
 }
 
@@ -41,8 +42,8 @@ bool declarations_read_irq(const char *word, uint32_t *line, uint32_t *times)
 static bool read_number(const char *text, uint64_t least, uint64_t most, uint64_t *number)
 {
     const bool is_hex = !g_ascii_strncasecmp(text, "0x", 2);
-    return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, least, most, number,
-                                      NULL);
+    return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, least, most,
+                                      number, NULL);
 }
 
 /* ---- Each of these returns the value in its plainest form, or null ---- */
@@ -69,8 +70,9 @@ static char *read_irq(const GPtrArray *words, const char *text, GError **error)
 
 static bool read_size(const char *text, uint64_t *size)
 {
-    g_autoptr(GRegex) form = g_regex_new("^(0x[0-9a-f]+|[0-9]+) *(?:([km])(?:i?b)?)?$",
-                                         G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
+    g_autoptr(GRegex) form =
+        g_regex_new("^(0x[0-9a-f]+|[0-9]+) *(?:([km])(?:i?b)?)?$",
+                    G_REGEX_CASELESS | G_REGEX_RAW | G_REGEX_DOLLAR_ENDONLY, 0, NULL);
     g_autoptr(GMatchInfo) match = NULL;
     if (!g_regex_match(form, text, 0, &match)) {
         return false;
@@ -91,7 +93,8 @@ static char *read_memory(const char *text, GError **error)
     } else if (!read_size(parts[1], &size)) {
         set_error(error, "the size `%.60s` is not from 1 to 32M", parts[1]);
     } else if (start + size > LAYOUT_END) {
-        set_error(error, "from 0x%X on a Cortex-M has its own registers, and no memory", LAYOUT_END);
+        set_error(error, "from 0x%X on a Cortex-M has its own registers, and no memory",
+                  LAYOUT_END);
     } else {
         return g_strdup_printf("0x%08" PRIx64 ":0x%" PRIx64, start, size);
     }

@@ -7,10 +7,10 @@
 /* C and assembly sources, or one image that is already built. All paths are absolute. */
 typedef struct {
     GPtrArray *files;
-    GPtrArray *flags; /* For the compiler and the linker, a word each. */
+    GPtrArray *flags;        /* For the compiler and the linker, a word each. */
     GPtrArray *declarations; /* See declarations.h. */
     bool is_image;
-    bool is_foreign;          /* An image that knows nothing of Pawl. */
+    bool is_foreign; /* An image that knows nothing of Pawl. */
     bool is_stripped;
     const char *linked_image; /* Of models: the one whose symbols they may use. */
 } firmware;

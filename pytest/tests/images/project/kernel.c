@@ -89,7 +89,8 @@ static void end_thread(void)
 
 void spawn(void (*function)(void), unsigned priority, uint32_t *stack_top)
 {
-    threads[thread_count++] = (thread){prepare_stack(stack_top, function, end_thread), priority, 0, NULL};
+    threads[thread_count++] =
+        (thread){prepare_stack(stack_top, function, end_thread), priority, 0, NULL};
 }
 
 /* It runs first, so that no tick comes before there is a thread. */

@@ -53,12 +53,8 @@ DEFAULT void TIMER_IRQHandler(void);
 DEFAULT void UART_IRQHandler(void);
 
 __attribute__((section(".vectors"), used)) static void (*const vectors[64])(void) = {
-    (void (*)(void))stack_top,
-    Reset_Handler,
-    [3] = HardFault_Handler,
-    [11] = SVC_Handler,
-    [14] = PendSV_Handler,
-    [15] = SysTick_Handler,
-    [16 + 5] = TIMER_IRQHandler,
-    [16 + 37] = UART_IRQHandler,
+    (void (*)(void))stack_top,   Reset_Handler,
+    [3] = HardFault_Handler,     [11] = SVC_Handler,
+    [14] = PendSV_Handler,       [15] = SysTick_Handler,
+    [16 + 5] = TIMER_IRQHandler, [16 + 37] = UART_IRQHandler,
 };

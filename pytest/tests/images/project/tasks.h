@@ -15,8 +15,14 @@ typedef struct queue {
     uint32_t count, length, item_size;
 } queue;
 
-#define MUTEX {.count = 1, .length = 1}
-#define SEMAPHORE(name) {.storage = &(name), .length = 1}
+#define MUTEX                                                                                      \
+    {                                                                                              \
+        .count = 1, .length = 1                                                                    \
+    }
+#define SEMAPHORE(name)                                                                            \
+    {                                                                                              \
+        .storage = &(name), .length = 1                                                            \
+    }
 
 void xTaskCreate(void (*function)(void), const char *name, unsigned words, unsigned priority);
 _Noreturn void vTaskStartScheduler(void);

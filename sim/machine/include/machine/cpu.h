@@ -52,7 +52,8 @@ typedef struct {
     uint32_t look_pc;
     bool has_no_points;             /* Nothing may come between its steps for now. */
     uint64_t looked_step, met_step; /* The last at which it trapped for a look, and for a point. */
-    uint32_t main_floor, thread_floor; /* A stack that grows past one has overflowed, limit or not. */
+    uint32_t main_floor,
+        thread_floor; /* A stack that grows past one has overflowed, limit or not. */
 } cpu_counts;
 
 /* Set before the first instruction. */

@@ -115,7 +115,7 @@ typedef struct {
     uint64_t value;
     bool while_waiting;
     bool is_pawls;                 /* An access by Pawl's own code. */
-    bool is_of_switch; /* Or by a foreign image's handler of PendSV or SVC. */
+    bool is_of_switch;             /* Or by a foreign image's handler of PendSV or SVC. */
     bool is_by_model, is_to_model; /* Of a peripheral's registers. */
     story_task task, successor;
     uint32_t frames[JOB_FRAMES_MAX]; /* From the innermost on; 0 ends them. */
@@ -258,7 +258,7 @@ typedef struct {
     uint64_t preempted_us;   /* If the horizon is wider, there are none beyond this; or else 0. */
     uint64_t long_timers_us; /* The code that they start is swept up to this time. */
     uint64_t moments;        /* Within each sleep, at which a firing was tried. */
-    uint64_t ticks_us; /* A bound on stalls that leaves room for a kernel's ticks; or 0. */
+    uint64_t ticks_us;       /* A bound on stalls that leaves room for a kernel's ticks; or 0. */
     uint64_t schedules;
     uint64_t stops;   /* Of the pass that made the search complete. */
     uint64_t covered; /* Every schedule with fewer interruptions than this is searched. */
