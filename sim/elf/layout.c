@@ -19,8 +19,6 @@ typedef struct {
     bool has_pawls_reset;
 } reading;
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(Elf, elf_end)
-
 void layout_free(layout *image)
 {
     g_array_unref(image->pieces);
@@ -276,6 +274,8 @@ layout *layout_read(const char *path, GError **error)
     reading file = {.image = image, .segments = segments};
     file.bytes = g_bytes_get_data(image->file, &file.size);
     elf_version(EV_CURRENT);
-    g_autoptr(Elf) elf = file.elf = elf_memory((char *)file.bytes, file.size);
-    return read_image(&file, error) ? g_steal_pointer(&image) : NULL;
+    file.elf = elf_memory((char *)file.bytes, file.size);
+    const bool is_read = read_image(&file, error);
+    elf_end(file.elf);
+    return is_read ? g_steal_pointer(&image) : NULL;
 }

@@ -4,6 +4,7 @@
 #include "foreign.h"
 #include "machine.h"
 #include "machine/gdb.h"
+#include "machine/image.h"
 #include "machine/nvic.h"
 #include "support/process.h"
 #include "symbols.h"
@@ -15,12 +16,12 @@
 /* A function that means failure. Its arguments are given by their places, from 1; 0 for none. */
 typedef struct {
     const char *name;
-    pawl_fault fault;
     const char *message;
+    pawl_fault fault;
     uint8_t file, line, condition;
 } failure;
 
-#define ASSERTS PAWL_FAULT_ASSERT, "an assertion failed"
+#define ASSERTS "an assertion failed", PAWL_FAULT_ASSERT
 
 static const failure known[] = {
     {"__assert_func", ASSERTS, 1, 2, 4},
@@ -30,9 +31,9 @@ static const failure known[] = {
     {"__assert_no_args", ASSERTS, 0, 0, 0},
     {"assert_failed", ASSERTS, 0, 0, 0},
     {"vAssertCalled", ASSERTS, 0, 0, 0},
-    {"abort", PAWL_FAULT_CRASH, "abort was called", 0, 0, 0},
-    {"__stack_chk_fail", PAWL_FAULT_CRASH, "a buffer on the stack has overflowed", 0, 0, 0},
-    {"vApplicationStackOverflowHook", PAWL_FAULT_CRASH, "stack overflow", 0, 0, 0},
+    {"abort", "abort was called", PAWL_FAULT_CRASH, 0, 0, 0},
+    {"__stack_chk_fail", "a buffer on the stack has overflowed", PAWL_FAULT_CRASH, 0, 0, 0},
+    {"vApplicationStackOverflowHook", "stack overflow", PAWL_FAULT_CRASH, 0, 0, 0},
 };
 
 /* Either way of mangling a Rust name leaves these in it. */
@@ -49,53 +50,51 @@ static GHashTable *failures; /* By address. */
 
 /* ---- Functions that mean failure ---- */
 
-static bool mark(uint32_t address, const failure *meaning)
+static void mark(uint32_t address, const failure *meaning)
 {
-    if (memory_code(address)) {
+    if (meaning && memory_code(address)) {
         memory_note(address)->marks |= MEMORY_FAILURE;
         g_hash_table_insert(failures, GUINT_TO_POINTER(address & ~1U), (void *)meaning);
     }
-    return memory_code(address);
 }
 
-static const failure *meaning_of(const char *name)
+/* Those that the test names, and whether each has been found. */
+static failure *named;
+static bool *is_found;
+
+static const failure *meaning_of(const char *name, bool takes_arguments)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(known); i++) {
-        if (symbols_match(name, known[i].name)) {
-            return &known[i];
+    for (size_t i = 0; declared.failures && declared.failures[i]; i++) {
+        if (symbols_match(name, declared.failures[i])) {
+            is_found[i] = true;
+            return &named[i];
+        }
+    }
+    if (!machine_is_foreign()) {
+        return NULL;
+    }
+    for (const failure *each = known; each < known + G_N_ELEMENTS(known); each++) {
+        if (symbols_match(name, each->name)) {
+            /* A copy that the optimiser has made may have lost them. */
+            const bool has_them = takes_arguments && g_str_equal(name, each->name);
+            return each->file && !has_them ? &bare_assert : each;
         }
     }
     return strstr(name, panic_marks[0]) || strstr(name, panic_marks[1]) ? &panic : NULL;
 }
 
-static void mark_declared(const char *name)
+static void mark_inlined(const char *name, uint32_t address)
 {
-    failure *meaning = g_new(failure, 1);
-    *meaning = (failure){.fault = PAWL_FAULT_ASSERT,
-                         .message = g_strdup_printf("`%s` is called, which means failure", name)};
-    bool is_found = false;
-    FOR_EACH_SYMBOL(each)
-    {
-        is_found |=
-            symbols_match(each->name, name) && !each->is_object && mark(each->place.start, meaning);
-    }
-    if (!is_found) {
-        process_refuse("the firmware has no function `%s` to fail at; is it inlined, or the image "
-                       "stripped?",
-                       name);
-    }
+    mark(address, meaning_of(name, false));
 }
 
 static uint32_t find_assert_format(void)
 {
-    memory_range range;
-    for (unsigned i = 0; foreign_constants(i, &range); i++) {
-        g_autofree char *bytes = g_malloc(range.size);
-        const char *found = memory_read(range.start, bytes, range.size)
-                                ? memmem(bytes, range.size, assert_format, strlen(assert_format))
-                                : NULL;
+    const layout_piece *piece;
+    for (unsigned i = 0; (piece = foreign_constants(i)); i++) {
+        const uint8_t *found = memmem(piece->bytes, piece->size, assert_format, strlen(assert_format));
         if (found) {
-            return range.start + (uint32_t)(found - bytes);
+            return piece->address + (uint32_t)(found - piece->bytes);
         }
     }
     return 0;
@@ -105,10 +104,10 @@ static uint32_t find_assert_format(void)
 static void mark_stripped_assert(void)
 {
     const uint32_t format = find_assert_format();
-    memory_range range;
-    for (unsigned i = 0; format && foreign_constants(i, &range); i++) {
-        for (uint32_t address = range.start & ~1U; address < range.start + range.size;
-             address += 2) {
+    const layout_piece *piece;
+    for (unsigned i = 0; format && (piece = foreign_constants(i)); i++) {
+        for (uint32_t offset = 0; piece->has_code && offset < piece->size; offset += 2) {
+            const uint32_t address = piece->address + offset;
             const uint16_t *code = memory_code(address);
             const uint32_t literal = code ? thumb_literal_address(code, address) : 0;
             if (literal && memory_word(literal) == format) {
@@ -120,21 +119,34 @@ static void mark_stripped_assert(void)
 
 void failures_start(void)
 {
+    const unsigned count = declared.failures ? g_strv_length(declared.failures) : 0;
+    if (!count && !machine_is_foreign()) {
+        return;
+    }
     failures = g_hash_table_new(NULL, NULL);
+    named = g_new(failure, count);
+    is_found = g_new0(bool, count);
+    for (unsigned i = 0; i < count; i++) {
+        named[i] = (failure){
+            .message = g_strdup_printf("`%s` is called, which means failure", declared.failures[i]),
+            .fault = PAWL_FAULT_ASSERT};
+    }
+    image_visit_inlined(mark_inlined);
     bool has_symbols = false;
-    FOR_EACH_SYMBOL(each)
-    {
-        const failure *meaning = each->is_function ? meaning_of(each->name) : NULL;
+    FOR_EACH_SYMBOL (each) {
         has_symbols |= each->is_function && !each->is_of_models;
-        if (meaning && machine_is_foreign()) {
-            mark(each->place.start, meaning);
+        if (!each->is_object && memory_code(each->place.start)) {
+            mark(each->place.start, meaning_of(each->name, true));
         }
     }
     if (machine_is_foreign() && !has_symbols) {
         mark_stripped_assert();
     }
-    for (char **name = declared.failures; name && *name; name++) {
-        mark_declared(*name);
+    for (unsigned i = 0; i < count; i++) {
+        if (!is_found[i]) {
+            process_refuse("the firmware has no function `%s` to fail at; is the image stripped?",
+                           declared.failures[i]);
+        }
     }
 }
 
@@ -160,18 +172,24 @@ void failures_look(void)
 static bool is_dead_end(uint32_t address)
 {
     enum { INSTRUCTIONS_FOLLOWED = 32 };
+    uint32_t halfway = 0;
     for (unsigned i = 0; i < INSTRUCTIONS_FOLLOWED; i++) {
         const uint16_t *code = memory_code(address);
+        halfway = i == INSTRUCTIONS_FOLLOWED / 2 ? address : halfway;
         if (!code || !thumb_follow_inert(code, &address)) {
             return false;
         }
+        if (address == halfway) {
+            return true;
+        }
     }
-    return true;
+    return false;
 }
 
 /* Start-up code gives a default handler many weak names. */
 static bool is_default_handler(uint32_t address)
 {
+    enum { WEAK_NAMES_LEAST = 4 };
     unsigned weak_names = 0;
     FOR_EACH_SYMBOL(each)
     {
@@ -182,7 +200,7 @@ static bool is_default_handler(uint32_t address)
             weak_names += each->is_weak;
         }
     }
-    return weak_names > 1 || is_dead_end(address);
+    return weak_names >= WEAK_NAMES_LEAST || is_dead_end(address);
 }
 
 bool failures_has_handler(unsigned vector)

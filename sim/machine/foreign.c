@@ -32,16 +32,15 @@ bool machine_is_foreign(void)
     return declared.is_foreign;
 }
 
-bool foreign_constants(unsigned index, memory_range *range)
+const layout_piece *foreign_constants(unsigned index)
 {
     FOR_EACH_PIECE(each)
     {
         if (each->bytes && !each->has_variables && !index--) {
-            *range = (memory_range){each->load_address, each->size};
-            return true;
+            return each;
         }
     }
-    return false;
+    return NULL;
 }
 
 /* ---- Memory ---- */

@@ -1,7 +1,7 @@
 /* An image that knows nothing of Pawl, and the models that a test puts beside it. */
 #pragma once
 
-#include "machine/memory.h"
+#include "elf/layout.h"
 
 /* Maps its memory and loads it, in place of image_load. */
 void foreign_load(const char *path);
@@ -16,5 +16,5 @@ void foreign_restart(bool loses_ram);
    initial values of its variables, is no part of any race. */
 bool foreign_is_starting(void);
 
-/* Flash that the image has filled, with code or with constants. Returns false behind the last. */
-bool foreign_constants(unsigned index, memory_range *range);
+/* Its pieces that hold code or constants; null behind the last. */
+const layout_piece *foreign_constants(unsigned index);

@@ -6,6 +6,7 @@
 #include "support/process.h"
 #include "symbols.h"
 
+#include <dwarf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -14,10 +15,12 @@
 /* As in models.ld. */
 static const memory_range models_flash = {0x9F000000, 1 << 20}, models_ram = {0x9F100000, 1 << 20};
 
-static struct {
+typedef struct {
     Elf *file;
     Dwarf *dwarf;
-} firmware, models;
+} elf_file;
+
+static elf_file firmware, models;
 
 static Elf *open_file(const char *path)
 {
@@ -108,12 +111,56 @@ bool image_file_defines(const char *path, const char *name)
     return is_defined;
 }
 
+static Dwarf *debug_of(elf_file *owner)
+{
+    return owner->dwarf = owner->dwarf ?: debug_open(owner->file);
+}
+
 Dwarf_CFI *image_unwind_tables(uint32_t address)
 {
     const bool is_of_models = models.file && address - models_flash.start < models_flash.size;
-    typeof(firmware) *owner = is_of_models ? &models : &firmware;
-    owner->dwarf = owner->dwarf ?: debug_open(owner->file);
-    return owner->dwarf ? dwarf_getcfi(owner->dwarf) : NULL;
+    Dwarf *dwarf = debug_of(is_of_models ? &models : &firmware);
+    return dwarf ? dwarf_getcfi(dwarf) : NULL;
+}
+
+/* Of its largest part, as an optimiser may move single instructions to before a test. 0 if it has
+   no code, or the linker has dropped that. */
+static Dwarf_Addr start_of(Dwarf_Die *scope)
+{
+    Dwarf_Addr base, start, end, found = 0, size = 0;
+    for (ptrdiff_t next = 0; (next = dwarf_ranges(scope, next, &base, &start, &end)) > 0;) {
+        if (start && end - start > size) {
+            found = start;
+            size = end - start;
+        }
+    }
+    return found;
+}
+
+static void visit_scope(Dwarf_Die *scope, void (*visit)(const char *name, uint32_t address))
+{
+    Dwarf_Die child;
+    for (int status = dwarf_child(scope, &child); !status; status = dwarf_siblingof(&child, &child)) {
+        const int tag = dwarf_tag(&child);
+        const bool is_inlined = tag == DW_TAG_inlined_subroutine;
+        const bool may_have_code = is_inlined || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+        const Dwarf_Addr start = may_have_code ? start_of(&child) : 0;
+        if (is_inlined && start && dwarf_diename(&child)) {
+            visit(dwarf_diename(&child), (uint32_t)start);
+        }
+        if (start || tag == DW_TAG_namespace) {
+            visit_scope(&child, visit);
+        }
+    }
+}
+
+void image_visit_inlined(void (*visit)(const char *name, uint32_t address))
+{
+    Dwarf *dwarf = debug_of(&firmware);
+    Dwarf_Die entry;
+    for (Dwarf_CU *unit = NULL; dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+        visit_scope(&entry, visit);
+    }
 }
 
 static int compare_to_range(const void *address, const void *element)

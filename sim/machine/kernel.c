@@ -14,6 +14,7 @@
 #include "machine/state.h"
 #include "story.h"
 #include "symbols.h"
+#include "tasks.h"
 #include "thumb.h"
 
 #include <pawl/harness/player_link.h>
@@ -191,6 +192,10 @@ static void switch_to(thread *next)
     atomicity_switch(former->id, next->id, is_preempted);
     machine_history.thread = next->id;
     conflicts_set_thread(next->id);
+    loops_note_involvement();
+    if (link_is_live() || (subject.has_steps && pawl_player_observes(PAWL_EVENT_TASK))) {
+        machine_record(PAWL_EVENT_TASK, (uintptr_t)tasks_stand_in(next->id), 0);
+    }
     check_former(former, &task);
 }
 

@@ -7,7 +7,6 @@
 #include "handover.h"
 #include "hangs.h"
 #include "heap.h"
-#include "kernel.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -198,7 +197,7 @@ uint64_t subject_place(void)
 
 uint64_t subject_site(void)
 {
-    return hash_add_two(subject_place(), tasks_running_root() ?: kernel_current(), machine.stop);
+    return hash_add_two(subject_place(), tasks_running_root(), machine.stop);
 }
 
 uint64_t subject_surprises(void)

@@ -48,7 +48,7 @@ static uint32_t root_of(uint32_t task)
 
 uint32_t tasks_running_root(void)
 {
-    return root_of(current_task());
+    return machine_is_foreign() ? tasks_running_task() : root_of(current_task());
 }
 
 story_task tasks_name_of(uint32_t task)
@@ -109,17 +109,19 @@ const pawl_task *tasks_stand_in(uint32_t task)
 {
     static GHashTable *known;
     known = known ?: g_hash_table_new(NULL, NULL);
-    const uint32_t name = memory_word(task + tasks.name);
-    const uint32_t instance = memory_word(task + tasks.instance);
+    const bool is_foreign = machine_is_foreign();
+    const story_task foreign = is_foreign ? kernel_name(task) : (story_task){0};
+    const uint32_t name = is_foreign ? g_quark_from_string(foreign.name) : memory_word(task + tasks.name);
+    const uint32_t instance = is_foreign ? foreign.instance : memory_word(task + tasks.instance);
     void *key = GSIZE_TO_POINTER((uint64_t)name << 32 | instance);
     pawl_task *stand_in = g_hash_table_lookup(known, key);
     if (!stand_in) {
         char text[PAWL_TEXT_MAX];
         memory_string(name, text, sizeof text);
         stand_in = g_new(pawl_task, 1);
-        *stand_in = (pawl_task){.name = g_strdup(text),
+        *stand_in = (pawl_task){.name = g_strdup(is_foreign ? foreign.name : text),
                                 .instance = instance,
-                                .is_thread = byte_at(task + tasks.is_thread)};
+                                .is_thread = is_foreign || byte_at(task + tasks.is_thread)};
         g_hash_table_insert(known, key, stand_in);
     }
     return stand_in;
@@ -157,7 +159,7 @@ void tasks_check_locks(void)
 /* Returns false if the task is wrecked. */
 static bool tell_task(pawl_message_kind kind, uint32_t task, pawl_task_summary *summary)
 {
-    if (!task || !link_is_live() ||
+    if (!task || !tasks.summarize || !link_is_live() ||
         !machine_inspect(tasks.summarize, task, summary, sizeof *summary)) {
         return false;
     }

@@ -87,6 +87,7 @@ ENDINGS = {
     "return 0": None,
     "semihost(SYS_EXIT, (void *)APPLICATION_EXIT)": None,
     "exit(0)": None,
+    "REGISTER(0xE000ED04) = 1 << 28; return 0": None,
     "return 3": "exited with status 3",
     "exit(4)": "exited with status 4",
     "semihost(SYS_EXIT, (void *)0x20023)": "gives the reason 0x20023",
@@ -96,6 +97,7 @@ ENDINGS = {
     "abort()": "abort was called",
     "_ZN4core9panicking9panic_fmt17h0123456789abcdefE()": "the firmware panics",
     "Error_Handler()": "`Error_Handler` is called",
+    "give_up()": "`give_up` is called",
     "REGISTER(0x70000010) = 1": "give --memory 0x70000000:4K",
     "REGISTER(0x08000000) = 1": "memory that it may not touch",
     '__asm__("udf")': "a trap or an illegal instruction",
@@ -116,9 +118,11 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
         #define LOOPS(name) __attribute__((noipa)) void name(void) { for (;;) {} }
         LOOPS(_ZN4core9panicking9panic_fmt17h0123456789abcdefE)
         LOOPS(Error_Handler)
+        static inline void give_up(void) { for (;;) { REGISTER(0x40000000) = 1; } }
         void SysTick_Handler(void) {}
+        void PendSV_Handler(void) { __asm__(".rept 40; nop; .endr"); }
         void UART_IRQHandler(void) { print("here"); for (;;) {} }
-        int recurse(int depth) { volatile int left = depth; return left && recurse(left - 1) + left; }
+        int recurse(int n) { volatile int left = n; return left && recurse(left - 1) + left; }
         volatile int some_variable = 1;"""
     body = f"""start_tick(1000);
         const int ending = REGISTER(0x40000000) * some_variable;
@@ -131,7 +135,7 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
         pawl.scenario(app, [f"write-serial: [{n}]", "delay: 5ms"], f"{n:02}.yaml")
         for n in range(len(ENDINGS))
     ]
-    tests = pawl.report(*scenarios, "--fail-at=Error_Handler")["tests"]
+    tests = pawl.report(*scenarios, "--fail-at=Error_Handler", "--fail-at=give_up")["tests"]
     for test, (code, words) in zip(tests, ENDINGS.items(), strict=True):
         report = test["failure"]["report"] if test["result"] != "passed" else None
         assert words in report if words and report else words == report, (code, report)

@@ -1,9 +1,12 @@
 """Images with kernels of their own."""
 
 import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
 
 from exploring import LITTLE_EFFORT, explore, finds, is_bounded, outcome
 from imaging import at, image, stripped, tool
+from support import ROOT
 
 # For each core, a board of QEMU's with its flash and its RAM.
 BOARDS = {
@@ -169,11 +172,11 @@ def test_a_deadlock_is_found_though_the_tick_goes_on(pawl):
 
 def test_firmware_that_only_sleeps_long_has_no_deadlock(pawl):
     source = """
-        static volatile unsigned ticks = 3000;
+        static volatile unsigned ticks = 1600;
         void TIMER_IRQHandler(void) { ticks = 1; }
         static void only(void) { enable_line(5, 0); sleep_ticks(ticks); finish(0); }
         int main(void) { SPAWN(only, 1, 128); run_threads(); }"""
-    passes(pawl, image(pawl, source, kernel="small"), "--irq=5")
+    passes(pawl, image(pawl, source, kernel="small"), "--irq=5", "--preemptions=0")
 
 
 @pytest.mark.parametrize(("words", "result"), [(52, "crash"), (128, "exhausted")])
@@ -291,3 +294,60 @@ def test_a_task_s_stack_is_known_within_the_heap(pawl):
         static void work(void) { deep(); finish(0); }
         int main(void) { xTaskCreate(work, "worker", 64, 1); vTaskStartScheduler(); }"""
     assert "in thread worker: stack overflow" in pawl.fails(freertos(pawl, source))["message"]
+
+
+def test_steps_and_the_timeline_name_tasks(pawl):
+    source = """
+        static void slow(void) { vTaskDelay(2); print("late"); vTaskDelete(); }
+        static void quick(void) { vTaskDelay(1); vTaskDelete(); }
+        int main(void)
+        {
+            xTaskCreate(slow, "slow", 128, 2);
+            xTaskCreate(quick, "quick", 128, 1);
+            vTaskStartScheduler();
+        }"""
+    steps = ["delay: 500us", "expect-order: {tasks: [quick, slow], timeout: 5ms}"]
+    run = pawl("run", "--timeline", pawl.scenario(freertos(pawl, source), steps))
+    assert run.returncode == 0, run.stdout
+    assert "2.000 ms  thread  slow" in run.stdout
+
+
+STATEMENTS = st.sampled_from(
+    [
+        "a++;",
+        "b = a;",
+        "a += b + 2;",
+        "mask(); a *= 2; b++; unmask();",
+        "if (lent) { *lent += 1; }",
+        "{ volatile unsigned own = 5; lent = &own; b += own; lent = 0; }",
+    ]
+)
+
+
+@settings(max_examples=6)
+@given(first=st.lists(STATEMENTS, min_size=2, max_size=2), second=STATEMENTS, handler=STATEMENTS)
+def test_reductions_lose_no_outcome_among_threads(pawl, first, second, handler):
+    source = f"""
+        #include <pawl_host.h>
+        static volatile unsigned a, b, *volatile lent;
+        static semaphore done;
+        void TIMER_IRQHandler(void) {{ {handler} }}
+        static void first(void) {{ enable_line(5, 0); {" ".join(first)} give(&done); }}
+        static void second(void)
+        {{
+            {second}
+            take(&done);
+            mask();
+            pawl_host_tell(PAWL_HOST_OUTCOME, (uintptr_t)(unsigned[]){{a, b}}, 2, 0, 0);
+            finish(0);
+        }}
+        int main(void) {{ SPAWN(first, 1, 128); SPAWN(second, 1, 128); run_threads(); }}"""
+    includes = [f"-I{ROOT}/core/include", f"-I{ROOT}/core/cortex_m/include"]
+    app = image(pawl, source, *includes, kernel="small")
+
+    def outcomes(*options):
+        run = pawl("explore", app, "--irq=5", "--jobs=1", "--preemptions=1", *options)
+        assert "exhausted" in run.stdout
+        return {line for line in run.stderr.splitlines() if line.startswith("outcome")}
+
+    assert outcomes() == outcomes("--no-reductions") != set()

@@ -104,5 +104,5 @@ const image *build_cache_image(build_cache *cache, const firmware *code, GError 
         g_propagate_error(error, g_error_copy(done->error));
         return NULL;
     }
-    return add_models(cache, code, error) ? cache->latest : NULL;
+    return cache->latest && add_models(cache, code, error) ? cache->latest : NULL;
 }

@@ -53,11 +53,17 @@ bool image_is_own_source(const image *built, const char *absolute_path)
     return foreign_is_kernel_source(built, absolute_path);
 }
 
-/* By the folders of picolibc's and gcc's own trees. */
+/* By the folders of the C libraries' and gcc's own trees. */
 bool image_is_library_unit(Dwarf_Die *unit)
 {
     const char *name = dwarf_diename(unit) ?: "";
-    return strstr(name, "/newlib/") || strstr(name, "/libgcc/");
+    return strstr(name, "/newlib/") || strstr(name, "/libgloss/") || strstr(name, "/libgcc/");
+}
+
+/* Much of the libraries of Rust and C++ is inlined. */
+static bool is_library_source(const char *path)
+{
+    return strstr(path, "/library/core/src/") || strstr(path, "/include/c++/");
 }
 
 static void clear_location(void *entry)
@@ -89,7 +95,7 @@ static void add_function(search *state, Dwarf_Die *function)
     g_autofree char *path = state->file ? image_source_path(&state->unit, state->file) : NULL;
     g_autofree char *unit_path = image_source_path(&state->unit, dwarf_diename(&state->unit) ?: "");
     const bool is_users = path && !image_is_own_source(state->built, path) &&
-                          !image_is_library_unit(&state->unit) &&
+                          !image_is_library_unit(&state->unit) && !is_library_source(path) &&
                           !foreign_is_kernel_source(state->built, unit_path);
     if (is_users || (path && state->keeps_own)) {
         /* clang gives some instructions no line. */

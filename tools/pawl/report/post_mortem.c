@@ -100,7 +100,11 @@ static void append_whereabouts(GString *report, const session *run, const GArray
     for (unsigned i = 0; i < MIN(backtrace->len, FRAMES_SHOWN); i++) {
         const location *frame = &g_array_index(backtrace, location, i);
         g_autofree char *place = image_place(frame->file, frame->line);
-        g_string_append_printf(report, "  in %s at %s\n", frame->function ?: "?", place);
+        if (g_strcmp0(frame->function, place) != 0) {
+            g_string_append_printf(report, "  in %s at %s\n", frame->function ?: "?", place);
+        } else {
+            g_string_append_printf(report, "  at %s\n", place);
+        }
     }
     if (backtrace->len > FRAMES_SHOWN) {
         g_string_append(report, "  ...\n");

@@ -36,6 +36,7 @@ uint32_t *choose(uint32_t *saved)
         }
         best = is_ready(next) && (!best || next->priority > best->priority) ? next : best;
     }
+    assert(best);
     slice_is_over = false;
     current = best;
     unmask();

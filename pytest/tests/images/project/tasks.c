@@ -54,6 +54,7 @@ void vTaskSwitchContext(void)
             best = each;
         }
     }
+    assert(best);
     pxCurrentTCB = best;
 }
 
