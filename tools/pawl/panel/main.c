@@ -80,6 +80,10 @@ static bool show(panel *self, const request *asked, GError **error)
 
 static bool show_run(const scenario *test, const request *asked, GError **error)
 {
+    if (firmware_needs_machine(&test->firmware)) {
+        return fail(error, "pawl panel: it shows the simulator, and this test needs the target "
+                           "`m33`; `pawl run --trace` takes it");
+    }
     g_autoptr(target) chip = target_load_as(asked->common.target, asked->common.is_release, error);
     if (!chip) {
         return false;

@@ -1,7 +1,6 @@
 #include "record_head.h"
 
 #include "base/cflags.h"
-#include "scenario/chip_keys.h"
 /* So that the scenario can move with the sources. */
 static char *relative_path(const char *path)
 {
@@ -61,46 +60,6 @@ static void write_cflags(yaml_writer *out, const GPtrArray *flags)
     write_list(out, "cflags", others, "", false);
 }
 
-static void write_declared(yaml_writer *out, declared_kind kind, const char *value)
-{
-    const value_type *pair = chip_keys[kind].pair;
-    g_autofree char *text = kind == DECLARED_MODEL ? relative_path(value) : g_strdup(value);
-    if (!pair) {
-        kind >= DECLARED_CORE ? yaml_word(out, "%s", text) : yaml_string(out, text);
-        return;
-    }
-    g_auto(GStrv) parts = g_strsplit(text, ":", 2);
-    yaml_begin_mapping(out, true);
-    yaml_pair(out, pair->keys[0].name, parts[0]);
-    yaml_pair(out, pair->keys[1].name, parts[1]);
-    yaml_end_mapping(out);
-}
-
-/* Of a key that takes one value, the last holds. */
-static void write_chip_key(yaml_writer *out, declared_kind kind, const GPtrArray *declarations)
-{
-    g_autoptr(GPtrArray) values = g_ptr_array_new();
-    for (unsigned i = 0; i < declarations->len; i++) {
-        const char *value = declarations_value(declarations->pdata[i], kind);
-        if (value) {
-            g_ptr_array_set_size(values, kind <= DECLARED_MODEL ? (int)values->len : 0);
-            g_ptr_array_add(values, (char *)value);
-        }
-    }
-    if (values->len) {
-        yaml_word(out, "%s", chip_keys[kind].name);
-    }
-    if (values->len > 1) {
-        yaml_begin_list(out, true);
-    }
-    for (unsigned i = 0; i < values->len; i++) {
-        write_declared(out, kind, values->pdata[i]);
-    }
-    if (values->len > 1) {
-        yaml_end_list(out);
-    }
-}
-
 static void write_parts(yaml_writer *out, const GArray *parts)
 {
     yaml_word(out, "parts");
@@ -127,9 +86,6 @@ void record_head(yaml_writer *out, const scenario *test, const char *name)
     write_list(out, "defines", test->firmware.flags, "-D", false);
     write_list(out, "include-dirs", test->firmware.flags, "-I", true);
     write_cflags(out, test->firmware.flags);
-    for (declared_kind kind = 0; kind < DECLARED_KINDS; kind++) {
-        write_chip_key(out, kind, test->firmware.declarations);
-    }
     if (test->parts->len) {
         write_parts(out, test->parts);
     }

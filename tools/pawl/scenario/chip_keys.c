@@ -1,5 +1,7 @@
 #include "chip_keys.h"
 
+#include "target/declarations.h"
+
 static const value_type firing_type = {
     "firing",
     .keys =
@@ -19,7 +21,10 @@ const value_type core_type = {.words = WORDS("m0+", "m3", "m4", "m23", "m33")};
 const value_type priority_bits_type = {.least = 2, .most = 8};
 const value_type clock_hz_type = {.least = 1, .most = DECLARED_HZ_MAX};
 
-const chip_key chip_keys[DECLARED_KINDS] = {
+static const struct {
+    const char *name;
+    const value_type *pair; /* Its two values are joined as on the command line. */
+} keys[DECLARED_KINDS] = {
     [DECLARED_IRQ] = {"irqs", &firing_type},  [DECLARED_MEMORY] = {"memory", &region_type},
     [DECLARED_FAIL_AT] = {"fail-at", NULL},   [DECLARED_MODEL] = {"models", NULL},
     [DECLARED_CORE] = {"core", NULL},         [DECLARED_PRIORITY_BITS] = {"priority-bits", NULL},
@@ -41,14 +46,14 @@ void chip_keys_read(GPtrArray *declarations, const fields *given, const char *fo
 {
     document *doc = given->doc;
     for (declared_kind kind = 0; kind < DECLARED_KINDS; kind++) {
-        node *value = fields_get(given, chip_keys[kind].name);
+        node *value = fields_get(given, keys[kind].name);
         const bool is_list = kind <= DECLARED_MODEL && node_is_list(value);
         for (size_t i = 0; i < (is_list ? document_items(doc, value, "values") : !!value); i++) {
             node *item = is_list ? node_item(value, i) : value;
-            g_autofree char *text = text_of(doc, item, chip_keys[kind].pair);
+            g_autofree char *text = text_of(doc, item, keys[kind].pair);
             g_autoptr(GError) error = NULL;
             if (!doc->error && !declarations_add(declarations, kind, text, folder, &error)) {
-                document_fail(doc, item, "%s: %s", chip_keys[kind].name, error->message);
+                document_fail(doc, item, "%s: %s", keys[kind].name, error->message);
             }
         }
     }
