@@ -1,5 +1,6 @@
 #include "conflicts.h"
 
+#include "kernel.h"
 #include "machine/board.h"
 #include "machine/cpu.h"
 #include "machine/exceptions.h"
@@ -264,7 +265,7 @@ bool conflicts_judge_with_care(const access_record *wanted)
           conflicts_standing.exposure & lanes);
     const conflict_sets rivals =
         opponents(record, wanted->is_write) & conflicts_standing.rivals & lanes;
-    return conflict_sets_any(rivals) &&
+    return conflict_sets_any(rivals) && (wanted->is_write || !kernel_polls_idly(wanted->address)) &&
            conflict_sets_any(rivals & each_byte(~harmless_rivals(wanted->address)));
 }
 

@@ -9,7 +9,7 @@
 enum { WORD = 4, TCB_WORDS_SEARCHED = 256, GUARDED_ITEM_SIZE = 28 };
 
 static struct {
-    uint32_t current, idle, tick_count;
+    uint32_t current, idle, tick_count, deleted_count;
     memory_range ready, suspended, pending, delayed[2];
     uint32_t state_owner, event_owner; /* The offsets of pvOwner in the two items. */
 } kernel;
@@ -21,6 +21,7 @@ void freertos_start(void)
         .idle =
             symbols_variable("xIdleTaskHandles").start ?: symbols_variable("xIdleTaskHandle").start,
         .tick_count = symbols_variable("xTickCount").start,
+        .deleted_count = symbols_variable("uxDeletedTasksWaitingCleanUp").start,
         .ready = symbols_variable("pxReadyTasksLists"),
         .suspended = symbols_variable("xSuspendedTaskList"),
         .pending = symbols_variable("xPendingReadyList"),
@@ -126,4 +127,9 @@ bool freertos_is_idle(uint32_t task)
 {
     return kernel.idle ? memory_word(kernel.idle) == task
                        : g_str_equal(freertos_name(task).name, "IDLE");
+}
+
+bool freertos_idle_polls(uint32_t address)
+{
+    return kernel.ready.size && (address == kernel.ready.start || address == kernel.deleted_count);
 }

@@ -26,3 +26,7 @@ uint32_t freertos_current(void);
 freertos_task freertos_read(uint32_t task);
 story_task freertos_name(uint32_t task);
 bool freertos_is_idle(uint32_t task);
+
+/* Whether the idle task's loop reads that to see if it has work. What it misses it sees in the next
+   turn, so it does not matter whether an interruption comes before the read or after it. */
+bool freertos_idle_polls(uint32_t address);

@@ -308,6 +308,11 @@ bool kernel_is_idle(void)
     return running()->is_task && freertos_is_idle(running()->id);
 }
 
+bool kernel_polls_idly(uint32_t address)
+{
+    return freertos_idle_polls(address) && !cpu.vector && kernel_is_idle();
+}
+
 bool kernel_is_stack_top(uint32_t pointer)
 {
     FOR_EACH_THREAD(each)

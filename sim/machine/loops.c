@@ -44,6 +44,8 @@ static struct {
     uint32_t clock_reader; /* The last since the probe began, or 0. */
     uint32_t clock_reads;
     uint32_t is_involved;
+    uint32_t last_wait; /* Of a foreign image: the instruction at which it last spun. */
+    uint32_t seeks_last_wait;
 } loops;
 
 void loops_start(void)
@@ -87,7 +89,8 @@ void loops_rest(void)
     loops.clock_reads = 0;
     loops.unmask_deadline = 0;
     machine.loop_turns = 0;
-    machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()), 0);
+    loops.seeks_last_wait = loops.last_wait;
+    machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()), loops.last_wait);
 }
 
 void machine_excuse_work(void)
@@ -206,6 +209,7 @@ void loops_wait(void)
         loops_doubt(); /* It runs on and takes time, for the steps must not pass a stuck task. */
     } else {
         machine.activity = MACHINE_SPINS;
+        loops.last_wait = machine_is_foreign() ? cpu.pc : 0;
         return;
     }
     /* The search passes over a loop's points, but what follows is new to it. */
@@ -217,7 +221,8 @@ void loops_wait(void)
 
 static void begin_probe(void)
 {
-    loops.next_probe = 2 * stretch();
+    loops.next_probe = loops.seeks_last_wait ? MAX(2 * stretch(), FIRST_PROBE) : 2 * stretch();
+    loops.seeks_last_wait = false;
     loops.visits_left = (uint32_t)MIN(4 + stretch() / STEPS_PER_VISIT, UINT32_MAX);
     loops.ram_digest = state_ram.digest;
     loops.digest = 0;
@@ -322,6 +327,8 @@ bool loops_look(void)
         if (look_at_length()) {
             return true;
         }
+    } else if (cpu.pc == cpu_history.look_pc && loops.seeks_last_wait) {
+        begin_probe(); /* An idle thread that always stops in one place adds no states. */
     } else if (cpu.pc == cpu_history.look_pc && state_repeats()) {
         end_repetition();
         return false;
