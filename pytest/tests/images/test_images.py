@@ -1,15 +1,16 @@
 """Images from a user's own build: their memory, their cores, and how they end."""
 
+import re
 import struct
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from exploring import exhausts, explore, finds, outcome
+from exploring import LITTLE_EFFORT, exhausts, explore, finds, outcome
 from imaging import LOST_UPDATE, at, image, in_main, stripped, tool
 from nested_pytest import run_pytest
-from support import Pawl
+from support import ROOT, Pawl
 
 
 @pytest.mark.parametrize(
@@ -311,6 +312,30 @@ def test_models_run_beside_an_image_and_see_its_variables(pawl, core):
     finding = finds(pawl, "app.elf", "--model=uart.c")
     assert finding["kind"] == "crash"
     assert pawl(*finding["replay"].split()[1:]).returncode == 1
+
+
+def test_the_manual_s_scenario_and_model_work(pawl):
+    page = (ROOT / "docs/images.md").read_text()
+    pawl.write("clock.c", re.search(r"```c\n(/\* clock.c.*?)```", page, re.S)[1])
+    test = pawl.write("test.yaml", re.search(r"```yaml\n(.*?)```", page, re.S)[1])
+    source = """
+        volatile unsigned counted;
+        void Error_Handler(void) { for (;;) {} }
+        void TIMER_IRQHandler(void) { counted += STEP; }
+        void SysTick_Handler(void) {}
+        int main(void)
+        {
+            REGISTER(0x40023800) |= 1 << 24;
+            while (!(REGISTER(0x40023800) & 1 << 25)) {}
+            if (REGISTER(0x1000FFFC)) { Error_Handler(); }
+            enable_line(5, 0);
+            start_tick(100000);
+            for (;;) { __asm__("wfi"); }
+        }"""
+    image(pawl, source, "-DSTEP=1")
+    assert outcome(pawl, test, LITTLE_EFFORT) in ("exhausted", "bounded")
+    image(pawl, source, "-DSTEP=2")
+    assert "counted == 2, eventually" in finds(pawl, test)["message"]
 
 
 def test_models_are_linked_anew_when_the_image_changes(pawl):

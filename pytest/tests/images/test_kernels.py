@@ -128,6 +128,7 @@ def test_a_tick_preempts_threads_however_slow_it_is(pawl, core, cycles):
     assert f"`second` preempts `first` at {at(pawl, 'ADD')}" in finding["story"]
     assert not any("PendSV" in sentence for sentence in finding["story"])
     assert outcome(pawl, racy, "--stall=100us") == "exhausted"
+    assert outcome(pawl, racy, "--until=1s") == "assert"
     assert outcome(pawl, stripped(pawl, racy)) == "assert"
     report = explore(pawl, image(pawl, TWO_ADDERS, "-DLOCKS=1", **chip))
     assert report["result"] == "exhausted"
