@@ -144,7 +144,7 @@ void failures_start(void)
     }
     for (unsigned i = 0; i < count; i++) {
         if (!is_found[i]) {
-            process_refuse("the firmware has no function `%s` to fail at; is the image stripped?",
+            process_refuse("the firmware has no function `%s` to fail at; is it inlined, or the image stripped?",
                            declared.failures[i]);
         }
     }
@@ -169,14 +169,15 @@ void failures_look(void)
 /* ---- Dead ends ---- */
 
 /* Whether the code there comes round in a circle without a look at anything. */
-static bool is_dead_end(uint32_t address)
+static bool comes_round(uint32_t address, bool may_sleep)
 {
     enum { INSTRUCTIONS_FOLLOWED = 32 };
     uint32_t halfway = 0;
     for (unsigned i = 0; i < INSTRUCTIONS_FOLLOWED; i++) {
         const uint16_t *code = memory_code(address);
         halfway = i == INSTRUCTIONS_FOLLOWED / 2 ? address : halfway;
-        if (!code || !thumb_follow_inert(code, &address)) {
+        const bool sleeps = code && (thumb_decode(code) == THUMB_WFI || thumb_decode(code) == THUMB_WFE);
+        if (!code || sleeps > may_sleep || !thumb_follow_inert(code, &address)) {
             return false;
         }
         if (address == halfway) {
@@ -184,6 +185,16 @@ static bool is_dead_end(uint32_t address)
         }
     }
     return false;
+}
+
+static bool is_dead_end(uint32_t address)
+{
+    return comes_round(address, true);
+}
+
+bool failures_is_empty_loop(uint32_t address)
+{
+    return comes_round(address, false);
 }
 
 /* Start-up code gives a default handler many weak names. */

@@ -1,6 +1,8 @@
 #include "foreign_hangs.h"
 
 #include "census.h"
+#include "conflicts.h"
+#include "failures.h"
 #include "hangs.h"
 #include "kernel.h"
 #include "machine.h"
@@ -8,7 +10,7 @@
 
 #include <glib.h>
 
-/* In place of a task, as a token has it. */
+/* What hangs, as a token has it, is a task; or this; or an empty loop, with its Thumb bit. */
 enum { WHOLE_FIRMWARE = 1 };
 
 enum { WAITS_TO_CONFIRM = 512, WAITS_PER_LOOK = 32 };
@@ -98,12 +100,77 @@ static uint32_t find_hung_task(void)
     return 0;
 }
 
+/* ---- Empty loops. An assertion's handler that is inlined leaves nothing else to see. ---- */
+
+static kernel_entry looper; /* The thread in hand. */
+
+static task_kind *loop_census_of(const kernel_entry *thread)
+{
+    return census_kind_named(~(thread->kind + thread->id));
+}
+
+static uint32_t find_looper_outside_loop(void)
+{
+    kernel_entry threads[KERNEL_THREADS_MAX];
+    const size_t count = kernel_list(threads);
+    for (const kernel_entry *each = threads; each < threads + count; each++) {
+        if (each->id == looper.id && !failures_is_empty_loop(each->pc)) {
+            return each->id;
+        }
+    }
+    return 0;
+}
+
+/* Returns whether it is in a loop that it never comes to in another schedule. */
+static bool judge_looper(void)
+{
+    task_kind *known = loop_census_of(&looper);
+    const bool loops = failures_is_empty_loop(looper.pc);
+    if (is_replay()) {
+        return loops && (looper.pc | 1) == machine_given.job->findings[0].hung_task;
+    }
+    if (census_may_learn() && loops && !known->most_waiting) {
+        census_learn(known, false, 1, 1);
+        conflicts_count_surprise(); /* Schedules that are closed may yet tell. */
+    } else if (census_may_learn() && !loops && known->most_waiting && known->fewest_left &&
+               stays_hung(find_looper_outside_loop, hangs_waits_to_judge())) {
+        census_learn(known, true, 0, 0);
+    }
+    return loops && !known->fewest_left;
+}
+
+static bool stops_in_loop(void)
+{
+    kernel_entry threads[KERNEL_THREADS_MAX];
+    const size_t count = kernel_list(threads);
+    for (size_t i = 0; i < count; i++) {
+        looper = threads[i];
+        if (!looper.has_returned && judge_looper()) {
+            hung = looper.pc | 1;
+            return true;
+        }
+    }
+    return false;
+}
+
+static void learn_who_exits(void)
+{
+    kernel_entry threads[KERNEL_THREADS_MAX];
+    const size_t count = kernel_list(threads);
+    for (const kernel_entry *each = threads; each < threads + count && !cpu.vector; each++) {
+        if (each->pc == cpu.pc) {
+            census_learn(loop_census_of(each), true, 0, 0);
+        }
+    }
+}
+
 /* ---- The firmware as a whole ---- */
 
 void foreign_hangs_note_exit(void)
 {
     if (census_may_learn()) {
         learn_from_tasks(true);
+        learn_who_exits();
         census_learn(census_kind_named(WHOLE_FIRMWARE), true, 0, 0);
     }
     if (shared && subject.waits > WAITS_TO_CONFIRM) {
@@ -140,7 +207,7 @@ bool foreign_hangs_judge(void)
         learn_from_tasks(false);
     }
     return machine.activity != MACHINE_EXITED &&
-           (stays_hung(find_hung_task, hangs_waits_to_judge()) || never_exits());
+           (stops_in_loop() || stays_hung(find_hung_task, hangs_waits_to_judge()) || never_exits());
 }
 
 bool foreign_hangs_fail(void)
@@ -148,6 +215,11 @@ bool foreign_hangs_fail(void)
     static char message[PAWL_TEXT_MAX];
     subject.hung_task = shared->confirmed = hung;
     subject.has_failed_scenario = true;
+    if (hung != WHOLE_FIRMWARE && hung & 1) {
+        kernel_fail_in(looper.id, PAWL_FAULT_ASSERT,
+                       "this stops for good in an empty loop, as for a failed check; in another "
+                       "schedule it does not");
+    }
     if (hung != WHOLE_FIRMWARE) {
         machine_given.job->progress.grounds.has_run_on = board_due_us() != PAWL_NEVER_US;
         g_snprintf(message, sizeof message, HANGS_WORDS, kernel_name(hung).name);

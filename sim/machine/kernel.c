@@ -89,7 +89,7 @@ void kernel_start(void)
 void kernel_reset(uint32_t stack_top)
 {
     const uint32_t floor = symbols_floor_below(stack_top);
-    kernel = (typeof(kernel)){.count = 1, .threads = {{MAIN, 0, floor, stack_top, .kind = MAIN}}};
+    kernel = (typeof(kernel)){.count = 1, .threads = {{MAIN, 0, floor, stack_top, .kind = stack_top}}};
     machine_history.thread = machine_history.main_thread = MAIN;
     cpu_history.main_floor = floor;
     cpu_history.thread_floor = 0;
@@ -337,8 +337,9 @@ size_t kernel_list(kernel_entry entries[KERNEL_THREADS_MAX])
     FOR_EACH_THREAD(each)
     {
         const freertos_state state = task_of(each).state;
-        if (each->is_task && (each->has_returned || state != FREERTOS_DELETED)) {
-            entries[count++] = (kernel_entry){each->id, each->kind, each->has_returned,
+        if (each->has_returned || !kernel_has_ended(each->id)) {
+ const uint32_t pc = each == running() && !cpu.vector ? cpu.pc : each->left.pc;
+            entries[count++] = (kernel_entry){each->id, each->kind, pc, each->has_returned,
                                               !each->has_returned && state == FREERTOS_BLOCKED};
         }
     }

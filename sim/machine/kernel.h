@@ -38,12 +38,13 @@ uint32_t kernel_last_blocked(void);
 
 enum { KERNEL_THREADS_MAX = 64 };
 
-/* A FreeRTOS task that has run, and that no other has deleted. */
+/* A thread that has run, and that no other has deleted. */
 typedef struct {
     uint32_t id;
     uint32_t kind; /* Equal for those of one name and function. */
+    uint32_t pc;
     bool has_returned;
-    bool is_blocked; /* With no timeout. */
+    bool is_blocked; /* Known to wait with no timeout. */
 } kernel_entry;
 
 /* Returns how many there are. */

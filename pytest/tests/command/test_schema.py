@@ -22,6 +22,13 @@ firmware: [main.c]
 defines: A=1
 include-dirs: .
 cflags: -Os
+irqs: [{line: 37, times: 2}]
+memory: [{start: 0x10000000, size: 64K}]
+fail-at: Error_Handler
+models: [main.c]
+core: m4
+priority-bits: 4
+clock-hz: 8000000
 parts:
   key: {type: button, pin: GP16, active: low}
 start-time: 1h
@@ -58,7 +65,7 @@ VALUES = [-1, 0, 1, 30, 256, 1001, True, "1.5 ms", "2 days", "5%", "high", "a-b"
 # What only the parser can know, as it depends on the disk or on the rest of the file.
 BEYOND_A_SCHEMA = (
     "unknown part|cannot use the firmware|there is no folder|there is no pin `[^0-9]|they differ"
-    "|must be more than 0|needs some time|cflags: "
+    "|must be more than 0|needs some time|cflags: |there is no C file|are for an image"
 )
 
 

@@ -151,6 +151,29 @@ READ_CASE = """
     }"""
 
 
+@pytest.mark.parametrize("end", ["return 0", 'for (;;) { __asm__("wfi"); }'])
+def test_a_check_that_is_only_an_empty_loop_is_seen(pawl, end):
+    source = """
+        static volatile unsigned count, ticks;
+        void SysTick_Handler(void) {}
+        void UART_IRQHandler(void) { count++; ticks++; }
+        int main(void)
+        {
+            start_tick(100000);
+            enable_line(37, 0);
+            while (!RACES && !ticks) {}
+            count++;
+            while (!ticks) {}
+            if (count != 2) { for (;;) {} }
+            END;
+        }"""
+    finding = finds(pawl, image(pawl, source, "-DRACES=1", f"-DEND={end}"), "--irq=37")
+    assert finding["kind"] == "assert"
+    assert pawl(*finding["replay"].split()[1:]).returncode == 1
+    idles = image(pawl, source, "-DRACES=0", "-DEND=for (;;) {}")
+    assert outcome(pawl, idles, "--irq=37", LITTLE_EFFORT) in ("exhausted", "bounded")
+
+
 def test_the_c_library_s_own_start_up_and_console_work(pawl):
     source = pawl.write(
         "own.c",
@@ -320,7 +343,7 @@ def test_the_manual_s_scenario_and_model_work(pawl):
     test = pawl.write("test.yaml", re.search(r"```yaml\n(.*?)```", page, re.S)[1])
     source = """
         volatile unsigned counted;
-        void Error_Handler(void) { for (;;) {} }
+        __attribute__((noinline)) void Error_Handler(void) { for (;;) {} }
         void TIMER_IRQHandler(void) { counted += STEP; }
         void SysTick_Handler(void) {}
         int main(void)

@@ -1,5 +1,6 @@
 #include "chip_keys.h"
 
+#include "elf/layout.h"
 #include "target/declarations.h"
 
 static const value_type firing_type = {
@@ -10,10 +11,20 @@ static const value_type firing_type = {
 };
 const value_type irqs_type = {.any_of = ANY_OF(&firing_type, TYPE(.items = &firing_type))};
 
+#define NUMBER "(0[xX][0-9a-fA-F]+|[0-9]+)"
+
+static const value_type start_type = {
+    .any_of = ANY_OF(TYPE(.most = LAYOUT_END - 1),
+                     TYPE(.schema = "{'type': 'string', 'pattern': '^" NUMBER "$'}")),
+};
+static const value_type size_type = {
+    .any_of = ANY_OF(TYPE(.least = 1, .most = DECLARED_MEMORY_MAX),
+                     TYPE(.schema = "{'type': 'string', 'pattern': '^" NUMBER " *([kKmM](i?[bB])?)?$'}")),
+};
 static const value_type region_type = {
     "region",
     .keys =
-        KEYS({"start", &word_type, .is_required = true}, {"size", &word_type, .is_required = true}),
+        KEYS({"start", &start_type, .is_required = true}, {"size", &size_type, .is_required = true}),
 };
 const value_type memory_type = {.any_of = ANY_OF(&region_type, TYPE(.items = &region_type))};
 

@@ -6,7 +6,7 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-enum { FIRINGS_MAX = 32, MEMORY_MAX = 32 << 20 };
+enum { FIRINGS_MAX = 32 };
 
 static const struct {
     const char *option, *form, *help;
@@ -79,7 +79,7 @@ static bool read_size(const char *text, uint64_t *size)
     }
     g_autofree char *digits = g_match_info_fetch(match, 1), *unit = g_match_info_fetch(match, 2);
     const unsigned shift = !unit || !*unit ? 0 : g_ascii_tolower(*unit) == 'k' ? 10 : 20;
-    const bool is_read = read_number(digits, 1, MEMORY_MAX >> shift, size);
+    const bool is_read = read_number(digits, 1, DECLARED_MEMORY_MAX >> shift, size);
     *size <<= shift;
     return is_read;
 }
