@@ -1,5 +1,6 @@
 #include "backtrace.h"
 
+#include "kernel.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/exceptions.h"
@@ -10,6 +11,8 @@
 #include <glib.h>
 
 #define EXCEPTION_RETURNS 0xFFFFFF00U
+
+enum { FRAME_POINTER = 7 };
 
 typedef struct {
     uint32_t registers[16];
@@ -28,7 +31,7 @@ static unwind_rule read_rule(uint32_t address)
 {
     unwind_rule rule = {0};
     Dwarf_Frame *state;
-    if (dwarf_cfi_addrframe(image_unwind_tables(), address, &state) != 0) {
+    if (dwarf_cfi_addrframe(image_unwind_tables(address), address, &state) != 0) {
         return rule;
     }
     Dwarf_Op *operations;
@@ -108,7 +111,9 @@ static bool unwind(frame *at)
     if (at->registers[THUMB_PC] >= EXCEPTION_RETURNS) {
         unwind_exception(at);
     }
-    return memory_code(address_of(at));
+    /* A kernel makes up the return address of a thread's function. */
+    const bool is_made_up = at->is_behind_call && kernel_is_stack_top(at->registers[THUMB_SP]);
+    return memory_code(address_of(at)) && !is_made_up;
 }
 
 static frame innermost_frame(void)
@@ -123,16 +128,34 @@ static frame innermost_frame(void)
     return at;
 }
 
-size_t backtrace_take(uint32_t *addresses, size_t capacity)
+static size_t unwind_all(frame at, uint32_t *addresses, size_t capacity)
 {
     size_t count = 0;
-    frame at = innermost_frame();
     do {
         if (memory_code(address_of(&at))) {
             addresses[count++] = address_of(&at);
         }
     } while (count < capacity && unwind(&at));
     return count;
+}
+
+size_t backtrace_take(uint32_t *addresses, size_t capacity)
+{
+    return unwind_all(innermost_frame(), addresses, capacity);
+}
+
+backtrace_start backtrace_here(void)
+{
+    return (backtrace_start){cpu.pc, cpu_get(THUMB_SP), cpu_get(THUMB_LR), cpu_get(FRAME_POINTER)};
+}
+
+size_t backtrace_take_from(backtrace_start start, uint32_t *addresses, size_t capacity)
+{
+    const frame at = {.registers = {[FRAME_POINTER] = start.frame_pointer,
+                                    [THUMB_SP] = start.pointer,
+                                    [THUMB_LR] = start.link,
+                                    [THUMB_PC] = start.pc}};
+    return unwind_all(at, addresses, capacity);
 }
 
 uint32_t backtrace_site(void)

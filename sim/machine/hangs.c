@@ -1,6 +1,7 @@
 #include "hangs.h"
 
 #include "census.h"
+#include "foreign_hangs.h"
 #include "machine.h"
 #include "machine/image.h"
 #include "rests.h"
@@ -32,10 +33,29 @@ static struct {
     unsigned leaps_left;
 } self;
 
+static const GArray *conditions(void)
+{
+    return self.conditions = self.conditions ?: image_functions_named("pawl_eventually_");
+}
+
+static uint32_t find_unmet(void)
+{
+    uint32_t site = 0;
+    for (unsigned i = 0; i < conditions()->len && !site; i++) {
+        machine_inspect(g_array_index(conditions(), uint32_t, i), 0, &site, sizeof site);
+    }
+    return site;
+}
+
+uint64_t hangs_waits_to_judge(void)
+{
+    return WAITS_PER_PATIENCE * MAX(machine_given.job->order.patience, 16);
+}
+
 void hangs_start(void)
 {
     census_start();
-    self.conditions = image_functions_named("pawl_eventually_");
+    foreign_hangs_start();
     self.failed_site = process_reserve_shared(sizeof *self.failed_site);
 }
 
@@ -47,9 +67,17 @@ void hangs_note_return(uint32_t task)
     }
 }
 
+/* Pawl's own firmware checks its conditions as it exits. */
 void hangs_note_exit(void)
 {
-    if (census_may_learn()) {
+    if (machine_is_foreign()) {
+        tasks_site room;
+        const pawl_site *unmet = tasks_read_site(find_unmet(), &room);
+        if (unmet) {
+            pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", unmet, NULL);
+        }
+        foreign_hangs_note_exit();
+    } else if (census_may_learn()) {
         const tasks_entry running = tasks_entry_of(tasks_running_root());
         const bool is_task = g_str_equal(tasks_name_of(running.address).name, "main");
         census_learn(census_kind_named(is_task ? running.name : BARE_MAIN), true, 0, 0);
@@ -96,10 +124,7 @@ static uint32_t site_of_hung(void)
 static _Noreturn void fail_as_waiting(const char *name, uint32_t task, uint32_t site)
 {
     static char message[PAWL_TEXT_MAX];
-    g_snprintf(
-        message, sizeof message,
-        "`%s` waits here for good, though every firing has come; in another schedule it ends",
-        name);
+    g_snprintf(message, sizeof message, HANGS_WORDS, name);
     fail_at(PAWL_FAULT_DEADLOCK, message, task, site);
 }
 
@@ -132,11 +157,7 @@ static bool bare_main_hangs(void)
 static uint32_t site_of_unmet(void)
 {
     const bool is_wanted = !is_replay() || machine_given.job->findings[0].hung_task == CONDITION;
-    uint32_t site = 0;
-    for (unsigned i = 0; is_wanted && i < self.conditions->len && !site; i++) {
-        machine_inspect(g_array_index(self.conditions, uint32_t, i), 0, &site, sizeof site);
-    }
-    return site;
+    return is_wanted ? find_unmet() : 0;
 }
 
 static uint32_t site_of_lately_unmet(void)
@@ -200,7 +221,7 @@ static bool is_open_after(uint64_t waits, unsigned leaps)
 static bool stays_open(bool is_of_condition)
 {
     self.is_of_condition = is_of_condition;
-    if (!(is_of_condition ? self.conditions->len : site_of_hung()) ||
+    if (!(is_of_condition ? conditions()->len : site_of_hung()) ||
         !is_open_after(WAITS_TO_GLANCE, 0)) {
         return false;
     }
@@ -215,8 +236,7 @@ static bool stays_open(bool is_of_condition)
         return false;
     }
     self.open_site = site;
-    return site == *self.failed_site ||
-           is_open_after(WAITS_PER_PATIENCE * MAX(machine_given.job->order.patience, 16), 0);
+    return site == *self.failed_site || is_open_after(hangs_waits_to_judge(), 0);
 }
 
 static bool check_locks(void)
@@ -235,8 +255,10 @@ bool hangs_judge(void)
         return false;
     }
     census_take(false);
-    bool (*const fail)(void) = stays_open(false)   ? fail_as_hung
-                               : stays_open(true)  ? fail_as_unmet
+    bool (*const fail)(void) = stays_open(false)  ? fail_as_hung
+                               : stays_open(true) ? fail_as_unmet
+                               : machine_is_foreign()
+                                   ? (foreign_hangs_judge() ? foreign_hangs_fail : NULL)
                                : bare_main_hangs() ? fail_as_hung_main
                                                    : NULL;
     if (fail) {

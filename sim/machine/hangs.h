@@ -15,3 +15,9 @@ void hangs_note_exit(void);
    if locks form a cycle, if a task waits for good that ends in another schedule, or if something
    that is to happen eventually never does. It also tells the job where tasks come to rest. */
 bool hangs_judge(void);
+
+/* How many more waits show that a task hangs. */
+uint64_t hangs_waits_to_judge(void);
+
+#define HANGS_WORDS                                                                                \
+    "`%s` waits here for good, though every firing has come; in another schedule it ends"

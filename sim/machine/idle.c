@@ -1,5 +1,6 @@
 /* Firmware that waits: asleep, in a loop, or in declared work. Time passes here, unless a firing
    comes first. */
+#include "failures.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -283,7 +284,7 @@ static void check_locks(void)
 bool idle_wait(void)
 {
     if (machine.activity == MACHINE_EXITED) {
-        if (machine.stimuli == STIMULUS_LOOSE) {
+        if (machine.stimuli == STIMULUS_LOOSE || link_is_trial()) {
             return machine_stop(STOP_END); /* Nothing is left for it to meet. */
         }
         machine_advance(PAWL_NEVER_US);
@@ -298,6 +299,9 @@ bool idle_wait(void)
     if (machine_is_in_hardware()) {
         let_time_pass();
         return false;
+    }
+    if (machine_is_foreign()) {
+        failures_check_wait();
     }
     if (closes()) {
         return machine_stop(STOP_CLOSING);

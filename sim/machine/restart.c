@@ -2,6 +2,8 @@
 
 #include "atomicity.h"
 #include "commute.h"
+#include "declared.h"
+#include "foreign.h"
 #include "loops.h"
 #include "machine.h"
 #include "machine/image.h"
@@ -143,6 +145,7 @@ void restart_now(void)
     board.reset(due_cause);
     machine_touch_injection();
     pawl_injection_clear();
+    declared_reset();
     atomicity_forget_all();
     rotation_reset();
 
@@ -157,8 +160,9 @@ void restart_now(void)
     for (unsigned irq = 0; irq < board.irq_count; irq++) {
         nvic_set_level(irq, false);
     }
-    cpu_reset(board.flash.start);
     cpu_history.has_no_points = true;
+    machine_is_foreign() ? foreign_restart(due_cause == PAWL_RESET_BY_POWER)
+                         : cpu_reset(board.flash.start);
     loops_wake();
 }
 

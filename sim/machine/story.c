@@ -9,6 +9,7 @@
 #include "machine/gdb.h"
 #include "machine/image.h"
 #include "machine/models.h"
+#include "machine/nvic.h"
 #include "machine/systick.h"
 #include "tasks.h"
 
@@ -106,6 +107,9 @@ static story_memory memory_of(uint32_t address)
         g_hash_table_find(story.threads, holds_in_stack, GUINT_TO_POINTER(address))) {
         return STORY_STACK;
     }
+    if (machine_is_foreign() && !memory_is_sparse(address)) {
+        return tasks_stack_holds(machine_history.main_thread, address) ? STORY_STACK : STORY_STATIC;
+    }
     return memory_is_sparse(address)     ? STORY_REGISTER
            : address >= story.heap_start ? STORY_HEAP
                                          : STORY_STATIC;
@@ -146,6 +150,8 @@ void story_access(const access_record *made)
     story_event *event = add(kind, made->address, made->value);
     event->size = made->size;
     event->is_pawls = image_code_owner(cpu.pc) == CODE_OF_PAWL;
+    event->is_of_switch =
+        (cpu.vector == VECTOR_PENDSV || cpu.vector == VECTOR_SVC) && machine_is_foreign();
     event->memory = memory_of(made->address);
     event->is_by_model = models_is_running();
     event->is_to_model = !event->is_by_model && models_cover(made->address);
@@ -273,7 +279,7 @@ void story_enter(uint32_t function, bool is_handler)
     if (is_handler && is_near_a_move()) {
         add_with_place(STORY_HANDLER, function, 0);
     }
-    if (tasks_have_threads() && !story.preempted->len) {
+    if ((tasks_have_threads() || machine_is_foreign()) && !story.preempted->len) {
         memset(story.switch_frames, 0, sizeof story.switch_frames);
         backtrace_take(story.switch_frames, JOB_FRAMES_MAX);
     }
@@ -281,9 +287,10 @@ void story_enter(uint32_t function, bool is_handler)
     story.handler = function;
 }
 
+/* The set-up of models has begun before any story. */
 void story_leave(void)
 {
-    if (is_recording()) {
+    if (is_recording() && story.preempted->len) {
         story.handler = g_array_index(story.preempted, uint32_t, story.preempted->len - 1);
         g_array_set_size(story.preempted, story.preempted->len - 1);
         story.run_start = machine_given.job->progress.story_length;

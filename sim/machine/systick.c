@@ -1,5 +1,7 @@
 #include "machine/systick.h"
 
+#include "declared.h"
+#include "loops.h"
 #include "machine/board.h"
 #include "machine/image.h"
 #include "machine/nvic.h"
@@ -24,16 +26,19 @@ static struct {
 } timer;
 
 static state_owner owner;
+systick_starts systick_started;
 
 void systick_start(void)
 {
     state_add_large(&owner, &timer, sizeof timer);
+    state_add_history(&systick_started, sizeof systick_started);
 }
 
 void systick_reset(void)
 {
     owner.is_touched = true;
     timer = (typeof(timer)){0};
+    systick_started.count = 0;
 }
 
 static uint32_t core_hz(void)
@@ -44,7 +49,7 @@ static uint32_t core_hz(void)
         has_looked = true;
         variable = image_symbol("SystemCoreClock");
     }
-    const uint32_t hz = variable ? memory_word(variable) : 0;
+    const uint32_t hz = (uint32_t)declared.clock_hz ?: variable ? memory_word(variable) : 0;
     return hz && hz != STATE_UNDEFINED_WORD ? hz : USUAL_HZ;
 }
 
@@ -59,6 +64,12 @@ static bool is_counting(void)
 static uint64_t period_parts(void)
 {
     return timer.reload ? (timer.reload + 1) * PARTS_PER_CYCLE : 0;
+}
+
+uint64_t systick_period_us(void)
+{
+    return timer.control & TICKINT && is_counting() ? (period_parts() + timer.hz - 1) / timer.hz
+                                                    : 0;
 }
 
 uint64_t systick_due_us(void)
@@ -128,6 +139,12 @@ void systick_write(uint32_t address, unsigned size, uint32_t value)
     value = (word_at(offset) & ~lanes) | (value << address % 4 * 8 & lanes);
     owner.is_touched = true;
     timer.hz = core_hz();
+    if (offset == CTRL && value & ENABLE) {
+        systick_started = (systick_starts){systick_started.count + 1, cpu_history.step};
+        if (machine_is_foreign() && systick_started.count == 1) {
+            loops_rest(); /* Start-up is over, and waits may follow. */
+        }
+    }
     if (offset == CTRL) {
         timer.control = (timer.control & COUNTFLAG) | (value & (ENABLE | TICKINT));
     } else if (offset == LOAD) {

@@ -1,6 +1,7 @@
 #include "tasks.h"
 
 #include "conflicts.h"
+#include "kernel.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/image.h"
@@ -47,11 +48,14 @@ static uint32_t root_of(uint32_t task)
 
 uint32_t tasks_running_root(void)
 {
-    return root_of(current_task());
+    return machine_is_foreign() ? tasks_running_task() : root_of(current_task());
 }
 
 story_task tasks_name_of(uint32_t task)
 {
+    if (machine_is_foreign()) {
+        return kernel_name(task);
+    }
     story_task named = {0};
     if (root_of(task)) {
         memory_string(memory_word(root_of(task) + tasks.name), named.name, sizeof named.name);
@@ -62,6 +66,9 @@ story_task tasks_name_of(uint32_t task)
 
 uint32_t tasks_running_task(void)
 {
+    if (machine_is_foreign()) {
+        return cpu.vector ? 0 : kernel_current();
+    }
     const uint32_t task = current_task();
     return task && byte_at(task + tasks.state) == PAWL_TASK_RUNNING ? root_of(task) : 0;
 }
@@ -102,17 +109,19 @@ const pawl_task *tasks_stand_in(uint32_t task)
 {
     static GHashTable *known;
     known = known ?: g_hash_table_new(NULL, NULL);
-    const uint32_t name = memory_word(task + tasks.name);
-    const uint32_t instance = memory_word(task + tasks.instance);
+    const bool is_foreign = machine_is_foreign();
+    const story_task foreign = is_foreign ? kernel_name(task) : (story_task){0};
+    const uint32_t name = is_foreign ? g_quark_from_string(foreign.name) : memory_word(task + tasks.name);
+    const uint32_t instance = is_foreign ? foreign.instance : memory_word(task + tasks.instance);
     void *key = GSIZE_TO_POINTER((uint64_t)name << 32 | instance);
     pawl_task *stand_in = g_hash_table_lookup(known, key);
     if (!stand_in) {
         char text[PAWL_TEXT_MAX];
         memory_string(name, text, sizeof text);
         stand_in = g_new(pawl_task, 1);
-        *stand_in = (pawl_task){.name = g_strdup(text),
+        *stand_in = (pawl_task){.name = g_strdup(is_foreign ? foreign.name : text),
                                 .instance = instance,
-                                .is_thread = byte_at(task + tasks.is_thread)};
+                                .is_thread = is_foreign || byte_at(task + tasks.is_thread)};
         g_hash_table_insert(known, key, stand_in);
     }
     return stand_in;
@@ -150,7 +159,7 @@ void tasks_check_locks(void)
 /* Returns false if the task is wrecked. */
 static bool tell_task(pawl_message_kind kind, uint32_t task, pawl_task_summary *summary)
 {
-    if (!task || !link_is_live() ||
+    if (!task || !tasks.summarize || !link_is_live() ||
         !machine_inspect(tasks.summarize, task, summary, sizeof *summary)) {
         return false;
     }
@@ -168,6 +177,7 @@ static bool tell_task(pawl_message_kind kind, uint32_t task, pawl_task_summary *
 
 void pawl_tell_tasks(pawl_message_kind kind)
 {
+    kernel_tell_threads(kind);
     pawl_task_summary summary = {.next = tasks.running ? memory_word(tasks.first_spawned) : 0};
     for (unsigned count = 0; count < TASKS_MAX && tell_task(kind, (uint32_t)summary.next, &summary);
          count++) {
@@ -176,6 +186,7 @@ void pawl_tell_tasks(pawl_message_kind kind)
 
 void pawl_tell_culprit(void)
 {
+    kernel_tell_culprit();
     pawl_task_summary summary;
     if (tell_task(PAWL_MESSAGE_CULPRIT, tasks_running_root(), &summary)) {
         tell_task(PAWL_MESSAGE_CULPRIT, (uint32_t)summary.thread, &summary);
@@ -203,6 +214,9 @@ uint32_t tasks_current_thread(void)
 /* Between two polls it is the executor that runs, and that goes by its thread's name. */
 story_task tasks_name_thread(uint32_t thread)
 {
+    if (machine_is_foreign()) {
+        return kernel_name(thread);
+    }
     if (tasks.running) {
         return tasks_name_of(memory_word(thread + threads.running) ?: thread + threads.task);
     }
@@ -214,11 +228,14 @@ story_task tasks_name_thread(uint32_t thread)
 
 bool tasks_thread_has_ended(uint32_t thread)
 {
-    return !memory_word(thread + threads.poll);
+    return machine_is_foreign() ? kernel_has_ended(thread) : !memory_word(thread + threads.poll);
 }
 
 bool tasks_stack_holds(uint32_t thread, uint32_t address)
 {
+    if (machine_is_foreign()) {
+        return kernel_stack_holds(thread, address);
+    }
     return address - memory_word(thread + threads.stack_memory) <
            memory_word(thread + threads.stack_size);
 }
@@ -234,7 +251,7 @@ bool tasks_was_preempted(uint32_t thread, bool has_yielded)
 
 bool tasks_have_ready_thread(void)
 {
-    return memory_word(threads.first_turn);
+    return machine_is_foreign() ? !kernel_is_idle() : memory_word(threads.first_turn);
 }
 
 unsigned tasks_count_equals(void)

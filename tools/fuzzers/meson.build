@@ -13,6 +13,7 @@ fuzzers = []
 foreach name, more : {
   'frame': [],
   'image': [],
+  'layout': [],
   'message': [],
   'relay': client,
   'scenario': yaml,

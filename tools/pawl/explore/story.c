@@ -1,6 +1,7 @@
 #include "story.h"
 
 #include "base/text.h"
+#include "debuginfo/foreign.h"
 #include "debuginfo/operands.h"
 #include "report/timeline.h"
 #include "story_filter.h"
@@ -12,7 +13,8 @@ typedef struct {
     const search_job *job;
     const image *built;
     const variables *all;
-    GHashTable *places; /* From an address of code to the user's locations there. */
+    GHashTable *places;  /* From an address of code to the user's locations there. */
+    bool tells_switches; /* The accesses of a kernel's switch, which are mostly beside the point. */
 } teller;
 
 static const GArray *locate(const teller *self, uint64_t code)
@@ -26,20 +28,46 @@ static const GArray *locate(const teller *self, uint64_t code)
     return found;
 }
 
+static char *at_place(const char *file, unsigned line)
+{
+    g_autofree char *place = image_place(file, line);
+    return g_strconcat(" at ", place, NULL);
+}
+
+/* Null unless a thread of a foreign image's is inside its kernel. */
+static char *foreign_place_of(const teller *self, const story_event *event)
+{
+    const bool waits = event->kind == STORY_SWITCH && event->while_waiting;
+    if (!self->built->is_foreign || event->kind <= STORY_WRITE ||
+        !(waits || self->built->kernel_folder)) {
+        return NULL;
+    }
+    g_autoptr(GArray) frames = locations_new();
+    for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
+        image_locate_all(self->built, event->frames[i], frames);
+    }
+    g_autofree char *handler = event->depth ? story_function_name(self->built, event->actor) : NULL;
+    return foreign_describe_place(self->built, frames, handler ?: "main", !waits);
+}
+
 /* The innermost place in the user's code, or else in Pawl's. */
 static char *place_of(const teller *self, const story_event *event, unsigned exact_line)
 {
+    char *of_thread = foreign_place_of(self, event);
+    if (of_thread) {
+        return of_thread;
+    }
     for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
         const GArray *found = locate(self, event->frames[i]);
         if (found->len) {
             const location *place = &g_array_index(found, location, 0);
-            return g_strdup_printf(" at %s:%u", place->file, exact_line ?: place->line);
+            return at_place(place->file, exact_line ?: place->line);
         }
     }
     g_autoptr(GArray) own = locations_new();
     image_locate_all(self->built, event->frames[0], own);
-    return own->len ? g_strdup_printf(" at %s:%u", g_array_index(own, location, 0).file,
-                                      g_array_index(own, location, 0).line)
+    return own->len ? at_place(g_array_index(own, location, 0).file,
+                               g_array_index(own, location, 0).line)
                     : g_strdup("");
 }
 
@@ -47,7 +75,7 @@ char *story_function_name(const image *built, uint64_t code)
 {
     g_autoptr(GArray) found = locations_new();
     if (code) {
-        image_locate(built, code, found);
+        (built->is_foreign ? image_locate_all : image_locate)(built, code, found);
     }
     return found->len ? g_strdup(g_array_index(found, location, found->len - 1).function) : NULL;
 }
@@ -270,7 +298,18 @@ static bool is_users(const story_event *event, void *context)
         return locate(self, event->subject)->len;
     }
     g_auto(variable_part) piece = part_touched(self->all, event);
-    return !piece.is_pawls && !event->is_pawls && locate(self, event->frames[0])->len;
+    return !piece.is_pawls && !event->is_pawls && (self->tells_switches || !event->is_of_switch) &&
+           locate(self, event->frames[0])->len;
+}
+
+static bool has_switches(const search_job *job)
+{
+    for (size_t i = 0; i < job->progress.story_length; i++) {
+        if (job->story[i].kind == STORY_SWITCH) {
+            return true;
+        }
+    }
+    return false;
 }
 
 void story_tell(const search_job *job, const image *built, const variables *all,
@@ -278,8 +317,14 @@ void story_tell(const search_job *job, const image *built, const variables *all,
 {
     g_autoptr(GHashTable) places =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    teller self = {job, built, all, places};
-    g_autoptr(GArray) lines = story_filter_select(job, is_users, &self);
+    teller self = {job, built, all, places, !has_switches(job)};
+    bool lacks_race;
+    g_autoptr(GArray) lines = story_filter_select(job, is_users, &self, &lacks_race);
+    if (lacks_race && !self.tells_switches) {
+        self.tells_switches = true;
+        g_array_unref(lines);
+        lines = story_filter_select(job, is_users, &self, &lacks_race);
+    }
     uint64_t time_us = JOB_UNBOUNDED;
     for (unsigned i = 0; i < lines->len; i++) {
         add_line(&self, sentences, g_array_index(lines, story_line, i), &time_us);

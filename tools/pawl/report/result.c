@@ -190,7 +190,8 @@ static void blame_firmware(result *outcome, const session *run, const GArray *ba
 static void append_cause(GString *report, const result *outcome)
 {
     if (outcome->file) {
-        g_string_append_printf(report, "%s:%u: ", outcome->file, outcome->line);
+        g_autofree char *place = image_place(outcome->file, outcome->line);
+        g_string_append_printf(report, "%s: ", place);
     }
     g_string_append_printf(report, "%s\n", outcome->message);
     g_autofree char *source = outcome->file ? text_source_line(outcome->file, outcome->line) : NULL;
@@ -296,7 +297,8 @@ result *result_of_session(const session *run)
     if (run->step && (verdict == PAWL_VERDICT_MISMATCH || verdict == PAWL_VERDICT_TIMEOUT)) {
         blame_step(outcome, run, time);
     } else {
-        blame_firmware(outcome, run, backtrace, time);
+        g_autoptr(GArray) culprits = post_mortem_culprits_backtrace(run);
+        blame_firmware(outcome, run, culprits->len ? culprits : backtrace, time);
     }
     outcome->report = compose_report(outcome, run, backtrace);
     return outcome;

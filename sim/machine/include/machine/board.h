@@ -15,6 +15,7 @@ typedef struct {
     unsigned irq_count;
     unsigned priority_bits;
     unsigned first_line, line_count; /* The interrupts that are the firmware's lines. */
+    bool takes_declarations;         /* Of more memory, and the like. */
 
     /* Optional. It may refuse a store to the registers of nvic.h. */
     void (*vet_system_store)(uint32_t address, uint32_t value);
@@ -95,6 +96,9 @@ _Noreturn void machine_fail(pawl_fault fault, const char *message);
 
 /* The board's own hardware has touched RAM, which a search must know. */
 void machine_note_dma(uint32_t address, uint32_t size, bool is_write);
+
+/* Whether the image knows nothing of Pawl. It has then brought its own flash and RAM. */
+bool machine_is_foreign(void);
 
 /* Whether the CPU runs code, and neither sleeps nor waits. */
 bool machine_runs_code(void);
