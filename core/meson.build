@@ -60,6 +60,8 @@ core_sources = files(
   'src/time/timer.c',
 )
 
+cxx_source = files('cxx/abi.c')
+
 wire_source = files('player/wire.c')
 transmitter_source = files('player/transmitter.c')
 
@@ -91,6 +93,7 @@ soft_pins_source = files('player/soft_pins.c')
 
 # Backtraces leave these out.
 core_own_dirs = [
+  source_dir / 'core/cxx',
   source_dir / 'core/include',
   source_dir / 'core/player',
   source_dir / 'core/src',

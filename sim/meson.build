@@ -40,6 +40,7 @@ virtual_board_sources = files('board/virtual_board.c') + soft_pins_source
 sim_library = static_library(
   'pawl-sim',
   core_sources,
+  cxx_source,
   resident_player_sources,
   virtual_board_sources,
   'src/boot.c',
@@ -70,7 +71,6 @@ sim_library = static_library(
 
 # The flags for firmware, stated once: for `pawl`, and through pkg-config for users' own builds.
 sim_common_flags = sim_width_flags + sim_abi_flags + sim_sanitizer_flags + [
-  '-std=gnu11',
   '-g',
   '-O2',
   '-fno-pie',

@@ -1,6 +1,6 @@
 cortex_m_include = include_directories('include')
 cortex_m_sources = files('port/nvic.c', 'port/startup.c', 'libc/thread_libc.c', 'port/threads.c')
-cortex_m_libc_source = files('libc/libc.c')
+cortex_m_libc_source = files('libc/libc.c', 'libc/cxx_exit.c') + cxx_source
 cortex_m_fault_sources = files('harness/backtrace.c', 'harness/faults.c')
 cortex_m_harness_sources = files('harness/harness.c', 'harness/interrupts.c')
 cortex_m_host_test_source = files('harness/host_test.c')
@@ -14,7 +14,7 @@ cortex_m_link_flags = cortex_m_machine_flags + ['-nostartfiles', '-Wl,--gc-secti
 # The flags for firmware on either device, stated once: for `pawl`, and through pkg-config for users'
 # own builds. Floating point is in software unless the user adds -mfloat-abi=softfp, as gcc would also
 # move 64-bit integers through the FPU. A fused multiply-add would round unlike the simulator.
-device_code_flags = cortex_m_flags + ['-std=gnu11', '-g', '-O2', '-ffp-contract=off']
+device_code_flags = cortex_m_flags + ['-g', '-O2', '-ffp-contract=off']
 device_flags = device_code_flags + ['-DPAWL_CHECKED=1', '-funwind-tables', '-fno-optimize-sibling-calls']
 device_link_flags = cortex_m_link_flags + ['-lm']
 
@@ -51,7 +51,7 @@ else
     arm_gcc,
     output: '@BASENAME@.o',
     depfile: '@BASENAME@.d',
-    arguments: ['-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
+    arguments: ['-std=gnu11', '-Wall', '-Wextra', '-Wshadow'] + (get_option('werror') ? ['-Werror'] : []) + [
       '-I' + source_dir / 'core/include',
       '-I' + source_dir / 'core/cortex_m/include',
       '@EXTRA_ARGS@',

@@ -18,5 +18,9 @@
 
 #include <pawl_cortex_m.h>
 
+PAWL_BEGIN_DECLS
+
 pawl_instant pawl_port_now(void);
 void pawl_port_alarm_by(pawl_instant deadline);
+
+PAWL_END_DECLS

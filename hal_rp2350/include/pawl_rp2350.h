@@ -4,6 +4,8 @@
 #include <pawl/clock.h>
 #include <pawl/uart.h>
 
+PAWL_BEGIN_DECLS
+
 /* ---- DMA ----
 
    A channel has one owner, and runs one transfer at a time. Memory must last until the await is
@@ -50,4 +52,6 @@ pawl_clock pawl_rp2350_cycle_clock(unsigned priority);
 uint32_t pawl_rp2350_uart_losses(void);
 
 /* Restarts the chip into its boot loader, as the BOOTSEL button does. */
-_Noreturn void pawl_rp2350_enter_boot_loader(void);
+PAWL_NORETURN void pawl_rp2350_enter_boot_loader(void);
+
+PAWL_END_DECLS

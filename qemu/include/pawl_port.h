@@ -4,6 +4,8 @@
 #include <pawl/driver/waiter.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_PORT_FIRST_IRQ 17
 #define PAWL_PORT_IRQ_COUNT 34
 #define PAWL_BOARD_HARNESS_IRQ 5 /* The dual timer */
@@ -34,3 +36,5 @@ void pawl_meter_waiter(pawl_waiter *waiter, pawl_task_state state);
 
 pawl_instant pawl_port_now(void);
 void pawl_port_alarm_by(pawl_instant deadline);
+
+PAWL_END_DECLS

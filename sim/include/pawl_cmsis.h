@@ -46,6 +46,8 @@
 #include "pawl_cmsis_arm.h"
 #include "pawl_cmsis_registers.h"
 
+PAWL_BEGIN_DECLS
+
 /* A priority as the registers take it. The chip drops the bits that it lacks. */
 #define PAWL_CMSIS_IMPLEMENTED(priority) ((uint8_t)((priority)&0xFF00U >> __NVIC_PRIO_BITS))
 
@@ -97,7 +99,7 @@ uint32_t NVIC_GetPendingIRQ(int irq);
 uint32_t NVIC_GetActive(int irq);
 void NVIC_SetPriorityGrouping(uint32_t grouping);
 uint32_t NVIC_GetPriorityGrouping(void);
-_Noreturn void NVIC_SystemReset(void);
+PAWL_NORETURN void NVIC_SystemReset(void);
 
 /* These take the whole byte, as the registers do. */
 void pawl_cmsis_set_priority(int irq, uint8_t priority);
@@ -205,3 +207,5 @@ __STATIC_FORCEINLINE uint32_t __RBIT(uint32_t value)
 }
 
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+PAWL_END_DECLS

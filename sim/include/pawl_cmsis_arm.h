@@ -1,6 +1,10 @@
 /* The part of pawl_cmsis.h that needs the core's own registers. `sim` has none, and refuses it. */
 #pragma once
 
+#include <pawl/detail/compiler.h>
+
+PAWL_BEGIN_DECLS
+
 /* NOLINTBEGIN(bugprone-reserved-identifier): CMSIS names these. */
 
 #ifdef __arm__
@@ -8,7 +12,7 @@
 #define PAWL_CMSIS_SET(name, value)                                                                \
     __asm__ volatile("msr " #name ", %0; isb" ::"r"(value) : "memory")
 #else
-_Noreturn void pawl_cmsis_refuse(const char *reason);
+PAWL_NORETURN void pawl_cmsis_refuse(const char *reason);
 #define PAWL_CMSIS_GET(name, value) pawl_cmsis_refuse(#name " needs the target `m33`")
 #define PAWL_CMSIS_SET(name, value) ((void)(value), PAWL_CMSIS_GET(name, value))
 #endif
@@ -38,3 +42,5 @@ PAWL_CMSIS_SPECIAL(PSP)
 #define __enable_fault_irq() __set_FAULTMASK(0)
 
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+PAWL_END_DECLS

@@ -6,6 +6,8 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_PORT_LINE_COUNT 64
 
 typedef struct {
@@ -79,3 +81,5 @@ static inline void pawl_port_alarm_by(pawl_instant deadline)
 {
     pawl_virtual_alarm_by(deadline.us);
 }
+
+PAWL_END_DECLS

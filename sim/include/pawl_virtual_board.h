@@ -5,6 +5,8 @@
 #include <pawl/harness/transmitter.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 /* In the order in which they are served. */
 typedef enum {
     PAWL_VIRTUAL_ALARM,
@@ -70,3 +72,5 @@ size_t pawl_virtual_transmit(const char *bytes, size_t size);
 
 /* Its firmware may try again in a loop, which room then ends. */
 void pawl_virtual_note_refusal(void);
+
+PAWL_END_DECLS

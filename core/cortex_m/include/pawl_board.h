@@ -9,6 +9,8 @@
 #include <pawl/port/port.h>
 #include <pawl_faults.h>
 
+PAWL_BEGIN_DECLS
+
 /* ---- The board, called by the harness ---- */
 
 /* The drivers' handlers, which start enabled. The harness adds the firmware's. */
@@ -82,3 +84,5 @@ bool pawl_device_interrupt_due(void);
 
 /* Whether one of the firmware's lines or threads could preempt the code that runs that vector. */
 bool pawl_device_preemptible(unsigned vector);
+
+PAWL_END_DECLS

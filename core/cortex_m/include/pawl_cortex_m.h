@@ -5,6 +5,8 @@
 
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 #ifndef PAWL_PORT_LINE_COUNT
 #define PAWL_PORT_LINE_COUNT 4
 #endif
@@ -51,7 +53,7 @@ typedef void (*pawl_vector)(void);
 /* The port's table starts with pawl_stack_top and pawl_reset, in the section ".vectors". */
 extern const pawl_vector pawl_vectors[PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT];
 extern uint32_t pawl_stack_top[], pawl_stack_limit[];
-_Noreturn void pawl_reset(void);
+PAWL_NORETURN void pawl_reset(void);
 
 /* The switch of threads, which is then both SVC_Handler and PendSV_Handler. */
 void pawl_switch_vector(void);
@@ -69,10 +71,10 @@ void SysTick_Handler(void);
     [PAWL_SYSTICK_VECTOR] = SysTick_Handler
 
 /* The port's own start, once memory is ready. It calls main. */
-_Noreturn void pawl_port_start(void);
+PAWL_NORETURN void pawl_port_start(void);
 
 /* For a port with picolibc: starts that, and ends in exit(main()). */
-_Noreturn void pawl_run_main(void);
+PAWL_NORETURN void pawl_run_main(void);
 
 /* Priorities are Pawl's, and PAWL_IRQ_PRIORITY_MAX + 1 is kept for the harness. */
 void pawl_nvic_set_priority(unsigned irq, unsigned priority);
@@ -213,3 +215,5 @@ static inline uintptr_t pawl_port_stack_pointer(void)
     __asm__ volatile("mov %0, sp" : "=r"(pointer));
     return pointer;
 }
+
+PAWL_END_DECLS

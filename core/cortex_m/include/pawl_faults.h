@@ -3,6 +3,8 @@
 
 #include <pawl/port/port.h>
 
+PAWL_BEGIN_DECLS
+
 /* What the core stacks at an exception. Floating-point state follows, unless the frame is basic. */
 typedef struct {
     uint32_t r0_to_r3[4], r12, lr, pc, xpsr;
@@ -67,7 +69,7 @@ bool pawl_stack_overflowed(void);
 bool pawl_stacking_failed(const pawl_exception_frame *frame);
 
 /* As pawl_fail, but it blames the task or thread that was interrupted, if one was. */
-_Noreturn void pawl_fail_interrupted(pawl_fault fault, const char *message);
+PAWL_NORETURN void pawl_fail_interrupted(pawl_fault fault, const char *message);
 
 typedef struct {
     uintptr_t start, end;
@@ -80,3 +82,5 @@ void pawl_faults_start(pawl_address_range code, pawl_address_range ram,
 
 /* For the HardFault vector, to which every fault escalates. */
 void pawl_fault_vector(void);
+
+PAWL_END_DECLS

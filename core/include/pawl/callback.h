@@ -13,6 +13,8 @@
 #include <pawl/task.h>
 #include <pawl/ticker.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct pawl_callback {
     /* Set these before its first use. */
     void (*function)(struct pawl_callback *callback);
@@ -34,3 +36,5 @@ void pawl_callback_every(pawl_callback *callback, pawl_duration period);
 
 /* Returns whether it was set. */
 bool pawl_callback_stop(pawl_callback *callback);
+
+PAWL_END_DECLS

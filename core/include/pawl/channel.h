@@ -11,6 +11,8 @@
 #include <pawl/driver/element.h>
 #include <pawl/driver/scope.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_CHANNEL(type, capacity) PAWL_SCOPED_CHANNEL(type, capacity, pawl_shared)
 
 /* A channel for the tasks of one executor; see <pawl/driver/scope.h>. */
@@ -82,8 +84,8 @@ enum { PAWL_CHANNEL_RECEIVER = 0, PAWL_CHANNEL_MAY_CLOSE = 1, PAWL_CHANNEL_SENDE
 
 #define PAWL_SCOPED_CHANNEL(type, capacity, scope_)                                                \
     struct {                                                                                       \
-        _Static_assert((capacity) >= 0 && (capacity) <= INT16_MAX,                                 \
-                       "a channel holds from 0 to 32767 elements");                                \
+        PAWL_STATIC_ASSERT((capacity) >= 0 && (capacity) <= INT16_MAX,                             \
+                           "a channel holds from 0 to 32767 elements");                            \
         pawl_channel channel;                                                                      \
         scope_ scope;                                                                              \
         __typeof__(type) slots[capacity];                                                          \
@@ -135,3 +137,5 @@ pawl_channel_sender pawl_channel_send_start, pawl_channel_send_start_local;
 pawl_channel_receiver pawl_channel_receive_start, pawl_channel_receive_start_local;
 void pawl_channel_shut(pawl_channel *channel);
 #define pawl_channel_shut_local pawl_channel_shut
+
+PAWL_END_DECLS

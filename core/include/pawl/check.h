@@ -7,6 +7,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+PAWL_BEGIN_DECLS
+
 /* A checked build catches misuse and records what tasks do. Define PAWL_RELEASE, for the firmware
    and the core alike, to leave both out. The flags of a checked library define PAWL_CHECKED. */
 #if defined(PAWL_RELEASE) && defined(PAWL_CHECKED)
@@ -24,11 +26,7 @@ typedef struct {
     uint32_t line;
 } pawl_site;
 
-#define PAWL_SITE(text)                                                                            \
-    ({                                                                                             \
-        static const pawl_site pawl_this_site = {__FILE__, text, __LINE__};                        \
-        &pawl_this_site;                                                                           \
-    })
+#define PAWL_SITE(text) PAWL_CONSTANT(pawl_site, __FILE__, text, __LINE__)
 
 /* The caller's site, for a message about misuse. A release build does not pay for it. */
 #if PAWL_CHECKED
@@ -47,8 +45,8 @@ typedef enum {
 
 /* Stops the firmware; the port supplies it. `site` is where the fault is and `earlier` what it
    conflicts with. Either may be null. */
-_Noreturn void pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
-                         const pawl_site *earlier);
+PAWL_NORETURN void pawl_fail(pawl_fault fault, const char *message, const pawl_site *site,
+                             const pawl_site *earlier);
 
 /* Fails the test. It stays in release builds. */
 #define PAWL_ASSERT(condition)                                                                     \
@@ -65,3 +63,5 @@ _Noreturn void pawl_fail(pawl_fault fault, const char *message, const pawl_site 
 /* For a broken rule that stops a release build too, which does not pay for the message. */
 #define PAWL_MISUSE(message, site)                                                                 \
     pawl_fail(PAWL_FAULT_MISUSE, PAWL_CHECKED ? (message) : NULL, site, NULL)
+
+PAWL_END_DECLS

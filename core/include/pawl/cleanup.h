@@ -10,6 +10,8 @@
 
 #include <pawl/driver/guard.h>
 
+PAWL_BEGIN_DECLS
+
 /* It belongs in the frame of the body that uses it. */
 typedef struct {
     pawl_guard guard;
@@ -29,3 +31,5 @@ void pawl_cleanup_dismiss(pawl_cleanup *cleanup);
 
 void pawl_cleanup_add(pawl_cleanup *cleanup, pawl_task *task, const void *frame,
                       void (*action)(void *argument), void *argument);
+
+PAWL_END_DECLS

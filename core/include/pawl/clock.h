@@ -13,6 +13,8 @@
 
 #include <pawl/ticker.h>
 
+PAWL_BEGIN_DECLS
+
 /* The count at which arithmetic saturates. No clock reaches it. */
 #define PAWL_NEVER_TICKS UINT64_MAX
 
@@ -115,3 +117,5 @@ bool pawl_clock_callback_stop(pawl_clock_callback *callback);
 void pawl_clock_sleep_start(pawl_waiter *waiter, const pawl_clock *clock, uint64_t count);
 void pawl_clock_sleep_until_start(pawl_waiter *waiter, pawl_tick tick);
 void pawl_clock_ticker_next_start(pawl_waiter *waiter, pawl_clock_ticker *ticker);
+
+PAWL_END_DECLS

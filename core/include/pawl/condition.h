@@ -24,6 +24,8 @@
 #include <pawl/mutex.h>
 #include <pawl/waker.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     pawl_waker waiters;
 } pawl_condition;
@@ -33,7 +35,8 @@ typedef struct {
    the test cannot be forgotten and one timeout covers the whole wait. */
 #define pawl_condition_lock_when(frame, condition, mutex, predicate, argument)                     \
     (PAWL_CALL_PREPARE(pawl_condition, frame, condition, mutex, predicate, argument),              \
-     pawl_condition_start(PAWL_WAITER, pawl_frame, PAWL_CALLER(#condition)))
+     pawl_condition_start(PAWL_WAITER, (pawl_condition_frame *)pawl_frame,                         \
+                          PAWL_CALLER(#condition)))
 
 /* Awaitable: unlocks the mutex, which the task must hold, waits for a notification, and locks it
    again. Call it in a loop, as the state may change again in between. In a select, write it first:
@@ -65,3 +68,5 @@ typedef struct {
 
 pawl_call_status pawl_condition_start(pawl_waiter *waiter, pawl_condition_frame *frame,
                                       const pawl_site *site);
+
+PAWL_END_DECLS

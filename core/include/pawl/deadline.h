@@ -8,6 +8,8 @@
 #include <pawl/driver/guard.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 /* It belongs in the frame of the body that uses it, and lapses when that body is left. */
 typedef struct {
     pawl_guard guard;
@@ -20,3 +22,5 @@ typedef struct {
 
 void pawl_deadline_set(pawl_deadline *deadline, pawl_task *task, const void *frame,
                        pawl_instant time);
+
+PAWL_END_DECLS

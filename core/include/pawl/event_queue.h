@@ -24,9 +24,11 @@
 #include <pawl/driver/list.h>
 #include <pawl/driver/waiter.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_EVENT_QUEUE(type)                                                                     \
     struct {                                                                                       \
-        _Static_assert(offsetof(type, link) == 0, "an event begins with its `link`");              \
+        PAWL_STATIC_ASSERT(offsetof(type, link) == 0, "an event begins with its `link`");          \
         pawl_event_queue queue;                                                                    \
         type *event_type[0];                                                                       \
     }
@@ -77,3 +79,5 @@ bool pawl_event_queue_remove(pawl_event_queue *queue, pawl_event_link *event);
 bool pawl_event_queue_take(pawl_event_queue *queue, void *destination);
 pawl_status pawl_event_queue_receive_start(pawl_waiter *waiter, pawl_event_queue *queue,
                                            void *destination);
+
+PAWL_END_DECLS

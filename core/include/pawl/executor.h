@@ -14,6 +14,8 @@
 
 #include <pawl/driver/waiter.h>
 
+PAWL_BEGIN_DECLS
+
 /* Who runs an executor, and so how it is told that it has work. */
 typedef enum {
     PAWL_ROLE_MAIN,      /* pawl_run, with no threads. Any interrupt has already ended its sleep. */
@@ -100,7 +102,7 @@ void pawl_run(void);
     {                                                                                              \
         pawl_executor_serve(&(name).executor);                                                     \
     }                                                                                              \
-    _Static_assert(true, "takes the semicolon")
+    PAWL_STATIC_ASSERT(true, "takes the semicolon")
 
 /* Gives an interrupt executor a line of its own, and a priority as in pawl_irq_attach that no
    other executor has. */
@@ -111,3 +113,5 @@ void pawl_run(void);
 void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(void), unsigned line,
                           unsigned priority, const pawl_site *site);
 void pawl_executor_serve(pawl_executor *executor);
+
+PAWL_END_DECLS

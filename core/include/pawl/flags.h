@@ -18,6 +18,8 @@
 
 #include <pawl/waker.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     pawl_waker waiters;
     uint32_t raised;
@@ -63,3 +65,5 @@ typedef enum { PAWL_FLAGS_ANY, PAWL_FLAGS_ONE, PAWL_FLAGS_ALL } pawl_flags_rule;
 pawl_status pawl_flags_wait_start(pawl_waiter *waiter, pawl_flags *flags, pawl_flags_rule rule,
                                   uint32_t mask, pawl_flags_result *result, const pawl_site *site);
 uint32_t pawl_flags_take(pawl_flags *flags, pawl_flags_rule rule, uint32_t mask);
+
+PAWL_END_DECLS

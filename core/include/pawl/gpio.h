@@ -4,6 +4,8 @@
 
 #include <pawl/driver/waiter.h>
 
+PAWL_BEGIN_DECLS
+
 enum { PAWL_PIN_COUNT = 30 };
 
 typedef struct {
@@ -51,3 +53,5 @@ void pawl_gpio_release_pin(unsigned pin);
 bool pawl_gpio_read_pin(unsigned pin);
 pawl_status pawl_gpio_wait_edge_start(pawl_waiter *waiter, pawl_input input, pawl_edges edges);
 pawl_status pawl_gpio_wait_level_start(pawl_waiter *waiter, pawl_input input, bool level);
+
+PAWL_END_DECLS

@@ -12,6 +12,8 @@
 #include <pawl/driver/guard.h>
 #include <pawl/waker.h>
 
+PAWL_BEGIN_DECLS
+
 typedef enum { PAWL_FINISHED, PAWL_ABORTED, PAWL_ALIVE } pawl_fate;
 
 typedef struct {
@@ -47,3 +49,5 @@ static inline pawl_fate pawl_fate_of(const volatile pawl_handle *handle)
 
 void pawl_handle_start(pawl_task *task, pawl_handle *handle, unsigned priority);
 pawl_status pawl_join_start(pawl_waiter *waiter, pawl_handle *handle);
+
+PAWL_END_DECLS

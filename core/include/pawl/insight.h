@@ -5,6 +5,8 @@
 #include <pawl/task.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     const char *name;
     unsigned instance; /* From 1 in a pool of several, or else 0. */
@@ -34,3 +36,5 @@ bool pawl_insight_next(pawl_task_report *report);
 
 pawl_task_report pawl_task_describe(const pawl_task *task);
 void pawl_task_measure_stack(pawl_task_report *report);
+
+PAWL_END_DECLS

@@ -3,6 +3,8 @@
 
 #include <pawl/check.h>
 
+PAWL_BEGIN_DECLS
+
 enum { PAWL_IRQ_PRIORITY_MIN = 1, PAWL_IRQ_PRIORITY_MAX = 7 };
 
 /* Lines 0 to 3 are free for firmware on every target. A larger priority preempts a smaller one.
@@ -23,3 +25,5 @@ void pawl_critical_exit(uint32_t state);
 
 /* Sleeps until an enabled line is pending, even if it is masked. */
 void pawl_wait_for_interrupt(void);
+
+PAWL_END_DECLS

@@ -12,6 +12,8 @@
 
 #include <pawl/driver/guard.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct pawl_mutex {
     pawl_guard guard; /* On the holder's list only once that matters; until then it has no kind. */
     pawl_task *holder;
@@ -45,3 +47,5 @@ bool pawl_mutex_is_held_by(const pawl_mutex *mutex, pawl_task *task);
 
 /* For reports: the task or thread that holds the mutex on which this is parked, or else NULL. */
 const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter);
+
+PAWL_END_DECLS

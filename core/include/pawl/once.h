@@ -17,6 +17,8 @@
 
 #include <pawl/mutex.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     pawl_mutex turn;
     bool is_done;
@@ -47,3 +49,5 @@ static inline bool pawl_once_is_done(const pawl_once *once)
 pawl_status pawl_once_begin_start(pawl_waiter *waiter, pawl_once *once, const pawl_site *site);
 PAWL_MUST_USE bool pawl_once_take(pawl_once *once, pawl_task *task, const pawl_site *site);
 void pawl_once_end(pawl_once *once, bool succeeded, const pawl_site *site);
+
+PAWL_END_DECLS

@@ -18,10 +18,12 @@
 #include <pawl/channel.h>
 #include <pawl/task.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_PIPE(capacity)                                                                        \
     struct {                                                                                       \
-        _Static_assert((capacity) >= 1 && (capacity) <= UINT16_MAX,                                \
-                       "a pipe holds from 1 to 65535 bytes");                                      \
+        PAWL_STATIC_ASSERT((capacity) >= 1 && (capacity) <= UINT16_MAX,                            \
+                           "a pipe holds from 1 to 65535 bytes");                                  \
         pawl_pipe channel;                                                                         \
         uint8_t slots[capacity];                                                                   \
     }
@@ -42,9 +44,9 @@
    `frame` points to a pawl_pipe_transfer_frame in the caller's frame. These are async functions,
    and may be cancelled part-way: pawl_pipe_transferred then tells how far they came. */
 #define pawl_pipe_read_all(pipe_, frame, buffer, size)                                             \
-    pawl_call(pawl_pipe_transfer, frame, PAWL_PIPE_READING(pipe_, buffer), size, 0)
+    pawl_call(pawl_pipe_transfer, frame, PAWL_PIPE_READING(pipe_, buffer), (size_t)(size), 0)
 #define pawl_pipe_write_all(pipe_, frame, data, size)                                              \
-    pawl_call(pawl_pipe_transfer, frame, PAWL_PIPE_WRITING(pipe_, data), size, 0)
+    pawl_call(pawl_pipe_transfer, frame, PAWL_PIPE_WRITING(pipe_, data), (size_t)(size), 0)
 #define pawl_pipe_transferred(frame) ((size_t)(frame)->fields.done)
 
 /* ---- The pipe behind the macros ---- */
@@ -68,11 +70,7 @@ PAWL_ASYNC_DECLARE(pawl_pipe_transfer, {
 
 /* Both directions pass their memory as constant, so this is where a constant buffer is refused. */
 #define PAWL_PIPE_READING(pipe_, buffer)                                                           \
-    PAWL_CHANNEL_PARTS_OF(pawl_pipe, pipe_), PAWL_PIPE_READ,                                       \
-        (PAWL_STATIC_CHECK(                                                                        \
-             __builtin_types_compatible_p(PAWL_COMMON_TYPE(buffer, (void *)1), void *),            \
-             "the buffer is constant"),                                                            \
-         (buffer))
+    PAWL_CHANNEL_PARTS_OF(pawl_pipe, pipe_), PAWL_PIPE_READ, PAWL_WRITABLE(buffer)
 #define PAWL_PIPE_WRITING(pipe_, data)                                                             \
     PAWL_CHANNEL_PARTS_OF(pawl_pipe, pipe_), PAWL_PIPE_WRITE, (data)
 
@@ -80,3 +78,5 @@ pawl_status pawl_pipe_start(pawl_waiter *waiter, pawl_pipe *pipe, const pawl_cha
                             pawl_pipe_direction direction, const void *memory, size_t size);
 PAWL_MUST_USE size_t pawl_pipe_move(pawl_pipe *pipe, const pawl_channel_layout *layout,
                                     pawl_pipe_direction direction, const void *memory, size_t size);
+
+PAWL_END_DECLS

@@ -14,10 +14,12 @@
 
 #include <pawl/channel.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_PRIORITY_CHANNEL(type, capacity)                                                      \
     struct {                                                                                       \
-        _Static_assert((capacity) >= 1 && (capacity) <= UINT8_MAX,                                 \
-                       "a priority channel holds from 1 to 255 elements");                         \
+        PAWL_STATIC_ASSERT((capacity) >= 1 && (capacity) <= UINT8_MAX,                             \
+                           "a priority channel holds from 1 to 255 elements");                     \
         pawl_priority_channel channel;                                                             \
         pawl_priority_link links[capacity];                                                        \
         __typeof__(type) slots[capacity];                                                          \
@@ -85,3 +87,5 @@ pawl_status pawl_priority_channel_send_start(pawl_waiter *waiter, pawl_priority_
 pawl_status pawl_priority_channel_receive_start(pawl_waiter *waiter, pawl_priority_channel *channel,
                                                 const pawl_channel_layout *layout,
                                                 void *destination);
+
+PAWL_END_DECLS

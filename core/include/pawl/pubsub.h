@@ -21,10 +21,12 @@
 #include <pawl/cleanup.h>
 #include <pawl/watch.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_PUBSUB(type, capacity)                                                                \
     struct {                                                                                       \
-        _Static_assert((capacity) >= 1 && (capacity) <= UINT16_MAX,                                \
-                       "a topic holds from 1 to 65535 messages");                                  \
+        PAWL_STATIC_ASSERT((capacity) >= 1 && (capacity) <= UINT16_MAX,                            \
+                           "a topic holds from 1 to 65535 messages");                              \
         pawl_pubsub channel;                                                                       \
         uint16_t readers_left[capacity];                                                           \
         __typeof__(type) slots[capacity];                                                          \
@@ -121,3 +123,5 @@ pawl_status pawl_pubsub_publish_start(pawl_waiter *waiter, pawl_pubsub *topic, c
 pawl_status pawl_pubsub_receive_start(pawl_waiter *waiter, pawl_pubsub *topic,
                                       pawl_subscriber *subscriber, void *destination,
                                       const pawl_site *site);
+
+PAWL_END_DECLS

@@ -17,6 +17,8 @@
 
 #include <pawl/mutex.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     pawl_mutex outermost;
     unsigned inner_holds;
@@ -47,3 +49,5 @@ PAWL_MUST_USE bool pawl_recursive_mutex_take(pawl_recursive_mutex *mutex, pawl_r
                                              pawl_task *task, const pawl_site *site);
 void pawl_recursive_mutex_give(pawl_recursive_mutex *mutex, pawl_recursive_hold *hold,
                                const pawl_site *site);
+
+PAWL_END_DECLS

@@ -25,6 +25,8 @@
 #include <pawl/driver/list.h>
 #include <pawl/driver/turnstile.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     pawl_turnstile turnstile;
     pawl_list holds;
@@ -61,3 +63,5 @@ pawl_status pawl_rwlock_lock_start(pawl_waiter *waiter, pawl_rwlock *lock, pawl_
 PAWL_MUST_USE bool pawl_rwlock_take(pawl_rwlock *lock, pawl_rwlock_hold *hold, bool writes,
                                     pawl_task *task, const pawl_site *site);
 void pawl_rwlock_give(pawl_rwlock *lock, pawl_rwlock_hold *hold, const pawl_site *site);
+
+PAWL_END_DECLS

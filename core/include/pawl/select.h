@@ -19,6 +19,8 @@
 #include <pawl/driver/guard.h>
 #include <pawl/timer.h>
 
+PAWL_BEGIN_DECLS
+
 /* Room for up to `count` waits at a time, from 1 to 8. */
 #define PAWL_BRANCHES(count)                                                                       \
     struct {                                                                                       \
@@ -39,16 +41,16 @@
 /* Awaitable: a wait with a timeout, or with a deadline. It needs two branches. The time counts from
    before the wait starts, since an async function may first work for a while. */
 #define pawl_within(branches, duration, ...)                                                       \
-    __builtin_choose_expr(                                                                         \
+    PAWL_CHOOSE(                                                                                   \
         PAWL_KIND_OF(__VA_ARGS__) == PAWL_PLAIN_WAIT,                                              \
         (pawl_span = (duration),                                                                   \
          PAWL_TIMEOUT(branches, pawl_timeout_within, pawl_span, __VA_ARGS__)),                     \
         ((branches)->deadline_us = pawl_sleep_end(duration).us,                                    \
          PAWL_RACE_THE_CLOCK(branches, ((pawl_instant){(branches)->deadline_us}), __VA_ARGS__)))
 #define pawl_before(branches, deadline, ...)                                                       \
-    __builtin_choose_expr(PAWL_KIND_OF(__VA_ARGS__) == PAWL_PLAIN_WAIT,                            \
-                          PAWL_TIMEOUT(branches, pawl_timeout_before, deadline, __VA_ARGS__),      \
-                          PAWL_RACE_THE_CLOCK(branches, deadline, __VA_ARGS__))
+    PAWL_CHOOSE(PAWL_KIND_OF(__VA_ARGS__) == PAWL_PLAIN_WAIT,                                      \
+                PAWL_TIMEOUT(branches, pawl_timeout_before, deadline, __VA_ARGS__),                \
+                PAWL_RACE_THE_CLOCK(branches, deadline, __VA_ARGS__))
 
 /* Afterwards. Waits count from 0. The outcome of a sleep, or of an unfinished wait, is 0. */
 #define pawl_winner(branches) ((unsigned)(branches)->group.winner)
@@ -133,14 +135,9 @@ typedef struct pawl_group {
 #define PAWL_GROUP_OF(branches) ((__typeof__(&(branches)->group))(branches))
 
 #define PAWL_BRANCH(group, mode, index, wait)                                                      \
-    ((index) == 0 || !(group)->is_closed                                                           \
-         ? (PAWL_WAITER = pawl_branch_open(group, index),                                          \
-            _Generic((__typeof__(wait) *)NULL, pawl_call_status *                                  \
-                     : pawl_branch_close_call, pawl_group_status *                                 \
-                     : pawl_branch_close_group, default                                            \
-                     : __builtin_choose_expr((mode) == PAWL_GROUP_ALL, pawl_branch_close,          \
-                                             pawl_branch_close_rival))(group, index, wait))        \
-         : (void)((group)->skipped |= 1U << (index)))
+    ((index) == 0 || !(group)->is_closed ? (PAWL_WAITER = pawl_branch_open(group, index),          \
+                                            PAWL_BRANCH_CLOSE(group, mode, index, wait))           \
+                                         : (void)((group)->skipped |= 1U << (index)))
 
 #define PAWL_COUNT(...) PAWL_NINTH(__VA_ARGS__, 8, 7, 6, 5, 4, 3, 2, 1, )
 #define PAWL_NINTH(a, b, c, d, e, f, g, h, ninth, ...) ninth
@@ -173,8 +170,41 @@ void pawl_branch_close_group(pawl_group *group, unsigned index, pawl_group_statu
 pawl_group_status pawl_group_close(pawl_group *group, pawl_group_mode mode);
 unsigned pawl_group_outcome(const pawl_group *group, unsigned index);
 
+#define PAWL_PLAIN_CLOSER(mode)                                                                    \
+    PAWL_CHOOSE((mode) == PAWL_GROUP_ALL, pawl_branch_close, pawl_branch_close_rival)
+
+#ifdef __cplusplus
+#define PAWL_BRANCH_CLOSE(group, mode, index, wait) pawl_detail::close<mode>(group, index, wait)
+extern "C++" {
+namespace pawl_detail
+{
+template <pawl_group_mode mode, class Status>
+PAWL_ALWAYS_INLINE void close(pawl_group *group, unsigned index, Status status)
+{
+    if constexpr (__is_same(Status, pawl_call_status)) {
+        pawl_branch_close_call(group, index, status);
+    } else if constexpr (__is_same(Status, pawl_group_status)) {
+        pawl_branch_close_group(group, index, status);
+    } else {
+        PAWL_PLAIN_CLOSER(mode)(group, index, status);
+    }
+}
+} // namespace pawl_detail
+}
+#else
+/* clang-format off */
+#define PAWL_BRANCH_CLOSE(group, mode, index, wait)                                                \
+    _Generic((__typeof__(wait) *)NULL,                                                             \
+             pawl_call_status *: pawl_branch_close_call,                                           \
+             pawl_group_status *: pawl_branch_close_group,                                         \
+             default: PAWL_PLAIN_CLOSER(mode))(group, index, wait)
+/* clang-format on */
+#endif
+
 void pawl_timeout_open(pawl_group *group, pawl_waiter *waiter);
 pawl_group_status pawl_timeout_skip(pawl_group *group, pawl_waiter *waiter);
 pawl_group_status pawl_timeout_within(pawl_group *group, pawl_waiter *waiter, pawl_duration span);
 pawl_group_status pawl_timeout_before(pawl_group *group, pawl_waiter *waiter,
                                       pawl_instant deadline);
+
+PAWL_END_DECLS

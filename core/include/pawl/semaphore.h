@@ -16,6 +16,8 @@
 
 #include <pawl/driver/turnstile.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     pawl_turnstile turnstile;
     uint32_t permits; /* Those that are free. */
@@ -36,3 +38,5 @@ PAWL_MUST_USE bool pawl_semaphore_try_acquire(pawl_semaphore *semaphore, uint32_
 pawl_status pawl_semaphore_acquire_start(pawl_waiter *waiter, pawl_semaphore *semaphore,
                                          uint32_t count, const pawl_site *site);
 void pawl_semaphore_give(pawl_semaphore *semaphore, uint32_t count, const pawl_site *site);
+
+PAWL_END_DECLS

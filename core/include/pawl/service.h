@@ -22,6 +22,8 @@
 #include <pawl/driver/element.h>
 #include <pawl/driver/guard.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_SERVICE(question_type, answer_type)                                                   \
     struct {                                                                                       \
         pawl_service service;                                                                      \
@@ -111,3 +113,5 @@ bool pawl_service_answer(pawl_service *service, pawl_ticket *ticket, const void 
                          size_t size, const pawl_site *site);
 pawl_status pawl_ticket_abandoned_start(pawl_waiter *waiter, pawl_ticket *ticket,
                                         const pawl_site *site);
+
+PAWL_END_DECLS

@@ -9,6 +9,8 @@
 #include <pawl/driver/element.h>
 #include <pawl/driver/scope.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_SIGNAL(type) PAWL_SCOPED_SIGNAL(type, pawl_shared)
 
 /* A signal for the tasks of one executor; see <pawl/driver/scope.h>. */
@@ -43,7 +45,7 @@ typedef struct {
             pawl_signal signal;                                                                    \
             struct { /* A small value goes into the padding. */                                    \
                 char head[offsetof(pawl_signal, full) + sizeof(bool)];                             \
-                __typeof__(type) value;                                                            \
+                PAWL_RAW(type) value;                                                              \
             };                                                                                     \
         };                                                                                         \
         scope_ scope;                                                                              \
@@ -63,3 +65,5 @@ typedef pawl_status pawl_signal_awaiter(pawl_waiter *waiter, pawl_signal *signal
 pawl_signal_putter pawl_signal_put, pawl_signal_put_local;
 pawl_signal_taker pawl_signal_take, pawl_signal_take_local;
 pawl_signal_awaiter pawl_signal_wait_start, pawl_signal_wait_start_local;
+
+PAWL_END_DECLS

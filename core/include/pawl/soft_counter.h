@@ -12,6 +12,8 @@
 
 #include <pawl/driver/counter.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     uint32_t hertz;
     uint8_t bits;
@@ -36,13 +38,13 @@ typedef struct pawl_soft_counter {
 
 /* Designated initialisers set its traits. */
 #define PAWL_SOFT_COUNTER(name, ...)                                                               \
-    static const pawl_soft_counter_traits name##_traits = {__VA_ARGS__};                           \
-    static pawl_soft_counter name = {.traits = &name##_traits};                                    \
+    static const pawl_soft_counter_traits name##_traits = PAWL_BRACED(__VA_ARGS__);                \
+    static pawl_soft_counter name = PAWL_BRACED(.traits = &name##_traits);                         \
     static void name##_handler(void)                                                               \
     {                                                                                              \
         pawl_counter_interrupt(&(name).counter);                                                   \
     }                                                                                              \
-    _Static_assert(true, "takes the semicolon")
+    PAWL_STATIC_ASSERT(true, "takes the semicolon")
 
 /* Gives it a line and a priority, as in pawl_irq_attach, and returns its clock. */
 #define pawl_soft_counter_attach(name, line, priority)                                             \
@@ -55,3 +57,5 @@ pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void
 /* For a harness: when a running counter's own clock has that count, or its latest reading if that
    is later. It does not read the counter. */
 pawl_instant pawl_soft_counter_reaches(const pawl_soft_counter *soft, uint64_t ticks);
+
+PAWL_END_DECLS

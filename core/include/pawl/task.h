@@ -23,6 +23,8 @@
 #include <pawl/executor.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct pawl_task pawl_task;
 typedef struct pawl_guard pawl_guard;
 
@@ -87,12 +89,34 @@ typedef struct {
 
 typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind;
 
-/* A constant. It does not start the wait. */
+/* The compiler settles it. It does not start the wait. */
+#ifdef __cplusplus
+/* A wait may hold a lambda, which C++17 keeps out of decltype. */
+#define PAWL_KIND_OF(...) pawl_detail::kind_of(true ? nullptr : pawl_detail::null_of(__VA_ARGS__))
+extern "C++" {
+namespace pawl_detail
+{
+template <class Status> constexpr Status *null_of(Status)
+{
+    return nullptr;
+}
+
+template <class Status> __attribute__((always_inline)) constexpr pawl_wait_kind kind_of(Status *)
+{
+    constexpr bool is_call = __is_same(Status, pawl_call_status);
+    constexpr bool is_group = __is_same(Status, pawl_group_status);
+    static_assert(is_call || is_group || __is_same(Status, pawl_status), "this is not awaitable");
+    return is_call ? PAWL_CALL_WAIT : is_group ? PAWL_GROUP_WAIT : PAWL_PLAIN_WAIT;
+}
+} // namespace pawl_detail
+}
+#else
 #define PAWL_KIND_OF(...)                                                                          \
     _Generic((__typeof__(__VA_ARGS__) *)NULL, \
              pawl_status *: PAWL_PLAIN_WAIT, const pawl_status *: PAWL_PLAIN_WAIT, \
              pawl_call_status *: PAWL_CALL_WAIT, const pawl_call_status *: PAWL_CALL_WAIT, \
              pawl_group_status *: PAWL_GROUP_WAIT, const pawl_group_status *: PAWL_GROUP_WAIT)
+#endif
 
 /* ---- Defining ---- */
 
@@ -101,10 +125,10 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
 
 /* A task of which `count` instances can be alive at a time. */
 #define PAWL_TASK_POOL(name, count, ...)                                                           \
-    typedef struct __VA_ARGS__ name##_fields;                                                      \
-    typedef struct {                                                                               \
+    typedef struct name##_fields __VA_ARGS__ name##_fields;                                        \
+    typedef struct name##_slot {                                                                   \
         pawl_task task;                                                                            \
-        name##_fields fields;                                                                      \
+        PAWL_FIELDS(name##_fields);                                                                \
     } name##_slot;                                                                                 \
     static name##_slot name##_slots[count];                                                        \
     static size_t name##_next_slot;                                                                \
@@ -136,12 +160,13 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
 #define PAWL_AWAIT(...)                                                                            \
     do {                                                                                           \
         __label__ pawl_resumed;                                                                    \
-        _Static_assert(PAWL_IS_IN_BODY, "only a task may await; in a thread use PAWL_BLOCK");      \
+        PAWL_STATIC_ASSERT(PAWL_IS_IN_BODY, "only a task may await; in a thread use PAWL_BLOCK");  \
+        PAWL_BEGIN_BYPASSED                                                                        \
         pawl_waiter *PAWL_WAITER = &pawl_self->waiter;                                             \
         void *pawl_frame PAWL_UNUSED;        /* For pawl_call. */                                  \
         pawl_duration pawl_span PAWL_UNUSED; /* For pawl_within. */                                \
         PAWL_NOTE_AWAIT(#__VA_ARGS__);                                                             \
-        const __auto_type pawl_started = (__VA_ARGS__);                                            \
+        const PAWL_AUTO pawl_started = (__VA_ARGS__);                                              \
         if (pawl_started.suspended) {                                                              \
             if (PAWL_KIND_OF(pawl_started) != PAWL_CALL_WAIT) {                                    \
                 *pawl_label = &&pawl_resumed;                                                      \
@@ -150,7 +175,9 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
             return;                                                                                \
         }                                                                                          \
         pawl_await_done();                                                                         \
-    pawl_resumed:;                                                                                 \
+        PAWL_END_BYPASSED                                                                          \
+    pawl_resumed:                                                                                  \
+        PAWL_TO_RESUME_POINT;                                                                      \
     } while (0)
 
 /* What the wait just before has to tell, for those whose header says that they do. */
@@ -162,7 +189,8 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
 /* Awaitable: runs an async function in `frame`. Fields are set as in pawl_spawn. A frame serves one
    call at a time. */
 #define pawl_call(name, frame, ...)                                                                \
-    (PAWL_CALL_PREPARE(name, frame, __VA_ARGS__), pawl_call_start(PAWL_WAITER, name, pawl_frame))
+    (PAWL_CALL_PREPARE(name, frame, __VA_ARGS__),                                                  \
+     pawl_call_start(PAWL_WAITER, name, (pawl_call_link *)pawl_frame))
 
 /* ---- Spawning: safe from any context ---- */
 
@@ -185,17 +213,16 @@ typedef enum { PAWL_PLAIN_WAIT, PAWL_CALL_WAIT, PAWL_GROUP_WAIT } pawl_wait_kind
 /* ---- What the macros above are made of ---- */
 
 #define PAWL_ASYNC_FRAME(name, ...)                                                                \
-    typedef struct __VA_ARGS__ name##_fields;                                                      \
-    typedef struct {                                                                               \
+    typedef struct name##_fields __VA_ARGS__ name##_fields;                                        \
+    typedef struct name##_frame {                                                                  \
         pawl_call_link link;                                                                       \
-        name##_fields fields;                                                                      \
+        PAWL_FIELDS(name##_fields);                                                                \
     } name##_frame
 
 /* Fills the frame, which is then `pawl_frame`, and notes where the caller goes on. */
 #define PAWL_CALL_PREPARE(name, frame, ...)                                                        \
-    (pawl_frame = _Generic((frame), name##_frame *                                                 \
-                           : (frame)),                                                             \
-     ((name##_frame *)pawl_frame)->fields = (name##_fields){__VA_ARGS__},                          \
+    (pawl_frame = PAWL_EXACTLY(name##_frame, frame),                                               \
+     ((name##_frame *)pawl_frame)->fields = (name##_fields)PAWL_BRACED(__VA_ARGS__),               \
      (void)PAWL_WITHOUT_LITERAL(&((name##_frame *)pawl_frame)->fields, sizeof(name##_fields),      \
                                 __VA_ARGS__),                                                      \
      *pawl_label = &&pawl_resumed)
@@ -223,7 +250,8 @@ PAWL_ALWAYS_INLINE void pawl_leave_body(const pawl_body_exit *body)
         pawl_body_exit pawl_exit                                                                   \
             __attribute__((cleanup(pawl_leave_body), unused)) = {pawl_self, finish};               \
         PAWL_BODY_PRELUDE                                                                          \
-        PAWL_RESUME
+        PAWL_RESUME                                                                                \
+        PAWL_FROM_BODY_START
 
 /* A value that a body returns would be lost. And to the compiler, a local that lives across an
    await is uninitialised after the resume; `pawl` finds the cases that it misses in the debug
@@ -251,10 +279,10 @@ PAWL_ALWAYS_INLINE void pawl_leave_body(const pawl_body_exit *body)
     pawl_spawned(({                                                                                \
         const size_t pawl_count = sizeof name##_slots / sizeof(name##_slot);                       \
         name##_slot *const pawl_slot =                                                             \
-            pawl_pool_claim(name##_slots, sizeof(name##_slot), pawl_count,                         \
-                            pawl_count > 1 ? &name##_next_slot : NULL, name);                      \
+            (name##_slot *)pawl_pool_claim(name##_slots, sizeof(name##_slot), pawl_count,          \
+                                           pawl_count > 1 ? &name##_next_slot : NULL, name);       \
         if (pawl_slot) {                                                                           \
-            pawl_slot->fields = (name##_fields){__VA_ARGS__};                                      \
+            pawl_slot->fields = (name##_fields)PAWL_BRACED(__VA_ARGS__);                           \
             PAWL_START_WITHOUT_LITERAL(&pawl_slot->fields, sizeof(name##_fields), __VA_ARGS__);    \
             PAWL_NOTE_SPAWN(&pawl_slot->task, #name,                                               \
                             pawl_count > 1 ? pawl_slot - name##_slots + 1 : 0);                    \
@@ -294,11 +322,10 @@ PAWL_ALWAYS_INLINE void *pawl_label_or(void *label, void *start)
 
 /* A body's parameter hides this declaration. */
 void pawl_self(void);
-#define PAWL_IS_IN_BODY _Generic(pawl_self, pawl_task * : true, default : false)
+#define PAWL_IS_IN_BODY PAWL_HAS_TYPE(pawl_self, pawl_task *)
 
 /* The task whose body this stands in, or else the calling thread's, or else NULL. */
-#define PAWL_SELF_IF_ANY                                                                           \
-    _Generic(pawl_self, pawl_task * : pawl_self, default : pawl_calling_thread())
+#define PAWL_SELF_IF_ANY PAWL_CHOOSE(PAWL_IS_IN_BODY, (pawl_task *)pawl_self, pawl_calling_thread())
 pawl_task *pawl_calling_thread(void);
 
 /* A function, so that ignoring "busy" draws a warning. */
@@ -316,3 +343,5 @@ pawl_poll pawl_task_finish, pawl_call_finish;
 void pawl_await_done(void);
 void pawl_yield_start(pawl_waiter *waiter);
 pawl_call_status pawl_call_start(pawl_waiter *waiter, pawl_poll *poll, pawl_call_link *link);
+
+PAWL_END_DECLS

@@ -8,6 +8,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+PAWL_BEGIN_DECLS
+
 /* From now on the outside world pends `line`, `times` times in all, each at any moment. A firing
    waits until the one before it has been taken, so none merge. */
 void pawl_test_irq(unsigned line, unsigned times);
@@ -55,6 +57,8 @@ unsigned pawl_test_sleep_depth(void);
 #define PAWL_EVENTUALLY_NUMBERED(number, condition, text)                                          \
     PAWL_EVENTUALLY_DEFINE(number, condition, text)
 #define PAWL_EVENTUALLY_DEFINE(number, condition, text)                                            \
+    static void pawl_eventually_##number(void *,                                                   \
+                                         const pawl_site **) __asm__("pawl_eventually_" #number);  \
     __attribute__((used)) static void pawl_eventually_##number(void *pawl_nothing PAWL_UNUSED,     \
                                                                const pawl_site **pawl_unmet)       \
     {                                                                                              \
@@ -70,4 +74,6 @@ unsigned pawl_test_sleep_depth(void);
             pawl_fail(PAWL_FAULT_ASSERT, "assertion failed", pawl_unmet, NULL);                    \
         }                                                                                          \
     }                                                                                              \
-    _Static_assert(true, "a semicolon follows")
+    PAWL_STATIC_ASSERT(true, "a semicolon follows")
+
+PAWL_END_DECLS

@@ -18,12 +18,15 @@
 #include <pawl/port/scheduler.h>
 #include <pawl/waker.h>
 
+PAWL_BEGIN_DECLS
+
 /* The type of a thread with so many bytes of stack. It must be static, and starts as zero. */
 #define PAWL_THREAD(stack_bytes)                                                                   \
     struct {                                                                                       \
         pawl_thread thread;                                                                        \
         uint64_t stack[(PAWL_PORT_STACK_BYTES(stack_bytes) + 7) / 8];                              \
-        _Static_assert((stack_bytes) >= PAWL_STACK_MIN, "a thread's stack is at least 128 bytes"); \
+        PAWL_STATIC_ASSERT((stack_bytes) >= PAWL_STACK_MIN,                                        \
+                           "a thread's stack is at least 128 bytes");                              \
     }
 
 enum { PAWL_STACK_MIN = 128 };
@@ -33,7 +36,7 @@ enum { PAWL_STACK_MIN = 128 };
    handlers. The argument may not be the address of a compound literal. */
 #define pawl_thread_start(thread_, function, argument, priority)                                   \
     ({                                                                                             \
-        const __auto_type pawl_storage = (thread_);                                                \
+        const PAWL_AUTO pawl_storage = (thread_);                                                  \
         void *const pawl_argument = (argument);                                                    \
         PAWL_START_WITHOUT_LITERAL(&pawl_argument, sizeof pawl_argument, argument);                \
         pawl_thread_launch(&pawl_storage->thread, pawl_storage->stack, sizeof pawl_storage->stack, \
@@ -45,13 +48,13 @@ enum { PAWL_STACK_MIN = 128 };
 #define PAWL_BLOCK(...)                                                                            \
     ({                                                                                             \
         __label__ pawl_resumed;                                                                    \
-        _Static_assert(!PAWL_IS_IN_BODY, "a task may not block; use PAWL_AWAIT");                  \
+        PAWL_STATIC_ASSERT(!PAWL_IS_IN_BODY, "a task may not block; use PAWL_AWAIT");              \
         const pawl_site *const pawl_here = PAWL_CALLER(#__VA_ARGS__);                              \
         pawl_thread *const pawl_blocker = pawl_block_begin(pawl_here);                             \
         pawl_waiter *PAWL_WAITER = &pawl_blocker->task.waiter;                                     \
         void *pawl_label[1] PAWL_UNUSED, *pawl_frame PAWL_UNUSED; /* For pawl_call. */             \
         pawl_duration pawl_span PAWL_UNUSED;                      /* For pawl_within. */           \
-        const __auto_type pawl_begun = (__VA_ARGS__);                                              \
+        const PAWL_AUTO pawl_begun = (__VA_ARGS__);                                                \
     pawl_resumed:                                                                                  \
         PAWL_UNUSED;                                                                               \
         PAWL_NOTE_SITE(&pawl_blocker->task, pawl_here); /* The arguments may have blocked too. */  \
@@ -83,7 +86,8 @@ void pawl_threads_round_robin(pawl_duration length);
 /* An executor for pawl_spawn_on and the like, which a thread runs. Its tasks preempt less urgent
    threads and the tasks of other such executors, but never each other. */
 #define PAWL_THREAD_EXECUTOR(name)                                                                 \
-    static pawl_secondary_executor name = {.executor = {.role = PAWL_ROLE_UNSERVED}}
+    static pawl_secondary_executor name =                                                          \
+        PAWL_BRACED(.executor = PAWL_BRACED(.role = PAWL_ROLE_UNSERVED))
 
 /* Gives the calling thread over to that executor for good. From then on it has the priority of the
    most urgent task there, and pawl_run waits for the tasks and not for the thread. */
@@ -97,4 +101,6 @@ void pawl_thread_launch(pawl_thread *thread, void *stack, size_t stack_size,
 pawl_thread *pawl_block_begin(const pawl_site *site);
 unsigned pawl_block_end(pawl_thread *thread, bool suspended, pawl_wait_kind kind);
 pawl_status pawl_thread_join_start(pawl_waiter *waiter, pawl_thread *thread);
-_Noreturn void pawl_thread_host(pawl_executor *executor, const pawl_site *site);
+PAWL_NORETURN void pawl_thread_host(pawl_executor *executor, const pawl_site *site);
+
+PAWL_END_DECLS

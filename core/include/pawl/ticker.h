@@ -3,6 +3,8 @@
 
 #include <pawl/timer.h>
 
+PAWL_BEGIN_DECLS
+
 /* What to do when the task comes to wait for a tick that has already passed. Each policy gives that
    tick at once, and they differ in the ticks after it. */
 typedef enum {
@@ -25,7 +27,8 @@ pawl_instant pawl_ticker_origin(void);
 /* A ticker whose first tick is one period from now. */
 static inline pawl_ticker pawl_ticker_with(pawl_duration period, pawl_missed_ticks policy)
 {
-    return (pawl_ticker){.last = pawl_ticker_origin(), .period = period, .policy = policy};
+    return (pawl_ticker)PAWL_BRACED(.last = pawl_ticker_origin(), .period = period,
+                                    .policy = policy);
 }
 
 static inline pawl_ticker pawl_ticker_every(pawl_duration period)
@@ -43,3 +46,5 @@ void pawl_ticker_advance(pawl_ticker *ticker, pawl_instant now);
 
 /* Makes `last` the tick that the waiter is to sleep for. */
 void pawl_ticker_take(pawl_waiter *waiter, pawl_ticker *ticker, pawl_instant now);
+
+PAWL_END_DECLS

@@ -2,8 +2,12 @@
    All of it is safe in handlers. */
 #pragma once
 
+#include <pawl/detail/compiler.h>
+
 #include <stdbool.h>
 #include <stdint.h>
+
+PAWL_BEGIN_DECLS
 
 typedef struct {
     uint64_t us;
@@ -134,3 +138,5 @@ static inline void pawl_busy_delay(pawl_duration duration)
     while (pawl_now().us <= end.us) {
     }
 }
+
+PAWL_END_DECLS

@@ -6,6 +6,8 @@
 #include <pawl/driver/waiter.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 /* Awaitable: sleeps for a pawl_duration. */
 #define pawl_sleep(duration) (pawl_sleep_start(PAWL_WAITER, duration), PAWL_ASLEEP)
 
@@ -15,3 +17,5 @@
 pawl_instant pawl_sleep_end(pawl_duration duration);
 void pawl_sleep_start(pawl_waiter *waiter, pawl_duration duration);
 void pawl_sleep_until_start(pawl_waiter *waiter, pawl_instant deadline);
+
+PAWL_END_DECLS

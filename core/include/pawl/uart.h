@@ -9,6 +9,8 @@
 
 #include <pawl/driver/waiter.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct pawl_uart pawl_uart;
 
 /* Claims the UART. */
@@ -42,3 +44,5 @@ pawl_status pawl_uart_read_line_start(pawl_waiter *waiter, pawl_uart *uart, char
                                       size_t size);
 pawl_status pawl_uart_write_start(pawl_waiter *waiter, pawl_uart *uart, const void *data,
                                   size_t size);
+
+PAWL_END_DECLS

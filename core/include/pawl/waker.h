@@ -10,6 +10,8 @@
 
 #include <pawl/driver/wait.h>
 
+PAWL_BEGIN_DECLS
+
 /* A wake unmasks between tasks, and those that it has woken may wait again meanwhile. They do so on
    the other queue, so a wake always comes to an end. */
 typedef struct {
@@ -89,3 +91,5 @@ PAWL_ALWAYS_INLINE void pawl_waker_run_round(pawl_waker *waker, pawl_waker_serve
         }
     }
 }
+
+PAWL_END_DECLS

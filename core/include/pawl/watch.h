@@ -14,6 +14,8 @@
 #include <pawl/driver/element.h>
 #include <pawl/waker.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_WATCH(type)                                                                           \
     struct {                                                                                       \
         pawl_watch watch;                                                                          \
@@ -48,7 +50,7 @@ typedef struct {
 
 /* Copies the latest value, seen or not; or returns false if there has been none. */
 #define pawl_watch_try_get(watch_, destination)                                                    \
-    pawl_watch_try_changed(watch_, &(pawl_observer){0}, destination)
+    pawl_watch_try_changed(watch_, PAWL_TEMPORARY(pawl_observer), destination)
 
 /* ---- The untyped watch behind the macros ---- */
 
@@ -76,3 +78,5 @@ static inline uint16_t pawl_saturated_amount(uint64_t count)
 {
     return count < UINT16_MAX ? (uint16_t)count : UINT16_MAX;
 }
+
+PAWL_END_DECLS

@@ -6,6 +6,8 @@
 #include <pawl/check.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 /* The longest timeout that every target has: about 16.7 s. */
 enum { PAWL_WATCHDOG_MAX_US = 0xFFFFFF };
 
@@ -26,3 +28,5 @@ pawl_watchdog *pawl_watchdog_claim(pawl_duration timeout, const pawl_site *site)
 /* A port supplies pawl_watchdog_caused_reset and these two. */
 void pawl_port_watchdog_start(uint32_t timeout_us);
 void pawl_port_watchdog_feed(uint32_t timeout_us);
+
+PAWL_END_DECLS

@@ -22,10 +22,12 @@
 #include <pawl/channel.h>
 #include <pawl/driver/guard.h>
 
+PAWL_BEGIN_DECLS
+
 #define PAWL_ZERO_COPY(type, capacity)                                                             \
     struct {                                                                                       \
-        _Static_assert((capacity) >= 1 && (capacity) <= UINT16_MAX,                                \
-                       "a zero-copy channel holds from 1 to 65535 elements");                      \
+        PAWL_STATIC_ASSERT((capacity) >= 1 && (capacity) <= UINT16_MAX,                            \
+                           "a zero-copy channel holds from 1 to 65535 elements");                  \
         pawl_zero_copy channel;                                                                    \
         pawl_zero_copy_loan loans[capacity];                                                       \
         __typeof__(type) slots[capacity];                                                          \
@@ -81,9 +83,8 @@ struct pawl_zero_copy_loan {
 };
 
 #define PAWL_BORROW(channel_, side, slot)                                                          \
-    (PAWL_STATIC_CHECK(                                                                            \
-         __builtin_types_compatible_p(__typeof__(*(slot)), __typeof__(&(channel_)->slots[0])),     \
-         "the slot's pointer does not have the element type"),                                     \
+    (PAWL_STATIC_CHECK(PAWL_SAME_TYPE(__typeof__(*(slot)), __typeof__(&(channel_)->slots[0])),     \
+                       "the slot's pointer does not have the element type"),                       \
      pawl_zero_copy_borrow_start(PAWL_WAITER, PAWL_CHANNEL_PARTS_OF(pawl_zero_copy, channel_),     \
                                  side, slot))
 
@@ -104,3 +105,5 @@ void *pawl_zero_copy_borrow(pawl_zero_copy *channel, const pawl_channel_layout *
                             pawl_zero_copy_side side, pawl_task *task, const pawl_site *site);
 void pawl_zero_copy_give_back(pawl_zero_copy *channel, const pawl_channel_layout *layout,
                               pawl_zero_copy_side side, const void *slot, const pawl_site *site);
+
+PAWL_END_DECLS

@@ -85,7 +85,7 @@ BAD_FILES = [
     (HEAD + "steps:\n  - delay: 1\xb5s\n", 3, "save the file as UTF-8"),
     ("name:\xc2\xa0Pasted\n" + HEAD, 2, "no-break spaces"),
     (STEPS + "firmware: gone.c\n", 2, "cannot use the firmware `gone.c`: No such file"),
-    (STEPS + "firmware: test.yaml\n", 2, "neither a .c or .S file nor an ELF image"),
+    (STEPS + "firmware: test.yaml\n", 2, "neither a .c, .cpp or .S file nor an ELF image"),
     (HEAD + STEPS + "include-dirs: gone\n", 3, "there is no folder `gone`"),
     (HEAD + STEPS + "start-time: 5\n", 3, "has no unit"),
     (HEAD + STEPS + "parts: {a: {type: servo, pin: 1}}\n", 3, "unknown type of part"),

@@ -178,7 +178,7 @@ def test_the_documented_flags_are_those_of_pawl(program, unsanitized):
     lists = dict(line.split("=", 1) for line in section.splitlines())
     stated = dict(re.findall(r"^(\w+) = (.*)", LISTINGS["Makefile"], re.M))
     words = " ".join(stated[it] for it in ["WIDTH", "COMMON", "FIRMWARE_FLAGS"]).split()
-    documented = set(words) - {"-MMD", "\\"}
+    documented = set(words) - {"-MMD", "-std=gnu11", "\\"}
     assert documented == set(lists["gcc-flags"].split(";"))
     assert ["-m32", *stated["LINK_FLAGS"].split()] == lists["link-flags"].split(";")
     only_clang = [it for it in lists["clang-flags"].split(";") if it not in documented]

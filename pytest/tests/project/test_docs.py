@@ -1,6 +1,6 @@
 """Runs the examples in README.md and docs/*.md.
 
-A `c` block whose first line is a comment with a file's name, such as `/* blink.c */`, is that file.
+A `c` or `cpp` block that starts with a file's name, such as `/* blink.c */`, is that file.
 A `yaml` block with the keys `firmware` and `steps` is a scenario, and must pass. It finds the files
 of its own page, and those of scenarios/. A C file that defines `main`, and that no scenario of its
 page names, must pass by itself. Other blocks are fragments.
@@ -24,7 +24,7 @@ def blocks(page, language):
 
 
 def sources(page):
-    named = (re.match(r"/\* (\S+\.[ch])\b", block) for block in blocks(page, "c"))
+    named = (re.match(r"/\* (\S+\.(?:[ch]|cpp))\b", block) for block in blocks(page, "c(?:pp)?"))
     return {match[1]: match.string for match in named if match}
 
 

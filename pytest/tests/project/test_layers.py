@@ -37,6 +37,7 @@ LAYERS = {
     "core/include": [],
     "core/src": ["core/include"],
     "core/player": ["core/include"],
+    "core/cxx": ["core/include"],
     "core/cortex_m/include": ["core/include"],
     "core/cortex_m/libc": CORTEX_M,
     "core/cortex_m/port": [*CORTEX_M, "core/cortex_m/libc"],
@@ -109,12 +110,12 @@ def test_the_portable_core_is_freestanding():
 
 def test_the_core_tests_for_no_target():
     kinds_of_build = {"PAWL_CHECKED", "PAWL_RELEASE"}
-    compilers = {"__clang__", "__OPTIMIZE_SIZE__"}
+    compilers = {"__clang__", "__cplusplus", "__OPTIMIZE_SIZE__"}
     code = "".join((ROOT / it).read_text() for it in SOURCES if lies_in(it, PORTABLE))
     conditions = re.findall(r"^\s*#\s*(?:el)?if(?:n?def)?\s(.*?)(?:/\*|$)", code, re.M)
     # A port may define these for itself.
     defaults = set(re.findall(r"#ifndef (\w+)", code)) & set(re.findall(r"#define (\w+)", code))
-    tested = set(re.findall(r"\w+", " ".join(conditions)))
+    tested = set(re.findall(r"\b[^\W\d]\w*", " ".join(conditions)))
     assert tested <= {"defined", *kinds_of_build, *compilers, *defaults}
 
 

@@ -2,7 +2,11 @@
    By then the device's header has spoken. The stand-in includes it too. */
 #pragma once
 
+#include <pawl/detail/compiler.h>
+
 #include <stdint.h>
+
+PAWL_BEGIN_DECLS
 
 /* These work on a table in flash as well. */
 #define NVIC_SetVector pawl_cmsis_set_vector
@@ -15,3 +19,5 @@ uintptr_t pawl_cmsis_vector(int irq);
 #ifdef __NVIC_PRIO_BITS
 __attribute__((weak, used)) const uint8_t pawl_priority_bits = __NVIC_PRIO_BITS;
 #endif
+
+PAWL_END_DECLS

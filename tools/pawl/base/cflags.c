@@ -72,3 +72,11 @@ bool cflags_is_plain(const char *flag)
 {
     return g_str_has_prefix(flag, "-D") || g_str_has_prefix(flag, "-I");
 }
+
+bool cflags_suits(const char *flag, bool is_cxx)
+{
+    const bool is_for_cxx = g_regex_match_simple(
+        "^-std=\\w+\\+\\+|^-f(no-)?(rtti|threadsafe-statics|use-cxa-atexit|permissive)$", flag, 0,
+        0);
+    return is_cxx ? is_for_cxx || !g_str_has_prefix(flag, "-std=") : !is_for_cxx;
+}

@@ -12,3 +12,6 @@ char *cflags_quote(const char *flag);
 
 /* Whether the flag is a -D or a -I, which have keys and options of their own. */
 bool cflags_is_plain(const char *flag);
+
+/* False for a flag that only the other of C and C++ knows. */
+bool cflags_suits(const char *flag, bool is_cxx);

@@ -39,6 +39,21 @@ static void append_strv(GString *file, const char *prefix, char **words)
     append_arguments(file, prefix, words, g_strv_length(words));
 }
 
+/* The user's flags follow the defaults, but for those that are meant for the other language. */
+static void append_language_flags(GString *file, const firmware *code, const char *language)
+{
+    const bool is_cxx = g_str_equal(language, "c++");
+    g_string_append_printf(file, "\n  flags = -x %s %s", language,
+                           is_cxx ? "-std=gnu++17 -fno-exceptions -fno-rtti" : "-std=gnu11");
+    for (unsigned i = 0; i < code->flags->len; i++) {
+        char *flag = code->flags->pdata[i];
+        if (cflags_suits(flag, is_cxx)) {
+            append_arguments(file, "", &flag, 1);
+        }
+    }
+    g_string_append_c(file, '\n');
+}
+
 static void append_own_link_flags(GString *file, const firmware *code, const target *chip)
 {
     for (unsigned i = 0; i < code->flags->len; i++) {
@@ -63,10 +78,10 @@ static GString *describe_build(const firmware *code, const target *chip)
     g_string_append(file, "\nrule compile\n  deps = gcc\n  depfile = $out.d\n"
                           "  command = CCACHE_NODIRECT=1 $cc");
     append_strv(file, "", chip->compile_flags);
-    append_arguments(file, "", (char **)code->flags->pdata, code->flags->len);
+    g_string_append(file, " $flags");
     g_string_append(file, chip->is_unoptimised ? " -O0" : ""); /* Whatever the user's flags say. */
     append_strv(file, "-I", chip->include_dirs);
-    g_string_append(file, " -MD -MF $out.d -x $language $in >$out.log 2>&1");
+    g_string_append(file, " -MD -MF $out.d $in >$out.log 2>&1");
     g_string_append(file, " -c -o $out\nrule link\n  command = $cc $in");
     append_strv(file, "", chip->link_flags);
     append_own_link_flags(file, code, chip);
@@ -76,8 +91,7 @@ static GString *describe_build(const firmware *code, const target *chip)
     for (unsigned i = 0; i < code->files->len; i++) {
         g_string_append_printf(file, "build %u.o: compile", i);
         append_path(file, code->files->pdata[i]);
-        g_string_append_printf(file, "\n  language = %s\n",
-                               firmware_language(code->files->pdata[i]) ?: "c");
+        append_language_flags(file, code, firmware_language(code->files->pdata[i]) ?: "c");
     }
     g_string_append(file, "build linked: link");
     for (unsigned i = 0; i < code->files->len; i++) {
@@ -194,9 +208,18 @@ static bool publish(const char *folder, GError **error)
            fail(error, "cannot write %s: %s", path, g_strerror(errno));
 }
 
-/* What gcc and clang say on the host of assembly, registers and flags that are meant for Arm. */
+/* For messages of gcc and clang that do not name their cause. */
 static const char *hint_for(const char *logs, const target *chip)
 {
+    if (g_regex_match_simple("jump to case label(.|\\n)*PAWL_AWAIT|from this indirect goto", logs,
+                             0, 0)) {
+        return "\nAn await gives up the stack, so no object may live across one. Make it a field "
+               "of `self`, or close its scope with braces before the await.";
+    }
+    if (g_regex_match_simple("undefined reference to .(std::|vtable for __cxx|__cxa_|__gxx)", logs,
+                             0, 0)) {
+        return "\nThat needs the compiled part of the C++ library: add -lstdc++ to `cflags`.";
+    }
     const bool is_for_arm = g_regex_match_simple(
         "Assembler messages|instruction mnemonic|register name|option .?.?.?-m|-mtune=", logs, 0,
         0);

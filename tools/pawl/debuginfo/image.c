@@ -94,13 +94,36 @@ static void add_function(search *state, Dwarf_Die *function)
     state->line = (int)type_number(function, DW_AT_call_line);
 }
 
-static void search_scope(search *state, Dwarf_Die *scope)
+static bool is_cxx_unit(Dwarf_Die *unit)
+{
+    const int language = dwarf_srclang(unit);
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+           language == DW_LANG_C_plus_plus_14;
+}
+
+/* In C++ a function may lie within a namespace, a class or, as a lambda, another function. */
+static bool find_code(Dwarf_Die *scope, uint64_t address, Dwarf_Die *found)
 {
     FOR_EACH_CHILD (child, scope) {
-        if (dwarf_haspc(&child, state->address) == 1) {
-            search_scope(state, &child);
-            break;
+        if (dwarf_haspc(&child, address) == 1) {
+            *found = child;
+            return true;
         }
+    }
+    const bool is_in_cxx = dwarf_diecu(scope, found, NULL, NULL) && is_cxx_unit(found);
+    FOR_EACH_CHILD (child, scope) {
+        if (is_in_cxx && find_code(&child, address, found)) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static void search_scope(search *state, Dwarf_Die *scope)
+{
+    Dwarf_Die inner;
+    if (find_code(scope, state->address, &inner)) {
+        search_scope(state, &inner);
     }
     if (dwarf_tag(scope) == DW_TAG_subprogram || dwarf_tag(scope) == DW_TAG_inlined_subroutine) {
         add_function(state, scope);

@@ -164,7 +164,7 @@ static bool is_one_word_on_chip(Dwarf_Die *typed)
         return kind.tag == DW_TAG_array_type && is_one_word_on_chip(&kind.entry);
     }
     FOR_EACH_CHILD (member, &kind.entry) {
-        if (dwarf_tag(&member) == DW_TAG_member &&
+        if (type_is_part(&member) &&
             (type_number(&member, DW_AT_data_member_location) || !is_one_word_on_chip(&member))) {
             return false;
         }
@@ -205,6 +205,8 @@ static void check_unit(Dwarf_Die *unit, const inspection *check)
     FOR_EACH_CHILD (child, unit) {
         if (dwarf_tag(&child) == DW_TAG_subprogram) {
             check_scope(&child, check);
+        } else if (dwarf_tag(&child) == DW_TAG_namespace) {
+            check_unit(&child, check);
         }
     }
 }

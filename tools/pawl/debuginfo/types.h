@@ -17,9 +17,21 @@ typedef struct {
 type type_of(Dwarf_Die *entry);
 uint64_t type_number(Dwarf_Die *entry, unsigned attribute_name);
 
+static inline bool type_is_struct(const type *kind)
+{
+    return kind->tag == DW_TAG_structure_type || kind->tag == DW_TAG_class_type;
+}
+
+/* Whether an entry takes up a part of an object: a member that is not static, or a base class. */
+static inline bool type_is_part(Dwarf_Die *entry)
+{
+    return dwarf_tag(entry) == DW_TAG_inheritance ||
+           (dwarf_tag(entry) == DW_TAG_member && !dwarf_hasattr(entry, DW_AT_declaration));
+}
+
 static inline bool type_has_members(const type *kind)
 {
-    return kind->tag == DW_TAG_structure_type || kind->tag == DW_TAG_union_type;
+    return type_is_struct(kind) || kind->tag == DW_TAG_union_type;
 }
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses) */

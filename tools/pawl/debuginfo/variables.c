@@ -25,7 +25,7 @@ static void add_statics(GArray *statics, Dwarf_Die *scope, bool is_pawls)
 {
     FOR_EACH_CHILD (child, scope) {
         const int tag = dwarf_tag(&child);
-        if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block) {
+        if (tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block || tag == DW_TAG_namespace) {
             add_statics(statics, &child, is_pawls);
         } else if (tag == DW_TAG_variable && dwarf_diename(&child) && address_of(&child)) {
             const char *name = dwarf_diename(&child);
@@ -96,7 +96,7 @@ static bool go_into(type *kind, GString *name, uint64_t *offset, uint64_t size)
     FOR_EACH_CHILD (member, &kind->entry) {
         const uint64_t start = type_number(&member, DW_AT_data_member_location);
         const uint64_t length = type_of(&member).size;
-        if (type_has_members(kind) && dwarf_tag(&member) == DW_TAG_member &&
+        if (type_has_members(kind) && type_is_part(&member) &&
             !dwarf_hasattr(&member, DW_AT_bit_size) && start <= *offset &&
             *offset + size <= start + length &&
             (!is_found || (length == size && type_of(&best).size != size))) {

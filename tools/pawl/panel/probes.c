@@ -22,7 +22,7 @@ static place place_of(Dwarf_Die *member, uint64_t base)
 
 static place member_named(place whole, const char *name)
 {
-    if (whole.kind.tag != DW_TAG_structure_type) {
+    if (!type_is_struct(&whole.kind)) {
         return (place){0};
     }
     FOR_EACH_CHILD (member, &whole.kind.entry) {
@@ -70,7 +70,7 @@ static void add_members(GArray *probes, place whole, const char *name)
     FOR_EACH_CHILD (member, &whole.kind.entry) {
         const char *own = dwarf_diename(&member);
         g_autofree char *dotted = g_strconcat(name, own ? "." : NULL, own, NULL);
-        if (dwarf_tag(&member) == DW_TAG_member) {
+        if (type_is_part(&member)) {
             add_objects(probes, place_of(&member, whole.address), dotted);
         }
     }
@@ -87,7 +87,7 @@ static void add_objects(GArray *probes, place whole, const char *name)
         add(probes, PROBE_CHANNEL, count, name, length_of(slots));
     } else if (whole.kind.tag == DW_TAG_array_type) {
         add_elements(probes, whole, name);
-    } else if (whole.kind.tag != DW_TAG_structure_type) {
+    } else if (!type_is_struct(&whole.kind)) {
         return;
     } else if (!g_strcmp0(dwarf_diename(&whole.kind.entry), "pawl_mutex")) {
         add(probes, PROBE_MUTEX, member_named(whole, "holder"), name, 0);

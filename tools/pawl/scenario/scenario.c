@@ -120,7 +120,7 @@ static const char *add_file(firmware *code, char *path)
     char magic[SELFMAG] = "";
     const bool is_image = fread(magic, SELFMAG, 1, file) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
     if (!is_image && !firmware_language(path)) {
-        return "it is neither a .c or .S file nor an ELF image";
+        return "it is neither a .c, .cpp or .S file nor an ELF image";
     }
     code->is_image |= is_image;
     return code->is_image && code->files->len > 1 ? "an image cannot be joined with other files"

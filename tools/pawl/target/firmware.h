@@ -4,7 +4,7 @@
 #include <glib.h>
 #include <stdbool.h>
 
-/* C and assembly sources, or one image that is already built. All paths are absolute. */
+/* C, C++ and assembly sources, or one image that is already built. All paths are absolute. */
 typedef struct {
     GPtrArray *files;
     GPtrArray *flags; /* For the compiler and the linker, a word each. */
@@ -15,7 +15,13 @@ typedef struct {
 static inline const char *firmware_language(const char *path)
 {
     const char *suffix = strrchr(path, '.') ?: "";
-    return !g_ascii_strcasecmp(suffix, ".c")   ? "c"
-           : !g_ascii_strcasecmp(suffix, ".s") ? "assembler-with-cpp"
-                                               : NULL;
+    static const char *const languages[][2] = {
+        {".c", "c"}, {".cpp", "c++"}, {".cc", "c++"}, {".cxx", "c++"}, {".s", "assembler-with-cpp"},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(languages); i++) {
+        if (!g_ascii_strcasecmp(suffix, languages[i][0])) {
+            return languages[i][1];
+        }
+    }
+    return NULL;
 }

@@ -1,7 +1,14 @@
-/* Short names for what gcc and clang offer beyond C11. */
+/* Short names for what gcc and clang offer beyond C11 and C++17. */
 #pragma once
 
+#include <stdbool.h>
 #include <stddef.h>
+
+#ifdef __cplusplus
+#include <pawl/detail/cxx_dialect.h>
+#else
+#include <pawl/detail/c_dialect.h>
+#endif
 
 #define PAWL_UNUSED __attribute__((unused))
 #define PAWL_MUST_USE __attribute__((warn_unused_result))

@@ -7,6 +7,8 @@
 
 #include <pawl/check.h>
 
+PAWL_BEGIN_DECLS
+
 #if PAWL_CHECKED
 
 /* Gives `memory`, which the arguments that follow have filled, for an await. A thread's stack lasts
@@ -49,3 +51,5 @@ PAWL_ALWAYS_INLINE const void *pawl_lasting_if(bool must_last, const void *memor
     }
     return memory;
 }
+
+PAWL_END_DECLS

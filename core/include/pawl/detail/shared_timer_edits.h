@@ -7,6 +7,8 @@
 
 #include <pawl/detail/shared_timers.h>
 
+PAWL_BEGIN_DECLS
+
 void pawl_shared_timers_settle(pawl_shared_timers *timers, uint32_t state);
 
 /* The earliest, or NULL. */
@@ -22,3 +24,5 @@ void pawl_shared_timers_remove(pawl_shared_timers *timers, pawl_waiter *waiter);
 
 /* The waiter is free at once. */
 void pawl_shared_timers_remove_first(pawl_shared_timers *timers);
+
+PAWL_END_DECLS

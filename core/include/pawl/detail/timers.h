@@ -3,6 +3,8 @@
 
 #include <pawl/driver/wait.h>
 
+PAWL_BEGIN_DECLS
+
 /* Starts to share the alarm with that executor. Call it masked. */
 void pawl_executor_enlist(pawl_secondary_executor *executor);
 
@@ -105,3 +107,5 @@ extern void (*pawl_counters_cancel)(pawl_waiter *waiter);
 /* Has a share of the alarm beside the executors', and is told of each ring. Null until needed. */
 extern void (*pawl_alarm_guest)(void);
 void pawl_alarm_invite(void (*guest)(void));
+
+PAWL_END_DECLS

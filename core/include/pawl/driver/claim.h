@@ -3,6 +3,8 @@
 
 #include <pawl/check.h>
 
+PAWL_BEGIN_DECLS
+
 /* Zero is unclaimed. */
 typedef struct {
     bool taken;
@@ -13,3 +15,5 @@ typedef struct {
 
 /* Takes the claim, or fails the firmware with `message` and both sites. */
 void pawl_claim_take(pawl_claim *claim, const char *message, const pawl_site *site);
+
+PAWL_END_DECLS

@@ -6,6 +6,8 @@
 #include <pawl/clock.h>
 #include <pawl/detail/shared_timers.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct pawl_counter pawl_counter;
 
 /* All are called masked, and the first three only while the counter runs. */
@@ -55,3 +57,5 @@ bool pawl_counters_are_awaited(void);
 
 /* Also for a harness: all that are attached. */
 extern pawl_counter *pawl_counters;
+
+PAWL_END_DECLS

@@ -4,6 +4,8 @@
 
 #include <pawl/task.h>
 
+PAWL_BEGIN_DECLS
+
 /* All but the first are optional. */
 typedef struct {
     /* The guard is already off the list. It may open gaps in the mask. */
@@ -82,3 +84,5 @@ static inline unsigned pawl_base_priority(const pawl_waiter *waiter)
 {
     return (unsigned)waiter->executor->level << PAWL_PRIORITY_BITS | waiter->own_priority;
 }
+
+PAWL_END_DECLS

@@ -8,6 +8,8 @@
 #include <pawl/driver/waiter.h>
 #include <pawl/port/port.h>
 
+PAWL_BEGIN_DECLS
+
 PAWL_ALWAYS_INLINE void pawl_queue_start_group(pawl_waiter **link, pawl_waiter *waiter)
 {
     waiter->next = *link;
@@ -84,3 +86,5 @@ PAWL_ALWAYS_INLINE pawl_waiter *pawl_queue_pop(pawl_queue *queue)
 /* Returns false if the waiter is not on this queue. That can be told without a search, as only a
    queued waiter is a group's first, or else the `next` of its `previous`. */
 bool pawl_queue_remove(pawl_queue *queue, pawl_waiter *waiter);
+
+PAWL_END_DECLS

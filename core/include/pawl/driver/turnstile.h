@@ -6,6 +6,8 @@
 #include <pawl/driver/wait.h>
 #include <pawl/task.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct pawl_turnstile pawl_turnstile;
 
 typedef struct {
@@ -81,3 +83,5 @@ PAWL_INLINE void pawl_turnstile_advance(pawl_turnstile *turnstile,
         pawl_critical_gap(state);
     }
 }
+
+PAWL_END_DECLS

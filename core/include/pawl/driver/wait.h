@@ -21,6 +21,8 @@
 #include <pawl/port/port.h>
 #include <pawl/port/scheduler.h>
 
+PAWL_BEGIN_DECLS
+
 #if PAWL_CHECKED
 
 /* Null in a handler, and in main until that is a thread. */
@@ -153,3 +155,5 @@ PAWL_INLINE void pawl_require_lasting(const void *memory)
         "a wait was given memory on the stack, which is gone once the task suspends; "
         "keep it in the task's frame");
 }
+
+PAWL_END_DECLS

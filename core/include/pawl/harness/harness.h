@@ -8,6 +8,8 @@
 #include <pawl/port/port.h>
 #include <pawl/time.h>
 
+PAWL_BEGIN_DECLS
+
 /* The harness keeps times as bare counts. */
 static inline uint64_t pawl_after_us(uint64_t time_us, uint64_t duration_us)
 {
@@ -67,7 +69,7 @@ void pawl_player_exited(int status);
    ends. */
 bool pawl_player_take_reset(pawl_reset_cause cause);
 
-_Noreturn void pawl_player_refuse(const char *reason);
+PAWL_NORETURN void pawl_player_refuse(const char *reason);
 
 /* The message of a livelock that the work limit has found. */
 #define PAWL_OVERWORKED(has_steps)                                                                 \
@@ -181,7 +183,7 @@ void pawl_harness_send(const void *bytes, size_t size);
 void pawl_harness_receive(void *bytes, size_t size);
 
 /* The verdict is sent. */
-_Noreturn void pawl_harness_halt(void);
+PAWL_NORETURN void pawl_harness_halt(void);
 
 /* Drives a pin from outside, or lets go of it. The target records a PAWL_EVENT_PIN for each change
    of level, whoever causes it. */
@@ -209,3 +211,5 @@ pawl_activity pawl_harness_activity(void);
 
 /* Where the firmware is, from the innermost frame on. Returns how many addresses it stored. */
 size_t pawl_harness_backtrace(uintptr_t *addresses, size_t capacity);
+
+PAWL_END_DECLS

@@ -4,6 +4,8 @@
 
 #include <pawl/harness/harness.h>
 
+PAWL_BEGIN_DECLS
+
 /* What is told and not yet sent. It is no part of the firmware's state. */
 typedef struct {
     size_t size;
@@ -21,3 +23,5 @@ void pawl_link_flush(void);
 
 /* Returns the size of the reply. */
 size_t pawl_link_ask(const pawl_message *question, uint8_t reply[PAWL_REPLY_MAX]);
+
+PAWL_END_DECLS

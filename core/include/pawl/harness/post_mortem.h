@@ -7,6 +7,8 @@
 #include <pawl/harness/protocol.h>
 #include <pawl/task.h>
 
+PAWL_BEGIN_DECLS
+
 /* ---- The core ---- */
 
 typedef struct {
@@ -36,3 +38,5 @@ void pawl_tell_tasks(pawl_message_kind kind);
 
 /* The task that is running, if one is; and then its thread. */
 void pawl_tell_culprit(void);
+
+PAWL_END_DECLS

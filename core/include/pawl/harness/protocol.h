@@ -2,9 +2,13 @@
    Times count microseconds from entry to main. */
 #pragma once
 
+#include <pawl/detail/compiler.h>
+
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+
+PAWL_BEGIN_DECLS
 
 enum {
     PAWL_PROTOCOL_VERSION = 2,
@@ -212,3 +216,5 @@ enum { PAWL_DECODE_INCOMPLETE = 0, PAWL_DECODE_MALFORMED = -1 };
 
 /* Returns how many bytes the message took, or one of the above. Its texts point into `bytes`. */
 ptrdiff_t pawl_message_decode(pawl_message *message, const uint8_t *bytes, size_t size);
+
+PAWL_END_DECLS

@@ -2,7 +2,11 @@
    Firmware never uses this header. */
 #pragma once
 
+#include <pawl/detail/compiler.h>
+
 #include <stdint.h>
+
+PAWL_BEGIN_DECLS
 
 /* The first instant at which the watchdog has gone unfed for too long, or PAWL_NEVER_US. The target
    lets no time pass beyond it without a check. */
@@ -12,3 +16,5 @@ extern uint64_t pawl_soft_watchdog_due_us;
 
 /* Fails the firmware if that instant has come. */
 void pawl_soft_watchdog_check(void);
+
+PAWL_END_DECLS

@@ -6,6 +6,8 @@
 #include <pawl/port/port.h>
 #include <pawl/task.h>
 
+PAWL_BEGIN_DECLS
+
 enum { PAWL_TRACE_LENGTH = 64 };
 
 typedef struct {
@@ -46,3 +48,5 @@ static inline const pawl_task *pawl_event_task(const pawl_event *event)
 {
     return (const pawl_task *)(uintptr_t)event->subject;
 }
+
+PAWL_END_DECLS

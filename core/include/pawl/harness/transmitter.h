@@ -7,6 +7,8 @@
 
 #include <stddef.h>
 
+PAWL_BEGIN_DECLS
+
 typedef struct {
     uint32_t baud;     /* 0 lifts the pace. */
     uint32_t backlog;  /* What was left to send at `taken_us`, in millionths of a bit. */
@@ -18,7 +20,7 @@ typedef struct {
 
 static inline pawl_transmitter pawl_transmitter_at(uint32_t baud)
 {
-    return (pawl_transmitter){.baud = baud, .interrupt_us = PAWL_NEVER_US};
+    return (pawl_transmitter)PAWL_BRACED(.baud = baud, .interrupt_us = PAWL_NEVER_US);
 }
 
 /* Returns how many of so many bytes it takes. */
@@ -29,3 +31,5 @@ bool pawl_transmitter_listen(pawl_transmitter *transmitter, uint64_t now_us);
 
 /* Restates its past as of `now_us`, so that two with the same future are equal. */
 void pawl_transmitter_settle(pawl_transmitter *transmitter, uint64_t now_us);
+
+PAWL_END_DECLS

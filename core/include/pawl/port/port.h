@@ -24,6 +24,8 @@
        passed. It may come early, or more than once. A ring ends all requests made before it. */
 #include <pawl_port.h>
 
+PAWL_BEGIN_DECLS
+
 /* ---- Macros that the port's header may define in place of these ---- */
 
 /* A quick pawl_irq_pend for a masked caller. A doorbell is a byte, never 0. */
@@ -130,3 +132,5 @@ bool pawl_port_uart_put(uint8_t byte);
 void pawl_port_uart_listen(pawl_uart_direction direction);
 
 void pawl_uart_ready(pawl_uart_direction direction);
+
+PAWL_END_DECLS

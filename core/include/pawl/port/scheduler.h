@@ -9,6 +9,8 @@
 #include <pawl/port/port.h>
 #include <pawl/task.h>
 
+PAWL_BEGIN_DECLS
+
 /* own code --(one plain wait)--> blocked --(its wake)--> own code
        |                             | (a timeout or another helper is ready)
        '--(a call or a select)--> serving --(its own task is polled)--> own code */
@@ -115,8 +117,10 @@ size_t pawl_port_stack_used(const pawl_thread *thread);
    the thread to go on with, which may be the same. */
 pawl_thread *pawl_threads_switch(void);
 
-_Noreturn void pawl_thread_enter(void);
+PAWL_NORETURN void pawl_thread_enter(void);
 
 /* Sends the most urgent thread behind its equals, as the end of a time slice does. Call it masked,
    while some thread is ready. */
 void pawl_threads_rotate(void);
+
+PAWL_END_DECLS
