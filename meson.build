@@ -33,6 +33,7 @@ subdir('sim')
 subdir('hal_rp2350')
 subdir('tools/pico2')
 subdir('tools')
+subdir('tools/cmake')
 
 # For a parent project: the command, and all that it links firmware with or runs it on.
 meson.override_find_program('pawl', pawl)

@@ -52,8 +52,11 @@ PAWL_NOINLINE void pawl_port_start(void)
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
-    pawl_nvic_set_vector(PAWL_IRQ_VECTOR(PAWL_PORT_FIRST_IRQ + line), handler);
-    pawl_nvic_set_priority(PAWL_PORT_FIRST_IRQ + line, priority);
+    const unsigned irq = PAWL_IRQ_OF(line);
+    PAWL_REQUIRE(pawl_nvic_vector(PAWL_IRQ_VECTOR(irq)) == unexpected_interrupt,
+                 "one of Pawl's own drivers has this interrupt");
+    pawl_nvic_set_vector(PAWL_IRQ_VECTOR(irq), handler);
+    pawl_nvic_set_priority(irq, priority);
 }
 
 static void await_interrupt(void)

@@ -6,6 +6,8 @@
 
 #define PAWL_PORT_FIRST_IRQ 46 /* No hardware drives the last six. */
 #define PAWL_PORT_IRQ_COUNT 52
+#define PAWL_PORT_LINE_COUNT PAWL_PORT_IRQ_COUNT
+#define PAWL_PORT_PRIORITY_BITS 4
 #define PAWL_BOARD_HARNESS_IRQ 1 /* TIMER0's alarm 1 */
 #define PAWL_BOARD_INSTRUCTIONS_PER_US 75
 

@@ -3,6 +3,10 @@
 #include <pawl/harness/harness.h>
 #include <pawl_faults.h>
 
+#if !PAWL_HAS_STACK_LIMITS
+#error "the harness needs Armv8-M Mainline, such as a Cortex-M33"
+#endif
+
 #define CCR PAWL_REGISTER(0xE000ED14)
 #define CFSR PAWL_REGISTER(0xE000ED28)
 #define MMFAR PAWL_REGISTER(0xE000ED34)

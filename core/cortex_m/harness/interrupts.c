@@ -14,21 +14,28 @@ void pawl_device_start_interrupts(void)
     }
 }
 
+/* For each interrupt that the firmware has attached, its line plus one. */
+static uint8_t attached[PAWL_PORT_IRQ_COUNT];
+
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)
 {
-    pawl_board_handlers[PAWL_PORT_FIRST_IRQ + line] = handler;
-    pawl_nvic_set_priority(PAWL_PORT_FIRST_IRQ + line, priority);
+    const unsigned irq = PAWL_IRQ_OF(line);
+    PAWL_REQUIRE(!pawl_board_handlers[irq] && irq != PAWL_BOARD_HARNESS_IRQ,
+                 "one of Pawl's own drivers has this interrupt");
+    attached[irq] = (uint8_t)(line + 1);
+    pawl_board_handlers[irq] = handler;
+    pawl_nvic_set_priority(irq, priority);
 }
 
 static void enter_interrupt(void)
 {
     const unsigned irq = pawl_active_vector() - PAWL_SYSTEM_VECTORS;
-    const unsigned line = irq - PAWL_PORT_FIRST_IRQ;
+
     PAWL_REQUIRE(pawl_board_handlers[irq],
                  "an enabled interrupt line is pending, but has no handler");
-    if (line < PAWL_PORT_LINE_COUNT) {
+    if (attached[irq]) {
         pawl_set_primask(1);
-        pawl_trace_record(PAWL_EVENT_IRQ, line, 0);
+        pawl_trace_record(PAWL_EVENT_IRQ, attached[irq] - 1U, 0);
         pawl_set_primask(0);
     }
     pawl_board_run_handler(irq);
@@ -59,8 +66,8 @@ bool pawl_device_interrupt_due(void)
 
 bool pawl_device_preemptible(unsigned vector)
 {
-    for (unsigned line = 0; line < PAWL_PORT_LINE_COUNT; line++) {
-        if (preempts(PAWL_PORT_FIRST_IRQ + line, vector)) {
+    for (unsigned irq = 0; irq < PAWL_PORT_IRQ_COUNT; irq++) {
+        if (attached[irq] && preempts(irq, vector)) {
             return true;
         }
     }
@@ -69,7 +76,7 @@ bool pawl_device_preemptible(unsigned vector)
 
 bool pawl_harness_line_pending(unsigned line)
 {
-    return pawl_nvic_read(PAWL_NVIC_PENDING, PAWL_PORT_FIRST_IRQ + line);
+    return pawl_nvic_read(PAWL_NVIC_PENDING, PAWL_IRQ_OF(line));
 }
 
 /* Or they would pull in the threads. */

@@ -1,6 +1,12 @@
-/* The part of <pawl/port/port.h> that is the same on every Cortex-M33. A port's header defines
-   PAWL_PORT_FIRST_IRQ, the NVIC's number for the firmware's line 0, and PAWL_PORT_IRQ_COUNT, and
-   then includes this. */
+/* The part of <pawl/port/port.h> that is the same on every Cortex-M. A port's header describes its
+   chip with these macros, and then includes this:
+
+   PAWL_PORT_IRQ_COUNT       How many interrupts the NVIC has.
+   PAWL_PORT_FIRST_IRQ       The first of four spare ones in a row, which serve as lines 0 to 3.
+   PAWL_PORT_LINE_COUNT      PAWL_PORT_IRQ_COUNT to make each interrupt a line. The default is 4.
+   PAWL_PORT_PRIORITY_BITS   CMSIS's __NVIC_PRIO_BITS. On a Cortex-M33 the default is 4.
+   PAWL_PORT_IS_GUEST        1 if start-up, vectors, linker script and C library are not Pawl's.
+   PAWL_PORT_IS_SECURE       On Armv8-M, 0 for the Non-secure state or a core without TrustZone. */
 #pragma once
 
 #include <pawl/time.h>
@@ -11,8 +17,55 @@ PAWL_BEGIN_DECLS
 #define PAWL_PORT_LINE_COUNT 4
 #endif
 
+#if !defined(__ARM_ARCH_PROFILE) || __ARM_ARCH_PROFILE != 'M'
+#error "this port is for a Cortex-M; give the compiler its -mcpu and -mthumb"
+#endif
+
+/* Armv8-M Mainline, such as the Cortex-M33. */
+#if __ARM_ARCH >= 8 && __ARM_ARCH_ISA_THUMB == 2
+#define PAWL_HAS_STACK_LIMITS 1
+#else
+#define PAWL_HAS_STACK_LIMITS 0
+#endif
+
+#if !defined(PAWL_PORT_PRIORITY_BITS) && PAWL_HAS_STACK_LIMITS
+#define PAWL_PORT_PRIORITY_BITS 4
+#elif !defined(PAWL_PORT_PRIORITY_BITS)
+#error "this port was written for a Cortex-M33; for another core, define PAWL_PORT_PRIORITY_BITS"
+#endif
+
+/* The least urgent level is kept for the switch of threads. */
+#if PAWL_PORT_PRIORITY_BITS == 3
+#define PAWL_NVIC_PRIORITY_OF(priority) ((uint8_t)((PAWL_IRQ_PRIORITY_MAX - (priority)) << 5))
+#elif PAWL_PORT_PRIORITY_BITS == 2
+#define PAWL_PORT_PRIORITY_MAX 3
+#define PAWL_NVIC_PRIORITY_OF(priority) ((uint8_t)((priority) < 3 ? (3 - (priority)) << 6 : 0))
+#endif
+
+#ifndef PAWL_PORT_IS_GUEST
+#define PAWL_PORT_IS_GUEST 0
+#endif
+
+#ifndef PAWL_PORT_IS_SECURE
+#define PAWL_PORT_IS_SECURE 1
+#endif
+
 #ifndef PAWL_PORT_HAS_FPU
-#define PAWL_PORT_HAS_FPU true
+#define PAWL_PORT_HAS_FPU (__ARM_ARCH_ISA_THUMB == 2)
+#endif
+
+/* Lines 0 to 3 trade places with the spare interrupts, so this also gives an interrupt's line. */
+#if PAWL_PORT_LINE_COUNT > 4
+#define PAWL_IRQ_OF(line)                                                                          \
+    ((line) < 4                        ? (line) + PAWL_PORT_FIRST_IRQ                              \
+     : (line)-PAWL_PORT_FIRST_IRQ < 4U ? (line)-PAWL_PORT_FIRST_IRQ                                \
+                                       : (line))
+#define pawl_port_line_of PAWL_IRQ_OF
+PAWL_STATIC_ASSERT(PAWL_PORT_FIRST_IRQ == 0 || PAWL_PORT_FIRST_IRQ >= 4,
+                   "the spare interrupts start at 0, or at 4 or later");
+#else
+#define PAWL_IRQ_OF(line) (PAWL_PORT_FIRST_IRQ + (line))
+#define pawl_port_line_of(irq) ((irq)-PAWL_PORT_FIRST_IRQ)
 #endif
 
 /* Inlining across files needs -flto, and costs flash. */
@@ -38,6 +91,7 @@ PAWL_BEGIN_DECLS
 #define PAWL_NVIC_PRIORITY ((volatile uint8_t *)0xE000E400)
 #define PAWL_NVIC_TRIGGER PAWL_REGISTER(0xE000EF00)
 #define PAWL_ICSR PAWL_REGISTER(0xE000ED04)
+#define PAWL_VTOR PAWL_REGISTER(0xE000ED08)
 #define PAWL_MPU_CTRL PAWL_REGISTER(0xE000ED94)
 
 enum { PAWL_SVC_VECTOR = 11, PAWL_PENDSV_VECTOR = 14, PAWL_SYSTICK_VECTOR, PAWL_SYSTEM_VECTORS };
@@ -50,7 +104,8 @@ enum { PAWL_ICSR_UNPEND_SWITCH = 1 << 27, PAWL_ICSR_PEND_SWITCH = 1 << 28 };
 
 typedef void (*pawl_vector)(void);
 
-/* The port's table starts with pawl_stack_top and pawl_reset, in the section ".vectors". */
+/* Unless it is a guest, the port's table starts with pawl_stack_top and pawl_reset, in the section
+ * ".vectors". */
 extern const pawl_vector pawl_vectors[PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT];
 extern uint32_t pawl_stack_top[], pawl_stack_limit[];
 PAWL_NORETURN void pawl_reset(void);
@@ -79,7 +134,13 @@ PAWL_NORETURN void pawl_run_main(void);
 /* Priorities are Pawl's, and PAWL_IRQ_PRIORITY_MAX + 1 is kept for the harness. */
 void pawl_nvic_set_priority(unsigned irq, unsigned priority);
 
+/* The first call moves the table to RAM. The core must have VTOR, which a plain Cortex-M0 lacks. */
 void pawl_nvic_set_vector(unsigned vector, pawl_vector handler);
+
+static inline pawl_vector pawl_nvic_vector(unsigned vector)
+{
+    return ((const volatile pawl_vector *)PAWL_VTOR)[vector];
+}
 
 /* For the firmware's end: no switch of threads, and no interrupt but that one, comes any more. */
 void pawl_nvic_keep_only(unsigned irq);
@@ -103,9 +164,12 @@ static inline void pawl_synchronise(void)
 
 #define pawl_port_context pawl_active_vector
 #define pawl_port_barrier() __asm__ volatile("isb" ::: "memory")
-/* A doorbell is its interrupt's number, unless that could be 0. */
-#define pawl_port_doorbell(line) (PAWL_PORT_FIRST_IRQ + (line) + !PAWL_PORT_FIRST_IRQ)
-#define pawl_port_ring(doorbell) (PAWL_NVIC_TRIGGER = (doorbell) - !PAWL_PORT_FIRST_IRQ)
+#define pawl_port_doorbell PAWL_IRQ_OF
+#if __ARM_ARCH_ISA_THUMB == 2
+#define pawl_port_ring(doorbell) (PAWL_NVIC_TRIGGER = (doorbell))
+#else
+#define pawl_port_ring(doorbell) pawl_nvic_write(PAWL_NVIC_PENDING, doorbell)
+#endif
 
 #define pawl_port_switch_soon() (PAWL_ICSR = PAWL_ICSR_PEND_SWITCH)
 /* An SVC is taken on the spot, or faults. Without the barrier it may still see the mask. */

@@ -1,4 +1,4 @@
-/* What picolibc needs once there are threads. Only threads.c draws this file into an image, so
+/* What the C library needs once there are threads. Only threads.c draws this file into an image, so
    firmware without any keeps the library's own locks, which do nothing. */
 #include "thread_libc.h"
 
@@ -6,6 +6,20 @@
 
 #include <string.h>
 #include <sys/lock.h>
+
+#if PAWL_PORT_IS_GUEST
+
+/* Another runtime's thread-local variables are shared by all threads. */
+size_t pawl_thread_locals_size(void)
+{
+    return 0;
+}
+
+void pawl_thread_locals_prepare(char *memory PAWL_UNUSED)
+{
+}
+
+#else
 
 /* The linker script gives these as addresses. */
 extern const char pawl_tls_image[], pawl_tls_image_size[], pawl_tls_size[], pawl_tls_alignment[];
@@ -23,6 +37,8 @@ void pawl_thread_locals_prepare(char *memory)
     memcpy(memory, pawl_tls_image, (size_t)pawl_tls_image_size);
 }
 
+#endif
+
 /* Any lock, malloc's among them, holds back all switches and leaves interrupts open. */
 static struct __lock { /* NOLINT(bugprone-reserved-identifier) */
     unsigned depth;
@@ -34,7 +50,7 @@ static bool is_in_thread(void)
     return pawl_cpu.threads && !pawl_port_in_handler();
 }
 
-static void acquire(_LOCK_T any PAWL_UNUSED)
+static void acquire(struct __lock *any PAWL_UNUSED)
 {
     const uint32_t state = pawl_critical_enter();
     if (is_in_thread() && lock.depth++ == 0) {
@@ -44,7 +60,7 @@ static void acquire(_LOCK_T any PAWL_UNUSED)
     pawl_critical_exit(state);
 }
 
-static void release(_LOCK_T any PAWL_UNUSED)
+static void release(struct __lock *any PAWL_UNUSED)
 {
     const uint32_t state = pawl_critical_enter();
     if (is_in_thread() && --lock.depth == 0 && !lock.was_held) {
@@ -52,6 +68,8 @@ static void release(_LOCK_T any PAWL_UNUSED)
     }
     pawl_critical_exit(state);
 }
+
+#ifdef __PICOLIBC__
 
 static void create(_LOCK_T *created)
 {
@@ -76,3 +94,20 @@ LOCK_FUNCTION(close, destroy);
 LOCK_FUNCTION(acquire, acquire);
 LOCK_FUNCTION(release, release);
 /* NOLINTEND(bugprone-reserved-identifier) */
+
+#else
+
+/* newlib is often built with no locks but these, of its heap. */
+/* NOLINTBEGIN(bugprone-reserved-identifier) */
+PAWL_FOR_LIBRARIES void __malloc_lock(struct _reent *any PAWL_UNUSED)
+{
+    acquire(&lock);
+}
+
+PAWL_FOR_LIBRARIES void __malloc_unlock(struct _reent *any PAWL_UNUSED)
+{
+    release(&lock);
+}
+/* NOLINTEND(bugprone-reserved-identifier) */
+
+#endif

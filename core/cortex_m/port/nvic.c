@@ -1,26 +1,33 @@
 /* <pawl/irq.h> on the NVIC. */
 #include <pawl/port/port.h>
 
-#define VTOR PAWL_REGISTER(0xE000ED08)
-
 enum { VECTOR_COUNT = PAWL_SYSTEM_VECTORS + PAWL_PORT_IRQ_COUNT };
 
 void pawl_nvic_set_priority(unsigned irq, unsigned priority)
 {
+#if __ARM_ARCH_ISA_THUMB == 2
     PAWL_NVIC_PRIORITY[irq] = PAWL_NVIC_PRIORITY_OF(priority);
+#else /* These cores take only whole words. */
+    volatile uint32_t *word = (volatile uint32_t *)PAWL_NVIC_PRIORITY + irq / 4;
+    const unsigned shift = irq % 4 * 8;
+    const uint32_t state = pawl_critical_enter();
+    *word = (*word & ~(0xFFU << shift)) | (uint32_t)PAWL_NVIC_PRIORITY_OF(priority) << shift;
+    pawl_critical_exit(state);
+#endif
 }
 
-/* The table moves to RAM at the first change, so a handler is entered with no detour. */
+/* So a handler is entered with no detour. */
 void pawl_nvic_set_vector(unsigned vector, pawl_vector handler)
 {
-    enum { ALIGNMENT = VECTOR_COUNT <= 128 ? 512 : 2048 };
+    enum { ALIGNMENT = VECTOR_COUNT <= 64 ? 256 : VECTOR_COUNT <= 128 ? 512 : 2048 };
     static _Alignas(ALIGNMENT) pawl_vector vectors[VECTOR_COUNT];
     _Static_assert(sizeof vectors <= ALIGNMENT, "a table is aligned to its size");
 
-    if (VTOR != (uintptr_t)vectors) {
-        __builtin_memcpy(vectors, pawl_vectors, sizeof vectors);
+    if (PAWL_VTOR != (uintptr_t)vectors) {
+        const void *table = (const void *)PAWL_VTOR;
+        __builtin_memcpy(vectors, table, sizeof vectors);
         pawl_synchronise();
-        VTOR = (uintptr_t)vectors;
+        PAWL_VTOR = (uintptr_t)vectors;
     }
     vectors[vector] = handler;
     pawl_synchronise();
@@ -38,7 +45,7 @@ static void write_line(volatile uint32_t *bits, unsigned line)
 {
     PAWL_REQUIRE_LINE(line);
     __asm__ volatile("" ::: "memory"); /* The handler must see all that came before. */
-    pawl_nvic_write(bits, PAWL_PORT_FIRST_IRQ + line);
+    pawl_nvic_write(bits, PAWL_IRQ_OF(line));
     pawl_synchronise();
 }
 

@@ -10,7 +10,9 @@ extern const uint32_t pawl_data_image[];
 
 void pawl_reset(void)
 {
-    __asm__ volatile("msr msplim, %0" : : "r"(pawl_stack_limit));
+    if (PAWL_HAS_STACK_LIMITS) {
+        __asm__ volatile("msr msplim, %0" : : "r"(pawl_stack_limit));
+    }
     /* Even a library that is built without the FPU may be linked with firmware that uses it. */
     if (PAWL_PORT_HAS_FPU) {
         CPACR |= CPACR_FPU;

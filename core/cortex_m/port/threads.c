@@ -1,8 +1,9 @@
-/* Threads on a Cortex-M33. main and all handlers run on MSP, and every other thread on PSP.
+/* Threads on a Cortex-M. main and all handlers run on MSP, and every other thread on PSP.
 
    The core stacks half of a thread's registers, and the switch keeps the rest just below the
-   thread's PSPLIM. So a switch cannot overflow a stack, and main needs no path of its own. */
+   thread's limit. So a switch cannot overflow a stack, and main needs no path of its own. */
 #include "../libc/thread_libc.h"
+#include "switch.h"
 
 #include <pawl/port/scheduler.h>
 #include <pawl_faults.h>
@@ -11,66 +12,23 @@
 #define SHPR2 PAWL_REGISTER(0xE000ED1C)
 #define SHPR3 PAWL_REGISTER(0xE000ED20)
 
-/* As with interrupts, only the top four bits of a priority are set. */
-#define SHPR2_SVC_LEAST_URGENT 0xF0000000U
-#define SHPR3_PENDSV_LEAST_URGENT 0x00F00000U
+#define LEAST_URGENT (0xFF00U >> PAWL_PORT_PRIORITY_BITS & 0xFFU)
+#define SHPR2_SVC_LEAST_URGENT (LEAST_URGENT << 24)
+#define SHPR3_PENDSV_LEAST_URGENT (LEAST_URGENT << 16)
 
-/* In the Secure state, in which both chips run firmware, and with no floating-point state. */
-#define RETURN_TO_NEW_THREAD 0xFFFFFFFDU
+/* With no floating-point state. */
+#define RETURN_TO_NEW_THREAD (__ARM_ARCH < 8 || PAWL_PORT_IS_SECURE ? 0xFFFFFFFDU : 0xFFFFFFBCU)
 
-enum { THUMB = 1, XPSR_THUMB = 1 << 24 };
-
-typedef struct {
-    uint32_t return_with_fpu;
-    uint32_t s16_to_s31[16];
-    const void *stack_pointer;
-    uint32_t r4_to_r11[8];
-    /* The exception's return value, so that the load of the registers also ends the switch. For a
-       thread with floating-point state it is the address of the code that loads that. */
-    uint32_t resume;
-} saved_registers;
-
-_Static_assert(sizeof(saved_registers) + sizeof(int) == PAWL_PORT_STACK_BYTES(0),
-               "a thread's memory has room for these, and for errno");
-
-/* Storing s16 to s31 also makes the core stack s0 to s15 and FPSCR, which it had put off. */
-__attribute__((naked)) void pawl_switch_vector(void)
-{
-    __asm__(".fpu fpv5-sp-d16\n\t"
-            "mrs r0, psp\n\t"
-            "mrs r1, psplim\n\t"
-            "tst lr, %[basic]\n\t"
-            "beq 2f\n"
-            "1:\n\t"
-            "stmdb r1, {r0, r4-r11, lr}\n\t"
-            "bl %c[choose]\n\t"
-            "ldr r1, [r0, %[limit]]\n\t"
-            "ldr r0, [r1, %[pointer]]\n\t"
-            "msr psplim, r1\n\t"
-            "msr psp, r0\n\t"
-            "ldmdb r1, {r4-r11, pc}\n"
-            "2:\n\t"
-            "sub r3, r1, %[size]\n\t"
-            "stmia r3!, {lr}\n\t"
-            "vstm r3, {s16-s31}\n\t"
-            "adr lr, 3f\n\t"
-            "orr lr, %[thumb]\n\t"
-            "b 1b\n"
-            "3:\n\t"
-            "sub r3, r1, %[size]\n\t"
-            "ldmia r3!, {r0}\n\t"
-            "vldm r3, {s16-s31}\n\t"
-            "bx r0"
-            :
-            : [basic] "i"(PAWL_RETURN_BASIC_FRAME), [choose] "i"(pawl_threads_switch),
-              [limit] "i"(offsetof(pawl_thread, stack.limit)), [size] "i"(sizeof(saved_registers)),
-              [pointer] "i"(offsetof(saved_registers, stack_pointer) - sizeof(saved_registers)),
-              [thumb] "i"(THUMB));
-}
+enum { XPSR_THUMB = 1 << 24 };
 
 /* Firmware that has threads and one of these of its own does not link. */
 __attribute__((alias("pawl_switch_vector"))) void SVC_Handler(void);
 __attribute__((alias("pawl_switch_vector"))) void PendSV_Handler(void);
+
+/* For a runtime that has other names for them. */
+#ifdef PAWL_PORT_SWITCH_HANDLERS
+__attribute__((alias("pawl_switch_vector"))) void PAWL_PORT_SWITCH_HANDLERS;
+#endif
 
 /* Tells the machine, if that is what runs the firmware, how to follow its threads. */
 static void announce_threads(void)
@@ -99,10 +57,12 @@ static void announce_threads(void)
 
 void pawl_port_threads_start(pawl_thread *main_thread)
 {
-    announce_threads();
+    if (!PAWL_PORT_IS_GUEST) {
+        announce_threads();
+    }
     static uint64_t memory[PAWL_PORT_STACK_BYTES(0) / sizeof(uint64_t)];
     main_thread->stack.limit = (char *)memory + sizeof memory;
-    __asm__ volatile("msr psplim, %0" : : "r"(main_thread->stack.limit));
+    start_switching(main_thread);
     SHPR2 |= SHPR2_SVC_LEAST_URGENT;
     SHPR3 |= SHPR3_PENDSV_LEAST_URGENT;
     pawl_synchronise();
@@ -116,7 +76,8 @@ static uint32_t *top_of(const pawl_thread *thread)
 static inline bool is_on_callers_stack(const void *memory)
 {
     const pawl_thread *caller = pawl_cpu.threads->current;
-    const uint32_t *top = caller->stack.memory ? top_of(caller) : pawl_stack_top;
+    const void *main_top = PAWL_PORT_IS_GUEST ? (void *)pawl_nvic_vector(0) : pawl_stack_top;
+    const void *top = caller->stack.memory ? top_of(caller) : main_top;
     return (uintptr_t)memory >= pawl_port_stack_pointer() && (uintptr_t)memory < (uintptr_t)top;
 }
 

@@ -13,6 +13,7 @@
 #pragma once
 
 #include <pawl/driver/waiter.h>
+#include <pawl/irq.h>
 
 PAWL_BEGIN_DECLS
 
@@ -107,7 +108,7 @@ void pawl_run(void);
 /* Gives an interrupt executor a line of its own, and a priority as in pawl_irq_attach that no
    other executor has. */
 #define pawl_executor_start(name, line, priority)                                                  \
-    pawl_executor_attach(&(name), name##_handler, line, priority,                                  \
+    pawl_executor_attach(&(name), name##_handler, line, PAWL_VETTED_PRIORITY(priority),            \
                          PAWL_CALLER("pawl_executor_start"))
 
 void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(void), unsigned line,

@@ -48,7 +48,7 @@ typedef struct pawl_soft_counter {
 
 /* Gives it a line and a priority, as in pawl_irq_attach, and returns its clock. */
 #define pawl_soft_counter_attach(name, line, priority)                                             \
-    pawl_soft_counter_claim(&(name), name##_handler, line, priority,                               \
+    pawl_soft_counter_claim(&(name), name##_handler, line, PAWL_VETTED_PRIORITY(priority),         \
                             PAWL_CALLER("pawl_soft_counter_attach"))
 
 pawl_clock pawl_soft_counter_claim(pawl_soft_counter *soft, void (*handler)(void), unsigned line,

@@ -9,6 +9,7 @@ void pawl_irq_claim(unsigned line, void (*handler)(void), unsigned priority, con
     PAWL_REQUIRE(handler, "an interrupt line needs a handler");
     PAWL_REQUIRE(priority >= PAWL_IRQ_PRIORITY_MIN && priority <= PAWL_IRQ_PRIORITY_MAX,
                  "an interrupt's priority runs from 1 to 7");
+    PAWL_REQUIRE(priority <= PAWL_PORT_PRIORITY_MAX, "this chip has no such interrupt priority");
     if (PAWL_CHECKED) {
         pawl_claim_take(&claims[line], "this interrupt line is already attached", site);
     }
@@ -18,6 +19,11 @@ void pawl_irq_claim(unsigned line, void (*handler)(void), unsigned priority, con
 void(pawl_irq_attach)(unsigned line, void (*handler)(void), unsigned priority)
 {
     pawl_irq_claim(line, handler, priority, NULL);
+}
+
+unsigned pawl_irq_line(unsigned irq)
+{
+    return pawl_port_line_of(irq);
 }
 
 void pawl_wait_for_interrupt(void)

@@ -1,4 +1,4 @@
-"""Builds the projects of docs/projects.md outside the checkout, through to a passing scenario."""
+"""Builds the manual's projects outside the checkout, through to a passing scenario."""
 
 import json
 import re
@@ -14,7 +14,8 @@ from devices import alone
 from outside import blocks, file_name, shell, try_shell
 from support import BUTTON_LED, ROOT
 
-LISTINGS = {file_name(block): block for _, block in blocks("docs/projects.md")}
+PAGES = ["docs/projects.md", "docs/cmake.md"]
+LISTINGS = {file_name(block): block for page in PAGES for _, block in blocks(page)}
 
 # Without optimisation Pawl builds in half the time. The simulator is optimised regardless.
 SETUP = "meson setup build --buildtype plain"
@@ -60,7 +61,10 @@ def installed(pawl, program, tmp_path_factory):
     (description,) = staging.rglob("pawl-sim.pc")
     for path in description.parent.iterdir():
         path.write_text(path.read_text().replace("prefix=", f"prefix={staging}", 1))
-    environment = pawl.environment | {"PKG_CONFIG_PATH": str(description.parent)}
+    environment = pawl.environment | {
+        "PKG_CONFIG_PATH": str(description.parent),
+        "CMAKE_PREFIX_PATH": str(command.parents[1]),
+    }
     return replace(pawl, program=command, environment=environment)
 
 
@@ -75,20 +79,68 @@ def test_an_installation_serves_pkg_config_and_cmake(installed):
     assert "1 passed, 0 failed" in output
 
 
-@pytest.mark.parametrize("package", ["qemu", "pico2-harness", "pico2", "pico2-release"])
+@pytest.mark.parametrize("package", ["m33", "qemu", "pico2_harness", "pico2", "pico2_release"])
 def test_cmake_links_for_each_device(installed, pawl, package):
     start_project(installed, "CMakeLists.txt", "arm.cmake")
     shutil.copy(BUTTON_LED, installed.folder / "main.c")
     shell(
         installed,
-        f"sed -i s/pawl-sim/pawl-{package}/ CMakeLists.txt\n"
+        f"sed -i s/pawl::sim/pawl::{package}/ CMakeLists.txt\n"
         "cmake -B out -G Ninja -DCMAKE_TOOLCHAIN_FILE=arm.cmake && ninja -C out",
     )
-    if target := {"qemu": "qemu", "pico2-harness": "pico2-model"}.get(package):
+    if target := {"m33": "m33", "qemu": "qemu", "pico2_harness": "pico2-model"}.get(package):
         steps = ["delay: 100ms", "set-pin: {pin: 16, value: 0}", "wait-serial: count 1"]
         installed.passes(installed.scenario("out/firmware", steps), "--target", target)
     else:
         assert alone(pawl, "out/firmware", ms=200, pins=["16=0@100"]).stdout == b"count 1\n"
+
+
+def test_cmake_takes_cxx_and_scenarios_that_name_sources(installed):
+    shell(installed, "pawl new .")
+    recipe = LISTINGS["CMakeLists.txt"].replace("lamp C)", "lamp CXX)")
+    recipe = recipe.replace("main.c", f'"{ROOT}/core/tests/firmware/classes.cpp"')
+    installed.write(
+        "CMakeLists.txt", recipe.replace("IMAGE firmware", "TARGET m33 OPTIONS --seed 2")
+    )
+    output = shell(installed, "cmake -B out -G Ninja && ninja -C out && cd out && ctest -V")
+    assert re.search(r"lamp.m33 \.+ +Passed", output)
+    installed.passes("out/firmware")
+
+
+def test_an_installation_has_the_sources_of_a_guest(installed):
+    start_project(installed, "arm.cmake")
+    recipe = {file_name(it): it for _, it in blocks("docs/porting.md")}["CMakeLists.txt"]
+    recipe = recipe.replace("add_subdirectory", "find_package").replace(
+        "(tasks)", "(tasks PORT own)"
+    )
+    installed.write("CMakeLists.txt", recipe.replace(" startup.c", ""))
+    source = installed.program.parents[1] / "share/pawl/source"
+    shutil.copytree(source / "core/cortex_m/template", installed.folder / "own")
+    flags = "-DCMAKE_TOOLCHAIN_FILE=arm.cmake -DCMAKE_C_FLAGS=-mcpu=cortex-m4"
+    shell(installed, f"cmake -B out -G Ninja {flags} && ninja -C out $PWD/own/clock.c^")
+    assert (
+        "share/pawl/source/core/src/sync/mutex.c"
+        in (installed.folder / "out/build.ninja").read_text()
+    )
+    assert (source / "hal_rp2350/sdk/port.c").exists()
+
+
+def test_cmake_fetches_pawl_from_a_git_url(pawl, repository):
+    shell(pawl, "pawl new .")
+    fetch = LISTINGS["fetch.cmake"].replace("PAWL_URL", repository.as_uri())
+    pawl.write("CMakeLists.txt", re.sub(r"find_package.*\n", fetch, LISTINGS["CMakeLists.txt"]))
+    output = shell(pawl, "cmake -B build && cmake --build build -j2 && cd build && ctest -V")
+    assert "pawl-build/meson/tools/pawl" in output
+    assert "1 passed, 0 failed" in output
+
+    shell(pawl, "sed -i 's/seconds(30)/seconds(29)/' main.c && cmake --build build")
+    assert "expect-blink failed" in try_shell(pawl, "cd build && ctest -V").stdout
+
+
+@pytest.mark.parametrize(("name", "problem"), [("none", "No such"), ("main.c", "it is no ELF")])
+def test_an_image_must_be_one(pawl, name, problem):
+    shell(pawl, "pawl new .")
+    assert f"--image: cannot use `{name}`: {problem}" in pawl.refuses(".", "--image", name)
 
 
 def test_an_installation_instruments_and_builds_for_the_pico(installed):

@@ -34,5 +34,5 @@ def blocks(page):
 
 def file_name(block):
     """The name in a first line such as `# Makefile` or `/* main.c */`, or None."""
-    match = re.match(r"(?:#|/\*) (\S+)(?: \*/)?\n", block)
+    match = re.match(r"(?:#|//|/\*) (\S+)(?: \*/)?\n", block)
     return match and match[1]

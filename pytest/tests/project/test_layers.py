@@ -42,6 +42,7 @@ LAYERS = {
     "core/cortex_m/libc": CORTEX_M,
     "core/cortex_m/port": [*CORTEX_M, "core/cortex_m/libc"],
     "core/cortex_m/harness": CORTEX_M,
+    "core/cortex_m/template": CORTEX_M,
     "core/tests": PORTABLE,
     "sim/support": [],
     "sim/search": ["sim/support/include"],

@@ -14,6 +14,7 @@ typedef struct {
     char *junit_path;
     char *trace_path;
     char *coverage_folder;
+    char *image_path;
     gboolean shows_timeline;
     gboolean debugs;
     gboolean sanitizes;
@@ -26,6 +27,7 @@ static void request_clear(request *asked)
     g_free(asked->junit_path);
     g_free(asked->trace_path);
     g_free(asked->coverage_folder);
+    g_free(asked->image_path);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(request, request_clear)
 
@@ -39,6 +41,8 @@ static bool read_request(request *asked, char **arguments, GError **error)
          "Print each event as it happens", NULL},
         {"gdb", 0, 0, G_OPTION_ARG_NONE, &asked->debugs,
          "Start the firmware under gdb, stopped in main", NULL},
+        {"image", 0, 0, G_OPTION_ARG_FILENAME, &asked->image_path,
+         "Play on this image, in place of the firmware that each scenario names", "FILE"},
         {"junit", 0, 0, G_OPTION_ARG_FILENAME, &asked->junit_path, "Write a JUnit XML report",
          "FILE"},
         {"trace", 0, 0, G_OPTION_ARG_FILENAME, &asked->trace_path,
@@ -51,7 +55,7 @@ static bool read_request(request *asked, char **arguments, GError **error)
     };
     return options_parse(
                &asked->common, arguments,
-               "Builds and runs tests. A TEST is a scenario, a folder of them, or C files,\n"
+               "Builds and runs tests. A TEST is a scenario, a folder of them, or source files,\n"
                "which together are one firmware.",
                entries, error) &&
            ((asked->jobs >= 1 && asked->jobs <= JOBS_MAX) ||
@@ -143,6 +147,9 @@ int command_run(char **arguments)
     }
 
     g_autoptr(GPtrArray) tests = collect_tests(asked.common.tests, asked.common.compiler_flags);
+    for (unsigned i = 0; asked.image_path && i < tests->len; i++) {
+        scenario_use_image(tests->pdata[i], asked.image_path);
+    }
     instruments_vet(&wanted, tests);
     g_autoptr(trace) recorder = NULL;
     if (asked.trace_path && tests->len > 1) {

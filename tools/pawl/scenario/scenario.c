@@ -140,6 +140,20 @@ scenario *scenario_of_firmware(const GPtrArray *paths)
     return test;
 }
 
+void scenario_use_image(scenario *test, const char *path)
+{
+    if (test->error) {
+        return;
+    }
+    g_ptr_array_set_size(test->firmware.files, 0);
+    test->firmware.is_image = false;
+    const char *problem = add_file(&test->firmware, g_canonicalize_filename(path, NULL));
+    if (problem || !test->firmware.is_image) {
+        set_error(&test->error, "--image: cannot use `%s`: %s", path,
+                  problem ?: "it is no ELF image");
+    }
+}
+
 /* Through links, so that `..` means what it does to the shell. */
 static char *resolve(const scenario *test, const char *path)
 {

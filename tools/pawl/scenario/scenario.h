@@ -40,6 +40,9 @@ scenario *scenario_read(const char *path);
 scenario *scenario_read_open(const char *path); /* It needs no `steps`. */
 scenario *scenario_of_firmware(const GPtrArray *paths);
 
+/* In place of the firmware that it names. */
+void scenario_use_image(scenario *test, const char *path);
+
 void scenario_free(scenario *test);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scenario, scenario_free)
 

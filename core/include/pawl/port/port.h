@@ -28,10 +28,28 @@ PAWL_BEGIN_DECLS
 
 /* ---- Macros that the port's header may define in place of these ---- */
 
-/* A quick pawl_irq_pend for a masked caller. A doorbell is a byte, never 0. */
+/* A quick pawl_irq_pend for a masked caller. A doorbell is a byte. */
 #ifndef pawl_port_ring
-#define pawl_port_doorbell(line) ((line) + 1U)
-#define pawl_port_ring(doorbell) pawl_irq_pend((doorbell)-1U)
+#define pawl_port_doorbell(line) (line)
+#define pawl_port_ring(doorbell) pawl_irq_pend(doorbell)
+#endif
+
+/* pawl_irq_line. */
+#ifndef pawl_port_line_of
+#define pawl_port_line_of(irq) (irq)
+#endif
+
+/* For a chip with fewer than seven levels. A constant beyond them then does not compile. */
+#ifndef PAWL_PORT_PRIORITY_MAX
+#define PAWL_PORT_PRIORITY_MAX PAWL_IRQ_PRIORITY_MAX
+#else
+__attribute__((error("this chip has no such interrupt priority"))) unsigned
+pawl_no_such_priority(void);
+#undef PAWL_VETTED_PRIORITY
+#define PAWL_VETTED_PRIORITY(priority)                                                             \
+    (__builtin_constant_p(priority) && (priority) > PAWL_PORT_PRIORITY_MAX                         \
+         ? pawl_no_such_priority()                                                                 \
+         : (priority))
 #endif
 
 /* A number that tells a handler from those that it preempts. */
@@ -83,7 +101,9 @@ PAWL_BEGIN_DECLS
 
 /* A priority of <pawl/irq.h> as the NVIC's byte, of which less is more urgent. It uses the top four
    bits. */
+#ifndef PAWL_NVIC_PRIORITY_OF
 #define PAWL_NVIC_PRIORITY_OF(priority) ((uint8_t)((PAWL_IRQ_PRIORITY_MAX + 1 - (priority)) << 4))
+#endif
 
 #ifndef pawl_port_refuse_line
 #define pawl_port_refuse_line(line) ((void)0)

@@ -8,6 +8,7 @@
 #define PAWL_PORT_FIRST_IRQ 0
 #define PAWL_PORT_LINE_COUNT PAWL_M33_LINE_COUNT
 #define PAWL_PORT_IRQ_COUNT PAWL_M33_IRQ_COUNT
+#define PAWL_PORT_PRIORITY_BITS 4
 
 #define pawl_trace_record pawl_host_record
 #define pawl_trace_ending pawl_host_record_ending
