@@ -1,6 +1,7 @@
 core_include = include_directories('include')
 
 core_sources = files(
+  'src/checks/call_chain.c',
   'src/checks/insight.c',
   'src/checks/lifetime.c',
   'src/checks/post_mortem.c',

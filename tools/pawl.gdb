@@ -1,5 +1,64 @@
 # Commands for debugging a checked build. `pawl run --gdb` loads them.
 
+# Prints the callers of the task or branch $node, as pawl_insight_call gives them.
+define pawl-print-callers
+  set $lease = $node->leases
+  while $lease
+    set $is_own = $lease == $node->leases && $lease->site == $node->site
+    if !$is_own && ($lease->outer || $node == $task)
+      pawl-print-indent
+      printf "called from %s:%u, %s\n", $lease->site->file, $lease->site->line, $lease->site->text
+    end
+    set $lease = $lease->outer
+  end
+end
+
+define pawl-print-indent
+  set $column = 0
+  while $column++ <= $depth
+    printf "  "
+  end
+end
+
+# Walks the branches of $task by their links to their parents, as gdb's variables are all global.
+define pawl-print-calls
+  set $node = $task
+  set $index = 0
+  set $depth = 0
+  while $node
+    set $live = 0
+    if !$node->waiter.is_asleep && ($node->waiter.place & 2) && $node->waiter.state != PAWL_TASK_RUNNING
+      set $group = (pawl_group *) ($node->waiter.place - 2)
+      set $live = $group->live >> $index
+    end
+    if $live
+      if $live & 1
+        set $node = &((pawl_branch *) ($group + 1))[$index].task
+        if $node->continuation.state
+          pawl-print-indent
+          printf "branch %u is at %s:%u, %s\n", $index, $node->site->file, $node->site->line, $node->site->text
+          set $depth++
+        end
+        set $index = 0
+      else
+        set $index++
+      end
+    else
+      if $node == $task
+        pawl-print-callers
+        set $node = 0
+      else
+        if $node->continuation.state
+          pawl-print-callers
+          set $depth--
+        end
+        set $index = $node->waiter.own_priority + 1
+        set $node = ((pawl_branch *) $node)->group->parent
+      end
+    end
+  end
+end
+
 define pawl-tasks
   set $task = pawl_first_spawned
   while $task
@@ -34,11 +93,31 @@ define pawl-tasks
       printf ", %u polls, %llu us", $task->polls, $task->run_us
     end
     printf "\n"
+    pawl-print-calls
     set $task = $task->next_spawned
   end
 end
 
 document pawl-tasks
-List Pawl's tasks and threads: the state, source line and wait of each.
+List Pawl's tasks and threads: the state, source line and wait of each, and the async calls that led there.
 Polls and time run are shown once the firmware has called pawl_insight_start.
+end
+
+define pawl-next
+  set $stepped = pawl_self
+  set $stepped_label = pawl_label
+  next
+  if $_isvoid($_exitcode) && pawl_label == $stepped_label && !pawl_exit.finish
+    tbreak **pawl_label if pawl_self == $stepped && pawl_label == $stepped_label
+    continue
+    # The label may lie within the await's own line. `info line` leaves a line's start in $_.
+    pipe info line *$pc | cat >/dev/null
+    if $pc != $_
+      next
+    end
+  end
+end
+
+document pawl-next
+In a task or an async function: as `next`, but if an await suspends, run until this task goes on behind it.
 end

@@ -11,10 +11,19 @@ static pawl_task_summary tell(pawl_message_kind kind, const pawl_task *task)
     return summary;
 }
 
+static void tell_calls(pawl_message_kind kind, const pawl_task *task)
+{
+    pawl_call_summary call;
+    for (unsigned index = 0; pawl_call_summarize(task, &call, index), call.file; index++) {
+        pawl_tell_call(kind, &call);
+    }
+}
+
 void pawl_tell_tasks(pawl_message_kind kind)
 {
     for (const pawl_task *task = pawl_first_spawned; task; task = task->next_spawned) {
         tell(kind, task);
+        tell_calls(kind, task);
     }
 }
 

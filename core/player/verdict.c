@@ -44,6 +44,16 @@ void pawl_tell_task(pawl_message_kind kind, const pawl_task_summary *summary)
     pawl_link_tell(&message);
 }
 
+void pawl_tell_call(pawl_message_kind kind, const pawl_call_summary *summary)
+{
+    pawl_link_tell(&(pawl_message){
+        .kind = kind == PAWL_MESSAGE_LIVE_TASK ? PAWL_MESSAGE_LIVE_CALL : PAWL_MESSAGE_CALL,
+        .call = summary->place,
+        .file = pawl_text_of((const char *)(uintptr_t)summary->file),
+        .code = pawl_text_of((const char *)(uintptr_t)summary->code),
+    });
+}
+
 static void tell_frames(void)
 {
     uintptr_t addresses[FRAMES_MAX];

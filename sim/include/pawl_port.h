@@ -41,7 +41,11 @@ void pawl_sim_trace_record(unsigned kind, uint64_t subject, uint32_t value);
 
 /* The simulator brings its own stacks, and reads only the size of this one. Rounding down gives
    nothing for a single byte, by which the core knows that a port's stacks are not real. */
+#ifdef PAWL_ROOMY_STACKS
+#define PAWL_PORT_STACK_BYTES(bytes) ((bytes) / 8 * 32 + 2048)
+#else
 #define PAWL_PORT_STACK_BYTES(bytes) ((bytes) / 8 * 8)
+#endif
 
 static inline void pawl_port_mask(void)
 {

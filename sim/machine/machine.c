@@ -318,10 +318,17 @@ static bool run_inspection(void)
 
 bool machine_inspect(uint32_t function, uint32_t argument, void *result, size_t size)
 {
+    return machine_inspect_nth(function, argument, 0, result, size);
+}
+
+bool machine_inspect_nth(uint32_t function, uint32_t argument, uint32_t index, void *result,
+                         size_t size)
+{
     const access_watch watch = access_set_watch(ACCESS_UNWATCHED);
     void (*const tracer)(void) = g_steal_pointer(&cpu_tracer);
     state_save();
     exception_call(function, argument, EXCEPTIONS_HARDWARE_STACK);
+    cpu_set(2, index);
     cpu_history.has_no_points = true;
     cpu_look_at(cpu_history.step + INSPECTION_STEPS, 0);
     const bool has_returned = run_inspection();

@@ -111,6 +111,10 @@ void machine_touch_injection(void);
    for `size` bytes of `result`. Returns false if it failed. */
 bool machine_inspect(uint32_t function, uint32_t argument, void *result, size_t size);
 
+/* The same with a third argument. */
+bool machine_inspect_nth(uint32_t function, uint32_t argument, uint32_t index, void *result,
+                         size_t size);
+
 /* Starts a function of the firmware's as modelled hardware. */
 void machine_call_hardware(uint32_t function);
 

@@ -166,11 +166,25 @@ static bool tell_task(pawl_message_kind kind, uint32_t task, pawl_task_summary *
     return true;
 }
 
+static void tell_calls(pawl_message_kind kind, uint32_t task)
+{
+    pawl_call_summary call;
+    for (uint32_t index = 0;
+         machine_inspect_nth(tasks.summarize_call, task, index, &call, sizeof call) && call.file;
+         index++) {
+        char file[PAWL_TEXT_MAX], code[PAWL_TEXT_MAX];
+        memory_string((uint32_t)call.file, file, sizeof file);
+        memory_string((uint32_t)call.code, code, sizeof code);
+        pawl_tell_call(kind, &(pawl_call_summary){call.place, (uintptr_t)file, (uintptr_t)code});
+    }
+}
+
 void pawl_tell_tasks(pawl_message_kind kind)
 {
     pawl_task_summary summary = {.next = tasks.running ? memory_word(tasks.first_spawned) : 0};
     for (unsigned count = 0; count < TASKS_MAX && tell_task(kind, (uint32_t)summary.next, &summary);
          count++) {
+        tell_calls(kind, (uint32_t)summary.status.address);
     }
 }
 

@@ -178,8 +178,8 @@ static inline void pawl_synchronise(void)
         pawl_port_unmask();                                                                        \
         __asm__ volatile("isb\n\tsvc 0" ::: "memory");                                             \
     })
-#ifdef PAWL_ROOMY_STACKS /* For a search's unoptimised build, in which their sizes do not count.   \
-                          */
+/* For an unoptimised build, in which their sizes do not count. */
+#ifdef PAWL_ROOMY_STACKS
 #define PAWL_PORT_STACK_BYTES(bytes) (4 * (bytes) + 2048)
 #else
 #define PAWL_PORT_STACK_BYTES(bytes) ((bytes) + 112) /* See threads.c. */

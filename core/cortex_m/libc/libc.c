@@ -69,6 +69,7 @@ static const pawl_task_layout *task_layout(void)
         .site = offsetof(pawl_task, site),
         .next_spawned = offsetof(pawl_task, next_spawned),
         .summarize = (uintptr_t)pawl_task_summarize,
+        .summarize_call = (uintptr_t)pawl_call_summarize,
         .find_lock_cycle = (uintptr_t)pawl_find_lock_cycle,
     };
     return &layout;

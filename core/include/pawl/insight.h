@@ -32,6 +32,19 @@ void pawl_insight_start(void);
    last. Start with a zeroed report. Safe in handlers. */
 bool pawl_insight_next(pawl_task_report *report);
 
+/* An await, besides its `site`, in which a task stands. */
+typedef struct {
+    const pawl_site *site;
+    unsigned depth; /* How many selects' branches lie around it. */
+    bool
+        is_branch; /* It is where a branch of the select before it waits. If not, it is a caller. */
+    unsigned branch;
+} pawl_call_report;
+
+/* Gives those in turn, from index 0 and from the innermost on; false past the last. Call it masked.
+ */
+bool pawl_insight_call(const pawl_task *task, unsigned index, pawl_call_report *report);
+
 /* ---- What that is made of. Neither touches the mask; call the first masked. ---- */
 
 pawl_task_report pawl_task_describe(const pawl_task *task);

@@ -57,7 +57,10 @@ enum { PAWL_STACK_MIN = 128 };
         const PAWL_AUTO pawl_begun = (__VA_ARGS__);                                                \
     pawl_resumed:                                                                                  \
         PAWL_UNUSED;                                                                               \
-        PAWL_NOTE_SITE(&pawl_blocker->task, pawl_here); /* The arguments may have blocked too. */  \
+        if (PAWL_KIND_OF(pawl_begun) != PAWL_CALL_WAIT) {                                          \
+            PAWL_NOTE_SITE(&pawl_blocker->task,                                                    \
+                           pawl_here); /* The arguments may have blocked too. */                   \
+        }                                                                                          \
         pawl_block_end(pawl_blocker, pawl_begun.suspended, PAWL_KIND_OF(pawl_begun));              \
     })
 

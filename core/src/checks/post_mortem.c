@@ -62,6 +62,19 @@ void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary)
     };
 }
 
+void pawl_call_summarize(const pawl_task *task, pawl_call_summary *summary, unsigned index)
+{
+    pawl_call_report call;
+    *summary = (pawl_call_summary){0};
+    if (pawl_insight_call(task, index, &call)) {
+        *summary = (pawl_call_summary){
+            {call.site->line, call.depth, call.is_branch ? call.branch + 1 : 0, (uintptr_t)task},
+            (uintptr_t)call.site->file,
+            (uintptr_t)call.site->text,
+        };
+    }
+}
+
 /* ---- Cycles of locks ---- */
 
 /* Each task waits for the one before it. */

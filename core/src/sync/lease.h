@@ -8,6 +8,9 @@
 /* Misuse, with that message, if the lease is in use. */
 void pawl_lease_begin(pawl_lease *lease, pawl_task *task, const char *message);
 
+/* Whether it has begun, and has been neither ended nor overwritten. */
+bool pawl_lease_is_whole(const pawl_lease *lease);
+
 /* Ends the task's innermost lease. Cancelling need not: a dead task's leases count for nothing. */
 static inline void pawl_lease_end(pawl_task *task)
 {

@@ -383,6 +383,12 @@ def test_a_race_is_stepped_through_with_its_source(pawl, panel):
     assert last.shows(race[0].read_text().splitlines()[finding["line"] - 1])
 
 
+def test_a_task_s_async_calls_are_listed(panel):
+    words = " ".join(panel(FIRMWARE / "nested_calls.c").rest().words)
+    assert "branch 1 is at pawl_signal_wait" in words
+    assert "called from pawl_call(transact" in words
+
+
 def test_many_tasks_scroll_and_a_forgotten_moment_comes_back(panel):
     window = panel(
         ROOT / "tools/benchmark/workloads/tickers.c", "-DTASKS=256", "-DOPERATIONS=UINT32_MAX"

@@ -146,6 +146,10 @@ int command_run(char **arguments)
         return command_refuse(error, asked.common.json);
     }
 
+    if (asked.debugs && !chip->is_release) {
+        target_build_for_debugger(chip);
+    }
+
     g_autoptr(GPtrArray) tests = collect_tests(asked.common.tests, asked.common.compiler_flags);
     for (unsigned i = 0; asked.image_path && i < tests->len; i++) {
         scenario_use_image(tests->pdata[i], asked.image_path);

@@ -195,6 +195,7 @@ static void hear(seekable_run *machine)
         note_step(machine, &message);
         break;
     case PAWL_MESSAGE_LIVE_TASK:
+    case PAWL_MESSAGE_LIVE_CALL:
     case PAWL_MESSAGE_TIMER:
     case PAWL_MESSAGE_MEMORY:
         snapshot_add(&machine->gathered, &message);

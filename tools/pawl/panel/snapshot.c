@@ -5,6 +5,7 @@ enum { OUTPUT_KEPT = 16 << 10 };
 snapshot snapshot_new(void)
 {
     return (snapshot){.tasks = g_array_new(false, false, sizeof(pawl_message)),
+                      .calls = g_array_new(false, false, sizeof(pawl_message)),
                       .timers = g_array_new(false, false, sizeof(pawl_message)),
                       .words = g_array_new(false, false, sizeof(uint64_t)),
                       .texts = g_string_chunk_new(4096),
@@ -14,6 +15,7 @@ snapshot snapshot_new(void)
 void snapshot_clear(snapshot *state)
 {
     g_array_unref(state->tasks);
+    g_array_unref(state->calls);
     g_array_unref(state->timers);
     g_array_unref(state->words);
     g_string_chunk_free(state->texts);
@@ -45,8 +47,10 @@ void snapshot_add(snapshot *state, const pawl_message *message)
         g_array_append_val(state->words, message->word);
     } else {
         const pawl_message kept = session_keep(state->texts, *message);
-        g_array_append_val(message->kind == PAWL_MESSAGE_TIMER ? state->timers : state->tasks,
-                           kept);
+        GArray *list = message->kind == PAWL_MESSAGE_TIMER       ? state->timers
+                       : message->kind == PAWL_MESSAGE_LIVE_CALL ? state->calls
+                                                                 : state->tasks;
+        g_array_append_val(list, kept);
     }
 }
 

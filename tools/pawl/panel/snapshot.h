@@ -6,6 +6,7 @@
 
 typedef struct {
     GArray *tasks;  /* Of LIVE_TASK messages, whose texts end in a null byte. */
+    GArray *calls;  /* Of LIVE_CALL messages, in the order of their tasks. */
     GArray *timers; /* Of TIMER messages, the earliest first. */
     GArray *words;  /* A uint64_t for each probe. */
     GStringChunk *texts;

@@ -1,5 +1,6 @@
 /* Tasks, timers, channels, mutexes, and the scenario's steps. */
 #include "base/text.h"
+#include "report/post_mortem.h"
 #include "report/timeline.h"
 #include "widgets.h"
 
@@ -42,6 +43,21 @@ static void draw_priority(panel *self, box area, const pawl_task_status *task)
     }
 }
 
+static void draw_place(panel *self, box *row, const char *file, unsigned line)
+{
+    g_autofree char *place = g_strdup_printf("%s:%u", widget_file_name(file), line);
+    draw_note(self, row, INK_QUIET, place);
+}
+
+static void draw_call(panel *self, box row, const pawl_message *call)
+{
+    g_autofree char *role = post_mortem_call_role(&call->call);
+    cut_left(&row, 2 * GAP);
+    draw_place(self, &row, call->file.bytes, (unsigned)call->call.line);
+    canvas_printf(self->paint, row, (pen){FONT_CODE, INK_QUIET, ALIGN_LEFT}, "%s %s", role,
+                  call->code.bytes);
+}
+
 static void draw_task(panel *self, box row, const pawl_message *task, bool has_threads)
 {
     static const struct {
@@ -65,9 +81,7 @@ static void draw_task(panel *self, box row, const pawl_message *task, bool has_t
     widget_chip(self, cut_left(&row, 84), states[state].word, states[state].ink);
 
     if (task->file.length) {
-        g_autofree char *place =
-            g_strdup_printf("%s:%u", widget_file_name(task->file.bytes), task->task.line);
-        draw_note(self, &row, INK_QUIET, place);
+        draw_place(self, &row, task->file.bytes, task->task.line);
     }
     const pawl_message *holder = snapshot_task_at(&self->machine->state, task->task.holder);
     if (holder) {
@@ -90,6 +104,21 @@ static bool any_is_thread(const GArray *tasks)
     return false;
 }
 
+/* Each task, and below it its calls. */
+static GPtrArray *list_rows(const snapshot *state)
+{
+    GPtrArray *all = g_ptr_array_new();
+    const pawl_message *calls = (const pawl_message *)state->calls->data;
+    for (unsigned i = 0, next = 0; i < state->tasks->len; i++) {
+        pawl_message *task = &g_array_index(state->tasks, pawl_message, i);
+        g_ptr_array_add(all, task);
+        while (next < state->calls->len && calls[next].call.task == task->task.address) {
+            g_ptr_array_add(all, (void *)&calls[next++]);
+        }
+    }
+    return all;
+}
+
 void view_tasks(panel *self, box area)
 {
     const GArray *tasks = self->machine->state.tasks;
@@ -99,15 +128,22 @@ void view_tasks(panel *self, box area)
     if (!tasks->len) {
         widget_placeholder(self, area, "No task is spawned");
     }
+    g_autoptr(GPtrArray) all = list_rows(&self->machine->state);
     int running = -1;
-    for (unsigned i = 0; i < tasks->len && !self->clock.is_running; i++) {
-        if (g_array_index(tasks, pawl_message, i).task.state == PAWL_TASK_RUNNING) {
+    for (unsigned i = 0; i < all->len && !self->clock.is_running; i++) {
+        const pawl_message *each = all->pdata[i];
+        if (each->kind == PAWL_MESSAGE_LIVE_TASK && each->task.state == PAWL_TASK_RUNNING) {
             running = (int)i;
         }
     }
-    const rows list = widget_list(self, LIST_TASKS, area, ROW_HEIGHT, tasks->len, running);
+    const rows list = widget_list(self, LIST_TASKS, area, ROW_HEIGHT, all->len, running);
     for (unsigned i = list.first; i < list.end; i++) {
-        draw_task(self, rows_box(list, i), &g_array_index(tasks, pawl_message, i), has_threads);
+        const pawl_message *each = all->pdata[i];
+        if (each->kind == PAWL_MESSAGE_LIVE_CALL) {
+            draw_call(self, rows_box(list, i), each);
+        } else {
+            draw_task(self, rows_box(list, i), each, has_threads);
+        }
     }
 }
 

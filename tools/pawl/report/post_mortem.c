@@ -8,7 +8,7 @@
 
 #include <inttypes.h>
 
-enum { FRAMES_SHOWN = 8, EVENTS_SHOWN = 14, TASKS_SHOWN = 300 };
+enum { FRAMES_SHOWN = 8, EVENTS_SHOWN = 14, TASKS_SHOWN = 300, INDENTS_MAX = 16 };
 
 /* The messages of one kind. */
 static GPtrArray *messages(const session *run, pawl_message_kind kind)
@@ -55,6 +55,14 @@ const pawl_message *post_mortem_site(const session *run, unsigned index)
     g_autoptr(GPtrArray) sites = messages(run, PAWL_MESSAGE_SITE);
     const pawl_message *site = index < sites->len ? sites->pdata[index] : NULL;
     return site && site->file.length ? site : NULL;
+}
+
+char *post_mortem_call_role(const pawl_call_place *call)
+{
+    const int indent = 2 * (int)MIN(call->depth, INDENTS_MAX);
+    return call->branch
+               ? g_strdup_printf("%*sbranch %" PRIu64 " is at", indent, "", call->branch - 1)
+               : g_strdup_printf("%*scalled from", indent, "");
 }
 
 static void append_whereabouts(GString *report, const session *run, const GArray *backtrace)
@@ -156,9 +164,23 @@ static void append_task(GString *report, const GPtrArray *tasks, const pawl_mess
                     task->task.is_unserved ? ", but no thread serves its executor\n" : "\n");
 }
 
+static void append_calls(GString *report, const GPtrArray *calls, const pawl_message *task)
+{
+    for (unsigned i = 0; i < calls->len; i++) {
+        const pawl_message *call = calls->pdata[i];
+        if (call->call.task == task->task.address) {
+            g_autofree char *role = post_mortem_call_role(&call->call);
+            g_autofree char *file = text_path(call->file.bytes);
+            g_string_append_printf(report, "    %s %s at %s:%" PRIu64 "\n", role, call->code.bytes,
+                                   file, call->call.line);
+        }
+    }
+}
+
 static void append_tasks(GString *report, const session *run, bool are_threads)
 {
     g_autoptr(GPtrArray) tasks = messages(run, PAWL_MESSAGE_TASK);
+    g_autoptr(GPtrArray) calls = messages(run, PAWL_MESSAGE_CALL);
     unsigned count = 0;
     for (unsigned i = 0; i < tasks->len; i++) {
         const pawl_message *task = tasks->pdata[i];
@@ -170,6 +192,7 @@ static void append_tasks(GString *report, const session *run, bool are_threads)
         }
         if (count++ < TASKS_SHOWN) {
             append_task(report, tasks, task);
+            append_calls(report, calls, task);
         }
     }
     if (count > TASKS_SHOWN) {

@@ -17,3 +17,6 @@ const pawl_message *post_mortem_culprit(const session *run, unsigned index);
 const pawl_message *post_mortem_unserved(const session *run);
 
 void post_mortem_append(GString *report, const session *run, const GArray *backtrace);
+
+/* What stands before the code of a CALL, with its indent. */
+char *post_mortem_call_role(const pawl_call_place *call);

@@ -159,6 +159,16 @@ target *target_load_as(const char *name, bool is_release, GError **error)
     return target_load(build, error);
 }
 
+void target_build_for_debugger(target *chip)
+{
+    g_autoptr(GStrvBuilder) flags = g_strv_builder_new();
+    g_strv_builder_addv(flags, (const char **)chip->compile_flags);
+    g_strv_builder_add(flags, "-DPAWL_ROOMY_STACKS");
+    g_strfreev(chip->compile_flags);
+    chip->compile_flags = g_strv_builder_end(flags);
+    chip->is_unoptimised = true;
+}
+
 char *target_searched_on(const char *name, GError **error)
 {
     g_auto(installation) home = {0};

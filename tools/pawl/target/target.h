@@ -48,6 +48,9 @@ target *target_load_as(const char *name, bool is_release, GError **error);
 /* The name of the target on which a search of that one runs. */
 char *target_searched_on(const char *name, GError **error);
 
+/* Without optimisation, and with room in threads for the larger frames. */
+void target_build_for_debugger(target *chip);
+
 bool target_has_its_programs(const target *chip);
 void target_free(target *chip);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(target, target_free)

@@ -47,6 +47,7 @@ typedef struct {
     uint32_t root, name, instance, is_thread, state; /* In a task. */
     uint32_t site, next_spawned;                     /* Likewise. */
     uint32_t summarize;                              /* pawl_task_summarize */
+    uint32_t summarize_call;                         /* pawl_call_summarize */
     uint32_t find_lock_cycle;                        /* pawl_find_lock_cycle */
 } pawl_task_layout;
 

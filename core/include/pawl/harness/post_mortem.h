@@ -21,6 +21,13 @@ typedef struct {
 
 void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary);
 
+typedef struct {
+    pawl_call_place place;
+    uint64_t file, code; /* The addresses of strings; 0 past the last call. */
+} pawl_call_summary;
+
+void pawl_call_summarize(const pawl_task *task, pawl_call_summary *summary, unsigned index);
+
 /* Looks at the tasks from `first` on. If locks and joins form a cycle that nothing could end, gives
    the site of a wait in it. */
 void pawl_find_lock_cycle(const pawl_task *first, const pawl_site **site);
@@ -31,6 +38,9 @@ void pawl_check_exit(void);
 /* ---- The player ---- */
 
 void pawl_tell_task(pawl_message_kind kind, const pawl_task_summary *summary);
+
+/* Each of a task's calls follows it. `kind` is that of the task's message. */
+void pawl_tell_call(pawl_message_kind kind, const pawl_call_summary *summary);
 
 /* ---- Whoever can reach the tasks, for the player ---- */
 

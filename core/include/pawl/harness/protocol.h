@@ -60,6 +60,7 @@ typedef enum {
     PAWL_MESSAGE_STEP_BEGUN,
     PAWL_MESSAGE_BUSY, /* As an EVENT whose kind is a pawl_busy: who spends the time from now on. */
     PAWL_MESSAGE_LIVE_TASK,
+    PAWL_MESSAGE_LIVE_CALL,
     PAWL_MESSAGE_TIMER, /* As a TASK, with its owner's name and its deadline alone. */
     PAWL_MESSAGE_MEMORY,
     PAWL_MESSAGE_LEVELS, /* Its word has a bit for each pin. */
@@ -67,6 +68,7 @@ typedef enum {
     /* The post-mortem of a failure, and then the end of every run. */
     PAWL_MESSAGE_RECENT_EVENT,
     PAWL_MESSAGE_TASK,
+    PAWL_MESSAGE_CALL, /* A pawl_call_report of the task before it, with `file` and `code`. */
     PAWL_MESSAGE_FRAME,
     PAWL_MESSAGE_SITE,        /* The fault's, and then the earlier one. */
     PAWL_MESSAGE_CULPRIT,     /* As a TASK, of the one at fault; then of its thread, if any. */
@@ -160,6 +162,12 @@ typedef struct {
     uint32_t stack_used, stack_size;
 } pawl_task_status;
 
+typedef struct {
+    uint64_t line, depth;
+    uint64_t branch; /* Its index plus one, or 0 for a caller. */
+    uint64_t task;   /* Its address. */
+} pawl_call_place;
+
 /* A run pauses once it has had `until_events`, or before its clock passes `until_us`. It does not
    tell of the first `events_known`. */
 typedef struct {
@@ -186,6 +194,7 @@ typedef struct {
             uint64_t time_us, index; /* In the latest batch. */
         } begun;
         pawl_task_status task;
+        pawl_call_place call;
         struct {
             uint64_t time_us, events, cause, activity, next_us; /* Where the clock is bound. */
         } paused;

@@ -1,0 +1,83 @@
+"""Chains of async calls, and stepping in gdb."""
+
+import re
+import subprocess
+
+import pytest
+
+from outside import blocks, file_name
+from support import FIRMWARE, TIMEOUT_SECONDS, line_of
+
+NESTED = FIRMWARE / "nested_calls.c"
+
+# Each line's first word and indent, and the comment on the source line that it names.
+CHAINS = [
+    ("main", 0, "innermost"),
+    ("called", 2, "middle"),
+    ("called", 2, "blocks"),
+    ("client", 0, "select"),
+    ("branch 1", 2, "innermost"),
+    ("called", 4, "middle"),
+    ("called", 2, "outermost"),
+]
+EXPECTED = [(word, indent, line_of(NESTED, f"/* {mark} */")) for word, indent, mark in CHAINS]
+
+
+def chains_in(text, margin):
+    pattern = rf"^{margin}( *)(?:thread )?(main|client|called|branch \d) .*nested_calls.c:(\d+)"
+    return [
+        (word, len(indent), int(line)) for indent, word, line in re.findall(pattern, text, re.M)
+    ]
+
+
+def debug(pawl, commands, *arguments):
+    run = subprocess.run(
+        [pawl.program, "run", "--gdb", "--json", *arguments],
+        cwd=pawl.folder,
+        input=f"set width 0\n{commands}",
+        env=pawl.environment,
+        capture_output=True,
+        text=True,
+        timeout=TIMEOUT_SECONDS,
+        check=False,
+    )
+    return run.stderr.replace("(gdb) ", "")
+
+
+def test_a_report_has_each_chain(pawl, target):
+    assert chains_in(pawl.fails("--target", target, NESTED)["report"], "  ") == EXPECTED
+
+
+def test_a_search_s_finding_has_them_too(pawl):
+    assert chains_in(pawl("explore", NESTED).stdout, "  ") == EXPECTED
+
+
+def test_a_recursive_call_is_told_each_time(pawl):
+    firmware = pawl.source("""
+        static pawl_waker never;
+        PAWL_ASYNC_DECLARE(descend, { int left; });
+        static descend_frame frames[21];
+        PAWL_ASYNC_DEFINE(descend) {
+            PAWL_AWAIT_UNTIL(&never, self->left);
+            PAWL_AWAIT(pawl_call(descend, &frames[self->left - 1], self->left - 1));
+        } PAWL_END
+        int main(void) { PAWL_BLOCK(pawl_call(descend, &frames[20], 20)); }
+    """)
+    assert pawl.fails(firmware)["report"].count("called from") == 21
+
+
+@pytest.mark.parametrize("where", ["sim", "m33"])
+def test_gdb_has_each_chain(pawl, where):
+    output = debug(pawl, "break pawl_port_sleep\ncontinue\npawl-tasks\n", "--target", where, NESTED)
+    assert chains_in(output, "") == EXPECTED[3:] + EXPECTED[:3]
+
+
+@pytest.mark.parametrize("target", ["sim", "m33", "pico2-model"])
+def test_the_manual_s_session_steps_over_an_await(pawl, target):
+    listings = blocks("docs/debugging.md")
+    pawl.write("total.c", next(it for _, it in listings if file_name(it) == "total.c"))
+    session = next(it for _, it in listings if "(gdb)" in it).splitlines()
+    commands = [line.removeprefix("(gdb) ") for line in session if line.startswith("(gdb)")]
+    output = debug(pawl, "\n".join([*commands, ""]), "--target", target, "total.c")
+    shown = [" ".join(line.split()) for line in session if not line.startswith(("(gdb)", "$ "))]
+    assert re.search(".*".join(map(re.escape, shown)), " ".join(output.split())), output
