@@ -170,7 +170,8 @@ foreach name, flags : {
     name: {
       'common': sim_target + {
         'gcc-flags': sim_flags['gcc'] + flags[0] + (counts ? sim_coverage_only['gcc'] : []),
-        'clang-flags': sim_flags['clang'] + flags[0] + (counts ? sim_coverage_only['clang'] : []),
+        # In C++ its check of calls through pointers needs run-time type information.
+        'clang-flags': sim_flags['clang'] + flags[0] + ['-fno-sanitize=function'] + (counts ? sim_coverage_only['clang'] : []),
         'link-flags': sim_link_flags + flags[1],
       },
       'built': targets['sim']['built'] + {

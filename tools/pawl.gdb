@@ -27,9 +27,9 @@ define pawl-print-calls
   set $depth = 0
   while $node
     set $live = 0
-    if !$node->waiter.is_asleep && ($node->waiter.place & 2) && $node->waiter.state != PAWL_TASK_RUNNING
+    if !$node->waiter.is_asleep && ($node->waiter.place & 2)
       set $group = (pawl_group *) ($node->waiter.place - 2)
-      set $live = $group->live >> $index
+      set $live = $node->leases == &$group->lease ? $group->live >> $index : 0
     end
     if $live
       if $live & 1

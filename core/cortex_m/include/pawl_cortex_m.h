@@ -6,7 +6,9 @@
    PAWL_PORT_LINE_COUNT      PAWL_PORT_IRQ_COUNT to make each interrupt a line. The default is 4.
    PAWL_PORT_PRIORITY_BITS   CMSIS's __NVIC_PRIO_BITS. On a Cortex-M33 the default is 4.
    PAWL_PORT_IS_GUEST        1 if start-up, vectors, linker script and C library are not Pawl's.
-   PAWL_PORT_IS_SECURE       On Armv8-M, 0 for the Non-secure state or a core without TrustZone. */
+   PAWL_PORT_IS_SECURE       On Armv8-M, 0 for the Non-secure state or a core without TrustZone.
+   PAWL_PORT_SWITCH_HANDLERS Declarators of SVC's and PendSV's handlers, if not named as in CMSIS.
+ */
 #pragma once
 
 #include <pawl/time.h>

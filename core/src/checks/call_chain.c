@@ -23,8 +23,8 @@ static bool walk_task(walk *state, const pawl_task *task, const pawl_site *start
 static bool walk_branches(walk *state, const pawl_task *task, unsigned depth)
 {
     const pawl_site *select = pawl_await_of(&task->waiter);
-    const bool waits = task->waiter.state != PAWL_TASK_RUNNING;
-    const pawl_group *group = waits ? pawl_group_around(&task->waiter) : NULL;
+    const pawl_group *around = pawl_group_around(&task->waiter);
+    const pawl_group *group = around && task->leases == &around->lease ? around : NULL;
     PAWL_FOR_EACH_BRANCH (branch, group) {
         const pawl_site *site = pawl_await_of(&branch->waiter);
         const pawl_call_report head = {site, depth, true, pawl_branch_index(&branch->waiter)};

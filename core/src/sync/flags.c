@@ -20,7 +20,12 @@ PAWL_ALWAYS_INLINE uint32_t take(pawl_flags *flags, pawl_flags_rule rule, uint32
     return taken;
 }
 
-PAWL_ALWAYS_INLINE bool serve(pawl_waker *waiters, pawl_waiter *waiter)
+/* Forced only where it must be: at -Og, gcc refuses that for a call through a pointer. */
+#ifdef __OPTIMIZE_SIZE__
+__attribute__((always_inline))
+#endif
+static inline bool
+serve(pawl_waker *waiters, pawl_waiter *waiter)
 {
     pawl_flags_result *result = waiter->destination;
     result->taken = take((pawl_flags *)waiters, (pawl_flags_rule)waiter->amount, result->mask);

@@ -37,6 +37,7 @@ void pawl_lease_begin(pawl_lease *lease, pawl_task *task, const char *message)
     *lease = (pawl_lease){.outer = task->leases, .root = task->root, .site = site};
     lease->seal = seal_of(lease);
     task->leases = lease;
+    task->site = site; /* A branch has had no await of its own yet. */
     pawl_critical_exit(state);
 }
 

@@ -52,6 +52,22 @@ def test_a_search_s_finding_has_them_too(pawl):
     assert chains_in(pawl("explore", NESTED).stdout, "  ") == EXPECTED
 
 
+@pytest.mark.parametrize("before", ["", "PAWL_AWAIT(pawl_yield());"])
+def test_a_branch_that_fails_has_its_chain(pawl, before):
+    firmware = pawl.source(f"""
+        PAWL_ASYNC(inner, {{}}) {{ {before} abort(); }} PAWL_END
+        PAWL_ASYNC(outer, {{ inner_frame call; }})
+        {{ PAWL_AWAIT(pawl_yield()); PAWL_AWAIT(pawl_call(inner, &self->call)); }} PAWL_END
+        PAWL_TASK(task, {{ PAWL_BRANCHES(2) race; outer_frame call; }})
+        {{ PAWL_AWAIT(pawl_within(&self->race, pawl_ms(1), pawl_call(outer, &self->call))); }}
+        PAWL_END
+        int main(void) {{ pawl_spawn(task, 1); pawl_run(); }}
+    """)
+    report = pawl.fails(firmware)["report"]
+    assert "branch 0 is at" in report
+    assert f"{'called from' if before else 'is at'} pawl_call(inner" in report
+
+
 def test_a_recursive_call_is_told_each_time(pawl):
     firmware = pawl.source("""
         static pawl_waker never;

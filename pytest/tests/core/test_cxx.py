@@ -40,6 +40,10 @@ def test_classes_run_on_every_target(pawl, target):
     assert (run.returncode, run.stderr) == (0, ""), run.stdout
 
 
+def test_classes_pass_under_the_sanitizers(pawl, compiler):
+    pawl.passes("--sanitize", ROOT / "core/tests/firmware/classes.cpp")
+
+
 # Between them they use each primitive.
 PORTABLE = (
     "condition event_queue_model flags once pipe priority_channel pubsub recursive_mutex rwlock"
@@ -187,6 +191,7 @@ def test_a_race_is_told_with_the_names_of_members(pawl):
     run = pawl("explore", firmware)
     assert run.returncode == 1
     assert "counter.count" in run.stdout
+    assert "`lambda` interrupts" in run.stdout
     assert f"main.cpp:{pawl.line_of(firmware, 'void bump')}" in run.stdout
 
 

@@ -27,7 +27,7 @@ class Board:
 SMALL = "PAWL_PORT_IRQ_COUNT=32 PAWL_PORT_FIRST_IRQ=28 PAWL_PORT_PRIORITY_BITS="
 BOARDS = {
     "m0plus": Board("microbit -global nrf51-soc.sram-size=131072", 16, "-Os", f"{SMALL}2"),
-    "m3": Board("mps2-an385", 25, "-O2", f"{SMALL}3", options="-DPAWL_RELEASE=ON"),
+    "m3": Board("mps2-an385", 25, "-O2", f"{SMALL}3"),
     "m4": Board("netduinoplus2", 168, "-O1 -mfloat-abi=hard", memory=(0x08000000, 0x20000000)),
     "m33": Board(
         "mps2-an505",
@@ -35,6 +35,7 @@ BOARDS = {
         "-Og -mfloat-abi=softfp",
         f"{SMALL}4 PAWL_PORT_IS_SECURE=1",
         (0x10000000, 0x38000000),
+        "-DPAWL_RELEASE=ON",
     ),
 }
 

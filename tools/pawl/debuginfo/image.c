@@ -75,6 +75,13 @@ typedef struct {
     GArray *locations;
 } search;
 
+/* gcc and clang each have a name for the function that a lambda converts to. */
+static const char *name_of(Dwarf_Die *function)
+{
+    const char *name = dwarf_diename(function);
+    return !g_strcmp0(name, "_FUN") || !g_strcmp0(name, "__invoke") ? "lambda" : name;
+}
+
 static void add_function(search *state, Dwarf_Die *function)
 {
     g_autofree char *path = state->file ? image_source_path(&state->unit, state->file) : NULL;
@@ -84,7 +91,7 @@ static void add_function(search *state, Dwarf_Die *function)
         if (!state->line) {
             dwarf_decl_line(function, &state->line);
         }
-        const location found = {g_strdup(dwarf_diename(function)), text_path(path),
+        const location found = {g_strdup(name_of(function)), text_path(path),
                                 (unsigned)state->line};
         g_array_append_val(state->locations, found);
     }

@@ -49,7 +49,7 @@ pawl_no_such_priority(void);
 #define PAWL_VETTED_PRIORITY(priority)                                                             \
     (__builtin_constant_p(priority) && (priority) > PAWL_PORT_PRIORITY_MAX                         \
          ? pawl_no_such_priority()                                                                 \
-         : (priority))
+         : (unsigned)(priority))
 #endif
 
 /* A number that tells a handler from those that it preempts. */
