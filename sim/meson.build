@@ -40,6 +40,7 @@ virtual_board_sources = files('board/virtual_board.c') + soft_pins_source
 sim_library = static_library(
   'pawl-sim',
   core_sources,
+  cxx_source,
   resident_player_sources,
   virtual_board_sources,
   'src/boot.c',
@@ -70,7 +71,6 @@ sim_library = static_library(
 
 # The flags for firmware, stated once: for `pawl`, and through pkg-config for users' own builds.
 sim_common_flags = sim_width_flags + sim_abi_flags + sim_sanitizer_flags + [
-  '-std=gnu11',
   '-g',
   '-O2',
   '-fno-pie',
@@ -170,7 +170,8 @@ foreach name, flags : {
     name: {
       'common': sim_target + {
         'gcc-flags': sim_flags['gcc'] + flags[0] + (counts ? sim_coverage_only['gcc'] : []),
-        'clang-flags': sim_flags['clang'] + flags[0] + (counts ? sim_coverage_only['clang'] : []),
+        # In C++ its check of calls through pointers needs run-time type information.
+        'clang-flags': sim_flags['clang'] + flags[0] + ['-fno-sanitize=function'] + (counts ? sim_coverage_only['clang'] : []),
         'link-flags': sim_link_flags + flags[1],
       },
       'built': targets['sim']['built'] + {

@@ -13,6 +13,9 @@
 #pragma once
 
 #include <pawl/driver/waiter.h>
+#include <pawl/irq.h>
+
+PAWL_BEGIN_DECLS
 
 /* Who runs an executor, and so how it is told that it has work. */
 typedef enum {
@@ -100,14 +103,16 @@ void pawl_run(void);
     {                                                                                              \
         pawl_executor_serve(&(name).executor);                                                     \
     }                                                                                              \
-    _Static_assert(true, "takes the semicolon")
+    PAWL_STATIC_ASSERT(true, "takes the semicolon")
 
 /* Gives an interrupt executor a line of its own, and a priority as in pawl_irq_attach that no
    other executor has. */
 #define pawl_executor_start(name, line, priority)                                                  \
-    pawl_executor_attach(&(name), name##_handler, line, priority,                                  \
+    pawl_executor_attach(&(name), name##_handler, line, PAWL_VETTED_PRIORITY(priority),            \
                          PAWL_CALLER("pawl_executor_start"))
 
 void pawl_executor_attach(pawl_secondary_executor *executor, void (*handler)(void), unsigned line,
                           unsigned priority, const pawl_site *site);
 void pawl_executor_serve(pawl_executor *executor);
+
+PAWL_END_DECLS

@@ -89,6 +89,13 @@ typedef struct {
     GArray *locations;
 } search;
 
+/* gcc and clang each have a name for the function that a lambda converts to. */
+static const char *name_of(Dwarf_Die *function)
+{
+    const char *name = dwarf_diename(function);
+    return !g_strcmp0(name, "_FUN") || !g_strcmp0(name, "__invoke") ? "lambda" : name;
+}
+
 /* Assembly, and a function that the compiler has merged with its twin, may have no entry. */
 static void add_function(search *state, Dwarf_Die *function)
 {
@@ -103,7 +110,7 @@ static void add_function(search *state, Dwarf_Die *function)
             dwarf_decl_line(function, &state->line);
         }
         const location found = {
-            g_strdup(function ? dwarf_diename(function)
+            g_strdup(function ? name_of(function)
                               : foreign_function_around(state->built, state->address)),
             text_path(path), (unsigned)state->line, is_users};
         g_array_append_val(state->locations, found);
@@ -117,6 +124,13 @@ static void add_function(search *state, Dwarf_Die *function)
     state->line = (int)type_number(function, DW_AT_call_line);
 }
 
+static bool is_cxx_unit(Dwarf_Die *unit)
+{
+    const int language = dwarf_srclang(unit);
+    return language == DW_LANG_C_plus_plus || language == DW_LANG_C_plus_plus_11 ||
+           language == DW_LANG_C_plus_plus_14;
+}
+
 /* A function that the linker has dropped starts at 0. */
 static bool holds_code(Dwarf_Die *scope, uint64_t address)
 {
@@ -124,7 +138,8 @@ static bool holds_code(Dwarf_Die *scope, uint64_t address)
     return dwarf_haspc(scope, address) == 1 && (dwarf_lowpc(scope, &start) != 0 || start);
 }
 
-/* Returns whether a function within it holds the address. */
+/* Returns whether a function within it holds the address. In C++ one may lie within a class or, as
+   a lambda, within another function. */
 static bool search_scope(search *state, Dwarf_Die *scope)
 {
     FOR_EACH_CHILD (child, scope) {
@@ -136,7 +151,7 @@ static bool search_scope(search *state, Dwarf_Die *scope)
             }
             return true;
         }
-        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type) &&
+        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type || is_cxx_unit(&state->unit)) &&
             search_scope(state, &child)) {
             return true;
         }

@@ -140,7 +140,7 @@ static const char *add_file(firmware *code, char *path)
     char magic[SELFMAG] = "";
     const bool is_image = fread(magic, SELFMAG, 1, file) == 1 && !memcmp(magic, ELFMAG, SELFMAG);
     if (!is_image && !firmware_language(path)) {
-        return "it is neither a .c or .S file nor an ELF image";
+        return "it is neither a .c, .cpp or .S file nor an ELF image";
     }
     code->is_image |= is_image;
     if (code->is_image && code->files->len > 1) {
@@ -161,6 +161,20 @@ scenario *scenario_of_firmware(const GPtrArray *paths)
         }
     }
     return test;
+}
+
+void scenario_use_image(scenario *test, const char *path)
+{
+    if (test->error) {
+        return;
+    }
+    g_ptr_array_set_size(test->firmware.files, 0);
+    test->firmware.is_image = false;
+    const char *problem = add_file(&test->firmware, g_canonicalize_filename(path, NULL));
+    if (problem || !test->firmware.is_image) {
+        set_error(&test->error, "--image: cannot use `%s`: %s", path,
+                  problem ?: "it is no ELF image");
+    }
 }
 
 /* Through links, so that `..` means what it does to the shell. */

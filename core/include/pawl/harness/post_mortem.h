@@ -7,6 +7,8 @@
 #include <pawl/harness/protocol.h>
 #include <pawl/task.h>
 
+PAWL_BEGIN_DECLS
+
 /* ---- The core ---- */
 
 typedef struct {
@@ -19,6 +21,13 @@ typedef struct {
 
 void pawl_task_summarize(const pawl_task *task, pawl_task_summary *summary);
 
+typedef struct {
+    pawl_call_place place;
+    uint64_t file, code; /* The addresses of strings; 0 past the last call. */
+} pawl_call_summary;
+
+void pawl_call_summarize(const pawl_task *task, pawl_call_summary *summary, unsigned index);
+
 /* Looks at the tasks from `first` on. If locks and joins form a cycle that nothing could end, gives
    the site of a wait in it. */
 void pawl_find_lock_cycle(const pawl_task *first, const pawl_site **site);
@@ -30,9 +39,14 @@ void pawl_check_exit(void);
 
 void pawl_tell_task(pawl_message_kind kind, const pawl_task_summary *summary);
 
+/* Each of a task's calls follows it. `kind` is that of the task's message. */
+void pawl_tell_call(pawl_message_kind kind, const pawl_call_summary *summary);
+
 /* ---- Whoever can reach the tasks, for the player ---- */
 
 void pawl_tell_tasks(pawl_message_kind kind);
 
 /* The task that is running, if one is; and then its thread. */
 void pawl_tell_culprit(void);
+
+PAWL_END_DECLS

@@ -24,12 +24,32 @@
        passed. It may come early, or more than once. A ring ends all requests made before it. */
 #include <pawl_port.h>
 
+PAWL_BEGIN_DECLS
+
 /* ---- Macros that the port's header may define in place of these ---- */
 
-/* A quick pawl_irq_pend for a masked caller. A doorbell is a byte, never 0. */
+/* A quick pawl_irq_pend for a masked caller. A doorbell is a byte. */
 #ifndef pawl_port_ring
-#define pawl_port_doorbell(line) ((line) + 1U)
-#define pawl_port_ring(doorbell) pawl_irq_pend((doorbell)-1U)
+#define pawl_port_doorbell(line) (line)
+#define pawl_port_ring(doorbell) pawl_irq_pend(doorbell)
+#endif
+
+/* pawl_irq_line. */
+#ifndef pawl_port_line_of
+#define pawl_port_line_of(irq) (irq)
+#endif
+
+/* For a chip with fewer than seven levels. A constant beyond them then does not compile. */
+#ifndef PAWL_PORT_PRIORITY_MAX
+#define PAWL_PORT_PRIORITY_MAX PAWL_IRQ_PRIORITY_MAX
+#else
+__attribute__((error("this chip has no such interrupt priority"))) unsigned
+pawl_no_such_priority(void);
+#undef PAWL_VETTED_PRIORITY
+#define PAWL_VETTED_PRIORITY(priority)                                                             \
+    (__builtin_constant_p(priority) && (priority) > PAWL_PORT_PRIORITY_MAX                         \
+         ? pawl_no_such_priority()                                                                 \
+         : (unsigned)(priority))
 #endif
 
 /* A number that tells a handler from those that it preempts. */
@@ -81,7 +101,9 @@
 
 /* A priority of <pawl/irq.h> as the NVIC's byte, of which less is more urgent. It uses the top four
    bits. */
+#ifndef PAWL_NVIC_PRIORITY_OF
 #define PAWL_NVIC_PRIORITY_OF(priority) ((uint8_t)((PAWL_IRQ_PRIORITY_MAX + 1 - (priority)) << 4))
+#endif
 
 #ifndef pawl_port_refuse_line
 #define pawl_port_refuse_line(line) ((void)0)
@@ -130,3 +152,5 @@ bool pawl_port_uart_put(uint8_t byte);
 void pawl_port_uart_listen(pawl_uart_direction direction);
 
 void pawl_uart_ready(pawl_uart_direction direction);
+
+PAWL_END_DECLS
