@@ -60,7 +60,6 @@ void commute_note_side_effect(void)
         const unsigned line = cpu.vector - VECTOR_FIRST_IRQ - board.first_line;
         if (cpu.vector >= VECTOR_SYSTICK && line >= board.line_count) {
             machine_given.job->progress.hardware_preempts = true;
-            subject.stirs++;
         }
     }
 }

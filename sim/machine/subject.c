@@ -200,6 +200,11 @@ uint64_t subject_site(void)
     return hash_add_two(subject_place(), tasks_running_root(), machine.stop);
 }
 
+bool subject_is_urgent(void)
+{
+    return machine.stop == STOP_POINT && (cpu.vector || machine_history.thread);
+}
+
 uint64_t subject_surprises(void)
 {
     return conflicts_surprises();

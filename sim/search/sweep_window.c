@@ -8,7 +8,7 @@ typedef struct {
     uint64_t time_us;
     unsigned first_place; /* In the survey's. */
     bool is_picked;
-    bool is_urgent; /* Its alarm sets off code that can preempt other code. */
+    bool is_urgent; /* It is the first to run some code that can preempt other code. */
     bool is_late;   /* It begins behind `due_us`. */
     bool is_beyond; /* The scenario would be over by then. */
 } stretch;
@@ -55,8 +55,9 @@ static void take_survey(survey *map, const window *span)
 {
     const schedule_mark start = save();
     g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) urgent_sites = g_hash_table_new(NULL, NULL);
     uint64_t first_wait = 0, due_wait = subject.waits;
-    bool is_between = true, is_urgent = false;
+    bool is_between = true;
     for (move_offer offer; reach_offer(&offer);) {
         if (is_between) {
             const uint64_t now_us = subject_time_us();
@@ -75,14 +76,12 @@ static void take_survey(survey *map, const window *span)
             first_wait = subject.waits;
         }
         note_places(map, last_met, span, &offer);
+        if (subject_is_urgent() && count(urgent_sites, subject_site()) == 1) {
+            g_array_index(map->stretches, stretch, map->stretches->len - 1).is_urgent = true;
+        }
         is_between = ends_stretch(first_wait);
-        const uint32_t stirs = subject.stirs;
         if (!step_on(span, &offer)) {
             break;
-        }
-        is_urgent = (is_urgent && !is_between) || stirs != subject.stirs;
-        if (!is_between) {
-            g_array_index(map->stretches, stretch, map->stretches->len - 1).is_urgent = is_urgent;
         }
     }
     judge_end_of_window(map, span);
@@ -179,7 +178,7 @@ static void aim(const window *span, const GArray *stretches, uint64_t duration_u
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
         const uint64_t time_us = each->time_us - duration_us + (is_early ? -1 : 1);
-        if (each->is_picked && (each->is_urgent || !is_early) &&
+        if ((is_early ? each->is_urgent : each->is_picked) &&
             each->time_us >= duration_us + is_early && wait_until(span, time_us, &offer)) {
             land_aimed(span, time_us, duration_us, is_early);
         }

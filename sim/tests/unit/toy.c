@@ -97,6 +97,11 @@ uint64_t subject_site(void)
     return state.place;
 }
 
+bool subject_is_urgent(void)
+{
+    return false;
+}
+
 uint64_t subject_surprises(void)
 {
     return 0;

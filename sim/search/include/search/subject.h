@@ -32,7 +32,6 @@ typedef struct {
     uint64_t ending;  /* At STOP_END: a digest of the verdict. */
     uint32_t preemptions;
     uint32_t hastened; /* Firings that the horizon has made come, and that so cost nothing. */
-    uint32_t stirs;    /* Times that the board's own handler has set off other code. */
     uint32_t hung_task;
     stop_kind stop;
     bool has_failed;
@@ -41,7 +40,7 @@ typedef struct {
     bool has_rotated;
     bool was_overworked;
     bool has_steps;
-    uint8_t unused[6];
+    uint8_t unused[2];
 } subject_position;
 
 /* Only the subject changes it, as it runs or is restored. */
@@ -156,6 +155,9 @@ uint64_t subject_place(void);
 
 /* Equal wherever one task is at one place of the code. */
 uint64_t subject_site(void);
+
+/* Whether the running code is a handler's or a thread's, and so could have preempted other code. */
+bool subject_is_urgent(void);
 
 /* Grows whenever a step that was passed over turns out to have been a point. */
 uint64_t subject_surprises(void);
