@@ -9,6 +9,7 @@ enum {
     HOLD_OF_FIRST = 2048, /* The first stimulus of each kind waits for code that seldom runs. */
     FIRINGS_AHEAD_MAX = 3,
     LEVEL_MAX = 12,
+    BOUNCE_US = 2000,
     SHARED_STATES = 1 << 20,
 };
 
@@ -40,16 +41,20 @@ static void begin_schedule(void)
 static void sweep_stimuli(void)
 {
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
-    uint64_t loosened = 0;
+    uint64_t loosened = 0, last_due_us = 0;
     for (move_offer offer; reach_offer(&offer);) {
         subject_stimulus next;
         if (loosened <= subject.stimuli && subject_can_loosen(&next)) {
             loosened = subject.stimuli + 1;
-            const uint64_t least = count(kinds, next.kind) == 1 ? HOLD_OF_FIRST : HOLD;
-            claim_and_sweep((window){.is_loose = true,
-                                     .due_us = next.due_us,
-                                     .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
-                                     .waits_beyond = least});
+            const bool is_first = count(kinds, next.kind) == 1;
+            const uint64_t least = is_first ? HOLD_OF_FIRST : HOLD;
+            claim_and_sweep(
+                (window){.is_loose = true,
+                         .due_us = next.due_us,
+                         .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
+                         .waits_beyond = least,
+                         .is_bounce = !is_first && next.due_us - last_due_us < BOUNCE_US});
+            last_due_us = next.due_us;
         }
         search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);

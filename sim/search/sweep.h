@@ -67,6 +67,7 @@ typedef struct {
     uint64_t waits;        /* From then on, */
     uint64_t waits_beyond; /* or only these, once the scenario would be over. */
     bool is_aimed;         /* It has come, and what lands is an alarm. */
+    bool is_bounce;        /* It is like an earlier one, and follows closely on the last. */
     bool is_further;       /* It is not the one that tells how far the sweep reaches. */
 } window;
 

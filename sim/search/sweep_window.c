@@ -199,7 +199,9 @@ static void aim_timers(const window *span, const GArray *stretches)
             aim(span, stretches, seen->timers[i].duration_us, true);
         }
     }
-    if (may_aim) {
+    if (may_aim && span->is_bounce && !sweeper.level && !search.job->order.unreduced) {
+        sweeper.tally->has_more = true;
+    } else if (may_aim) {
         aim(span, stretches, 0, true);
     }
 }
