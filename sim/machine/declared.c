@@ -76,9 +76,10 @@ void declared_apply(void)
     }
 }
 
+/* A board may run the CPU by itself, with no declared_start. */
 void declared_follow_nvic(void)
 {
-    for (unsigned i = 0; i < declared.firings->len; i++) {
+    for (unsigned i = 0; declared.firings && i < declared.firings->len; i++) {
         const declared_firing *each = &g_array_index(declared.firings, declared_firing, i);
         if (!(armed >> i & 1) &&
             nvic_is_enabled(VECTOR_FIRST_IRQ + board.first_line + each->line)) {
