@@ -8,10 +8,18 @@ core_sources = files(
   'src/checks/scope.c',
   'src/checks/task_report.c',
   'src/checks/trace.c',
+  'src/io/adc.c',
+  'src/io/bus.c',
   'src/io/claim.c',
   'src/io/gpio.c',
+  'src/io/i2c.c',
+  'src/io/io.c',
   'src/io/irq.c',
+  'src/io/pwm.c',
+  'src/io/spi.c',
+  'src/io/storage.c',
   'src/io/uart.c',
+  'src/io/uart1.c',
   'src/io/watchdog.c',
   'src/sched/call.c',
   'src/sched/cancel.c',
@@ -63,18 +71,40 @@ core_sources = files(
 
 cxx_source = files('cxx/abi.c')
 
+io_words_source = files('src/io/io.c')
 wire_source = files('player/wire.c')
 transmitter_source = files('player/transmitter.c')
 
-player_sources = wire_source + transmitter_source + files(
+# What `pawl` reads a scenario's parts and patterns with, as the player does.
+part_sources = files(
+  'parts/analog.c',
+  'parts/button.c',
+  'parts/i2c_registers.c',
+  'parts/kinds.c',
+  'parts/led.c',
+  'parts/nor.c',
+  'parts/pulses.c',
+  'parts/spi_flash.c',
+  'player/pattern.c',
+)
+
+player_sources = wire_source + transmitter_source + part_sources + files(
+  'player/bus_wires.c',
+  'player/fitting.c',
   'player/injection.c',
   'player/console.c',
   'player/order_step.c',
+  'player/part_steps.c',
+  'player/parts.c',
   'player/pin_steps.c',
+  'player/pin_wires.c',
   'player/player.c',
   'player/reset_steps.c',
   'player/serial_steps.c',
+  'player/serial_wires.c',
   'player/soft_watchdog.c',
+  'player/storage_chip.c',
+  'player/terminal.c',
   'player/verdict.c',
 )
 
@@ -82,11 +112,15 @@ shipped_sleeps_source = files('player/sleeps.c')
 test_sleeps_source = files('player/test_sleeps.c')
 sleeps_source = shipped_sleeps_source + test_sleeps_source
 
+soft_io_source = files('player/soft_io.c')
+soft_drivers_source = files('player/soft_drivers.c')
+
 # For a player that is in the firmware's own image.
-resident_player_sources = player_sources + sleeps_source + files(
+resident_player_sources = player_sources + sleeps_source + soft_drivers_source + files(
   'player/link.c',
   'player/no_models.c',
   'player/no_restarts.c',
+  'player/resident_parts.c',
   'player/tasks.c',
 )
 
@@ -96,6 +130,7 @@ soft_pins_source = files('player/soft_pins.c')
 core_own_dirs = [
   source_dir / 'core/cxx',
   source_dir / 'core/include',
+  source_dir / 'core/parts',
   source_dir / 'core/player',
   source_dir / 'core/src',
   include_dir / 'pawl',

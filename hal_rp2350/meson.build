@@ -61,9 +61,20 @@ rp2350_sources = [
   ),
   usb_request_sources,
 ]
-alone_sources = shipped_sleeps_source + files('alone/console.c', 'alone/start.c', 'alone/watchdog.c')
+alone_sources = shipped_sleeps_source + files(
+  'alone/console.c',
+  'alone/start.c',
+  'alone/watchdog.c',
+  'src/adc.c',
+  'src/i2c.c',
+  'src/pwm.c',
+  'src/spi.c',
+  'src/storage.c',
+  'src/uart1.c',
+)
 harness_sources = [
   resident_player_sources,
+  soft_io_source,
   cortex_m_harness_sources,
   frame_source,
   files(

@@ -1,7 +1,8 @@
 MEMORY
 {
-    /* The cure for erratum E10 in a UF2 may erase the last sector, so nothing goes there. */
-    FLASH (rx) : ORIGIN = 0x10000000, LENGTH = 4M - 4K
+    /* The cure for erratum E10 in a UF2 may erase the last sector, so nothing goes there. The
+       64 KiB before it are those of <pawl/storage.h>. */
+    FLASH (rx) : ORIGIN = 0x10000000, LENGTH = 4M - 4K - 64K
     /* The fault handler saves registers just below the stack's limit. */
     RAM (rw) : ORIGIN = 0x20000000 + 64, LENGTH = 520K - 64
 }

@@ -2,6 +2,7 @@ qemu_sources = [
   core_sources,
   resident_player_sources,
   soft_pins_source,
+  soft_io_source,
   cortex_m_sources,
   cortex_m_libc_source,
   cortex_m_fault_sources,

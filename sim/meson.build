@@ -35,7 +35,7 @@ sim_width_flags = sim_is_32_bit ? sim_32_bit_flags : []
 
 sim_own_flags = sim_abi_flags + ['-D_GNU_SOURCE', '-fno-stack-protector', '-fno-pie']
 
-virtual_board_sources = files('board/virtual_board.c') + soft_pins_source
+virtual_board_sources = files('board/virtual_board.c') + soft_pins_source + soft_io_source
 
 sim_library = static_library(
   'pawl-sim',
@@ -50,6 +50,7 @@ sim_library = static_library(
   'src/crash.c',
   'src/fingerprint.c',
   'src/nvic.c',
+  'src/parts.c',
   'src/pause.c',
   'src/registers.c',
   'src/sanitizers.c',
@@ -139,6 +140,20 @@ targets += {
       'include-dirs': sim_include_dirs['installed'],
       'libraries': [get_option('libdir') / 'libpawl-sim.a'],
     },
+  },
+}
+
+# A user's part, as a library for `pawl` and the machine.
+part_flags = ['-std=gnu11', '-g', '-O2', '-fPIC', '-funsigned-char', '-ffp-contract=off']
+targets += {
+  'sim.part': {
+    'common': sim_target + {
+      'gcc-flags': part_flags,
+      'clang-flags': part_flags,
+      'link-flags': ['-shared', '-nostartfiles', '-Wl,--no-undefined', '-lm'],
+    },
+    'built': {'include-dirs': [source_dir / 'core/include']},
+    'installed': {'include-dirs': [include_dir]},
   },
 }
 

@@ -54,5 +54,7 @@ static bool miss_task(pawl_play *play)
     pawl_conclude(PAWL_VERDICT_TIMEOUT, play->progress, 0, NULL);
 }
 
-const pawl_step_rules pawl_order_rules = {
-    .begin = begin_order, .look = miss_task, .watch = watch_order, .watched = PAWL_EVENT_TASK};
+const pawl_step_rules pawl_order_rules = {.begin = begin_order,
+                                          .look = miss_task,
+                                          .watch = watch_order,
+                                          .watched = 1U << PAWL_EVENT_TASK};

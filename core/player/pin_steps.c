@@ -1,11 +1,13 @@
 /* The steps that drive and judge pins. A failure reports the level that it saw, and a time. */
-#include "player.h"
+#include "fitting.h"
 
 enum { LEAST_SLACK_US = 20 };
 
 /* While a step watches an event, this still holds the state before it. */
 static struct {
-    bool level;
+    uint32_t level;
+    uint32_t duty_ppm;
+    uint64_t millihertz; /* 0 unless it carries PWM. */
     uint64_t since_us;
 } pins[PAWL_PIN_COUNT];
 
@@ -48,24 +50,47 @@ void pawl_pin_steps_start(uint64_t start_us)
     }
 }
 
+static unsigned pin_of(const pawl_event *event)
+{
+    return (uint8_t)event->subject;
+}
+
+static uint32_t duty_of(const pawl_event *event)
+{
+    return event->kind == PAWL_EVENT_PWM ? event->value : event->value * PAWL_FULL_DUTY;
+}
+
+static uint32_t level_of(const pawl_event *event)
+{
+    return duty_of(event) % PAWL_FULL_DUTY ? PAWL_LEVEL_MODULATED : duty_of(event) != 0;
+}
+
+static bool changes_duty(const pawl_event *event)
+{
+    return duty_of(event) != pins[pin_of(event)].duty_ppm;
+}
+
 void pawl_pin_steps_note(const pawl_event *event)
 {
-    pins[event->subject].level = event->value;
-    pins[event->subject].since_us = event->time_us;
+    __auto_type pin = &pins[pin_of(event)];
+    pin->since_us = changes_duty(event) ? event->time_us : pin->since_us;
+    pin->level = level_of(event);
+    pin->duty_ppm = duty_of(event);
+    pin->millihertz = event->subject >> 8;
 }
 
 uint64_t pawl_pin_steps_levels(void)
 {
     uint64_t levels = 0;
     for (unsigned pin = PAWL_PIN_COUNT; pin--;) {
-        levels = levels << 1 | pins[pin].level;
+        levels = levels << 1 | (pins[pin].level != 0);
     }
     return levels;
 }
 
 static bool concerns(const pawl_play *play, const pawl_event *event)
 {
-    return event->subject == play->message.step.pin;
+    return pin_of(event) == play->message.step.pin && changes_duty(event);
 }
 
 static bool has_level(const pawl_play *play)
@@ -81,11 +106,7 @@ static _Noreturn void fail_with_level(const pawl_play *play, pawl_verdict outcom
 
 static bool set_pin(pawl_play *play)
 {
-    const pawl_step *step = &play->message.step;
-    if (step->level != PAWL_LEVEL_FLOATING) {
-        ever.in_use |= 1U << step->pin;
-    }
-    pawl_harness_drive_pin((unsigned)step->pin, (unsigned)step->level);
+    pawl_drive_pin_as(0, (unsigned)play->message.step.pin, (unsigned)play->message.step.level);
     return true;
 }
 
@@ -115,11 +136,11 @@ static bool look_for_level(pawl_play *play)
 
 static bool watch_for_level(pawl_play *play, const pawl_event *event)
 {
-    return concerns(play, event) && event->value == play->message.step.level;
+    return concerns(play, event) && level_of(event) == play->message.step.level;
 }
 
 const pawl_step_rules pawl_wait_pin_rules = {
-    .look = look_for_level, .watch = watch_for_level, .watched = PAWL_EVENT_PIN};
+    .look = look_for_level, .watch = watch_for_level, .watched = PAWL_PIN_EVENTS};
 
 static bool look_at_hold(pawl_play *play)
 {
@@ -145,19 +166,19 @@ static bool watch_hold(pawl_play *play, const pawl_event *event)
         return false;
     }
     const uint64_t slack_us = slack_for(play, play->message.step.duration_us);
-    const bool leaves = event->value != play->message.step.level;
+    const bool leaves = level_of(event) != play->message.step.level;
     if (leaves ? pawl_after_us(event->time_us, slack_us) < pawl_step_end_us(play)
                : play->progress) {
-        const uint64_t left_us = leaves ? event->time_us : pins[event->subject].since_us;
-        pawl_conclude(PAWL_VERDICT_MISMATCH, !play->message.step.level, pawl_client_time(left_us),
-                      NULL);
+        const uint64_t left_us = leaves ? event->time_us : pins[pin_of(event)].since_us;
+        pawl_conclude(PAWL_VERDICT_MISMATCH, leaves ? level_of(event) : pins[pin_of(event)].level,
+                      pawl_client_time(left_us), NULL);
     }
     play->progress = leaves;
     return false;
 }
 
 const pawl_step_rules pawl_hold_rules = {
-    .look = look_at_hold, .watch = watch_hold, .watched = PAWL_EVENT_PIN};
+    .look = look_at_hold, .watch = watch_hold, .watched = PAWL_PIN_EVENTS};
 
 static bool begin_edge(pawl_play *play)
 {
@@ -195,16 +216,16 @@ static bool watch_edge(pawl_play *play, const pawl_event *event)
     const uint64_t slack_us = play->message.kind == PAWL_STEP_PULSE
                                   ? slack_for(play, play->message.step.least_us)
                                   : play->slack_us;
-    if (event->value != play->message.step.level || !within_bounds(play, after_us, slack_us)) {
-        pawl_conclude(PAWL_VERDICT_MISMATCH, event->value, after_us, NULL);
+    if (level_of(event) != play->message.step.level || !within_bounds(play, after_us, slack_us)) {
+        pawl_conclude(PAWL_VERDICT_MISMATCH, level_of(event), after_us, NULL);
     }
     return true;
 }
 
 const pawl_step_rules pawl_edge_rules = {
-    .begin = begin_edge, .look = miss_edge, .watch = watch_edge, .watched = PAWL_EVENT_PIN};
+    .begin = begin_edge, .look = miss_edge, .watch = watch_edge, .watched = PAWL_PIN_EVENTS};
 const pawl_step_rules pawl_pulse_rules = {
-    .begin = begin_pulse, .look = miss_edge, .watch = watch_edge, .watched = PAWL_EVENT_PIN};
+    .begin = begin_pulse, .look = miss_edge, .watch = watch_edge, .watched = PAWL_PIN_EVENTS};
 
 static bool begin_duty(pawl_play *play)
 {
@@ -218,8 +239,10 @@ static void count_stretch(pawl_play *play, uint64_t until_us)
     const uint64_t since_us = pins[play->message.step.pin].since_us;
     const uint64_t from_us = pawl_max_us(since_us, play->start_us);
     const uint64_t to_us = pawl_min_us(until_us, pawl_step_end_us(play));
-    if (has_level(play) && to_us > from_us) {
-        play->progress += to_us - from_us;
+    const uint32_t high_ppm = pins[play->message.step.pin].duty_ppm;
+    const uint32_t share_ppm = play->message.step.level ? high_ppm : PAWL_FULL_DUTY - high_ppm;
+    if (to_us > from_us) {
+        play->progress += pawl_scale(to_us - from_us, share_ppm, PAWL_FULL_DUTY, false);
     }
 }
 
@@ -241,4 +264,33 @@ static bool judge_duty(pawl_play *play)
 }
 
 const pawl_step_rules pawl_duty_rules = {
-    .begin = begin_duty, .look = judge_duty, .watch = watch_duty, .watched = PAWL_EVENT_PIN};
+    .begin = begin_duty, .look = judge_duty, .watch = watch_duty, .watched = PAWL_PIN_EVENTS};
+
+static bool is_wanted_pwm(const pawl_step *step, uint64_t millihertz, uint32_t duty_ppm)
+{
+    return millihertz && millihertz >= step->least_us && millihertz <= step->most_us &&
+           duty_ppm >= (uint32_t)step->level && duty_ppm <= step->level >> 32;
+}
+
+static bool look_for_pwm(pawl_play *play)
+{
+    const __auto_type pin = &pins[play->message.step.pin];
+    if (is_wanted_pwm(&play->message.step, pin->millihertz, pin->duty_ppm)) {
+        return true;
+    }
+    if (play->waiting || !play->message.step.duration_us) {
+        pawl_conclude(play->waiting ? PAWL_VERDICT_TIMEOUT : PAWL_VERDICT_MISMATCH, pin->duty_ppm,
+                      pin->millihertz, NULL);
+    }
+    pawl_player_due_us = pawl_step_end_us(play);
+    return false;
+}
+
+static bool watch_for_pwm(pawl_play *play, const pawl_event *event)
+{
+    return play->message.step.duration_us && pin_of(event) == play->message.step.pin &&
+           is_wanted_pwm(&play->message.step, event->subject >> 8, event->value);
+}
+
+const pawl_step_rules pawl_pwm_rules = {
+    .look = look_for_pwm, .watch = watch_for_pwm, .watched = 1U << PAWL_EVENT_PWM};

@@ -1,6 +1,7 @@
 /* Fetches steps from the client and plays them one after another. */
 #include "player.h"
 
+#include <pawl/harness/parts.h>
 #include <pawl/test.h>
 
 uint64_t pawl_player_due_us = PAWL_NEVER_US;
@@ -88,6 +89,12 @@ static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_ORDER] = &pawl_order_rules,
     [PAWL_STEP_RESET] = &pawl_reset_rules,
     [PAWL_STEP_WAIT_RESET] = &pawl_wait_reset_rules,
+    [PAWL_STEP_PWM] = &pawl_pwm_rules,
+    [PAWL_STEP_SET_CONTROL] = &pawl_set_control_rules,
+    [PAWL_STEP_WAIT_CONTROL] = &pawl_wait_control_rules,
+    [PAWL_STEP_TELL_CONTROL] = &pawl_tell_control_rules,
+    [PAWL_STEP_FAULT] = &pawl_fault_rules,
+    [PAWL_STEP_TRANSFER] = &pawl_transfer_rules,
     [PAWL_STEP_LOOK] = &(const pawl_step_rules){.look = tell_state},
     [PAWL_STEP_READ_PIN] = &(const pawl_step_rules){.begin = is_done},
 };
@@ -122,11 +129,15 @@ static void fetch_step(pawl_message *step)
     batch.taken++;
 }
 
+/* Pins are always observed: their history matters to later steps. */
+static uint32_t judged_kinds(void)
+{
+    return PAWL_PIN_EVENTS | (rules ? rules->watched : 0);
+}
+
 static void choose_observed_events(void)
 {
-    /* Pins are always observed: their history matters to later steps. */
-    const uint32_t watched = rules && rules->watch ? 1U << rules->watched : 0;
-    pawl_trace.observed_kinds = setup.stream_events ? UINT32_MAX : 1U << PAWL_EVENT_PIN | watched;
+    pawl_trace.observed_kinds = setup.stream_events ? UINT32_MAX : judged_kinds();
 }
 
 /* The step in hand ended at `time_us`. */
@@ -157,9 +168,8 @@ static void play_event(const pawl_event *event)
     if (setup.stream_events & PAWL_STREAM_EVENTS) {
         pawl_tell_event(PAWL_MESSAGE_EVENT, event);
     }
-    const bool done =
-        rules && rules->watch && rules->watched == event->kind && rules->watch(&play, event);
-    if (event->kind == PAWL_EVENT_PIN) {
+    const bool done = rules && rules->watched >> event->kind & 1U && rules->watch(&play, event);
+    if (PAWL_PIN_EVENTS >> event->kind & 1U) {
         pawl_pin_steps_note(event);
     }
     if (done) {
@@ -180,6 +190,16 @@ void pawl_player_take_event(const pawl_event *event)
         if (each->after_event) {
             each->after_event(event);
         }
+    }
+    if (event->kind == PAWL_EVENT_PIN) {
+        pawl_parts_see_pin((unsigned)event->subject, event->value);
+    }
+}
+
+void pawl_player_see_part(unsigned number)
+{
+    if (rules && rules->watch_part && play.message.step.part == number) {
+        rules->watch_part(&play);
     }
 }
 
@@ -278,8 +298,7 @@ void pawl_player_hasten(void)
 
 bool pawl_player_observes(pawl_event_kind kind)
 {
-    /* Pins are always observed: their history matters to later steps. */
-    return kind == PAWL_EVENT_PIN || (rules && rules->watch && rules->watched == kind);
+    return judged_kinds() >> kind & 1U;
 }
 
 void pawl_player_list_state(pawl_state_lister *add)
@@ -291,7 +310,7 @@ void pawl_player_list_state(pawl_state_lister *add)
     add(&pawl_player_due_us, sizeof pawl_player_due_us);
     add(&pawl_trace.observed_kinds, sizeof pawl_trace.observed_kinds);
     pawl_pin_steps_list_state(add);
-    pawl_console_list_state(add);
+    add(&pawl_console, sizeof pawl_console);
 }
 
 void pawl_player_allow(uint64_t slack_us)
@@ -308,6 +327,9 @@ const pawl_setup *pawl_player_connect(void)
         pawl_player_refuse("the client sent a malformed set-up");
     }
     setup = reply.setup;
+    if (setup.has_parts) {
+        pawl_parts_fetch(batch.bytes);
+    }
     return &setup;
 }
 

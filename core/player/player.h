@@ -1,6 +1,8 @@
 /* What the parts of the player share. */
 #pragma once
 
+#include "terminal.h"
+
 #include <pawl/harness/harness.h>
 #include <pawl/harness/player_link.h>
 #include <pawl/harness/post_mortem.h>
@@ -22,18 +24,23 @@ typedef struct {
     bool (*begin)(pawl_play *play); /* Optional. */
     bool (*look)(pawl_play *play);
     bool (*watch)(pawl_play *play, const pawl_event *event); /* Optional. */
-    pawl_event_kind watched;
+    uint32_t watched;                                        /* A bit for each kind of event. */
+    void (*watch_part)(pawl_play *play); /* Optional: the controls of its part may have changed. */
     bool stimulates;
 } pawl_step_rules;
 
 extern const pawl_step_rules pawl_set_pin_rules, pawl_expect_pin_rules, pawl_wait_pin_rules,
     pawl_hold_rules, pawl_edge_rules, pawl_pulse_rules, pawl_duty_rules, pawl_write_serial_rules,
-    pawl_wait_serial_rules, pawl_order_rules, pawl_reset_rules, pawl_wait_reset_rules;
+    pawl_wait_serial_rules, pawl_order_rules, pawl_reset_rules, pawl_wait_reset_rules,
+    pawl_pwm_rules, pawl_set_control_rules, pawl_wait_control_rules, pawl_tell_control_rules,
+    pawl_fault_rules, pawl_transfer_rules;
 
 static inline uint64_t pawl_step_end_us(const pawl_play *play)
 {
     return pawl_after_us(play->start_us, play->message.step.duration_us);
 }
+
+enum { PAWL_PIN_EVENTS = 1 << PAWL_EVENT_PIN | 1 << PAWL_EVENT_PWM };
 
 void pawl_pin_steps_start(uint64_t start_us);
 void pawl_pin_steps_note(const pawl_event *event);
@@ -45,15 +52,17 @@ void pawl_pin_steps_note_judged(unsigned pin);
 bool pawl_pin_steps_judged_unused(void);
 uint32_t pawl_pin_steps_in_use(void);
 
-/* Consumes the serial output up to the end of the first match, if there is one. */
-bool pawl_console_find(pawl_text pattern);
-/* Where the output that no match has consumed begins. */
-uint64_t pawl_console_unmatched(void);
 /* Takes all of the text, or none if there is no room. */
 bool pawl_console_feed(pawl_text text);
 
 void pawl_pin_steps_list_state(pawl_state_lister *add);
-void pawl_console_list_state(pawl_state_lister *add);
+
+/* Asks the client for them, with room for its replies. */
+void pawl_parts_fetch(uint8_t reply[PAWL_REPLY_MAX]);
+void pawl_player_see_part(unsigned number);
+
+/* As pawl_harness_allocate, but it refuses the run if there is no room. */
+void *pawl_allocate(size_t size, bool is_bulky);
 
 void pawl_injection_seed(uint64_t seed);
 

@@ -91,6 +91,15 @@ void pawl_port_gpio_output(unsigned pin, bool level)
     pawl_port_gpio_write(pin, level);
 }
 
+void pawl_port_gpio_hold_low(unsigned pin, bool holds)
+{
+    const uint32_t state = pawl_critical_enter();
+    assign(&pins.is_output, pin, holds);
+    assign(&pins.output_level, pin, false);
+    settle(pin);
+    pawl_critical_exit(state);
+}
+
 void pawl_port_gpio_toggle(unsigned pin)
 {
     const uint32_t state = pawl_critical_enter();

@@ -1,5 +1,5 @@
 /* Ends a run, and on a failure first tells the client all that may explain it. */
-#include "player.h"
+#include "fitting.h"
 
 enum { FRAMES_MAX = 32 };
 
@@ -13,6 +13,15 @@ void pawl_tell_event(pawl_message_kind kind, const pawl_event *event)
         message.event.subject = pawl_event_task(event)->instance;
         message.event.value |= pawl_event_task(event)->is_thread ? PAWL_RUN_IS_THREAD : 0;
         message.text = pawl_text_of(pawl_event_task(event)->name);
+    }
+    if (event->kind == PAWL_EVENT_TRANSFER) {
+        const pawl_capture *capture = pawl_capture_of(event);
+        message.event.value = capture ? capture->start_us : 0;
+        for (unsigned direction = 0; capture && direction < 2; direction++) {
+            message.texts[direction] = (pawl_text){
+                (const char *)capture->bytes[direction],
+                (size_t)pawl_min_us(capture->summary.sizes[direction], PAWL_TRANSFER_KEPT)};
+        }
     }
     pawl_link_tell(&message);
 }

@@ -20,6 +20,15 @@ static void unexpected_interrupt(void)
 #pragma weak SVC_Handler
 #pragma weak PendSV_Handler
 
+/* A driver that the firmware does not use is not linked. */
+#define IF_LINKED __attribute__((weak, alias("unexpected_interrupt")))
+IF_LINKED void pawl_i2c0_interrupt(void);
+IF_LINKED void pawl_i2c1_interrupt(void);
+IF_LINKED void pawl_spi0_interrupt(void);
+IF_LINKED void pawl_spi1_interrupt(void);
+IF_LINKED void pawl_adc_interrupt(void);
+IF_LINKED void pawl_second_uart_interrupt(void);
+
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Woverride-init"
 __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
@@ -33,6 +42,14 @@ __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     [PAWL_IRQ_VECTOR(IRQ_USB)] = pawl_console_usb_interrupt,
     [PAWL_IRQ_VECTOR(IRQ_PINS)] = pawl_pins_interrupt,
     [PAWL_IRQ_VECTOR(IRQ_UART0)] = pawl_uart_driver_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_UART0 + 1)] = pawl_second_uart_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_SPI0)] = pawl_spi0_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_SPI0 + 1)] = pawl_spi1_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_ADC)] = pawl_adc_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_I2C0)] = pawl_i2c0_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_I2C0 + 1)] = pawl_i2c1_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_TIMER + FIRST_I2C_ALARM)] = pawl_i2c0_interrupt,
+    [PAWL_IRQ_VECTOR(IRQ_TIMER + FIRST_I2C_ALARM + 1)] = pawl_i2c1_interrupt,
 };
 #pragma GCC diagnostic pop
 

@@ -6,9 +6,6 @@
 #include <pawl/harness/trace.h>
 
 enum {
-    OVERRIDE_FIELDS = 0xF << 12,
-    FORCE_LOW = 3 << 14 | 2 << 12,
-    FORCE_HIGH = 3 << 14 | 3 << 12,
     /* For the pad, the input's synchroniser and the way to the NVIC. */
     SETTLE_CYCLES = CYCLES_PER_US / 2,
 };

@@ -1,12 +1,36 @@
 /* Under the harness: the drivers' interrupts, and all that comes before main. */
 #include "board.h"
 
+#include <pawl/harness/soft_io.h>
+
+/* The last spare interrupt. */
+enum { IRQ_IO = PAWL_PORT_IRQ_COUNT - 1 };
+
 pawl_vector pawl_board_handlers[PAWL_PORT_IRQ_COUNT] = {
     [IRQ_TIMER + FIRMWARE_ALARM] = pawl_timer_interrupt,
     [IRQ_DMA] = pawl_dma_interrupt,
     [IRQ_PINS] = pawl_pins_interrupt,
     [IRQ_UART0 + CONSOLE_UART] = pawl_uart_driver_interrupt,
+    [IRQ_IO] = pawl_soft_io_interrupt,
 };
+
+void pawl_harness_pend_io(void)
+{
+    pawl_nvic_write(PAWL_NVIC_PENDING, IRQ_IO);
+}
+
+void pawl_board_stands_in(void)
+{
+    static bool has_told;
+    if (!has_told) {
+        has_told = true;
+        pawl_link_tell(&(pawl_message){
+            .kind = PAWL_MESSAGE_CAVEAT,
+            .text = pawl_text_of("Virtual parts stood in above the drivers for the buses, PWM, the "
+                                 "ADC, the second UART and storage, so those drivers did not run; "
+                                 "`--target pico2-model` runs them.")});
+    }
+}
 
 void pawl_board_run_handler(unsigned irq)
 {

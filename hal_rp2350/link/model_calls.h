@@ -12,4 +12,11 @@ enum {
     /* The model's own ROM makes these. */
     PAWL_MODEL_ROM_LOOKUP,
     PAWL_MODEL_ROM_REBOOT,
+    PAWL_MODEL_ROM_CONNECT_FLASH,
+    PAWL_MODEL_ROM_EXIT_XIP,
+    PAWL_MODEL_ROM_ERASE,
+    PAWL_MODEL_ROM_PROGRAM,
+    PAWL_MODEL_ROM_POLL_FLASH, /* Gives the microseconds that it still needs. */
+    PAWL_MODEL_ROM_FLUSH_CACHE,
+    PAWL_MODEL_ROM_ENTER_XIP,
 };

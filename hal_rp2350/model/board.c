@@ -14,6 +14,7 @@
 #include "steps.h"
 #include "support/process.h"
 
+#include <pawl/harness/parts.h>
 #include <pawl/harness/soft_watchdog.h>
 
 #define CCR 0xE000ED14
@@ -212,6 +213,7 @@ uint64_t board_call(unsigned number, uint64_t argument)
         self.only_counts_wraps = !argument;
         return argument;
     default:
+        catch_up();
         return rom_serve_call(number, (uint32_t)argument, (uint32_t)(argument >> 32));
     }
 }
@@ -230,10 +232,12 @@ static void follow_pins(void)
         pawl_player_pin_claimed((unsigned)__builtin_ctz(added));
     }
     self.claimed_pins |= pins.claimed;
-    for (uint32_t changed; (changed = pins.high ^ self.high_pins);) {
+    /* A part may answer one change with another. */
+    for (uint32_t changed, high = pins.high; (changed = high ^ self.high_pins);
+         high = pins_summarize().high) {
         const unsigned pin = (unsigned)__builtin_ctz(changed);
         self.high_pins ^= 1U << pin;
-        pawl_trace_record(PAWL_EVENT_PIN, pin, pins.high >> pin & 1);
+        pawl_trace_record(PAWL_EVENT_PIN, pin, high >> pin & 1);
     }
 }
 
@@ -254,6 +258,31 @@ static void remark_on_stuck_pins(void)
                    "has a resistor to ground",
                    __builtin_ctzll(pins));
         pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_REMARK, .text = pawl_text_of(text)});
+    }
+}
+
+/* ---- The parts ---- */
+
+void pawl_harness_serve_parts_by(uint64_t time_us)
+{
+    const uint64_t due_ps = ps_at(time_us);
+    if (time_us != PAWL_NEVER_US &&
+        (!event_is_scheduled(EVENT_PARTS) || due_ps < chip.events.due_ps[EVENT_PARTS])) {
+        owner.is_touched = true;
+        event_schedule(EVENT_PARTS, due_ps - chip.now_ps);
+    }
+}
+
+void parts_serve(unsigned index G_GNUC_UNUSED)
+{
+    pawl_harness_serve_parts_by(pawl_parts_serve());
+}
+
+void pawl_harness_serial_received(unsigned rx, uint32_t baud, uint8_t byte)
+{
+    const uint32_t own_baud = uart1_receive(rx, byte);
+    if (own_baud) {
+        pawl_serial_wire_require_rates(own_baud, baud);
     }
 }
 
@@ -322,13 +351,14 @@ static bool is_in_search;
 void board_start(bool is_searched)
 {
     is_in_search = is_searched;
-    static const core_runner played = {before_access, plan_look, fail_by_fault};
+    static const core_runner played = {before_access, plan_look, fail_by_fault, true};
     static const surroundings scenario = {
         .violated = fail_by_rule,
         .watchdog_bit = fail_by_watchdog,
         .left_for_boot_loader = fail_by_reboot,
         .pins_settled = follow_pins,
         .uart0_took = take_output,
+        .uart1_sent = pawl_serial_wire_write,
         .peek = peek_input,
         .consume = consume_input,
     };

@@ -8,9 +8,10 @@ rp2350_state chip;
 
 /* The busiest come first. */
 static block *const blocks[] = {
-    &timers[0], &timers[1], &usb,      &uarts[1],     &mpu,       &sio,     &io_bank,
-    &pads,      &uarts[0],  &dma,      &ticks,        &crystal,   &pll_sys, &pll_usb,
-    &clocks,    &resets,    &watchdog, &power_states, &nmi_masks,
+    &timers[0], &timers[1], &usb,      &uarts[1],     &mpu,       &sio,       &io_bank,
+    &pads,      &uarts[0],  &dma,      &ticks,        &crystal,   &pll_sys,   &pll_usb,
+    &clocks,    &resets,    &watchdog, &power_states, &nmi_masks, &i2cs[0],   &i2cs[1],
+    &spis[0],   &spis[1],   &adc,      &pwm,          &boot_ram,  &qspi_pads, &qmi,
 };
 
 static void reset_registers(block *self, bool is_power_on)

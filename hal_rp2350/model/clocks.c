@@ -4,7 +4,16 @@
 enum { MHZ = 1000000, RING_OSCILLATOR_HZ = 11 * MHZ, SYS_MAX_HZ = 150 * MHZ };
 
 /* Each clock has CTRL, and behind it DIV and SELECTED. */
-enum { REF = 0x30, SYS = 0x3C, PERI = 0x48, USB = 0x60, DIV = 4, SELECTED = 8, RESUS_CTRL = 0x84 };
+enum {
+    REF = 0x30,
+    SYS = 0x3C,
+    PERI = 0x48,
+    USB = 0x60,
+    ADC = 0x6C,
+    DIV = 4,
+    SELECTED = 8,
+    RESUS_CTRL = 0x84
+};
 enum { SYS_AUXILIARY = 1, AUXSRC_FIELD = 0xE0, ENABLE = 1 << 11, UNDIVIDED = 1 << 16 };
 
 static uint64_t divide(uint32_t clock, const char *name, uint64_t source_hz)
@@ -37,6 +46,8 @@ void clocks_update(void)
     const uint64_t for_usb[8] = {usb_pll, sys_pll, ring, crystal_hz()};
     chip.rates.usb =
         REG(&clocks, USB) & ENABLE ? divide(USB, "clk_usb", for_usb[auxiliary(USB)]) : 0;
+    chip.rates.adc =
+        REG(&clocks, ADC) & ENABLE ? divide(ADC, "clk_adc", for_usb[auxiliary(ADC)]) : 0;
 
     require(chip.rates.sys <= SYS_MAX_HZ, "clk_sys is %u MHz, above the chip's 150",
             (unsigned)(chip.rates.sys / MHZ));
@@ -58,7 +69,7 @@ static uint32_t clocks_read(block *self, uint32_t offset)
 
 static void clocks_written(block *self, uint32_t offset, uint32_t before)
 {
-    if (offset == SYS || offset == PERI || offset == USB) {
+    if (offset == SYS || offset == PERI || offset == USB || offset == ADC) {
         const uint32_t in_use = offset == SYS ? SYS_AUXILIARY : ENABLE;
         const uint32_t after = REG(self, offset);
         require(!((before ^ after) & AUXSRC_FIELD && (before | after) & in_use),
@@ -84,6 +95,8 @@ block clocks = {
             {"CLK_PERI_DIV", PERI + DIV, READ_WRITE, 0x30000, UNDIVIDED},
             {"CLK_USB_CTRL", USB, READ_WRITE, AUXSRC_FIELD | ENABLE},
             {"CLK_USB_DIV", USB + DIV, READ_WRITE, 0xF0000, UNDIVIDED},
+            {"CLK_ADC_CTRL", ADC, READ_WRITE, AUXSRC_FIELD | ENABLE},
+            {"CLK_ADC_DIV", ADC + DIV, READ_WRITE, 0xF0000, UNDIVIDED},
             {"CLK_SYS_RESUS_CTRL", RESUS_CTRL, READ_WRITE, 0xFF, 0xFF},
             {0},
         },

@@ -38,6 +38,7 @@ void core_power_on(const surroundings *wired_to)
 {
     outside = wired_to;
     rom_map();
+    flash_map();
     memory_map_ram(ram);
     memory_map_device(registers[0]);
     memory_map_device(registers[1]);
@@ -87,13 +88,14 @@ static _Noreturn void fault_at(uint32_t address)
 uint32_t board_read(uint32_t address, unsigned size)
 {
     if (address < ROM_TABLE_SIZE) {
-        if (mpu_hides_rom()) {
+        if (mpu_hides_rom() &&
+            !(runner->shows_rom_lookup && address == ROM_LOOKUP_POINTER && size == 2)) {
             fault_at(address);
         }
         return rom_read(address, size);
     }
     runner->before_access(address, false);
-    const uint32_t value = bus_read(address, size);
+    const uint32_t value = flash_has(address) ? flash_read(address, size) : bus_read(address, size);
     runner->after_access();
     return value;
 }
@@ -104,7 +106,11 @@ void board_write(uint32_t address, unsigned size, uint32_t value)
         fault_at(address);
     }
     runner->before_access(address, true);
-    bus_write(address, size, value);
+    if (flash_has(address)) {
+        flash_write(address);
+    } else {
+        bus_write(address, size, value);
+    }
     runner->after_access();
 }
 

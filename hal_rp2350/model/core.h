@@ -8,7 +8,8 @@
 typedef struct {
     void (*before_access)(uint32_t address, bool writes);
     void (*after_access)(void);
-    void (*fault)(void); /* It does not return. See `cpu_fault`. */
+    void (*fault)(void);   /* It does not return. See `cpu_fault`. */
+    bool shows_rom_lookup; /* It is not the firmware that has hidden the ROM. */
 } core_runner;
 
 extern const core_runner *runner;
@@ -35,10 +36,20 @@ uint64_t core_step_at(uint64_t time_ps);
 
 /* ---- rom.c ---- */
 
-enum { ROM_TABLE_SIZE = 4096 };
+enum { ROM_TABLE_SIZE = 4096, ROM_LOOKUP_POINTER = 0x16 };
 
 void rom_map(void);
 uint32_t rom_read(uint32_t address, unsigned size);
 
 /* For a host call from PAWL_MODEL_ROM_LOOKUP on. */
 uint32_t rom_serve_call(unsigned number, uint32_t first, uint32_t second);
+
+/* ---- flash.c: the flash beyond the cached window that code runs from ---- */
+
+void flash_map(void);
+bool flash_has(uint32_t address);
+uint32_t flash_read(uint32_t address, unsigned size);
+void flash_write(uint32_t address);
+
+/* For a host call from PAWL_MODEL_ROM_CONNECT_FLASH on. */
+uint32_t flash_serve_call(unsigned number, uint32_t first, uint32_t second);

@@ -24,12 +24,17 @@ pico2_peripherals = static_library(
 
 pico2_model = executable(
   'pawl-pico2-model',
+  'adc.c',
   'board.c',
   'cable.c',
   'core.c',
+  'flash.c',
   'foresight.c',
+  'i2c.c',
   'main.c',
+  'pwm.c',
   'rom.c',
+  'spi.c',
   'steps.c',
   'unaided.c',
   c_args: model_flags,

@@ -26,6 +26,7 @@ typedef struct {
 
     void (*pins_settled)(void);
     void (*uart0_took)(uint8_t byte);
+    void (*uart1_sent)(unsigned pin, uint32_t baud, uint8_t byte);
 
     /* The far end of USB or of UART0's wire takes what the board has sent. What awaits the board
        stays until it is consumed. */
@@ -37,6 +38,7 @@ typedef struct {
 extern const surroundings *outside;
 
 enum { IRQ_TIMER0 = 0, IRQ_DMA = 10, IRQ_USB = 14, IRQ_PINS = 21, IRQ_UART0 = 33, IRQ_COUNT = 52 };
+enum { IRQ_SPI0 = 31, IRQ_ADC = 35, IRQ_I2C0 = 36 };
 
 void core_see_irq(unsigned irq, bool is_high, bool is_nmi);
 
@@ -102,7 +104,8 @@ struct block {
 #define REG(self, offset) ((self)->values[(offset) / 4])
 
 extern block resets, crystal, pll_sys, pll_usb, clocks, ticks, timers[2], watchdog, power_states,
-    io_bank, pads, sio, uarts[2], dma, usb, mpu, nmi_masks;
+    io_bank, pads, sio, uarts[2], dma, usb, mpu, nmi_masks, i2cs[2], spis[2], adc, pwm, boot_ram,
+    qspi_pads, qmi;
 
 uint32_t bus_read(uint32_t address, unsigned size);
 void bus_write(uint32_t address, unsigned size, uint32_t value);
@@ -115,12 +118,18 @@ void bus_power_on(void);
 /* ---- resets.c, oscillators.c, clocks.c ---- */
 
 enum {
+    RESET_ADC = 1 << 0,
     RESET_DMA = 1 << 2,
+    RESET_I2C0 = 1 << 4,
+    RESET_I2C1 = 1 << 5,
     RESET_IO_BANK0 = 1 << 6,
     RESET_QSPI = 1 << 7 | 1 << 10,
     RESET_PADS_BANK0 = 1 << 9,
     RESET_PLL_SYS = 1 << 14,
     RESET_PLL_USB = 1 << 15,
+    RESET_PWM = 1 << 16,
+    RESET_SPI0 = 1 << 18,
+    RESET_SPI1 = 1 << 19,
     RESET_SYSCFG = 1 << 20,
     RESET_TIMER0 = 1 << 23,
     RESET_TIMER1 = 1 << 24,
@@ -188,6 +197,13 @@ pins_summary pins_summarize(void);
 /* Whether the pin joins UART0 to the wire. It is a violation if its pad is in the way. */
 bool pins_carry_uart(unsigned pin);
 
+/* Which of those pins has the function, or -1. It is a violation if its pad is in the way. */
+int pins_serving(unsigned function, uint32_t candidates, bool is_input);
+void pins_require_analog(unsigned pin);
+
+/* A byte has arrived at that pin. Returns UART1's rate if that has taken it, or else 0. */
+uint32_t uart1_receive(unsigned pin, uint8_t byte);
+
 /* The far end of UART0's wire takes part, and sends what the cable holds. */
 void uart_attach_wire(void);
 void uart_nudge_wire(void);
@@ -203,3 +219,14 @@ bool uart_requests_dma(unsigned index, bool receives);
 void dma_nudge(void);
 
 event_handler pins_take_change, uart_finish_byte, uart_time_out, uart_take_from_wire, dma_run_burst;
+
+/* ---- i2c.c, spi.c, adc.c and pwm.c, which reach the scenario's parts; and those themselves ----
+ */
+
+event_handler i2c_step, spi_step, adc_finish, pwm_tell, parts_serve;
+
+/* A bit for each pin of an I2C controller that a part holds low. */
+uint32_t i2c_held_pins(void);
+
+/* A pin may have gained or lost its PWM. */
+void pwm_review(void);

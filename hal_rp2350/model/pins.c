@@ -5,7 +5,14 @@ enum { CTRL = 4, INTR = 0x230, INTE = 0x248, INTS = 0x278, INTERRUPT_WORDS = 4 }
 enum { FUNCSEL_FIELD = 0x1F, FUNCTION_UART = 2, FUNCTION_SIO = 5, OUTOVER = 12, OEOVER = 14 };
 enum { FALLING = 4, RISING = 8, EDGES_OF_ALL_PINS = (int)0xCCCCCCCC };
 
-enum { PAD = 4, PULL_UP = 1 << 3, INPUT_ON = 1 << 6, OUTPUT_OFF = 1 << 7, ISOLATED = 1 << 8 };
+enum {
+    PAD = 4,
+    PULL_DOWN = 1 << 2,
+    PULL_UP = 1 << 3,
+    INPUT_ON = 1 << 6,
+    OUTPUT_OFF = 1 << 7,
+    ISOLATED = 1 << 8
+};
 
 /* OUT and OE are each followed by SET, CLR and XOR. */
 enum { GPIO_IN = 4, GPIO_OUT = 0x10, GPIO_OE = 0x30, SET = 8, CLR = 0x10, XOR = 0x18 };
@@ -161,13 +168,28 @@ static void require_input(unsigned pin, const char *use)
     require(pad(pin) & INPUT_ON, "GPIO%u %s while its pad's input is off", pin, use);
 }
 
+int pins_serving(unsigned function, uint32_t candidates, bool is_input)
+{
+    for (candidates &= ALL_PINS; candidates; candidates &= candidates - 1) {
+        const unsigned pin = (unsigned)__builtin_ctz(candidates);
+        if (has_function(pin, function)) {
+            (is_input ? require_input : require_connected)(
+                pin, function == FUNCTION_UART ? "serves a UART" : "serves a peripheral");
+            return (int)pin;
+        }
+    }
+    return -1;
+}
+
 bool pins_carry_uart(unsigned pin)
 {
-    if (!has_function(pin, FUNCTION_UART)) {
-        return false;
-    }
-    (pin % 4 == 0 ? require_connected : require_input)(pin, "serves a UART");
-    return true;
+    return pins_serving(FUNCTION_UART, 1U << pin, pin % 4 != 0) >= 0;
+}
+
+void pins_require_analog(unsigned pin)
+{
+    require(!(pad(pin) & (INPUT_ON | PULL_UP | PULL_DOWN)) && !chip.pins.pads[pin].is_output,
+            "GPIO%u is converted while a pull, its input or its output loads it", pin);
 }
 
 static void reset(block *self G_GNUC_UNUSED)
@@ -192,6 +214,9 @@ static void io_bank_written(block *self, uint32_t offset, uint32_t before)
          added &= added - 1) {
         require_input((offset - INTE) * 2 + (unsigned)__builtin_ctz(added) / 4, "is listened to");
     }
+    if (offset < INTR) {
+        pwm_review();
+    }
     settle();
 }
 
@@ -208,6 +233,7 @@ static uint32_t sio_read(block *self, uint32_t offset)
 {
     if (offset == GPIO_IN) {
         require_sio_pins_connected(ALL_PINS, "is read");
+        return REG(self, offset) & ~i2c_held_pins();
     }
     return REG(self, offset);
 }

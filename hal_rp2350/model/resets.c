@@ -19,6 +19,8 @@ static uint32_t read_register(block *self, uint32_t offset)
         const uint32_t released = ~REG(self, RESET);
         require(chip.rates.peri || !(released & (RESET_UART0 | RESET_UART1)),
                 "an unclocked UART: it never leaves reset while clk_peri is stopped");
+        require(chip.rates.adc || !(released & RESET_ADC),
+                "the ADC is unclocked: it never leaves reset while clk_adc is stopped");
         require(chip.rates.usb || !(released & RESET_USB),
                 "USBCTRL is unclocked: it never leaves reset while clk_usb is stopped");
     }

@@ -10,7 +10,8 @@ enum {
     PIN_COUNT = 30,
     INPUT_CHANGES_MAX = 4,
     DMA_CHANNEL_COUNT = 16,
-    UART_FIFO_SIZE = 32,
+    FIFO_SIZE_MAX = 32,
+    UART_FIFO_SIZE = FIFO_SIZE_MAX,
     USB_MEMORY_SIZE = 4096,
     USB_PIPE_COUNT = 32,
     USB_PACKET_MAX = 64,
@@ -31,6 +32,11 @@ typedef enum {
     EVENT_DMA_BURST,
     EVENT_USB_TRANSACTION,
     EVENT_USB_TIMEOUT,
+    EVENT_PARTS,
+    EVENT_I2C,
+    EVENT_SPI = EVENT_I2C + 2,
+    EVENT_ADC = EVENT_SPI + 2,
+    EVENT_PWM,
     EVENT_COUNT,
 } event;
 
@@ -41,7 +47,7 @@ typedef struct {
     uint64_t due_ps[EVENT_COUNT]; /* 0 unless it is scheduled. */
     uint32_t count;
     /* The scheduled ones, soonest last. Of equals, the one that was scheduled first fires first. */
-    uint8_t order[EVENT_COUNT];
+    uint8_t order[(EVENT_COUNT + 3) / 8 * 8 + 4];
 } events_state;
 
 /* Each block's words, up to the last that the model knows. */
@@ -49,11 +55,12 @@ typedef struct {
     uint32_t resets[3], crystal[4], plls[2][4], clocks[34], ticks[18], timers[2][19];
     uint32_t watchdog[11], power_states[3], io_bank[162], pads[31], sio[20];
     uint32_t uarts[2][19], dma[283], usb[39], mpu[12], nmi_masks[2];
+    uint32_t i2cs[2][41], spis[2][10], adc[9], pwm[40], boot_ram[64], qspi_pads[7], qmi[14];
 } registers_state;
 
 /* In hertz; 0 for a clock that is stopped. */
 typedef struct {
-    uint64_t ref, sys, peri, usb;
+    uint64_t ref, sys, peri, usb, adc;
 } clock_rates;
 
 typedef struct {
@@ -72,14 +79,31 @@ typedef struct {
 } pins_state;
 
 typedef struct {
-    uint16_t count, entries[UART_FIFO_SIZE]; /* The oldest first. */
-} uart_fifo;
+    uint16_t count, entries[FIFO_SIZE_MAX]; /* The oldest first. */
+} fifo;
 
 typedef struct {
-    uart_fifo transmit, receive;
+    fifo transmit, receive;
     uint32_t divisor; /* In 64ths, as LCR_H has latched it. */
     uint16_t shifting, has_overrun;
 } uart_state;
+
+typedef struct {
+    fifo commands, received;
+    uint8_t wire[4];  /* A pawl_i2c_wire. */
+    uint16_t command; /* The one on the wire, or the last. */
+    uint8_t phase, result;
+} i2c_state;
+
+typedef struct {
+    fifo sent, received;
+    uint16_t shifting, is_shifting;
+} spi_state;
+
+typedef struct {
+    fifo samples;
+    uint16_t pin; /* That it converts; or 0. */
+} adc_state;
 
 typedef struct {
     uint32_t errors[DMA_CHANNEL_COUNT];
@@ -134,6 +158,15 @@ typedef struct {
     registers_state registers;
     pins_state pins;
     uart_state uarts[2];
+    i2c_state i2cs[2];
+    spi_state spis[2];
+    adc_state adc;
+    struct {
+        uint32_t counts, divider;
+    } pwm[PIN_COUNT]; /* As the parts know it. */
+    struct {
+        uint32_t phase;
+    } flash;
     dma_state dma;
     usb_host_state usb_host;
     cable_state cable;

@@ -24,6 +24,11 @@ static const struct {
     {EVENT_DMA_BURST, dma_run_burst},
     {EVENT_USB_TRANSACTION, usb_host_transact},
     {EVENT_USB_TIMEOUT, usb_host_give_up},
+    {EVENT_PARTS, parts_serve},
+    {EVENT_I2C, i2c_step},
+    {EVENT_SPI, spi_step},
+    {EVENT_ADC, adc_finish},
+    {EVENT_PWM, pwm_tell},
 };
 
 static events_state *const events = &chip.events;

@@ -1,4 +1,6 @@
-/* The two PL011s at 8N1, with bytes that take their time. UART0's pins may have a wire on them. */
+/* The two PL011s at 8N1, with bytes that take their time. UART0's pins may have a wire on
+   them, and UART1's a part. */
+#include "fifo.h"
 #include "model.h"
 
 enum {
@@ -19,22 +21,9 @@ enum { ON_RECEIVE = 1 << 4, ON_TRANSMIT = 1 << 5, ON_TIMEOUT = 1 << 6, ALL_INTER
 enum { DATA_BREAK = 1 << 10 | 1 << 8, DATA_OVERRUN = 1 << 11 };
 enum { THRESHOLD = 16, BITS_PER_BYTE = 10, TIMEOUT_BITS = 32 };
 enum { WIRE_BAUD = 115200, WIRE_TX_PIN = 0, WIRE_RX_PIN = 1 };
+enum { FUNCTION_UART = 2, UART1_TX_PINS = 0x1100110, UART1_RX_PINS = UART1_TX_PINS << 1 };
 
 #define WIRE_BYTE_PS (BITS_PER_BYTE * PS_PER_SECOND / WIRE_BAUD)
-
-static void push(uart_fifo *queue, uint16_t entry)
-{
-    queue->entries[queue->count++] = entry;
-}
-
-static uint16_t pop(uart_fifo *queue)
-{
-    const uint16_t oldest = queue->entries[0];
-    memmove(queue->entries, queue->entries + 1, sizeof queue->entries - sizeof oldest);
-    queue->entries[UART_FIFO_SIZE - 1] = 0;
-    queue->count--;
-    return oldest;
-}
 
 static uart_state *state_of(block *registers)
 {
@@ -90,7 +79,7 @@ static void receive(uart_state *self, uint16_t data)
         self->has_overrun = true;
         return;
     }
-    push(&self->receive, data | (self->has_overrun ? DATA_OVERRUN : 0));
+    fifo_push(&self->receive, data | (self->has_overrun ? DATA_OVERRUN : 0));
     self->has_overrun = false;
     REG(block_of(self), RIS) |= self->receive.count >= THRESHOLD ? ON_RECEIVE : 0;
     event_schedule(EVENT_UART_TIMEOUT + index_of(self), timeout_ps(self));
@@ -117,7 +106,7 @@ static uint64_t byte_ps(const uart_state *self)
 static void shift_next(uart_state *self)
 {
     if (self->transmit.count && !event_is_scheduled(EVENT_UART_SENT + index_of(self))) {
-        self->shifting = pop(&self->transmit);
+        self->shifting = fifo_pop(&self->transmit);
         REG(block_of(self), RIS) |= self->transmit.count == THRESHOLD ? ON_TRANSMIT : 0;
         event_schedule(EVENT_UART_SENT + index_of(self), byte_ps(self));
     }
@@ -135,7 +124,23 @@ void uart_finish_byte(unsigned index)
     if (is_on_wire(self, WIRE_TX_PIN) && outside->deliver) {
         outside->deliver(&byte, 1);
     }
+    const int pin =
+        index && outside->uart1_sent ? pins_serving(FUNCTION_UART, UART1_TX_PINS, false) : -1;
+    if (pin >= 0) {
+        outside->uart1_sent((unsigned)pin, (uint32_t)baud(self), byte);
+    }
     shift_next(self);
+}
+
+uint32_t uart1_receive(unsigned pin, uint8_t byte)
+{
+    uart_state *self = &chip.uarts[1];
+    if (!has_control(self, UARTEN | RXE) ||
+        pins_serving(FUNCTION_UART, UART1_RX_PINS, true) != (int)pin) {
+        return 0;
+    }
+    receive(self, byte);
+    return (uint32_t)baud(self);
 }
 
 /* The far end waits for the receiver to be on, but never for room. */
@@ -207,7 +212,7 @@ static uint32_t read_data(uart_state *self)
         violation("%s UARTDR is read while nothing has been received", block_of(self)->name);
         return 0;
     }
-    const uint16_t data = pop(&self->receive);
+    const uint16_t data = fifo_pop(&self->receive);
     if (!self->receive.count) {
         event_cancel(EVENT_UART_TIMEOUT + index_of(self));
     }
@@ -241,7 +246,7 @@ static void write_data(uart_state *self)
     }
     const uint8_t byte = (uint8_t)REG(block_of(self), DR);
     REG(block_of(self), DR) = 0; /* Equal states should have equal bytes. */
-    push(&self->transmit, byte);
+    fifo_push(&self->transmit, byte);
     REG(block_of(self), RIS) &= self->transmit.count > THRESHOLD ? ~(uint32_t)ON_TRANSMIT : ~0U;
     shift_next(self);
     if (!byte_ps(self)) {
@@ -264,7 +269,8 @@ static void write_control(uart_state *self, uint32_t before)
     /* An input that has no pin is low. */
     const bool starts = has_control(self, UARTEN | RXE) && ~before & (UARTEN | RXE);
     if (starts && !has_control(self, LBE) &&
-        !(self == chip.uarts && pins_carry_uart(WIRE_RX_PIN))) {
+        pins_serving(FUNCTION_UART, self == chip.uarts ? 1U << WIRE_RX_PIN : UART1_RX_PINS, true) <
+            0) {
         receive(self, DATA_BREAK);
     }
     uart_nudge_wire();

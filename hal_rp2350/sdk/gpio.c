@@ -43,6 +43,12 @@ void pawl_port_gpio_toggle(unsigned pin)
     gpio_xor_mask(1U << pin);
 }
 
+/* gpio_init has left its output low. */
+void pawl_port_gpio_hold_low(unsigned pin, bool holds)
+{
+    gpio_set_dir(pin, holds);
+}
+
 static void report_edges(void)
 {
     for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {

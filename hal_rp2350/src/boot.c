@@ -42,12 +42,20 @@ typedef int rom_reboot(uint32_t flags, uint32_t delay_ms, uint32_t options, uint
 
 enum {
     ROM_LOOKUP_POINTER = 0x16,
-    ROM_CODE_REBOOT = 'R' | 'B' << 8,
     ROM_SECURE_ARM_FUNCTION = 4,
     REBOOT_TO_BOOTSEL = 2,
     REBOOT_WITHOUT_RETURN = 0x100,
     REBOOT_DELAY_MS = 10,
 };
+
+/* The model shuts the ROM out to catch null pointers, but lets this read pass. */
+void *pawl_rom_function(char first, char second)
+{
+    const uint16_t *pointer = (const uint16_t *)ROM_LOOKUP_POINTER;
+    __asm__("" : "+r"(pointer)); /* Or gcc takes so low an address for null. */
+    rom_lookup *const lookup = (rom_lookup *)(uintptr_t)*pointer;
+    return lookup((uint32_t)first | (uint32_t)second << 8, ROM_SECURE_ARM_FUNCTION);
+}
 
 void pawl_rp2350_enter_boot_loader(void)
 {
@@ -55,10 +63,7 @@ void pawl_rp2350_enter_boot_loader(void)
     PAWL_MPU_CTRL = 0; /* The harness shuts the ROM out, to catch null pointers. */
     pawl_synchronise();
 
-    const uint16_t *pointer = (const uint16_t *)ROM_LOOKUP_POINTER;
-    __asm__("" : "+r"(pointer)); /* Or gcc takes so low an address for null. */
-    rom_lookup *const lookup = (rom_lookup *)(uintptr_t)*pointer;
-    rom_reboot *const reboot = lookup(ROM_CODE_REBOOT, ROM_SECURE_ARM_FUNCTION);
+    rom_reboot *const reboot = pawl_rom_function('R', 'B');
     for (;;) {
         reboot(REBOOT_TO_BOOTSEL | REBOOT_WITHOUT_RETURN, REBOOT_DELAY_MS, 0, 0);
     }

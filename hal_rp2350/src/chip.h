@@ -22,10 +22,15 @@ void pawl_chip_start(void);
 void pawl_chip_restart(uint32_t blocks);
 
 void pawl_clocks_start(void);
+void pawl_clocks_start_adc(void);
+
+/* The boot ROM's, by its two letters. */
+void *pawl_rom_function(char first, char second);
 
 /* ---- timer.c ---- */
 
-enum { FIRMWARE_ALARM = 0 }; /* An alarm's number is also its interrupt's. */
+/* An alarm's number is also its interrupt's. The harness links no I2C driver, and uses 1 and 2. */
+enum { FIRMWARE_ALARM = 0, FIRST_I2C_ALARM = 2 };
 
 void pawl_timer_start(void);
 
@@ -54,6 +59,9 @@ enum { WIRE_TRANSMIT_PIN = 0, WIRE_RECEIVE_PIN = 1 };
 /* Any UART, at 8N1, with these bits of its control register. */
 void pawl_uart_configure(unsigned index, uint32_t baud, uint32_t control);
 
+/* The same, both ways, on those pins. */
+void pawl_uart_configure_pins(unsigned index, uint32_t baud, unsigned tx, unsigned rx);
+
 /* UART0 at 115200 baud, on its usual pins. */
 void pawl_uart_configure_wire(void);
 
@@ -75,6 +83,15 @@ void pawl_uart_driver_lend(pawl_uart_direction direction, dma_channel_registers 
 /* ---- dma.c ---- */
 
 void pawl_dma_interrupt(void);
+
+/* ---- The drivers of <pawl/port/peripherals.h>, which only firmware that runs alone has ---- */
+
+void pawl_i2c0_interrupt(void);
+void pawl_i2c1_interrupt(void);
+void pawl_spi0_interrupt(void);
+void pawl_spi1_interrupt(void);
+void pawl_adc_interrupt(void);
+void pawl_second_uart_interrupt(void);
 
 /* ---- usb_serial.c: the serial port over USB. Call these masked, or from its interrupt. ---- */
 

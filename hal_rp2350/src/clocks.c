@@ -25,6 +25,7 @@ typedef volatile struct {
 #define CLK_SYS ((clock_registers *)0x4001003C)
 #define CLK_PERI ((clock_registers *)0x40010048)
 #define CLK_USB ((clock_registers *)0x40010060)
+#define CLK_ADC ((clock_registers *)0x4001006C)
 #define CLK_SYS_RESUSCITATION PAWL_REGISTER(0x40010084)
 #define TIMER_TICK ((tick_registers *)0x40108018)
 #define WATCHDOG_TICK ((tick_registers *)0x40108030)
@@ -46,7 +47,7 @@ enum {
     SYS_FROM_REF = 0,
     SYS_FROM_AUXILIARY = 1,
     /* The first auxiliary source is PLL_SYS for clk_sys, clk_sys for clk_peri, and PLL_USB for
-       clk_usb. */
+       clk_usb and clk_adc. */
     FIRST_AUXILIARY = 0 << 5,
     CLOCK_ON = 1 << 11,
     UNDIVIDED = 1 << 16,
@@ -125,4 +126,11 @@ void pawl_clocks_start(void)
     start_stopped_clock(CLK_USB);
     start_tick(TIMER_TICK);
     start_tick(WATCHDOG_TICK);
+}
+
+void pawl_clocks_start_adc(void)
+{
+    CLEAR_BITS(CLK_ADC->control, CLOCK_ON);
+    pawl_spin_cycles(CYCLES_TO_STOP);
+    start_stopped_clock(CLK_ADC);
 }

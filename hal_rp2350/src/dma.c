@@ -151,6 +151,7 @@ pawl_status pawl_dma_copy_start(pawl_waiter *waiter, pawl_dma *dma, void *to, co
 static void require_claimed(const pawl_uart *uart)
 {
     PAWL_REQUIRE(uart, "this UART is not claimed; see pawl_uart_console");
+    PAWL_REQUIRE(pawl_uart_is_console(uart), "DMA serves the console's UART alone");
 }
 
 pawl_status pawl_dma_uart_write_start(pawl_waiter *waiter, pawl_dma *dma, pawl_uart *uart,

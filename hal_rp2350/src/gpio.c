@@ -63,6 +63,17 @@ void pawl_port_gpio_toggle(unsigned pin)
     pawl_hook_after_pin(pin, state);
 }
 
+void pawl_port_gpio_hold_low(unsigned pin, bool holds)
+{
+    const uint32_t state = pawl_hook_before_pin(pin);
+    SIO->out_clear.value = 1U << pin;
+    (holds ? &SIO->drive_set : &SIO->drive_clear)->value = 1U << pin;
+    if (!holds) {
+        pawl_spin_cycles(PULL_CYCLES);
+    }
+    pawl_hook_after_pin(pin, state);
+}
+
 bool pawl_port_gpio_read(unsigned pin)
 {
     pawl_hook_input_polled();

@@ -15,13 +15,18 @@
 enum { SYSTEM_HZ = 150000000, CYCLES_PER_US = SYSTEM_HZ / 1000000 };
 
 enum { IRQ_TIMER = 0, IRQ_TIMER1 = 4, IRQ_DMA = 10, IRQ_USB = 14, IRQ_PINS = 21, IRQ_UART0 = 33 };
+enum { IRQ_SPI0 = 31, IRQ_ADC = 35, IRQ_I2C0 = 36 };
 
 typedef enum {
+    BLOCK_ADC = 1 << 0,
     BLOCK_DMA = 1 << 2,
+    BLOCK_I2C0 = 1 << 4,
     BLOCK_IO_BANK0 = 1 << 6,
     BLOCK_PADS_BANK0 = 1 << 9,
     BLOCK_PLL_SYS = 1 << 14,
     BLOCK_PLL_USB = 1 << 15,
+    BLOCK_PWM = 1 << 16,
+    BLOCK_SPI0 = 1 << 18,
     BLOCK_SYSCFG = 1 << 20,
     BLOCK_TIMER0 = 1 << 23,
     BLOCK_TIMER1 = 1 << 24,
@@ -62,7 +67,14 @@ _Static_assert(offsetof(sio_registers, drive_clear) == 0x40, "GPIO_OE_CLR");
 #define PADS ((volatile uint32_t *)0x40038004)
 #define SIO ((sio_registers *)0xD0000000)
 
-enum { FUNCTION_FIELD = 0x1F, FUNCTION_UART = 2, FUNCTION_SIO = 5 };
+enum {
+    FUNCTION_FIELD = 0x1F,
+    FUNCTION_SPI = 1,
+    FUNCTION_UART,
+    FUNCTION_I2C,
+    FUNCTION_PWM,
+    FUNCTION_SIO
+};
 
 enum {
     PAD_SCHMITT = 1 << 1,
@@ -70,6 +82,7 @@ enum {
     PAD_PULL_UP = 1 << 3,
     PAD_4_MA = 1 << 4,
     PAD_INPUT = 1 << 6,
+    PAD_OUTPUT_OFF = 1 << 7,
     PAD_ISOLATED = 1 << 8,
 };
 
@@ -93,11 +106,21 @@ enum {
     UART_LOOPBACK = 1 << 7,
     UART_TRANSMITS = 1 << 8,
     UART_RECEIVES = 1 << 9,
+
+    UART_DAMAGED = 7 << 8,  /* Framing, parity or a break. */
+    UART_OVERRUN = 1 << 11, /* This byte is sound, but others were lost. */
+
+    /* Bytes below the FIFO's threshold raise only the timeout. */
+    UART_ON_INPUT = 1 << 4 | 1 << 6,
+    UART_ON_ROOM = 1 << 5,
 };
 
 typedef volatile struct {
     uint32_t from, to, count, control_and_start, control, other_views[11];
 } dma_channel_registers;
 _Static_assert(sizeof(dma_channel_registers) == 0x40, "a channel");
+
+/* Of a pin's control register. */
+enum { OVERRIDE_FIELDS = 0xF << 12, FORCE_LOW = 3 << 14 | 2 << 12, FORCE_HIGH = 3 << 14 | 3 << 12 };
 
 enum { DMA_BUSY = 1 << 26 };

@@ -10,13 +10,6 @@ enum {
     WIRE_BAUD = 115200,
     FORMAT_8N1_WITH_FIFOS = 0x70,
 
-    DATA_DAMAGED = 7 << 8,  /* Framing, parity or a break. */
-    DATA_OVERRUN = 1 << 11, /* This byte is sound, but others were lost. */
-
-    /* Bytes below the FIFO's threshold raise only the timeout. */
-    ON_INPUT = 1 << 4 | 1 << 6,
-    ON_ROOM = 1 << 5,
-
     DMA_BOTH_WAYS = 3,
 };
 
@@ -39,13 +32,18 @@ void pawl_uart_configure(unsigned index, uint32_t baud, uint32_t control)
     uart->control = control;
 }
 
-void pawl_uart_configure_wire(void)
+void pawl_uart_configure_pins(unsigned index, uint32_t baud, unsigned tx, unsigned rx)
 {
     /* The receiver starts last, on a line that is already idle, or it would see a break. */
-    pawl_uart_configure(0, WIRE_BAUD, UART_ON | UART_TRANSMITS);
-    pawl_pin_connect(WIRE_TRANSMIT_PIN, FUNCTION_UART, PAWL_PULL_NONE);
-    pawl_pin_connect(WIRE_RECEIVE_PIN, FUNCTION_UART, PAWL_PULL_UP);
-    SET_BITS(UART(0)->control, UART_RECEIVES);
+    pawl_uart_configure(index, baud, UART_ON | UART_TRANSMITS);
+    pawl_pin_connect(tx, FUNCTION_UART, PAWL_PULL_NONE);
+    pawl_pin_connect(rx, FUNCTION_UART, PAWL_PULL_UP);
+    SET_BITS(UART(index)->control, UART_RECEIVES);
+}
+
+void pawl_uart_configure_wire(void)
+{
+    pawl_uart_configure_pins(0, WIRE_BAUD, WIRE_TRANSMIT_PIN, WIRE_RECEIVE_PIN);
 }
 
 /* With the ring full, the FIFO's interrupt would come for ever and starve the reader. */
@@ -55,7 +53,7 @@ static void choose_interrupts(void)
         !byte_ring_is_full(&driver.input) && !driver.borrower[PAWL_UART_RECEIVE];
     const bool wants_room =
         driver.is_awaited[PAWL_UART_TRANSMIT] && !driver.borrower[PAWL_UART_TRANSMIT];
-    CONSOLE->enabled = (takes_input ? ON_INPUT : 0) | (wants_room ? ON_ROOM : 0);
+    CONSOLE->enabled = (takes_input ? UART_ON_INPUT : 0) | (wants_room ? UART_ON_ROOM : 0);
 }
 
 void pawl_uart_driver_start(void)
@@ -82,8 +80,8 @@ static bool read_fifo(uint8_t *byte)
 {
     while (fifo_allows(PAWL_UART_RECEIVE)) {
         const uint32_t data = CONSOLE->data;
-        driver.losses += (data & (DATA_DAMAGED | DATA_OVERRUN)) != 0;
-        if (!(data & DATA_DAMAGED)) {
+        driver.losses += (data & (UART_DAMAGED | UART_OVERRUN)) != 0;
+        if (!(data & UART_DAMAGED)) {
             *byte = (uint8_t)data;
             return true;
         }

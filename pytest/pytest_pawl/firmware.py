@@ -2,7 +2,7 @@
 
 import base64
 import codecs
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
@@ -17,6 +17,7 @@ __tracebackhide__ = True
 Pin = int | str
 Level = int | str
 Text = str | bytes
+Value = int | str | timedelta
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,7 @@ class Firmware:
         self._was_expected = False
         self._has_passed = False
         self._view: Any = None
+        self._values: list[Any] = []
         self._output = bytearray()
         self._read = 0
         self._pins_read: set[int] = set()
@@ -75,11 +77,21 @@ class Firmware:
     def release(self, part: str, *, bounce: Duration | None = None) -> None:
         self._set_pressed(part, False, bounce)
 
-    def write_serial(self, text: Text, *, timeout: Duration | None = None) -> None:
-        self.step("write-serial", {"text": text, "timeout": timeout})
+    def set(
+        self, part: str, control: str, value: Value | Sequence[Value], *, at: int | None = None
+    ) -> None:
+        """Sets a part's control; or values of one that is a list, from the index `at` on."""
+        self.step("set-control", {"part-id": part, "control": control, "at": at, "value": value})
 
-    def wait_serial(self, text: Text, *, timeout: Duration | None = None) -> None:
-        self.step("wait-serial", {"text": text, "timeout": timeout})
+    def write_serial(
+        self, text: Text, *, part: str | None = None, timeout: Duration | None = None
+    ) -> None:
+        self.step("write-serial", {"text": text, "part-id": part, "timeout": timeout})
+
+    def wait_serial(
+        self, text: Text, *, part: str | None = None, timeout: Duration | None = None
+    ) -> None:
+        self.step("wait-serial", {"text": text, "part-id": part, "timeout": timeout})
 
     def wait_pin(self, pin: Pin, value: Level, *, timeout: Duration | None = None) -> None:
         self.step("wait-pin", {"pin": pin, "value": value, "timeout": timeout})
@@ -104,6 +116,14 @@ class Firmware:
             self._view = view
             self._pins_read.add(number)
         return levels[number]
+
+    def get(self, part: str, control: str, *, at: int | None = None) -> Any:
+        """A part's control. One that has a unit is a float: volts, hertz, seconds or percent."""
+        return self._get({"part-id": part, "control": control, "at": at})[0]
+
+    def get_list(self, part: str, control: str, *, at: int = 0, count: int) -> list[Any]:
+        """So many values of a control that is a list."""
+        return self._get({"part-id": part, "control": control, "at": at, "count": count})
 
     def is_on(self, part: str) -> bool:
         self.pin(part)
@@ -172,10 +192,16 @@ class Firmware:
         fields = {"part-id": part, "control": "pressed", "value": value, "bounce": bounce}
         self.step("set-control", fields)
 
+    def _get(self, request: dict[str, object]) -> list[Any]:
+        self._ask(f"get {flow(request)}", "delay: 0us")
+        return self._values
+
     def _part(self, name: str) -> Any:
         parts = self._look()["parts"]
         if name not in parts:
             raise BadInput(f"unknown part `{name}`; the parts are: {', '.join(parts) or 'none'}")
+        if not parts[name]:
+            raise BadInput(f"`{name}` has no one `pin`; give the pin's number")
         return parts[name]
 
     def _look(self, at_tasks: bool = False) -> Any:
@@ -195,6 +221,7 @@ class Firmware:
         self.time_us = answer["time_us"]
         self._output += base64.b64decode(answer["output"])
         self._view = answer.get("view")
+        self._values = answer.get("values", [])
         self.caveats = answer.get("caveats", [])
         self._has_passed = answer["result"] == "passed"
         if answer["result"] == "failed":

@@ -38,6 +38,8 @@ def pytest_configure(config: pytest.Config) -> None:
 
 
 def pytest_collect_file(file_path: Path, parent: pytest.Collector) -> Any:
+    if file_path.name.lower().endswith((".header.yaml", ".header.yml")):
+        return None
     is_named = file_path.suffix in (".yaml", ".yml") and parent.session.isinitpath(file_path)
     if is_named or any(map(file_path.match, parent.config.getini("pawl_files"))):
         parent.config.stash[CATALOGUE].add(file_path)

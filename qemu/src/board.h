@@ -5,7 +5,8 @@
 
 enum {
     IRQ_ALARM = 4, /* CMSDK timer 1 */
-    IRQ_PINS = 16, /* Like the firmware's lines, it has no device behind it. */
+    IRQ_PINS = 16, /* Like the firmware's lines, these two have no device behind them. */
+    IRQ_IO = 31,
     IRQ_UART_RECEIVE = 32,
     IRQ_UART_TRANSMIT = 33,
 };

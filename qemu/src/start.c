@@ -1,9 +1,12 @@
 /* The drivers' interrupts, and all that comes before main. */
 #include "board.h"
 
+#include <pawl/harness/soft_io.h>
+
 pawl_vector pawl_board_handlers[PAWL_PORT_IRQ_COUNT] = {
     [IRQ_ALARM] = pawl_clock_alarm_interrupt,
     [IRQ_PINS] = pawl_soft_pins_interrupt,
+    [IRQ_IO] = pawl_soft_io_interrupt,
     [IRQ_UART_RECEIVE] = pawl_board_uart_receive_interrupt,
     [IRQ_UART_TRANSMIT] = pawl_board_uart_transmit_interrupt,
 };
@@ -11,6 +14,16 @@ pawl_vector pawl_board_handlers[PAWL_PORT_IRQ_COUNT] = {
 void pawl_harness_pend_pins(void)
 {
     pawl_nvic_write(PAWL_NVIC_PENDING, IRQ_PINS);
+}
+
+void pawl_harness_pend_io(void)
+{
+    pawl_nvic_write(PAWL_NVIC_PENDING, IRQ_IO);
+}
+
+/* This target has no drivers of its own that would go untested. */
+void pawl_board_stands_in(void)
+{
 }
 
 void pawl_port_start(void)

@@ -1,10 +1,11 @@
 #include "../include/pawl_virtual_board.h"
 
-#include <pawl/harness/harness.h>
+#include <pawl/harness/soft_io.h>
 #include <pawl/harness/soft_watchdog.h>
 #include <pawl/port/port.h>
 
-pawl_virtual_board pawl_virtual = {.alarm_us = PAWL_NEVER_US, .console_us = PAWL_NEVER_US};
+pawl_virtual_board pawl_virtual = {
+    .alarm_us = PAWL_NEVER_US, .devices_us = PAWL_NEVER_US, .io_us = PAWL_NEVER_US};
 
 void pawl_virtual_start(uint64_t start_us, uint32_t baud)
 {
@@ -15,6 +16,17 @@ void pawl_virtual_start(uint64_t start_us, uint32_t baud)
 void pawl_harness_pend_pins(void)
 {
     pawl_virtual_raise(PAWL_VIRTUAL_PINS);
+}
+
+void pawl_harness_pend_io(void)
+{
+    pawl_virtual_raise(PAWL_VIRTUAL_IO);
+}
+
+void pawl_harness_serve_parts_by(uint64_t time_us)
+{
+    pawl_virtual.io_us = pawl_min_us(pawl_virtual.io_us, time_us);
+    pawl_virtual.devices_us = pawl_min_us(pawl_virtual.devices_us, time_us);
 }
 
 /* ---- The console ---- */
@@ -32,8 +44,8 @@ size_t pawl_virtual_transmit(const char *bytes, size_t size)
 void pawl_virtual_note_refusal(void)
 {
     pawl_harness_input_polled();
-    pawl_virtual.console_us =
-        pawl_min_us(pawl_virtual.console_us, pawl_virtual.transmitter.room_us);
+    pawl_virtual.devices_us =
+        pawl_min_us(pawl_virtual.devices_us, pawl_virtual.transmitter.room_us);
 }
 
 bool pawl_port_uart_get(uint8_t *byte)
@@ -60,20 +72,25 @@ void pawl_port_uart_listen(pawl_uart_direction direction)
     if (pawl_transmitter_listen(&pawl_virtual.transmitter, pawl_virtual.now_us)) {
         pawl_virtual_raise(PAWL_VIRTUAL_UART_TRANSMIT);
     }
-    pawl_virtual.console_us =
-        pawl_min_us(pawl_virtual.console_us, pawl_virtual.transmitter.interrupt_us);
+    pawl_virtual.devices_us =
+        pawl_min_us(pawl_virtual.devices_us, pawl_virtual.transmitter.interrupt_us);
 }
 
-static void serve_console(void)
+/* ---- Time ---- */
+
+static void serve_devices(void)
 {
     if (pawl_virtual.transmitter.interrupt_us <= pawl_virtual.now_us) {
         pawl_virtual.transmitter.interrupt_us = PAWL_NEVER_US;
         pawl_virtual_raise(PAWL_VIRTUAL_UART_TRANSMIT);
     }
-    pawl_virtual.console_us = pawl_virtual.transmitter.interrupt_us;
+    if (pawl_virtual.io_us <= pawl_virtual.now_us) {
+        pawl_virtual.io_us = PAWL_NEVER_US;
+        pawl_harness_serve_parts_by(pawl_virtual_serve_io());
+    }
+    pawl_virtual.devices_us =
+        pawl_min_us(pawl_virtual.transmitter.interrupt_us, pawl_virtual.io_us);
 }
-
-/* ---- Time ---- */
 
 void pawl_virtual_ring_alarm(void)
 {
@@ -81,7 +98,7 @@ void pawl_virtual_ring_alarm(void)
     pawl_virtual_raise(PAWL_VIRTUAL_ALARM);
 }
 
-/* At any instant the watchdog comes first. The player comes last: after the alarm and the console,
+/* At any instant the watchdog comes first. The player comes last: after the alarm and the devices,
    and after work that ends then. */
 bool pawl_virtual_advance(uint64_t limit_us)
 {
@@ -102,8 +119,8 @@ bool pawl_virtual_advance(uint64_t limit_us)
     if (pawl_virtual.alarm_us <= next_us) {
         pawl_virtual_ring_alarm();
     }
-    if (pawl_virtual.console_us <= next_us) {
-        serve_console();
+    if (pawl_virtual.devices_us <= next_us) {
+        serve_devices();
     }
     return true;
 }

@@ -1,5 +1,6 @@
-/* The virtual board: a clock with one alarm, and a console. Its pins and its watchdog are the
-   player's software ones. Both the native simulator and the machine sit on it. */
+/* The virtual board: a clock with one alarm, and a console. Its pins, its watchdog and its other
+   peripherals are the player's software ones. Both the native simulator and the machine sit on it.
+ */
 #pragma once
 
 #include <pawl/harness/transmitter.h>
@@ -13,14 +14,17 @@ typedef enum {
     PAWL_VIRTUAL_PINS,
     PAWL_VIRTUAL_UART_RECEIVE,
     PAWL_VIRTUAL_UART_TRANSMIT,
+    PAWL_VIRTUAL_IO,
     PAWL_VIRTUAL_INTERRUPTS,
 } pawl_virtual_interrupt;
 
 typedef struct {
     uint64_t now_us;
     uint64_t alarm_us;
-    /* When the transmitter next interrupts, or has room for firmware that it has turned away. */
-    uint64_t console_us;
+    /* When the transmitter next interrupts, or has room for firmware that it has turned away; or
+       the next, if that is sooner. */
+    uint64_t devices_us;
+    uint64_t io_us; /* When the parts or the software peripherals must be served. */
     pawl_transmitter transmitter;
     uint64_t awaits_input;
 } pawl_virtual_board;
@@ -35,6 +39,9 @@ void pawl_virtual_raise(pawl_virtual_interrupt interrupt);
 /* The player is due, and its time has come. */
 void pawl_virtual_run_player(void);
 
+/* Calls pawl_soft_io_serve. */
+uint64_t pawl_virtual_serve_io(void);
+
 /* The transmitter has taken these bytes. */
 void pawl_virtual_transmitted(const char *bytes, size_t size);
 
@@ -42,11 +49,11 @@ void pawl_virtual_transmitted(const char *bytes, size_t size);
 
 void pawl_virtual_start(uint64_t start_us, uint32_t baud);
 
-/* When the alarm or the console is next due. */
+/* When the alarm or a device is next due. */
 static inline uint64_t pawl_virtual_due_us(void)
 {
-    return pawl_virtual.alarm_us < pawl_virtual.console_us ? pawl_virtual.alarm_us
-                                                           : pawl_virtual.console_us;
+    return pawl_virtual.alarm_us < pawl_virtual.devices_us ? pawl_virtual.alarm_us
+                                                           : pawl_virtual.devices_us;
 }
 
 void pawl_virtual_ring_alarm(void);

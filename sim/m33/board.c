@@ -1,13 +1,14 @@
 /* The virtual board, with the machine's CPU on it. This is the program behind the target `m33`. */
 #include "machine/board.h"
 #include "../include/pawl_virtual_board.h"
+#include "machine/cpu.h"
 #include "machine/image.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
 #include "port/include/pawl_m33_calls.h"
 
-#include <pawl/harness/harness.h>
+#include <pawl/harness/soft_io.h>
 #include <pawl/harness/soft_watchdog.h>
 #include <pawl/port/port.h>
 #include <pawl/watchdog.h>
@@ -62,6 +63,7 @@ void board_start(bool is_searched PAWL_UNUSED)
     add_state(&pawl_soft_watchdog_due_us, sizeof pawl_soft_watchdog_due_us);
     add_state(&was_reset_by_watchdog, sizeof was_reset_by_watchdog);
     pawl_soft_pins_list_state(add_state);
+    pawl_soft_io_list_state(add_state);
 }
 
 void board_begin(const pawl_setup *setup)
@@ -75,7 +77,9 @@ static void reset(pawl_reset_cause cause)
 {
     owner.is_touched = true;
     machine_touch_player();
-    pawl_virtual.alarm_us = pawl_virtual.console_us = pawl_soft_watchdog_due_us = PAWL_NEVER_US;
+    pawl_virtual.alarm_us = pawl_soft_watchdog_due_us = PAWL_NEVER_US;
+    pawl_virtual.devices_us = pawl_virtual.io_us;
+    pawl_soft_io_reset();
     pawl_virtual.awaits_input = false;
     pawl_virtual_start(pawl_virtual.now_us, pawl_virtual.transmitter.baud);
     was_reset_by_watchdog = cause == PAWL_RESET_BY_WATCHDOG;
@@ -142,12 +146,13 @@ void board_look(void)
 static void shift_clock(uint64_t by_us)
 {
     owner.is_touched = true;
+    pawl_soft_io_shift_clock(by_us);
     pawl_transmitter *transmitter = &pawl_virtual.transmitter;
     pawl_transmitter_settle(transmitter, pawl_virtual.now_us);
     uint64_t *const times[] = {
-        &pawl_virtual.now_us,       &pawl_virtual.alarm_us, &pawl_virtual.console_us,
+        &pawl_virtual.now_us,       &pawl_virtual.alarm_us, &pawl_virtual.devices_us,
         &transmitter->taken_us,     &transmitter->room_us,  &transmitter->interrupt_us,
-        &pawl_soft_watchdog_due_us,
+        &pawl_soft_watchdog_due_us, &pawl_virtual.io_us,
     };
     for (size_t i = 0; i < sizeof times / sizeof *times; i++) {
         *times[i] += *times[i] == PAWL_NEVER_US ? 0 : by_us;
@@ -164,6 +169,11 @@ void pawl_virtual_raise(pawl_virtual_interrupt interrupt)
 void pawl_virtual_run_player(void)
 {
     machine_run_player();
+}
+
+uint64_t pawl_virtual_serve_io(void)
+{
+    return pawl_soft_io_serve();
 }
 
 void pawl_virtual_transmitted(const char *bytes, size_t size)
@@ -230,6 +240,9 @@ static uint64_t call_pin(pawl_m33_call number, unsigned pin, unsigned value)
     case PAWL_M33_GPIO_TOGGLE:
         pawl_port_gpio_toggle(pin);
         return 0;
+    case PAWL_M33_GPIO_HOLD_LOW:
+        pawl_port_gpio_hold_low(pin, value);
+        return 0;
     case PAWL_M33_GPIO_LISTEN:
         pawl_port_gpio_listen(pin, value);
         return 0;
@@ -240,6 +253,28 @@ static uint64_t call_pin(pawl_m33_call number, unsigned pin, unsigned value)
         value = pawl_soft_pins_take(&pin);
         return pair(pin, value);
     }
+}
+
+/* Only the storage is given the firmware's own buffers. */
+static uint32_t call_soft_io(uint64_t argument)
+{
+    pawl_soft_request request;
+    __builtin_memcpy(&request, &argument, sizeof request);
+    _Alignas(uint64_t) uint8_t data[PAWL_SOFT_DATA_MAX];
+    const uint32_t address = cpu_get(2);
+    const bool fills = pawl_soft_fills_data(request);
+    if (request.size && (request.size > sizeof data || !memory_read(address, data, request.size) ||
+                         (fills && memory_ram_offset(address, request.size) < 0))) {
+        machine_fail(PAWL_FAULT_CRASH, "a peripheral was given memory that it may not touch");
+    }
+    if (request.size && request.operation >= PAWL_SOFT_STORAGE_PROGRAM) {
+        machine_note_dma(address, request.size, fills);
+    }
+    const uint32_t answer = pawl_soft_io_answer(request, data);
+    if (request.size && fills) {
+        memory_write(address, data, request.size);
+    }
+    return answer;
 }
 
 uint64_t board_call(unsigned number, uint64_t argument)
@@ -259,6 +294,8 @@ uint64_t board_call(unsigned number, uint64_t argument)
         return call_pin(number, (unsigned)argument, (unsigned)(argument >> 32));
     } else if (number <= PAWL_M33_UART_ROOM_IN) {
         return call_console(number, (uint32_t)argument);
+    } else if (number == PAWL_M33_SOFT_IO) {
+        return call_soft_io(argument);
     } else if (number == PAWL_M33_WATCHDOG_CAUSED_RESET) {
         return was_reset_by_watchdog;
     } else {

@@ -8,6 +8,7 @@
 #include "machine.h"
 #include "machine/models.h"
 #include "machine/nvic.h"
+#include "parts.h"
 #include "restart.h"
 #include "rotation.h"
 #include "story.h"
@@ -32,8 +33,10 @@ bool calls_begin_run(void)
     board_begin(machine_given.setup);
     if (machine_given.is_searched) {
         pawl_player_leave_ranges_open();
+        pawl_parts_leave_faults_open();
     }
     pawl_player_start(board_slack_us(), pawl_player_take_event);
+    pawl_parts_start();
     loops_begin();
     return machine_stop(STOP_POINT);
 }

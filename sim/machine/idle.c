@@ -5,6 +5,7 @@
 #include "loops.h"
 #include "machine.h"
 #include "machine/nvic.h"
+#include "parts.h"
 #include "restart.h"
 #include "rotation.h"
 #include "story.h"
@@ -258,6 +259,8 @@ void idle_answer(move_kind kind, uint32_t argument)
     }
     if (kind == MOVE_FIRE) {
         moves_fire(argument);
+    } else if (kind == MOVE_FAULT) {
+        parts_inject_fault(argument);
     } else if (kind == MOVE_PROCEED) {
         stimuli_proceed();
     } else {

@@ -16,6 +16,7 @@
 #include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "parts.h"
 #include "polling.h"
 #include "restart.h"
 #include "rotation.h"
@@ -150,6 +151,8 @@ void machine_record(pawl_event_kind kind, uint64_t event_subject, uint32_t value
     if (link_is_live() || (subject.has_steps && !link_is_trial() && pawl_player_observes(kind))) {
         machine_touch_player();
         pawl_trace_append(kind, event_subject, value);
+    } else if (kind == PAWL_EVENT_PIN) {
+        pawl_parts_see_pin((unsigned)event_subject, value);
     }
 }
 
@@ -388,9 +391,11 @@ void machine_boot(void)
     timers_start();
     rotation_start();
     restart_start();
+    pawl_storage_chip_fit();
     machine_is_foreign() ? foreign_boot() : run_to_main();
     if (subject.has_steps) {
         pawl_player_list_state(add_player_state);
     }
     pawl_injection_list_state(add_injection_state);
+    parts_add_state();
 }

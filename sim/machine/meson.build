@@ -12,7 +12,7 @@ machine_basics = declare_dependency(
   # Unicorn has functions of the same names, which those here must not replace.
   compile_args: ['-D_GNU_SOURCE', '-DPAWL_CHECKED=1', '-fvisibility=hidden'],
   include_directories: [core_include, search_include, layout_include, include_directories('include')],
-  dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf')],
+  dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf'), dependency('dl')],
 )
 
 machine = declare_dependency(
@@ -54,6 +54,7 @@ machine = declare_dependency(
     'models.c',
     'moves.c',
     'nvic.c',
+    'parts.c',
     'play.c',
     'polling.c',
     'restart.c',

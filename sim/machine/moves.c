@@ -8,6 +8,7 @@
 #include "machine/exceptions.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
+#include "parts.h"
 #include "restart.h"
 #include "rotation.h"
 #include "story.h"
@@ -119,6 +120,11 @@ static bool can_cut(void)
     return restart_can_cut() && is_within_horizon();
 }
 
+static bool can_fault(void)
+{
+    return parts_count_faults() && is_within_horizon();
+}
+
 /* Ranges of delays multiply, so only a few of a schedule's end early. */
 static bool can_proceed(void)
 {
@@ -167,8 +173,8 @@ bool moves_are_possible(void)
     if (count_rotations(machine_given.job->order.unreduced)) {
         return true;
     }
-    const bool has_others =
-        can_proceed() || can_cut() || can_stall() || can_lag(machine_history.has_read_clock);
+    const bool has_others = can_proceed() || can_cut() || can_fault() || can_stall() ||
+                            can_lag(machine_history.has_read_clock);
     return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 
@@ -222,6 +228,18 @@ static void add_firings(move_offer *offer, bool sees_pending)
     }
 }
 
+static void add_cuts_and_faults(move_offer *offer, bool offers_all)
+{
+    const unsigned tears = (offers_all ? restart_can_cut() : can_cut()) ? pawl_parts_tears() : 0;
+    for (unsigned tear = 0; tear < tears; tear++) {
+        add(offer, MOVE_CUT, tear);
+    }
+    const unsigned faults = offers_all || can_fault() ? parts_count_faults() : 0;
+    for (unsigned fault = 0; fault < faults; fault++) {
+        add(offer, MOVE_FAULT, fault);
+    }
+}
+
 /* A step that judges may be waiting for a firing, which is then no interruption, and comes first.
  */
 static void offer_while_idle(move_offer *offer, bool offers_all)
@@ -243,9 +261,9 @@ static void offer_while_idle(move_offer *offer, bool offers_all)
     if (may_fire_later && machine_given.job->order.stall_us != JOB_UNBOUNDED) {
         add(offer, MOVE_APPROACH, 0);
     }
-    if (offers_all ? restart_can_cut() : can_cut()) {
-        add(offer, MOVE_CUT, 0);
-    }
+    /* No step waits for a fault. */
+    offer->is_free &= offer->count > 1 || !parts_count_faults();
+    add_cuts_and_faults(offer, offers_all);
 }
 
 static void list_numbers(move_offer *offer, uint32_t moment_parts)
@@ -261,9 +279,7 @@ static void offer_at_point(move_offer *offer, bool offers_all)
     const bool is_unreduced = offers_all || machine_given.job->order.unreduced;
     add(offer, MOVE_NONE, 0);
     add_firings(offer, machine.sees_pending || is_unreduced);
-    if (offers_all ? restart_can_cut() : can_cut()) {
-        add(offer, MOVE_CUT, 0);
-    }
+    add_cuts_and_faults(offer, offers_all);
     if (offers_all ? next_arrival_us() != PAWL_NEVER_US : can_stall()) {
         add(offer, MOVE_STALL, 0);
     }
@@ -293,6 +309,10 @@ void moves_go_on(void)
 {
     if (machine_history.offered) {
         commute_note_tried(machine_history.offered != MOVE_FIRE);
+        /* A fault does the same wherever it is placed before its transfer's first byte. */
+        if (parts_count_faults()) {
+            pawl_parts_spare_transfer();
+        }
     }
 }
 

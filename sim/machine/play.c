@@ -1,6 +1,7 @@
 /* A plain run, in which the seed picks the moments and the choices. */
 #include "machine.h"
 #include "machine/gdb.h"
+#include "parts.h"
 #include "restart.h"
 
 #include <pawl/test.h>
@@ -22,6 +23,11 @@ static bool pick_firing(uint32_t *source)
     return false;
 }
 
+static uint32_t pick_tear(void)
+{
+    return pawl_parts_tears() > 1 ? pawl_test_choose(pawl_parts_tears()) : 0;
+}
+
 void play(void)
 {
     subject_rules rules = {.forced = UINT64_MAX, .point_filter = NO_POINTS, .turns = UINT64_MAX};
@@ -35,6 +41,7 @@ void play(void)
             kind = restart_can_cut() && !pawl_test_choose(STOPS_PER_CUT) ? MOVE_CUT
                    : pick_firing(&argument)                              ? MOVE_FIRE
                                                                          : MOVE_NONE;
+            argument = kind == MOVE_CUT ? pick_tear() : argument;
             rules.forced = UINT64_MAX;
         }
         if ((pawl_injection_sources || restart_can_cut()) && rules.forced == UINT64_MAX) {

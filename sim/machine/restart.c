@@ -9,6 +9,7 @@
 #include "machine/image.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "parts.h"
 #include "rotation.h"
 #include "story.h"
 
@@ -24,6 +25,7 @@ static struct {
 
 bool restart_is_due;
 static pawl_reset_cause due_cause;
+static unsigned due_tear;
 
 /* Nothing can come between a restart and main, so no snapshot needs this. */
 static uint8_t *kept_bytes;
@@ -64,6 +66,7 @@ void pawl_harness_reset(pawl_reset_cause cause)
     story_restart(cause);
     restart_is_due = true;
     due_cause = cause;
+    due_tear = PAWL_TEAR_BY_TIME;
 }
 
 /* What comes of a cut depends on the persistent variables, so it is as if hardware read them. */
@@ -93,10 +96,11 @@ bool restart_can_cut(void)
     return self.cuts_left && machine.activity != MACHINE_EXITED;
 }
 
-void restart_cut(void)
+void restart_cut(unsigned tear)
 {
     self.cuts_left--;
     pawl_harness_reset(PAWL_RESET_BY_POWER);
+    due_tear = tear;
 }
 
 bool restart_if_expected(pawl_reset_cause cause)
@@ -142,6 +146,7 @@ void restart_now(void)
         lose_ram();
     }
     memory_clear_sparse();
+    pawl_parts_reset(due_cause, due_tear);
     board.reset(due_cause);
     machine_touch_injection();
     pawl_injection_clear();

@@ -10,7 +10,7 @@ void restart_allow_cuts(uint32_t times);
 void restart_expect(void);
 
 bool restart_can_cut(void);
-void restart_cut(void);
+void restart_cut(unsigned tear);
 
 /* The firmware has caused a reset. Returns whether that is expected, and if so brings it about. */
 bool restart_if_expected(pawl_reset_cause cause);

@@ -5,7 +5,7 @@
 
 #include <glib.h>
 
-enum { STRUCTS_MAX = 32, BLOCK_SIZE = 256 };
+enum { STRUCTS_MAX = 128, BLOCK_SIZE = 256 };
 
 typedef struct {
     char *start;

@@ -14,8 +14,12 @@ uint64_t stimuli_find_next(subject_stimulus *next)
                                 ? pawl_player_stimulus_us(&step)
                                 : PAWL_NEVER_US;
     if (due_us != PAWL_NEVER_US) {
-        *next = (subject_stimulus){pawl_client_time(due_us),
-                                   hash_add_two(step.kind, step.step.pin, step.step.level)};
+        uint64_t kind = hash_add_two(step.kind, step.step.pin, step.step.level);
+        kind = hash_add_two(kind, step.step.part, step.step.least_us);
+        for (size_t i = 0; step.kind == PAWL_STEP_SET_CONTROL && i < step.text.length; i++) {
+            kind = hash_add(kind, (uint8_t)step.text.bytes[i]);
+        }
+        *next = (subject_stimulus){pawl_client_time(due_us), kind};
     }
     return due_us;
 }

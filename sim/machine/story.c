@@ -247,6 +247,14 @@ void story_restart(pawl_reset_cause cause)
     }
 }
 
+void story_fault(unsigned part, pawl_bus_fault fault)
+{
+    if (is_recording()) {
+        gdb_stop_at_interruption();
+        add(STORY_FAULT, part, fault);
+    }
+}
+
 void story_drift(void)
 {
     if (is_recording()) {

@@ -18,6 +18,7 @@ void story_lag(uint64_t delay_us);
 void story_loosen(uint64_t due_us);
 void story_proceed(bool is_loose, bool is_waiting);
 void story_restart(pawl_reset_cause cause);
+void story_fault(unsigned part, pawl_bus_fault fault);
 void story_drift(void);
 void story_rotation(void);
 void story_choice(uint32_t count, uint32_t value);

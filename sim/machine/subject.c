@@ -12,6 +12,7 @@
 #include "machine.h"
 #include "machine/gdb.h"
 #include "machine/state.h"
+#include "parts.h"
 #include "restart.h"
 #include "rotation.h"
 #include "story.h"
@@ -42,6 +43,8 @@ static void answer_at_point(void)
         stimuli_proceed();
     } else if (answer_kind == MOVE_FIRE) {
         moves_fire(answer_argument);
+    } else if (answer_kind == MOVE_FAULT) {
+        parts_inject_fault(answer_argument);
     } else if (answer_kind == MOVE_STALL) {
         moves_stall();
     } else {
@@ -53,7 +56,7 @@ static void answer_at_point(void)
 static bool answer(void)
 {
     if (answer_kind == MOVE_CUT) {
-        restart_cut();
+        restart_cut(answer_argument);
         return false;
     }
     if (machine.stop == STOP_CLOSING) {

@@ -118,7 +118,7 @@ static inline bool is_swept(const window *span, move offered)
     }
     return span->is_loose ? offered.kind == MOVE_PROCEED
                           : offered.kind == MOVE_STALL || offered.kind == MOVE_ROTATE ||
-                                offered.kind == MOVE_LAG ||
+                                offered.kind == MOVE_LAG || offered.kind == MOVE_FAULT ||
                                 ((offered.kind == MOVE_FIRE || offered.kind == MOVE_CUT) &&
                                  !subject.has_steps);
 }

@@ -1,6 +1,7 @@
 /* Before and after main, and the link: a socket that `pawl` passes in. */
 #include "sim.h"
 
+#include <pawl/harness/parts.h>
 #include <pawl/harness/post_mortem.h>
 
 #include <stdio.h>
@@ -114,5 +115,6 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc PAWL_UNUSED, char 
     pawl_sim_spin_start();
     pawl_player_start(0, pawl_player_take_event);
     pawl_sim_watch_start(setup);
+    pawl_parts_start();
     pawl_sim_watchdog_start();
 }

@@ -4,6 +4,7 @@
    group, which decides who preempts: from 1 for the least urgent, above the 0 of thread mode. */
 #include "sim.h"
 
+#include <pawl/harness/soft_io.h>
 #include <pawl/harness/trace.h>
 #include <pawl/port/scheduler.h>
 #include <pawl/test.h>
@@ -131,6 +132,9 @@ static void serve_devices(void)
     }
     if (devices & 1u << PAWL_VIRTUAL_UART_TRANSMIT) {
         pawl_uart_ready(PAWL_UART_TRANSMIT);
+    }
+    if (devices & 1u << PAWL_VIRTUAL_IO) {
+        pawl_soft_io_interrupt();
     }
 }
 

@@ -18,9 +18,16 @@ FILE *__wrap_fopen64(const char *path, const char *mode) /* NOLINT(bugprone-rese
 static void require_sound(const script_entry *entry)
 {
     const pawl_step *step = &entry->step;
+    require(entry->kind > PAWL_STEP_END && entry->kind < PAWL_STEP_KINDS);
+    require(entry->kind != PAWL_STEP_LOOK && entry->kind != PAWL_STEP_TELL_CONTROL);
+    require(step->pin < PAWL_PIN_COUNT && step->part <= PAWL_PARTS_MAX);
+    if (entry->kind > PAWL_STEP_LOOK) {
+        require(entry->text.length <= PAWL_TEXT_MAX);
+        require(entry->kind < PAWL_STEP_SET_CONTROL ||
+                (step->part && step->level < PAWL_CONTROLS_MAX));
+        return;
+    }
     const bool has_text = entry->kind >= PAWL_STEP_WRITE_SERIAL;
-    require(entry->kind > PAWL_STEP_END && entry->kind < PAWL_STEP_LOOK);
-    require(step->pin < PAWL_PIN_COUNT);
     require(step->level <= (entry->kind == PAWL_STEP_SET_PIN ? PAWL_LEVEL_FLOATING : 1));
     require(step->duration_us <= 100 * QUANTITY_YEAR_US);
     require(step->least_us <= step->most_us && step->most_us <= 200 * QUANTITY_YEAR_US);

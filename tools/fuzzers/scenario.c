@@ -28,6 +28,6 @@ void fuzz_one(fuzz_input input)
     require_playable(test->script);
     for (unsigned i = 0; i < test->parts->len; i++) {
         const part *each = &g_array_index(test->parts, part, i);
-        require(*each->name && scenario_part_on(test, each->pin) == each);
+        require(*each->name && scenario_part_numbered(test, each->number) == each);
     }
 }

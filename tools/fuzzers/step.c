@@ -6,12 +6,16 @@
 static scenario *read_line(const char *line)
 {
     scenario *test = scenario_new("drive.yaml");
-    const part parts[] = {{g_strdup("key"), .pin = 2, .is_button = true},
-                          {g_strdup("lamp"), .pin = 3, .active_level = true}};
-    g_array_append_vals(test->parts, parts, G_N_ELEMENTS(parts));
+    document doc;
+    parts_read(test, &doc,
+               document_open_text(&doc, "{key: {type: button, pin: 2}, lamp: {type: led, pin: 3},"
+                                        " chip: {type: i2c-registers, sda: 4, scl: 5, address: 72},"
+                                        " dial: {type: analog, pin: 26},"
+                                        " peer: {type: serial, tx: 8, rx: 9}}"));
+    document_close(&doc);
+    parts_finish(test);
 
     g_autofree char *list = g_strconcat("- ", line, NULL);
-    document doc;
     steps_read(test, &doc, document_open_text(&doc, list));
     test->error = g_steal_pointer(&doc.error);
     document_close(&doc);

@@ -5,6 +5,7 @@
 #include <pawl/driver/counter.h>
 #include <pawl/driver/wait.h>
 #include <pawl/harness/grace.h>
+#include <pawl/harness/parts.h>
 #include <pawl/harness/post_mortem.h>
 #include <pawl/harness/soft_watchdog.h>
 #include <pawl/harness/trace.h>
@@ -48,6 +49,12 @@ PAWL_ON_MAIN_STACK(pawl_device_stop_time, void)
     }
 }
 
+/* What the harness stands in for. */
+static uint64_t stand_ins_due_us(void)
+{
+    return pawl_min_us(pawl_board_console_due_us(), pawl_device_io_us);
+}
+
 PAWL_ON_MAIN_STACK(pawl_device_restart_time, void)
 {
     if (--pause_depth == 0) {
@@ -55,7 +62,7 @@ PAWL_ON_MAIN_STACK(pawl_device_restart_time, void)
         const uint64_t look_us =
             run.wake_us ? run.wake_us
                         : pawl_min_us(run.next_look_us, pawl_grace_next_look_us(&grace));
-        pawl_board_resume_clock(pawl_min_us(look_us, pawl_board_console_due_us()));
+        pawl_board_resume_clock(pawl_min_us(look_us, stand_ins_due_us()));
     }
 }
 
@@ -114,11 +121,15 @@ size_t pawl_device_output(const void *bytes, size_t size)
 }
 
 /* Returns whether anything was due. */
-static bool serve_console(void)
+static bool serve_stand_ins(void)
 {
-    const bool is_due = pawl_board_console_due_us() <= pawl_port_now().us;
-    if (is_due) {
+    const uint64_t now_us = pawl_port_now().us;
+    const bool is_due = stand_ins_due_us() <= now_us;
+    if (pawl_board_console_due_us() <= now_us) {
         pawl_board_console_serve();
+    }
+    if (pawl_device_io_us <= now_us) {
+        pawl_device_serve_io();
     }
     return is_due;
 }
@@ -214,7 +225,7 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
         run.work_when_involved = run.work;
     }
     keep_watch();
-    serve_console();
+    serve_stand_ins();
     const uint64_t patience_us = pawl_grace_look(&grace, now_us);
     while (involved && pawl_grace_is_over(&grace, patience_us) && !run_player()) {
     }
@@ -235,7 +246,7 @@ PAWL_FRAMED_VECTOR(pawl_device_nmi_vector, fail_masked_hang)
 
 static uint64_t devices_due_us(void)
 {
-    return pawl_min_us(pawl_board_alarm_us(), pawl_board_console_due_us());
+    return pawl_min_us(pawl_board_alarm_us(), stand_ins_due_us());
 }
 
 /* An interrupt that is pending but masked lets the core sleep no more. An emulator reads a register
@@ -261,7 +272,7 @@ static PAWL_ON_MAIN_STACK(idle, uint64_t limit_us, bool interruptible)
     while (pawl_port_now().us < limit_us && !(interruptible && pawl_device_interrupt_due())) {
         run.work_when_involved = run.work;
         keep_watch();
-        if (serve_console() || (activity == PAWL_FIRMWARE_ASLEEP && fire())) {
+        if (serve_stand_ins() || (activity == PAWL_FIRMWARE_ASLEEP && fire())) {
             continue;
         }
         const uint64_t player_us = pawl_grace_settled_us(pawl_min_us(devices_due_us(), limit_us));
@@ -342,6 +353,7 @@ const pawl_setup *pawl_device_start(void)
     pawl_device_transmitter = pawl_transmitter_at(setup->baud);
     const uint32_t state = pawl_device_pause();
     pawl_player_start(PAWL_SLACK_US, take_event);
+    pawl_parts_start();
 
     keep_watch();
     plan_look();

@@ -34,6 +34,9 @@ uint64_t pawl_board_alarm_us(void);
 uint64_t pawl_board_console_due_us(void);
 void pawl_board_console_serve(void);
 
+/* The firmware calls on a software peripheral, in place of one of the chip's. */
+void pawl_board_stands_in(void);
+
 /* The harness has got to run. If it long does not, the board raises the NMI. */
 void pawl_board_keep_alive(void);
 
@@ -74,6 +77,10 @@ bool pawl_device_listen_for_room(void);
 size_t pawl_device_output(const void *bytes, size_t size);
 
 /* ---- Within the harness ---- */
+
+/* When the parts or the software peripherals must be served, and doing that. */
+extern uint64_t pawl_device_io_us;
+void pawl_device_serve_io(void);
 
 void pawl_device_harness_vector(void);
 void pawl_device_nmi_vector(void);

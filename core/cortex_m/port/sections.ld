@@ -19,6 +19,9 @@ SECTIONS
         KEEP(*(SORT_BY_INIT_PRIORITY(.fini_array.*)))
         KEEP(*(.fini_array))
         __fini_array_end = .;
+        __start_pawl_parts = .;
+        KEEP(*(pawl_parts))
+        __stop_pawl_parts = .;
         *(.ARM.extab*)
     } > FLASH
 

@@ -16,6 +16,11 @@ typedef struct {
     uint8_t pin;
 } pawl_output;
 
+/* A line that several may pull low. Read it, wait on it and release it through its `input`. */
+typedef struct {
+    pawl_input input;
+} pawl_open_drain;
+
 typedef enum { PAWL_PULL_NONE, PAWL_PULL_UP, PAWL_PULL_DOWN } pawl_pull;
 
 typedef enum {
@@ -28,6 +33,8 @@ typedef enum {
 #define pawl_gpio_input(pin, pull) pawl_gpio_claim_input(pin, pull, PAWL_CALLER("pawl_gpio_input"))
 #define pawl_gpio_output(pin, level)                                                               \
     pawl_gpio_claim_output(pin, level, PAWL_CALLER("pawl_gpio_output"))
+#define pawl_gpio_open_drain(pin, pull)                                                            \
+    pawl_gpio_claim_open_drain(pin, pull, PAWL_CALLER("pawl_gpio_open_drain"))
 
 /* Gives up an input or an output, and lets the pin float. No task may be waiting on it. */
 #define pawl_gpio_release(handle) pawl_gpio_release_pin((handle).pin)
@@ -37,6 +44,9 @@ typedef enum {
 
 void pawl_gpio_write(pawl_output output, bool level);
 void pawl_gpio_toggle(pawl_output output);
+
+/* Pulls an open drain low, or lets go of it, as it starts. It never drives the line high. */
+void pawl_gpio_hold_low(pawl_open_drain line, bool holds);
 
 /* Awaitable: the next of these edges. Edges from before the await do not count. */
 #define pawl_gpio_wait_edge(input, edges) pawl_gpio_wait_edge_start(PAWL_WAITER, input, edges)
@@ -49,6 +59,7 @@ void pawl_gpio_route(pawl_input input, pawl_edges edges, unsigned line);
 
 pawl_input pawl_gpio_claim_input(unsigned pin, pawl_pull pull, const pawl_site *site);
 pawl_output pawl_gpio_claim_output(unsigned pin, bool level, const pawl_site *site);
+pawl_open_drain pawl_gpio_claim_open_drain(unsigned pin, pawl_pull pull, const pawl_site *site);
 void pawl_gpio_release_pin(unsigned pin);
 bool pawl_gpio_read_pin(unsigned pin);
 pawl_status pawl_gpio_wait_edge_start(pawl_waiter *waiter, pawl_input input, pawl_edges edges);

@@ -3,6 +3,7 @@
    detail/ carry no promise, and change between releases. */
 #pragma once
 
+#include <pawl/adc.h>
 #include <pawl/callback.h>
 #include <pawl/channel.h>
 #include <pawl/check.h>
@@ -15,13 +16,16 @@
 #include <pawl/flags.h>
 #include <pawl/gpio.h>
 #include <pawl/handle.h>
+#include <pawl/i2c.h>
 #include <pawl/insight.h>
+#include <pawl/io.h>
 #include <pawl/irq.h>
 #include <pawl/mutex.h>
 #include <pawl/once.h>
 #include <pawl/pipe.h>
 #include <pawl/priority_channel.h>
 #include <pawl/pubsub.h>
+#include <pawl/pwm.h>
 #include <pawl/recursive_mutex.h>
 #include <pawl/rwlock.h>
 #include <pawl/select.h>
@@ -29,6 +33,8 @@
 #include <pawl/service.h>
 #include <pawl/signal.h>
 #include <pawl/soft_counter.h>
+#include <pawl/spi.h>
+#include <pawl/storage.h>
 #include <pawl/task.h>
 #include <pawl/thread.h>
 #include <pawl/ticker.h>

@@ -38,7 +38,7 @@ unsigned pawl_test_choose(unsigned n);
 
 /* From now on the power may fail at any moment, `times` times in the whole run: a call after a
    restart adds none. The firmware then starts from reset, with its clock at 0 and no firing owed.
-   Only persistent variables keep their contents. Only the target `m33` can do this. */
+   Only storage and persistent variables keep their contents. Only the target `m33` can do this. */
 void pawl_test_power_cut(unsigned times);
 
 /* Before a static variable: it is initialised once for a run, and not at each start. */

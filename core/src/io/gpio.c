@@ -6,7 +6,9 @@ typedef struct {
     /* A queue for each set of edges, so that an edge never searches among waiters. */
     pawl_queue waiters[PAWL_ANY_EDGE];
     pawl_claim claim;
+    bool is_gpio; /* And no peripheral's. */
     bool is_output;
+    bool is_open_drain;
     uint8_t routed_edges;
     uint8_t routed_line;
 } pin_state;
@@ -34,7 +36,7 @@ static void listen(unsigned pin, unsigned also)
 
 static void require_owned(unsigned pin)
 {
-    PAWL_REQUIRE(pin < PAWL_PIN_COUNT && pins[pin].claim.taken,
+    PAWL_REQUIRE(pin < PAWL_PIN_COUNT && pins[pin].is_gpio,
                  "this pin is not claimed; see pawl_gpio_input and pawl_gpio_output");
 }
 
@@ -50,27 +52,42 @@ static void require_edges(pawl_edges edges)
                  "an edge is PAWL_FALLING, PAWL_RISING or PAWL_ANY_EDGE");
 }
 
-static void claim(unsigned pin, bool is_output, const pawl_site *site)
+void pawl_claim_pin(unsigned pin, const pawl_site *site)
 {
     if (pin >= PAWL_PIN_COUNT) {
         pawl_fail(PAWL_FAULT_MISUSE, "pins run from 0 to 29", site, NULL);
     }
     pawl_claim_take(&pins[pin].claim, "this pin is already claimed", site);
-    pins[pin].is_output = is_output;
 }
 
 pawl_input pawl_gpio_claim_input(unsigned pin, pawl_pull pull, const pawl_site *site)
 {
-    claim(pin, false, site);
+    pawl_claim_pin(pin, site);
+    pins[pin].is_gpio = true;
     pawl_port_gpio_input(pin, pull);
     return (pawl_input){(uint8_t)pin};
 }
 
 pawl_output pawl_gpio_claim_output(unsigned pin, bool level, const pawl_site *site)
 {
-    claim(pin, true, site);
+    pawl_claim_pin(pin, site);
+    pins[pin].is_gpio = pins[pin].is_output = true;
     pawl_port_gpio_output(pin, level);
     return (pawl_output){(uint8_t)pin};
+}
+
+pawl_open_drain pawl_gpio_claim_open_drain(unsigned pin, pawl_pull pull, const pawl_site *site)
+{
+    const pawl_open_drain line = {pawl_gpio_claim_input(pin, pull, site)};
+    pins[pin].is_open_drain = true;
+    return line;
+}
+
+void pawl_gpio_hold_low(pawl_open_drain line, bool holds)
+{
+    require_owned(line.input.pin);
+    PAWL_REQUIRE(pins[line.input.pin].is_open_drain, "this pin is not claimed as an open drain");
+    pawl_port_gpio_hold_low(line.input.pin, holds);
 }
 
 void pawl_gpio_release_pin(unsigned pin)

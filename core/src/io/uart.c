@@ -1,38 +1,41 @@
-#include <pawl/driver/claim.h>
-#include <pawl/driver/wait.h>
-#include <pawl/uart.h>
-
-/* One direction. A transfer that has begun keeps its turn, whoever comes later. */
-typedef struct {
-    pawl_watched_queue current; /* Of one at most. */
-    pawl_queue waiters;
-} uart_lane;
-
-struct pawl_uart {
-    uart_lane lanes[2];
-    pawl_claim claim;
-};
+#include "uart.h"
 
 /* A waiter's `amount` is the bytes still to move, and its `mode` says that a newline ends it. */
 
 static pawl_uart console;
 
+void pawl_uart_take(pawl_uart *uart, const pawl_uart_driver *driver, const char *if_claimed,
+                    const pawl_site *site)
+{
+    pawl_claim_take(&uart->claim, if_claimed, site);
+    uart->lanes[PAWL_UART_RECEIVE].driver = uart->lanes[PAWL_UART_TRANSMIT].driver = driver;
+    uart->lanes[PAWL_UART_TRANSMIT].direction = PAWL_UART_TRANSMIT;
+}
+
 pawl_uart *pawl_uart_claim(const pawl_site *site)
 {
-    pawl_claim_take(&console.claim, "the console's UART is already claimed", site);
+    static const pawl_uart_driver driver = {pawl_port_uart_get, pawl_port_uart_put,
+                                            pawl_port_uart_listen};
+    pawl_uart_take(&console, &driver, "the console's UART is already claimed", site);
     return &console;
 }
 
-static uart_lane *lane_of(pawl_uart *uart, pawl_uart_direction direction)
+bool pawl_uart_is_console(const pawl_uart *uart)
 {
-    PAWL_REQUIRE(uart == &console, "this UART is not claimed; see pawl_uart_console");
+    return uart == &console;
+}
+
+static pawl_uart_lane *lane_of(pawl_uart *uart, pawl_uart_direction direction)
+{
+    PAWL_REQUIRE(uart && uart->claim.taken, "this UART is not claimed; see pawl_uart_console");
     return &uart->lanes[direction];
 }
 
-static bool move_byte(pawl_waiter *waiter, pawl_uart_direction direction)
+static bool move_byte(pawl_waiter *waiter, const pawl_uart_lane *lane)
 {
     uint8_t *byte = waiter->destination;
-    if (!(direction == PAWL_UART_TRANSMIT ? pawl_port_uart_put(*byte) : pawl_port_uart_get(byte))) {
+    if (!(lane->direction == PAWL_UART_TRANSMIT ? lane->driver->put(*byte)
+                                                : lane->driver->get(byte))) {
         return false;
     }
     waiter->destination = byte + 1;
@@ -44,28 +47,22 @@ static bool move_byte(pawl_waiter *waiter, pawl_uart_direction direction)
     return true;
 }
 
-static pawl_uart_direction direction_of(const uart_lane *lane)
-{
-    return (pawl_uart_direction)(lane - console.lanes);
-}
-
 static void take_turn(pawl_watched_queue *current)
 {
-    uart_lane *lane = (uart_lane *)current;
+    pawl_uart_lane *lane = (pawl_uart_lane *)current;
     if (!current->queue.first && lane->waiters.first) {
         pawl_park_watched(current, pawl_queue_pop(&lane->waiters), take_turn);
-        pawl_port_uart_listen(direction_of(lane));
+        lane->driver->listen(lane->direction);
     }
 }
 
 /* The handler moves every byte, so a transfer has one path. It masks for one byte at a time. */
-void pawl_uart_ready(pawl_uart_direction direction)
+void pawl_uart_serve(pawl_uart_lane *lane)
 {
-    uart_lane *lane = &console.lanes[direction];
     pawl_port_mask();
     for (pawl_waiter *waiter; (waiter = lane->current.queue.first); pawl_admit_interrupts()) {
-        if (!move_byte(waiter, direction)) {
-            pawl_port_uart_listen(direction);
+        if (!move_byte(waiter, lane)) {
+            lane->driver->listen(lane->direction);
             break;
         }
         if (!waiter->amount) {
@@ -76,7 +73,12 @@ void pawl_uart_ready(pawl_uart_direction direction)
     pawl_port_unmask();
 }
 
-static pawl_status start(pawl_waiter *waiter, uart_lane *lane, const void *memory, size_t size,
+void pawl_uart_ready(pawl_uart_direction direction)
+{
+    pawl_uart_serve(&console.lanes[direction]);
+}
+
+static pawl_status start(pawl_waiter *waiter, pawl_uart_lane *lane, const void *memory, size_t size,
                          bool is_line)
 {
     pawl_require_lasting(memory);
@@ -111,14 +113,13 @@ pawl_status pawl_uart_write_start(pawl_waiter *waiter, pawl_uart *uart, const vo
     return start(waiter, lane_of(uart, PAWL_UART_TRANSMIT), data, size, false);
 }
 
-static size_t try_transfer(const uart_lane *lane, const void *memory, size_t size)
+static size_t try_transfer(const pawl_uart_lane *lane, const void *memory, size_t size)
 {
     pawl_waiter request = {.source = memory};
     size_t count = 0;
     for (bool moved = true; moved && count < size; count += moved) {
         const uint32_t state = pawl_critical_enter();
-        moved = !lane->current.queue.first && !lane->waiters.first &&
-                move_byte(&request, direction_of(lane));
+        moved = !lane->current.queue.first && !lane->waiters.first && move_byte(&request, lane);
         pawl_critical_exit(state);
     }
     return count;

@@ -18,6 +18,7 @@ VALIDATOR = Draft7Validator(SCHEMA)
 
 FULL = """
 name: All
+extends: all.header.yaml
 firmware: [main.c]
 defines: A=1
 include-dirs: .
@@ -30,7 +31,10 @@ core: m4
 priority-bits: 4
 clock-hz: 8000000
 parts:
-  key: {type: button, pin: GP16, active: low}
+  key: {type: button, pin: GP16, active: low, pressed: false}
+  chip: {type: i2c-registers, sda: 4, scl: 5, address: 72, width: 8, registers: [1],
+         faults: {nak: 1, stretch: 1, stuck: 1, for: 1ms}}
+  peer: {type: serial, tx: 8, rx: 9, baud: 9600}
 start-time: 1h
 baud: 9600
 limits: {latency: 400, masked: 300, stack: 1024}
@@ -53,8 +57,18 @@ steps:
   - expect-blink: {pin: 2, part-id: board, on: 1s, off: 1s, times: 2, tolerance: 1ms, timeout: 1s}
   - expect-duty: {pin: 2, part-id: board, duty: 50%, for: 1s, tolerance: 1%}
   - expect-order: {tasks: [worker#2], timeout: 1s}
-  - write-serial: {text: [2, 65], timeout: 1s}
-  - wait-serial: {text: ready, timeout: 1s}
+  - write-serial: {text: [2, 65], part-id: peer, timeout: 1s}
+  - wait-serial: {text: ready, part-id: peer, timeout: 1s}
+  - wait-serial: {pattern: ready, part-id: peer, timeout: 1s}
+  - set-control: {part-id: chip, control: registers, at: 1, value: [1]}
+  - expect-control: {part-id: chip, control: registers, at: 1, value: {min: 1, max: 2}}
+  - wait-control: {part-id: chip, control: registers, at: 1, value: [1], timeout: 1s}
+  - expect-pwm: {pin: 2, part-id: board, duty: 5%, rate: 1kHz, tolerance: 1%}
+  - wait-pwm: {pin: 2, part-id: board, duty: 5%, rate: 1kHz, tolerance: 1%, timeout: 1s}
+  - expect-transfer: {part-id: chip, write: [1, any], read: [...], timeout: 1s}
+  - wait-transfer: {part-id: chip, write: [1], read: [1], timeout: 1s}
+  - inject-fault: {part-id: chip, fault: nak, times: 2, byte: 1}
+  - inject-fault: {part-id: chip, fault: stuck, for: 1ms}
   - reset: pin
   - expect-reset: {by: watchdog, timeout: 1s}
   - repeat: {times: 2, steps: [delay: 1ms]}
@@ -65,7 +79,10 @@ VALUES = [-1, 0, 1, 30, 256, 1001, True, "1.5 ms", "2 days", "5%", "high", "a-b"
 # What only the parser can know, as it depends on the disk or on the rest of the file.
 BEYOND_A_SCHEMA = (
     "unknown part|cannot use the firmware|there is no folder|there is no pin `[^0-9]|they differ"
-    "|must be more than 0|needs some time|cflags: |there is no C file|are for an image"
+    "|must be more than 0|needs some time|cflags: |a header's name|no controller has"
+    "|already belongs|unknown control|unknown value|is out of range|is not a whole number$"
+    "|is not a rate|is less than|is one value|`width` is|past the end|from 0 to 255$"
+    "|needs a `min`|fault lasts|`for` is missing|there is no C file|are for an image"
 )
 
 
@@ -105,6 +122,7 @@ def changed(document, path, value):
 def complaints(pawl, documents):
     """The parser's complaint about each document, or None. Nothing is built, as CC fails."""
     pawl.write("main.c", "")
+    pawl.write("all.header.yaml", "firmware: main.c")
     for number, document in enumerate(documents):
         pawl.write(f"{number:05}.yaml", json.dumps(document))
     reports = [test["failure"]["report"] for test in pawl.report(".", CC="false")["tests"]]
@@ -127,8 +145,9 @@ def test_a_search_may_name_every_target_but_the_board(pawl):
 
 def test_the_examples_are_valid():
     Draft7Validator.check_schema(SCHEMA)
-    for name in files("scenarios/*.yaml", "core/tests/scenarios/*.yaml", "tools/starter/*.yaml"):
-        VALIDATOR.validate(load((ROOT / name).read_text()))
+    for name in files("scenarios/**/*.yaml", "core/tests/scenarios/*.yaml", "tools/starter/*.yaml"):
+        if not name.endswith(".header.yaml"):
+            VALIDATOR.validate(load((ROOT / name).read_text()))
 
 
 def test_the_schema_has_every_key_of_the_parser(pawl):
@@ -141,7 +160,12 @@ def test_the_schema_has_every_key_of_the_parser(pawl):
     ]
     documents = [changed(full, (*path, "qqqqqqqq"), 1) for path, _ in mappings]
     documents.append(changed(full, ("steps",), [{"qqqqqqqq": 1}]))
-    known = [set(value) for _, value in mappings] + [{next(iter(it)) for it in full["steps"]}]
+    # Some keys of a step exclude each other, so FULL has that step twice.
+    of_steps = {}
+    for path, value in mappings:
+        of_steps.setdefault(path[2:] if path[:1] == ("steps",) else path, set()).update(value)
+    known = [of_steps[path[2:] if path[:1] == ("steps",) else path] for path, _ in mappings]
+    known.append({next(iter(it)) for it in full["steps"]})
     listed = [re.search("the choices are (.*)", it)[1] for it in complaints(pawl, documents)]
     assert [set(it.split(", ")) for it in listed] == known
     assert not any(map(VALIDATOR.is_valid, documents))
@@ -170,4 +194,4 @@ def test_both_accept_the_same_values(pawl):
         if VALIDATOR.is_valid(document) != (complaint is None)
         and not re.search(BEYOND_A_SCHEMA, complaint or "")
     ]
-    assert disagreements == []
+    assert disagreements == [], "\n".join(map(str, disagreements))

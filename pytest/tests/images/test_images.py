@@ -481,5 +481,11 @@ def test_a_bad_declaration_is_refused(pawl, sound, option, key, cause):
     assert cause in message
 
 
+def test_parts_are_refused(pawl, sound):
+    head = f"firmware: {pawl.write('app.elf', sound)}\nexplore: true"
+    name = pawl.write("test.yaml", f"{head}\nparts: {{knob: {{type: analog, pin: 26}}}}")
+    assert "parts are wired to Pawl's drivers" in pawl.refuses(name)
+
+
 def test_a_function_to_fail_at_must_exist(pawl, sound):
     assert "no function `oops`" in pawl.refuses(pawl.write("app.elf", sound), "--fail-at=oops")

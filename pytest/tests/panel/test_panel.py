@@ -498,3 +498,45 @@ def test_the_command_itself_needs_no_sdl(pawl):
     run = pawl("panel", BUTTON_LED)
     assert run.returncode == 2
     assert "libsdl2-dev" in run.stderr
+
+
+def test_parts_show_their_traffic_and_a_slider_sets_a_level_that_is_recorded(pawl, panel):
+    window = panel(SCENARIOS / "thermostat/faults.yaml")
+    frame = step_by(window, "60ms")
+    assert frame.shows("sensor", "i2c-registers at 0x48", "write 00, read 14 00")
+    assert frame.shows("fan", "0% at 25 kHz")
+    assert "gpio4" not in frame.words
+    _, y = frame.centre("level")
+    x, _, width, _ = frame.box("3.3 V")
+    frame = window.drag((x + width - 90, y), (0, y))
+    assert frame.shows("level", "0 V")
+    step_by(window, "300ms")
+    window.key("s")
+    recorded = yaml.safe_load((pawl.folder / "faults-recording-1.yaml").read_text())
+    assert recorded["parts"]["sensor"]["registers"] == {0: [0x1400]}
+    assert {"set-control": {"control": "level", "value": "0 V", "part-id": "limiter"}} in (
+        recorded["steps"]
+    )
+    pawl.passes("faults-recording-1.yaml")
+
+
+def test_a_dozen_tasks_and_pins_fit(pawl, panel):
+    firmware = pawl.source("""
+        PAWL_TASK_POOL(blinker, 12, { pawl_output led; })
+        {
+            pawl_gpio_toggle(self->led);
+            PAWL_AWAIT(pawl_sleep(pawl_ms(1000)));
+        }
+        PAWL_END
+        int main(void)
+        {
+            for (unsigned pin = 0; pin < 12; pin++) {
+                pawl_spawn(blinker, 1, .led = pawl_gpio_output(pin, false));
+            }
+            pawl_run();
+        }
+    """)
+    words = panel(pawl.scenario(firmware, ["delay: 1s"])).key("t").words
+    assert [words.count(f"gpio{pin}") for pin in range(12)] == [2] * 12
+    assert words.count("sleeps") == 12
+    assert min(words.count(f"blinker#{number}") for number in range(1, 13)) >= 2

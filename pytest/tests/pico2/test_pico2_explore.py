@@ -24,7 +24,7 @@ SLIPS = {
         "    const bool was_ready = is_ready(direction);\n"
         "    driver.is_awaited[direction] = true;\n"
         "    if (was_ready) { review(direction); return; }\n"
-        "    CONSOLE->acknowledge = ON_INPUT;\n"
+        "    CONSOLE->acknowledge = UART_ON_INPUT;\n"
         "    pawl_nvic_write(PAWL_NVIC_UNPEND, IRQ_UART0 + CONSOLE_UART);",
     ),
 }

@@ -307,8 +307,23 @@ def usb_buffer(address, control):
     return f"w {address:x} {control:x} s 10 0 w {address:x} {control | 0x400:x} s 1000 0"
 
 
+def release(block):
+    return f"w 40023000 {block:x} s 10 0"
+
+
+I2C_ON = f"{release(1 << 4)} w 4009001c 100 w 40090020 100 w 4009006c 1"
+
 BREACHES = [
-    ("r 40080000 0", "unknown register: the model has no block at 0x40080000"),
+    ("r 50200000 0", "unknown register: the model has no block at 0x50200000"),
+    (f"{I2C_ON} w 40090004 48", "I2C0 is set up while it is on"),
+    (f"{I2C_ON} w 40090010 1", "I2C0 starts a transfer without its pins"),
+    (f"{I2C_ON} r 40090010 0", "IC_DATA_CMD is read while nothing has been received"),
+    (f"{release(1 << 4)} w 4009006c 1", "its spike filter or its hold time"),
+    (f"{release(1 << 18)} w 40080000 7 w 40080004 2", "SPI0 is turned on with no prescaler"),
+    (f"{release(1 << 18)} r 40080008 0", "SSPDR is read while nothing has been received"),
+    (f"w 4001006c 800 {release(1)} w 400a0000 5", "the ADC is started before it is ready"),
+    (f"w 4001006c 800 {release(1)} w 400a0000 1 s 100 0 w 400a0000 5", "while a pull"),
+    ("w 143ef000 0", "a store to the flash, which is lost"),
     ("w 400b0034 1", "unknown register: TIMER0 has none at offset 0x34"),
     ("w 40078024 1", "UART1 UARTIBRD is touched while its block is in reset"),
     ("w 40023000 8000000 w 40078024 1", "UART1 UARTIBRD is touched while its block is in reset"),

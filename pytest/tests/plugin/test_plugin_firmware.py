@@ -142,3 +142,25 @@ def test_a_search_that_is_incomplete_does_not_pass(pawl_explore):
     assert caught.value.failure.kind == "stopped"
     with pytest.raises(BadInput, match="--shedules"):
         pawl_explore(RACE, shedules=1)
+
+
+def test_any_part_can_be_set_and_read(pawl_start):
+    parts = {
+        "sensor": {"type": "i2c-registers", "sda": 4, "scl": 5, "address": 0x48, "width": 16},
+        "knob": {"type": "analog", "pin": 26},
+        "fan": {"type": "led", "pin": 14},
+        "remote": {"type": "serial", "tx": 8, "rx": 9, "baud": 9600},
+    }
+    board = pawl_start(*sorted(ROOT.glob("scenarios/thermostat/src/*.c")), parts=parts)
+    board.set("knob", "level", "3.3V")
+    board.set("sensor", "registers", [0x1900, 7], at=0)
+    board.advance("150ms")
+    assert (board.get("knob", "level"), board.get("fan", "brightness")) == (3.3, 75.0)
+    assert board.get("fan", "on") is True
+    assert board.get_list("sensor", "registers", count=256) == [0x1900, 7] + [0] * 254
+    board.write_serial("set 24\n", part="remote")
+    board.wait_serial("saved\n", part="remote")
+    with pytest.raises(BadInput, match="run past the end of `registers`"):
+        board.get_list("sensor", "registers", at=250, count=7)
+    with pytest.raises(BadInput, match="`sensor` has no one `pin`"):
+        board.pin("sensor")

@@ -71,7 +71,7 @@ def test_an_example_passes(pawl, target, page, name):
 def test_every_step_is_documented_and_has_an_example(pawl):
     message = pawl.refuses(pawl.scenario(ROOT / "scenarios/button_led.c", ["no-such-action: 1"]))
     steps = message.split("the choices are ")[1].strip().split(", ")
-    reference = (ROOT / "docs/scenarios.md").read_text()
+    reference = "".join((ROOT / f"docs/{it}.md").read_text() for it in ["scenarios", "parts"])
     used = "".join((ROOT / name).read_text() for name in files("scenarios/*.yaml", "docs/*.md"))
     assert [step for step in steps if f"| `{step}:" not in reference] == []
     assert [step for step in steps if f"- {step}:" not in used] == []

@@ -10,7 +10,7 @@ import pytest
 from support import ROOT, files
 
 PUBLIC = ["core/include", "sim/include/cmsis"]
-PORTABLE = ["core/include", "core/src", "core/player"]
+PORTABLE = ["core/include", "core/src", "core/parts", "core/player"]
 CORTEX_M = ["core/include", "core/cortex_m/include"]
 SEARCH = ["sim/support/include", "sim/search/include"]
 MACHINE = [*SEARCH, "core/include", "sim/elf/include", "sim/machine/include"]
@@ -19,9 +19,9 @@ MACHINE = [*SEARCH, "core/include", "sim/elf/include", "sim/machine/include"]
 COMMAND = [
     "base",
     "target",
-    "scenario",
     "debuginfo",
     "build",
+    "scenario",
     "session",
     "report",
     "explore",
@@ -36,7 +36,8 @@ COMMAND_USES = ["core/include", "sim/elf/include", "sim/search/include", "hal_rp
 LAYERS = {
     "core/include": [],
     "core/src": ["core/include"],
-    "core/player": ["core/include"],
+    "core/parts": ["core/include"],
+    "core/player": ["core/include", "core/parts"],
     "core/cxx": ["core/include"],
     "core/cortex_m/include": ["core/include"],
     "core/cortex_m/libc": CORTEX_M,

@@ -80,6 +80,11 @@ void pawl_port_gpio_toggle(unsigned pin)
     pawl_host_ask(PAWL_M33_GPIO_TOGGLE, pin);
 }
 
+void pawl_port_gpio_hold_low(unsigned pin, bool holds)
+{
+    ask_with_two(PAWL_M33_GPIO_HOLD_LOW, pin, holds);
+}
+
 void pawl_port_gpio_listen(unsigned pin, unsigned edges)
 {
     ask_with_two(PAWL_M33_GPIO_LISTEN, pin, edges);
@@ -156,6 +161,7 @@ static void unexpected_exception(void)
               NULL, NULL);
 }
 
+__attribute__((weak, alias("unexpected_exception"))) void pawl_soft_io_interrupt(void);
 PAWL_WEAK_SYSTEM_HANDLERS(unexpected_exception);
 
 #pragma GCC diagnostic ignored "-Woverride-init"
@@ -169,6 +175,7 @@ __attribute__((section(".vectors"), used)) const pawl_vector pawl_vectors[] = {
     pins_interrupt,
     receive_interrupt,
     transmit_interrupt,
+    pawl_soft_io_interrupt,
 };
 
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority)

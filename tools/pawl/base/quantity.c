@@ -125,6 +125,24 @@ const char *quantity_percent(const char *text, uint64_t *ppm)
     return NULL;
 }
 
+bool quantity_scaled(const char *text, const quantity_unit *units, uint64_t *scaled)
+{
+    decimal number;
+    if (read_decimal(text, &number)) {
+        return false;
+    }
+    for (; units->name; units++) {
+        const bool matches = !g_ascii_strcasecmp(number.unit, units->name) &&
+                             (g_ascii_tolower(*units->name) != 'm' || *number.unit == *units->name);
+        if (matches || (!*number.unit && !number.digits)) {
+            const wide product = number.digits * units->scale;
+            *scaled = (uint64_t)(product / number.scale);
+            return product % number.scale == 0 && product / number.scale >> 53 == 0;
+        }
+    }
+    return false;
+}
+
 uint64_t quantity_share(uint64_t whole, uint64_t ppm)
 {
     return (uint64_t)((wide)whole * ppm / QUANTITY_WHOLE_PPM);

@@ -29,3 +29,5 @@ char *text_source_line(const char *path, unsigned line);
 const char *text_nearest(const char *word, const char *const *choices);
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(FILE, fclose)
+
+#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})

@@ -40,13 +40,13 @@ static void append_strv(GString *file, const char *prefix, char **words)
 }
 
 /* The user's flags follow the defaults, but for those that are meant for the other language. */
-static void append_language_flags(GString *file, const firmware *code, const char *language)
+static void append_language_flags(GString *file, const GPtrArray *flags, const char *language)
 {
     const bool is_cxx = g_str_equal(language, "c++");
     g_string_append_printf(file, "\n  flags = -x %s %s", language,
                            is_cxx ? "-std=gnu++17 -fno-exceptions -fno-rtti" : "-std=gnu11");
-    for (unsigned i = 0; i < code->flags->len; i++) {
-        char *flag = code->flags->pdata[i];
+    for (unsigned i = 0; i < flags->len; i++) {
+        char *flag = flags->pdata[i];
         if (cflags_suits(flag, is_cxx)) {
             append_arguments(file, "", &flag, 1);
         }
@@ -90,10 +90,12 @@ static GString *describe_build(const firmware *code, const target *chip)
                      code->linked_image != NULL);
     g_string_append(file, " -o $out >$out.log 2>&1\n");
 
+    const unsigned own_count = code->files->len - (code->part_files ? code->part_files->len : 0);
     for (unsigned i = 0; i < code->files->len; i++) {
         g_string_append_printf(file, "build %u.o: compile", i);
         append_path(file, code->files->pdata[i]);
-        append_language_flags(file, code, firmware_language(code->files->pdata[i]) ?: "c");
+        append_language_flags(file, i < own_count ? code->flags : &(GPtrArray){0},
+                              firmware_language(code->files->pdata[i]) ?: "c");
     }
     g_string_append(file, "build linked: link");
     for (unsigned i = 0; i < code->files->len; i++) {
@@ -105,9 +107,26 @@ static GString *describe_build(const firmware *code, const target *chip)
     return g_string_append_c(file, '\n');
 }
 
+/* Where the player lies in the image, the parts' files follow the firmware's. The machine loads
+   them by itself. The caller frees `files`. */
+static firmware as_linked(const firmware *code, const target *chip, GPtrArray **files)
+{
+    *files = g_ptr_array_new();
+    firmware linked = *code;
+    linked.files = *files;
+    linked.part_files = *chip->job_flags ? NULL : code->part_files;
+    g_ptr_array_extend(*files, code->files, NULL, NULL);
+    if (linked.part_files) {
+        g_ptr_array_extend(*files, linked.part_files, NULL, NULL);
+    }
+    return linked;
+}
+
 char *build_key(const firmware *code, const target *chip)
 {
-    g_autoptr(GString) description = describe_build(code, chip);
+    g_autoptr(GPtrArray) files = NULL;
+    const firmware linked = as_linked(code, chip, &files);
+    g_autoptr(GString) description = describe_build(&linked, chip);
     return g_compute_checksum_for_string(G_CHECKSUM_SHA1, description->str, -1);
 }
 
@@ -279,8 +298,9 @@ char *build_firmware(const firmware *code, const target *chip, GString *warnings
     if (code->is_image) {
         return g_strdup(code->files->pdata[0]);
     }
-    if (!can_be_described(code->files, "\r\n|", error) ||
-        !can_be_described(code->flags, "\r\n", error)) {
+    g_autoptr(GPtrArray) files = NULL;
+    const firmware linked = as_linked(code, chip, &files);
+    if (!can_be_described(files, "\r\n|", error) || !can_be_described(code->flags, "\r\n", error)) {
         return NULL;
     }
     g_autofree char *key = build_key(code, chip);
@@ -289,10 +309,10 @@ char *build_firmware(const firmware *code, const target *chip, GString *warnings
                                                : g_build_filename(cache, "pawl", key, NULL);
     g_autofree char *lock_path = g_build_filename(folder, "lock", NULL);
     g_autoptr(FILE) lock = g_mkdir_with_parents(folder, 0777) == 0 ? fopen(lock_path, "ae") : NULL;
-    if (!build_locked(folder, lock, code, chip, error)) {
+    if (!build_locked(folder, lock, &linked, chip, error)) {
         return NULL;
     }
-    g_autoptr(GString) logs = read_logs(folder, code);
+    g_autoptr(GString) logs = read_logs(folder, &linked);
     g_string_append(warnings, logs->str);
     return g_build_filename(folder, "firmware", NULL);
 }

@@ -1,7 +1,7 @@
 /* Builds firmware with ninja, in the user's cache folder. */
 #pragma once
 
-#include "scenario/scenario.h"
+#include "target/firmware.h"
 #include "target/target.h"
 
 /* The same for firmware that builds to the same image. */

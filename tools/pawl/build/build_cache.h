@@ -2,7 +2,7 @@
 #pragma once
 
 #include "debuginfo/image.h"
-#include "scenario/scenario.h"
+#include "target/firmware.h"
 
 typedef struct {
     const target *chip;

@@ -8,6 +8,8 @@
 #include "report/timeline.h"
 #include "run/metering.h"
 #include "scenario/collect.h"
+#include "scenario/control.h"
+#include "scenario/pin_values.h"
 #include "scenario/steps.h"
 
 #include <pawl/gpio.h>
@@ -20,6 +22,8 @@ typedef struct {
     uint64_t output_sent; /* Bytes. */
     json_t *tasks;        /* Heard since the last answer. */
     bool wants_tasks;
+    const pawl_control *wanted_control; /* Or null. */
+    json_t *values;                     /* Of that. */
 } driver;
 
 /* Takes the object. */
@@ -71,13 +75,61 @@ static json_t *json_of_view(driver *state, uint64_t levels)
     for (unsigned i = 0; i < state->test->parts->len; i++) {
         const part *each = &g_array_index(state->test->parts, part, i);
         json_object_set_new(parts, each->name,
-                            json_pack("{s:i, s:b}", "pin", each->pin, "on",
-                                      (levels >> each->pin & 1) == each->active_level));
+                            each->pin == PAWL_PIN_COUNT
+                                ? json_object()
+                                : json_pack("{s:i, s:b}", "pin", each->pin, "on",
+                                            (levels >> each->pin & 1) == each->active_level));
     }
     json_t *view = json_pack("{s:o, s:o, s:o*}", "pins", pins, "parts", parts, "tasks",
                              state->wants_tasks ? json_copy(state->tasks) : NULL);
     json_array_clear(state->tasks);
     return view;
+}
+
+/* In volts, hertz, seconds or percent. */
+static json_t *json_of_value(const pawl_control *control, int32_t value)
+{
+    static const double divisors[] = {[PAWL_UNIT_MICROVOLTS] = 1e6,
+                                      [PAWL_UNIT_MILLIHERTZ] = 1e3,
+                                      [PAWL_UNIT_MICROSECONDS] = 1e6,
+                                      [PAWL_UNIT_PPM] = 1e4};
+    const double divisor = control->unit < G_N_ELEMENTS(divisors) ? divisors[control->unit] : 0;
+    return control->unit == PAWL_UNIT_FLAG ? json_boolean(value)
+           : divisor                       ? json_real(value / divisor)
+                                           : json_integer(value);
+}
+
+/* `{part-id, control, [at], [count]}`. Without a count, it reads one value. */
+static void add_reading(driver *state, document *doc, node *request)
+{
+    const fields given =
+        fields_read(doc, request,
+                    KEYS({"part-id", .is_required = true}, {"control", .is_required = true},
+                         {.name = "at"}, {.name = "count"}));
+    step_reader reader = {.test = state->test, .doc = doc, .name = "get", .rounds = 1};
+    const part *owner = read_part(&reader, fields_get(&given, "part-id"));
+    state->wanted_control = owner ? control_read(doc, owner, fields_get(&given, "control")) : NULL;
+    if (state->wanted_control) {
+        node *count = fields_get(&given, "count");
+        const uint64_t length = document_number(doc, count, 1, UINT32_MAX);
+        step_note_control_read(&reader, owner, state->wanted_control);
+        step_emit(
+            &reader, PAWL_STEP_TELL_CONTROL,
+            (pawl_step){.part = owner->number,
+                        .level = (uint64_t)(state->wanted_control - owner->kind->controls),
+                        .least_us = control_read_index(doc, owner, state->wanted_control,
+                                                       fields_get(&given, "at"), count, length),
+                        .most_us = length});
+    }
+}
+
+static void take_values(driver *state, pawl_text values)
+{
+    state->values = state->values ?: json_array();
+    for (size_t i = 0; state->wanted_control && i < values.length / sizeof(int32_t); i++) {
+        json_array_append_new(state->values,
+                              json_of_value(state->wanted_control, pawl_text_value(values, i)));
+    }
 }
 
 /* Leaves the script as it was if the step is bad. */
@@ -98,6 +150,11 @@ static bool add_step(driver *state, const char *text, GError **error)
                                        &reading.step.pin, error)) {
             g_array_append_val(script, reading);
         }
+    } else if (g_str_has_prefix(text, "get ")) {
+        document doc;
+        add_reading(state, &doc, document_open_text(&doc, text + strlen("get ")));
+        *error = g_steal_pointer(&doc.error);
+        document_close(&doc);
     } else {
         g_autofree char *list = g_strconcat("- ", text, NULL);
         document doc;
@@ -143,13 +200,16 @@ static bool play(driver *state, GError **error)
         }
         if (message.kind == PAWL_MESSAGE_LIVE_TASK) {
             json_array_append_new(state->tasks, json_of_task(&message));
+        } else if (message.kind == PAWL_MESSAGE_VALUES) {
+            take_values(state, message.text);
         } else if (message.kind == PAWL_MESSAGE_LEVELS) {
             json_decref(view);
             view = json_of_view(state, message.word);
         } else if (message.kind == PAWL_MESSAGE_WANT_STEPS && run->awaits_steps) {
-            answer(json_pack("{s:s, s:I, s:o, s:o*}", "result", "ready", "time_us",
+            answer(json_pack("{s:s, s:I, s:o, s:o*, s:o*}", "result", "ready", "time_us",
                              (json_int_t)MIN(message.time_us, INT64_MAX), "output",
-                             new_output(state), "view", g_steal_pointer(&view)));
+                             new_output(state), "view", g_steal_pointer(&view), "values",
+                             g_steal_pointer(&state->values)));
             take_step(state);
             session_send_steps(run);
         }

@@ -1,8 +1,8 @@
 /* pawl run */
 #include "base/text.h"
-#include "build/instruments.h"
 #include "commands.h"
 #include "options.h"
+#include "run/instruments.h"
 #include "run/worker_pool.h"
 #include "scenario/collect.h"
 

@@ -170,7 +170,7 @@ static finding *replay_job(prepared_job *work, const replay_order *order, GError
         return NULL;
     }
     finding *found = is_triple ? describe_triple(work) : describe_failure(work, run);
-    story_tell(job, work->built, &work->all, found->story);
+    story_tell(work->test, job, work->built, &work->all, found->story);
     add_hints(found, work);
     found->is_unoptimised = work->built->chip->is_unoptimised && !is_triple;
     found->interruptions = (unsigned)job->findings[0].interruptions;

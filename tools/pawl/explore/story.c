@@ -10,6 +10,7 @@
 #include <pawl/harness/event.h>
 
 typedef struct {
+    const scenario *test;
     const search_job *job;
     const image *built;
     const variables *all;
@@ -215,6 +216,16 @@ static char *describe_cut(const story_event *event, const char *actor)
     }
 }
 
+static char *describe_fault(const teller *self, const story_event *event)
+{
+    const part *culprit = scenario_part_numbered(self->test, event->subject);
+    const char *deed = event->value == PAWL_BUS_NAK       ? "does not acknowledge"
+                       : event->value == PAWL_BUS_STRETCH ? "stretches the clock of"
+                                                          : "holds its data line low during";
+    return g_strdup_printf("%s %s the transfer that begins", culprit ? culprit->name : "a part",
+                           deed);
+}
+
 static char *sentence_for(const teller *self, const story_event *event)
 {
     g_autofree char *actor = actor_named(self, event);
@@ -259,6 +270,8 @@ static char *sentence_for(const teller *self, const story_event *event)
                    : g_strdup_printf("the range of delays ends while %s %s%s", actor, doing, place);
     case STORY_RESTART:
         return g_strdup_printf("%s while %s %s%s", reset_named(event->value), actor, doing, place);
+    case STORY_FAULT:
+        return describe_fault(self, event);
     case STORY_DRIFT:
         return g_strdup("from now on each sleep ends a little late, as on a chip");
     case STORY_CUT:
@@ -312,12 +325,12 @@ static bool has_switches(const search_job *job)
     return false;
 }
 
-void story_tell(const search_job *job, const image *built, const variables *all,
-                GPtrArray *sentences)
+void story_tell(const scenario *test, const search_job *job, const image *built,
+                const variables *all, GPtrArray *sentences)
 {
     g_autoptr(GHashTable) places =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
-    teller self = {job, built, all, places, !has_switches(job)};
+    teller self = {test, job, built, all, places, !has_switches(job)};
     bool lacks_race;
     g_autoptr(GArray) lines = story_filter_select(job, is_users, &self, &lacks_race);
     if (lacks_race && !self.tells_switches) {

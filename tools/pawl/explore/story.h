@@ -2,12 +2,13 @@
 #pragma once
 
 #include "debuginfo/variables.h"
+#include "scenario/scenario.h"
 
 #include "search/job.h"
 
 /* Appends its sentences. */
-void story_tell(const search_job *job, const image *built, const variables *all,
-                GPtrArray *sentences);
+void story_tell(const scenario *test, const search_job *job, const image *built,
+                const variables *all, GPtrArray *sentences);
 
 /* What the story's last access touched, in words. */
 char *story_last_subject(const search_job *job, const variables *all, variable_part *piece);

@@ -113,6 +113,7 @@ static bool interrupts(const story_event *event)
     case STORY_DELAY:
     case STORY_LAG:
     case STORY_RESTART:
+    case STORY_FAULT:
         return true;
     case STORY_FIRING:
     case STORY_HARDWARE:

@@ -90,6 +90,17 @@ void act_release(panel *self, int pin)
     notify_of(self, error);
 }
 
+void act_set_control(panel *self, const part *owner, unsigned control, int32_t value)
+{
+    g_autoptr(GError) error = NULL;
+    const input change = {self->machine->now.time_us,
+                          PAWL_STEP_SET_CONTROL,
+                          {.level = control, .part = owner->number},
+                          {(const char *)&value, sizeof value}};
+    seekable_give(self->machine, change, &error);
+    notify_of(self, error);
+}
+
 void act_focus(panel *self, int wanted)
 {
     if (self->focus != (field)wanted) {
@@ -102,7 +113,8 @@ static void send_line(panel *self)
 {
     g_autoptr(GError) error = NULL;
     g_string_append_c(self->typed, '\n');
-    const input line = {self->machine->now.time_us, .text = {self->typed->str, self->typed->len}};
+    const input line = {self->machine->now.time_us, PAWL_STEP_WRITE_SERIAL,
+                        .text = {self->typed->str, self->typed->len}};
     seekable_give(self->machine, line, &error);
     g_string_truncate(self->typed, 0);
     notify_of(self, error);

@@ -30,3 +30,5 @@ typedef struct {
 
 /* Those of this window, ended by one with no purpose and no action. */
 const binding *actions_bindings(const panel *self);
+
+void act_set_control(panel *self, const part *owner, unsigned control, int32_t value);

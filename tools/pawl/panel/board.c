@@ -9,6 +9,22 @@ static void fit(board *parts, seekable_run *machine, unsigned pin, bool is_butto
     parts->pins[pin] = (fitting){history_track(&machine->past, of), is_button, active_level};
 }
 
+bool board_shows(const part *one)
+{
+    return one->kind == &pawl_button_kind || one->kind == &pawl_led_kind;
+}
+
+static bool is_chip_select(const scenario *test, unsigned pin)
+{
+    for (unsigned number = 1; number <= test->parts->len; number++) {
+        const part *each = scenario_part_numbered(test, number);
+        if (each->kind->bus == PAWL_ON_SPI && each->wiring.pins[PAWL_CS] == pin) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void board_update(board *parts, seekable_run *machine)
 {
     uint64_t masks[PROBE_PULLED_UP + 1] = {0};
@@ -21,9 +37,12 @@ void board_update(board *parts, seekable_run *machine)
     for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
         const part *named = scenario_part_on(machine->test, pin);
         const bool is_output = masks[PROBE_PIN_IS_OUTPUT] >> pin & 1;
-        if (named) {
-            fit(parts, machine, pin, named->is_button, named->active_level);
-        } else if (masks[PROBE_PIN_CLAIMED] >> pin & 1) {
+        if (named && board_shows(named)) {
+            fit(parts, machine, pin, part_is_button(named), named->active_level);
+        } else if (lanes_look_up(&machine->past.sorted, LANE_PWM, pin)) {
+            fit(parts, machine, pin, false, true);
+        } else if (masks[PROBE_PIN_CLAIMED] >> pin & 1 && !named &&
+                   !is_chip_select(machine->test, pin)) {
             /* A button works against its pull. */
             fit(parts, machine, pin, !is_output, is_output || !(masks[PROBE_PULLED_UP] >> pin & 1));
         }
@@ -49,26 +68,32 @@ bool board_level(const board *parts, unsigned pin, moment now)
 bool board_is_active(const board *parts, const seekable_run *machine, unsigned pin)
 {
     const fitting *on_pin = &parts->pins[pin];
+    const annotation *pwm = history_annotation(&machine->past, LANE_PWM, pin, machine->now);
+    if (pwm) {
+        return pwm->value != (on_pin->active_level ? 0 : PAWL_FULL_DUTY);
+    }
     if (!on_pin->is_button) {
         return board_level(parts, pin, machine->now) == on_pin->active_level;
     }
     const input *latest = inputs_on_pin(&machine->given, pin, machine->now.time_us);
-    return latest && latest->level == on_pin->active_level;
+    return latest && latest->step.level == on_pin->active_level;
 }
 
 bool board_press(const board *parts, seekable_run *machine, unsigned pin, GError **error)
 {
-    const input press = {machine->now.time_us, .pin = pin, .level = parts->pins[pin].active_level};
+    const input press = {machine->now.time_us, PAWL_STEP_SET_PIN,
+                         .step = {pin, .level = parts->pins[pin].active_level}};
     return seekable_give(machine, press, error);
 }
 
 bool board_release(seekable_run *machine, unsigned pin, GError **error)
 {
     const input *press = inputs_on_pin(&machine->given, pin, machine->now.time_us);
-    if (!press || press->level == PAWL_LEVEL_FLOATING) {
+    if (!press || press->step.level == PAWL_LEVEL_FLOATING) {
         return true;
     }
     const uint64_t time_us = MAX(machine->now.time_us, press->time_us + SHORTEST_PRESS_US);
-    return seekable_give(machine, (input){time_us, .pin = pin, .level = PAWL_LEVEL_FLOATING},
-                         error);
+    return seekable_give(
+        machine, (input){time_us, PAWL_STEP_SET_PIN, .step = {pin, .level = PAWL_LEVEL_FLOATING}},
+        error);
 }

@@ -15,6 +15,9 @@ typedef struct {
     fitting pins[PAWL_PIN_COUNT];
 } board;
 
+/* Whether it is a button or an LED. */
+bool board_shows(const part *one);
+
 /* Fits what the run's latest state shows. A pin stays fitted when time goes back. */
 void board_update(board *parts, seekable_run *machine);
 

@@ -1,5 +1,7 @@
 #include "history.h"
 
+#include "report/traffic.h"
+
 enum { MARKS_MAX = 1 << 21, VALUE_MAX = (1 << 24) - 1 };
 
 static void free_track(void *entry)
@@ -7,6 +9,7 @@ static void free_track(void *entry)
     track *one = entry;
     g_array_unref(one->events.marks);
     g_array_unref(one->busy.marks);
+    g_clear_pointer(&one->events.annotations, g_array_unref);
     g_free(one);
 }
 
@@ -29,11 +32,25 @@ static series series_new(void)
     return (series){.marks = g_array_new(false, false, sizeof(mark))};
 }
 
+static void clear_annotation(void *entry)
+{
+    g_clear_pointer(&((annotation *)entry)->text, g_ref_string_release);
+}
+
+static GArray *annotations_new(void)
+{
+    GArray *annotations = g_array_set_size(g_array_new(false, true, sizeof(annotation)), 1);
+    g_array_set_clear_func(annotations, clear_annotation);
+    return annotations;
+}
+
 track *history_track(history *past, const lane *of)
 {
     while (past->tracks->len <= of->index) {
         lane *next = past->sorted.all->pdata[past->tracks->len];
-        const track fresh = {next, series_new(), series_new()};
+        track fresh = {next, series_new(), series_new()};
+        fresh.events.annotations =
+            next->kind >= LANE_PWM && next->kind <= LANE_PART_SAYS ? annotations_new() : NULL;
         g_ptr_array_add(past->tracks, g_memdup2(&fresh, sizeof fresh));
         unsigned place = past->shown->len;
         while (place && lanes_compare(&past->shown->pdata[place - 1], &next) > 0) {
@@ -111,6 +128,18 @@ const track *history_latest(const history *past, moment now)
     return NULL;
 }
 
+const annotation *history_annotation(const history *past, lane_kind kind, uint64_t subject,
+                                     moment now)
+{
+    const lane *of = lanes_look_up(&past->sorted, kind, subject);
+    if (!of) {
+        return NULL;
+    }
+    const series *line = &((const track *)past->tracks->pdata[of->index])->events;
+    const annotation *latest = series_annotation(line, series_count_at(line, now));
+    return latest->text ? latest : NULL;
+}
+
 /* ---- Forgetting ---- */
 
 /* Into a new array, so that a lane which was once crowded gives its memory back. */
@@ -121,6 +150,9 @@ static void keep_range(history *past, series *line, unsigned start, unsigned end
     line->marks = g_array_sized_new(false, false, sizeof(mark), end - start);
     if (end > start) {
         g_array_append_vals(line->marks, &g_array_index(old, mark, start), end - start);
+    }
+    if (line->annotations) {
+        g_array_remove_range(g_array_set_size(line->annotations, end + 1), 0, start);
     }
     past->size -= old->len - line->marks->len;
 }
@@ -149,6 +181,9 @@ static void cut_series(history *past, series *line, uint64_t time_us)
         keep_range(past, line, 0, kept);
     }
     line->level_before &= time_us > 0;
+    if (line->annotations && !time_us) {
+        clear_annotation(line->annotations->data);
+    }
 }
 
 void history_cut(history *past, uint64_t time_us)
@@ -197,6 +232,18 @@ static void hand_over(history *past, track *next, uint64_t time_us)
     past->next_busy_us = time_us + 1;
 }
 
+static void add_annotation(track *one, const scenario *test, const pawl_message *event)
+{
+    enum { SHOWN_MAX = 40 };
+    const annotation *last = series_annotation(&one->events, one->events.marks->len);
+    g_autofree char *words = traffic_describe(test, event);
+    g_autofree char *text = g_strconcat(last->text && last->goes_on ? last->text : "", words, NULL);
+    const annotation next = {g_ref_string_new_intern(text), (int32_t)event->event.value,
+                             one->of->kind >= LANE_PART_HEARS && event->event.value != '\n' &&
+                                 strlen(text) < SHOWN_MAX};
+    g_array_append_val(one->events.annotations, next);
+}
+
 void history_add(history *past, const session *run, const pawl_message *message)
 {
     const lane *at = lanes_find(&past->sorted, run->test, message);
@@ -206,6 +253,9 @@ void history_add(history *past, const session *run, const pawl_message *message)
     } else if (one && at->kind == LANE_STEPS) {
         append(past, &one->events, message->time_us, run->step ? run->step->line : 0);
     } else if (one) {
+        if (one->events.annotations) {
+            add_annotation(one, run->test, message);
+        }
         append(past, &one->events, message->time_us, message->event.value);
         past->events++;
     }

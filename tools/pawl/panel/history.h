@@ -16,9 +16,17 @@ typedef struct {
     uint64_t value : 24; /* A level, a count of bytes, or a step's line. */
 } mark;
 
+/* What a mark on a part's lane, or on one of PWM, has to say. */
+typedef struct {
+    char *text;    /* An interned GRefString. Of a serial byte, it is the line so far. */
+    int32_t value; /* A control's; a duty; or a transfer's microseconds. */
+    bool goes_on;  /* The next byte adds to that line. */
+} annotation;
+
 typedef struct {
     GArray *marks;
-    bool level_before; /* The value of the last mark that is forgotten. */
+    GArray *annotations; /* For each mark, behind that of the last which is forgotten. Or null. */
+    bool level_before;   /* The value of the last mark that is forgotten. */
 } series;
 
 typedef struct {
@@ -57,6 +65,10 @@ uint64_t history_previous_poll(const history *past, uint64_t events);
 /* The track of the event that has just happened; null if the moment is settled. */
 const track *history_latest(const history *past, moment now);
 
+/* The latest by then on that lane, or null. */
+const annotation *history_annotation(const history *past, lane_kind kind, uint64_t subject,
+                                     moment now);
+
 /* The index of the first mark at or after that time, from `start` on. */
 unsigned series_find_time(const series *line, unsigned start, uint64_t time_us);
 
@@ -66,6 +78,12 @@ unsigned series_count_at(const series *line, moment now);
 static inline const mark *series_mark(const series *line, unsigned index)
 {
     return &g_array_index(line->marks, mark, index);
+}
+
+/* The annotation in force just before a mark; its text is null if there is none. */
+static inline const annotation *series_annotation(const series *line, unsigned index)
+{
+    return &g_array_index(line->annotations, annotation, index);
 }
 
 /* The level just before a mark. */

@@ -31,11 +31,26 @@ void inputs_add(inputs *given, input next)
     append(given, next);
 }
 
-void inputs_note_step(inputs *given, const script_entry *step, uint64_t time_us)
+const char *input_name(const input *one)
 {
-    if (step->kind == PAWL_STEP_SET_PIN || step->kind == PAWL_STEP_WRITE_SERIAL) {
-        append(given,
-               (input){time_us, step->text, (unsigned)step->step.pin, (unsigned)step->step.level});
+    static const char *const names[PAWL_STEP_KINDS] = {
+        [PAWL_STEP_SET_PIN] = "set-pin",
+        [PAWL_STEP_WRITE_SERIAL] = "write-serial",
+        [PAWL_STEP_SET_CONTROL] = "set-control",
+        [PAWL_STEP_FAULT] = "inject-fault",
+    };
+    return names[one->kind];
+}
+
+void inputs_note_step(inputs *given, const scenario *test, const script_entry *step,
+                      uint64_t time_us)
+{
+    input next = {time_us, step->kind, step->step, step->text};
+    if (part_step_drives_pin(test, step, &next.step)) {
+        next = (input){time_us, PAWL_STEP_SET_PIN, next.step, {0}};
+    }
+    if (input_name(&next)) {
+        append(given, next);
     }
 }
 
@@ -55,7 +70,7 @@ const input *inputs_on_pin(const inputs *given, unsigned pin, uint64_t time_us)
 {
     for (unsigned i = given->all->len; i--;) {
         const input *one = &g_array_index(given->all, input, i);
-        if (one->time_us <= time_us && !one->text.length && one->pin == pin) {
+        if (one->time_us <= time_us && one->kind == PAWL_STEP_SET_PIN && one->step.pin == pin) {
             return one;
         }
     }
@@ -79,11 +94,7 @@ void inputs_append_steps(const inputs *given, GArray *script)
             time_us = one->time_us;
         }
         const script_entry step = {
-            .name = one->text.length ? "write-serial" : "set-pin",
-            .kind = one->text.length ? PAWL_STEP_WRITE_SERIAL : PAWL_STEP_SET_PIN,
-            .step = {.pin = one->pin, .level = one->level},
-            .text = one->text,
-        };
+            .name = input_name(one), .kind = one->kind, .step = one->step, .text = one->text};
         g_array_append_val(script, step);
     }
 }

@@ -4,16 +4,16 @@
 
 #include "base/error.h"
 #include "base/quantity.h"
-#include "scenario/script.h"
+#include "scenario/scenario.h"
 
 /* The panel's time ends here: later than any scenario, and before the delay that follows it. */
 #define INPUTS_HORIZON_US (15000 * QUANTITY_YEAR_US)
 
 typedef struct {
     uint64_t time_us;
-    pawl_text text; /* For the console. If it is empty, a pin is driven. */
-    unsigned pin;
-    unsigned level;
+    pawl_message_kind kind; /* Of a step. Buttons are worked by their pins. */
+    pawl_step step;
+    pawl_text text;
 } input;
 
 typedef struct {
@@ -29,10 +29,14 @@ void inputs_clear(inputs *given);
 void inputs_add(inputs *given, input next);
 
 /* Adds a step that has just ended, if it is an input. */
-void inputs_note_step(inputs *given, const script_entry *step, uint64_t time_us);
+void inputs_note_step(inputs *given, const scenario *test, const script_entry *step,
+                      uint64_t time_us);
 
 /* Drops all from that time on. */
 void inputs_cut(inputs *given, uint64_t time_us);
+
+/* Its step's name in a scenario. */
+const char *input_name(const input *one);
 
 /* The latest that drove the pin by that time, or null. */
 const input *inputs_on_pin(const inputs *given, unsigned pin, uint64_t time_us);

@@ -74,7 +74,7 @@ static box take_bottom(box *area, float height)
 static float list_height(box column, unsigned count)
 {
     const float needed = CAPTION_HEIGHT + 2 * GAP + ROW_HEIGHT * (float)count;
-    return CLAMP(needed, column.h * 0.36F, column.h * 0.58F);
+    return CLAMP(needed, column.h * 0.36F, column.h * 0.68F);
 }
 
 static void draw_state(panel *self, box area)
@@ -101,12 +101,15 @@ static void draw_state(panel *self, box area)
 static void draw_rig(panel *self, box area)
 {
     view_bar(self, take_top(&area, BAR_HEIGHT));
-    box upper = take_top(&area, MIN(area.h * 0.57F, 560));
+    box upper = take_top(&area, MIN(area.h * 0.51F, 560));
     view_timeline(self, area);
 
     box side = take_left(&upper, CLAMP(upper.w * 0.21F, 194, 380));
     view_board(self, take_top(&side, view_board_height(self, side)));
     view_console(self, side);
+    if (view_parts_has_any(self)) {
+        view_parts(self, take_left(&upper, CLAMP(upper.w * 0.26F, 180, 340)));
+    }
     draw_state(self, upper);
 }
 

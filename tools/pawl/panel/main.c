@@ -10,7 +10,7 @@
 
 #include <locale.h>
 
-enum { WIDTH = 1280, HEIGHT = 800, FIRST_STEP_US = 10 * G_TIME_SPAN_MILLISECOND };
+enum { WIDTH = 1400, HEIGHT = 900, FIRST_STEP_US = 10 * G_TIME_SPAN_MILLISECOND };
 
 typedef struct {
     options common;

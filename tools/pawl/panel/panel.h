@@ -22,6 +22,7 @@ typedef struct {
 
 typedef enum {
     LIST_BOARD,
+    LIST_PARTS,
     LIST_CONSOLE,
     LIST_TASKS,
     LIST_TIMERS,
@@ -70,16 +71,16 @@ struct panel {
     scroll scrolls[LISTS];
     field focus;
     GString *typed;
-    bool ignores_text; /* It comes from the key that gave a field the focus. */
     char *notice;
+    bool ignores_text; /* It comes from the key that gave a field the focus. */
     bool is_notice_bad;
 
     GArray *hotspots;
     hotspot held; /* The one that a mouse button went down on. */
-    bool holds_right;
     SDL_FPoint pointer;
     SDL_FPoint moved; /* Since the last drag. */
     int turned;
+    bool holds_right;
     bool is_closing;
 };
 

@@ -102,7 +102,7 @@ static void add_pins(GArray *probes, place pins)
     add(probes, PROBE_PULLED_UP, member_named(pins, "pulled_up"), NULL, 0);
     for (unsigned pin = 0; length_of(pins) == PAWL_PIN_COUNT && pin < PAWL_PIN_COUNT; pin++) {
         const place state = element_at(pins, pin);
-        const place taken = member_named(member_named(state, "claim"), "taken");
+        const place taken = member_named(state, "is_gpio");
         if (taken.kind.size) {
             add(probes, PROBE_PIN_CLAIMED, taken, NULL, pin);
             add(probes, PROBE_PIN_IS_OUTPUT, member_named(state, "is_output"), NULL, pin);

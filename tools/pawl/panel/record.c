@@ -1,6 +1,7 @@
 #include "record.h"
 
 #include "record_head.h"
+#include "record_parts.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -115,10 +116,19 @@ static void write_inputs(recording *self)
 {
     for (const input *one; (one = next_input(self)) && one->time_us == self->time_us;
          self->next_input++) {
-        if (one->text.length) {
-            begin_text_step(self, "write-serial", one->text.bytes, one->text.length);
+        const part *owner = scenario_part_numbered(self->machine->test, one->step.part);
+        if (one->kind == PAWL_STEP_WRITE_SERIAL) {
+            begin_text_step(self, input_name(one), one->text.bytes, one->text.length);
+        } else if (one->kind == PAWL_STEP_SET_PIN) {
+            begin_pin_step(self, input_name(one), (unsigned)one->step.pin,
+                           (unsigned)one->step.level);
         } else {
-            begin_pin_step(self, "set-pin", one->pin, one->level);
+            begin_step(&self->out, input_name(one));
+            record_part_input(&self->out, owner, one);
+        }
+        if (owner) {
+            yaml_word(&self->out, "part-id");
+            yaml_string(&self->out, owner->name);
         }
         end_step(&self->out);
     }

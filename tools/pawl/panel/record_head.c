@@ -1,5 +1,7 @@
 #include "record_head.h"
 
+#include "record_parts.h"
+
 #include "base/cflags.h"
 /* So that the scenario can move with the sources. */
 static char *relative_path(const char *path)
@@ -67,12 +69,8 @@ static void write_parts(yaml_writer *out, const GArray *parts)
     for (unsigned i = 0; i < parts->len; i++) {
         const part *each = &g_array_index(parts, part, i);
         yaml_string(out, each->name);
-        yaml_begin_mapping(out, true);
-        yaml_pair(out, "type", each->is_button ? "button" : "led");
-        yaml_word(out, "pin");
-        yaml_word(out, "%u", each->pin);
-        yaml_pair(out, "active", each->active_level ? "high" : "low");
-        yaml_end_mapping(out);
+        g_autofree char *path = each->source ? relative_path(each->source) : NULL;
+        record_part(out, each, path ?: each->kind->name);
     }
     yaml_end_mapping(out);
 }

@@ -163,7 +163,7 @@ static void note_step(seekable_run *machine, const pawl_message *begun)
         machine->steps_known++;
         history_add(&machine->past, machine->live.run, begun);
         if (machine->live.step) {
-            inputs_note_step(&machine->given, machine->live.step, begun->time_us);
+            inputs_note_step(&machine->given, machine->test, machine->live.step, begun->time_us);
         }
     }
     machine->live.step = machine->live.run->step;

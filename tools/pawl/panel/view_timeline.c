@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { RULER_HEIGHT = 24, SNAP_POINTS = 8, LEAST_LANE = 20, MOST_LANE = 34 };
+enum { RULER_HEIGHT = 24, SNAP_POINTS = 8, LEAST_LANE = 12, LEAST_ROOMY_LANE = 20, MOST_LANE = 34 };
 
 static colour ink_of(const panel *self, const lane *of)
 {
@@ -14,6 +14,12 @@ static colour ink_of(const panel *self, const lane *of)
     switch (of->kind) {
     case LANE_PIN:
         return self->parts.pins[of->subject % PAWL_PIN_COUNT].is_button ? INK_AMBER : INK_GREEN;
+    case LANE_PWM:
+        return INK_GREEN;
+    case LANE_CONTROL:
+        return INK_AMBER;
+    case LANE_TRANSFER ... LANE_PART_SAYS:
+        return INK_TEAL;
     case LANE_THREAD:
     case LANE_TASK:
         return tasks[of->index % G_N_ELEMENTS(tasks)];
@@ -114,6 +120,32 @@ static void draw_ticks(panel *self, box row, const series *line, colour ink)
     }
 }
 
+/* Each transfer is a bar. What a mark has to say stands behind it, where there is room. */
+static void draw_annotations(panel *self, box row, box band, const track *one, colour ink)
+{
+    enum { LEAST_ROOM = 40 };
+    const viewport *view = &self->view;
+    const series *line = &one->events;
+    for (unsigned index = first_in_view(view, line); is_in_view(view, line, index);) {
+        const cluster marks = cluster_at(view, line, index, GAP);
+        const uint64_t end_us = series_mark(line, index)->time_us;
+        const uint64_t length_us = one->of->kind == LANE_TRANSFER
+                                       ? (uint32_t)series_annotation(line, index + 1)->value
+                                       : 0;
+        const float left = viewport_x(view, end_us - MIN(end_us, length_us));
+        canvas_fill(self->paint, (box){left, band.y, marks.left - left, band.h}, faded(ink, 0x70));
+        index = marks.end;
+        const float limit = is_in_view(view, line, index)
+                                ? viewport_x(view, series_mark(line, index)->time_us)
+                                : row.x + row.w;
+        const box room = {marks.right + 5, row.y, limit - marks.right - GAP, row.h};
+        if (room.w >= LEAST_ROOM) {
+            canvas_text(self->paint, room, (pen){FONT_SMALL, ink, ALIGN_LEFT},
+                        series_annotation(line, index)->text);
+        }
+    }
+}
+
 static void draw_lane(panel *self, box row, const track *one)
 {
     const colour ink = ink_of(self, one->of);
@@ -122,7 +154,11 @@ static void draw_lane(panel *self, box row, const track *one)
         draw_levels(self, band, &one->events, true, ink);
         return;
     }
-    canvas_fill(self->paint, (box){row.x, row.y + roundf(row.h / 2), row.w, 0}, INK_RULE);
+    if (one->events.annotations) {
+        draw_annotations(self, row, band, one, ink);
+    } else {
+        canvas_fill(self->paint, (box){row.x, row.y + roundf(row.h / 2), row.w, 0}, INK_RULE);
+    }
     draw_levels(self, band, &one->busy, false, ink);
     draw_ticks(self, band, &one->events, ink);
 }
@@ -311,8 +347,10 @@ void view_timeline(panel *self, box area)
         if ((int)i == latest) {
             widget_highlight(self, row, ink_of(self, of));
         }
-        canvas_text(self->paint, cut_left(&row, names - GAP),
-                    (pen){FONT_BODY, ink_of(self, of), ALIGN_LEFT}, of->name);
+        canvas_text(
+            self->paint, cut_left(&row, names - GAP),
+            (pen){height < LEAST_ROOMY_LANE ? FONT_SMALL : FONT_BODY, ink_of(self, of), ALIGN_LEFT},
+            of->name);
     }
 
     canvas_clip(self->paint, &canvas_area);

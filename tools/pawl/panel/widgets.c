@@ -68,6 +68,11 @@ void widget_placeholder(panel *self, box area, const char *text)
                 text);
 }
 
+float widget_row_height(box area, unsigned count)
+{
+    return CLAMP((float)(int)(area.h / (float)MAX(count, 1)), CODE_HEIGHT, ROW_HEIGHT);
+}
+
 rows widget_list(panel *self, list_name name, box area, float height, unsigned count, int tracked)
 {
     scroll *place = &self->scrolls[name];

@@ -29,6 +29,9 @@ typedef struct {
     unsigned first, end;
 } rows;
 
+/* Rows move closer together if that lets so many fit. */
+float widget_row_height(box area, unsigned count);
+
 /* Scrolls to the row `tracked` whenever that changes; -1 is none. */
 rows widget_list(panel *self, list_name name, box area, float height, unsigned count, int tracked);
 
@@ -55,11 +58,13 @@ const char *widget_file_name(const char *path);
 
 /* The views. */
 typedef void painter(panel *self, box area);
-painter view_bar, view_board, view_console, view_tasks, view_timers, view_objects, view_steps,
-    view_timeline, view_race;
+painter view_bar, view_board, view_parts, view_console, view_tasks, view_timers, view_objects,
+    view_steps, view_timeline, view_race;
 
 /* How much of that column the board needs. */
 float view_board_height(const panel *self, box column);
+
+bool view_parts_has_any(const panel *self);
 
 /* Of the channels and mutexes. */
 unsigned view_objects_count(const panel *self);

@@ -1,7 +1,9 @@
 #include "lanes.h"
 
 #include "base/text.h"
+#include "scenario/control.h"
 #include "timeline.h"
+#include "traffic.h"
 
 #include <pawl/harness/event.h>
 
@@ -10,7 +12,7 @@
 static guint hash_lane(const void *key)
 {
     const lane *one = key;
-    guint hash = (guint)one->subject * 8 + one->kind;
+    guint hash = (guint)one->subject * 16 + one->kind;
     for (size_t i = 0; i < one->task.length; i++) {
         hash = hash * 33 + (uint8_t)one->task.bytes[i];
     }
@@ -46,6 +48,29 @@ void lanes_clear(lanes *sorted)
     g_ptr_array_unref(sorted->all);
 }
 
+static char *name_of_pin(const scenario *test, uint64_t pin, const char *suffix)
+{
+    const part *on_pin = scenario_part_on(test, pin);
+    return on_pin ? g_strconcat(on_pin->name, suffix, NULL)
+                  : g_strdup_printf("gpio%" PRIu64 "%s", pin, suffix);
+}
+
+static char *name_of_part(const lane *one, const scenario *test)
+{
+    const part *owner =
+        scenario_part_numbered(test, one->subject >> (one->kind == LANE_CONTROL ? 8 : 0));
+    const pawl_control *control =
+        one->kind == LANE_CONTROL ? control_at(owner, (uint8_t)one->subject) : NULL;
+    if (control) {
+        g_autofree char *name = control_name(control);
+        return g_strconcat(owner->name, " ", name, NULL);
+    }
+    const char *prefix = one->kind == LANE_PART_HEARS  ? "to "
+                         : one->kind == LANE_PART_SAYS ? "from "
+                                                       : "";
+    return g_strconcat(prefix, owner ? owner->name : "no part", NULL);
+}
+
 static char *name_of(const lane *one, const scenario *test)
 {
     static const char *const fixed[] = {[LANE_STEPS] = "steps",
@@ -54,10 +79,11 @@ static char *name_of(const lane *one, const scenario *test)
                                         [LANE_DEPTH] = "sleep depth",
                                         [LANE_MAIN] = "main"};
     switch (one->kind) {
-    case LANE_PIN: {
-        const part *on_pin = scenario_part_on(test, one->subject);
-        return on_pin ? g_strdup(on_pin->name) : g_strdup_printf("gpio%" PRIu64, one->subject);
-    }
+    case LANE_PIN:
+    case LANE_PWM:
+        return name_of_pin(test, one->subject, one->kind == LANE_PWM ? " pwm" : "");
+    case LANE_CONTROL ... LANE_PART_SAYS:
+        return name_of_part(one, test);
     case LANE_HANDLER:
         return g_strdup_printf("irq %" PRIu64, one->subject);
     case LANE_THREAD: {
@@ -95,6 +121,11 @@ const lane *lanes_find(lanes *sorted, const scenario *test, const pawl_message *
         [PAWL_EVENT_SERIAL_OUT] = LANE_SERIAL_OUT,
         [PAWL_EVENT_SERIAL_IN] = LANE_SERIAL_IN,
         [PAWL_EVENT_DEPTH] = LANE_DEPTH,
+        [PAWL_EVENT_PWM] = LANE_PWM,
+        [PAWL_EVENT_CONTROL] = LANE_CONTROL,
+        [PAWL_EVENT_TRANSFER] = LANE_TRANSFER,
+        [PAWL_EVENT_PART_HEARS] = LANE_PART_HEARS,
+        [PAWL_EVENT_PART_SAYS] = LANE_PART_SAYS,
     };
     static const lane_kind of_busy[] = {[PAWL_BUSY_MAIN] = LANE_MAIN,
                                         [PAWL_BUSY_TASK] = LANE_TASK,
@@ -111,6 +142,11 @@ const lane *lanes_find(lanes *sorted, const scenario *test, const pawl_message *
     if (wanted.kind == LANE_PIN || wanted.kind == LANE_HANDLER || wanted.kind == LANE_TASK) {
         wanted.subject = message->event.subject;
         wanted.task = message->text;
+    } else if (wanted.kind == LANE_PWM || wanted.kind == LANE_CONTROL) {
+        wanted.subject =
+            message->event.subject & (wanted.kind == LANE_PWM ? UINT8_MAX : UINT16_MAX);
+    } else if (message->kind == PAWL_MESSAGE_EVENT && traffic_part(test, message)) {
+        wanted.subject = traffic_part(test, message)->number;
     }
     if (wanted.kind == LANE_TASK && message->event.value & PAWL_RUN_IS_THREAD) {
         wanted.kind = LANE_THREAD;
@@ -126,6 +162,11 @@ const lane *lanes_find(lanes *sorted, const scenario *test, const pawl_message *
 const lane *lanes_of_pin(lanes *sorted, const scenario *test, unsigned pin)
 {
     return find_or_add(sorted, test, (lane){.kind = LANE_PIN, .subject = pin});
+}
+
+const lane *lanes_look_up(const lanes *sorted, lane_kind kind, uint64_t subject)
+{
+    return g_hash_table_lookup(sorted->known, &(lane){.kind = kind, .subject = subject});
 }
 
 int lanes_compare(const void *first, const void *second)

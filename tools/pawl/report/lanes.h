@@ -8,6 +8,11 @@
 typedef enum {
     LANE_STEPS,
     LANE_PIN,
+    LANE_PWM,
+    LANE_CONTROL,
+    LANE_TRANSFER,
+    LANE_PART_HEARS,
+    LANE_PART_SAYS,
     LANE_SERIAL_OUT,
     LANE_SERIAL_IN,
     LANE_DEPTH,
@@ -19,7 +24,7 @@ typedef enum {
 
 typedef struct {
     lane_kind kind;
-    uint64_t subject; /* The pin, the line, or the task's instance. */
+    uint64_t subject; /* The pin, the part, the line, the task's instance; or as its event's. */
     pawl_text task;
     char *name;     /* "led", "gpio16", "irq 2", "thread logger", "worker#2" */
     unsigned index; /* In order of first appearance. */
@@ -44,6 +49,9 @@ void lanes_clear(lanes *sorted);
 const lane *lanes_find(lanes *sorted, const scenario *test, const pawl_message *message);
 
 const lane *lanes_of_pin(lanes *sorted, const scenario *test, unsigned pin);
+
+/* Null if there is none yet. Not for those that have runs. */
+const lane *lanes_look_up(const lanes *sorted, lane_kind kind, uint64_t subject);
 
 /* For sorting an array of pointers to lanes into the order in which they are shown. */
 int lanes_compare(const void *first, const void *second);

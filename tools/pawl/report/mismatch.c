@@ -3,14 +3,16 @@
 #include "base/text.h"
 #include "scenario/steps.h"
 #include "timeline.h"
+#include "traffic.h"
 
 #include <pawl/gpio.h>
+#include <pawl/harness/event.h>
 
 enum { SHOWN_OUTPUT_MAX = 300 };
 
 static const char *level_name(uint64_t level)
 {
-    return level ? "high" : "low";
+    return level == PAWL_LEVEL_MODULATED ? "under PWM" : level ? "high" : "low";
 }
 
 static char *output_since(const serial_log *log, uint64_t offset)
@@ -25,12 +27,35 @@ static char *output_since(const serial_log *log, uint64_t offset)
     return g_strconcat(size > shown ? "..." : "", output, NULL);
 }
 
+static char *heard_by_part(const session *run)
+{
+    for (unsigned i = 0; i < run->post_mortem->len; i++) {
+        const pawl_message *each = &g_array_index(run->post_mortem, pawl_message, i);
+        if (each->kind == PAWL_MESSAGE_HEARD && each->text.length) {
+            return text_quoted(each->text.bytes, each->text.length);
+        }
+    }
+    return NULL;
+}
+
+static char *latest_transfer(const session *run, const part *owner)
+{
+    for (unsigned i = owner ? run->post_mortem->len : 0; i--;) {
+        const pawl_message *each = &g_array_index(run->post_mortem, pawl_message, i);
+        if (each->kind == PAWL_MESSAGE_RECENT_EVENT && each->event.kind == PAWL_EVENT_TRANSFER &&
+            traffic_part(run->test, each) == owner) {
+            return traffic_describe(run->test, each);
+        }
+    }
+    return NULL;
+}
+
 static void describe(step_mismatch *it, const script_entry *entry)
 {
     const step_wording *wording = steps_wording_of(entry->kind);
     if (wording) {
         wording->describe(it);
-    } else if (entry->kind == PAWL_STEP_READ_PIN) { /* Of `pawl drive`; no scenario has it. */
+    } else if (entry->kind == PAWL_STEP_READ_PIN) {
         it->expected_text = g_strdup_printf("%s, which the test reads, is in use", it->pin);
     } else { /* A broken target can blame a step that judges nothing. */
         it->expected_text = g_strdup_printf("`%s` is played", entry->name);
@@ -67,9 +92,13 @@ void mismatch_describe(const session *run, char **expected, char **seen)
     g_autofree char *duration = text_duration(step->duration_us);
     g_autofree char *seen_time = text_duration(run->verdict.verdict.seen_us);
     g_autofree char *task = timeline_task_name(run->verdict.text, run->verdict.verdict.seen_us);
-    g_autofree char *output = output_since(&run->serial, run->verdict.verdict.seen);
+    const part *owner = scenario_part_numbered(run->test, step->part);
+    g_autofree char *transfer = latest_transfer(run, owner);
+    g_autofree char *output =
+        owner ? heard_by_part(run) : output_since(&run->serial, run->verdict.verdict.seen);
     step_mismatch it = {
         .step = step,
+        .part = owner,
         .text = run->step->text,
         .timed_out = run->verdict.verdict.outcome == PAWL_VERDICT_TIMEOUT,
         .seen = run->verdict.verdict.seen,
@@ -81,6 +110,7 @@ void mismatch_describe(const session *run, char **expected, char **seen)
         .seen_time = seen_time,
         .seen_task = task,
         .seen_output = output,
+        .seen_transfer = transfer,
     };
     describe(&it, run->step);
     if (run->is_vacuous) {

@@ -253,19 +253,20 @@ static void note_released_inputs(result *outcome, const session *run)
     uint32_t driven_high = 0;
     for (unsigned i = 0; i < script->len && !strstr(run->built->chip->name, "pico2"); i++) {
         const script_entry *entry = &g_array_index(script, script_entry, i);
-        if (entry->kind != PAWL_STEP_SET_PIN) {
+        pawl_step drive;
+        if (!part_step_drives_pin(run->test, entry, &drive)) {
             continue;
         }
-        const uint32_t bit = 1U << entry->step.pin;
-        if (entry->step.level == PAWL_LEVEL_FLOATING && driven_high & bit) {
+        const uint32_t bit = 1U << drive.pin;
+        if (drive.level == PAWL_LEVEL_FLOATING && driven_high & bit) {
             g_autofree char *caveat = g_strdup_printf(
                 "Line %u lets go of pin %u while it is high. On an RP2350 the pull-down cannot "
                 "bring it low (erratum E9); `--target pico2-model` shows what follows.",
-                entry->line, (unsigned)entry->step.pin);
+                entry->line, (unsigned)drive.pin);
             result_add_caveat(outcome, caveat);
             return;
         }
-        driven_high = entry->step.level == 1 ? driven_high | bit : driven_high & ~bit;
+        driven_high = drive.level == 1 ? driven_high | bit : driven_high & ~bit;
     }
 }
 
@@ -285,6 +286,13 @@ result *result_of_session(const session *run)
     outcome->measured_on = outcome->measures->len ? g_strdup(run->built->chip->name) : NULL;
     if (is_on_wide_host(run)) {
         result_add_caveat(outcome, WIDE_HOST_CAVEAT);
+    }
+    for (unsigned i = 0; i < run->post_mortem->len; i++) {
+        const pawl_message *each = &g_array_index(run->post_mortem, pawl_message, i);
+        if (each->kind == PAWL_MESSAGE_CAVEAT) {
+            g_autofree char *caveat = text_one_line(each->text.bytes);
+            result_add_caveat(outcome, caveat);
+        }
     }
     if (outcome->status == RESULT_PASSED) {
         note_released_inputs(outcome, run);

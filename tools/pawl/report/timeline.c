@@ -1,6 +1,7 @@
 #include "timeline.h"
 
 #include "base/text.h"
+#include "traffic.h"
 
 #include <pawl/harness/event.h>
 
@@ -48,7 +49,11 @@ void timeline_finish(timeline *story)
 {
     if (story->serial->len) {
         g_autofree char *quoted = text_quoted(story->serial->str, story->serial->len);
-        append_line(story, story->serial_time_us, "serial", quoted);
+        g_autofree char *text =
+            story->speaker ? g_strdup_printf("%s %s %s", story->is_from_part ? "from" : "to",
+                                             story->speaker->name, quoted)
+                           : NULL;
+        append_line(story, story->serial_time_us, text ? "uart" : "serial", text ?: quoted);
         g_string_truncate(story->serial, 0);
     }
 }
@@ -59,16 +64,33 @@ void timeline_add_line(timeline *story, uint64_t time_us, const char *lane, cons
     append_line(story, time_us, lane, text);
 }
 
+static void add_byte(timeline *story, const part *speaker, bool is_from_part, uint64_t time_us,
+                     char byte)
+{
+    if (speaker != story->speaker || is_from_part != story->is_from_part) {
+        timeline_finish(story);
+    }
+    story->speaker = speaker;
+    story->is_from_part = is_from_part;
+    story->serial_time_us = time_us;
+    g_string_append_c(story->serial, byte);
+    if (byte == '\n' || story->serial->len == SERIAL_LINE_MAX) {
+        timeline_finish(story);
+    }
+}
+
+static char *about_part(const part *owner, char *words)
+{
+    g_autofree char *taken = words;
+    return owner ? g_strconcat(owner->name, ": ", taken, NULL) : g_steal_pointer(&taken);
+}
+
 static void add_output(timeline *story, const session *run, const pawl_message *event)
 {
     g_autoptr(GString) bytes =
         serial_log_read(&run->serial, event->event.subject, MIN(event->event.value, PAWL_TEXT_MAX));
     for (size_t i = 0; i < bytes->len; i++) {
-        story->serial_time_us = event->event.time_us;
-        g_string_append_c(story->serial, bytes->str[i]);
-        if (bytes->str[i] == '\n' || story->serial->len == SERIAL_LINE_MAX) {
-            timeline_finish(story);
-        }
+        add_byte(story, NULL, false, event->event.time_us, bytes->str[i]);
     }
 }
 
@@ -76,6 +98,7 @@ void timeline_add_event(timeline *story, const session *run, const pawl_message 
 {
     g_autofree char *text = NULL;
     const char *lane = NULL;
+    const part *owner = traffic_part(run->test, event);
     switch ((pawl_event_kind)event->event.kind) {
     case PAWL_EVENT_TASK: {
         g_autofree char *name = timeline_task_name(event->text, event->event.subject);
@@ -103,6 +126,26 @@ void timeline_add_event(timeline *story, const session *run, const pawl_message 
         text = event->event.value == PAWL_ANY_DEPTH
                    ? g_strdup("at any depth")
                    : g_strdup_printf("at depth %" PRIu64, event->event.value);
+        break;
+    case PAWL_EVENT_PWM: {
+        g_autofree char *pin = timeline_pin_name(run->test, (uint8_t)event->event.subject);
+        g_autofree char *pwm = traffic_describe(run->test, event);
+        lane = "pwm";
+        text = g_strconcat(pin, ": ", pwm, NULL);
+        break;
+    }
+    case PAWL_EVENT_CONTROL:
+        lane = "part";
+        text = about_part(owner, traffic_describe(run->test, event));
+        break;
+    case PAWL_EVENT_TRANSFER:
+        lane = (pawl_transfer_summary){event->event.subject}.address ? "i2c" : "spi";
+        text = about_part(owner, traffic_describe(run->test, event));
+        break;
+    case PAWL_EVENT_PART_HEARS:
+    case PAWL_EVENT_PART_SAYS:
+        add_byte(story, owner, event->event.kind == PAWL_EVENT_PART_SAYS, event->event.time_us,
+                 (char)event->event.value);
         break;
     case PAWL_EVENT_SERIAL_OUT:
         add_output(story, run, event);

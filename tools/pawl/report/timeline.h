@@ -7,6 +7,8 @@ typedef struct {
     GString *lines;  /* The caller takes what it wants from here. */
     GString *serial; /* Output that has not reached the end of its line. */
     uint64_t serial_time_us;
+    const part *speaker; /* At the far end of that line; null for the console. */
+    bool is_from_part;
 } timeline;
 
 timeline timeline_new(void);

@@ -38,7 +38,8 @@ static void add_folder(GPtrArray *tests, char *folder)
             fts_set(walk, entry, FTS_SKIP);
         } else if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR) {
             add_bad_test(tests, entry->fts_path, g_strerror(entry->fts_errno));
-        } else if (!S_ISDIR(entry->fts_statp->st_mode) && is_scenario(entry->fts_name)) {
+        } else if (!S_ISDIR(entry->fts_statp->st_mode) && is_scenario(entry->fts_name) &&
+                   !scenario_is_header(entry->fts_name)) {
             g_ptr_array_add(tests, scenario_read(entry->fts_path));
         }
     }
@@ -70,6 +71,10 @@ void collect_add_options(scenario *test, const options *common)
         set_error(&test->error, "models and a core are for an image from your own build; beside "
                                 "sources, a model is one more file");
         scenario_blame(test, &test->error);
+    } else if (!test->error && code->is_foreign && test->parts->len) {
+        set_error(&test->error, "parts are wired to Pawl's drivers, which an image from your own "
+                                "build does not have; give it `models` of its registers");
+        scenario_blame(test, &test->error);
     }
 }
 
@@ -77,16 +82,22 @@ GPtrArray *collect_tests(const options *common)
 {
     GPtrArray *tests = g_ptr_array_new_with_free_func((GDestroyNotify)scenario_free);
     g_autoptr(GPtrArray) files = g_ptr_array_new();
+    char *const *first = common->tests;
     for (char **arguments = common->tests; *arguments; arguments++) {
         if (!g_file_test(*arguments, G_FILE_TEST_EXISTS)) {
             add_bad_test(tests, *arguments, "there is no such file or folder");
         } else if (g_file_test(*arguments, G_FILE_TEST_IS_DIR)) {
             add_folder(tests, *arguments);
+        } else if (scenario_is_header(*arguments)) {
+            continue; /* A shell's glob finds it beside the tests. */
         } else if (is_scenario(*arguments)) {
             g_ptr_array_add(tests, scenario_read(*arguments));
         } else {
             g_ptr_array_add(files, *arguments);
         }
+    }
+    if (*first && !tests->len && !files->len) {
+        add_bad_test(tests, *first, "this is a header for scenarios to extend, and no test");
     }
     if (files->len) {
         g_ptr_array_add(tests, scenario_of_firmware(files));

@@ -6,10 +6,10 @@
 #include <inttypes.h>
 #include <sys/stat.h>
 
-static void fail_at_line(document *doc, size_t line, const char *cause)
+static void fail_at_line(document *doc, size_t line, const char *cause, bool keeps_lines)
 {
     if (!doc->error) {
-        g_autofree char *printable = text_one_line(cause);
+        g_autofree char *printable = text_printable(cause, strlen(cause), keeps_lines);
         g_set_error_literal(&doc->error, PAWL_ERROR, 0, printable);
         if (doc->path) {
             g_prefix_error(&doc->error, "%s:%zu: ", doc->path, line);
@@ -23,7 +23,16 @@ void document_fail(document *doc, node *at, const char *format, ...)
     va_start(arguments, format);
     g_autofree char *cause = g_strdup_vprintf(format, arguments);
     va_end(arguments);
-    fail_at_line(doc, node_line(at), cause);
+    fail_at_line(doc, node_line(at), cause, false);
+}
+
+void document_fail_at_length(document *doc, node *at, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_autofree char *cause = g_strdup_vprintf(format, arguments);
+    va_end(arguments);
+    fail_at_line(doc, node_line(at), cause, true);
 }
 
 static node *load(document *doc, const char *bytes, size_t size)
@@ -31,7 +40,7 @@ static node *load(document *doc, const char *bytes, size_t size)
     size_t line;
     g_autofree char *problem = yaml_tree_parse(&doc->tree, bytes, size, &line);
     if (problem) {
-        fail_at_line(doc, line, problem);
+        fail_at_line(doc, line, problem, false);
     }
     return problem ? NULL : &doc->tree.root;
 }
@@ -41,7 +50,7 @@ node *document_open(document *doc, const char *path)
     *doc = (document){.path = path};
     struct stat status;
     if (stat(path, &status) == 0 && status.st_size > DOCUMENT_SIZE_MAX) {
-        fail_at_line(doc, 1, "the file is larger than the limit of 32 MiB; use `repeat`");
+        fail_at_line(doc, 1, "the file is larger than the limit of 32 MiB; use `repeat`", false);
         return NULL;
     }
     g_autofree char *bytes = NULL;

@@ -5,6 +5,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "base/text.h"
 #include "yaml_tree.h"
 
 enum { DOCUMENT_SIZE_MAX = 32 << 20, DOCUMENT_KEYS_MAX = 32 };
@@ -22,6 +23,9 @@ void document_close(document *doc);
 
 void document_fail(document *doc, node *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
 
+/* The same for a cause of several lines, such as a compiler's. */
+void document_fail_at_length(document *doc, node *at, const char *format, ...) G_GNUC_PRINTF(3, 4);
+
 /* Fails with "unknown <what> ...", and the near choice or else all of them. */
 void document_fail_unknown(document *doc, node *at, const char *what, const char *const *choices);
 
@@ -32,8 +36,6 @@ bool node_is_list(node *at);
 /* Keys and words match whatever their letter case, with `_` or a space for `-`. Returns the index
    of the match, or -1. */
 int document_match(node *at, const char *const *choices);
-
-#define WORDS(...) ((const char *const[]){__VA_ARGS__, NULL})
 
 /* Requires a mapping with none but these keys, each at most once. */
 void document_keys(document *doc, node *mapping, const char *const *keys);

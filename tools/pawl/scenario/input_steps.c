@@ -1,11 +1,10 @@
-/* The steps that drive pins and buttons. */
+/* The steps that drive pins and controls. */
+#include "control.h"
 #include "pin_values.h"
 
 enum { DEFAULT_PRESS_US = 20 * G_TIME_SPAN_MILLISECOND, DEFAULT_BOUNCES = 3 };
 
 static const value_type drive_type = {.any_of = ANY_OF(&level_type, TYPE(.words = WORDS("z")))};
-static const value_type control_type = {.words = WORDS("pressed")};
-static const value_type pressed_type = {.words = WORDS("0", "1", "false", "true")};
 static const value_type bounces_type = {.least = 1, .most = 1000};
 static const value_type bounce_type = {
     "bounce",
@@ -18,10 +17,28 @@ static const value_type bounce_type = {
         "bounce", .type = &bounce_type                                                             \
     }
 
-/* Drives a pin to `level`. A bounce then goes back to `former` and returns, at even intervals. */
-static void emit_change(step_reader *reader, pawl_step change, uint64_t former, node *bounce)
+/* One end of a contact's travel: a pin's level, or a value of a part's control. */
+typedef struct {
+    const part *owner;
+    const pawl_control *control;
+    unsigned pin;
+    int32_t value;
+} position;
+
+static void emit_position(step_reader *reader, position at)
 {
-    step_emit(reader, PAWL_STEP_SET_PIN, change);
+    if (at.owner) {
+        step_emit_values(reader, at.owner, at.control, 0, &at.value, 1);
+    } else {
+        step_emit(reader, PAWL_STEP_SET_PIN,
+                  (pawl_step){.pin = at.pin, .level = (uint64_t)at.value});
+    }
+}
+
+/* A bounce then goes back to the other end and returns, at even intervals. */
+static void emit_change(step_reader *reader, position change, node *bounce)
+{
+    emit_position(reader, change);
     if (!bounce) {
         return;
     }
@@ -35,8 +52,8 @@ static void emit_change(step_reader *reader, pawl_step change, uint64_t former, 
     for (uint64_t edge = 1; edge <= edges; edge++) {
         const uint64_t gap_us = length_us * edge / edges - length_us * (edge - 1) / edges;
         step_emit(reader, PAWL_STEP_DELAY, (pawl_step){.duration_us = gap_us});
-        step_emit(reader, PAWL_STEP_SET_PIN,
-                  (pawl_step){.pin = change.pin, .level = edge % 2 ? former : change.level});
+        change.value = !change.value;
+        emit_position(reader, change);
     }
 }
 
@@ -47,30 +64,50 @@ static void parse_set_pin(step_reader *reader, const fields *given)
     if (bounce && change.level == PAWL_LEVEL_FLOATING) {
         document_fail(reader->doc, bounce, "`z` cannot bounce; release a button part instead");
     }
-    emit_change(reader, change, !change.level, bounce);
+    emit_change(reader, (position){.pin = (unsigned)change.pin, .value = (int32_t)change.level},
+                bounce);
 }
 
-/* A released button leaves its pin to the firmware's pull, as a real one does. */
 static void emit_button(step_reader *reader, node *name, bool pressed, node *bounce)
 {
     const part *button = read_part(reader, name);
-    if (!button) {
-        return;
-    }
-    if (!button->is_button) {
+    const pawl_control *control = button ? control_pressed(button) : NULL;
+    if (control) {
+        emit_change(reader, (position){button, control, .value = pressed}, bounce);
+    } else if (button) {
         document_fail(reader->doc, name, "`%s` is not a button", button->name);
     }
-    const uint64_t levels[] = {PAWL_LEVEL_FLOATING, button->active_level};
-    emit_change(reader, (pawl_step){.pin = button->pin, .level = levels[pressed]}, levels[!pressed],
-                bounce);
 }
 
 static void parse_set_control(step_reader *reader, const fields *given)
 {
     document *doc = reader->doc;
-    document_word(doc, fields_get(given, "control"), "control", control_type.words);
-    const int pressed = document_word(doc, fields_get(given, "value"), "value", pressed_type.words);
-    emit_button(reader, fields_get(given, "part-id"), pressed % 2, fields_get(given, "bounce"));
+    const part *owner = read_part(reader, fields_get(given, "part-id"));
+    node *name = fields_get(given, "control");
+    if (owner && document_match(name, WORDS("pressed")) == 0 && !control_pressed(owner) &&
+        !owner->source) {
+        document_fail(doc, name, "`%s` is not a button", owner->name);
+    }
+    const pawl_control *control = owner ? control_read(doc, owner, name) : NULL;
+    if (!control) {
+        return;
+    }
+    node *value = fields_get(given, "value");
+    node *bounce = fields_get(given, "bounce");
+    if (control->access == PAWL_READ_ONLY) {
+        document_fail(doc, name, "`%s` can be read, but not set", control->name);
+    } else if (bounce && (control->unit != PAWL_UNIT_FLAG || pawl_control_is_list(control))) {
+        document_fail(doc, bounce, "only a control that is true or false can bounce");
+    }
+    g_autoptr(GArray) values = control_read_values(doc, owner, control, value);
+    const int32_t *numbers = &g_array_index(values, int32_t, 0);
+    const uint32_t first =
+        control_read_index(doc, owner, control, fields_get(given, "at"), value, values->len);
+    if (bounce && !doc->error) {
+        emit_change(reader, (position){owner, control, .value = *numbers}, bounce);
+    } else {
+        step_emit_values(reader, owner, control, first, numbers, values->len);
+    }
 }
 
 static void parse_press(step_reader *reader, const fields *given)
@@ -95,10 +132,13 @@ const step_descriptor input_steps[] = {
     },
     {
         .name = "set-control",
-        .summary = "Presses (1) or releases (0) a button.",
+        .summary = "Sets a part's control, such as whether a button is `pressed`.",
         .takes.keys = KEYS({"part-id", &word_type, .is_required = true},
-                           {"control", &control_type, .is_required = true, .alias = "name"},
-                           {"value", &pressed_type, .is_required = true}, BOUNCE_KEY),
+                           {"control", &word_type, .is_required = true, .alias = "name"},
+                           {"at", .type = &index_type},
+                           {"value", TYPE(.any_of = ANY_OF(&word_type, TYPE(.items = &word_type))),
+                            .is_required = true},
+                           BOUNCE_KEY),
         .parse = parse_set_control,
     },
     {

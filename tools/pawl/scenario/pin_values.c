@@ -37,16 +37,25 @@ static bool is_terminal(node *pin)
 
 static void check_terminal(document *doc, const part *owner, node *pin)
 {
-    const int terminal = document_match(pin, owner->is_button ? button_terminals : led_terminals);
-    const char *wired = owner->is_button ? "1.l" : led_terminals[owner->active_level];
+    const int terminal =
+        document_match(pin, part_is_button(owner) ? button_terminals : led_terminals);
+    const char *wired = part_is_button(owner) ? "1.l" : led_terminals[owner->active_level];
     if (terminal < 0) {
         document_fail(doc, pin, "give either the part or the pin, or the part's own pin `%s`",
                       wired);
-    } else if (!owner->is_button && terminal != owner->active_level) {
+    } else if (!part_is_button(owner) && terminal != owner->active_level) {
         document_fail(doc, pin, "`%s` is active %s, so its `%s` is on pin %u and its `%s` on none",
                       owner->name, owner->active_level ? "high" : "low", wired, owner->pin,
                       led_terminals[terminal]);
     }
+}
+
+static unsigned pin_of(document *doc, node *at, const part *owner)
+{
+    if (owner && owner->pin == PAWL_PIN_COUNT) {
+        document_fail(doc, at, "`%s` has no one `pin`; give the pin's number", owner->name);
+    }
+    return owner ? owner->pin % PAWL_PIN_COUNT : 0;
 }
 
 /* A number, or a part's name. As in Wokwi, `part-id` beside a pin names the board, or the part
@@ -62,17 +71,16 @@ unsigned read_pin(step_reader *reader, const fields *given)
     if (!pin || scenario_part_named(reader->test, part_id) ||
         (part_id && !names_part && is_terminal(pin))) {
         const part *owner = read_part(reader, part_id);
-        if (owner && pin) {
+        if (owner && pin && owner->pin < PAWL_PIN_COUNT) {
             check_terminal(doc, owner, pin);
         }
-        return owner ? owner->pin : 0;
+        return pin_of(doc, part_id, owner);
     }
     if (!names_part && !(reader->test->parts->len && g_ascii_isalpha(text[0]) &&
                          g_ascii_strncasecmp(text, "gp", 2) != 0)) {
         return scenario_read_pin_number(doc, pin);
     }
-    const part *named = read_part(reader, pin);
-    return named ? named->pin : 0;
+    return pin_of(doc, pin, read_part(reader, pin));
 }
 
 bool active_level(const step_reader *reader, unsigned pin)

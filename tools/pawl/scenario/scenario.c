@@ -5,6 +5,7 @@
 #include "chip_keys.h"
 #include "elf/layout.h"
 #include "limit.h"
+#include "sources.h"
 #include "steps.h"
 
 #include <pawl/gpio.h>
@@ -23,26 +24,15 @@ const value_type pin_number_type = {
                TYPE(.schema = "{'type': 'string', 'pattern': '^(GPIO|GP|gpio|gp)?[012]?[0-9]$'}")),
 };
 
-static const value_type part_kind_type = {.words = WORDS("led", "button")};
-static const value_type active_type = {.words = WORDS("low", "high")};
-static const value_type part_type = {
-    "part",
-    .keys = KEYS({"type", &part_kind_type, .is_required = true},
-                 {"pin", &pin_number_type, .is_required = true}, {"active", .type = &active_type}),
-};
-static const value_type parts_type = {
-    .values = &part_type,
-    .schema = "{'propertyNames': {'pattern': '^[^0-9]'}}",
-};
-
 static const value_type rate_type = {.least = 50, .most = 100000000};
 static const value_type no_rate_type = {.words = WORDS("unlimited")};
 static const value_type baud_type = {.any_of = ANY_OF(&rate_type, &no_rate_type)};
 
 static const value_key scenario_keys[] = {
     {"name", &word_type, .summary = "The test's name in every report."},
-    {"firmware", &words_type, .is_required = true,
-     .summary = "A C file, a list of them, or one ELF image, relative to this file."},
+    {"extends", &word_type, .summary = "A NAME.header.yaml, whose keys this file adds to."},
+    {"firmware", &words_type,
+     .summary = "C files, which may be globs, or one ELF image, relative to this file."},
     {"defines", &words_type, .summary = "NAME or NAME=VALUE, for the compiler."},
     {"include-dirs", &words_type, .summary = "Folders of headers, relative to this file."},
     {"cflags", &words_type, .summary = "More flags for the compiler and the linker."},
@@ -53,7 +43,7 @@ static const value_key scenario_keys[] = {
     {"core", &core_type, .summary = "An image's core; by default the one that it is built for."},
     {"priority-bits", &priority_bits_type, .summary = "How many the chip has."},
     {"clock-hz", &clock_hz_type, .summary = "What SysTick counts; SystemCoreClock by default."},
-    {"parts", &parts_type, .summary = "Names for pins."},
+    {"parts", &parts_type, .summary = "What is wired to the chip."},
     {"start-time", &duration_type, .summary = "What the firmware's clock reads on entry to main."},
     {"baud", &baud_type,
      .summary = "The rate of serial output, 115200 by default. With `unlimited` it takes no time."},
@@ -69,14 +59,10 @@ static const value_key scenario_keys[] = {
 
 const value_type scenario_type = {
     .keys = scenario_keys,
-    .schema = "{'anyOf': [{'required': ['steps']}, "
-              "{'required': ['explore'], 'properties': {'explore': {'not': {'const': false}}}}]}",
+    .schema = "{'if': {'required': ['extends']}, 'else': {'required': ['firmware'], "
+              "'anyOf': [{'required': ['steps']}, "
+              "{'required': ['explore'], 'properties': {'explore': {'not': {'const': false}}}}]}}",
 };
-
-static void clear_part(void *entry)
-{
-    g_free(((part *)entry)->name);
-}
 
 scenario *scenario_new(const char *path)
 {
@@ -85,9 +71,10 @@ scenario *scenario_new(const char *path)
     test->name = g_strdup(path);
     test->firmware.files = g_ptr_array_new_with_free_func(g_free);
     test->firmware.flags = g_ptr_array_new_with_free_func(g_free);
+    test->firmware.part_files = g_ptr_array_new_with_free_func(g_free);
     test->firmware.declarations = g_ptr_array_new_with_free_func(g_free);
     test->parts = g_array_new(false, false, sizeof(part));
-    g_array_set_clear_func(test->parts, clear_part);
+    g_array_set_clear_func(test->parts, part_clear);
     test->baud = SCENARIO_DEFAULT_BAUD;
     test->limits = g_array_new(false, false, sizeof(limit_entry));
     test->script = g_array_new(false, false, sizeof(script_entry));
@@ -101,6 +88,7 @@ void scenario_free(scenario *test)
     g_free(test->name);
     g_ptr_array_unref(test->firmware.files);
     g_ptr_array_unref(test->firmware.flags);
+    g_ptr_array_unref(test->firmware.part_files);
     g_ptr_array_unref(test->firmware.declarations);
     g_array_unref(test->parts);
     g_array_unref(test->limits);
@@ -178,19 +166,41 @@ void scenario_use_image(scenario *test, const char *path)
 }
 
 /* Through links, so that `..` means what it does to the shell. */
-static char *resolve(const scenario *test, const char *path)
+char *scenario_resolve(const document *doc, const char *path)
 {
-    g_autofree char *folder = g_path_get_dirname(test->path);
+    g_autofree char *folder = g_path_get_dirname(doc->path);
     g_autofree char *real_folder = realpath(folder, NULL);
     return g_canonicalize_filename(path, real_folder);
 }
 
+static void add_new_file(scenario *test, document *doc, node *at, const char *path,
+                         const char *name)
+{
+    const char *problem =
+        g_ptr_array_find_with_equal_func(test->firmware.files, path, g_str_equal, NULL)
+            ? NULL
+            : add_file(&test->firmware, g_strdup(path));
+    if (problem) {
+        document_fail(doc, at, "cannot use the firmware `%s`: %s", name, problem);
+    }
+}
+
 static void read_firmware_file(scenario *test, document *doc, node *file)
 {
-    const char *path = document_text(doc, file, NULL);
-    const char *problem = add_file(&test->firmware, resolve(test, path));
-    if (problem) {
-        document_fail(doc, file, "cannot use the firmware `%s`: %s", path, problem);
+    const char *written = document_text(doc, file, NULL);
+    g_autofree char *path = scenario_resolve(doc, written);
+    if (!strpbrk(written, "*?[") || g_file_test(path, G_FILE_TEST_EXISTS)) {
+        add_new_file(test, doc, file, path, written);
+        return;
+    }
+    g_autofree char *folder = scenario_resolve(doc, ".");
+    g_autoptr(GPtrArray) found = sources_matching(folder, written);
+    if (!found->len) {
+        document_fail(doc, file, "cannot use the firmware `%s`: no file matches it", written);
+    }
+    for (unsigned i = 0; i < found->len; i++) {
+        g_autofree char *name = text_path(found->pdata[i]);
+        add_new_file(test, doc, file, found->pdata[i], name);
     }
 }
 
@@ -203,7 +213,7 @@ static void read_define(scenario *test, document *doc, node *define)
 static void read_include_dir(scenario *test, document *doc, node *folder)
 {
     const char *written = document_text(doc, folder, NULL);
-    g_autofree char *path = resolve(test, written);
+    g_autofree char *path = scenario_resolve(doc, written);
     if (!g_file_test(path, G_FILE_TEST_IS_DIR)) {
         document_fail(doc, folder, "there is no folder `%s`", written);
     }
@@ -212,7 +222,7 @@ static void read_include_dir(scenario *test, document *doc, node *folder)
 
 static void read_cflags(scenario *test, document *doc, node *flags)
 {
-    g_autofree char *folder = resolve(test, ".");
+    g_autofree char *folder = scenario_resolve(doc, ".");
     g_autoptr(GError) error = NULL;
     if (!cflags_add(test->firmware.flags, document_text(doc, flags, NULL), folder, &error)) {
         document_fail(doc, flags, "cflags: %s", error->message);
@@ -231,27 +241,6 @@ static void read_one_or_more(scenario *test, document *doc, node *value,
     }
 }
 
-const part *scenario_part_named(const scenario *test, node *name)
-{
-    for (unsigned i = 0; i < test->parts->len; i++) {
-        const part *candidate = &g_array_index(test->parts, part, i);
-        if (document_match(name, WORDS(candidate->name)) == 0) {
-            return candidate;
-        }
-    }
-    return NULL;
-}
-
-const part *scenario_part_on(const scenario *test, uint64_t pin)
-{
-    for (unsigned i = 0; i < test->parts->len; i++) {
-        if (g_array_index(test->parts, part, i).pin == pin) {
-            return &g_array_index(test->parts, part, i);
-        }
-    }
-    return NULL;
-}
-
 unsigned scenario_read_pin_number(document *doc, node *pin)
 {
     const char *text = document_text(doc, pin, NULL);
@@ -265,30 +254,6 @@ unsigned scenario_read_pin_number(document *doc, node *pin)
                       PAWL_PIN_COUNT - 1);
     }
     return (unsigned)number;
-}
-
-static void read_part(scenario *test, document *doc, node *name, node *value)
-{
-    const fields given = fields_read(doc, value, part_type.keys);
-    node *active = fields_get(&given, "active");
-    part entry = {
-        .name = g_strdup(document_text(doc, name, NULL)),
-        .is_button =
-            document_word(doc, fields_get(&given, "type"), "type of part", part_kind_type.words),
-        .pin = scenario_read_pin_number(doc, fields_get(&given, "pin")),
-    };
-    entry.active_level =
-        active ? document_word(doc, active, "level", active_type.words) : !entry.is_button;
-
-    const part *rival = scenario_part_on(test, entry.pin);
-    if (g_ascii_isdigit(entry.name[0])) {
-        document_fail(doc, name, "a part's name may not start with a digit, as pins do");
-    } else if (scenario_part_named(test, name)) {
-        document_fail(doc, name, "there are two parts named `%s`", entry.name);
-    } else if (rival) {
-        document_fail(doc, name, "pin %u already belongs to `%s`", entry.pin, rival->name);
-    }
-    g_array_append_val(test->parts, entry);
 }
 
 static void read_baud(scenario *test, document *doc, node *baud)
@@ -308,43 +273,138 @@ static void read_baud(scenario *test, document *doc, node *baud)
     test->baud = (uint32_t)rate;
 }
 
+/* ---- A scenario, and the headers behind it ---- */
+
+enum { FILES_MAX = 8 };
+
+typedef struct {
+    char *path;
+    document doc;
+    fields given;
+} layer;
+
+bool scenario_is_header(const char *path)
+{
+    g_autofree char *lower = g_ascii_strdown(path, -1);
+    return g_str_has_suffix(lower, ".header.yaml") || g_str_has_suffix(lower, ".header.yml");
+}
+
+static void open_layer(layer *opened, char *path)
+{
+    opened->path = path;
+    node *root = document_open(&opened->doc, path);
+    opened->given = fields_read(&opened->doc, root, scenario_keys);
+}
+
+/* Returns its path, as near to the user's own words as can be; or null. */
+static char *find_header(layer *last, bool has_room)
+{
+    document *doc = &last->doc;
+    node *name = fields_get(&last->given, "extends");
+    if (!name) {
+        return NULL;
+    }
+    const char *written = document_text(doc, name, NULL);
+    g_autofree char *path = scenario_resolve(doc, written);
+    if (!scenario_is_header(path)) {
+        document_fail(doc, name, "a header's name ends in `.header.yaml`, so that it is no test");
+    } else if (!g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+        document_fail(doc, name, "there is no header `%s`", written);
+    } else if (!has_room) {
+        document_fail(doc, name, "headers extend each other in a circle, or more than %d deep",
+                      FILES_MAX - 1);
+    }
+    return doc->error ? NULL : text_path(path);
+}
+
+static size_t open_layers(layer layers[FILES_MAX], const char *path)
+{
+    size_t count = 0;
+    char *next = g_strdup(path);
+    do {
+        open_layer(&layers[count++], next);
+        for (const char *const *key = WORDS("name", "steps"); count > 1 && *key; key++) {
+            node *value = fields_get(&layers[count - 1].given, *key);
+            if (value) {
+                document_fail(&layers[count - 1].doc, value, "a header has no `%s`", *key);
+            }
+        }
+        next = find_header(&layers[count - 1], count < FILES_MAX);
+    } while (next);
+    return count;
+}
+
+/* The lists and the parts of all files add up. */
+static void read_additions(scenario *test, layer *from)
+{
+    document *doc = &from->doc;
+    read_one_or_more(test, doc, fields_get(&from->given, "firmware"), read_firmware_file);
+    read_one_or_more(test, doc, fields_get(&from->given, "defines"), read_define);
+    read_one_or_more(test, doc, fields_get(&from->given, "include-dirs"), read_include_dir);
+    read_one_or_more(test, doc, fields_get(&from->given, "cflags"), read_cflags);
+    g_autofree char *folder = scenario_resolve(doc, ".");
+    chip_keys_read(test->firmware.declarations, &from->given, folder);
+    parts_read(test, doc, fields_get(&from->given, "parts"));
+}
+
+/* Of any other key, the first file's counts. Sets the document that has it. */
+static node *nearest(layer *layers, size_t count, const char *key, document **doc)
+{
+    size_t i = 0;
+    while (i + 1 < count && !fields_get(&layers[i].given, key)) {
+        i++;
+    }
+    *doc = &layers[i].doc;
+    return fields_get(&layers[i].given, key);
+}
+
+static void read_settings(scenario *test, layer *layers, size_t count)
+{
+    document *doc;
+    node *value = nearest(layers, count, "start-time", &doc);
+    test->start_us = document_duration(doc, value);
+    value = nearest(layers, count, "baud", &doc);
+    read_baud(test, doc, value);
+    value = nearest(layers, count, "limits", &doc);
+    limits_read(test, doc, value);
+    value = nearest(layers, count, "explore", &doc);
+    test->asks_to_explore = settings_read(&test->explore, doc, value);
+}
+
 static scenario *read_scenario(const char *path, bool is_open)
 {
     scenario *test = scenario_new(path);
     test->is_open = is_open;
-    document doc;
-    node *root = document_open(&doc, path);
-    const fields given = fields_read(&doc, root, scenario_keys);
+    layer layers[FILES_MAX];
+    const size_t count = open_layers(layers, path);
+    document *doc = &layers->doc;
+    const fields *given = &layers->given;
 
-    node *name = fields_get(&given, "name");
-    if (name && *document_text(&doc, name, NULL)) {
+    node *name = fields_get(given, "name");
+    if (name && *document_text(doc, name, NULL)) {
         g_free(test->name);
-        test->name = g_strdup(document_text(&doc, name, NULL));
+        test->name = g_strdup(document_text(doc, name, NULL));
+    }
+    document *home;
+    if (!nearest(layers, count, "firmware", &home)) {
+        document_required(doc, given->value, "firmware");
+    }
+    test->firmware_line = node_line(fields_get(given, "firmware") ?: fields_get(given, "extends"));
+    for (size_t i = count; i--;) {
+        read_additions(test, &layers[i]);
+    }
+    parts_finish(test);
+    read_settings(test, layers, count);
+    if (!(test->asks_to_explore || is_open) || fields_get(given, "steps")) {
+        steps_read(test, doc, document_required(doc, given->value, "steps"));
     }
 
-    node *files = fields_get(&given, "firmware");
-    test->firmware_line = node_line(files);
-    read_one_or_more(test, &doc, files, read_firmware_file);
-    read_one_or_more(test, &doc, fields_get(&given, "defines"), read_define);
-    read_one_or_more(test, &doc, fields_get(&given, "include-dirs"), read_include_dir);
-    read_one_or_more(test, &doc, fields_get(&given, "cflags"), read_cflags);
-    g_autofree char *folder = resolve(test, ".");
-    chip_keys_read(test->firmware.declarations, &given, folder);
-
-    node *parts = fields_get(&given, "parts");
-    for (size_t i = 0; i < document_pairs(&doc, parts, "`name: {type: led, pin: 25}` pairs"); i++) {
-        read_part(test, &doc, node_key(parts, i), node_value(parts, i));
+    /* A fault in a header may be the cause of another in the scenario. */
+    for (size_t i = count; i--;) {
+        test->error = test->error ?: g_steal_pointer(&layers[i].doc.error);
+        document_close(&layers[i].doc);
+        g_free(layers[i].path);
     }
-    test->start_us = document_duration(&doc, fields_get(&given, "start-time"));
-    read_baud(test, &doc, fields_get(&given, "baud"));
-    limits_read(test, &doc, fields_get(&given, "limits"));
-    test->asks_to_explore = settings_read(&test->explore, &doc, fields_get(&given, "explore"));
-    if (!(test->asks_to_explore || is_open) || fields_get(&given, "steps")) {
-        steps_read(test, &doc, document_required(&doc, root, "steps"));
-    }
-
-    test->error = g_steal_pointer(&doc.error);
-    document_close(&doc);
     return test;
 }
 

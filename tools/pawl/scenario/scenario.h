@@ -2,20 +2,14 @@
 #pragma once
 
 #include "document.h"
+#include "part.h"
 #include "script.h"
 #include "search_settings.h"
 #include "target/firmware.h"
 
 enum { SCENARIO_DEFAULT_BAUD = 115200 }; /* The Pico 2's. */
 
-typedef struct {
-    char *name;
-    unsigned pin;
-    bool is_button;
-    bool active_level;
-} part;
-
-typedef struct {
+struct scenario {
     char *name;
     char *path; /* Of the scenario, or of the first file of plain firmware. */
     firmware firmware;
@@ -30,7 +24,7 @@ typedef struct {
     settings explore;
     GStringChunk *texts;
     GError *error; /* Why it cannot run. */
-} scenario;
+};
 
 extern const value_type scenario_type, pin_number_type;
 
@@ -49,9 +43,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(scenario, scenario_free)
 /* Puts the test's place in front of an error from building or running it. */
 void scenario_blame(const scenario *test, GError **error);
 
-/* The part with that name, whatever its letter case, or on that pin; or NULL. */
-const part *scenario_part_named(const scenario *test, node *name);
-const part *scenario_part_on(const scenario *test, uint64_t pin);
+/* Whether the file is a header for scenarios to extend, and so no test. */
+bool scenario_is_header(const char *path);
+
+/* A path that the document gives, made absolute. */
+char *scenario_resolve(const document *doc, const char *path);
 
 /* "16", "GPIO16" or "GP16". */
 unsigned scenario_read_pin_number(document *doc, node *pin);

@@ -3,15 +3,16 @@
    and run `pawl schema >tools/scenario.schema.json`. */
 #pragma once
 
+#include "part.h"
 #include "script.h"
-#include "value_type.h"
 
 typedef struct step_reader step_reader;
 
 /* What the player saw when a step failed, with the words that most descriptions need. */
 typedef struct {
     const pawl_step *step;
-    pawl_text text; /* The step's own. */
+    const part *part; /* Or null. */
+    pawl_text text;   /* The step's own. */
     bool timed_out;
     uint64_t seen;
     uint64_t seen_us;
@@ -22,7 +23,8 @@ typedef struct {
     const char *seen_time;
     const char *seen_task;
     const char *seen_output; /* The end of the output from the offset `seen` on, quoted; or null. */
-    char *expected_text;     /* A description sets these two. */
+    const char *seen_transfer; /* The part's latest, in words; or null. */
+    char *expected_text;       /* A description sets these two. */
     char *seen_text;
 } step_mismatch;
 
@@ -46,5 +48,5 @@ typedef struct {
 } step_descriptor;
 
 /* The tables, by subject. Each ends with a row without a name. */
-extern const step_descriptor input_steps[], pin_steps[], task_steps[], serial_steps[],
+extern const step_descriptor input_steps[], pin_steps[], task_steps[], serial_steps[], part_steps[],
     reset_steps[];

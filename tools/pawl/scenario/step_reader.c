@@ -23,8 +23,9 @@ static void append(step_reader *reader, script_entry entry)
 
 void step_emit_text(step_reader *reader, pawl_message_kind kind, pawl_step step, pawl_text text)
 {
+    const uint64_t most_us = kind < PAWL_STEP_PWM ? step.most_us : 0; /* There it is no time. */
     reader->played += reader->rounds;
-    reader->longest_us += reader->rounds * (double)MAX(step.duration_us, step.most_us);
+    reader->longest_us += reader->rounds * (double)MAX(step.duration_us, most_us);
     if (reader->played > (double)PLAYED_MAX) {
         document_fail(reader->doc, reader->at,
                       "the repeats come to more than the limit of 10 billion actions");
@@ -44,15 +45,15 @@ void step_emit(step_reader *reader, pawl_message_kind kind, pawl_step step)
     step_emit_text(reader, kind, step, (pawl_text){0});
 }
 
-void step_emit_wait(step_reader *reader, pawl_message_kind kind, const fields *given,
-                    const GString *text)
+void step_emit_wait(step_reader *reader, pawl_message_kind kind, pawl_step step,
+                    const fields *given, const GString *text)
 {
     if (text->len > PAWL_TEXT_MAX) {
         document_fail(reader->doc, given->value,
                       "longer than the limit of %d bytes; split the step", PAWL_TEXT_MAX);
     }
-    step_emit_text(reader, kind, (pawl_step){.duration_us = step_timeout(given)},
-                   (pawl_text){text->str, text->len});
+    step.duration_us = step_timeout(given);
+    step_emit_text(reader, kind, step, (pawl_text){text->str, text->len});
 }
 
 void step_begin_repeat(step_reader *reader, uint64_t times)

@@ -65,7 +65,8 @@ static const step_descriptor flow_steps[] = {
 };
 
 static const step_descriptor *const tables[] = {
-    time_steps, input_steps, pin_steps, task_steps, serial_steps, reset_steps, flow_steps,
+    time_steps,   input_steps, pin_steps,   task_steps,
+    serial_steps, part_steps,  reset_steps, flow_steps,
 };
 
 const step_descriptor *steps_at(size_t index)
@@ -99,7 +100,8 @@ static void assert_worded(const GArray *script, unsigned first)
         const script_entry *entry = &g_array_index(script, script_entry, i);
         g_assert(entry->type != SCRIPT_STEP || entry->kind == PAWL_STEP_DELAY ||
                  entry->kind == PAWL_STEP_SET_PIN || entry->kind == PAWL_STEP_RESET ||
-                 steps_wording_of(entry->kind));
+                 entry->kind == PAWL_STEP_SET_CONTROL || entry->kind == PAWL_STEP_FAULT ||
+                 entry->kind == PAWL_STEP_READ_PIN || steps_wording_of(entry->kind));
     }
 }
 

@@ -29,7 +29,7 @@ static void parse_expect_order(step_reader *reader, const fields *given)
         }
         g_string_append_len(names, name, (gssize)strlen(name) + 1);
     }
-    step_emit_wait(reader, PAWL_STEP_ORDER, given, names);
+    step_emit_wait(reader, PAWL_STEP_ORDER, (pawl_step){0}, given, names);
 }
 
 static void describe_order(step_mismatch *it)

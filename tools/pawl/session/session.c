@@ -6,6 +6,7 @@ typedef struct conversation {
     session *run;
     device *running;
     script_cursor unsent;
+    part_cursor unsent_parts;
     uint64_t followed; /* How many steps of the latest batch `run->cursor` is behind. */
     uint64_t time_us;  /* The latest that the player has told. */
     bool is_lost;
@@ -90,6 +91,7 @@ static bool greet(conversation *talk, const session_options *options, GError **e
     const pawl_message setup = {
         .kind = PAWL_MESSAGE_SETUP,
         .setup = {.has_steps = test->script->len > 0 || test->is_open,
+                  .has_parts = test->parts->len > 0,
                   .baud = test->baud,
                   .stream_events = options->stream_events,
                   .seed = options->seed,
@@ -115,6 +117,11 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
         session_send_steps(run);
         talk->time_us = message->time_us;
         return true;
+    case PAWL_MESSAGE_WANT_PARTS: {
+        uint8_t reply[PAWL_REPLY_MAX];
+        device_reply(talk->running, reply, parts_encode(run->test, &talk->unsent_parts, reply));
+        return true;
+    }
     case PAWL_MESSAGE_PROGRESS:
         talk->time_us = message->time_us;
         return true;

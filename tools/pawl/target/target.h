@@ -12,6 +12,9 @@
 #define TARGET_UNOPTIMISED ".unoptimised"
 #define TARGET_MODELS ".models"
 
+/* It builds a user's part as a library for the host. */
+#define TARGET_PART "sim.part"
+
 typedef struct {
     char *name;
     char *build; /* The name, with any variants behind it. */

@@ -16,4 +16,7 @@ typedef struct {
 /* Takes the claim, or fails the firmware with `message` and both sites. */
 void pawl_claim_take(pawl_claim *claim, const char *message, const pawl_site *site);
 
+/* Takes a pin for a peripheral, likewise. */
+void pawl_claim_pin(unsigned pin, const pawl_site *site);
+
 PAWL_END_DECLS

@@ -10,6 +10,12 @@ typedef enum {
     PAWL_EVENT_SERIAL_OUT, /* subject: the count of bytes written before; value: how many more */
     PAWL_EVENT_SERIAL_IN,  /* value: how many bytes arrived */
     PAWL_EVENT_DEPTH, /* value: the pawl_idle_depth of this sleep, which is not the last one's */
+    PAWL_EVENT_PWM,   /* subject: the pin, and above its byte the millihertz; value: the duty in ppm
+                       */
+    PAWL_EVENT_CONTROL,    /* subject: the control, and above its byte the part; value: its value */
+    PAWL_EVENT_TRANSFER,   /* At its end. subject: a pawl_transfer_summary; value: its number */
+    PAWL_EVENT_PART_HEARS, /* subject: a serial part; value: a byte from the firmware */
+    PAWL_EVENT_PART_SAYS,  /* Likewise, to the firmware. */
 } pawl_event_kind;
 
 /* The depth of a sleep that no counter bounds. */

@@ -143,6 +143,7 @@ typedef void pawl_state_lister(void *start, size_t size);
 void pawl_player_list_state(pawl_state_lister *add);
 void pawl_injection_list_state(pawl_state_lister *add);
 void pawl_soft_pins_list_state(pawl_state_lister *add);
+void pawl_pin_wires_list_state(pawl_state_lister *add);
 
 /* ---- For a target that searches, and lets stimuli arrive while code runs ---- */
 

@@ -11,7 +11,7 @@
 PAWL_BEGIN_DECLS
 
 enum {
-    PAWL_PROTOCOL_VERSION = 2,
+    PAWL_PROTOCOL_VERSION = 3,
     PAWL_REPLY_MAX = 4096, /* Bytes in one reply from the client. */
     PAWL_TEXT_MAX = 1024,  /* Bytes in one text of a message. */
     PAWL_MESSAGE_NUMBERS = 6,
@@ -30,16 +30,26 @@ typedef enum {
     PAWL_STEP_EDGE,         /* pin, level, least and most: since the step before */
     PAWL_STEP_PULSE,        /* The same, but since the pin last changed. */
     PAWL_STEP_DUTY,         /* pin, level, duration, least and most: time at that level */
-    PAWL_STEP_WRITE_SERIAL, /* text, duration: how long to wait for room */
-    PAWL_STEP_WAIT_SERIAL,  /* text, duration: the timeout */
+    PAWL_STEP_WRITE_SERIAL, /* part, text, duration: how long to wait for room */
+    PAWL_STEP_WAIT_SERIAL,  /* part, text, level: 1 if that is a pattern; duration: the timeout */
     PAWL_STEP_ORDER,        /* text: task names, each ended by a null byte; duration: the timeout */
     PAWL_STEP_LOOK,         /* Tells LEVELS; first, if `level` is 1, a LIVE_TASK of each task. */
     PAWL_STEP_READ_PIN,     /* pin: the client judges its level by itself. */
     PAWL_STEP_RESET,        /* level: a pawl_reset_cause */
     PAWL_STEP_WAIT_RESET,   /* level: a pawl_reset_cause; duration: the timeout */
+    PAWL_STEP_PWM, /* pin; level: the least duty, and above it the most; least and most: millihertz
+                    */
+    /* These three have a part, its control as the level, and the first index as the least. */
+    PAWL_STEP_SET_CONTROL,  /* text: values */
+    PAWL_STEP_WAIT_CONTROL, /* text: the least and the most of each value; duration: the timeout */
+    PAWL_STEP_TELL_CONTROL, /* most: how many VALUES to tell */
+    PAWL_STEP_FAULT,    /* part, level: a pawl_bus_fault; least: times; most: its place or length */
+    PAWL_STEP_TRANSFER, /* part, level: flags; least and most: how many bytes it writes and reads;
+                           text: a mask and a value for each; duration: the timeout */
     PAWL_STEP_KINDS,
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
+    PAWL_MESSAGE_PART, /* Texts: its kind, the library of that, its name. SET_CONTROLs follow it. */
 
     /* Requests, which make up the client's reply to PAUSED. Without a RESUME it is asked again. */
     PAWL_MESSAGE_LOOK, /* For a LIVE_TASK of each task, and a TIMER of each timer. */
@@ -52,6 +62,7 @@ typedef enum {
     PAWL_MESSAGE_WANT_STEPS,
     PAWL_MESSAGE_RECALL, /* The reply is the serial output from that offset on. */
     PAWL_MESSAGE_PAUSED,
+    PAWL_MESSAGE_WANT_PARTS, /* Until a reply is empty. */
 
     /* News from the player. */
     PAWL_MESSAGE_SERIAL,
@@ -64,6 +75,7 @@ typedef enum {
     PAWL_MESSAGE_TIMER, /* As a TASK, with its owner's name and its deadline alone. */
     PAWL_MESSAGE_MEMORY,
     PAWL_MESSAGE_LEVELS, /* Its word has a bit for each pin. */
+    PAWL_MESSAGE_VALUES, /* In its text. */
 
     /* The post-mortem of a failure, and then the end of every run. */
     PAWL_MESSAGE_RECENT_EVENT,
@@ -75,16 +87,22 @@ typedef enum {
     PAWL_MESSAGE_PINS_IN_USE, /* Its word has a bit for each that was ever claimed or driven. */
     PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_REMARK, /* Its text tells what the target knows that may explain the failure. */
+    PAWL_MESSAGE_HEARD,  /* Its text is the last of what a serial part has been sent. */
+    PAWL_MESSAGE_CAVEAT, /* Its text tells what a pass does not cover. It may come at any time. */
     PAWL_MESSAGE_VERDICT,
 } pawl_message_kind;
 
 /* If the pin of such a step is still not in use at the END, the END is a MISMATCH. */
 static inline bool pawl_step_judges_pin(pawl_message_kind kind)
 {
-    return (kind >= PAWL_STEP_EXPECT_PIN && kind <= PAWL_STEP_DUTY) || kind == PAWL_STEP_READ_PIN;
+    return (kind >= PAWL_STEP_EXPECT_PIN && kind <= PAWL_STEP_DUTY) || kind == PAWL_STEP_READ_PIN ||
+           kind == PAWL_STEP_PWM;
 }
 
-enum { PAWL_LEVEL_FLOATING = 2 };
+/* Steps drive the first, and may see the second: PWM that is neither off nor fully on. */
+enum { PAWL_LEVEL_FLOATING = 2, PAWL_LEVEL_MODULATED };
+
+typedef enum { PAWL_BUS_NAK, PAWL_BUS_STRETCH, PAWL_BUS_STUCK, PAWL_BUS_FAULTS } pawl_bus_fault;
 
 typedef enum {
     PAWL_RESET_BY_POWER,
@@ -138,12 +156,27 @@ static inline pawl_text pawl_text_of(const char *string)
     return (pawl_text){string, string ? __builtin_strlen(string) : 0};
 }
 
-typedef struct {
-    uint64_t pin, level, duration_us, least_us, most_us;
-} pawl_step;
+static inline bool pawl_text_is(pawl_text text, const char *string)
+{
+    return text.length == __builtin_strlen(string) &&
+           (!text.length || !__builtin_memcmp(text.bytes, string, text.length));
+}
 
 typedef struct {
-    uint32_t has_steps;
+    uint64_t pin, level, duration_us, least_us, most_us, part;
+} pawl_step;
+
+/* How a part lies on its bus. */
+typedef struct {
+    uint8_t pins[4];
+    uint8_t address;
+    uint8_t faults[PAWL_BUS_FAULTS]; /* How many of each may come at any transfer. */
+    uint32_t fault_us;               /* How long those last. */
+    uint32_t baud;
+} pawl_wiring;
+
+typedef struct {
+    uint16_t has_steps, has_parts;
     uint32_t baud; /* The console's; 0 if output takes no time. */
     uint64_t stream_events, seed, start_us, work_limit, measure;
 } pawl_setup;
@@ -180,6 +213,7 @@ typedef struct {
         uint64_t numbers[PAWL_MESSAGE_NUMBERS];
         pawl_step step;
         pawl_setup setup;
+        pawl_wiring wiring;            /* PART */
         pawl_pause_condition pause_at; /* RESUME */
         uint64_t word;                 /* MEMORY */
         uint64_t version;              /* HELLO */
@@ -189,7 +223,7 @@ typedef struct {
         uint64_t line;    /* SITE */
         struct {
             uint64_t time_us, kind, subject, value; /* A task's subject is its instance. */
-        } event;
+        } event; /* A transfer's value is its length in time, and two texts hold its bytes. */
         struct {
             uint64_t time_us, index; /* In the latest batch. */
         } begun;

@@ -1,6 +1,6 @@
 /* All that the core needs from a chip. A port also supplies <pawl/irq.h> apart from attaching and
    waiting, pawl_now and pawl_work of <pawl/time.h>, and pawl_fail. It may leave out pins or the
-   UART if firmware does not use them.
+   UART if firmware does not use them. Other peripherals are in <pawl/port/peripherals.h>.
 
    The port's own interrupts run at PAWL_IRQ_PRIORITY_MAX, so no task runs in the middle of one. */
 #pragma once
@@ -131,12 +131,13 @@ unsigned pawl_idle_depth(void);
 /* The core has checked the arguments. */
 void pawl_port_irq_attach(unsigned line, void (*handler)(void), unsigned priority);
 
-/* Pins. The last two are called masked. */
+/* Pins. The last is called masked. */
 void pawl_port_gpio_input(unsigned pin, pawl_pull pull);
 void pawl_port_gpio_output(unsigned pin, bool level);
 bool pawl_port_gpio_read(unsigned pin);
 void pawl_port_gpio_write(unsigned pin, bool level);
 void pawl_port_gpio_toggle(unsigned pin);
+void pawl_port_gpio_hold_low(unsigned pin, bool holds); /* Of an input, which keeps its pull. */
 /* Sets which edges are reported, 0 for none. An edge that is newly asked for starts unlatched. */
 void pawl_port_gpio_listen(unsigned pin, unsigned edges);
 

@@ -13,6 +13,7 @@ typedef enum {
     PAWL_M33_GPIO_READ,
     PAWL_M33_GPIO_WRITE,
     PAWL_M33_GPIO_TOGGLE,
+    PAWL_M33_GPIO_HOLD_LOW,
     PAWL_M33_GPIO_LISTEN,
     PAWL_M33_DRIVE_PIN,  /* pawl_harness_drive_pin */
     PAWL_M33_TAKE_EDGES, /* Gives a pin, and its edges or none. */
@@ -22,8 +23,9 @@ typedef enum {
     PAWL_M33_UART_ROOM_IN, /* Gives the microseconds until the transmitter takes a byte. */
     PAWL_M33_WATCHDOG_FEED,
     PAWL_M33_WATCHDOG_CAUSED_RESET,
+    PAWL_M33_SOFT_IO, /* A pawl_soft_request, with the address of its data in r2. */
 } pawl_m33_call;
 
 /* The firmware's lines are the first interrupts, and the board's follow. */
 #define PAWL_M33_LINE_COUNT 240
-#define PAWL_M33_IRQ_COUNT (PAWL_M33_LINE_COUNT + 4)
+#define PAWL_M33_IRQ_COUNT (PAWL_M33_LINE_COUNT + 5)

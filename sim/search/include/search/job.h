@@ -45,9 +45,10 @@ typedef enum {
     MOVE_LOOSEN,   /* The scenario's next stimulus gives up its stated time. */
     MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
     MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
-    MOVE_CUT,      /* The power fails. */
+    MOVE_CUT,      /* The power fails. The argument says how that tears a write. */
     MOVE_DRIFT,    /* Time passes, and from now on each sleep ends a little late. */
     MOVE_RENEW,    /* Time passes, and the schedule's counts of waits and work start again. */
+    MOVE_FAULT,    /* A transfer that has just begun meets the fault that the argument names. */
     MOVE_DECLARE = 15, /* Only in a token: a line that --irq fires, and above its byte how often. */
 } move_kind;
 
@@ -89,6 +90,7 @@ typedef enum {
     STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
     STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */
     STORY_RESTART,  /* value: a pawl_reset_cause */
+    STORY_FAULT,    /* subject: a part, from 1; value: a pawl_bus_fault */
     STORY_DRIFT,
     STORY_CUT,    /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
     STORY_CHOICE, /* subject: the number of choices; value: the one taken */

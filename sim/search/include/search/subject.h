@@ -87,13 +87,15 @@ typedef struct {
     uint8_t argument;
 } move_option;
 
+enum { JOB_TEARS_MAX = 128, JOB_FAULTS_MAX = 4 };
+
 /* The moves at a stop. The first is the plainest. */
 typedef struct {
     uint32_t count;
     uint32_t pitch;
     bool is_choice; /* Its options are the first multiples of `pitch`, and are not listed. */
     bool is_free;   /* The others interrupt nothing either. */
-    move_option options[UINT8_MAX + JOB_THREADS_MAX + 64];
+    move_option options[UINT8_MAX + JOB_THREADS_MAX + 64 + JOB_TEARS_MAX + JOB_FAULTS_MAX];
 } move_offer;
 
 static inline move offered_move(const move_offer *offer, uint32_t index)

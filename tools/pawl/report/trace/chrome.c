@@ -1,9 +1,10 @@
-/* Chrome's trace events, for Perfetto. A pin is a counter. Any other lane is a thread, with an
-   instant for each event and a slice for each stretch of time that it spends. */
+/* Chrome's trace events, for Perfetto. Pins, PWM and controls are counters. Any other lane is a
+   thread, with an instant for each event and a slice for each stretch of time that it spends. */
 #include "format.h"
 
 #include "base/text.h"
 #include "report/reports.h"
+#include "report/traffic.h"
 
 #include <inttypes.h>
 #include <jansson.h>
@@ -74,6 +75,18 @@ static void write_output(const trace *recorder, const session *run, const lane *
     fprintf(recorder->file, "\"s\":\"t\",\"args\":{\"text\":%s}}", quoted);
 }
 
+/* A transfer is a slice, which is told at its end. */
+static void write_traffic(const trace *recorder, const session *run, const lane *at,
+                          const pawl_message *message)
+{
+    const uint64_t length_us =
+        at->kind == LANE_TRANSFER ? MIN(message->event.value, recorder->time_us) : 0;
+    g_autofree char *words = traffic_describe(run->test, message);
+    g_autofree char *quoted = quote(words);
+    open_entry(recorder, at, 'X', at->name, recorder->time_us - length_us);
+    fprintf(recorder->file, "\"dur\":%" PRIu64 ",\"args\":{\"text\":%s}}", length_us, quoted);
+}
+
 static void add_event(trace *recorder, const session *run, const lane *at,
                       const pawl_message *message)
 {
@@ -81,6 +94,18 @@ static void add_event(trace *recorder, const session *run, const lane *at,
     case LANE_PIN:
         open_entry(recorder, at, 'C', at->name, recorder->time_us);
         fprintf(recorder->file, "\"args\":{\"level\":%" PRIu64 "}}", message->event.value);
+        break;
+    case LANE_PWM:
+        open_entry(recorder, at, 'C', at->name, recorder->time_us);
+        fprintf(recorder->file, "\"args\":{\"ppm\":%" PRIu64 ",\"hz\":%" PRIu64 "}}",
+                message->event.value, ((message->event.subject >> 8) + 500) / 1000);
+        break;
+    case LANE_CONTROL:
+        open_entry(recorder, at, 'C', at->name, recorder->time_us);
+        fprintf(recorder->file, "\"args\":{\"value\":%" PRId32 "}}", (int32_t)message->event.value);
+        break;
+    case LANE_TRANSFER ... LANE_PART_SAYS:
+        write_traffic(recorder, run, at, message);
         break;
     case LANE_STEPS:
         if (run->step) {
@@ -117,7 +142,7 @@ static bool end(trace *recorder)
 {
     for (unsigned i = 0; i < recorder->sorted.all->len; i++) {
         const lane *thread = recorder->sorted.all->pdata[i];
-        if (thread->kind != LANE_PIN) {
+        if (thread->kind < LANE_PIN || thread->kind > LANE_CONTROL) {
             open_entry(recorder, thread, 'M', "thread_name", 0);
             fprintf(recorder->file, "\"args\":{\"name\":%s}}",
                     quote_name(recorder->state, thread->name));

@@ -45,8 +45,10 @@ void trace_message(const session *run, const pawl_message *message, void *contex
     if (!recorder->sorted.all->len) {
         /* A part is worth seeing even if it never changes. */
         for (unsigned i = 0; i < run->test->parts->len; i++) {
-            lanes_of_pin(&recorder->sorted, run->test,
-                         g_array_index(run->test->parts, part, i).pin);
+            const part *each = &g_array_index(run->test->parts, part, i);
+            if (each->pin < PAWL_PIN_COUNT && each->kind != &pawl_analog_kind) {
+                lanes_of_pin(&recorder->sorted, run->test, each->pin);
+            }
         }
     }
     const lane *at = lanes_find(&recorder->sorted, run->test, message);

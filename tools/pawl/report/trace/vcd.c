@@ -1,11 +1,13 @@
 /* Value change dumps. Every lane is a wire of one bit, as sigrok reads nothing else: a pin has its
-   level, and anything else is high while it spends time, and for a microsecond at each event.
+   level, and anything else is high while it spends time, and for a microsecond at each event. A
+   comment tells what a part's event was.
 
    The header names all wires, which are known only at the end, so the changes wait in a temporary
    file. */
 #include "format.h"
 
 #include "base/output.h"
+#include "report/traffic.h"
 
 #include <inttypes.h>
 
@@ -79,11 +81,17 @@ static void move_to(const trace *recorder, uint64_t time_us)
     write_time(self, time_us);
 }
 
-static void add_event(trace *recorder, const session *run G_GNUC_UNUSED, const lane *wire,
+static void add_event(trace *recorder, const session *run, const lane *wire,
                       const pawl_message *message)
 {
     dump *self = recorder->state;
     move_to(recorder, recorder->time_us);
+    g_autofree char *words =
+        message->kind == PAWL_MESSAGE_EVENT ? traffic_describe(run->test, message) : NULL;
+    if (words) {
+        g_autofree char *comment = g_strconcat(wire->name, ": ", words, NULL);
+        fprintf(self->changes, "$comment %s $end\n", g_strdelimit(comment, "$", '_'));
+    }
     if (wire->kind == LANE_PIN) {
         write_level(self->changes, wire, message->event.value);
     } else if (g_hash_table_add(self->pulsed, (void *)wire)) {

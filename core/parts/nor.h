@@ -1,0 +1,23 @@
+/* A write or an erase of NOR flash, and what a loss of power makes of it.
+   Cells are stored inverted, so that memory which is zero is erased. */
+#pragma once
+
+#include <pawl/part.h>
+
+/* A W25Q32JV's typical times. */
+enum { PAWL_NOR_PAGE = 256, PAWL_NOR_SECTOR = 4096 };
+enum { PAWL_NOR_PROGRAM_US = 400, PAWL_NOR_ERASE_US = 45000 };
+
+/* Zero is none. */
+typedef struct {
+    uint32_t offset, size;
+    uint32_t duration_us;
+    uint32_t erases;
+    uint8_t page[PAWL_NOR_PAGE]; /* Of a write: the bits to clear, by their place in the page. */
+} pawl_nor_job;
+
+unsigned pawl_nor_tears(const pawl_nor_job *job);
+
+/* Both end the job. `left_us` matters for PAWL_TEAR_BY_TIME. */
+void pawl_nor_finish(pawl_nor_job *job, uint8_t *cells);
+void pawl_nor_tear(pawl_nor_job *job, uint8_t *cells, unsigned tear, uint64_t left_us);
