@@ -36,10 +36,10 @@ enum { PAWL_STACK_MIN = 128 };
    handlers. The argument may not be the address of a compound literal. */
 #define pawl_thread_start(thread_, function, argument, priority)                                   \
     ({                                                                                             \
-        const PAWL_AUTO pawl_started = (thread_);                                                  \
+        const PAWL_AUTO pawl_owner = (thread_);                                                    \
         void *const pawl_argument = (argument);                                                    \
         PAWL_START_WITHOUT_LITERAL(&pawl_argument, sizeof pawl_argument, argument);                \
-        pawl_thread_launch(&pawl_started->thread, pawl_started->stack, sizeof pawl_started->stack, \
+        pawl_thread_launch(&pawl_owner->thread, pawl_owner->stack, sizeof pawl_owner->stack,       \
                            function, pawl_argument, priority, PAWL_CALLER(#function));             \
     })
 
