@@ -5,6 +5,7 @@
 #include "declared.h"
 #include "engine.h"
 #include "heap.h"
+#include "machine.h"
 #include "machine/board.h"
 #include "machine/models.h"
 #include "machine/nvic.h"
@@ -243,7 +244,7 @@ static bool is_modelled(const access_record *wanted)
     const bool is_done =
         access_instruction.kind == ACCESS_WORDS && access_instruction.count < self.words.first;
     return access_instruction.kind != ACCESS_VOID && !is_done &&
-           models_find(wanted->address, as_on_chip(*wanted).is_write);
+           models_find(wanted->address, wanted->size, as_on_chip(*wanted).is_write);
 }
 
 static uint32_t take_answer(access_record *wanted, unsigned word)
@@ -355,6 +356,9 @@ static uint32_t access_device(access_record wanted)
     if (access_instruction.kind == ACCESS_VOID) {
         return 0;
     }
+    if (systick_has(wanted.address) && !wanted.is_write && !access_instruction.count) {
+        moves_expect_clock_read();
+    }
     const cpu_trap point = nvic_has(wanted.address) ? CPU_NVIC_POINT : CPU_POINT;
     if (access_instruction.count++ || cpu_pass_point(point, true, false)) {
         self.device = wanted;
@@ -386,7 +390,13 @@ void access_serve_device(void)
 
 static uint32_t access_sparse(access_record wanted)
 {
-    const bool has_model = models_find(wanted.address, wanted.is_write);
+    const bool has_model = models_find(wanted.address, wanted.size, wanted.is_write);
+    if (nvic_needs_privilege(wanted.address) && !cpu_is_privileged()) {
+        if (access_instruction.kind != ACCESS_VOID) {
+            cpu_raise_fault(PAWL_CFSR_ACCESS, wanted.address, false);
+        }
+        return 0;
+    }
     if (!has_model && (nvic_has(wanted.address) || systick_has(wanted.address))) {
         return access_device(wanted);
     }

@@ -96,7 +96,12 @@ void cpu_raise_fault(uint32_t status, uint32_t address, bool can_jump)
 
 /* ---- Single kinds of instruction ---- */
 
-static bool is_privileged(void)
+bool cpu_has_floating_context(void)
+{
+    return cpu.has_used_fpu && nvic_stacks_fpu() && engine_get(UC_ARM_REG_CONTROL) & CONTROL_FPCA;
+}
+
+bool cpu_is_privileged(void)
 {
     return cpu.vector || !(cpu.control & CONTROL_UNPRIVILEGED);
 }
@@ -365,7 +370,7 @@ static void execute(thumb_kind kind, const uint16_t *code, bool can_jump)
         break;
     case THUMB_CPS:
     case THUMB_MSR:
-        if (is_privileged()) {
+        if (cpu_is_privileged()) {
             kind == THUMB_CPS ? change_state(code[0]) : move_to_special(code);
         }
         break;

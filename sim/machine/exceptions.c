@@ -134,7 +134,8 @@ bool exception_enter(unsigned vector)
     const uint32_t before = engine_get(UC_ARM_REG_SP);
     const bool is_on_psp = !cpu.vector && cpu.control & CONTROL_PSP;
     const uint32_t limit = cpu.stack_limits[is_on_psp];
-    const uint32_t control = become_handler(vector);
+    const uint32_t control =
+        become_handler(vector) & (nvic_stacks_fpu() ? ~0U : ~(uint32_t)CONTROL_FPCA);
     const uint32_t exception_return = return_value_for(control);
     const uint32_t address = (before - exception_frame_size(exception_return)) & ~7U;
     const uint32_t status = stacked_status(control) | (before & 4 ? XPSR_PADDED : 0);

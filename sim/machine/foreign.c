@@ -67,22 +67,37 @@ static void map_flash(const layout_region *region)
     }
 }
 
-/* As a debugger would, for an image whose start-up code leaves that to one. */
-static void fill_ram(void)
+static memory_range usual_stack(void)
 {
     const uint32_t top = self.image->stack_top;
     uint32_t depth = USUAL_STACK_SIZE;
     while (depth && (depth > top || memory_ram_offset(top - depth, depth) < 0)) {
         depth /= 2;
     }
-    memory_wipe(top - depth, depth);
-    static const uint8_t zeros[LAYOUT_PAGE_SIZE];
+    return (memory_range){top - depth, depth};
+}
+
+/* A section that is not loaded, and lies beside the vectors and far from the stack, is flash that
+   is kept for settings. */
+static bool is_erased(const layout_piece *piece)
+{
+    const uint32_t mebibyte = piece->address >> 20;
+    return mebibyte == self.image->vector_table >> 20 &&
+           mebibyte != (self.image->stack_top - 1) >> 20;
+}
+
+/* As a debugger would, for an image whose start-up code leaves that to one. */
+static void fill_ram(void)
+{
+    memory_wipe(usual_stack().start, usual_stack().size);
+    uint8_t blank[LAYOUT_PAGE_SIZE];
     FOR_EACH_PIECE(each)
     {
+        memset(blank, is_erased(each) ? ERASED : 0, sizeof blank);
         for (uint32_t done = 0, size; done < each->size; done += size) {
             const uint32_t address = each->load_address + done;
             size = MIN(each->size - done, LAYOUT_PAGE_SIZE - address % LAYOUT_PAGE_SIZE);
-            memory_write(address, each->bytes ? each->bytes + done : zeros, size);
+            memory_write(address, each->bytes ? each->bytes + done : blank, size);
         }
     }
 }
@@ -178,6 +193,7 @@ void foreign_boot(void)
 void foreign_restart(bool loses_ram)
 {
     if (loses_ram) {
+        memory_lose_ram(usual_stack());
         fill_ram();
     }
     cpu_reset(self.image->vector_table);

@@ -18,6 +18,7 @@ enum { OCTAVES = 32, OCTAVE_PARTS = MOMENT_PARTS_MAX / OCTAVES };
 enum {
     WAITS_PER_KEEP_ALIVE = 1024,
     FIRST_LOCK_CHECK = 8,
+    WORK_OF_TICK = 2000,
     RESUMED_WAITS_MAX = 16,
     WAITS_BEFORE_CLOSING = 1024,
 };
@@ -148,6 +149,11 @@ static bool count_wait(void)
     machine_given.job->progress.spins_in_turn |= machine_history.spun_slices;
     if (++subject.waits % WAITS_PER_KEEP_ALIVE == 0) {
         link_keep_alive();
+    }
+    /* A tick takes so few instructions that the work limit would take minutes to reach. */
+    if (!machine_given.is_searched && machine_is_foreign() && !subject.has_steps &&
+        subject.waits > machine_given.setup->work_limit / WORK_OF_TICK) {
+        machine_fail(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(false));
     }
     return machine_given.is_searched && subject.waits >= JOB_WAITS_MAX && !subject.has_steps;
 }

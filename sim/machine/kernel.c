@@ -13,6 +13,7 @@
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "story.h"
+#include "support/hash.h"
 #include "symbols.h"
 #include "tasks.h"
 #include "thumb.h"
@@ -37,6 +38,8 @@ typedef struct {
     uint32_t stack_floor, stack_top;
     uint32_t kind;
     backtrace_start left; /* Where an exception last came. */
+    uint32_t kept; /* A digest of the registers that must outlast it; 0 if it asked for it. */
+    bool had_fpu;
     bool is_task, has_returned;
 } thread;
 
@@ -89,7 +92,8 @@ void kernel_start(void)
 void kernel_reset(uint32_t stack_top)
 {
     const uint32_t floor = symbols_floor_below(stack_top);
-    kernel = (typeof(kernel)){.count = 1, .threads = {{MAIN, 0, floor, stack_top, .kind = stack_top}}};
+    kernel =
+        (typeof(kernel)){.count = 1, .threads = {{MAIN, 0, floor, stack_top, .kind = stack_top}}};
     machine_history.thread = machine_history.main_thread = MAIN;
     cpu_history.main_floor = floor;
     cpu_history.thread_floor = 0;
@@ -159,7 +163,7 @@ static void check_former(thread *former, const freertos_task *task)
         task->stack_floor - task->saved_pointer < CONTEXT_MOST) {
         kernel_fail_in(former->id, PAWL_FAULT_CRASH, "stack overflow");
     }
-    if (!former->is_task && kernel.was_asked) {
+    if (!former->is_task && kernel.was_asked && former->id != MAIN) {
         kernel.last_blocked = former->id;
     } else if (task->state == FREERTOS_BLOCKED) {
         kernel.last_blocked = former->id;
@@ -199,6 +203,29 @@ static void switch_to(thread *next)
     check_former(former, &task);
 }
 
+/* Those that the core does not stack. */
+static uint32_t digest_kept_registers(bool has_fpu)
+{
+    uint64_t digest = 0;
+    for (unsigned number = 4; number <= 11; number++) {
+        digest = hash_add(digest, cpu_get(number));
+    }
+    for (unsigned number = 16; has_fpu && number < 32; number++) {
+        digest = hash_add(digest, cpu_get(THUMB_S0 + number));
+    }
+    return (uint32_t)digest | 1;
+}
+
+/* An interrupt is tried only at accesses, so it may never come where such a register is in use. */
+static void check_kept_registers(const thread *resumed)
+{
+    if (resumed->kept && resumed->left.pc == cpu.pc &&
+        resumed->kept != digest_kept_registers(resumed->had_fpu)) {
+        machine_fail(PAWL_FAULT_CRASH, "a handler or a switch of threads has not preserved r4 to "
+                                       "r11, or s16 to s31, of this code");
+    }
+}
+
 void kernel_note_entry(unsigned vector)
 {
     if (cpu.vector) {
@@ -212,6 +239,8 @@ void kernel_note_entry(unsigned vector)
     }
     running()->left = here;
     kernel.was_asked = vector == VECTOR_SVC || (vector == VECTOR_PENDSV && !kernel.is_forced);
+    running()->had_fpu = cpu_has_floating_context();
+    running()->kept = kernel.was_asked ? 0 : digest_kept_registers(running()->had_fpu);
     kernel.was_pended = nvic_has_vector(&nvic.pending, VECTOR_PENDSV) && !kernel.is_forced;
     kernel.loaded_start = kernel.loaded_end = 0;
 }
@@ -233,6 +262,7 @@ void kernel_note_return(void)
             switch_to(next);
         }
     }
+    check_kept_registers(running());
 }
 
 bool kernel_moves_context(uint32_t base, unsigned count, bool is_load)
@@ -338,7 +368,7 @@ size_t kernel_list(kernel_entry entries[KERNEL_THREADS_MAX])
     {
         const freertos_state state = task_of(each).state;
         if (each->has_returned || !kernel_has_ended(each->id)) {
- const uint32_t pc = each == running() && !cpu.vector ? cpu.pc : each->left.pc;
+            const uint32_t pc = each == running() && !cpu.vector ? cpu.pc : each->left.pc;
             entries[count++] = (kernel_entry){each->id, each->kind, pc, each->has_returned,
                                               !each->has_returned && state == FREERTOS_BLOCKED};
         }

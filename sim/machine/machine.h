@@ -168,6 +168,9 @@ void moves_go_on(void);
 void moves_fire(unsigned source);
 void moves_stall(void);
 
+/* The next step reads a counter that wraps. It matters how late even a first reading is. */
+void moves_expect_clock_read(void);
+
 /* The firmware is about to read the clock. */
 void moves_note_clock_read(void);
 

@@ -192,6 +192,16 @@ void memory_wipe(uint32_t address, uint32_t size)
     }
 }
 
+void memory_lose_ram(memory_range stack)
+{
+    const size_t first = (size_t)memory_ram_offset(stack.start, stack.size) / 4;
+    for (size_t page = 0; page < map.ram_size / 4; page += STATE_PAGE_WORDS) {
+        for (size_t i = page; !state_page_is_blank(page) && i < page + STATE_PAGE_WORDS; i++) {
+            state_store(i, i - first < stack.size / 4 ? STATE_UNDEFINED_WORD : 0);
+        }
+    }
+}
+
 void memory_add_ram_function(memory_range function)
 {
     const uint32_t end = function.start + function.size;

@@ -76,10 +76,10 @@ void models_add(register_model added)
     models_count = kept + 1;
 }
 
-uint32_t models_find(uint32_t address, bool is_write)
+uint32_t models_find(uint32_t address, unsigned size, bool is_write)
 {
     for (uint32_t i = cpu.vector == VECTOR_HARDWARE ? 0 : models_count; i--;) {
-        if (address - models[i].base < models[i].size) {
+        if (address - models[i].base < models[i].size || models[i].base - address < size) {
             return is_write ? models[i].write : models[i].read;
         }
     }
@@ -88,7 +88,7 @@ uint32_t models_find(uint32_t address, bool is_write)
 
 bool models_cover(uint32_t address)
 {
-    return models_find(address, false) || models_find(address, true);
+    return models_find(address, 1, false) || models_find(address, 1, true);
 }
 
 /* ---- Calls ---- */
@@ -101,7 +101,7 @@ static bool stores_exclusively(void)
 void models_call(void)
 {
     const access_record wanted = access_for_model;
-    const uint32_t function = models_find(wanted.address, wanted.is_write);
+    const uint32_t function = models_find(wanted.address, wanted.size, wanted.is_write);
     call_owner.is_touched = true;
     call = (typeof(call)){MODEL_RUNS, wanted.address, wanted.value, wanted.size};
     call_step = cpu_history.step;

@@ -389,6 +389,11 @@ void moves_stall(void)
     }
 }
 
+void moves_expect_clock_read(void)
+{
+    machine_history.has_read_clock = true;
+}
+
 void moves_note_clock_read(void)
 {
     job_progress *progress = &machine_given.job->progress;

@@ -29,6 +29,7 @@ enum {
     BFAR = 0xD38,
     CPACR = 0xD88,
     STIR = 0xF00,
+    FPCCR = 0xF34,
 };
 
 enum {
@@ -44,6 +45,8 @@ enum { ISRPENDING = 1 << 22, RETTOBASE = 1 << 11, VECTPENDING_SHIFT = 12 };
 enum { AIRCR_KEY = 0x05FA, AIRCR_KEY_READ = 0xFA05, SYSRESETREQ = 1 << 2, PRIGROUP_SHIFT = 8 };
 enum { FIRST_SHPR_VECTOR = 4, CORTEX_M33_R1P0 = 0x411FD210, HFSR_FORCED = 1 << 30 };
 #define PENDNMISET 0x80000000U
+#define FPCCR_ASPEN 0x80000000U
+#define FPCCR_AT_RESET 0xC0000000U
 
 nvic_activity nvic;
 nvic_usage nvic_ever;
@@ -53,7 +56,7 @@ static struct {
     nvic_vectors enabled, high;
     uint8_t priorities[VECTOR_COUNT];
     uint32_t grouping;
-    uint32_t control[(CPACR - CPUID) / 4 + 1];
+    uint32_t control[(FPCCR - CPUID) / 4 + 1];
 } setup;
 
 static state_owner owner;
@@ -244,6 +247,7 @@ void nvic_reset(uint32_t vector_table)
     CONTROL(CPUID) = core_id;
     CONTROL(VTOR) = vector_table;
     CONTROL(CCR) = CCR_ALWAYS;
+    CONTROL(FPCCR) = FPCCR_AT_RESET;
 }
 
 /* ---- Registers ---- */
@@ -261,6 +265,17 @@ uint32_t nvic_handler_of(unsigned vector)
 bool nvic_fpu_is_on(void)
 {
     return (CONTROL(CPACR) & CPACR_FPU) == CPACR_FPU;
+}
+
+bool nvic_stacks_fpu(void)
+{
+    return CONTROL(FPCCR) & FPCCR_ASPEN;
+}
+
+bool nvic_needs_privilege(uint32_t address)
+{
+    enum { SCS_SIZE = 0x1000, USERSETMPEND = 1 << 1 };
+    return address - SCS < SCS_SIZE && !(address - SCS == STIR && CONTROL(CCR) & USERSETMPEND);
 }
 
 bool nvic_sleeps_on_exit(void)
@@ -291,7 +306,7 @@ bool nvic_has(uint32_t address)
     const uint32_t offset = address - SCS;
     return (offset >= ISER && offset < IPR + NVIC_IRQ_COUNT) ||
            (offset >= CPUID && offset < BFAR + 4) || offset / 4 == CPACR / 4 ||
-           offset / 4 == STIR / 4;
+           offset / 4 == STIR / 4 || offset / 4 == FPCCR / 4;
 }
 
 /* The vector whose priority is that byte, or 0. */

@@ -17,9 +17,10 @@
 static struct {
     uint64_t clock_lag_us;
     uint32_t cuts_left;
-    bool has_restarted;
+    bool has_cuts;
+    bool had_cuts; /* Before the last restart, so main is only declaring them again. */
     bool expects_reset;
-    uint8_t unused[2];
+    uint8_t unused;
 } self;
 
 bool restart_is_due;
@@ -75,7 +76,8 @@ static void watch_persistent(void)
 void restart_allow_cuts(uint32_t times)
 {
     pawl_harness_require_restarts();
-    if (!self.has_restarted) {
+    if (!self.had_cuts) {
+        self.has_cuts |= times;
         self.cuts_left += MIN(times, UINT32_MAX - self.cuts_left);
         watch_persistent();
         cpu_stops.forced = cpu_history.step;
@@ -116,20 +118,11 @@ bool machine_survives_watchdog(void)
 
 /* ---- Starting again ---- */
 
-/* The start-up code sets the statics. The rest of RAM is used only as far as the heap has grown. */
 static void lose_ram(void)
 {
     static memory_range stack;
-    static uint32_t heap_start, heap_end_variable;
-    if (!stack.start) {
-        stack = between("pawl_stack_limit", "pawl_stack_top");
-        heap_start = image_symbol("__heap_start");
-        heap_end_variable = image_symbol("brk");
-    }
-    memory_wipe(stack.start, stack.size);
-    if (heap_end_variable) {
-        memory_wipe(heap_start, MAX(memory_word(heap_end_variable), heap_start) - heap_start);
-    }
+    stack = stack.start ? stack : between("pawl_stack_limit", "pawl_stack_top");
+    memory_lose_ram(stack);
 }
 
 void restart_now(void)
@@ -138,7 +131,7 @@ void restart_now(void)
     watch_persistent();
     kept_bytes = g_realloc(kept_bytes, persistent().size);
     memory_read(persistent().start, kept_bytes, persistent().size);
-    if (due_cause == PAWL_RESET_BY_POWER) {
+    if (due_cause == PAWL_RESET_BY_POWER && !machine_is_foreign()) {
         lose_ram();
     }
     memory_clear_sparse();
@@ -149,7 +142,7 @@ void restart_now(void)
     atomicity_forget_all();
     rotation_reset();
 
-    self.has_restarted = true;
+    self.had_cuts = self.has_cuts;
     self.expects_reset = false;
     self.clock_lag_us = board_now_us();
     machine_given.job->progress.reads_clock |= timeless_is_marked(); /* Its times lose the mark. */

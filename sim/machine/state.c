@@ -40,6 +40,7 @@ static struct {
     size_t small_count, small_size, large_count;
     uint64_t large_digest;
     size_t ram_size;
+    bool *written_pages;  /* In any schedule. */
     GPtrArray *snapshots; /* Those beyond `depth` wait to be used again. */
     unsigned depth;
     undo_entry *undo;
@@ -51,7 +52,9 @@ void state_start(size_t ram_size)
 {
     state_ram.words = process_reserve(ram_size);
     state_ram.epochs = process_reserve(ram_size);
+    state_ram.epoch = 1;
     state.ram_size = ram_size;
+    state.written_pages = g_new0(bool, ram_size / sizeof(uint32_t) / STATE_PAGE_WORDS);
     state.snapshots = g_ptr_array_new();
 }
 
@@ -95,7 +98,13 @@ static void log_word(uint32_t *word, uint32_t before)
 void state_log_ram(size_t index)
 {
     state_ram.epochs[index] = state_ram.epoch;
+    state.written_pages[index / STATE_PAGE_WORDS] = true;
     log_word(&state_ram.words[index], state_ram.words[index]);
+}
+
+bool state_page_is_blank(size_t index)
+{
+    return !state.written_pages[index / STATE_PAGE_WORDS];
 }
 
 /* A word is logged once in each epoch. */

@@ -173,3 +173,31 @@ def test_other_targets_refuse(pawl, target):
     for step in ("reset: pin", "expect-reset: any"):
         test = pawl.scenario(quiet, [step])
         assert "only the target `m33`" in pawl.refuses(test, "--target", target)
+
+
+@pytest.mark.parametrize("place", ["0x30000000", "0x20800000", "&unset"])
+def test_no_ram_outlives_the_power(pawl, place):
+    source = f"""PAWL_TEST_PERSISTENT static volatile bool has_stored;
+        __attribute__((section(".noinit"))) uint32_t unset;
+        int main(void)
+        {{
+            volatile uint32_t *cell = (uint32_t *){place};
+            PAWL_ASSERT(*cell != 42);
+            *cell = 42;
+            has_stored = true;
+            pawl_test_power_cut(1);
+        }}"""
+    assert exhausts(pawl, program(pawl, source), "--memory=0x30000000:4K")["schedules"] > 2
+
+
+def test_the_first_cuts_may_be_declared_after_a_reset(pawl):
+    source = """#include <pawl_cmsis.h>
+        PAWL_TEST_PERSISTENT static volatile unsigned starts;
+        int main(void)
+        {
+            PAWL_ASSERT(++starts <= MOST);
+            if (starts == 1) { pawl_test_expect_reset(); NVIC_SystemReset(); }
+            pawl_test_power_cut(1);
+        }"""
+    assert outcome(pawl, program(pawl, source), "-DMOST=2") == "assert"
+    assert outcome(pawl, "firmware.c", "-DMOST=3") == "exhausted"

@@ -114,3 +114,17 @@ def test_the_last_lines_nest_by_their_finest_priorities(pawl):
         }"""
     assert outcome(pawl, program(pawl, source), "-DINNER=0x80") == "assert"
     exhausts(pawl, program(pawl, source), "-DINNER=0x82")
+
+
+@pytest.mark.parametrize(("again", "expected"), [("0", "assert"), ("seen != ticks", "exhausted")])
+def test_a_time_made_of_ticks_and_the_count_can_go_back(pawl, again, expected):
+    now = f"""static uint32_t now(void)
+        {{
+            uint32_t seen, count;
+            do {{ seen = ticks; count = VAL; }} while ({again});
+            return seen * 100000 + 99999 - count;
+        }}"""
+    main = """LOAD = 99999; CTRL = ENABLE | TICKINT;
+        const uint32_t first = now();
+        PAWL_ASSERT(now() >= first);"""
+    assert outcome(pawl, ticking(pawl, main, now)) == expected

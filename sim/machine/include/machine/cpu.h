@@ -124,6 +124,9 @@ void cpu_watch_alignment(void);
 /* Whether a stack pointer that moves so has passed a floor. */
 bool cpu_passes_floor(uint32_t from, uint32_t to);
 
+bool cpu_is_privileged(void);
+bool cpu_has_floating_context(void);
+
 /* ITSTATE, in its places in xPSR. */
 uint32_t cpu_it_bits(void);
 

@@ -25,7 +25,7 @@ void models_start(void);
 void models_reset(void);
 
 /* The function for that access of the running code, or 0 if it goes to memory. */
-uint32_t models_find(uint32_t address, bool is_write);
+uint32_t models_find(uint32_t address, unsigned size, bool is_write);
 bool models_cover(uint32_t address);
 
 /* At CPU_MODEL_ACCESS. */

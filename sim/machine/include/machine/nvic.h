@@ -122,6 +122,8 @@ void nvic_write(uint32_t address, unsigned size, uint32_t value);
 uint32_t nvic_vector_table(void);
 uint32_t nvic_handler_of(unsigned vector);
 bool nvic_fpu_is_on(void);
+bool nvic_stacks_fpu(void);
+bool nvic_needs_privilege(uint32_t address);
 bool nvic_sleeps_on_exit(void);
 bool nvic_traps_division(void);
 bool nvic_traps_unaligned(void);

@@ -58,6 +58,10 @@ extern state_ram_words state_ram;
 void state_start(size_t ram_size);
 void state_log_ram(size_t index);
 
+/* Whether nothing has ever been stored in the page of that word. */
+enum { STATE_PAGE_WORDS = 1024 };
+bool state_page_is_blank(size_t index);
+
 /* Names each word that has been changed since the first snapshot, and not named since. */
 void state_list_stores(void (*visit)(size_t index));
 
