@@ -4,6 +4,7 @@
 #include "commute.h"
 #include "conflicts.h"
 #include "engine.h"
+#include "floors.h"
 #include "handover.h"
 #include "kernel.h"
 #include "machine/exceptions.h"
@@ -201,31 +202,10 @@ static void wipe_stack_from(uint32_t former_pointer)
     }
 }
 
-/* A floor may be the top of another stack. Only a thread is known not to be on that. */
-bool cpu_passes_floor(uint32_t from, uint32_t to)
-{
-    const uint32_t main = cpu_history.main_floor, thread = cpu_history.thread_floor;
-    return (to < main && from > main) || (to < thread && from >= thread + !!cpu.vector);
-}
-
-/* On a thread's stack an interrupt leaves only its registers. */
-static uint32_t room_for_interrupt(void)
-{
-    enum { CONTEXT = 96, FLOATING_CONTEXT = 224, HANDLERS = 512 };
-    return cpu.vector || !(cpu.control & CONTROL_PSP) ? HANDLERS
-           : cpu.has_used_fpu                         ? FLOATING_CONTEXT
-                                                      : CONTEXT;
-}
-
-static bool is_near_floor(uint32_t pointer, uint32_t reach)
-{
-    return cpu_passes_floor(pointer, pointer - MIN(pointer, reach + room_for_interrupt()));
-}
-
 static void watch_floors(uint32_t reach)
 {
     const uint32_t pointer = engine_get(UC_ARM_REG_SP);
-    if (is_near_floor(pointer, reach)) {
+    if (floors_are_near(pointer, reach)) {
         finish_later(THUMB_RESERVE, pointer);
     }
 }
@@ -239,10 +219,10 @@ static bool has_overflowed(void)
         return false;
     }
     const uint32_t pointer = engine_get(UC_ARM_REG_SP);
-    if (pointer < self.operand && is_near_floor(pointer + 1, 0)) {
+    if (pointer < self.operand && floors_are_near(pointer + 1, 0)) {
         memory_note(cpu.pc)->marks |= MEMORY_CONTESTED;
     }
-    return cpu_passes_floor(self.operand, pointer);
+    return floors_are_passed(self.operand, pointer);
 }
 
 void cpu_finish_instruction(void)

@@ -2,6 +2,7 @@
 
 #include "conflicts.h"
 #include "engine.h"
+#include "floors.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
 
@@ -138,7 +139,7 @@ bool exception_enter(unsigned vector)
     const uint32_t exception_return = return_value_for(control);
     const uint32_t address = (before - exception_frame_size(exception_return)) & ~7U;
     const uint32_t status = stacked_status(control) | (before & 4 ? XPSR_PADDED : 0);
-    const bool fits = address >= limit && !cpu_passes_floor(before, address);
+    const bool fits = address >= limit && !floors_are_passed(before, address);
     if (!(fits && push_frame(address, exception_return, status)) && vector != VECTOR_HARD_FAULT) {
         become_handler(cpu.vector);
         return fail(fits ? PAWL_CFSR_STACKING : PAWL_CFSR_STACK_OVERFLOW);

@@ -1,5 +1,6 @@
 /* As hangs.h, for a foreign image. Its tick goes on whatever hangs, so schedules are compared: a
-   task ends in one and waits for good in another, or the firmware exits only in some. */
+   task ends in one and waits for good in another, a thread stops in an empty loop only in some, or
+   the firmware exits only in some. */
 #pragma once
 
 #include <stdbool.h>

@@ -36,6 +36,7 @@ machine = declare_dependency(
     'engine.c',
     'exceptions.c',
     'failures.c',
+    'floors.c',
     'foreign.c',
     'foreign_hangs.c',
     'freertos.c',

@@ -111,7 +111,8 @@ const pawl_task *tasks_stand_in(uint32_t task)
     known = known ?: g_hash_table_new(NULL, NULL);
     const bool is_foreign = machine_is_foreign();
     const story_task foreign = is_foreign ? kernel_name(task) : (story_task){0};
-    const uint32_t name = is_foreign ? g_quark_from_string(foreign.name) : memory_word(task + tasks.name);
+    const uint32_t name =
+        is_foreign ? g_quark_from_string(foreign.name) : memory_word(task + tasks.name);
     const uint32_t instance = is_foreign ? foreign.instance : memory_word(task + tasks.instance);
     void *key = GSIZE_TO_POINTER((uint64_t)name << 32 | instance);
     pawl_task *stand_in = g_hash_table_lookup(known, key);

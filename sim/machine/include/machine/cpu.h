@@ -121,9 +121,6 @@ void cpu_skip(void);
 /* From now on the firmware may have asked for a fault at each unaligned access. */
 void cpu_watch_alignment(void);
 
-/* Whether a stack pointer that moves so has passed a floor. */
-bool cpu_passes_floor(uint32_t from, uint32_t to);
-
 /* ITSTATE, in its places in xPSR. */
 uint32_t cpu_it_bits(void);
 
