@@ -121,9 +121,6 @@ void cpu_skip(void);
 /* From now on the firmware may have asked for a fault at each unaligned access. */
 void cpu_watch_alignment(void);
 
-/* Whether a stack pointer that moves so has passed a floor. */
-bool cpu_passes_floor(uint32_t from, uint32_t to);
-
 bool cpu_is_privileged(void);
 bool cpu_has_floating_context(void);
 
