@@ -28,8 +28,9 @@ static inline void start_switching(const pawl_thread *main_thread)
     __asm__ volatile("msr psplim, %0" : : "r"(main_thread->stack.limit));
 }
 
-/* Storing s16 to s31 also makes the core stack s0 to s15 and FPSCR, which it had put off. */
-__attribute__((naked)) void pawl_switch_vector(void)
+/* Storing s16 to s31 also makes the core stack s0 to s15 and FPSCR, which it had put off. The
+   assembler works out ADR for a section that starts on a word, which -Os and -Og do not give. */
+__attribute__((naked, aligned(4))) void pawl_switch_vector(void)
 {
     __asm__(".fpu fpv5-sp-d16\n\t"
             "mrs r0, psp\n\t"
