@@ -19,7 +19,7 @@ void pawl_nvic_set_priority(unsigned irq, unsigned priority)
 /* So a handler is entered with no detour. */
 void pawl_nvic_set_vector(unsigned vector, pawl_vector handler)
 {
-    enum { ALIGNMENT = VECTOR_COUNT <= 64 ? 256 : VECTOR_COUNT <= 128 ? 512 : 2048 };
+    enum { ALIGNMENT = VECTOR_COUNT <= 128 ? 512 : 2048 };
     static _Alignas(ALIGNMENT) pawl_vector vectors[VECTOR_COUNT];
     _Static_assert(sizeof vectors <= ALIGNMENT, "a table is aligned to its size");
 
