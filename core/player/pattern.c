@@ -16,7 +16,7 @@ static bool is_digit_at(cursor text, ptrdiff_t offset)
 
 static bool take(cursor *text, char wanted)
 {
-    const bool is_there = text->at && text->at < text->end && *text->at == wanted;
+    const bool is_there = text->at < text->end && *text->at == wanted;
     text->at += is_there;
     return is_there;
 }
@@ -118,8 +118,8 @@ bool pawl_pattern_matches(pawl_text pattern, pawl_text line)
             star_end = rest.at;
         } else if (rest.at == rest.end && wanted.at == wanted.end) {
             return true;
-        } else if (rest.at == rest.end ||
-                   !take_match(&wanted, &rest, line.bytes, wanted.at == behind_star)) {
+        } else if (rest.at == rest.end || !take_match(&wanted, &rest, line.bytes,
+                                                      behind_star && wanted.at == behind_star)) {
             if (!behind_star || star_end == rest.end) {
                 return false;
             }

@@ -194,7 +194,7 @@ def test_a_header_and_globs_add_up_and_the_header_is_no_test(pawl):
     pawl.write("tests/my.header.yaml", "extends: ../app/base.header.yaml\nbaud: unlimited")
     pawl.write(
         "tests/one.yaml",
-        'extends: my.header.yaml\nfirmware: ../app/main.c\ndefines: B=2\n'
+        "extends: my.header.yaml\nfirmware: ../app/main.c\ndefines: B=2\n"
         'steps: [wait-serial: "42"]',
     )
     assert pawl.passes(".")["file"] == "./tests/one.yaml"

@@ -136,8 +136,8 @@ void view_tasks(panel *self, box area)
             running = (int)i;
         }
     }
-    const rows list = widget_list(self, LIST_TASKS, area, widget_row_height(area, all->len),
-                                  all->len, running);
+    const rows list =
+        widget_list(self, LIST_TASKS, area, widget_row_height(area, all->len), all->len, running);
     for (unsigned i = list.first; i < list.end; i++) {
         const pawl_message *each = all->pdata[i];
         if (each->kind == PAWL_MESSAGE_LIVE_CALL) {

@@ -13,7 +13,7 @@ typedef struct {
     bool is_foreign; /* An image that knows nothing of Pawl. */
     bool is_stripped;
     const char *linked_image; /* Of models: the one whose symbols they may use. */
-    GPtrArray *part_files; /* Users' parts, which take none of the flags. It may be null. */
+    GPtrArray *part_files;    /* Users' parts, which take none of the flags. It may be null. */
 } firmware;
 
 /* Whether only the target `m33` can run it. */
