@@ -69,6 +69,7 @@ void pawl_fitting_inject(pawl_fitting *fitting, pawl_bus_fault fault, uint32_t t
         fitting->stretches = times;
         fitting->stretch_us = duration_us;
     } else {
+        fitting->stuck_us = pawl_port_now().us;
         fitting->held_us[PAWL_SDA] = pawl_port_now().us + duration_us;
     }
 }
@@ -208,7 +209,7 @@ void pawl_bus_wires_reset(pawl_fitting *fitting, bool loses_power)
     }
     forget_transfer(fitting);
     if (loses_power) {
-        fitting->held_us[PAWL_SDA] = fitting->held_us[PAWL_SCL] = 0;
+        fitting->held_us[PAWL_SDA] = fitting->held_us[PAWL_SCL] = fitting->stuck_us = 0;
     }
 }
 
@@ -225,6 +226,20 @@ static bool is_on(const pawl_fitting *fitting, pawl_bus_kind bus, const uint8_t 
         matches = fitting->wiring.pins[i] == pins[i];
     }
     return matches;
+}
+
+bool pawl_data_line_was_held(pawl_bus_kind bus, const uint8_t *pins, uint32_t from_us_ago,
+                             uint32_t to_us_ago)
+{
+    PAWL_FOR_EACH_FITTING (fitting) {
+        if (fitting->held_us[PAWL_SDA] &&
+            is_on(fitting, bus, pins, bus == PAWL_ON_I2C ? 2 : PAWL_CS) &&
+            fitting->held_us[PAWL_SDA] + from_us_ago > pawl_port_now().us &&
+            fitting->stuck_us + to_us_ago <= pawl_port_now().us) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* ---- I2C ---- */

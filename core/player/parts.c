@@ -212,6 +212,7 @@ void pawl_parts_shift_clock(uint64_t by_us)
             const bool is_held = fitting->held_us[line] > pawl_port_now().us;
             fitting->held_us[line] = is_held ? fitting->held_us[line] + by_us : 0;
         }
+        fitting->stuck_us = fitting->held_us[PAWL_SDA] ? fitting->stuck_us + by_us : 0;
         fitting->wake_us += fitting->wake_us ? by_us : 0;
         fitting->byte_us += fitting->byte_us ? by_us : 0;
         fitting->capture.start_us += fitting->is_selected ? by_us : 0;

@@ -2,15 +2,23 @@
    before the controller interrupts. */
 #include <pawl/harness/soft_io.h>
 
-enum { BITS_PER_I2C_BYTE = 9, CONVERSION_US = 2, UART_FIFO = 32 };
+enum { BITS_PER_I2C_BYTE = 9, I2C_ADDRESS_BITS = 10, CONVERSION_US = 2, UART_FIFO = 32 };
+
+/* What the RP2350's drivers add to the time on the wire: a little more than on its model. */
+enum { TRANSFER_US = 8, BURST_US = 4, I2C_BYTE_NS = 700, SPI_BYTE_NS = 500 };
+
+/* A PL022 interrupts for so many bytes, and for fewer only after a silence. */
+enum { SPI_THRESHOLD = 4, SILENCE_BITS = 32 };
 
 typedef enum { I2C_ADDRESSES, I2C_MOVES, I2C_ENDS } i2c_phase;
 
 typedef struct {
     pawl_burst burst;
     pawl_i2c_wire wire;
-    uint32_t patience_us; /* For a stretched clock. */
-    uint8_t phase, moved, reads, result;
+    uint32_t patience_us; /* What is left of the batch's limit. */
+    uint8_t phase, reads, result;
+    uint8_t moved, batch_end;
+    uint8_t arrived; /* Bytes that have also had their time on the wire. */
 } i2c_controller;
 
 typedef struct {
@@ -48,9 +56,15 @@ static void plan(unsigned source, uint64_t delay_us)
     pawl_harness_serve_parts_by(io.due_us[source]);
 }
 
-static uint32_t time_of(uint32_t bits, uint32_t hz)
+static uint32_t cycles_us(uint32_t cycles)
 {
-    return (bits * 1000000 + hz - 1) / hz;
+    enum { CYCLES_PER_US = PAWL_BUS_CLOCK_HZ / 1000000 };
+    return (cycles + CYCLES_PER_US - 1) / CYCLES_PER_US;
+}
+
+static uint32_t driver_us(const pawl_burst *burst, uint32_t byte_ns)
+{
+    return (burst->is_first ? TRANSFER_US : 0) + BURST_US + (burst->size * byte_ns + 999) / 1000;
 }
 
 static void interrupt(unsigned source)
@@ -61,12 +75,24 @@ static void interrupt(unsigned source)
 
 /* ---- I2C ---- */
 
+static uint32_t i2c_us(const i2c_controller *i2c, uint32_t bits)
+{
+    return cycles_us(bits * pawl_bus_cycles_for(i2c->burst.hz));
+}
+
+/* Before a burst's first byte. */
+static uint32_t lead_in_us(const i2c_controller *i2c)
+{
+    return driver_us(&i2c->burst, I2C_BYTE_NS) +
+           (i2c->burst.is_first ? i2c_us(i2c, I2C_ADDRESS_BITS) : 0);
+}
+
 /* Returns how many bits that takes. It stops where the part stretches the clock. */
 static uint32_t move_i2c_bytes(i2c_controller *i2c)
 {
     pawl_burst *burst = &i2c->burst;
     uint32_t bits = 0;
-    for (; i2c->moved < burst->size && i2c->result == PAWL_IO_OK; bits += BITS_PER_I2C_BYTE) {
+    for (; i2c->moved < i2c->batch_end && i2c->result == PAWL_IO_OK; bits += BITS_PER_I2C_BYTE) {
         if (bits && pawl_i2c_wire_held_us(&i2c->wire, PAWL_SCL)) {
             return bits;
         }
@@ -80,42 +106,87 @@ static uint32_t move_i2c_bytes(i2c_controller *i2c)
             bits++;
         }
     }
+    if (i2c->moved < burst->size && i2c->result == PAWL_IO_OK) {
+        return bits;
+    }
     i2c->phase = I2C_ENDS;
     return bits + (burst->is_last || i2c->result != PAWL_IO_OK);
 }
 
-/* Returns true if the controller must wait. */
-static bool await_clock(unsigned source, i2c_controller *i2c)
+/* A line that was held low meanwhile has cost the controller the bus if it was sending, and has
+   else read as zeros. */
+static void let_bytes_arrive(i2c_controller *i2c)
 {
-    const uint64_t held_us = pawl_i2c_wire_held_us(&i2c->wire, PAWL_SCL);
-    if (!held_us || i2c->result == PAWL_IO_STUCK) {
-        return false;
+    pawl_burst *burst = &i2c->burst;
+    uint32_t later_bits = 0;
+    for (unsigned end = i2c->moved; end > i2c->arrived; end--) {
+        const bool turns = end == burst->write_size && i2c->reads;
+        const uint32_t bits = BITS_PER_I2C_BYTE + (turns ? I2C_ADDRESS_BITS : 0);
+        const uint32_t start_us =
+            i2c_us(i2c, later_bits + bits) + (end == 1 && !burst->is_first ? lead_in_us(i2c) : 0);
+        if (pawl_data_line_was_held(PAWL_ON_I2C, i2c->wire.pins, start_us,
+                                    i2c_us(i2c, later_bits))) {
+            burst->bytes[end - 1] = 0;
+            if (end <= burst->write_size) {
+                i2c->result = PAWL_IO_STUCK;
+                i2c->phase = I2C_ENDS;
+            }
+        }
+        later_bits += bits;
     }
-    if (held_us > i2c->patience_us) {
+    i2c->arrived = i2c->moved;
+}
+
+static void begin_batch(i2c_controller *i2c)
+{
+    i2c->batch_end = (uint8_t)pawl_i2c_batch_end(&i2c->burst, i2c->moved);
+    i2c->patience_us = pawl_i2c_batch_limit_us(&i2c->burst, i2c->moved);
+}
+
+static void spend(unsigned source, i2c_controller *i2c, uint64_t time_us)
+{
+    if (time_us > i2c->patience_us) {
+        time_us = i2c->patience_us;
         i2c->result = PAWL_IO_STUCK;
         i2c->phase = I2C_ENDS;
     }
-    const uint32_t waited_us = (uint32_t)pawl_min_us(held_us, i2c->patience_us);
-    i2c->patience_us -= waited_us;
-    plan(source, waited_us);
+    i2c->patience_us -= (uint32_t)time_us;
+    plan(source, time_us);
+}
+
+/* Returns true if the controller must wait. Between two bursts it needs no clock. */
+static bool await_clock(unsigned source, i2c_controller *i2c)
+{
+    const uint64_t held_us = pawl_i2c_wire_held_us(&i2c->wire, PAWL_SCL);
+    const bool pauses = i2c->phase == I2C_ENDS && i2c->result == PAWL_IO_OK && !i2c->burst.is_last;
+    if (!held_us || pauses || i2c->result == PAWL_IO_STUCK) {
+        return false;
+    }
+    spend(source, i2c, held_us);
     return true;
 }
 
 static void step_i2c(unsigned source)
 {
     i2c_controller *i2c = &io.i2c[source - PAWL_SOFT_I2C];
+    let_bytes_arrive(i2c);
+    if (i2c->phase == I2C_MOVES && i2c->moved == i2c->batch_end) {
+        begin_batch(i2c);
+    }
     if (await_clock(source, i2c)) {
         return;
     }
     if (i2c->phase == I2C_ADDRESSES) {
-        i2c->result = pawl_i2c_wire_address(&i2c->wire, i2c->reads);
+        const bool was_held =
+            pawl_data_line_was_held(PAWL_ON_I2C, i2c->wire.pins, lead_in_us(i2c), 0);
+        i2c->result = was_held ? PAWL_IO_STUCK : pawl_i2c_wire_address(&i2c->wire, i2c->reads);
         i2c->phase = I2C_MOVES;
         if (await_clock(source, i2c)) {
             return;
         }
     }
     if (i2c->phase == I2C_MOVES) {
-        plan(source, time_of(move_i2c_bytes(i2c), i2c->burst.hz));
+        spend(source, i2c, i2c_us(i2c, move_i2c_bytes(i2c)));
         return;
     }
     /* The controller lets go of SDA for its last bit, and so sees that something holds it. */
@@ -132,27 +203,49 @@ static void run_i2c(unsigned source, const pawl_burst *burst)
 {
     i2c_controller *i2c = &io.i2c[source - PAWL_SOFT_I2C];
     i2c->burst = *burst;
-    i2c->patience_us = burst->stretch_limit_us;
-    i2c->moved = 0;
+    i2c->moved = i2c->arrived = 0;
+    begin_batch(i2c);
     i2c->result = PAWL_IO_OK;
     i2c->phase = burst->is_first ? I2C_ADDRESSES : I2C_MOVES;
     if (burst->is_first) {
         i2c->reads = !burst->write_size;
+        i2c->patience_us -= i2c_us(i2c, I2C_ADDRESS_BITS);
         pawl_i2c_wire_start(&i2c->wire, burst->address);
-        plan(source, time_of(1 + BITS_PER_I2C_BYTE, burst->hz));
-    } else {
-        step_i2c(source);
     }
+    plan(source, lead_in_us(i2c));
 }
 
 /* ---- SPI ---- */
 
+static uint32_t spi_us(const pawl_burst *burst, uint32_t bits)
+{
+    const pawl_spi_timing timing = pawl_spi_timing_for(burst->hz);
+    return cycles_us(bits * timing.prescaler * timing.divider);
+}
+
+static uint32_t spi_bits_from(const pawl_burst *burst, unsigned place)
+{
+    return 8 * (burst->size - place) + (burst->size % SPI_THRESHOLD ? SILENCE_BITS : 0);
+}
+
+static void run_spi(unsigned source, const pawl_burst *burst)
+{
+    io.spi[source - PAWL_SOFT_SPI].burst = *burst;
+    plan(source, driver_us(burst, SPI_BYTE_NS) + spi_us(burst, spi_bits_from(burst, 0)));
+}
+
 static void finish_spi(unsigned source)
 {
     spi_controller *spi = &io.spi[source - PAWL_SOFT_SPI];
-    for (unsigned i = 0; i < spi->burst.size; i++) {
-        spi->burst.bytes[i] =
-            pawl_spi_wire_exchange(spi->pins, spi->burst.mode, spi->burst.bytes[i]);
+    pawl_burst *burst = &spi->burst;
+    /* The driver's time counts as the first byte's, so that nothing falls between two bursts. */
+    uint32_t start_us = driver_us(burst, SPI_BYTE_NS) + spi_us(burst, spi_bits_from(burst, 0));
+    for (unsigned i = 0; i < burst->size; i++) {
+        const uint32_t end_us = spi_us(burst, spi_bits_from(burst, i + 1));
+        const uint8_t answer = pawl_spi_wire_exchange(spi->pins, burst->mode, burst->bytes[i]);
+        burst->bytes[i] =
+            pawl_data_line_was_held(PAWL_ON_SPI, spi->pins, start_us, end_us) ? 0 : answer;
+        start_us = end_us;
     }
     interrupt(source);
 }
@@ -236,8 +329,7 @@ static void run(unsigned source, uint32_t pin, const pawl_burst *burst)
     if (source < PAWL_SOFT_SPI) {
         run_i2c(source, burst);
     } else if (source < PAWL_SOFT_ADC) {
-        io.spi[source - PAWL_SOFT_SPI].burst = *burst;
-        plan(source, time_of(8U * burst->size, burst->hz));
+        run_spi(source, burst);
     } else {
         io.adc_pin = (uint16_t)pin;
         plan(source, CONVERSION_US);

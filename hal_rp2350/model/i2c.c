@@ -65,12 +65,17 @@ static void update(block *self)
     irq_set_level(IRQ_I2C0 + index_of(self), raised(self) & REG(self, INTR_MASK));
 }
 
-static void enter(block *self, i2c_phase phase, unsigned bits)
+static uint64_t bits_ps(block *self, unsigned bits)
 {
     const uint64_t cycles =
         REG(self, FS_SCL_HCNT) + REG(self, FS_SPKLEN) + 7 + REG(self, FS_SCL_LCNT) + 1;
+    return bits * cycles * PS_PER_SECOND / chip.cycle_hz;
+}
+
+static void enter(block *self, i2c_phase phase, unsigned bits)
+{
     state_of(self)->phase = (uint8_t)phase;
-    event_schedule(EVENT_I2C + index_of(self), bits * cycles * PS_PER_SECOND / chip.cycle_hz);
+    event_schedule(EVENT_I2C + index_of(self), bits_ps(self, bits));
 }
 
 /* Returns false unless both lines have a pin. */
@@ -149,16 +154,31 @@ static void take_command(block *self)
     enter(self, ADDRESSING, 1 + BITS_PER_BYTE);
 }
 
+static bool was_held_within(block *self, unsigned last_bits)
+{
+    return pawl_data_line_was_held(PAWL_ON_I2C, wire_of(self)->pins,
+                                   (uint32_t)(bits_ps(self, last_bits) / PS_PER_US), 0);
+}
+
+static pawl_io_result send_address(block *self)
+{
+    return was_held_within(self, 1 + BITS_PER_BYTE)
+               ? PAWL_IO_STUCK
+               : pawl_i2c_wire_address(wire_of(self), state_of(self)->command & READ);
+}
+
 static pawl_io_result move_byte(block *self)
 {
     i2c_state *state = state_of(self);
+    const bool was_held = was_held_within(self, BITS_PER_BYTE);
     if (!(state->command & READ)) {
-        return pawl_i2c_wire_write(wire_of(self), (uint8_t)state->command);
+        return was_held ? PAWL_IO_STUCK
+                        : pawl_i2c_wire_write(wire_of(self), (uint8_t)state->command);
     }
     if (state->received.count == DEPTH) {
         violation("%s receives a byte while its FIFO is full, so the byte is lost", self->name);
     } else {
-        fifo_push(&state->received, pawl_i2c_wire_read(wire_of(self)));
+        fifo_push(&state->received, pawl_i2c_wire_read(wire_of(self)) & (was_held ? 0 : 0xFF));
     }
     return PAWL_IO_OK;
 }
@@ -167,9 +187,8 @@ static void end_phase(block *self)
 {
     i2c_state *state = state_of(self);
     const i2c_phase phase = state->phase;
-    const pawl_io_result result = phase == ADDRESSING
-                                      ? pawl_i2c_wire_address(wire_of(self), state->command & READ)
-                                  : phase == MOVING                                ? move_byte(self)
+    const pawl_io_result result = phase == ADDRESSING ? send_address(self)
+                                  : phase == MOVING   ? move_byte(self)
                                   : pawl_i2c_wire_held_us(wire_of(self), PAWL_SDA) ? PAWL_IO_STUCK
                                                                                    : PAWL_IO_OK;
     if (result != PAWL_IO_OK) {

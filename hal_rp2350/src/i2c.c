@@ -34,11 +34,11 @@ enum {
     BYTE_REFUSED = 1 << 3,
     ASKED_TO_ABORT = 1 << 16,
 
-    FIFO_SIZE = 16,
     SPIKE_CYCLES = 8, /* The 50 ns that the bus asks for. */
     BITS_PER_BYTE = 9,
     RECOVERY_HALF_CYCLE = 5 * CYCLES_PER_US,
 };
+_Static_assert(PAWL_I2C_BATCH_MAX <= 16, "a batch fits in the FIFO");
 
 typedef struct {
     pawl_burst *burst; /* Null while it has none. */
@@ -66,7 +66,7 @@ void pawl_port_i2c_start(unsigned unit, unsigned sda, unsigned scl)
 /* The hardware adds to each count. */
 static void set_up(i2c_registers *i2c, uint32_t hz)
 {
-    const uint32_t period = (SYSTEM_HZ + hz - 1) / hz;
+    const uint32_t period = pawl_bus_cycles_for(hz);
     const uint32_t low = period * 3 / 5;
     i2c->control = AS_FAST_CONTROLLER;
     i2c->spike_count = SPIKE_CYCLES;
@@ -114,7 +114,7 @@ static void issue_batch(unsigned unit)
     controller *self = &units[unit];
     const pawl_burst *burst = self->burst;
     const unsigned start = self->issued;
-    const unsigned end = burst->size - start < FIFO_SIZE ? burst->size : start + FIFO_SIZE;
+    const unsigned end = pawl_i2c_batch_end(burst, start);
     for (unsigned at = start; at < end; at++) {
         I2C(unit)->command = (at < burst->write_size ? burst->bytes[at] : READ) |
                              (burst->is_last && at + 1 == burst->size ? THEN_STOP : 0);
@@ -125,9 +125,7 @@ static void issue_batch(unsigned unit)
     I2C(unit)->enabled = ON_ABORT | (burst->is_last && end == burst->size ? ON_STOP
                                      : reads                              ? ON_RECEIVED
                                                                           : ON_SENT);
-    /* With two addresses, and twice over for slow edges. */
-    const uint32_t wire_us = 2 * (end - start + 3) * BITS_PER_BYTE * 1000000 / burst->hz;
-    allow_until(unit, pawl_port_now().us + wire_us + burst->stretch_limit_us);
+    allow_until(unit, pawl_port_now().us + pawl_i2c_batch_limit_us(burst, start));
 }
 
 void pawl_port_i2c_run(unsigned unit, pawl_burst *burst)

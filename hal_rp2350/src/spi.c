@@ -16,7 +16,6 @@ enum {
     CLOCK_RESTS_HIGH = 1 << 6,
     SAMPLES_SECOND_EDGE = 1 << 7,
     DIVIDER_SHIFT = 8,
-    DIVIDER_MAX = 256,
     ON = 1 << 1,
 
     HAS_RECEIVED = 1 << 2,
@@ -28,6 +27,7 @@ enum {
 
     FIFO_SIZE = 8,
 };
+_Static_assert((int)PAWL_BUS_CLOCK_HZ == SYSTEM_HZ, "the buses divide the system's clock");
 
 static struct {
     pawl_burst *burst; /* Null while it has none. */
@@ -45,12 +45,11 @@ void pawl_port_spi_start(unsigned unit, unsigned sck, unsigned mosi, unsigned mi
 
 void pawl_port_spi_prepare(unsigned unit, const pawl_burst *burst)
 {
-    const uint32_t cycles = (SYSTEM_HZ + burst->hz - 1) / burst->hz;
-    const uint32_t prescaler = 2 * ((cycles + 2 * DIVIDER_MAX - 1) / (2 * DIVIDER_MAX));
-    const uint32_t divider = (cycles + prescaler - 1) / prescaler;
+    const pawl_spi_timing timing = pawl_spi_timing_for(burst->hz);
     SPI(unit)->control = 0;
-    SPI(unit)->prescaler = prescaler;
-    SPI(unit)->format = (divider - 1) << DIVIDER_SHIFT | (burst->mode & 2 ? CLOCK_RESTS_HIGH : 0) |
+    SPI(unit)->prescaler = timing.prescaler;
+    SPI(unit)->format = (timing.divider - 1U) << DIVIDER_SHIFT |
+                        (burst->mode & 2 ? CLOCK_RESTS_HIGH : 0) |
                         (burst->mode & 1 ? SAMPLES_SECOND_EDGE : 0) | EIGHT_BITS;
     SPI(unit)->control = ON;
     (void)SPI(unit)->control; /* The chip select's store takes a quicker bus. */

@@ -24,8 +24,8 @@ typedef struct {
 #define pawl_i2c_controller(sda, scl, hz)                                                          \
     pawl_i2c_claim(sda, scl, hz, PAWL_CALLER("pawl_i2c_controller"))
 
-/* A device that holds the clock low for longer is PAWL_IO_STUCK. It is 100 ms until this sets it,
-   to at most 10 s. */
+/* A transfer is PAWL_IO_STUCK once 16 of its bytes take this much longer than twice their time on
+   the wire. It is 100 ms until this sets it, to at most 10 s. */
 void pawl_i2c_limit_stretch(pawl_i2c *bus, pawl_duration limit);
 
 /* The device at a 7-bit address, from 0x08 to 0x77. */

@@ -28,8 +28,9 @@ typedef struct {
 #define pawl_spi_controller(sck, mosi, miso)                                                       \
     pawl_spi_claim(sck, mosi, miso, PAWL_CALLER("pawl_spi_controller"))
 
-/* Claims a pin as a chip select. The clock is at most `hz`, from 10 kHz to 75 MHz. The mode is 0 to
-   3: twice the clock's polarity, plus its phase. The highest bit goes first. */
+/* Claims a pin as a chip select. The clock is at most `hz`, from 10 kHz to 75 MHz, and on an RP2350
+ * at most 12.5 MHz. The mode is 0 to 3: twice the clock's polarity, plus its phase. The highest bit
+ * goes first. */
 #define pawl_spi_device_on(bus, select, hz, mode)                                                  \
     pawl_spi_claim_device(bus, select, hz, mode, PAWL_CALLER("pawl_spi_device_on"))
 

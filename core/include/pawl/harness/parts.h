@@ -43,6 +43,10 @@ uint64_t pawl_i2c_wire_held_us(const pawl_i2c_wire *wire, unsigned line);
 
 /* ---- The rest ---- */
 
+/* Whether a fault held SDA or MISO low at any moment between these two, which have passed. */
+bool pawl_data_line_was_held(pawl_bus_kind bus, const uint8_t *pins, uint32_t from_us_ago,
+                             uint32_t to_us_ago);
+
 /* Eight clocks of SPI, on the pins PAWL_SCK to PAWL_MISO. Parts see their chip selects as pins. */
 uint8_t pawl_spi_wire_exchange(const uint8_t *pins, unsigned mode, uint8_t byte);
 

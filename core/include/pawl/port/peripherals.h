@@ -36,6 +36,22 @@ void pawl_port_i2c_start(unsigned unit, unsigned sda, unsigned scl);
 void pawl_port_i2c_run(unsigned unit, pawl_burst *burst); /* Called masked. */
 void pawl_i2c_done(unsigned unit, pawl_io_result result);
 
+/* A controller cannot time a stretched clock, but only a batch of a burst's bytes. */
+enum { PAWL_I2C_BATCH_MAX = 16 };
+
+static inline unsigned pawl_i2c_batch_end(const pawl_burst *burst, unsigned start)
+{
+    return burst->size - start < PAWL_I2C_BATCH_MAX ? burst->size : start + PAWL_I2C_BATCH_MAX;
+}
+
+/* One that takes longer is PAWL_IO_STUCK. It allows for two addresses with their START and STOP,
+   at nine bits to a byte, and twice over for slow edges. */
+static inline uint32_t pawl_i2c_batch_limit_us(const pawl_burst *burst, unsigned start)
+{
+    const uint32_t bytes = pawl_i2c_batch_end(burst, start) - start + 3;
+    return 2 * bytes * 9 * 1000000 / burst->hz + burst->stretch_limit_us;
+}
+
 /* ---- SPI. The core drives the chip select. ---- */
 
 void pawl_port_spi_start(unsigned unit, unsigned sck, unsigned mosi, unsigned miso);

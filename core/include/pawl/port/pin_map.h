@@ -15,11 +15,20 @@ typedef struct {
     uint16_t divider, period;
 } pawl_pwm_timing;
 
+/* A bit takes their product in clock cycles. */
+typedef struct {
+    uint16_t prescaler, divider;
+} pawl_spi_timing;
+
 #ifndef PAWL_PORT_HAS_PIN_MAP
 #define PAWL_PORT_HAS_PIN_MAP
 
 enum { PAWL_I2C_UNITS = 2, PAWL_SPI_UNITS = 2, PAWL_PWM_CHANNELS = 16 };
 enum { PAWL_PWM_CLOCK_HZ = 150000000, PAWL_FIRST_ANALOG_PIN = 26 };
+enum { PAWL_BUS_CLOCK_HZ = 150000000 };
+
+/* Any faster, and the driver's handler would leave tasks little time or none. */
+enum { PAWL_SPI_SUSTAINED_HZ = 12500000 };
 
 #define PAWL_I2C_PINS                                                                              \
     "I2C0 has SDA on 0, 4, 8, ... and SCL on 1, 5, 9, ...; I2C1 the two above each"
@@ -55,6 +64,23 @@ static inline bool pawl_adc_has_pin(unsigned pin)
 static inline unsigned pawl_pwm_channel(unsigned pin)
 {
     return pin % PAWL_PWM_CHANNELS;
+}
+
+/* For each bit, so as not to exceed the rate. */
+static inline uint32_t pawl_bus_cycles_for(uint32_t hz)
+{
+    return (PAWL_BUS_CLOCK_HZ + hz - 1) / hz;
+}
+
+/* The prescaler is even, and the divider at most 256. */
+static inline pawl_spi_timing pawl_spi_timing_for(uint32_t hz)
+{
+    const uint32_t most_hz = PAWL_SPI_SUSTAINED_HZ;
+    const uint32_t cycles = pawl_bus_cycles_for(hz < most_hz ? hz : most_hz);
+    const uint32_t prescaler = 2 * ((cycles + 511) / 512);
+    const pawl_spi_timing timing = {(uint16_t)prescaler,
+                                    (uint16_t)((cycles + prescaler - 1) / prescaler)};
+    return timing;
 }
 
 /* The finest that gives the rate. */

@@ -1,0 +1,123 @@
+"""What stands in for the RP2350's drivers passes no firmware that fails on those drivers."""
+
+import pytest
+
+from support import TARGETS
+
+on_every_target = pytest.mark.parametrize("target", TARGETS)
+
+CHIP = "chip: {type: i2c-registers, sda: 4, scl: 5, address: 0x48}"
+
+
+def output(pawl, target, code, steps=(), parts=(CHIP,)):
+    """The words that the firmware prints before `end`."""
+    steps = [*steps, "wait-serial: {text: end, timeout: 10s}"]
+    name = pawl.scenario(pawl.source(code), steps, head=f"parts: {{{', '.join(parts)}}}")
+    return pawl.passes(name, "--target", target)["serial"].split()[:-1]
+
+
+TIMED_TRANSFERS = """
+    static uint8_t bytes[320];
+    static const unsigned sizes[] = {1, 3, 4, 5, 8, 9, 12, 16, 17, 31, 32, 33, 40, 64, 320};
+    #define TIME(transfer) \\
+        for (unsigned i = 0; i < sizeof sizes / sizeof *sizes; i++) { \\
+            PAWL_BLOCK(pawl_sleep(pawl_ms(2))); \\
+            const pawl_instant start = pawl_now(); \\
+            PAWL_ASSERT(PAWL_BLOCK(transfer) == PAWL_IO_OK); \\
+            printf("%d ", (int)pawl_elapsed(start).us); \\
+        }
+    int main(void) {
+        static const unsigned khz[] = {101, 1000, 5000, 8000, 9400, 11000, 12500, 75000};
+        pawl_spi *bus = pawl_spi_controller(18, 19, 16);
+        for (unsigned rate = 0; rate < 8; rate++) {
+            pawl_spi_device device = pawl_spi_device_on(bus, 8 + rate, 1000 * khz[rate], 0);
+            TIME(pawl_spi_read(&device, bytes, sizes[i]))
+        }
+        pawl_i2c_device chip = pawl_i2c_device_at(pawl_i2c_controller(4, 5, 997000), 0x48);
+        TIME(pawl_i2c_write(&chip, bytes, sizes[i]))
+        TIME(pawl_i2c_write_read(&chip, bytes, 1, bytes, sizes[i]))
+        puts("end");
+    }
+"""
+
+
+def test_a_transfer_is_never_quicker_than_on_the_model_nor_much_slower(pawl):
+    simulated, modelled = (output(pawl, it, TIMED_TRANSFERS) for it in ["sim", "pico2-model"])
+    assert len(modelled) == 150
+    pairs = zip(map(int, simulated), map(int, modelled), strict=True)
+    assert [(ours, real) for ours, real in pairs if not real <= ours <= 1.15 * real + 8] == []
+
+
+def test_the_fastest_spi_leaves_time_for_tasks(pawl):
+    code = """
+        PAWL_TASK(reader, { pawl_spi_device device; uint8_t bytes[16384]; }) {
+            PAWL_AWAIT(pawl_spi_read(&self->device, self->bytes, sizeof self->bytes));
+        }
+        PAWL_END
+        PAWL_TASK(ticker, { pawl_instant start; int count; }) {
+            for (; self->count < 50; self->count++) {
+                self->start = pawl_now();
+                PAWL_AWAIT(pawl_sleep(pawl_us(200)));
+                PAWL_ASSERT(pawl_elapsed(self->start).us < 400);
+            }
+            puts("end");
+        }
+        PAWL_END
+        int main(void) {
+            pawl_spi *bus = pawl_spi_controller(18, 19, 16);
+            pawl_spawn(ticker, 1);
+            pawl_spawn(reader, 1, .device = pawl_spi_device_on(bus, 17, 75000000, 0));
+            pawl_run();
+        }
+    """
+    assert output(pawl, "pico2-model", code) == []
+
+
+# A transfer of 20 bytes starts at each multiple of 20 ms.
+I2C_ROUNDS = """
+    int main(void) {
+        pawl_i2c *bus = pawl_i2c_controller(4, 5, 100000);
+        pawl_i2c_limit_stretch(bus, pawl_ms(1));
+        pawl_i2c_device chip = pawl_i2c_device_at(bus, 0x48), slow = pawl_i2c_device_at(bus, 0x49);
+        static uint8_t bytes[20];
+        for (unsigned round = 1; round <= 7; round++) {
+            PAWL_BLOCK(pawl_sleep_until((pawl_instant){20000 * round}));
+            memset(bytes, round == 6 ? 25 : 40, sizeof bytes);
+            const int outcome = round == 1 ? PAWL_BLOCK(pawl_i2c_read(&chip, bytes, 20))
+                : PAWL_BLOCK(pawl_i2c_write(round < 6 ? &chip : &slow, bytes, 20));
+            puts(round == 1 && bytes[0] && !bytes[7] && bytes[19] ? "garbled" : "");
+            puts(pawl_io_describe(outcome));
+        }
+        puts("end");
+    }
+"""
+SLOW_PART = """
+    #include <pawl/part.h>
+    static bool hear(pawl_part *part, uint8_t byte) {
+        pawl_part_stretch(part, byte == 25 ? 230 : 330);
+        return true;
+    }
+    PAWL_PART({.name = "slow", .bus = PAWL_ON_I2C, .write = hear});
+"""
+
+
+@on_every_target
+def test_brief_faults_and_long_stretches_end_alike(pawl, target):
+    steps = [
+        "delay: 20500us",
+        "inject-fault: {part-id: chip, fault: stuck, for: 500us}",
+        "delay: 20ms",
+        "inject-fault: {part-id: chip, fault: stuck, for: 500us}",
+        "delay: 20ms",
+        "inject-fault: {part-id: chip, fault: stuck, for: 10us}",
+        "delay: 10ms",
+        "inject-fault: {part-id: chip, fault: stretch, for: 2700us}",
+        "delay: 20ms",
+        "inject-fault: {part-id: chip, fault: stretch, for: 3100us}",
+    ]
+    parts = [
+        CHIP.replace("}", f", registers: {[1] * 20}}}"),
+        f"slow: {{type: {pawl.write('slow.c', SLOW_PART)}, sda: 4, scl: 5, address: 0x49}}",
+    ]
+    seen = output(pawl, target, I2C_ROUNDS, steps, parts)
+    assert seen == ["garbled", "ok", "stuck", "stuck", "ok", "stuck", "ok", "stuck"]
