@@ -7,8 +7,11 @@ enum { BITS_PER_I2C_BYTE = 9, I2C_ADDRESS_BITS = 10, CONVERSION_US = 2, UART_FIF
 /* What the RP2350's drivers add to the time on the wire: a little more than on its model. */
 enum { TRANSFER_US = 8, BURST_US = 4, I2C_BYTE_NS = 700, SPI_BYTE_NS = 500 };
 
-/* A PL022 interrupts for so many bytes, and for fewer only after a silence. */
-enum { SPI_THRESHOLD = 4, SILENCE_BITS = 32 };
+/* A PL022 and a PL011 interrupt for so many bytes, and for fewer only after a silence. */
+enum { SPI_THRESHOLD = 4, UART_THRESHOLD = UART_FIFO / 2, SILENCE_BITS = 32 };
+
+/* Each source has a timer, and the UART a second one. */
+enum { UART_SILENCE = PAWL_SOFT_SOURCES, TIMERS };
 
 typedef enum { I2C_ADDRESSES, I2C_MOVES, I2C_ENDS } i2c_phase;
 
@@ -28,12 +31,12 @@ typedef struct {
 
 typedef struct {
     uint16_t count;
-    uint16_t entries[UART_FIFO + 1]; /* The transmitter's shift register holds one more. */
+    uint8_t entries[UART_FIFO + 1]; /* The transmitter's shift register holds one more. */
 } fifo;
 
 static struct {
-    uint64_t due_us[PAWL_SOFT_SOURCES]; /* 0 for never. */
-    uint32_t interrupting;              /* A bit for each source. */
+    uint64_t due_us[TIMERS]; /* 0 for never. */
+    uint32_t interrupting;   /* A bit for each source. */
     i2c_controller i2c[PAWL_I2C_UNITS];
     spi_controller spi[PAWL_SPI_UNITS];
     uint16_t adc_pin, sample;
@@ -252,10 +255,10 @@ static void finish_spi(unsigned source)
 
 /* ---- The UART ---- */
 
-static uint16_t pop(fifo *from)
+static uint8_t pop(fifo *from)
 {
-    const uint16_t oldest = from->entries[0];
-    __builtin_memmove(from->entries, from->entries + 1, --from->count * sizeof oldest);
+    const uint8_t oldest = from->entries[0];
+    __builtin_memmove(from->entries, from->entries + 1, --from->count);
     from->entries[from->count] = 0;
     return oldest;
 }
@@ -276,7 +279,7 @@ static bool put_byte(uint8_t byte)
 
 static void finish_byte(uint64_t due_us)
 {
-    const uint8_t byte = (uint8_t)pop(&io.uart.sent);
+    const uint8_t byte = pop(&io.uart.sent);
     if (io.uart.sent.count) {
         io.due_us[PAWL_SOFT_UART] = due_us + pawl_serial_byte_us(io.uart.baud);
     }
@@ -287,7 +290,6 @@ static void finish_byte(uint64_t due_us)
     pawl_serial_wire_write(io.uart.pins[PAWL_TX], io.uart.baud, byte);
 }
 
-/* As on a PL011, the next byte that fits tells of an overrun. */
 void pawl_harness_serial_received(unsigned rx, uint32_t baud, uint8_t byte)
 {
     if (!io.uart.baud || rx != io.uart.pins[PAWL_RX]) {
@@ -298,10 +300,22 @@ void pawl_harness_serial_received(unsigned rx, uint32_t baud, uint8_t byte)
         io.uart.has_lost = true;
         return;
     }
-    io.uart.received.entries[io.uart.received.count++] =
-        byte | PAWL_UART_HAS_BYTE | (io.uart.has_lost ? PAWL_UART_HAS_LOST : 0);
+    io.uart.received.entries[io.uart.received.count++] = byte;
+    plan(UART_SILENCE, (SILENCE_BITS * 1000000 + io.uart.baud - 1) / io.uart.baud);
+    if (io.uart.received.count >= UART_THRESHOLD) {
+        interrupt(PAWL_SOFT_UART);
+    }
+}
+
+static uint32_t take_byte(void)
+{
+    if (io.uart.received.count) {
+        return pop(&io.uart.received) | PAWL_UART_HAS_BYTE;
+    }
+    const bool has_lost = io.uart.has_lost;
     io.uart.has_lost = false;
-    interrupt(PAWL_SOFT_UART);
+    io.due_us[UART_SILENCE] = 0;
+    return has_lost ? PAWL_UART_HAS_LOST : 0;
 }
 
 /* ---- The drivers' calls ---- */
@@ -370,7 +384,7 @@ uint32_t pawl_soft_io_answer(pawl_soft_request request, void *data)
         io.uart.baud = request.value;
         break;
     case PAWL_SOFT_UART_TAKE:
-        return io.uart.received.count ? pop(&io.uart.received) : 0;
+        return take_byte();
     case PAWL_SOFT_UART_PUT:
         return put_byte((uint8_t)request.value);
     case PAWL_SOFT_UART_PEND:
@@ -407,6 +421,8 @@ static void serve(unsigned source)
     } else if (source == PAWL_SOFT_ADC) {
         io.sample = pawl_analog_wire_sample(io.adc_pin);
         interrupt(source);
+    } else if (source == UART_SILENCE) {
+        interrupt(PAWL_SOFT_UART);
     } else {
         finish_byte(due_us);
     }
@@ -415,7 +431,7 @@ static void serve(unsigned source)
 uint64_t pawl_soft_io_serve(void)
 {
     uint64_t next_us = pawl_parts_serve();
-    for (unsigned source = 0; source < PAWL_SOFT_SOURCES; source++) {
+    for (unsigned source = 0; source < TIMERS; source++) {
         while (io.due_us[source] && io.due_us[source] <= pawl_port_now().us) {
             serve(source);
         }
@@ -431,7 +447,7 @@ void pawl_soft_io_reset(void)
 
 void pawl_soft_io_shift_clock(uint64_t by_us)
 {
-    for (unsigned source = 0; source < PAWL_SOFT_SOURCES; source++) {
+    for (unsigned source = 0; source < TIMERS; source++) {
         io.due_us[source] += io.due_us[source] ? by_us : 0;
     }
     pawl_parts_shift_clock(by_us);

@@ -5,6 +5,7 @@
 
 enum {
     DR = 0,
+    RSR = 4,
     FR = 0x18,
     IBRD = 0x24,
     FBRD = 0x28,
@@ -18,7 +19,7 @@ enum {
 enum { BUSY = 1 << 3, RXFE = 1 << 4, TXFF = 1 << 5, RXFF = 1 << 6, TXFE = 1 << 7 };
 enum { UARTEN = 1, LBE = 1 << 7, TXE = 1 << 8, RXE = 1 << 9, FORMAT_8N1_WITH_FIFOS = 0x70 };
 enum { ON_RECEIVE = 1 << 4, ON_TRANSMIT = 1 << 5, ON_TIMEOUT = 1 << 6, ALL_INTERRUPTS = 0x70 };
-enum { DATA_BREAK = 1 << 10 | 1 << 8, DATA_OVERRUN = 1 << 11 };
+enum { DATA_BREAK = 1 << 10 | 1 << 8, DATA_OVERRUN = 1 << 11, STATUS_OVERRUN = 1 << 3 };
 enum { THRESHOLD = 16, BITS_PER_BYTE = 10, TIMEOUT_BITS = 32 };
 enum { WIRE_BAUD = 115200, WIRE_TX_PIN = 0, WIRE_RX_PIN = 1 };
 enum { FUNCTION_UART = 2, UART1_TX_PINS = 0x1100110, UART1_RX_PINS = UART1_TX_PINS << 1 };
@@ -77,6 +78,7 @@ static void receive(uart_state *self, uint16_t data)
     }
     if (self->receive.count == UART_FIFO_SIZE) {
         self->has_overrun = true;
+        REG(block_of(self), RSR) |= STATUS_OVERRUN;
         return;
     }
     fifo_push(&self->receive, data | (self->has_overrun ? DATA_OVERRUN : 0));
@@ -288,6 +290,8 @@ static void written(block *registers, uint32_t offset, uint32_t before)
         require(!has_control(self, UARTEN), "%s has its format changed while it is enabled",
                 registers->name);
         self->divisor = REG(registers, IBRD) * 64 + REG(registers, FBRD);
+    } else if (offset == RSR) {
+        REG(registers, RSR) = 0;
     } else if (offset == ICR) {
         REG(registers, RIS) &= ~REG(registers, ICR);
     }
@@ -304,6 +308,7 @@ static const register_spec uart_registers[] = {
     {"UARTLCR_H", LCR_H, READ_WRITE, 0xFF},
     {"UARTRIS", RIS, READ_ONLY},
     {"UARTICR", ICR, STROBE, 0x7FF},
+    {"UARTRSR", RSR, READ_WRITE, 0xF},
     {"UARTDMACR", DMACR, READ_WRITE, 3},
     {0},
 };

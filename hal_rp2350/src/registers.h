@@ -110,6 +110,8 @@ enum {
     UART_DAMAGED = 7 << 8,  /* Framing, parity or a break. */
     UART_OVERRUN = 1 << 11, /* This byte is sound, but others were lost. */
 
+    UART_HAS_OVERRUN = 1 << 3, /* In `errors`, until any store there. */
+
     /* Bytes below the FIFO's threshold raise only the timeout. */
     UART_ON_INPUT = 1 << 4 | 1 << 6,
     UART_ON_ROOM = 1 << 5,

@@ -11,14 +11,23 @@ void pawl_port_uart1_start(unsigned tx, unsigned rx, uint32_t baud)
     SECOND->enabled = UART_ON_INPUT;
 }
 
+/* The data would tell of an overrun only with the next byte, which may never come. */
+static unsigned take_overrun(void)
+{
+    if (!(SECOND->errors & UART_HAS_OVERRUN)) {
+        return 0;
+    }
+    SECOND->errors = 0;
+    return PAWL_UART_HAS_LOST;
+}
+
 unsigned pawl_port_uart1_take(void)
 {
     if (SECOND->flags & UART_RECEIVE_EMPTY) {
-        return 0;
+        return take_overrun();
     }
     const uint32_t data = SECOND->data;
-    return (data & UART_DAMAGED ? 0 : (uint8_t)data | PAWL_UART_HAS_BYTE) |
-           (data & (UART_DAMAGED | UART_OVERRUN) ? PAWL_UART_HAS_LOST : 0);
+    return data & UART_DAMAGED ? PAWL_UART_HAS_LOST : (uint8_t)data | PAWL_UART_HAS_BYTE;
 }
 
 bool pawl_port_uart1_put(uint8_t byte)

@@ -121,3 +121,26 @@ def test_brief_faults_and_long_stretches_end_alike(pawl, target):
     ]
     seen = output(pawl, target, I2C_ROUNDS, steps, parts)
     assert seen == ["garbled", "ok", "stuck", "stuck", "ok", "stuck", "ok", "stuck"]
+
+
+@on_every_target
+def test_the_second_uart_is_late_with_few_bytes_and_counts_a_loss_at_once(pawl, target):
+    code = """
+        int main(void) {
+            pawl_uart *uart = pawl_uart_open(8, 9, 10000);
+            pawl_storage *storage = pawl_storage_open();
+            static char bytes[64];
+            for (unsigned size = 1; size <= 16; size += 15) {
+                PAWL_BLOCK(pawl_uart_read(uart, bytes, size));
+                printf("%d ", (int)(pawl_now().us / 1000));
+            }
+            PAWL_BLOCK(pawl_storage_erase(storage, 0));
+            PAWL_BLOCK(pawl_sleep(pawl_ms(10)));
+            const size_t kept = pawl_uart_try_read(uart, bytes, sizeof bytes);
+            printf("%d %d end", (int)kept, (int)pawl_uart_losses(uart));
+        }
+    """
+    send = "write-serial: {{part-id: peer, text: {}}}".format
+    steps = ["delay: 1200us", send("a"), "delay: 9ms", send("b" * 56)]
+    peer = "peer: {type: serial, tx: 8, rx: 9, baud: 10000}"
+    assert output(pawl, target, code, steps, [peer]) == ["5", "26", "32", "1"]

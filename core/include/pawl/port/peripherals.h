@@ -76,7 +76,7 @@ void pawl_port_pwm_set(unsigned pin, pawl_pwm_timing timing, uint32_t high_count
 enum { PAWL_UART_HAS_BYTE = 1 << 8, PAWL_UART_HAS_LOST = 1 << 9 };
 
 void pawl_port_uart1_start(unsigned tx, unsigned rx, uint32_t baud);
-/* Gives a byte with those flags; 0 if there is no more. */
+/* Gives a byte with the first flag, or the second for a loss; 0 if there is no more. */
 unsigned pawl_port_uart1_take(void);
 /* If it returns false, the interrupt comes once there is room. */
 bool pawl_port_uart1_put(uint8_t byte);
