@@ -17,7 +17,7 @@ typedef struct {
 /* From its next period on, the pin is high for `part` of `whole`. That is at most 65535. */
 void pawl_pwm_set(pawl_pwm output, uint32_t part, uint32_t whole);
 
-/* Keeps the duty. No other pin may share the counter. */
+/* A pin that shares the counter gets this rate too. Each keeps its duty. */
 void pawl_pwm_set_rate(pawl_pwm output, uint32_t hz);
 
 pawl_pwm pawl_pwm_claim(unsigned pin, uint32_t hz, const pawl_site *site);

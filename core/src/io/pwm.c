@@ -8,6 +8,7 @@ typedef struct {
     pawl_claim claim;
     pawl_pwm_timing timing;
     uint16_t part, whole;
+    uint8_t pin;
 } channel_state;
 
 static channel_state channels[PAWL_PWM_CHANNELS];
@@ -19,25 +20,28 @@ static channel_state *channel_of(pawl_pwm output)
     return channel;
 }
 
-static void apply(pawl_pwm output, const channel_state *channel)
+static channel_state *twin_of(const channel_state *channel)
 {
-    const uint32_t counts = (uint32_t)channel->part * channel->timing.period;
-    pawl_port_pwm_set(output.pin, channel->timing, (counts + channel->whole / 2) / channel->whole);
+    return &channels[(channel - channels) ^ 1];
 }
 
-static void set_rate(pawl_pwm output, uint32_t hz, const pawl_site *site)
+static void apply(const channel_state *channel)
+{
+    const uint32_t counts = (uint32_t)channel->part * channel->timing.period;
+    pawl_port_pwm_set(channel->pin, channel->timing,
+                      (counts + channel->whole / 2) / channel->whole);
+}
+
+static void retime(channel_state *channel, pawl_pwm_timing timing)
+{
+    channel->timing = timing;
+    apply(channel);
+}
+
+static pawl_pwm_timing timing_for(uint32_t hz, const pawl_site *site)
 {
     PAWL_REQUIRE_AT(hz >= LEAST_HZ && hz <= MOST_HZ, "PWM runs at 10 Hz to 10 MHz", site, NULL);
-    channel_state *channel = channel_of(output);
-    const channel_state *twin = &channels[(channel - channels) ^ 1];
-    const pawl_pwm_timing timing = pawl_pwm_timing_for(hz);
-    const uint32_t state = pawl_critical_enter();
-    PAWL_REQUIRE_AT(!twin->timing.period || (twin->timing.period == timing.period &&
-                                             twin->timing.divider == timing.divider),
-                    "this pin shares its counter with one that has another rate", site, NULL);
-    channel->timing = timing;
-    apply(output, channel);
-    pawl_critical_exit(state);
+    return pawl_pwm_timing_for(hz);
 }
 
 pawl_pwm pawl_pwm_claim(unsigned pin, uint32_t hz, const pawl_site *site)
@@ -45,15 +49,30 @@ pawl_pwm pawl_pwm_claim(unsigned pin, uint32_t hz, const pawl_site *site)
     channel_state *channel = &channels[pawl_pwm_channel(pin)];
     pawl_claim_pin(pin, site);
     pawl_claim_take(&channel->claim, "this pin's PWM channel is already claimed for another", site);
+    channel->pin = (uint8_t)pin;
     channel->whole = 1;
-    const pawl_pwm output = {(uint8_t)pin};
-    set_rate(output, hz, site);
-    return output;
+    const pawl_pwm_timing timing = timing_for(hz, site);
+    const channel_state *twin = twin_of(channel);
+    const uint32_t state = pawl_critical_enter();
+    PAWL_REQUIRE_AT(!twin->timing.period || (twin->timing.period == timing.period &&
+                                             twin->timing.divider == timing.divider),
+                    "this pin shares its counter with one that has another rate", site, NULL);
+    retime(channel, timing);
+    pawl_critical_exit(state);
+    return (pawl_pwm){(uint8_t)pin};
 }
 
 void pawl_pwm_set_rate(pawl_pwm output, uint32_t hz)
 {
-    set_rate(output, hz, NULL);
+    const pawl_pwm_timing timing = timing_for(hz, NULL);
+    channel_state *channel = channel_of(output);
+    channel_state *twin = twin_of(channel);
+    const uint32_t state = pawl_critical_enter();
+    retime(channel, timing);
+    if (twin->timing.period) {
+        retime(twin, timing);
+    }
+    pawl_critical_exit(state);
 }
 
 void pawl_pwm_set(pawl_pwm output, uint32_t part, uint32_t whole)
@@ -64,6 +83,6 @@ void pawl_pwm_set(pawl_pwm output, uint32_t part, uint32_t whole)
     const uint32_t state = pawl_critical_enter();
     channel->part = (uint16_t)part;
     channel->whole = (uint16_t)whole;
-    apply(output, channel);
+    apply(channel);
     pawl_critical_exit(state);
 }

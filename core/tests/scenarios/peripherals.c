@@ -32,6 +32,8 @@ static void show_pwm(void)
     pawl_pwm_set(servo, 3, 40);
     announce("pwm");
     pawl_pwm_set_rate(servo, 50);
+    pawl_pwm_set_rate(odd, 1000);
+    announce("retimed");
     pawl_pwm_set(even, 0, 1);
 }
 

@@ -16,7 +16,9 @@ steps:
   - expect-hold: {pin: 3, value: high, for: 1ms}
   - expect-pwm: {pin: 20, duty: 7.5%, rate: 10Hz, tolerance: 0.01%}
   - wait-pwm: {pin: 20, duty: 7.5%, rate: 50Hz, tolerance: 0.01%, timeout: 5ms}
-  - wait-pin: {pin: 2, value: low, timeout: 1ms}
+  - wait-serial: "retimed\n"
+  - expect-pwm: {pin: lamp, duty: 75%, rate: 1kHz, tolerance: 0.01%}
+  - wait-pin: {pin: 2, value: low, timeout: 6ms}
 
   - wait-serial: "held\n"
   - expect-pin: {pin: 7, value: low}
