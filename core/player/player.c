@@ -310,7 +310,7 @@ void pawl_player_list_state(pawl_state_lister *add)
     add(&pawl_player_due_us, sizeof pawl_player_due_us);
     add(&pawl_trace.observed_kinds, sizeof pawl_trace.observed_kinds);
     pawl_pin_steps_list_state(add);
-    add(&pawl_console, sizeof pawl_console);
+    pawl_console_list_state(add);
 }
 
 void pawl_player_allow(uint64_t slack_us)

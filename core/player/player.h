@@ -55,6 +55,15 @@ uint32_t pawl_pin_steps_in_use(void);
 /* Takes all of the text, or none if there is no room. */
 bool pawl_console_feed(pawl_text text);
 
+/* For storage that is a stand-in: while it stalls the chip, input beyond a UART's FIFO is lost. The
+   end returns whether that FIFO holds any, which a handler then empties as soon as one can run. */
+void pawl_console_expect_stalls(void);
+void pawl_console_begin_stall(void);
+bool pawl_console_end_stall(void);
+void pawl_console_empty_fifo(void);
+void pawl_console_shift_clock(uint64_t by_us);
+
+void pawl_console_list_state(pawl_state_lister *add);
 void pawl_pin_steps_list_state(pawl_state_lister *add);
 
 /* Asks the client for them, with room for its replies. */

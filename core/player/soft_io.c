@@ -1,5 +1,7 @@
 /* The controllers of <pawl/harness/soft_io.h>. Bytes reach a part in a batch, and take their time
    before the controller interrupts. */
+#include "player.h"
+
 #include <pawl/harness/soft_io.h>
 
 enum { BITS_PER_I2C_BYTE = 9, I2C_ADDRESS_BITS = 10, CONVERSION_US = 2, UART_FIFO = 32 };
@@ -318,10 +320,23 @@ static uint32_t take_byte(void)
     return has_lost ? PAWL_UART_HAS_LOST : 0;
 }
 
+/* ---- Storage ---- */
+
+/* The interrupt shows when handlers run again, which between two pages of a write they do not. */
+static uint32_t poll_storage(void)
+{
+    const uint32_t left_us = pawl_storage_chip_poll();
+    if (!left_us && pawl_console_end_stall()) {
+        pawl_harness_pend_io();
+    }
+    return left_us;
+}
+
 /* ---- The drivers' calls ---- */
 
 static uint32_t take_source(void)
 {
+    pawl_console_empty_fifo();
     const uint32_t source = (uint32_t)__builtin_ffs((int)io.interrupting);
     io.interrupting &= io.interrupting - 1;
     return source;
@@ -392,13 +407,16 @@ uint32_t pawl_soft_io_answer(pawl_soft_request request, void *data)
         break;
     case PAWL_SOFT_STORAGE_FIT:
         pawl_storage_chip_fit();
+        pawl_console_expect_stalls();
         break;
     case PAWL_SOFT_STORAGE_POLL:
-        return pawl_storage_chip_poll();
+        return poll_storage();
     case PAWL_SOFT_STORAGE_ERASE:
+        pawl_console_begin_stall();
         pawl_storage_chip_erase(request.value);
         break;
     case PAWL_SOFT_STORAGE_PROGRAM:
+        pawl_console_begin_stall();
         pawl_storage_chip_program(request.value, data, request.size);
         break;
     case PAWL_SOFT_STORAGE_READ:
@@ -443,6 +461,7 @@ uint64_t pawl_soft_io_serve(void)
 void pawl_soft_io_reset(void)
 {
     __builtin_memset(&io, 0, sizeof io);
+    pawl_console_empty_fifo();
 }
 
 void pawl_soft_io_shift_clock(uint64_t by_us)
@@ -450,5 +469,6 @@ void pawl_soft_io_shift_clock(uint64_t by_us)
     for (unsigned source = 0; source < TIMERS; source++) {
         io.due_us[source] += io.due_us[source] ? by_us : 0;
     }
+    pawl_console_shift_clock(by_us);
     pawl_parts_shift_clock(by_us);
 }

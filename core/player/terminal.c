@@ -113,3 +113,14 @@ uint8_t pawl_terminal_take(pawl_terminal *terminal)
     input->count--;
     return byte;
 }
+
+void pawl_terminal_lose(pawl_terminal *terminal, size_t size, size_t later)
+{
+    __auto_type input = &terminal->input;
+    const size_t lost = (size_t)pawl_min_us(size, input->count - later);
+    const size_t end = input->oldest + input->count;
+    for (size_t from = end - later; lost && from < end; from++) {
+        input->ring[(from - lost) % sizeof input->ring] = input->ring[from % sizeof input->ring];
+    }
+    input->count -= lost;
+}

@@ -39,3 +39,6 @@ bool pawl_terminal_type(pawl_terminal *terminal, pawl_text text);
 
 /* There must be input. */
 uint8_t pawl_terminal_take(pawl_terminal *terminal);
+
+/* Drops up to `size` bytes of input: those just before the `later` newest. */
+void pawl_terminal_lose(pawl_terminal *terminal, size_t size, size_t later);

@@ -144,3 +144,35 @@ def test_the_second_uart_is_late_with_few_bytes_and_counts_a_loss_at_once(pawl, 
     steps = ["delay: 1200us", send("a"), "delay: 9ms", send("b" * 56)]
     peer = "peer: {type: serial, tx: 8, rx: 9, baud: 10000}"
     assert output(pawl, target, code, steps, [peer]) == ["5", "26", "32", "1"]
+
+
+@on_every_target
+def test_busy_storage_keeps_only_a_fifo_of_console_input(pawl, target):
+    code = """
+        static pawl_uart *console;
+        static char bytes[4096];
+        static void tell_input(unsigned at_ms) {
+            PAWL_BLOCK(pawl_sleep_until((pawl_instant){1000 * at_ms}));
+            const size_t kept = pawl_uart_try_read(console, bytes, sizeof bytes);
+            printf("%d %c ", (int)kept, bytes[kept - 1]);
+        }
+        int main(void) {
+            console = pawl_uart_console();
+            pawl_storage *storage = pawl_storage_open();
+            PAWL_BLOCK(pawl_storage_erase(storage, 0));
+            tell_input(100);
+            PAWL_BLOCK(pawl_storage_write(storage, 0, bytes, sizeof bytes));
+            tell_input(200);
+            for (unsigned page = 0; page < 16; page++) {
+                PAWL_BLOCK(pawl_storage_write(storage, 256 * page, bytes, 1));
+                PAWL_BLOCK(pawl_sleep(pawl_us(100)));
+            }
+            tell_input(300);
+            puts("end");
+        }
+    """
+    send = f"write-serial: {'a' * 99}z"
+    steps = ["delay: 2ms", send, "delay: 99ms", send, "delay: 100ms", send]
+    erased, _, written, *rest = output(pawl, target, code, steps)
+    assert (erased, rest) == ("32", ["z", "100", "z"])
+    assert 60 <= int(written) <= 72
