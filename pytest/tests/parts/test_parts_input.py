@@ -72,6 +72,8 @@ def test_a_bad_part_is_refused_at_its_line(pawl, keys, words):
         ("expect-transfer: {part-id: fan}", "`fan` is on no I2C or SPI bus"),
         ("expect-transfer: {part-id: log, write: [..., 1]}", "not a whole number"),
         ("expect-pin: {pin: sensor, value: 1}", "`sensor` has no one `pin`"),
+        ("set-pin: {pin: 4, value: 0}", "pin 4 is the `sda` of `sensor`"),
+        ("expect-pin: {pin: 16, value: 1}", "use `inject-fault`"),
         ("expect-pwm: {pin: fan}", "`duty` is missing"),
         ("inject-fault: {part-id: sensor, fault: stuck}", "`for` is missing"),
         ("inject-fault: {part-id: sensor, fault: nak, for: 1ms}", "takes no `for`"),

@@ -158,6 +158,16 @@ const part *scenario_part_numbered(const scenario *test, uint64_t number)
     return number - 1 < test->parts->len ? part_at(test, (unsigned)number - 1) : NULL;
 }
 
+const char *part_controller_pin_key(const part *one, unsigned pin)
+{
+    for (unsigned place = 0; place < PAWL_CS && part_bus_pin_key(one, place); place++) {
+        if (one->wiring.pins[place] == pin) {
+            return part_bus_pin_key(one, place);
+        }
+    }
+    return NULL;
+}
+
 bool part_step_drives_pin(const scenario *test, const script_entry *entry, pawl_step *drive)
 {
     const part *owner = scenario_part_numbered(test, entry->step.part);

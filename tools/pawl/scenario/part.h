@@ -47,6 +47,10 @@ size_t parts_encode(const scenario *test, part_cursor *cursor, uint8_t reply[PAW
 /* The key of that place in its wiring's pins; null past the last. */
 const char *part_bus_pin_key(const part *one, unsigned place);
 
+/* The key under which a controller has that pin of the part; or null. A chip select is a plain pin.
+ */
+const char *part_controller_pin_key(const part *one, unsigned pin);
+
 /* By pawl_bus_fault, up to a null. */
 extern const char *const part_fault_names[];
 

@@ -60,7 +60,7 @@ static unsigned pin_of(document *doc, node *at, const part *owner)
 
 /* A number, or a part's name. As in Wokwi, `part-id` beside a pin names the board, or the part
    whose own pin that is. */
-unsigned read_pin(step_reader *reader, const fields *given)
+static unsigned read_any_pin(step_reader *reader, const fields *given)
 {
     document *doc = reader->doc;
     node *part_id = fields_get(given, "part-id");
@@ -81,6 +81,25 @@ unsigned read_pin(step_reader *reader, const fields *given)
         return scenario_read_pin_number(doc, pin);
     }
     return pin_of(doc, pin, read_part(reader, pin));
+}
+
+/* A bus carries whole bytes, so its pins have no levels that a step could set or judge. */
+unsigned read_pin(step_reader *reader, const fields *given)
+{
+    const unsigned pin = read_any_pin(reader, given);
+    const part *each;
+    for (unsigned number = 1; (each = scenario_part_numbered(reader->test, number)); number++) {
+        const char *key = part_controller_pin_key(each, pin);
+        if (key) {
+            document_fail(reader->doc, fields_get(given, "pin") ?: given->value,
+                          "pin %u is the `%s` of `%s`, and has no level in a test; use %s", pin,
+                          key, each->name,
+                          each->kind->bus == PAWL_ON_SERIAL
+                              ? "`write-serial` or `wait-serial`"
+                              : "`inject-fault` or `expect-transfer`");
+        }
+    }
+    return pin;
 }
 
 bool active_level(const step_reader *reader, unsigned pin)
