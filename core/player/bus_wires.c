@@ -74,6 +74,21 @@ void pawl_fitting_inject(pawl_fitting *fitting, pawl_bus_fault fault, uint32_t t
     }
 }
 
+static void note_met(pawl_fitting *fitting, pawl_bus_fault fault)
+{
+    fitting->unmet_faults &= (uint8_t) ~(1U << fault);
+}
+
+/* The place is 0 for the address. */
+static bool refuses(pawl_fitting *fitting, uint32_t place)
+{
+    if (fitting->refused_place != place + 1) {
+        return false;
+    }
+    note_met(fitting, PAWL_BUS_NAK);
+    return true;
+}
+
 /* One that a step has injected comes first. */
 static unsigned list_choices(const pawl_fitting *fitting, fault_choice *choices)
 {
@@ -155,6 +170,7 @@ static void spend_faults(pawl_fitting *fitting)
         fitting->nak_place = --fitting->naks ? fitting->nak_place : 0;
     }
     if (fitting->stretches) {
+        note_met(fitting, PAWL_BUS_STRETCH);
         fitting->held_us[PAWL_SCL] = pawl_port_now().us + fitting->stretch_us;
         fitting->stretch_us = --fitting->stretches ? fitting->stretch_us : 0;
     }
@@ -162,7 +178,7 @@ static void spend_faults(pawl_fitting *fitting)
 
 static bool begin(pawl_fitting *fitting, bool reads)
 {
-    fitting->listens = fitting->refused_place != 1 &&
+    fitting->listens = !refuses(fitting, 0) &&
                        (!fitting->kind->begin || fitting->kind->begin(&fitting->part, reads));
     return fitting->listens;
 }
@@ -290,7 +306,7 @@ pawl_io_result pawl_i2c_wire_write(pawl_i2c_wire *wire, uint8_t byte)
     pawl_fitting *fitting = pawl_fittings[wire->part - 1];
     pawl_harness_touch(NULL);
     capture(fitting, WRITTEN, byte);
-    const bool is_refused = fitting->refused_place == fitting->capture.summary.sizes[WRITTEN] + 1U;
+    const bool is_refused = refuses(fitting, fitting->capture.summary.sizes[WRITTEN]);
     return !is_refused && write_byte(fitting, byte) ? PAWL_IO_OK : PAWL_IO_REFUSED;
 }
 

@@ -26,6 +26,8 @@ typedef struct pawl_fitting {
     uint32_t stretches, stretch_us;
     uint32_t refused_place; /* In this transfer, plus 1. */
     uint8_t number;
+    uint8_t
+        unmet_faults; /* A bit for each kind that no transfer has met since a step injected it. */
     bool is_selected, listens;
     pawl_capture capture;
     int32_t told[PAWL_CONTROLS_MAX];

@@ -97,7 +97,21 @@ static bool inject_fault(pawl_play *play)
     pawl_fitting_inject(fitting_of(play), (pawl_bus_fault)step->level, (uint32_t)step->least_us,
                         (uint32_t)(step->level == PAWL_BUS_NAK ? step->most_us : 0),
                         (uint32_t)step->most_us);
+    /* A line is stuck whether or not a transfer comes. */
+    if (step->level != PAWL_BUS_STUCK) {
+        fitting_of(play)->unmet_faults |= (uint8_t)(1U << step->level);
+    }
     return true;
+}
+
+void pawl_part_steps_require_faults_met(void)
+{
+    PAWL_FOR_EACH_FITTING (fitting) {
+        if (fitting->unmet_faults) {
+            pawl_conclude(PAWL_VERDICT_MISMATCH, fitting->number,
+                          (uint64_t)__builtin_ctz(fitting->unmet_faults), NULL);
+        }
+    }
 }
 
 const pawl_step_rules pawl_fault_rules = {.look = inject_fault, .stimulates = true};

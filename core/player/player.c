@@ -22,6 +22,7 @@ static struct {
 
 static bool look_at_end(pawl_play *step PAWL_UNUSED)
 {
+    pawl_part_steps_require_faults_met();
     pawl_conclude(pawl_pin_steps_judged_unused() ? PAWL_VERDICT_MISMATCH : PAWL_VERDICT_PASSED, 0,
                   0, NULL);
 }

@@ -52,6 +52,9 @@ void pawl_pin_steps_note_judged(unsigned pin);
 bool pawl_pin_steps_judged_unused(void);
 uint32_t pawl_pin_steps_in_use(void);
 
+/* Else the verdict is a mismatch that has seen the part's number, and the fault as its time. */
+void pawl_part_steps_require_faults_met(void);
+
 /* Takes all of the text, or none if there is no room. */
 bool pawl_console_feed(pawl_text text);
 

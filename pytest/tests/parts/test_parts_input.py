@@ -77,6 +77,7 @@ def test_a_bad_part_is_refused_at_its_line(pawl, keys, words):
         ("expect-pwm: {pin: fan}", "`duty` is missing"),
         ("inject-fault: {part-id: sensor, fault: stuck}", "`for` is missing"),
         ("inject-fault: {part-id: sensor, fault: nak, for: 1ms}", "takes no `for`"),
+        ("inject-fault: {part-id: sensor, fault: nak, times: 0}", "1 to"),
         ("write-serial: {part-id: log, text: a}", "is on no serial line"),
         ("wait-serial: {pattern: '{1..'}", "starts no range"),
         ("wait-serial: {pattern: '{2..1}'}", "ends below its start"),
@@ -235,3 +236,13 @@ def test_a_pattern_finds_its_line_behind_much_output_and_not_in_the_tail_of_a_lo
     code = r'int main(void) { printf("%*sx\n%*s\nx 1\n", 4104, "", 900, ""); }'
     steps = ["delay: 1ms", "wait-serial: {pattern: 'x*'}", "wait-serial: {text: '1', timeout: 0}"]
     assert pawl.fails(pawl.scenario(pawl.source(code), steps, head="baud: unlimited"))["line"] == 5
+
+
+@pytest.mark.parametrize(
+    ("fault", "then"), [("nak, byte: 50", "300ms"), ("nak", "1ms"), ("stretch, for: 1ms", "1ms")]
+)
+def test_a_fault_that_no_transfer_meets_fails_at_its_line(pawl, fault, then):
+    steps = ["delay: 50ms", f"inject-fault: {{part-id: sensor, fault: {fault}}}", f"delay: {then}"]
+    report = pawl.fails(thermostat(pawl, *steps))["report"]
+    assert "test.yaml:4" in report
+    assert "a transfer with `sensor` meets this" in report

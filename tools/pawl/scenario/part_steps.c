@@ -293,7 +293,7 @@ static void describe_transfer(step_mismatch *it)
 /* ---- Faults ---- */
 
 static const value_type fault_type = {.words = part_fault_names};
-static const value_type repeats_type = {.most = UINT32_MAX};
+static const value_type repeats_type = {.least = 1, .most = UINT32_MAX};
 static const value_type place_type = {.least = 1, .most = UINT16_MAX - 1};
 
 static void refuse_key(const fields *given, const char *key, bool is_refused)
@@ -328,6 +328,13 @@ static void parse_inject_fault(step_reader *reader, const fields *given)
         step.most_us = value_number(doc, place, &place_type);
     }
     step_emit(reader, PAWL_STEP_FAULT, step);
+}
+
+static void describe_fault(step_mismatch *it)
+{
+    it->expected_text = g_strdup_printf("a transfer with `%s` meets this `%s`", it->part->name,
+                                        part_fault_names[it->step->level]);
+    it->seen_text = g_strdup("none has by the end of the test");
 }
 
 const step_descriptor part_steps[] = {
@@ -378,6 +385,7 @@ const step_descriptor part_steps[] = {
                            {"times", .type = &repeats_type}, {"byte", .type = &place_type},
                            {"for", .type = &duration_type}),
         .parse = parse_inject_fault,
+        .mismatch = {PAWL_STEP_FAULT, describe_fault},
     },
     {0},
 };

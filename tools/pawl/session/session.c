@@ -76,6 +76,18 @@ static void blame_unused_pin(session *run)
     }
 }
 
+static void blame_unmet_fault(session *run, uint64_t owner, uint64_t fault)
+{
+    const GArray *script = run->test->script;
+    for (unsigned i = 0; i < script->len; i++) {
+        const script_entry *entry = &g_array_index(script, script_entry, i);
+        if (entry->kind == PAWL_STEP_FAULT && entry->step.part == owner &&
+            entry->step.level == fault) {
+            run->step = entry;
+        }
+    }
+}
+
 static bool greet(conversation *talk, const session_options *options, GError **error)
 {
     const scenario *test = talk->run->test;
@@ -146,6 +158,7 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
             follow_to(talk, message->verdict.step_index);
         }
         if (!run->step && message->verdict.outcome == PAWL_VERDICT_MISMATCH) {
+            blame_unmet_fault(run, message->verdict.seen, message->verdict.seen_us);
             blame_unused_pin(run);
         }
         return message->verdict.outcome != PAWL_VERDICT_REFUSED ||
