@@ -91,8 +91,12 @@ static uint32_t count_on_wire(void)
     return (uint32_t)pawl_min_us((left_us + byte_us - 1) / byte_us, pawl_console.input.count);
 }
 
+/* With the FIFO not yet emptied, the last stall goes on. */
 void pawl_console_begin_stall(void)
 {
+    if (wire.in_fifo) {
+        return;
+    }
     pawl_harness_touch(NULL);
     wire.expected = count_on_wire();
     const uint64_t most_us = (uint64_t)wire.expected * pawl_serial_byte_us(WIRE_BAUD);
@@ -107,7 +111,7 @@ bool pawl_console_end_stall(void)
     const uint32_t kept = (uint32_t)pawl_min_us(arrived, FIFO_SIZE - wire.in_fifo);
     pawl_terminal_lose(&pawl_console, arrived - kept, later);
     wire.in_fifo += kept;
-    wire.expected = 0;
+    wire.expected = later;
     return wire.in_fifo > 0;
 }
 

@@ -144,21 +144,23 @@ void pawl_port_storage_read(uint32_t offset, void *buffer, size_t size)
     }
 }
 
-static void await_flash(void)
+/* It adds what the RP2350's driver takes for so many bytes, with their check, on its model. */
+static void await_flash(size_t size)
 {
+    enum { JOB_US = 18, BYTE_NS = 313 };
     for (uint32_t left_us; (left_us = call(PAWL_SOFT_STORAGE_POLL, 0, 0));) {
-        pawl_work(pawl_us(left_us));
+        pawl_work(pawl_us(left_us + JOB_US + size * BYTE_NS / 1000));
     }
 }
 
 void pawl_port_storage_program(uint32_t offset, const void *data, size_t size)
 {
     call_with(PAWL_SOFT_STORAGE_PROGRAM, 0, offset, data, size);
-    await_flash();
+    await_flash(size);
 }
 
 void pawl_port_storage_erase(uint32_t offset)
 {
     call(PAWL_SOFT_STORAGE_ERASE, 0, offset);
-    await_flash();
+    await_flash(0);
 }

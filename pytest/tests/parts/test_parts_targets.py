@@ -175,4 +175,4 @@ def test_busy_storage_keeps_only_a_fifo_of_console_input(pawl, target):
     steps = ["delay: 2ms", send, "delay: 99ms", send, "delay: 100ms", send]
     erased, _, written, *rest = output(pawl, target, code, steps)
     assert (erased, rest) == ("32", ["z", "100", "z"])
-    assert 60 <= int(written) <= 72
+    assert 46 <= int(written) <= 52
