@@ -55,6 +55,7 @@ machine = declare_dependency(
     'models.c',
     'moves.c',
     'nvic.c',
+    'part_guard.c',
     'parts.c',
     'play.c',
     'polling.c',

@@ -3,6 +3,7 @@
 
 #include "machine.h"
 #include "machine/state.h"
+#include "part_guard.h"
 #include "story.h"
 #include "support/process.h"
 
@@ -51,6 +52,7 @@ const pawl_part_kind *pawl_harness_find_kind(pawl_text name G_GNUC_UNUSED, pawl_
     if (!kind) {
         process_refuse("cannot load a part: %s", dlerror());
     }
+    part_guard_add(*kind);
     return *kind;
 }
 

@@ -176,3 +176,19 @@ def test_busy_storage_keeps_only_a_fifo_of_console_input(pawl, target):
     erased, _, written, *rest = output(pawl, target, code, steps)
     assert (erased, rest) == ("32", ["z", "100", "z"])
     assert 46 <= int(written) <= 52
+
+
+@pytest.mark.parametrize(
+    ("deed", "words"),
+    [("*(volatile int *)0 = 1;", "has crashed"), ("for (;;) {}", "does not return")],
+)
+def test_the_machine_names_a_part_that_breaks(pawl, deed, words):
+    part = f"""
+        #include <pawl/part.h>
+        static void start(pawl_part *part) {{ pawl_part_wake_in(part, 10); }}
+        static void wake(pawl_part *part) {{ {deed} }}
+        PAWL_PART({{.name = "broken", .start = start, .wake = wake}});
+    """
+    head = f"parts: {{it: {{type: {pawl.write('broken.c', part)}}}}}"
+    name = pawl.scenario(pawl.source("int main(void) { pawl_run(); }"), ["delay: 1ms"], head=head)
+    assert f"kind `broken` {words}" in pawl.fails(name, "--target", "m33")["message"]
