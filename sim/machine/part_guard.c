@@ -40,8 +40,8 @@ static const pawl_part_kind *running_kind(void)
 static void blame(const pawl_part_kind *kind, pawl_fault fault, const char *deed)
 {
     static char message[256];
-    g_snprintf(message, sizeof message,
-               "a part of the kind `%s` %s; `--target sim` may show where", kind->name, deed);
+    g_snprintf(message, sizeof message, "a part of the kind `%s` %s; `--target sim` may show where",
+               kind->name, deed);
     pawl_fail(fault, message, NULL, NULL);
 }
 
@@ -77,7 +77,8 @@ static void start_ticks(void)
 /* A failure leaves the handler by a jump, so the signal must not be blocked in it. */
 static void handle(int number, void (*handler)(int number))
 {
-    sigaction(number, &(struct sigaction){.sa_handler = handler, .sa_flags = SA_NODEFER | SA_RESTART},
+    sigaction(number,
+              &(struct sigaction){.sa_handler = handler, .sa_flags = SA_NODEFER | SA_RESTART},
               NULL);
 }
 

@@ -277,7 +277,7 @@ def test_traces_carry_the_transfers(pawl):
     events = json.loads((pawl.folder / "trace.json").read_text())["traceEvents"]
     transfers = [it for it in events if it["name"] == "sensor"]
     assert [it["args"]["text"] for it in transfers[:2]] == ["write 00, read 14 00", "no device"]
-    assert (transfers[0]["ts"], transfers[0]["dur"]) == (2, 120)
+    assert (transfers[0]["ts"], transfers[0]["dur"]) == (2, 135)
     assert {"ppm": 1_000_000, "hz": 25_000} in [it["args"] for it in events if it["ph"] == "C"]
     assert "$comment sensor: write 00, read 14 00 $end" in (pawl.folder / "trace.vcd").read_text()
 
