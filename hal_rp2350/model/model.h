@@ -199,6 +199,7 @@ bool pins_carry_uart(unsigned pin);
 
 /* Which of those pins has the function, or -1. It is a violation if its pad is in the way. */
 int pins_serving(unsigned function, uint32_t candidates, bool is_input);
+bool pins_isolate(unsigned pin);
 void pins_require_analog(unsigned pin);
 
 /* A byte has arrived at that pin. Returns UART1's rate if that has taken it, or else 0. */

@@ -156,10 +156,14 @@ void pins_drive_from_outside(unsigned pin, unsigned level)
     settle();
 }
 
+bool pins_isolate(unsigned pin)
+{
+    return pad(pin) & ISOLATED;
+}
+
 static void require_connected(unsigned pin, const char *use)
 {
-    require(!(pad(pin) & ISOLATED), "an isolated pad: GPIO%u %s while its ISO bit is set", pin,
-            use);
+    require(!pins_isolate(pin), "an isolated pad: GPIO%u %s while its ISO bit is set", pin, use);
 }
 
 static void require_input(unsigned pin, const char *use)
@@ -200,6 +204,7 @@ static void reset(block *self G_GNUC_UNUSED)
 static void pads_written(block *self G_GNUC_UNUSED, uint32_t offset G_GNUC_UNUSED,
                          uint32_t before G_GNUC_UNUSED)
 {
+    pwm_review();
     settle();
 }
 

@@ -9,8 +9,10 @@ enum { EN = 1, UNDIVIDED = 16, FUNCTION_PWM = 4 };
 static void tell_pin(unsigned pin)
 {
     const uint32_t slice = pawl_pwm_channel(pin) / 2 * STRIDE;
-    const bool runs =
-        REG(&pwm, slice + CSR) & EN && pins_serving(FUNCTION_PWM, 1U << pin, false) >= 0;
+    /* A pin gets its function before its isolation ends, and a running slice loses nothing by it.
+     */
+    const bool runs = REG(&pwm, slice + CSR) & EN && !pins_isolate(pin) &&
+                      pins_serving(FUNCTION_PWM, 1U << pin, false) >= 0;
     const uint32_t high_counts = runs ? REG(&pwm, slice + CC) >> pin % 2 * 16 & UINT16_MAX : 0;
     const uint32_t counts = runs ? REG(&pwm, slice + TOP) << 16 | high_counts : 0;
     const uint32_t divider = runs ? REG(&pwm, slice + DIV) : 0;

@@ -192,3 +192,15 @@ def test_the_machine_names_a_part_that_breaks(pawl, deed, words):
     head = f"parts: {{it: {{type: {pawl.write('broken.c', part)}}}}}"
     name = pawl.scenario(pawl.source("int main(void) { pawl_run(); }"), ["delay: 1ms"], head=head)
     assert f"kind `broken` {words}" in pawl.fails(name, "--target", "m33")["message"]
+
+
+def test_a_pwm_pin_may_be_held_up_while_it_is_connected(pawl):
+    code = """
+        int main(void) {
+            pawl_pwm_set(pawl_pwm_output(14, 1000), 1, 4);
+            PAWL_BLOCK(pawl_sleep(pawl_ms(1)));
+        }
+    """
+    steps = ["delay: 20us", "wait-pwm: {pin: 14, duty: 25%}"]
+    name = pawl.scenario(pawl.source(code), steps, head="explore: true")
+    pawl.passes(name, "--target", "pico2-model")
