@@ -103,12 +103,23 @@ List Pawl's tasks and threads: the state, source line and wait of each, and the 
 Polls and time run are shown once the firmware has called pawl_insight_start.
 end
 
+# Once it has suspended its frame may be gone, and during an async call its label is elsewhere. So
+# this waits for the body to be entered again, and reads the label then.
 define pawl-next
   set $stepped = pawl_self
+  set $stepped_body = pawl_self->continuation.poll
   set $stepped_label = pawl_label
+  set $stepped_exit = &pawl_exit
   next
-  if $_isvoid($_exitcode) && pawl_label == $stepped_label && !pawl_exit.finish
-    tbreak **pawl_label if pawl_self == $stepped && pawl_label == $stepped_label
+  if $_isvoid($_exitcode) && !$stepped_exit->finish
+    tbreak *$stepped_body if pawl_cpu.running.task == $stepped
+    commands
+      silent
+    end
+    continue
+  end
+  if $_isvoid($_exitcode) && ((unsigned long) $pc | 1) == ((unsigned long) $stepped_body | 1)
+    tbreak **$stepped_label if pawl_self == $stepped
     continue
     # The label may lie within the await's own line. `info line` leaves a line's start in $_.
     pipe info line *$pc | cat >/dev/null

@@ -92,7 +92,8 @@ static uint32_t find_assert_format(void)
 {
     const layout_piece *piece;
     for (unsigned i = 0; (piece = foreign_constants(i)); i++) {
-        const uint8_t *found = memmem(piece->bytes, piece->size, assert_format, strlen(assert_format));
+        const uint8_t *found =
+            memmem(piece->bytes, piece->size, assert_format, strlen(assert_format));
         if (found) {
             return piece->address + (uint32_t)(found - piece->bytes);
         }
@@ -133,7 +134,8 @@ void failures_start(void)
     }
     image_visit_inlined(mark_inlined);
     bool has_symbols = false;
-    FOR_EACH_SYMBOL (each) {
+    FOR_EACH_SYMBOL(each)
+    {
         has_symbols |= each->is_function && !each->is_of_models;
         if (!each->is_object && memory_code(each->place.start)) {
             mark(each->place.start, meaning_of(each->name, true));
@@ -144,7 +146,8 @@ void failures_start(void)
     }
     for (unsigned i = 0; i < count; i++) {
         if (!is_found[i]) {
-            process_refuse("the firmware has no function `%s` to fail at; is it inlined, or the image stripped?",
+            process_refuse("the firmware has no function `%s` to fail at; is it inlined, or the "
+                           "image stripped?",
                            declared.failures[i]);
         }
     }
@@ -176,7 +179,8 @@ static bool comes_round(uint32_t address, bool may_sleep)
     for (unsigned i = 0; i < INSTRUCTIONS_FOLLOWED; i++) {
         const uint16_t *code = memory_code(address);
         halfway = i == INSTRUCTIONS_FOLLOWED / 2 ? address : halfway;
-        const bool sleeps = code && (thumb_decode(code) == THUMB_WFI || thumb_decode(code) == THUMB_WFE);
+        const bool sleeps =
+            code && (thumb_decode(code) == THUMB_WFI || thumb_decode(code) == THUMB_WFE);
         if (!code || sleeps > may_sleep || !thumb_follow_inert(code, &address)) {
             return false;
         }

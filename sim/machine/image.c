@@ -140,10 +140,12 @@ static Dwarf_Addr start_of(Dwarf_Die *scope)
 static void visit_scope(Dwarf_Die *scope, void (*visit)(const char *name, uint32_t address))
 {
     Dwarf_Die child;
-    for (int status = dwarf_child(scope, &child); !status; status = dwarf_siblingof(&child, &child)) {
+    for (int status = dwarf_child(scope, &child); !status;
+         status = dwarf_siblingof(&child, &child)) {
         const int tag = dwarf_tag(&child);
         const bool is_inlined = tag == DW_TAG_inlined_subroutine;
-        const bool may_have_code = is_inlined || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
+        const bool may_have_code =
+            is_inlined || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
         const Dwarf_Addr start = may_have_code ? start_of(&child) : 0;
         if (is_inlined && start && dwarf_diename(&child)) {
             visit(dwarf_diename(&child), (uint32_t)start);
@@ -158,7 +160,8 @@ void image_visit_inlined(void (*visit)(const char *name, uint32_t address))
 {
     Dwarf *dwarf = debug_of(&firmware);
     Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL; dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+    for (Dwarf_CU *unit = NULL;
+         dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
         visit_scope(&entry, visit);
     }
 }

@@ -90,7 +90,8 @@ void loops_rest(void)
     loops.unmask_deadline = 0;
     machine.loop_turns = 0;
     loops.seeks_last_wait = loops.last_wait;
-    machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()), loops.last_wait);
+    machine_plan_look(LOOK_FOR_LOOPS, MIN(cpu_history.step + FIRST_PROBE, last_step()),
+                      loops.last_wait);
 }
 
 void machine_excuse_work(void)

@@ -6,9 +6,9 @@ enum { FIRST_LEVEL_WORK = 600000000, SHARE_OF_BRIEF = 4 };
 typedef struct {
     uint64_t first_step;
     uint64_t time_us;
+    unsigned first_urgent_site;
     unsigned first_place; /* In the survey's. */
     bool is_picked;
-    bool is_urgent; /* It is the first to run some code that can preempt other code. */
     bool is_late;   /* It begins behind `due_us`. */
     bool is_beyond; /* The scenario would be over by then. */
 } stretch;
@@ -17,22 +17,30 @@ typedef struct {
 
 typedef struct {
     GArray *stretches;
-    GArray *places; /* Of each stretch in turn, each once. */
+    GArray *places;       /* Of each stretch in turn, each once. */
+    GArray *urgent_sites; /* Likewise, of code that can preempt other code. */
 } survey;
+
+static void note_once(const survey *map, GHashTable *last_met, GArray *list, uint64_t place)
+{
+    void *const key = GSIZE_TO_POINTER(place);
+    void *const here = GUINT_TO_POINTER(map->stretches->len);
+    if (g_hash_table_lookup(last_met, key) != here) {
+        g_hash_table_insert(last_met, key, here);
+        g_array_append_val(list, place);
+    }
+}
 
 static void note_places(survey *map, GHashTable *last_met, const window *span,
                         const move_offer *offer)
 {
     for (uint32_t i = 0; i < offer->count && !offer->is_choice; i++) {
         if (is_swept(span, offered_move(offer, i))) {
-            const uint64_t place = place_of(offered_move(offer, i));
-            void *const key = GSIZE_TO_POINTER(place);
-            void *const here = GUINT_TO_POINTER(map->stretches->len);
-            if (g_hash_table_lookup(last_met, key) != here) {
-                g_hash_table_insert(last_met, key, here);
-                g_array_append_val(map->places, place);
-            }
+            note_once(map, last_met, map->places, place_of(offered_move(offer, i)));
         }
+    }
+    if (subject_is_urgent()) {
+        note_once(map, last_met, map->urgent_sites, subject_site());
     }
 }
 
@@ -55,7 +63,6 @@ static void take_survey(survey *map, const window *span)
 {
     const schedule_mark start = save();
     g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) urgent_sites = g_hash_table_new(NULL, NULL);
     uint64_t first_wait = 0, due_wait = subject.waits;
     bool is_between = true;
     for (move_offer offer; reach_offer(&offer);) {
@@ -69,6 +76,7 @@ static void take_survey(survey *map, const window *span)
             }
             const stretch next = {.first_step = subject.step,
                                   .time_us = now_us,
+                                  .first_urgent_site = map->urgent_sites->len,
                                   .first_place = map->places->len,
                                   .is_late = now_us >= span->due_us,
                                   .is_beyond = now_us > sweeper.end_us};
@@ -76,9 +84,6 @@ static void take_survey(survey *map, const window *span)
             first_wait = subject.waits;
         }
         note_places(map, last_met, span, &offer);
-        if (subject_is_urgent() && count(urgent_sites, subject_site()) == 1) {
-            g_array_index(map->stretches, stretch, map->stretches->len - 1).is_urgent = true;
-        }
         is_between = ends_stretch(first_wait);
         if (!step_on(span, &offer)) {
             break;
@@ -170,24 +175,61 @@ static void land_aimed(const window *span, uint64_t time_us, uint64_t duration_u
     return_to(start);
 }
 
-/* So that the timer runs out a microsecond after each stretch begins, or else as much before. */
-static void aim(const window *span, const GArray *stretches, uint64_t duration_us, bool is_early)
+/* Whether it has urgent code that is not among `met`. If `adds`, it then is. */
+static bool has_new_urgent_code(const survey *map, unsigned index, GHashTable *met, bool adds)
+{
+    const stretch *each = &g_array_index(map->stretches, stretch, index);
+    const unsigned end =
+        index + 1 < map->stretches->len ? each[1].first_urgent_site : map->urgent_sites->len;
+    bool is_new = false;
+    for (unsigned i = each->first_urgent_site; i < end; i++) {
+        void *const site = GSIZE_TO_POINTER(g_array_index(map->urgent_sites, uint64_t, i));
+        is_new |= adds ? g_hash_table_add(met, site) : !g_hash_table_contains(met, site);
+    }
+    return is_new;
+}
+
+/* So that the timer runs out a microsecond after each picked stretch begins. */
+static void aim_into(const window *span, const survey *map, uint64_t duration_us)
 {
     const schedule_mark start = save();
     move_offer offer;
-    for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
-        const stretch *each = &g_array_index(stretches, stretch, i);
-        const uint64_t time_us = each->time_us - duration_us + (is_early ? -1 : 1);
-        if ((is_early ? each->is_urgent : each->is_picked) &&
-            each->time_us >= duration_us + is_early && wait_until(span, time_us, &offer)) {
-            land_aimed(span, time_us, duration_us, is_early);
+    for (unsigned i = 0; i < map->stretches->len && goes_on(); i++) {
+        const stretch *each = &g_array_index(map->stretches, stretch, i);
+        const uint64_t time_us = each->time_us - duration_us + 1;
+        if (each->is_picked && each->time_us >= duration_us && wait_until(span, time_us, &offer)) {
+            land_aimed(span, time_us, duration_us, false);
         }
     }
     return_to(start);
 }
 
+/* Or as much before a stretch that runs urgent code. The firmware may not yet heed a stimulus that
+   is early, so it comes early only for code that it has not met by being late. */
+static void aim_ahead(const window *span, const survey *map, uint64_t duration_us)
+{
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    for (int is_late = true; is_late >= 0; is_late--) {
+        const schedule_mark start = save();
+        move_offer offer;
+        for (unsigned i = 0; i < map->stretches->len && goes_on(); i++) {
+            const stretch *each = &g_array_index(map->stretches, stretch, i);
+            const uint64_t time_us = each->time_us - duration_us - 1;
+            if (!span->is_loose && is_power_of_two(i)) {
+                g_hash_table_remove_all(met); /* A firing has no time at which it is heeded. */
+            }
+            if (each->time_us > duration_us && (time_us >= span->due_us) == is_late &&
+                has_new_urgent_code(map, i, met, false) && wait_until(span, time_us, &offer)) {
+                has_new_urgent_code(map, i, met, true);
+                land_aimed(span, time_us, duration_us, true);
+            }
+        }
+        return_to(start);
+    }
+}
+
 /* Only an alarm that sets off other code can race with what it interrupts. */
-static void aim_timers(const window *span, const GArray *stretches)
+static void aim_timers(const window *span, const survey *map)
 {
     const job_progress *seen = &search.job->progress;
     const uint64_t cause = span->is_loose ? subject.stimuli + 1 : 0;
@@ -195,14 +237,14 @@ static void aim_timers(const window *span, const GArray *stretches)
                          (span->is_loose || !subject.has_steps);
     for (uint32_t i = 0; may_aim && i < seen->timer_count; i++) {
         if (seen->timers[i].stimulus == cause) {
-            aim(span, stretches, seen->timers[i].duration_us, false);
-            aim(span, stretches, seen->timers[i].duration_us, true);
+            aim_into(span, map, seen->timers[i].duration_us);
+            aim_ahead(span, map, seen->timers[i].duration_us);
         }
     }
     if (may_aim && span->is_bounce && !sweeper.level && !search.job->order.unreduced) {
         sweeper.tally->has_more = true;
     } else if (may_aim) {
-        aim(span, stretches, 0, true);
+        aim_ahead(span, map, 0);
     }
 }
 
@@ -224,7 +266,8 @@ void sweep_window(window span)
     }
     g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(stretch));
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint64_t));
-    survey map = {stretches, places};
+    g_autoptr(GArray) urgent_sites = g_array_new(false, false, sizeof(uint64_t));
+    survey map = {stretches, places, urgent_sites};
     take_survey(&map, &span);
     pick_nearest(&map);
     const schedule_mark first = save();
@@ -235,6 +278,6 @@ void sweep_window(window span)
         }
     }
     return_to(first);
-    aim_timers(&span, stretches);
+    aim_timers(&span, &map);
     return_to(start);
 }

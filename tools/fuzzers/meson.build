@@ -1,6 +1,8 @@
 # tools/fuzz builds these, with clang and with everything instrumented.
 usb = declare_dependency(
   sources: usb_request_sources,
+  # The port's header checks for the chip's core. None of its assembly is used.
+  compile_args: ['-D__ARM_ARCH_PROFILE=77', '-D__ARM_ARCH=8', '-D__ARM_ARCH_ISA_THUMB=2'],
   include_directories: [cortex_m_include, include_directories('../../hal_rp2350/include')],
 )
 yaml = declare_dependency(sources: 'playable.c', link_args: '-Wl,--wrap=fopen64')

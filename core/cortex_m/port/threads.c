@@ -33,6 +33,7 @@ __attribute__((alias("pawl_switch_vector"))) void PAWL_PORT_SWITCH_HANDLERS;
 /* Tells the machine, if that is what runs the firmware, how to follow its threads. */
 static void announce_threads(void)
 {
+#if !PAWL_PORT_IS_GUEST
     static const pawl_thread_layout layout = {
         .current = (uintptr_t)&pawl_the_scheduler.current,
         .first_turn = (uintptr_t)&pawl_the_scheduler.turns.executor.ready.first,
@@ -53,13 +54,12 @@ static void announce_threads(void)
         .rotate = (uintptr_t)pawl_threads_rotate,
     };
     pawl_host_tell(PAWL_HOST_THREADS, (uintptr_t)&layout, 0, 0, 0);
+#endif
 }
 
 void pawl_port_threads_start(pawl_thread *main_thread)
 {
-    if (!PAWL_PORT_IS_GUEST) {
-        announce_threads();
-    }
+    announce_threads();
     static uint64_t memory[PAWL_PORT_STACK_BYTES(0) / sizeof(uint64_t)];
     main_thread->stack.limit = (char *)memory + sizeof memory;
     start_switching(main_thread);

@@ -97,3 +97,26 @@ def test_the_manual_s_session_steps_over_an_await(pawl, target):
     output = debug(pawl, "\n".join([*commands, ""]), "--target", target, "total.c")
     shown = [" ".join(line.split()) for line in session if not line.startswith(("(gdb)", "$ "))]
     assert re.search(".*".join(map(re.escape, shown)), " ".join(output.split())), output
+
+
+CALLER = """
+    PAWL_ASYNC(inner, { int unused; }) { PAWL_AWAIT(pawl_sleep(pawl_ms(1))); }
+    PAWL_END
+    PAWL_TASK(outer, { inner_frame frame; int count; })
+    {
+        PAWL_AWAIT(pawl_sleep(pawl_ms(1))); /* FIRST */
+        PAWL_AWAIT(pawl_call(inner, &self->frame));
+        self->count++; /* LAST */
+    }
+    PAWL_END
+    int main(void) { pawl_spawn(outer, 1); pawl_run(); }
+"""
+
+
+@pytest.mark.parametrize("target", ["sim", "m33"])
+@pytest.mark.parametrize("name", ["main.c", "main.cpp"])
+def test_it_steps_over_an_async_call(pawl, target, name):
+    pawl.source(CALLER, name)
+    commands = f"tbreak {name}:{pawl.line_of(name, 'FIRST')}\ncontinue\npawl-next\npawl-next\n"
+    output = debug(pawl, commands + "info line *$pc\ncontinue\n", "--target", target, name)
+    assert f"Line {pawl.line_of(name, 'LAST')} of" in output, output

@@ -9,6 +9,7 @@ from dataclasses import replace
 import pytest
 import yaml
 
+from imaging import LOST_UPDATE, image
 from outside import blocks, file_name, shell, try_shell
 
 AWKWARD = 'it\'s "my" $lamp; é'
@@ -101,6 +102,7 @@ def test_each_command_has_examples_and_they_work(pawl):
     commands = re.findall(r"^  (\w+)  ", overview.split("Examples:")[0], re.M)
     assert {"new", "run", "explore", "replay", "flash"} <= set(commands)
     shell(pawl, "pawl new .")
+    image(pawl, LOST_UPDATE, "-DFIXED")
     for command in commands:
         text = pawl(command, "--help").stdout
         options, examples = text.split("Examples:\n")

@@ -100,3 +100,10 @@ def test_what_a_core_lacks_does_not_compile(pawl, arguments, message):
     run = try_shell(pawl, f"arm-none-eabi-gcc -c -mthumb {includes} {arguments}")
     assert run.returncode != 0
     assert message in run.stdout
+
+
+def test_the_smallest_core_builds_without_optimisation(pawl):
+    includes = f"-I{ROOT}/core/include -I{ROOT}/core/cortex_m/include {TEMPLATE}"
+    sources = " ".join(f"{ROOT}/core/cortex_m/port/{it}.c" for it in ("threads", "nvic", "work"))
+    run = try_shell(pawl, f"arm-none-eabi-gcc -c -mthumb -mcpu=cortex-m0plus {includes} {sources}")
+    assert run.returncode == 0, run.stdout

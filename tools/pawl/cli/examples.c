@@ -17,10 +17,11 @@ static const struct {
                  "  pawl run . --target qemu --junit results.xml   # all of a folder, for CI\n"
                  "  pawl run . --sanitize                          # catch bad memory accesses\n"
                  "  pawl run . --coverage coverage                 # then `gcovr coverage`\n"},
-    {"pawl explore", "Examples:\n"
-                     "  pawl explore lamp.yaml                            # every schedule\n"
-                     "  pawl explore lamp.yaml --random --schedules 100   # a sample\n"
-                     "  pawl explore app.elf --irq 37:2                   # an image of your own\n"},
+    {"pawl explore",
+     "Examples:\n"
+     "  pawl explore lamp.yaml                            # every schedule\n"
+     "  pawl explore lamp.yaml --random --schedules 100   # a sample\n"
+     "  pawl explore app.elf --irq 37:2                   # an image of your own\n"},
     {"pawl replay", "Examples:\n"
                     "  pawl replay lamp.yaml --token TOKEN         # as `pawl explore` prints it\n"
                     "  pawl replay lamp.yaml --token TOKEN --gdb   # stop at each interruption\n"},

@@ -151,7 +151,8 @@ static bool search_scope(search *state, Dwarf_Die *scope)
             }
             return true;
         }
-        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type || is_cxx_unit(&state->unit)) &&
+        if ((tag == DW_TAG_namespace || tag == DW_TAG_structure_type ||
+             is_cxx_unit(&state->unit)) &&
             search_scope(state, &child)) {
             return true;
         }

@@ -227,9 +227,8 @@ void bounds_judge(exploration *search, const prepared_job *work)
     add_order_bounds(search, work);
     add_stimuli(search, work);
     if (work->test->firmware.is_stripped && search->lifetime.never_returns) {
-        exploration_add_bound(search,
-                              "The image has no symbols and never exits, so a task that "
-                              "hangs looks like any other that waits.");
+        exploration_add_bound(search, "The image has no symbols and never exits, so a task that "
+                                      "hangs looks like any other that waits.");
     }
     add_moments(search, work->job);
 }

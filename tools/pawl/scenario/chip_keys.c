@@ -18,13 +18,14 @@ static const value_type start_type = {
                      TYPE(.schema = "{'type': 'string', 'pattern': '^" NUMBER "$'}")),
 };
 static const value_type size_type = {
-    .any_of = ANY_OF(TYPE(.least = 1, .most = DECLARED_MEMORY_MAX),
-                     TYPE(.schema = "{'type': 'string', 'pattern': '^" NUMBER " *([kKmM](i?[bB])?)?$'}")),
+    .any_of =
+        ANY_OF(TYPE(.least = 1, .most = DECLARED_MEMORY_MAX),
+               TYPE(.schema = "{'type': 'string', 'pattern': '^" NUMBER " *([kKmM](i?[bB])?)?$'}")),
 };
 static const value_type region_type = {
     "region",
-    .keys =
-        KEYS({"start", &start_type, .is_required = true}, {"size", &size_type, .is_required = true}),
+    .keys = KEYS({"start", &start_type, .is_required = true},
+                 {"size", &size_type, .is_required = true}),
 };
 const value_type memory_type = {.any_of = ANY_OF(&region_type, TYPE(.items = &region_type))};
 

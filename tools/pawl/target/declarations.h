@@ -17,7 +17,12 @@ typedef enum {
     DECLARED_KINDS,
 } declared_kind;
 
-enum { DECLARED_LINES = 240, DECLARED_TIMES_MAX = 65535, DECLARED_HZ_MAX = 2000000000, DECLARED_MEMORY_MAX = 32 << 20 };
+enum {
+    DECLARED_LINES = 240,
+    DECLARED_TIMES_MAX = 65535,
+    DECLARED_HZ_MAX = 2000000000,
+    DECLARED_MEMORY_MAX = 32 << 20
+};
 
 /* A model's path is relative to `folder`, or to the working directory if that is null. */
 bool declarations_add(GPtrArray *words, declared_kind kind, const char *text, const char *folder,
