@@ -23,7 +23,7 @@ static size_t region_count = 1;
 
 void *pawl_harness_allocate(size_t size, bool is_bulky)
 {
-    const size_t rounded = (size + 15) / 16 * 16 ?: 16;
+    const size_t rounded = (MAX(size, 1) + 15) / 16 * 16;
     region *home = &regions[is_bulky ? region_count++ : 0];
     if (!is_bulky && rounded > SMALL_MAX - home->size) {
         return NULL;
