@@ -4,7 +4,7 @@ tool_dependencies = [
   dependency('jansson', version: '>= 2.11'),
   dependency('libdw'),
   dependency('libelf'),
-  dependency('dl'),
+  cc.find_library('dl'),
   pico2_host,
 ]
 tool_include = [core_include, search_include, layout_include, include_directories('pawl')]

@@ -12,7 +12,7 @@ machine_basics = declare_dependency(
   # Unicorn has functions of the same names, which those here must not replace.
   compile_args: ['-D_GNU_SOURCE', '-DPAWL_CHECKED=1', '-fvisibility=hidden'],
   include_directories: [core_include, search_include, layout_include, include_directories('include')],
-  dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf'), dependency('dl')],
+  dependencies: [dependency('glib-2.0'), unicorn, dependency('libdw'), dependency('libelf'), cc.find_library('dl')],
 )
 
 machine = declare_dependency(

@@ -141,7 +141,7 @@ void pawl_nvic_set_vector(unsigned vector, pawl_vector handler);
 
 static inline pawl_vector pawl_nvic_vector(unsigned vector)
 {
-    return ((const volatile pawl_vector *)PAWL_VTOR)[vector];
+    return ((const volatile pawl_vector *)(uintptr_t)PAWL_VTOR)[vector];
 }
 
 /* For the firmware's end: no switch of threads, and no interrupt but that one, comes any more. */
