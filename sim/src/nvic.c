@@ -18,11 +18,12 @@ static struct {
     uint64_t active;
     uint8_t grouping;
     uint8_t base_priority;
-    bool switch_pending; /* As PendSV, below every line. */
+    uint8_t masked_level, device_level; /* They follow from those two. */
+    bool switch_pending;                /* As PendSV, below every line. */
     bool switch_active;
     void (*handlers[PAWL_PORT_LINE_COUNT])(void);
     uint8_t priorities[PAWL_PORT_LINE_COUNT];
-} nvic;
+} nvic = {.device_level = LEVEL_COUNT - DEVICE_PRIORITY / 2};
 
 pawl_sim_core pawl_sim;
 pawl_sim_thread_hooks pawl_sim_threads;
@@ -49,8 +50,7 @@ static uint8_t level_of(uint8_t priority)
 /* What an interrupt must exceed. */
 static uint8_t floor_level(void)
 {
-    const uint8_t masked = nvic.base_priority ? level_of(nvic.base_priority) : 0;
-    return pawl_sim.level > masked ? pawl_sim.level : masked;
+    return pawl_sim.level > nvic.masked_level ? pawl_sim.level : nvic.masked_level;
 }
 
 /* The one of these lines that would preempt the running code first, or -1. */
@@ -66,7 +66,7 @@ PAWL_NOINLINE static int most_urgent(uint64_t lines)
 
 static bool device_due(void)
 {
-    return pawl_sim.pending_devices && level_of(DEVICE_PRIORITY) > floor_level();
+    return pawl_sim.pending_devices && nvic.device_level > floor_level();
 }
 
 static bool line_due(void)
@@ -119,7 +119,7 @@ static void serve_devices(void)
 {
     const unsigned devices = pawl_sim.pending_devices;
     pawl_sim.pending_devices = 0;
-    pawl_sim.level = level_of(DEVICE_PRIORITY);
+    pawl_sim.level = nvic.device_level;
     pawl_sim.interrupt_due = false;
     if (devices & 1u << PAWL_VIRTUAL_ALARM) {
         pawl_alarm_rang();
@@ -308,6 +308,8 @@ void pawl_sim_set_masks(pawl_sim_masks masks)
 {
     nvic.grouping = masks.grouping;
     nvic.base_priority = masks.base_priority;
+    nvic.masked_level = masks.base_priority ? level_of(masks.base_priority) : 0;
+    nvic.device_level = level_of(DEVICE_PRIORITY);
     take_what_is_due();
 }
 

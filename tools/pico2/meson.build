@@ -1,8 +1,8 @@
 # The program that talks to a real board.
 serialport = dependency('libserialport', required: false)
-if not serialport.found()
-  lacks = [' and '.join(arm_gcc_lacks + ['libserialport (Debian: libserialport-dev)'])]
-  targets += {'pico2': {'common': {'lacks': lacks}}}
+board_lacks = arm_gcc_lacks + (serialport.found() ? [] : ['libserialport (Debian: libserialport-dev)'])
+if board_lacks.length() > 0
+  targets += {'pico2': {'common': {'lacks': [' and '.join(board_lacks)]}}}
   subdir_done()
 endif
 

@@ -52,6 +52,13 @@ def repository(pawl, unsanitized, tmp_path_factory):
 
 
 @pytest.fixture
+def for_host_only(pawl):
+    """With no Arm compiler that works, a build of Pawl leaves the devices out, and is quick."""
+    pawl.script("bin/arm-none-eabi-gcc", "exit 1")
+    pawl.environment = pawl.environment | {"PATH": f"{pawl.folder}/bin:{pawl.environment['PATH']}"}
+
+
+@pytest.fixture
 def installed(pawl, program, tmp_path_factory):
     """The `pawl` of an installation, which pkg-config finds too."""
     staging = tmp_path_factory.mktemp("staging")
@@ -125,6 +132,7 @@ def test_an_installation_has_the_sources_of_a_guest(installed):
     assert (source / "hal_rp2350/sdk/port.c").exists()
 
 
+@pytest.mark.usefixtures("for_host_only")
 def test_cmake_fetches_pawl_from_a_git_url(pawl, repository):
     shell(pawl, "pawl new .")
     fetch = LISTINGS["fetch.cmake"].replace("PAWL_URL", repository.as_uri())
@@ -177,6 +185,7 @@ def test_a_release_library_of_another_gcc_is_refused(installed):
     assert "--release needs the version of gcc that built Pawl" in run.stderr
 
 
+@pytest.mark.usefixtures("for_host_only")
 def test_a_meson_subproject(pawl, repository):
     start_project(pawl, "meson.build", "subprojects/pawl.wrap")
     wrap = pawl.folder / "subprojects/pawl.wrap"
@@ -192,6 +201,7 @@ def test_a_meson_subproject(pawl, repository):
     assert "expect-blink failed" in run.stdout
 
 
+@pytest.mark.usefixtures("for_host_only")
 def test_an_archive_builds_the_command_and_serves_make(pawl, repository):
     shell(replace(pawl, folder=repository), f"{SETUP} && meson dist -C build --no-tests")
     (archive,) = repository.glob("build/meson-dist/*.tar.xz")

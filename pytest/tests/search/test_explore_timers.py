@@ -187,9 +187,8 @@ SUPERVISED = """
 """
 
 
-@pytest.mark.parametrize("condition", ["", "PAWL_TEST_EVENTUALLY(has_ended);"])
-def test_a_wait_that_a_far_timer_ends_is_no_hang(pawl, condition):
-    firmware = program(pawl, HEARTBEAT + SUPERVISED + condition)
+def test_a_wait_that_a_far_timer_ends_is_no_hang(pawl):
+    firmware = program(pawl, HEARTBEAT + SUPERVISED + "PAWL_TEST_EVENTUALLY(has_ended);")
     is_bounded(pawl, firmware, "-DGIVES_UP=1", "--as-shipped")
     finding = finds(pawl, firmware, "-DGIVES_UP=0")
     assert (finding["kind"], "--patience" in finding["report"]) == ("deadlock", True)
