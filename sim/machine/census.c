@@ -30,8 +30,7 @@ void census_start(void)
 /* A stimulus that is far from its time may well send a task another way. */
 bool census_may_learn(void)
 {
-    return shared && !link_is_trial() && machine.stimuli == STIMULI_ON_TIME &&
-           machine_given.job->order.mode != JOB_REPLAY;
+    return shared && !link_is_trial() && machine.stimuli == STIMULI_ON_TIME && !machine_is_replay();
 }
 
 task_kind *census_kind_named(uint32_t name)

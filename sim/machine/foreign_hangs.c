@@ -13,8 +13,6 @@
 /* What hangs, as a token has it, is a task; or this; or an empty loop, with its Thumb bit. */
 enum { WHOLE_FIRMWARE = 1 };
 
-enum { WAITS_TO_CONFIRM = 512, WAITS_PER_LOOK = 32 };
-
 static struct {
     bool lives_long; /* Some schedule has exited only after more waits than would confirm a hang. */
     uint32_t confirmed;
@@ -26,11 +24,6 @@ static uint32_t (*find_hung)(void); /* For the trial in hand. */
 void foreign_hangs_start(void)
 {
     shared = process_reserve_shared(sizeof *shared);
-}
-
-static bool is_replay(void)
-{
-    return machine_given.job->order.mode == JOB_REPLAY;
 }
 
 static bool is_settled(void)
@@ -49,7 +42,7 @@ static bool stays_hung(uint32_t (*find)(void), uint64_t waits)
     find_hung = find;
     hung = find();
     if (hung) {
-        const bool is_known = hung == shared->confirmed || is_replay();
+        const bool is_known = hung == shared->confirmed || machine_is_replay();
         trial_run(&(trial_plan){is_known ? WAITS_TO_CONFIRM : waits, is_settled, note_outcome});
     }
     return hung;
@@ -90,9 +83,10 @@ static uint32_t find_hung_task(void)
     kernel_entry tasks[KERNEL_THREADS_MAX];
     const size_t count = kernel_list(tasks);
     for (const kernel_entry *each = tasks; each < tasks + count; each++) {
-        const bool is_suspect = is_replay() ? each->id == machine_given.job->findings[0].hung_task
-                                            : count_kind(tasks, count, each->kind, 0).blocked >
-                                                  census_kind_named(each->kind)->fewest_left;
+        const bool is_suspect = machine_is_replay()
+                                    ? each->id == machine_given.job->findings[0].hung_task
+                                    : count_kind(tasks, count, each->kind, 0).blocked >
+                                          census_kind_named(each->kind)->fewest_left;
         if (each->is_blocked && is_suspect) {
             return each->id;
         }
@@ -126,7 +120,7 @@ static bool judge_looper(void)
 {
     task_kind *known = loop_census_of(&looper);
     const bool loops = failures_is_empty_loop(looper.pc);
-    if (is_replay()) {
+    if (machine_is_replay()) {
         return loops && (looper.pc | 1) == machine_given.job->findings[0].hung_task;
     }
     if (census_may_learn() && loops && !known->most_waiting) {
@@ -196,8 +190,9 @@ static bool never_exits(void)
     if (census_may_learn()) {
         census_learn(whole, false, 1, 1);
     }
-    const bool may_exit = is_replay() ? machine_given.job->findings[0].hung_task == WHOLE_FIRMWARE
-                                      : !whole->fewest_left && (stands || !shared->lives_long);
+    const bool may_exit = machine_is_replay()
+                              ? machine_given.job->findings[0].hung_task == WHOLE_FIRMWARE
+                              : !whole->fewest_left && (stands || !shared->lives_long);
     return may_exit && stays_hung(find_running_firmware, JOB_WAITS_MAX);
 }
 

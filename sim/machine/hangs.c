@@ -11,9 +11,7 @@
 
 enum {
     WAITS_PER_PATIENCE = 1250,
-    WAITS_TO_GLANCE = 512, /* That is enough for what has failed in another schedule. */
-    WAITS_TO_STAY = 256,   /* A condition that holds for so long is taken to hold for good. */
-    WAITS_PER_LOOK = 32,
+    WAITS_TO_STAY = 256, /* A condition that holds for so long is taken to hold for good. */
     /* The clock leaps ahead by a second, and then each time by four times as much. */
     LEAPS = 12,
     FIRST_LEAP_US = 1000000,
@@ -22,10 +20,12 @@ enum {
     CONDITION = 2,
 };
 
+typedef enum { AWAITS_TASK, AWAITS_CONDITION } trial_aim;
+
 static struct {
     GArray *conditions;    /* Their functions. */
     uint32_t *failed_site; /* Workers share it. */
-    bool is_of_condition;  /* What the trial in hand waits for; or else a task. */
+    trial_aim aim;
     trial_outcome outcome;
     uint32_t open_site;  /* 0 once that has come. */
     uint32_t unmet_site; /* The last that a trial has seen, */
@@ -85,11 +85,6 @@ void hangs_note_exit(void)
     }
 }
 
-static bool is_replay(void)
-{
-    return machine_given.job->order.mode == JOB_REPLAY;
-}
-
 static _Noreturn void fail_at(pawl_fault fault, const char *message, uint32_t task, uint32_t site)
 {
     tasks_site room;
@@ -109,7 +104,7 @@ static const census_entry *find_hung(void)
         waiting = each->task.name == name ? waiting : 0;
         name = each->task.name;
         if (each->is_suspect && !each->quarters &&
-            (++waiting > each->kind->fewest_left || is_replay())) {
+            (++waiting > each->kind->fewest_left || machine_is_replay())) {
             return each;
         }
     }
@@ -149,14 +144,16 @@ static bool bare_main_hangs(void)
     if (census_may_learn()) {
         census_learn(main, false, 1, 1);
     }
-    return is_replay() ? machine_given.job->findings[0].hung_task == BARE_MAIN : !main->fewest_left;
+    return machine_is_replay() ? machine_given.job->findings[0].hung_task == BARE_MAIN
+                               : !main->fewest_left;
 }
 
 /* ---- What is to happen eventually ---- */
 
 static uint32_t site_of_unmet(void)
 {
-    const bool is_wanted = !is_replay() || machine_given.job->findings[0].hung_task == CONDITION;
+    const bool is_wanted =
+        !machine_is_replay() || machine_given.job->findings[0].hung_task == CONDITION;
     return is_wanted ? find_unmet() : 0;
 }
 
@@ -202,7 +199,7 @@ static void note_outcome(trial_outcome outcome)
 {
     self.outcome = outcome;
     self.open_site = outcome == TRIAL_SETTLED || outcome == TRIAL_UNDECIDED ? 0
-                     : !self.is_of_condition                                ? site_of_hung()
+                     : self.aim == AWAITS_TASK                              ? site_of_hung()
                      : outcome == TRIAL_STANDS                              ? site_of_unmet()
                                                : site_of_lately_unmet();
 }
@@ -212,31 +209,49 @@ static bool is_open_after(uint64_t waits, unsigned leaps)
     self.leaps_left = leaps;
     self.unmet_site = 0;
     self.unmet_wait = 0;
-    census_run_trial((trial_plan){
-        waits, self.is_of_condition ? condition_is_settled : hang_is_settled, note_outcome});
+    census_run_trial(
+        (trial_plan){waits, self.aim == AWAITS_CONDITION ? condition_is_settled : hang_is_settled,
+                     note_outcome});
     return self.open_site;
 }
 
 /* Firmware may well fail for a leap, which then shows nothing. */
-static bool stays_open(bool is_of_condition)
+static bool stays_open(trial_aim aim)
 {
-    self.is_of_condition = is_of_condition;
-    if (!(is_of_condition ? conditions()->len : site_of_hung()) ||
-        !is_open_after(WAITS_TO_GLANCE, 0)) {
+    self.aim = aim;
+    if (!(aim == AWAITS_CONDITION ? conditions()->len : site_of_hung()) ||
+        !is_open_after(WAITS_TO_CONFIRM, 0)) {
         return false;
     }
     const uint32_t site = self.open_site;
     const bool runs_on = self.outcome == TRIAL_RUNS_ON;
     machine_given.job->progress.grounds.has_run_on = runs_on;
-    if (!runs_on || is_replay()) {
+    if (!runs_on || machine_is_replay()) {
         return true;
     }
-    if (board.shift_clock && !is_open_after(2 * WAITS_TO_GLANCE, LEAPS) &&
+    if (board.shift_clock && !is_open_after(2 * WAITS_TO_CONFIRM, LEAPS) &&
         self.outcome != TRIAL_UNDECIDED) {
         return false;
     }
     self.open_site = site;
     return site == *self.failed_site || is_open_after(hangs_waits_to_judge(), 0);
+}
+
+typedef bool failure(void);
+
+/* Null if nothing hangs. */
+static failure *find_failure(void)
+{
+    if (stays_open(AWAITS_TASK)) {
+        return fail_as_hung;
+    }
+    if (stays_open(AWAITS_CONDITION)) {
+        return fail_as_unmet;
+    }
+    if (machine_is_foreign()) {
+        return foreign_hangs_judge() ? foreign_hangs_fail : NULL;
+    }
+    return bare_main_hangs() ? fail_as_hung_main : NULL;
 }
 
 static bool check_locks(void)
@@ -255,12 +270,7 @@ bool hangs_judge(void)
         return false;
     }
     census_take(false);
-    bool (*const fail)(void) = stays_open(false)  ? fail_as_hung
-                               : stays_open(true) ? fail_as_unmet
-                               : machine_is_foreign()
-                                   ? (foreign_hangs_judge() ? foreign_hangs_fail : NULL)
-                               : bare_main_hangs() ? fail_as_hung_main
-                                                   : NULL;
+    failure *const fail = find_failure();
     if (fail) {
         machine_run(fail);
     } else if (census_may_learn() && !machine_given.job->order.is_brief) {

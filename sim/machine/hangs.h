@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* Of a trial. The shorter length is enough for what has failed in another schedule. */
+enum { WAITS_TO_CONFIRM = 512, WAITS_PER_LOOK = 32 };
+
 void hangs_start(void);
 
 /* A task or thread has come to its end, and main has. */

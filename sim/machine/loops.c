@@ -346,7 +346,7 @@ static bool learn_loop(uint32_t anchor)
 {
     job_progress *progress = &machine_given.job->progress;
     memory_code_note *note = memory_note(anchor);
-    if (machine_given.job->order.mode == JOB_REPLAY ||
+    if (machine_is_replay() ||
         __atomic_fetch_or(&note->marks, MEMORY_ENDLESS_LOOP, __ATOMIC_RELAXED) &
             MEMORY_ENDLESS_LOOP) {
         return false;

@@ -90,6 +90,11 @@ typedef struct {
 
 extern machine_settings machine_given;
 
+static inline bool machine_is_replay(void)
+{
+    return machine_given.job->order.mode == JOB_REPLAY;
+}
+
 /* ---- machine.c ---- */
 
 /* Runs the firmware from reset up to main. */
