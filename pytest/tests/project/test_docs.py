@@ -87,7 +87,23 @@ def test_the_benchmarks_are_the_recorded_ones():
     assert {key: float(figure.replace(",", "")) for key, figure in rows} == recorded
 
 
-@pytest.mark.parametrize("page", PAGES)
-def test_every_link_leads_to_a_file(page):
-    links = re.findall(r"\]\((?!https?:)([^)#]+)", (ROOT / page).read_text())
-    assert [link for link in links if not ((ROOT / page).parent / link).exists()] == []
+def prose(path):
+    return re.sub(r"^```.*?^```$", "", path.read_text(), flags=re.M | re.S)
+
+
+def anchors(path):
+    """As GitHub makes them from the headings."""
+    headings = re.findall(r"^#+ (.*)", prose(path), re.M)
+    return {re.sub(r"[^\w -]", "", it).lower().replace(" ", "-") for it in headings}
+
+
+def leads_somewhere(source, link):
+    file, _, anchor = link.partition("#")
+    path = source.parent / file if file else source
+    return path.exists() and (not anchor or anchor in anchors(path))
+
+
+@pytest.mark.parametrize("page", [*PAGES, "CHANGELOG.md"])
+def test_every_link_leads_to_a_file_and_its_heading(page):
+    links = re.findall(r"\]\((?!https?:)([^)]+)", prose(ROOT / page))
+    assert [link for link in links if not leads_somewhere(ROOT / page, link)] == []
