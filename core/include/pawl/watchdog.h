@@ -20,7 +20,8 @@ typedef struct pawl_watchdog pawl_watchdog;
 /* Starts the timeout afresh. */
 void pawl_watchdog_feed(pawl_watchdog *watchdog);
 
-/* Whether the firmware is running because the watchdog reset the chip. Never so in a test. */
+/* Whether the firmware is running because the watchdog reset the chip. In a test, that takes a
+   reset that the test expects. */
 bool pawl_watchdog_caused_reset(void);
 
 pawl_watchdog *pawl_watchdog_claim(pawl_duration timeout, const pawl_site *site);
