@@ -130,7 +130,7 @@ sim_target = {
   'gcc-flags': sim_flags['gcc'],
   'clang-flags': sim_flags['clang'],
   'link-flags': sim_link_flags,
-  'own-dirs': core_own_dirs + [source_dir / 'sim/include', source_dir / 'sim/src', include_dir / 'pawl-sim'],
+  'own-dirs': core_own_dirs + [source_dir / 'sim/board', source_dir / 'sim/include', source_dir / 'sim/src', include_dir / 'pawl-sim'],
 }
 targets += {
   'sim': {

@@ -52,6 +52,7 @@ tool_library = static_library(
   'pawl/explore/coverage.c',
   'pawl/explore/explorer.c',
   'pawl/explore/finding.c',
+  'pawl/explore/hints.c',
   'pawl/explore/job.c',
   'pawl/explore/migration.c',
   'pawl/explore/replay.c',

@@ -1,5 +1,7 @@
 #include "nor.h"
 
+#include <pawl/harness/wear.h>
+
 /* A chip promises no order, so the first tears have none. The rest stop at a place. */
 enum { ALL_HALF_DONE, ONLY_THE_END_DONE, FIRST_PLACE };
 enum { WRITE_PLACES_MAX = 64, ERASE_PLACES = 4 };
@@ -62,4 +64,15 @@ void pawl_nor_tear(pawl_nor_job *job, uint8_t *cells, unsigned tear, uint64_t le
         stop_at(job, cells, gaps ? (way - FIRST_PLACE) * (job->size - 1) / gaps : 0);
     }
     *job = (pawl_nor_job){0};
+}
+
+pawl_wear pawl_flash_wear;
+
+uint32_t pawl_nor_with_wear(uint32_t typical_us)
+{
+    const uint32_t longest_us = typical_us == PAWL_NOR_ERASE_US     ? PAWL_NOR_WORN_ERASE_US
+                                : typical_us == PAWL_NOR_PROGRAM_US ? PAWL_NOR_WORN_PROGRAM_US
+                                                                    : typical_us;
+    pawl_flash_wear.matters |= longest_us != typical_us;
+    return pawl_flash_wear.is_worn ? longest_us : typical_us;
 }

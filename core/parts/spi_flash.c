@@ -137,7 +137,7 @@ static void begin_write(pawl_part *part)
     const uint32_t size = self->count - HEADER_SIZE, within = self->address % PAWL_NOR_PAGE;
     const bool wraps = within + size > PAWL_NOR_PAGE;
     begin_job(part, self->address - (wraps ? within : 0), wraps ? PAWL_NOR_PAGE : size,
-              (uint32_t)self->program_time);
+              pawl_nor_with_wear((uint32_t)self->program_time));
 }
 
 /* Larger erases take as many thirds of a sector's time as a W25Q's do. */
@@ -153,7 +153,7 @@ static void begin_erase(pawl_part *part)
     const uint64_t thirds = size >= BLOCK ? size / BLOCK * 10 : size > PAWL_NOR_SECTOR ? 8 : 3;
     if (size && self->count == (is_whole ? 1 : HEADER_SIZE)) {
         begin_job(part, self->address / size * size, size,
-                  (uint32_t)(thirds * (uint64_t)self->erase_time / 3));
+                  (uint32_t)(thirds * pawl_nor_with_wear((uint32_t)self->erase_time) / 3));
     }
 }
 

@@ -56,8 +56,6 @@ static bool has_dealt_with_outside(void)
     return steps_grace.polled_input || run.events_seen != pawl_trace.count;
 }
 
-/* As in the simulator, steps wait for a task or handler that nothing outside bears on: it is
-   computing, or else it is stuck. */
 static bool is_involved(void)
 {
     return has_dealt_with_outside() || pawl_injection_sources ||
@@ -89,7 +87,7 @@ void steps_look(void)
     if (involved) {
         machine_excuse_work();
     }
-    while (involved && pawl_grace_is_over(&steps_grace, patience_us) && !steps_run_player()) {
+    while (pawl_grace_is_over(&steps_grace, patience_us, involved) && !steps_run_player()) {
     }
     run.events_seen = pawl_trace.count;
     plan_heartbeat();

@@ -283,11 +283,11 @@ uint64_t board_call(unsigned number, uint64_t argument)
         machine_read_clock();
     }
     if (number <= PAWL_M33_READ_CLOCK) {
-        return pawl_virtual.now_us - machine_clock_lag_us();
+        return machine_clock_us();
     }
     owner.is_touched = true;
     if (number == PAWL_M33_ALARM_BY) {
-        const uint64_t deadline_us = pawl_after_us(argument, machine_clock_lag_us());
+        const uint64_t deadline_us = machine_board_time_us(argument);
         machine_note_timer(deadline_us);
         pawl_virtual_alarm_by(deadline_us);
     } else if (number <= PAWL_M33_TAKE_EDGES) {

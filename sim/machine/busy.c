@@ -3,6 +3,7 @@
 #include "link.h"
 #include "machine.h"
 #include "machine/nvic.h"
+#include "pace.h"
 #include "tasks.h"
 
 #include <glib.h>
@@ -53,6 +54,7 @@ bool machine_advance(uint64_t limit_us)
     const bool has_advanced = board_advance(limit_us);
     if (board_now_us() != before_us) {
         machine_history.still_step = cpu_history.step;
+        pace_count(board_now_us() - before_us);
     }
     return has_advanced;
 }

@@ -156,6 +156,7 @@ void calls_exit(int status)
         hangs_note_exit();
     }
     machine.activity = MACHINE_EXITED;
+    subject.has_exited = true;
     pawl_player_exited(status);
 }
 

@@ -11,13 +11,16 @@
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
+#include "pace.h"
 #include "polling.h"
 #include "rotation.h"
 #include "support/process.h"
 #include "tasks.h"
 #include "thumb.h"
+#include "uptime.h"
 
 #include <glib.h>
+#include <pawl/harness/soft_watchdog.h>
 
 /* In steps. */
 enum {
@@ -65,16 +68,22 @@ static uint64_t last_step(void)
            MIN(machine_given.setup->work_limit, UINT64_MAX / 2);
 }
 
+static uint64_t free_steps(void)
+{
+    return pawl_soft_watchdog_free_work(board_watchdog_us(), board_now_us(), STEPS_PER_US,
+                                        FREE_STEPS);
+}
+
 static bool is_paced(void)
 {
-    return !machine_given.is_searched && !board_slack_us() && stretch() >= FREE_STEPS;
+    return !machine_given.is_searched && !board_slack_us() && stretch() >= free_steps();
 }
 
 static void plan_look(uint32_t pc)
 {
-    const uint64_t next = machine_given.is_searched ? MIN(loops.next_probe, loops.next_examination)
-                          : stretch() < FREE_STEPS  ? MIN(loops.next_probe, FREE_STEPS)
-                                                    : loops.next_probe;
+    const uint64_t next = machine_given.is_searched  ? MIN(loops.next_probe, loops.next_examination)
+                          : stretch() < free_steps() ? MIN(loops.next_probe, free_steps())
+                                                     : loops.next_probe;
     const uint64_t interval = is_paced() ? PACE_US * STEPS_PER_US : LOOK_INTERVAL_MAX;
     machine_plan_look(LOOK_FOR_LOOPS,
                       MIN(MIN(loops.rest_step + next, cpu_history.step + interval), last_step()),
@@ -143,6 +152,7 @@ void machine_read_clock(void)
 {
     moves_note_clock_read();
     loops.clock_reader = cpu.pc + (cpu_get(THUMB_LR) << 1);
+    uptime_note_reading();
     if (loops.clock_reader == machine.clock_spinner) {
         loops_rest();
         machine_advance(board_now_us() + 1);
@@ -280,13 +290,8 @@ static void end_repetition(void)
 
 static void pace_computation(void)
 {
-    if (is_involved()) {
-        /* A step that only looks on must not make the slice cheaper. */
-        const uint64_t end_us = board_now_us() + PACE_US;
-        const uint64_t stimuli = subject.stimuli;
-        do {
-            machine_advance(end_us);
-        } while (board_now_us() < end_us && !nvic_is_due() && stimuli == subject.stimuli);
+    if (is_involved() || board_watchdog_us() != PAWL_NEVER_US) {
+        pace_pass_until(board_now_us() + PACE_US);
     }
     loops.is_involved = false;
 }

@@ -16,6 +16,7 @@
 #include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "pace.h"
 #include "parts.h"
 #include "polling.h"
 #include "restart.h"
@@ -24,6 +25,7 @@
 #include "story.h"
 #include "support/process.h"
 #include "tasks.h"
+#include "uptime.h"
 
 #include <glib.h>
 #include <pawl/harness/fault_status.h>
@@ -40,7 +42,7 @@ enum { BOOT_STEPS = 100000000 };
 enum { WORK_OF_STOP = 40 };
 
 machine_state machine;
-machine_counts machine_history = {.look_steps = {UINT64_MAX, UINT64_MAX, UINT64_MAX}};
+machine_counts machine_history = {.look_steps = {[0 ... LOOK_KINDS - 1] = UINT64_MAX}};
 machine_settings machine_given;
 subject_position subject;
 uint64_t subject_work;
@@ -65,7 +67,8 @@ void machine_plan_look(unsigned kind, uint64_t step, uint32_t pc)
 {
     uint64_t *steps = machine_history.look_steps;
     steps[kind] = step;
-    cpu_look_at(MIN(steps[LOOK_FOR_LOOPS], MIN(steps[LOOK_FOR_BOARD], steps[LOOK_FOR_GDB])),
+    cpu_look_at(MIN(MIN(steps[LOOK_FOR_LOOPS], steps[LOOK_FOR_PACE]),
+                    MIN(steps[LOOK_FOR_BOARD], steps[LOOK_FOR_GDB])),
                 kind == LOOK_FOR_LOOPS ? pc : cpu_history.look_pc);
 }
 
@@ -245,6 +248,7 @@ static bool look(void)
     if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_BOARD]) {
         board_look();
     }
+    pace_look();
     return !models_is_mid_access() && loops_look();
 }
 
@@ -391,8 +395,10 @@ void machine_boot(void)
     timers_start();
     rotation_start();
     restart_start();
+    uptime_start();
     pawl_storage_chip_fit();
     machine_is_foreign() ? foreign_boot() : run_to_main();
+    pace_start();
     if (subject.has_steps) {
         pawl_player_list_state(add_player_state);
     }

@@ -56,7 +56,7 @@ typedef struct {
 
 enum { WOKEN_BY_OTHER, WOKEN_BY_FIRING, WOKEN_BY_STIMULUS };
 
-enum { LOOK_FOR_LOOPS, LOOK_FOR_BOARD, LOOK_FOR_GDB, LOOK_KINDS };
+enum { LOOK_FOR_LOOPS, LOOK_FOR_PACE, LOOK_FOR_BOARD, LOOK_FOR_GDB, LOOK_KINDS };
 
 /* What is saved with that, and tells no states apart. */
 typedef struct {
@@ -172,6 +172,9 @@ bool moves_are_possible(void);
 void moves_go_on(void);
 void moves_fire(unsigned source);
 void moves_stall(void);
+
+/* From now on the steps allow for as much as running code may be late. */
+void moves_allow_lateness(void);
 
 /* The next step reads a counter that wraps. It matters how late even a first reading is. */
 void moves_expect_clock_read(void);

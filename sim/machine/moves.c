@@ -8,6 +8,7 @@
 #include "machine/exceptions.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
+#include "pace.h"
 #include "parts.h"
 #include "restart.h"
 #include "rotation.h"
@@ -379,16 +380,22 @@ void moves_fire(unsigned source)
     nvic_pend(vector_of(firing.line));
 }
 
-/* The steps allow for as much as running code may be late. */
+void moves_allow_lateness(void)
+{
+    if (subject.has_steps) {
+        machine_touch_player();
+        pawl_player_allow(pawl_after_us(MAX(machine_given.job->order.stall_us, machine.stalled_us),
+                                        board_slack_us() + pace_slack_us()));
+    }
+}
+
 static void count_stall(uint64_t delay_us)
 {
-    const uint64_t bound_us = machine_given.job->order.stall_us;
-    if (bound_us != JOB_UNBOUNDED) {
+    if (machine_given.job->order.stall_us != JOB_UNBOUNDED) {
         machine.stalled_us += delay_us;
     }
-    if (delay_us && subject.has_steps) {
-        machine_touch_player();
-        pawl_player_allow(pawl_after_us(MAX(bound_us, machine.stalled_us), board_slack_us()));
+    if (delay_us) {
+        moves_allow_lateness();
     }
 }
 

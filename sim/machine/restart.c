@@ -12,11 +12,11 @@
 #include "parts.h"
 #include "rotation.h"
 #include "story.h"
+#include "uptime.h"
 
 #include <glib.h>
 
 static struct {
-    uint64_t clock_lag_us;
     uint32_t cuts_left;
     bool has_cuts;
     bool had_cuts; /* Before the last restart, so main is only declaring them again. */
@@ -46,11 +46,6 @@ static memory_range persistent(void)
     static memory_range range;
     range = range.start ? range : between("pawl_persistent_start", "pawl_persistent_end");
     return range;
-}
-
-uint64_t machine_clock_lag_us(void)
-{
-    return self.clock_lag_us;
 }
 
 /* ---- Causes ---- */
@@ -149,7 +144,7 @@ void restart_now(void)
 
     self.had_cuts = self.has_cuts;
     self.expects_reset = false;
-    self.clock_lag_us = board_now_us();
+    uptime_reset();
     machine_given.job->progress.reads_clock |= timeless_is_marked(); /* Its times lose the mark. */
     machine.activity = machine.suspended_activity = MACHINE_RUNS;
     machine.moment = machine.moment ? MOMENT_USED : MOMENT_UNUSED;

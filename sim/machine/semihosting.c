@@ -148,7 +148,7 @@ static uint32_t use_file(uint32_t operation)
 static uint64_t read_clock_us(void)
 {
     machine_read_clock();
-    return board_now_us() - machine_clock_lag_us();
+    return machine_clock_us();
 }
 
 static void exit_for(uint32_t reason, uint32_t status)

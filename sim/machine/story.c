@@ -14,6 +14,7 @@
 #include "tasks.h"
 
 #include <glib.h>
+#include <pawl/harness/grace.h>
 
 enum { ACCESSES_KEPT = 128, STEPS_SHOWN = 20000 };
 
@@ -26,6 +27,8 @@ static struct {
     uint32_t lives; /* Before this one. What an earlier life did, another context has done. */
     uint32_t switch_frames[JOB_FRAMES_MAX]; /* Where thread mode was last left. */
     uint32_t stack_limit, stack_top, heap_start;
+    story_event *last_pace;
+    bool has_told_wrap;
     bool is_idle;     /* The last switch was to main, only so that it could sleep. */
     size_t run_start; /* Of the accesses since anything else was told. */
 } story;
@@ -259,6 +262,33 @@ void story_drift(void)
 {
     if (is_recording()) {
         add_with_place(STORY_DRIFT, 0, 0);
+    }
+}
+
+/* The slices of one computation are told as one. */
+void story_pace(uint64_t delay_us, uint32_t megahertz)
+{
+    if (!is_recording()) {
+        return;
+    }
+    machine_given.job->progress.grounds.paced_mhz = megahertz;
+    story_event *last = story.last_pace;
+    const uint64_t now_us = subject_time_us();
+    if (last && last->kind == STORY_PACE && last->depth == story.preempted->len &&
+        last->time_us + last->subject + PAWL_GRACE_US >= now_us &&
+        g_str_equal(last->task.name, tasks_name_running().name)) {
+        last->subject = now_us + delay_us - last->time_us;
+    } else {
+        story.last_pace = add_with_place(STORY_PACE, delay_us, 0);
+    }
+}
+
+void story_reading(uint64_t clock_us)
+{
+    const uint64_t wrap = (clock_us + G_TIME_SPAN_MILLISECOND) >> JOB_WRAP_BITS;
+    if (is_recording() && wrap != clock_us >> JOB_WRAP_BITS && !story.has_told_wrap) {
+        story.has_told_wrap = true;
+        add_with_place(STORY_WRAP, 0, 0);
     }
 }
 

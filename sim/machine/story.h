@@ -20,6 +20,8 @@ void story_proceed(bool is_loose, bool is_waiting);
 void story_restart(pawl_reset_cause cause);
 void story_fault(unsigned part, pawl_bus_fault fault);
 void story_drift(void);
+void story_pace(uint64_t delay_us, uint32_t megahertz);
+void story_reading(uint64_t clock_us);
 void story_rotation(void);
 void story_choice(uint32_t count, uint32_t value);
 

@@ -12,15 +12,18 @@
 #include "machine.h"
 #include "machine/gdb.h"
 #include "machine/state.h"
+#include "pace.h"
 #include "parts.h"
 #include "restart.h"
 #include "rotation.h"
 #include "story.h"
 #include "tasks.h"
 #include "thumb.h"
+#include "uptime.h"
 
 #include <pawl/harness/player_link.h>
 #include <pawl/harness/trace.h>
+#include <pawl/harness/wear.h>
 
 static move_kind answer_kind;
 static uint32_t answer_argument;
@@ -123,6 +126,8 @@ void subject_run(move_kind kind, uint32_t argument)
         }
     }
     if (machine.stop == STOP_END && machine_given.is_searched) {
+        pace_count(0);
+        machine_given.job->progress.writes_flash |= pawl_flash_wear.matters;
         coverage_note_end();
     }
 }
@@ -161,6 +166,22 @@ void subject_start(const subject_rules *rules, subject_omissions *omissions)
     hangs_start();
     handover_learn();
     state_save();
+    run_start_up();
+}
+
+bool subject_can_start_late(void)
+{
+    return board.shift_clock && !machine_is_foreign();
+}
+
+void subject_begin_under(job_conditions conditions)
+{
+    state_restore();
+    uptime_add(conditions.uptime_us);
+    pawl_flash_wear.is_worn = conditions.flags & JOB_WORN;
+    if (conditions.flags & JOB_PACED) {
+        pace_enable();
+    }
     run_start_up();
 }
 

@@ -41,7 +41,7 @@ void systick_reset(void)
     systick_started.count = 0;
 }
 
-static uint32_t core_hz(void)
+uint32_t systick_stated_hz(void)
 {
     static bool has_looked;
     static uint32_t variable;
@@ -50,7 +50,7 @@ static uint32_t core_hz(void)
         variable = image_symbol("SystemCoreClock");
     }
     const uint32_t hz = (uint32_t)declared.clock_hz ?: variable ? memory_word(variable) : 0;
-    return hz && hz != STATE_UNDEFINED_WORD ? hz : USUAL_HZ;
+    return hz == STATE_UNDEFINED_WORD ? 0 : hz;
 }
 
 /* ---- Counting ---- */
@@ -114,7 +114,7 @@ static uint32_t word_at(uint32_t offset)
     case VAL:
         return timer.parts_left ? (uint32_t)((timer.parts_left - 1) / PARTS_PER_CYCLE) : 0;
     default:
-        return NOREF | ((core_hz() / CALIBRATIONS_PER_S - 1) & COUNT_MASK);
+        return NOREF | (((systick_stated_hz() ?: USUAL_HZ) / CALIBRATIONS_PER_S - 1) & COUNT_MASK);
     }
 }
 
@@ -138,7 +138,7 @@ void systick_write(uint32_t address, unsigned size, uint32_t value)
     const uint32_t lanes = UINT32_MAX >> (32 - 8 * size) << address % 4 * 8;
     value = (word_at(offset) & ~lanes) | (value << address % 4 * 8 & lanes);
     owner.is_touched = true;
-    timer.hz = core_hz();
+    timer.hz = (systick_stated_hz() ?: USUAL_HZ);
     if (offset == CTRL && value & ENABLE) {
         systick_started = (systick_starts){systick_started.count + 1, cpu_history.step};
         if (machine_is_foreign() && systick_started.count == 1) {

@@ -165,7 +165,7 @@ static bool tell_task(pawl_message_kind kind, uint32_t task, pawl_task_summary *
         return false;
     }
     pawl_task_summary local = *summary;
-    local.status.deadline_us = pawl_after_us(local.status.deadline_us, machine_clock_lag_us());
+    local.status.deadline_us = machine_board_time_us(local.status.deadline_us);
     uint64_t *const texts[] = {&local.name, &local.file, &local.code};
     char copies[G_N_ELEMENTS(texts)][PAWL_TEXT_MAX];
     for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {

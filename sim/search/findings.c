@@ -58,6 +58,7 @@ static void keep_schedule(job_finding *finding, const job_access triple[3])
         return;
     }
     *(is_new ? &job->findings[job->progress.finding_count++] : finding) = (job_finding){
+        .conditions = search.conditions,
         .first_move = job->progress.move_count,
         .move_count = schedule->length,
         .interruptions = count_interruptions(),

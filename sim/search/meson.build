@@ -1,6 +1,7 @@
 # The search knows no CPU and no board: see include/search/subject.h.
 search_include = [include_directories('include'), support_include]
 search_sources = files(
+  'conditions.c',
   'cycles.c',
   'exhaust.c',
   'findings.c',
@@ -18,4 +19,5 @@ search_sources = files(
   'trunk.c',
   'widen.c',
   'workers.c',
+  'wraps.c',
 ) + support_sources

@@ -101,6 +101,7 @@ void search_replay(search_job *work)
     const uint64_t last_step = is_triple ? finding->triple_step + 1 : UINT64_MAX;
 
     schedule_start(work);
+    schedule_set_conditions(finding->conditions);
     if (!replay_moves(work->moves, finding->move_count, last_step) ||
         (!is_triple && !subject.has_failed)) {
         refuse_misfit();

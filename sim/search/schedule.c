@@ -45,6 +45,13 @@ void schedule_start(search_job *work)
     subject_save();
 }
 
+void schedule_set_conditions(job_conditions conditions)
+{
+    subject_pop();
+    subject_begin_under(search.conditions = conditions);
+    subject_save();
+}
+
 void schedule_rewind(void)
 {
     subject_restore();

@@ -33,6 +33,7 @@ typedef struct {
     search_job *job;
     search_board *shared;
     subject_rules rules;
+    job_conditions conditions;
     move_list schedule;
     uint64_t deadline_us;
     uint64_t schedules_bound;
@@ -67,6 +68,9 @@ void schedule_start(search_job *work);
 
 /* Goes back to there, with an empty schedule. */
 void schedule_rewind(void);
+
+/* Starts the subject anew, as the origin of schedules under those conditions. */
+void schedule_set_conditions(job_conditions conditions);
 
 /* Makes the move, notes it in the schedule and runs to the next stop. */
 void schedule_take(move chosen, bool interrupts);
@@ -141,6 +145,9 @@ bool sweep(unsigned level, unsigned workers);
 
 /* The same for the code that long timers start, beyond where that has reached. */
 void sweep_far(void);
+
+/* Searches again with code that takes time, and with a clock that wraps. */
+void conditions_try(void);
 
 /* Spends the job's effort on taking a complete search beyond its bounds. */
 void widen(void);

@@ -68,7 +68,9 @@ typedef struct {
     uint64_t waits_beyond; /* or only these, once the scenario would be over. */
     bool is_aimed;         /* It has come, and what lands is an alarm. */
     bool is_bounce;        /* It is like an earlier one, and follows closely on the last. */
-    bool is_further;       /* It is not the one that tells how far the sweep reaches. */
+    bool
+        begins_asleep; /* The stretch does, as what lands at its first point may already be late. */
+    bool is_further;   /* It is not the one that tells how far the sweep reaches. */
 } window;
 
 /* Each begins at the subject's present stop, and comes back there. */

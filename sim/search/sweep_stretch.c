@@ -127,7 +127,8 @@ static tail_outcome land_at_ends(const window *span, landing_site site)
     move_offer offer;
     bool is_open = reach_offer(&offer);
     tail_outcome worst = is_open ? land_here(span, &offer, site, NULL) : TAIL_FAILS_SCENARIO;
-    if (is_open && subject.stop != STOP_IDLE && !(worst && site == AT_ENDS_IN_FULL)) {
+    if (is_open && (subject.stop != STOP_IDLE || span->begins_asleep) &&
+        !(worst && site == AT_ENDS_IN_FULL)) {
         do {
             is_open = step_on(span, &offer) && reach_offer(&offer);
         } while (is_open && !ends_stretch(first_wait));
@@ -144,7 +145,11 @@ static GArray *land_within(const window *span)
     const schedule_mark start = save();
     g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
     GArray *failing_steps = g_array_new(false, false, sizeof subject.step);
-    for (move_offer offer; reach_offer(&offer) && !ends_stretch(first_wait);) {
+    move_offer offer;
+    if (span->begins_asleep && reach_offer(&offer)) {
+        step_on(span, &offer);
+    }
+    while (reach_offer(&offer) && !ends_stretch(first_wait)) {
         if (land_here(span, &offer, WITHIN, turns)) {
             g_array_append_val(failing_steps, subject.step);
         }

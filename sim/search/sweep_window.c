@@ -3,8 +3,12 @@
 
 enum { FIRST_LEVEL_WORK = 600000000, SHARE_OF_BRIEF = 4 };
 
+/* Behind the end of a scenario, firmware that computes much is followed for fewer waits. */
+enum { WORK_PER_WAIT_BEYOND = 10000, SHARE_OF_BEYOND = 16 };
+
 typedef struct {
     uint64_t first_step;
+    uint64_t sleep_step; /* Of the sleep before it; or 0. */
     uint64_t time_us;
     unsigned first_urgent_site;
     unsigned first_place; /* In the survey's. */
@@ -63,18 +67,25 @@ static void take_survey(survey *map, const window *span)
 {
     const schedule_mark start = save();
     g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
-    uint64_t first_wait = 0, due_wait = subject.waits;
+    uint64_t first_wait = 0, due_wait = subject.waits, end_work = subject_work;
+    const uint64_t work_beyond =
+        MIN(span->waits_beyond * WORK_PER_WAIT_BEYOND,
+            (search.work_bound - MIN(search.work_bound, subject_work)) / SHARE_OF_BEYOND);
+    uint64_t sleep_step = 0;
     bool is_between = true;
     for (move_offer offer; reach_offer(&offer);) {
         if (is_between) {
             const uint64_t now_us = subject_time_us();
             due_wait = now_us < span->due_us ? subject.waits : due_wait;
+            end_work = now_us > sweeper.end_us ? end_work : subject_work;
             if (waits_since(due_wait) >
-                (now_us > sweeper.end_us ? span->waits_beyond : span->waits)) {
+                    (now_us > sweeper.end_us ? span->waits_beyond : span->waits) ||
+                subject_work - end_work > work_beyond) {
                 sweeper.tally->has_more |= now_us <= sweeper.end_us && span->waits < WINDOW_MAX;
                 break;
             }
             const stretch next = {.first_step = subject.step,
+                                  .sleep_step = sleep_step,
                                   .time_us = now_us,
                                   .first_urgent_site = map->urgent_sites->len,
                                   .first_place = map->places->len,
@@ -85,6 +96,7 @@ static void take_survey(survey *map, const window *span)
         }
         note_places(map, last_met, span, &offer);
         is_between = ends_stretch(first_wait);
+        sleep_step = subject.stop == STOP_IDLE ? subject.step : 0;
         if (!step_on(span, &offer)) {
             break;
         }
@@ -273,8 +285,11 @@ void sweep_window(window span)
     const schedule_mark first = save();
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
-        if (each->is_picked && run_to(&span, each->first_step)) {
-            sweep_stretch(&span);
+        window own = span;
+        own.begins_asleep = search.conditions.flags & JOB_PACED && each->sleep_step;
+        if (each->is_picked &&
+            run_to(&span, own.begins_asleep ? each->sleep_step : each->first_step)) {
+            sweep_stretch(&own);
         }
     }
     return_to(first);

@@ -218,6 +218,7 @@ void widen(void)
     const uint64_t start_us = search_clock_us();
     const bool is_finite = !subject.has_steps && !job->progress.lifetime.never_returns;
     keep_to_limits(start_us);
+    conditions_try();
     const uint64_t effort = job->order.effort / (is_finite ? SHARE_OF_FINITE : 1) /
                             (job->order.is_brief ? SHARE_OF_BRIEF : 1);
     last_work = subject_work + effort;
@@ -227,7 +228,8 @@ void widen(void)
         sweep_long_timers(effort / SHARE_OF_LONG_TIMERS);
     }
     if (findings_failure()) {
-        job->progress.covered = 1; /* The passes that counted had narrower bounds. */
+        /* The passes that counted had narrower bounds, or other conditions. */
+        job->progress.covered = !job_has_conditions(&search.conditions);
     }
     job->progress.widening_us = search_clock_us() - start_us;
 }

@@ -6,6 +6,7 @@
    is computing, which is free for a long while, and after that is paced like a real core. */
 #include "sim.h"
 
+#include <pawl/harness/soft_watchdog.h>
 #include <pawl/test.h>
 
 enum {
@@ -70,6 +71,14 @@ static void begin_stretch(void)
     pawl_spin.clock.reads = 0;
 }
 
+static bool takes_time(void)
+{
+    const uint64_t due_us = pawl_soft_watchdog_due_us;
+    return pawl_spin.stretch > pawl_soft_watchdog_free_work(due_us, pawl_virtual.now_us,
+                                                            BLOCKS_PER_US, FREE_BLOCKS) &&
+           (due_us != PAWL_NEVER_US || pawl_sim_is_involved());
+}
+
 static void pace_computation(void)
 {
     if (pawl_spin.blocks - stretch_start >= pawl_spin.work_limit) {
@@ -79,7 +88,7 @@ static void pace_computation(void)
         }
         pawl_sim_wait_in_loop();
         pawl_spin.rested = false;
-    } else if (pawl_spin.stretch > FREE_BLOCKS && pawl_sim_is_involved()) {
+    } else if (takes_time()) {
         /* A step that only looks on must not make the slice cheaper. */
         const uint64_t end_us = pawl_virtual.now_us + SLICE_BLOCKS / BLOCKS_PER_US;
         do {

@@ -199,8 +199,6 @@ static bool run_player(void)
     return stimulated;
 }
 
-/* As in the simulator, steps wait for a task or handler that nothing outside bears on: it is
-   computing, or else it is stuck. */
 static bool is_involved(const pawl_exception_frame *frame)
 {
     const unsigned vector = pawl_interrupted_vector(frame);
@@ -227,7 +225,7 @@ __attribute__((used)) static void look_at_busy_firmware(const pawl_exception_fra
     keep_watch();
     serve_stand_ins();
     const uint64_t patience_us = pawl_grace_look(&grace, now_us);
-    while (involved && pawl_grace_is_over(&grace, patience_us) && !run_player()) {
+    while (pawl_grace_is_over(&grace, patience_us, involved) && !run_player()) {
     }
     pawl_interrupted = NULL;
     pawl_device_resume(state);

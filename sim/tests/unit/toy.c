@@ -153,6 +153,21 @@ uint64_t subject_time_us(void)
     abort();
 }
 
+bool subject_can_start_late(void)
+{
+    return false;
+}
+
+void subject_begin_under(job_conditions conditions __attribute__((unused)))
+{
+    abort();
+}
+
+void subject_watch_clock(reading_listener *listener __attribute__((unused)))
+{
+    abort();
+}
+
 bool subject_mark_clock(bool is_marked __attribute__((unused)))
 {
     abort();

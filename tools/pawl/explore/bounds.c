@@ -202,6 +202,18 @@ static void add_moments(exploration *search, const search_job *job)
     }
 }
 
+static void add_conditions(exploration *search, const job_progress *progress)
+{
+    if (progress->is_paced_in_part) {
+        exploration_add_bound(search, "With computations that take time, only some schedules are "
+                                      "tried (--effort).");
+    }
+    if (progress->depends_on_uptime) {
+        exploration_add_bound(search, "The test fails with any clock that starts late, so a wrap "
+                                      "of 32-bit times is not tried.");
+    }
+}
+
 static search_outcome outcome_of(const prepared_job *work)
 {
     const job_order *order = &work->job->order;
@@ -212,7 +224,8 @@ static search_outcome outcome_of(const prepared_job *work)
     const bool has_few_preemptions =
         progress->withheld && progress->preemptions < order->preemptions;
     return order->mode == JOB_SAMPLE ? SEARCH_SAMPLED
-           : progress->horizon.waits || has_partial_sweep(work) || has_few_preemptions
+           : progress->horizon.waits || has_partial_sweep(work) || has_few_preemptions ||
+                   progress->is_paced_in_part
                ? SEARCH_BOUNDED
                : SEARCH_EXHAUSTED;
 }
@@ -231,4 +244,5 @@ void bounds_judge(exploration *search, const prepared_job *work)
                                       "hangs looks like any other that waits.");
     }
     add_moments(search, work->job);
+    add_conditions(search, &work->job->progress);
 }

@@ -1,14 +1,14 @@
 #include "replay.h"
 
-#include "base/text.h"
 #include "debuginfo/operands.h"
+#include "hints.h"
 #include "story.h"
 #include "target/declarations.h"
 
 #include <inttypes.h>
 
 /* A token's numbers: these, and then for each move the steps since the last, and what it is. The
-   declared firings come first, as moves of their own kind. */
+   declared firings come first, as moves of their own kind; and then any conditions. */
 enum { ENDING, TRIPLE_STEP, WORK_MILLIONS, STALL, UNTIL, HUNG_TASK, HEADER_LENGTH };
 enum { KIND_BITS = 4, LINE_BITS = 8, MILLION = 1000000 };
 
@@ -28,6 +28,11 @@ static token *token_of_job(const prepared_job *work)
             token_add(word, 0);
             token_add(word, (times << LINE_BITS | line) << KIND_BITS | MOVE_DECLARE);
         }
+    }
+    const job_conditions *conditions = &job->findings[0].conditions;
+    if (job_has_conditions(conditions)) {
+        token_add(word, conditions->uptime_us);
+        token_add(word, conditions->flags << KIND_BITS | MOVE_NONE);
     }
     for (size_t i = 0; i < job->findings[0].move_count; i++) {
         token_add(word, job->moves[i].step - (i ? job->moves[i - 1].step : 0));
@@ -66,8 +71,14 @@ static void put_token(search_job *job, const uint64_t *numbers, size_t count)
     while (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_DECLARE) {
         first += 2;
     }
+    job_conditions conditions = {0};
+    if (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_NONE) {
+        conditions = (job_conditions){numbers[first], (uint32_t)(numbers[first + 1] >> KIND_BITS)};
+        first += 2;
+    }
     job->order.stall_us = numbers[STALL] - 1;
-    job->findings[0] = (job_finding){.move_count = (count - first) / 2,
+    job->findings[0] = (job_finding){.conditions = conditions,
+                                     .move_count = (count - first) / 2,
                                      .triple_step = numbers[TRIPLE_STEP],
                                      .triple_name = numbers[ENDING],
                                      .hung_task = (uint32_t)numbers[HUNG_TASK]};
@@ -123,34 +134,6 @@ static finding *describe_failure(const prepared_job *work, const session *run)
     return found;
 }
 
-static void add_hints(finding *found, const prepared_job *work)
-{
-    const job_grounds *grounds = &work->job->progress.grounds;
-    if (grounds->stall_us) {
-        g_autofree char *time = text_duration(grounds->stall_us);
-        g_ptr_array_add(found->hints,
-                        g_strdup_printf("This rests on running code being held up for %s. If yours "
-                                        "never is, give --stall less than that.",
-                                        time));
-    }
-    if (grounds->has_loose_stimulus) {
-        g_autofree char *time = text_duration(grounds->loose_due_us);
-        g_ptr_array_add(found->hints,
-                        g_strdup_printf("This rests on the stimulus of %s not coming at that time. "
-                                        "If yours always does, give --on-time.",
-                                        time));
-    }
-    if (grounds->has_run_on) {
-        g_ptr_array_add(found->hints,
-                        g_strdup("If that only takes very many sleeps, give a larger --patience."));
-    }
-    if (grounds->has_run_out && !work->played.script->len) {
-        g_ptr_array_add(found->hints,
-                        g_strdup("If the firmware is meant to idle for good once its firings have "
-                                 "come, give it an end, as with --until 1s."));
-    }
-}
-
 static const replay_order in_silence = {.listener = session_ignore};
 
 /* Returns null and no error if the schedule does not end in a finding. */
@@ -171,7 +154,7 @@ static finding *replay_job(prepared_job *work, const replay_order *order, GError
     }
     finding *found = is_triple ? describe_triple(work) : describe_failure(work, run);
     story_tell(work->test, job, work->built, &work->all, found->story);
-    add_hints(found, work);
+    hints_add(found, work);
     found->is_unoptimised = work->built->chip->is_unoptimised && !is_triple;
     found->interruptions = (unsigned)job->findings[0].interruptions;
     g_autoptr(token) word = token_of_job(work);

@@ -47,6 +47,8 @@ static void put_order(search_job *job, const search_order *order, bool is_unopti
         .effort = chosen[SETTING_EFFORT] * MILLION,
         .is_time_strict = order->chosen.is_given[SETTING_TIME],
         .keeps_stimuli_on_time = chosen[SETTING_ON_TIME],
+        .uptime_us = chosen[SETTING_UPTIME],
+        .has_typical_flash = chosen[SETTING_TYPICAL_FLASH],
         .known = order->known,
         .known_stops = order->known_stops,
         .patience = chosen[SETTING_PATIENCE],

@@ -274,6 +274,11 @@ static char *sentence_for(const teller *self, const story_event *event)
         return describe_fault(self, event);
     case STORY_DRIFT:
         return g_strdup("from now on each sleep ends a little late, as on a chip");
+    case STORY_PACE:
+        other = text_duration(event->subject);
+        return g_strdup_printf("%s computes for %s%s", actor, other, place);
+    case STORY_WRAP:
+        return g_strdup_printf("%s reads the clock%s, just before it wraps", actor, place);
     case STORY_CUT:
         return describe_cut(event, actor);
     default:

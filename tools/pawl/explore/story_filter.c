@@ -125,6 +125,11 @@ static bool interrupts(const story_event *event)
     }
 }
 
+static bool sets_scene(const story_event *event)
+{
+    return event->kind == STORY_DRIFT || event->kind == STORY_WRAP;
+}
+
 /* For each line, how far it is from the start or the end of an interruption, or the story's end. */
 static unsigned *find_distances(const GArray *lines)
 {
@@ -279,7 +284,7 @@ GArray *story_filter_select(const search_job *job, story_filter_judge *is_users,
         if (event_at(lines, i) && interrupts(event_at(lines, i))) {
             is_interrupted = true;
             has_race |= keep_race(lines, i, distances);
-        } else if (event_at(lines, i) && event_at(lines, i)->kind == STORY_DRIFT) {
+        } else if (event_at(lines, i) && sets_scene(event_at(lines, i))) {
             distances[i] = 0;
         }
     }

@@ -38,6 +38,10 @@ static const struct {
                        "Time that may pass while code runs, or `any` (default: 1ms; with steps, "
                        "100us)"},
     [SETTING_ON_TIME] = {"on-time", SWITCH, .help = "Move no stimulus further than --stall"},
+    [SETTING_UPTIME] = {"uptime", BOUND, 0, 0, SETTING_UNBOUNDED,
+                        "The longest that the firmware runs without a reset (default: any)"},
+    [SETTING_TYPICAL_FLASH] = {"typical-flash", SWITCH,
+                               .help = "Do not try flash that is as slow as its datasheet allows"},
     [SETTING_PATIENCE] = {"patience", NUMBER, 1, 10000, 16,
                           "The least horizon, in sleeps or turns of a loop (default: 16)"},
     [SETTING_UNTIL] = {"until", DURATION, 1, 0, 0,

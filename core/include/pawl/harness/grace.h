@@ -55,9 +55,13 @@ static inline uint64_t pawl_grace_look(pawl_grace *grace, uint64_t now_us)
     return is_patient ? PAWL_PRINTING_GRACE_US : 0;
 }
 
-static inline bool pawl_grace_is_over(const pawl_grace *grace, uint64_t patience_us)
+/* A task or handler that nothing outside bears on is computing, or else it is stuck. The steps keep
+   their times either way, but the scenario does not end before that is known. */
+static inline bool pawl_grace_is_over(const pawl_grace *grace, uint64_t patience_us,
+                                      bool is_involved)
 {
-    return pawl_after_us(pawl_grace_end_us(grace), patience_us) <= grace->looked_us;
+    return pawl_after_us(pawl_grace_end_us(grace), patience_us) <= grace->looked_us &&
+           (is_involved || pawl_player_doing() != PAWL_PLAYER_ENDS);
 }
 
 /* When the player may run, if the firmware is idle until `wake_us`. */

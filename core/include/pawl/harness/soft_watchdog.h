@@ -17,4 +17,13 @@ extern uint64_t pawl_soft_watchdog_due_us;
 /* Fails the firmware if that instant has come. */
 void pawl_soft_watchdog_check(void);
 
+/* Where code takes no time at first: how much work is free, in any unit. A computation that would
+   starve the watchdog on a chip must do so here, so a watchdog that runs cuts the usual amount. */
+static inline uint64_t pawl_soft_watchdog_free_work(uint64_t due_us, uint64_t now_us,
+                                                    uint32_t work_per_us, uint32_t usual)
+{
+    const uint64_t free_us = (due_us > now_us ? due_us - now_us : 0) / 8;
+    return free_us < usual / work_per_us ? free_us * work_per_us : usual;
+}
+
 PAWL_END_DECLS

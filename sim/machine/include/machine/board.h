@@ -80,8 +80,9 @@ void machine_read_clock(void);
  */
 bool machine_survives_watchdog(void);
 
-/* By how much the firmware's clock is behind board_now_us, as it starts anew at each reset. */
-uint64_t machine_clock_lag_us(void);
+/* The firmware's clock, which starts anew at each reset; and a time on it, by board_now_us. */
+uint64_t machine_clock_us(void);
+uint64_t machine_board_time_us(uint64_t clock_us);
 
 /* The firmware sets a timer. A board that can shift its clock must tell of each. */
 void machine_note_timer(uint64_t deadline_us);

@@ -11,6 +11,9 @@
 void systick_start(void);
 void systick_reset(void);
 
+/* The core's clock, if the test or the image states it; or 0. */
+uint32_t systick_stated_hz(void);
+
 static inline bool systick_has(uint32_t address)
 {
     return address - 0xE000E010U < 16;

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    JOB_VERSION = 5,
+    JOB_VERSION = 6,
     JOB_SCRIPT_MAX = 4 << 20,
     JOB_RANGES_MAX = 1 << 16,
     JOB_FINDINGS_MAX = 4096,
@@ -26,6 +26,8 @@ enum {
     JOB_WAITS_MAX = 50000,
     /* Firmware that never returns is followed for this many times the horizon. */
     JOB_TAIL_FACTOR = 4,
+    /* Each wrap of the clock that a search tries is at a multiple of 2 to this, in microseconds. */
+    JOB_WRAP_BITS = 31,
 };
 
 #define JOB_UNBOUNDED UINT64_MAX
@@ -66,7 +68,25 @@ typedef struct {
     bool clears;   /* Such a write, of zero. */
 } job_access;
 
+/* What holds for a whole schedule, from main on: see conditions.c. Most have none. */
 typedef struct {
+    uint64_t uptime_us; /* The firmware's clock starts so much later. */
+    uint32_t flags;
+} job_conditions;
+
+/* Tokens store these. */
+enum {
+    JOB_PACED = 1, /* Long computations take the time that they take on a chip. */
+    JOB_WORN = 2,  /* Flash takes as long as its datasheet allows. */
+};
+
+static inline bool job_has_conditions(const job_conditions *conditions)
+{
+    return conditions->uptime_us || conditions->flags;
+}
+
+typedef struct {
+    job_conditions conditions;
     uint64_t first_move;
     uint64_t move_count;
     uint64_t interruptions;
@@ -92,6 +112,8 @@ typedef enum {
     STORY_RESTART,  /* value: a pawl_reset_cause */
     STORY_FAULT,    /* subject: a part, from 1; value: a pawl_bus_fault */
     STORY_DRIFT,
+    STORY_PACE,   /* subject: the microseconds that running code takes */
+    STORY_WRAP,   /* The clock is read just before it wraps. */
     STORY_CUT,    /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
     STORY_CHOICE, /* subject: the number of choices; value: the one taken */
     STORY_SWITCH, /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
@@ -145,8 +167,9 @@ typedef struct {
     uint64_t interruptions;
     uint64_t preemptions;
     uint64_t stall_us;
-    uint64_t patience; /* The least horizon. */
-    uint64_t effort;   /* Steps that may go into widening a complete search. */
+    uint64_t uptime_us; /* The longest that the firmware runs without a reset. */
+    uint64_t patience;  /* The least horizon. */
+    uint64_t effort;    /* Steps that may go into widening a complete search. */
     uint64_t workers;
     uint64_t shard, shards; /* From 0. */
     job_lifetime known;
@@ -157,6 +180,7 @@ typedef struct {
     bool is_brief;         /* Another build has been searched, so this one is widened less. */
     bool glances;          /* The firmware may well never end: see exhaust.c. */
     bool keeps_stimuli_on_time;
+    bool has_typical_flash;
     bool atomicity;
     bool unreduced;
 } job_order;
@@ -223,6 +247,7 @@ typedef struct {
 typedef struct {
     uint64_t stall_us; /* The longest. */
     uint64_t loose_due_us;
+    uint64_t paced_mhz; /* The clock at which code has taken time; or 0. */
     bool has_loose_stimulus;
     bool has_run_out; /* Of firings, and the firmware then idles for good. */
     bool has_run_on;  /* For so long that what has yet to happen is taken never to. */
@@ -239,6 +264,10 @@ typedef struct {
     bool skipped_moments; /* A firing was owed while the clock jumped. */
     bool has_moments;     /* Or while it could have. */
     bool has_timer_of_firing, has_long_timers;
+    bool computes;         /* For so long that it would take time if it were paced. */
+    bool is_paced_in_part; /* The effort has run out as it was. */
+    bool writes_flash;
+    bool depends_on_uptime; /* It fails with a clock that starts late, so no wrap can be tried. */
     bool reads_clock;
     bool rereads_clock;     /* With no sleep in between. */
     bool hardware_preempts; /* A handler of the board's sets off a thread or another handler. */

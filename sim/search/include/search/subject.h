@@ -40,7 +40,8 @@ typedef struct {
     bool has_rotated;
     bool was_overworked;
     bool has_steps;
-    uint8_t unused[2];
+    bool has_exited;
+    uint8_t unused;
 } subject_position;
 
 /* Only the subject changes it, as it runs or is restored. */
@@ -143,6 +144,21 @@ uint64_t subject_time_us(void);
 
 /* Equal for two states with the same future. */
 uint64_t subject_digest(void);
+
+/* Starts again under those conditions. There must be no snapshot. */
+void subject_begin_under(job_conditions conditions);
+
+/* Whether a condition can make its clock start late. */
+bool subject_can_start_late(void);
+
+/* The listener, unless it is null, hears of each time that the firmware reads its clock. */
+typedef struct {
+    uint64_t site; /* Equal wherever one task reads it from one place. */
+    uint64_t clock_us;
+} subject_reading;
+
+typedef void reading_listener(subject_reading reading);
+void subject_watch_clock(reading_listener *listener);
 
 /* Starts again with a clock whose readings can be told from all other data, or with the true one.
    Returns false if it has no such clock. There must be no snapshot. */

@@ -1,0 +1,60 @@
+#include "uptime.h"
+
+#include "machine.h"
+#include "machine/state.h"
+#include "story.h"
+#include "support/hash.h"
+#include "thumb.h"
+
+#include <glib.h>
+
+static struct {
+    uint64_t reset_us; /* By the board's clock. */
+    uint64_t added_us;
+} uptime;
+
+static reading_listener *listener;
+
+void uptime_start(void)
+{
+    state_add(&uptime, sizeof uptime);
+}
+
+void uptime_add(uint64_t by_us)
+{
+    uptime.added_us += by_us;
+}
+
+void uptime_reset(void)
+{
+    uptime.reset_us = board_now_us();
+    uptime.added_us = 0;
+}
+
+uint64_t machine_clock_us(void)
+{
+    return board_now_us() - uptime.reset_us + uptime.added_us;
+}
+
+uint64_t machine_board_time_us(uint64_t clock_us)
+{
+    return clock_us == PAWL_NEVER_US
+               ? clock_us
+               : pawl_after_us(clock_us - MIN(clock_us, uptime.added_us), uptime.reset_us);
+}
+
+void subject_watch_clock(reading_listener *new_listener)
+{
+    listener = new_listener;
+}
+
+void uptime_note_reading(void)
+{
+    if (listener && !uptime.reset_us) {
+        listener(
+            (subject_reading){hash_add(subject_site(), cpu_get(THUMB_LR)), machine_clock_us()});
+    }
+    if (uptime.added_us) {
+        story_reading(machine_clock_us());
+    }
+}

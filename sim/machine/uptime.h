@@ -1,0 +1,15 @@
+/* The firmware's clock, which counts from its last start while the board's runs on. */
+#pragma once
+
+#include <stdint.h>
+
+void uptime_start(void);
+
+/* The firmware's clock reads so much more from now on. */
+void uptime_add(uint64_t by_us);
+
+/* It starts again from 0. */
+void uptime_reset(void);
+
+/* The firmware is about to read it. */
+void uptime_note_reading(void);

@@ -1,0 +1,94 @@
+#include "conditions.h"
+
+#include <glib.h>
+
+enum {
+    WAITS_WITHOUT_END = 1024,
+    STEPS_PER_STOP = 1 << 20,
+    /* Of the plainest schedule, beside any effort. A worn flash is polled for longer. */
+    RUNS_AT_LEAST = 10,
+};
+
+run_outcome conditions_run(job_conditions conditions)
+{
+    schedule_set_conditions(conditions);
+    schedule_rewind();
+    schedule_run_quietly();
+    const bool is_endless = !subject.has_steps && search.job->progress.lifetime.never_returns;
+    while (search_goes_on() && (stop_is_step(subject.stop) || subject.stop == STOP_SPIN)) {
+        move plainest = {subject.step, MOVE_WAIT, 0};
+        if (stop_is_step(subject.stop)) {
+            move_offer offer;
+            subject_offer(&offer);
+            plainest = offered_move(&offer, 0);
+        }
+        if (is_endless && subject.waits > WAITS_WITHOUT_END && subject.stop != STOP_SPIN) {
+            plainest = (move){subject.step, MOVE_CLOSE, 0};
+        }
+        search.rules.forced = subject.step + STEPS_PER_STOP;
+        schedule_take(plainest, false);
+    }
+    schedule_count();
+    return subject.stop != STOP_END ? RUN_IS_CUT_SHORT
+           : subject.has_failed     ? RUN_FAILS
+                                    : RUN_PASSES;
+}
+
+/* The steps were written for typical times, so only the firmware's own failures count. */
+static void try_worn_flash(void)
+{
+    if (conditions_run((job_conditions){.flags = JOB_WORN}) == RUN_FAILS &&
+        !subject.has_failed_scenario) {
+        findings_add_failure();
+    }
+}
+
+/* The sweep then has each firing and stimulus come while the code computes. */
+static void try_paced_code(void)
+{
+    job_progress *progress = &search.job->progress;
+    if (conditions_run((job_conditions){.flags = JOB_PACED}) == RUN_FAILS) {
+        findings_add_failure();
+    }
+    const job_sweep unpaced = progress->sweep;
+    if (search_goes_on()) {
+        sweep(0, 1);
+    }
+    progress->sweep = unpaced;
+    progress->is_paced_in_part = !search_goes_on();
+}
+
+static bool allot(uint64_t plain_work)
+{
+    search.work_bound = subject_work + RUNS_AT_LEAST * plain_work + search.job->order.effort;
+    return !search.shared->must_end;
+}
+
+void conditions_try(void)
+{
+    const job_order *order = &search.job->order;
+    const job_progress *seen = &search.job->progress;
+    const bool may_pace = seen->computes && order->stall_us;
+    const bool may_wear = seen->writes_flash && !order->has_typical_flash;
+    if (order->is_brief || order->atomicity || !(may_pace || may_wear || seen->reads_clock)) {
+        return;
+    }
+    const uint64_t first_work = subject_work;
+    if (conditions_run((job_conditions){0}) == RUN_FAILS) {
+        findings_add_failure();
+    }
+    const uint64_t plain_work = subject_work - first_work;
+    if (may_pace && allot(plain_work)) {
+        try_paced_code();
+    }
+    if (may_wear && allot(plain_work)) {
+        try_worn_flash();
+    }
+    if (seen->reads_clock && allot(plain_work)) {
+        wraps_try(plain_work);
+    }
+    search.work_bound = UINT64_MAX;
+    if (!findings_failure()) {
+        schedule_set_conditions((job_conditions){0});
+    }
+}

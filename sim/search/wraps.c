@@ -1,0 +1,141 @@
+/* Firmware that keeps a time in 32 bits sees it wrap after 71 minutes, or 49 days. To run for so
+   long would take too long. So the clock starts late, by as much as makes it wrap just behind one
+   of the firmware's readings.
+
+   Firmware may rightly fail with such a clock, as when it prints its uptime. So a failure counts
+   only if the same run passes with clocks that start as late, and do not wrap. */
+#include "conditions.h"
+#include "support/hash.h"
+
+#include <glib.h>
+
+enum {
+    READINGS_MAX = 64,
+    /* The earlier clocks must not wrap either, and are about this far from doing so. */
+    CLOCK_MAX_US = 1 << (JOB_WRAP_BITS - 1),
+    /* A run that takes so much longer than the plainest is catching up with the clock. */
+    WORK_FACTOR = 4,
+    WORK_TO_SPARE = 1 << 20,
+};
+
+#define BITS(count) (UINT64_C(1) << (count))
+
+/* Those of microseconds lie days ahead, to leave room for the earlier clocks. */
+static const struct {
+    uint64_t tick_us, first_us, tried_us;
+} wraps[] = {
+    {1, BITS(32), BITS(38)},
+    {1, BITS(31), BITS(38) + BITS(31)},
+    {1000, 1000 * BITS(32), 1000 * BITS(32)},
+    {1000, 1000 * BITS(31), 1000 * BITS(31)},
+};
+
+/* One keeps the time of day, and the other the low bits of a count. */
+static const uint64_t earlier_by_us[] = {2 * G_TIME_SPAN_DAY, 1000 * BITS(20)};
+
+/* ---- Which readings ---- */
+
+typedef struct {
+    uint64_t clock_us;
+    unsigned rank; /* How many that were chosen before it have its site. */
+} chosen_reading;
+
+static struct {
+    GArray *chosen;
+    GHashTable *ranks; /* Of each site. */
+    GHashTable *met;   /* Each site, behind each stimulus. */
+    uint64_t halfway_us;
+} survey;
+
+/* What only start-up does never meets a wrap. */
+static bool is_past_start_up(void)
+{
+    return subject_time_us() &&
+           (subject.stimuli || search.schedule.length || subject_time_us() >= survey.halfway_us);
+}
+
+static void choose(subject_reading reading)
+{
+    void *const site = GSIZE_TO_POINTER(reading.site);
+    const uint64_t occasion = hash_add_two(reading.site, subject.stimuli, search.schedule.length);
+    if (reading.clock_us < CLOCK_MAX_US && is_past_start_up() &&
+        g_hash_table_add(survey.met, GSIZE_TO_POINTER(occasion))) {
+        const chosen_reading next = {reading.clock_us,
+                                     GPOINTER_TO_UINT(g_hash_table_lookup(survey.ranks, site))};
+        g_hash_table_insert(survey.ranks, site, GUINT_TO_POINTER(next.rank + 1));
+        g_array_append_val(survey.chosen, next);
+    }
+}
+
+static int compare_ranks(const void *one, const void *other)
+{
+    return (int)((const chosen_reading *)one)->rank - (int)((const chosen_reading *)other)->rank;
+}
+
+/* The subject is at the end of the plainest schedule. Each site comes before any comes again. */
+static GArray *choose_readings(void)
+{
+    g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_reading)), ranks, met,
+                              MIN(subject_time_us(), CLOCK_MAX_US) / 2};
+    subject_watch_clock(choose);
+    conditions_run((job_conditions){0});
+    subject_watch_clock(NULL);
+    g_array_sort(survey.chosen, compare_ranks);
+    return g_array_set_size(survey.chosen, MIN(survey.chosen->len, READINGS_MAX));
+}
+
+/* ---- Runs ---- */
+
+static run_outcome run_briefly(uint64_t uptime_us, uint64_t plain_work)
+{
+    const uint64_t work_bound = search.work_bound;
+    search.work_bound = subject_work + WORK_FACTOR * plain_work + WORK_TO_SPARE;
+    const run_outcome outcome = conditions_run((job_conditions){.uptime_us = uptime_us});
+    search.work_bound = work_bound;
+    return outcome;
+}
+
+/* Returns false if no wrap can be judged. */
+static bool try_wrap(uint64_t uptime_us, uint64_t plain_work)
+{
+    if (run_briefly(uptime_us, plain_work) == RUN_PASSES) {
+        return true;
+    }
+    for (size_t i = 0; i < G_N_ELEMENTS(earlier_by_us); i++) {
+        if (run_briefly(uptime_us - earlier_by_us[i], plain_work) != RUN_PASSES) {
+            return false;
+        }
+    }
+    search.work_bound = UINT64_MAX;
+    if (conditions_run((job_conditions){.uptime_us = uptime_us}) == RUN_FAILS) {
+        findings_add_failure();
+    }
+    return false;
+}
+
+void wraps_try(uint64_t plain_work)
+{
+    job_progress *progress = &search.job->progress;
+    const bool runs_on = subject.has_steps || progress->lifetime.never_returns;
+    if (!runs_on || conditions_run((job_conditions){0}) != RUN_PASSES || subject.has_exited ||
+        !subject_can_start_late()) {
+        return;
+    }
+    g_autoptr(GArray) readings = choose_readings();
+    bool is_open[G_N_ELEMENTS(wraps)];
+    for (size_t kind = 0; kind < G_N_ELEMENTS(wraps); kind++) {
+        is_open[kind] = wraps[kind].first_us <= search.job->order.uptime_us;
+    }
+    for (unsigned i = 0; i < readings->len && search_goes_on(); i++) {
+        const uint64_t clock_us = g_array_index(readings, chosen_reading, i).clock_us;
+        for (size_t kind = 0; kind < G_N_ELEMENTS(wraps) && !search.shared->must_end; kind++) {
+            const uint64_t wrap_us = (clock_us / wraps[kind].tick_us + 1) * wraps[kind].tick_us;
+            if (is_open[kind]) {
+                is_open[kind] = try_wrap(wraps[kind].tried_us - wrap_us, plain_work);
+                progress->depends_on_uptime |= !is_open[kind];
+            }
+        }
+    }
+}

@@ -1,0 +1,75 @@
+#include "hints.h"
+
+#include "base/text.h"
+
+#include <inttypes.h>
+
+G_GNUC_PRINTF(2, 3) static void add(finding *found, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    g_ptr_array_add(found->hints, g_strdup_vprintf(format, arguments));
+    va_end(arguments);
+}
+
+static void add_wrap(finding *found, uint64_t uptime_us)
+{
+    enum { MILLI = 1000 };
+    static const char *const counts[] = {
+        "32 bits of microseconds wrap, as they do after 71 minutes",
+        "a signed 32-bit count of microseconds overflows, as it does after 35 minutes",
+        "32 bits of milliseconds wrap, as they do after 49 days",
+        "a signed 32-bit count of milliseconds overflows, as it does after 24 days",
+    };
+    const uint64_t halves = (uptime_us >> JOB_WRAP_BITS) + 1;
+    const size_t kind = halves % MILLI ? halves % 2 : 2 + halves / MILLI % 2;
+    add(found,
+        "In this run the clock starts late, and %s. Keep times as pawl_instant, or compare only "
+        "their differences. If your firmware never runs for so long, give --uptime.",
+        counts[kind]);
+}
+
+static void add_conditions(finding *found, const search_job *job)
+{
+    const job_conditions *conditions = &job->findings[0].conditions;
+    if (conditions->uptime_us) {
+        add_wrap(found, conditions->uptime_us);
+    }
+    if (job->progress.grounds.paced_mhz) {
+        add(found,
+            "In this run long computations take time, at one instruction a cycle and %" PRIu64
+            " MHz. If your chip is faster, give its `clock-hz`.",
+            job->progress.grounds.paced_mhz);
+    }
+    if (conditions->flags & JOB_WORN) {
+        add(found, "In this run flash is as slow as a worn W25Q may be: 400 ms for an erase, and "
+                   "3 ms for a write. If yours never is, give --typical-flash.");
+    }
+}
+
+void hints_add(finding *found, const prepared_job *work)
+{
+    const job_grounds *grounds = &work->job->progress.grounds;
+    add_conditions(found, work->job);
+    if (grounds->stall_us) {
+        g_autofree char *time = text_duration(grounds->stall_us);
+        add(found,
+            "This rests on running code being held up for %s. If yours never is, give --stall "
+            "less than that.",
+            time);
+    }
+    if (grounds->has_loose_stimulus) {
+        g_autofree char *time = text_duration(grounds->loose_due_us);
+        add(found,
+            "This rests on the stimulus of %s not coming at that time. If yours always does, give "
+            "--on-time.",
+            time);
+    }
+    if (grounds->has_run_on) {
+        add(found, "If that only takes very many sleeps, give a larger --patience.");
+    }
+    if (grounds->has_run_out && !work->played.script->len) {
+        add(found, "If the firmware is meant to idle for good once its firings have come, give it "
+                   "an end, as with --until 1s.");
+    }
+}
