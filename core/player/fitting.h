@@ -28,7 +28,7 @@ typedef struct pawl_fitting {
     uint8_t number;
     uint8_t
         unmet_faults; /* A bit for each kind that no transfer has met since a step injected it. */
-    bool is_selected, listens;
+    bool is_selected, listens, drives_pins;
     pawl_capture capture;
     int32_t told[PAWL_CONTROLS_MAX];
     char name[32];

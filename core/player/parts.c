@@ -62,6 +62,7 @@ static unsigned checked_pin(const pawl_part *part, unsigned pin)
 static void drive(pawl_part *part, unsigned pin, pawl_drive level)
 {
     _Static_assert((int)PAWL_DRIVE_NOTHING == PAWL_LEVEL_FLOATING, "a drive is a level");
+    fitting_of(part)->drives_pins = true;
     pawl_drive_pin_as(fitting_of(part)->number, checked_pin(part, pin), level);
 }
 
@@ -174,6 +175,26 @@ uint64_t pawl_parts_serve(void)
         served_us = 0;
     }
     return next ? *next : PAWL_NEVER_US;
+}
+
+unsigned pawl_parts_find_pulsing(unsigned index)
+{
+    PAWL_FOR_EACH_FITTING (fitting) {
+        if (fitting->drives_pins && fitting->wake_us && !index--) {
+            return fitting->number;
+        }
+    }
+    return 0;
+}
+
+void pawl_parts_hasten(unsigned part)
+{
+    pawl_fitting *fitting = pawl_fitting_at(part);
+    if (fitting->wake_us) {
+        pawl_harness_touch(NULL);
+        fitting->wake_us = pawl_port_now().us;
+        pawl_harness_serve_parts_by(fitting->wake_us);
+    }
 }
 
 unsigned pawl_parts_tears(void)

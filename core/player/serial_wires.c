@@ -53,3 +53,14 @@ void pawl_serial_wire_deliver(pawl_fitting *fitting)
     pawl_harness_serial_received(fitting->wiring.pins[PAWL_RX], fitting->wiring.baud, byte);
     send_next(fitting);
 }
+
+uint64_t pawl_parts_arrival_us(uint32_t *byte_us)
+{
+    PAWL_FOR_EACH_FITTING (fitting) {
+        if (fitting->byte_us) {
+            *byte_us = pawl_serial_byte_us(fitting->wiring.baud);
+            return fitting->byte_us + (uint64_t)*byte_us * (fitting->terminal->input.count - 1);
+        }
+    }
+    return 0;
+}

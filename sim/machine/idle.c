@@ -250,6 +250,8 @@ void idle_answer(move_kind kind, uint32_t argument)
     if (kind == MOVE_DRIFT) {
         story_drift();
         machine.drifts = true;
+        machine_touch_player();
+        pawl_player_due_us = PAWL_NEVER_US;
     } else if (kind == MOVE_RENEW) {
         subject.waits = 0;
         loops_begin();
@@ -267,6 +269,8 @@ void idle_answer(move_kind kind, uint32_t argument)
         moves_fire(argument);
     } else if (kind == MOVE_FAULT) {
         parts_inject_fault(argument);
+    } else if (kind == MOVE_STALL) {
+        parts_hasten_edge(argument);
     } else if (kind == MOVE_PROCEED) {
         stimuli_proceed();
     } else {
@@ -303,6 +307,7 @@ bool idle_wait(void)
         cpu.has_event &= machine.activity != MACHINE_IN_WFE;
         machine.activity = MACHINE_RUNS;
         machine_history.woken_step = cpu_history.step;
+        timers_note_wake();
         return false;
     }
     if (machine_is_in_hardware()) {

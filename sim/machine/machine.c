@@ -168,6 +168,7 @@ bool machine_run_player(void)
         subject.stimuli++;
         const bool wakes = machine.activity >= MACHINE_SPINS && machine.stimuli == STIMULI_ON_TIME;
         machine_history.woken_by = wakes ? WOKEN_BY_STIMULUS : WOKEN_BY_OTHER;
+        timers_note_stimulus();
         loops_wake();
     }
     return has_stimulated;

@@ -214,6 +214,10 @@ void timeless_note_deadline(uint64_t deadline_us);
 
 void timers_start(void);
 
+/* A stimulus has just come; and a sleep has just ended. */
+void timers_note_stimulus(void);
+void timers_note_wake(void);
+
 /* ---- play.c ---- */
 
 _Noreturn void play(void);

@@ -126,6 +126,11 @@ static bool can_fault(void)
     return parts_count_faults() && is_within_horizon();
 }
 
+static unsigned count_edges(bool offers_all)
+{
+    return offers_all || machine_given.rules->offers_edges ? parts_count_edges() : 0;
+}
+
 /* Ranges of delays multiply, so only a few of a schedule's end early. */
 static bool can_proceed(void)
 {
@@ -174,8 +179,8 @@ bool moves_are_possible(void)
     if (count_rotations(machine_given.job->order.unreduced)) {
         return true;
     }
-    const bool has_others = can_proceed() || can_cut() || can_fault() || can_stall() ||
-                            can_lag(machine_history.has_read_clock);
+    const bool has_others = can_proceed() || can_cut() || can_fault() || count_edges(false) ||
+                            can_stall() || can_lag(machine_history.has_read_clock);
     return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 
@@ -229,7 +234,7 @@ static void add_firings(move_offer *offer, bool sees_pending)
     }
 }
 
-static void add_cuts_and_faults(move_offer *offer, bool offers_all)
+static void add_mishaps(move_offer *offer, bool offers_all)
 {
     const unsigned tears = (offers_all ? restart_can_cut() : can_cut()) ? pawl_parts_tears() : 0;
     for (unsigned tear = 0; tear < tears; tear++) {
@@ -238,6 +243,9 @@ static void add_cuts_and_faults(move_offer *offer, bool offers_all)
     const unsigned faults = offers_all || can_fault() ? parts_count_faults() : 0;
     for (unsigned fault = 0; fault < faults; fault++) {
         add(offer, MOVE_FAULT, fault);
+    }
+    for (unsigned edge = count_edges(offers_all); edge; edge--) {
+        add(offer, MOVE_STALL, edge);
     }
 }
 
@@ -264,7 +272,7 @@ static void offer_while_idle(move_offer *offer, bool offers_all)
     }
     /* No step waits for a fault. */
     offer->is_free &= offer->count > 1 || !parts_count_faults();
-    add_cuts_and_faults(offer, offers_all);
+    add_mishaps(offer, offers_all);
 }
 
 static void list_numbers(move_offer *offer, uint32_t moment_parts)
@@ -280,7 +288,7 @@ static void offer_at_point(move_offer *offer, bool offers_all)
     const bool is_unreduced = offers_all || machine_given.job->order.unreduced;
     add(offer, MOVE_NONE, 0);
     add_firings(offer, machine.sees_pending || is_unreduced);
-    add_cuts_and_faults(offer, offers_all);
+    add_mishaps(offer, offers_all);
     if (offers_all ? next_arrival_us() != PAWL_NEVER_US : can_stall()) {
         add(offer, MOVE_STALL, 0);
     }

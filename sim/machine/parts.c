@@ -82,3 +82,24 @@ void parts_inject_fault(unsigned index)
     const pawl_bus_fault fault = pawl_parts_inject_fault(index, &part);
     story_fault(part, fault);
 }
+
+/* ---- Edges. Of each part there are two: its next, and the one behind that. ---- */
+
+unsigned parts_count_edges(void)
+{
+    unsigned count = 0;
+    while (2 * count < JOB_EDGES_MAX && board_now_us() && pawl_parts_find_pulsing(count)) {
+        count++;
+    }
+    return 2 * count;
+}
+
+void parts_hasten_edge(unsigned edge)
+{
+    const unsigned part = pawl_parts_find_pulsing((edge - 1) / 2);
+    story_edge(part);
+    for (unsigned count = (edge - 1) % 2 + 1; count; count--) {
+        pawl_parts_hasten(part);
+        machine_advance(board_now_us());
+    }
+}

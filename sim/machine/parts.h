@@ -8,3 +8,7 @@ void parts_add_state(void);
 /* The faults that a transfer which has just begun could meet, and giving it one of them. */
 unsigned parts_count_faults(void);
 void parts_inject_fault(unsigned index);
+
+/* How many edges that parts make by themselves could come now; and makes one, from 1, come. */
+unsigned parts_count_edges(void);
+void parts_hasten_edge(unsigned edge);

@@ -19,7 +19,8 @@ uint64_t stimuli_find_next(subject_stimulus *next)
         for (size_t i = 0; step.kind == PAWL_STEP_SET_CONTROL && i < step.text.length; i++) {
             kind = hash_add(kind, (uint8_t)step.text.bytes[i]);
         }
-        *next = (subject_stimulus){pawl_client_time(due_us), kind};
+        *next = (subject_stimulus){pawl_client_time(due_us), kind,
+                                   pawl_player_doing() == PAWL_PLAYER_MAY_GO_ON};
     }
     return due_us;
 }

@@ -258,10 +258,18 @@ void story_fault(unsigned part, pawl_bus_fault fault)
     }
 }
 
+void story_edge(unsigned part)
+{
+    if (is_recording()) {
+        gdb_stop_at_interruption();
+        add_with_place(STORY_EDGE, part, 0)->while_waiting = !machine_runs_code();
+    }
+}
+
 void story_drift(void)
 {
     if (is_recording()) {
-        add_with_place(STORY_DRIFT, 0, 0);
+        add_with_place(STORY_DRIFT, 0, subject.has_steps);
     }
 }
 

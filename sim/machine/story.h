@@ -19,6 +19,7 @@ void story_loosen(uint64_t due_us);
 void story_proceed(bool is_loose, bool is_waiting);
 void story_restart(pawl_reset_cause cause);
 void story_fault(unsigned part, pawl_bus_fault fault);
+void story_edge(unsigned part);
 void story_drift(void);
 void story_pace(uint64_t delay_us, uint32_t megahertz);
 void story_reading(uint64_t clock_us);

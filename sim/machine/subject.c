@@ -49,7 +49,7 @@ static void answer_at_point(void)
     } else if (answer_kind == MOVE_FAULT) {
         parts_inject_fault(answer_argument);
     } else if (answer_kind == MOVE_STALL) {
-        moves_stall();
+        answer_argument ? parts_hasten_edge(answer_argument) : moves_stall();
     } else {
         rotation_preempt(answer_argument);
     }
@@ -127,6 +127,7 @@ void subject_run(move_kind kind, uint32_t argument)
     }
     if (machine.stop == STOP_END && machine_given.is_searched) {
         pace_count(0);
+        machine_given.job->progress.has_edges |= parts_count_edges();
         machine_given.job->progress.writes_flash |= pawl_flash_wear.matters;
         coverage_note_end();
     }

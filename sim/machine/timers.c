@@ -4,6 +4,7 @@
 #include "support/process.h"
 
 #include <glib.h>
+#include <pawl/harness/parts.h>
 #include <pawl/harness/player_link.h>
 
 enum { TIMERS_OF_ONE_CAUSE = 4, LONG_TIMERS_MAX = 8, LONG_US = 1000000 };
@@ -13,8 +14,15 @@ static struct {
     uint64_t deadline_us, duration_us;
 } long_timers[LONG_TIMERS_MAX];
 
+/* The input that a stimulus has had a serial part send. */
+static struct {
+    uint64_t stimulus, sent_us;
+    uint64_t from_us, until_us; /* Between which it wakes the firmware. */
+} input;
+
 void timers_start(void)
 {
+    state_add_history(&input, sizeof input);
     state_add_history(long_timers, sizeof long_timers);
 }
 
@@ -65,6 +73,29 @@ static void note_answering_timer(job_timer set)
     process_unlock(&progress->coverage.lock);
 }
 
+/* A UART hands over the end of its input once the line has been silent for a while. */
+void timers_note_stimulus(void)
+{
+    enum { SILENT_BYTES = 4 };
+    uint32_t byte_us = 0;
+    const uint64_t last_us = pawl_parts_arrival_us(&byte_us);
+    if (machine_given.is_searched && machine.stimuli == STIMULI_ON_TIME &&
+        last_us > input.from_us) {
+        input = (typeof(input)){subject.stimuli, board_now_us(), last_us,
+                                last_us + SILENT_BYTES * byte_us};
+    }
+}
+
+void timers_note_wake(void)
+{
+    if (input.until_us && board_now_us() >= input.from_us) {
+        if (board_now_us() <= input.until_us) {
+            note_answering_timer((job_timer){input.stimulus, board_now_us() - input.sent_us, true});
+        }
+        input.until_us = 0;
+    }
+}
+
 void machine_note_timer(uint64_t deadline_us)
 {
     timeless_note_deadline(deadline_us);
@@ -79,6 +110,6 @@ void machine_note_timer(uint64_t deadline_us)
     }
     if (machine_history.woken_by) {
         const bool is_of_stimulus = machine_history.woken_by == WOKEN_BY_STIMULUS;
-        note_answering_timer((job_timer){is_of_stimulus ? subject.stimuli : 0, duration_us});
+        note_answering_timer((job_timer){is_of_stimulus ? subject.stimuli : 0, duration_us, false});
     }
 }

@@ -13,6 +13,7 @@ search_sources = files(
   'seen.c',
   'shrink.c',
   'sweep.c',
+  'sweep_aim.c',
   'sweep_stretch.c',
   'sweep_window.c',
   'traps.c',

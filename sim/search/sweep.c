@@ -53,6 +53,7 @@ static void sweep_stimuli(void)
                          .due_us = next.due_us,
                          .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
                          .waits_beyond = least,
+                         .is_ranged = next.is_ranged,
                          .is_bounce = !is_first && next.due_us - last_due_us < BOUNCE_US});
             last_due_us = next.due_us;
         }
@@ -107,6 +108,34 @@ static void sweep_drift(void)
     }
 }
 
+/* The firmware may fail for want of stimuli. */
+static void sweep_beyond_scenario(void)
+{
+    const window beyond = {.waits_beyond = WINDOW_OF_PLAIN,
+                           .is_aimed = true,
+                           .is_endless = true,
+                           .is_tentative = true,
+                           .is_further = true};
+    begin_schedule();
+    if (search.job->order.stall_us && run_to(&beyond, sweeper.last_sleep_step) &&
+        subject.stop == STOP_IDLE) {
+        schedule_take((move){subject.step, MOVE_DRIFT, 0}, false);
+        claim_and_sweep(beyond);
+    }
+}
+
+/* The firmware may fail for a period that is too short. */
+static void sweep_edges(void)
+{
+    begin_schedule();
+    search.rules.offers_edges = true;
+    claim_and_sweep((window){.waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX),
+                             .is_of_edges = true,
+                             .is_tentative = true,
+                             .is_further = true});
+    search.rules.offers_edges = false;
+}
+
 /* Just to run costs a small part of what a survey does, so this reaches much further. */
 static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
 {
@@ -137,6 +166,9 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
 {
     const search_job *job = search.job;
     sweeper.windows = sweeper.next_own_window = 0;
+    if (job->progress.has_edges && !job->order.keeps_stimuli_on_time) {
+        sweep_edges();
+    }
     begin_schedule();
     if (!subject.has_steps) {
         sweep_firings();
@@ -151,6 +183,10 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
     if (!job->order.keeps_stimuli_on_time) {
         sweep_stimuli();
     }
+    if (job->progress.hardware_preempts && !sweeper.level && !job->order.has_end &&
+        !job->order.unreduced) {
+        sweep_beyond_scenario();
+    }
 }
 
 static void measure_scenario(void)
@@ -159,6 +195,7 @@ static void measure_scenario(void)
     begin_schedule();
     schedule_run_quietly();
     for (move_offer offer; reach_offer(&offer);) {
+        sweeper.last_sleep_step = subject.stop == STOP_IDLE ? subject.step : 0;
         schedule_take(offered_move(&offer, 0), false);
         sweeper.end_us = subject_time_us();
         sweeper.longest_gap_us = MAX(sweeper.longest_gap_us, sweeper.end_us - since_us);

@@ -14,8 +14,9 @@
    So each is also aimed: it comes just so early that its timer runs out within the stretch; or, if
    the stretch has urgent code, that the stretch's alarm rings within what it has set off.
 
-   Without steps there are further windows. In one, sleeps end late as on a chip, so timers that
-   keep their distance in virtual time come to meet. Others begin just before a long timer runs out.
+   There are further windows. In one, sleeps end late as on a chip, so timers that keep their
+   distance in virtual time come to meet; it begins where any scenario ends. In one, the edges that
+   a part makes by itself come early. Without steps, others begin just before a long timer runs out.
  */
 #pragma once
 
@@ -56,7 +57,7 @@ typedef struct {
     uint64_t window_work; /* On subject_work: from there on this window has no more long tails. */
 
     /* Of the plainest schedule of a scenario. */
-    uint64_t end_us, longest_gap_us, stimuli;
+    uint64_t end_us, longest_gap_us, stimuli, last_sleep_step;
 } sweep_state;
 
 extern sweep_state sweeper;
@@ -67,6 +68,10 @@ typedef struct {
     uint64_t waits;        /* From then on, */
     uint64_t waits_beyond; /* or only these, once the scenario would be over. */
     bool is_aimed;         /* It has come, and what lands is an alarm. */
+    bool is_ranged;        /* A range of delays comes before it. */
+    bool is_of_edges;      /* What lands is a part's next edge. */
+    bool is_endless;       /* The scenario is over, and the firmware runs on. */
+    bool is_tentative;     /* The firmware may fail in it, and yet have no fault. */
     bool is_bounce;        /* It is like an earlier one, and follows closely on the last. */
     bool
         begins_asleep; /* The stretch does, as what lands at its first point may already be late. */
@@ -76,6 +81,7 @@ typedef struct {
 /* Each begins at the subject's present stop, and comes back there. */
 void sweep_window(window span);
 void sweep_stretch(const window *span);
+void sweep_follow(const window *span, move landing);
 
 /* ---- What all parts of a sweep use ---- */
 
@@ -113,8 +119,18 @@ static inline uint64_t count(GHashTable *counts, uint64_t place)
     return GPOINTER_TO_SIZE(seen);
 }
 
+/* Whether the schedule has failed in a way that may be the window's doing. */
+static inline bool is_excused(const window *span)
+{
+    return subject.stop == STOP_END && subject.has_failed &&
+           (span->is_tentative || (span->is_loose && subject.has_failed_scenario));
+}
+
 static inline bool is_swept(const window *span, move offered)
 {
+    if (span->is_of_edges) {
+        return offered.kind == MOVE_STALL && offered.argument;
+    }
     if (span->is_aimed) {
         return offered.kind == (subject.stop == STOP_IDLE ? MOVE_NONE : MOVE_STALL);
     }

@@ -9,7 +9,7 @@ static uint64_t salt;
 
 /* ---- Tails ---- */
 
-typedef enum { TAIL_PASSES, TAIL_FAILS_SCENARIO } tail_outcome;
+typedef enum { TAIL_PASSES, TAIL_IS_SUSPECT } tail_outcome;
 
 static bool was_met(void)
 {
@@ -62,7 +62,7 @@ static tail_outcome follow(const window *span, move landing, tail length)
         }
         if (length.may_give_up && is_stuck(&stimuli, &since_us) && waits > LONG_TAIL) {
             schedule_count();
-            return TAIL_FAILS_SCENARIO;
+            return TAIL_IS_SUSPECT;
         }
         if (length.merges) {
             search.rules.point_filter = (UINT64_C(1) << MIN(looks / LOOKS_PER_HALVING, 32)) - 1;
@@ -71,9 +71,9 @@ static tail_outcome follow(const window *span, move landing, tail length)
         subject_offer(&offer);
         schedule_take(offered_move(&offer, 0), false);
     }
-    if (subject.stop == STOP_END && span->is_loose && subject.has_failed_scenario) {
+    if (is_excused(span)) {
         schedule_count();
-        return TAIL_FAILS_SCENARIO;
+        return TAIL_IS_SUSPECT;
     }
     if (subject.stop == STOP_END) {
         schedule_end();
@@ -85,21 +85,45 @@ static tail_outcome follow(const window *span, move landing, tail length)
 
 typedef enum { AT_ENDS, AT_ENDS_IN_FULL, WITHIN } landing_site;
 
+static bool runs_for_ever(const window *span)
+{
+    return span->is_endless || search.job->progress.lifetime.never_returns;
+}
+
+static uint64_t longest_tail(const window *span)
+{
+    return runs_for_ever(span) ? 2 * MIN(scaled(LONG_TAIL), WINDOW_MAX - 1) : JOB_UNBOUNDED;
+}
+
 static tail tail_from(const window *span, landing_site site)
 {
     const bool may_give_up = span->is_loose && !search.job->order.unreduced;
     if (site == AT_ENDS_IN_FULL) {
-        return (tail){JOB_UNBOUNDED, false, may_give_up};
+        return (tail){longest_tail(span), false, may_give_up};
     }
-    const bool is_cut =
-        search.job->progress.lifetime.never_returns || subject_work > sweeper.window_work;
+    const bool is_cut = runs_for_ever(span) || subject_work > sweeper.window_work;
     const uint64_t most = is_cut ? MIN(scaled(LONG_TAIL), WINDOW_MAX - 1) : JOB_UNBOUNDED;
     return (tail){site == AT_ENDS ? MIN(scaled(SHORT_TAIL), most) : most, true, may_give_up};
 }
 
-/* Lands each move that is offered here. */
+static tail_outcome land(const window *span, move landing, landing_site site)
+{
+    const schedule_mark here = save();
+    const tail_outcome outcome = follow(span, landing, tail_from(span, site));
+    return_to(here);
+    return outcome;
+}
+
+void sweep_follow(const window *span, move landing)
+{
+    salt = hash_add(sweeper.windows, span->is_loose);
+    land(span, landing, WITHIN);
+}
+
+/* Lands each move that is offered here. Within a stretch it counts the turns at each place, and
+   lists the landings that are suspect. */
 static tail_outcome land_here(const window *span, const move_offer *offer, landing_site site,
-                              GHashTable *turns)
+                              GHashTable *turns, GArray *suspects)
 {
     tail_outcome worst = TAIL_PASSES;
     for (uint32_t i = 0; i < offer->count && !offer->is_choice && goes_on(); i++) {
@@ -112,9 +136,11 @@ static tail_outcome land_here(const window *span, const move_offer *offer, landi
             sweeper.tally->has_more = true;
             continue;
         }
-        const schedule_mark here = save();
-        worst |= follow(span, landing, tail_from(span, site));
-        return_to(here);
+        const tail_outcome outcome = land(span, landing, site);
+        if (outcome && suspects) {
+            g_array_append_val(suspects, landing);
+        }
+        worst |= outcome;
     }
     return worst;
 }
@@ -126,62 +152,61 @@ static tail_outcome land_at_ends(const window *span, landing_site site)
     const schedule_mark start = save();
     move_offer offer;
     bool is_open = reach_offer(&offer);
-    tail_outcome worst = is_open ? land_here(span, &offer, site, NULL) : TAIL_FAILS_SCENARIO;
+    tail_outcome worst = is_open ? land_here(span, &offer, site, NULL, NULL) : TAIL_IS_SUSPECT;
     if (is_open && (subject.stop != STOP_IDLE || span->begins_asleep) &&
         !(worst && site == AT_ENDS_IN_FULL)) {
         do {
             is_open = step_on(span, &offer) && reach_offer(&offer);
         } while (is_open && !ends_stretch(first_wait));
-        worst |= is_open ? land_here(span, &offer, site, NULL) : TAIL_FAILS_SCENARIO;
+        worst |= is_open ? land_here(span, &offer, site, NULL, NULL) : TAIL_IS_SUSPECT;
     }
     return_to(start);
     return worst;
 }
 
-/* Lands at each point of it. Returns the steps at which the scenario then fails. */
+/* Lands at each point of it. Returns the landings that are suspect. */
 static GArray *land_within(const window *span)
 {
     const uint64_t first_wait = subject.waits;
     const schedule_mark start = save();
     g_autoptr(GHashTable) turns = g_hash_table_new(NULL, NULL);
-    GArray *failing_steps = g_array_new(false, false, sizeof subject.step);
+    GArray *suspects = g_array_new(false, false, sizeof(move));
     move_offer offer;
     if (span->begins_asleep && reach_offer(&offer)) {
         step_on(span, &offer);
     }
     while (reach_offer(&offer) && !ends_stretch(first_wait)) {
-        if (land_here(span, &offer, WITHIN, turns)) {
-            g_array_append_val(failing_steps, subject.step);
-        }
+        land_here(span, &offer, WITHIN, turns, suspects);
         if (!step_on(span, &offer)) {
             break;
         }
     }
     return_to(start);
-    return failing_steps;
+    return suspects;
 }
 
 /* Its tail may have been given up on, so it is run again to its end. */
-static void confirm_failure(const window *span, uint64_t step)
+static void confirm_failure(const window *span, move landing)
 {
     const schedule_mark start = save();
-    const move landing = {step, span->is_aimed ? MOVE_STALL : MOVE_PROCEED, 0};
-    if (run_to(span, step) && follow(span, landing, (tail){.waits = JOB_UNBOUNDED})) {
+    if (run_to(span, landing.step) && follow(span, landing, (tail){.waits = longest_tail(span)})) {
         findings_add_failure();
     }
     return_to(start);
 }
 
-/* A stimulus that is far from its time may well fail a step. That shows a race only if it passes
-   just before the stretch, and just behind it. */
+/* A stimulus that is far from its time may well fail a step, and an edge that is early anything.
+   That shows a race only if it passes just before the stretch, and just behind it. */
 void sweep_stretch(const window *span)
 {
-    salt = span->is_loose ? hash_add_two(sweeper.windows, subject.waits, span->is_aimed) : 0;
+    salt = span->is_loose || span->is_tentative
+               ? hash_add_two(sweeper.windows, subject.waits, span->is_aimed)
+               : 0;
     const bool fails_at_ends = land_at_ends(span, AT_ENDS);
-    g_autoptr(GArray) failing_steps = land_within(span);
-    if (failing_steps->len && !fails_at_ends && !land_at_ends(span, AT_ENDS_IN_FULL)) {
-        for (unsigned i = 0; i < failing_steps->len && goes_on(); i++) {
-            confirm_failure(span, g_array_index(failing_steps, uint64_t, i));
+    g_autoptr(GArray) suspects = land_within(span);
+    if (suspects->len && !fails_at_ends && !land_at_ends(span, AT_ENDS_IN_FULL)) {
+        for (unsigned i = 0; i < suspects->len && goes_on(); i++) {
+            confirm_failure(span, g_array_index(suspects, move, i));
         }
     }
 }

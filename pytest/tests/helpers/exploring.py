@@ -5,6 +5,8 @@ from textwrap import dedent
 
 STATUSES = {"exhausted": 0, "bounded": 0, "sampled": 0, "found": 1, "error": 2, "stopped": 3}
 
+PASSES = {"exhausted", "bounded"}
+
 LITTLE_EFFORT = "--effort=10"
 
 ENDS_OF_A_SLEEP = "A firing comes only at the start or the end of a sleep, or of declared work."
@@ -97,6 +99,12 @@ def finds(pawl, *arguments, **variables):
     assert report["result"] == "found", summary(report)
     (finding,) = report["findings"]
     return finding
+
+
+def replays(pawl, test, finding, *flags):
+    """Whether its token tells the same story."""
+    again = finds(pawl, test, "--token", finding["token"], *flags, command="replay")
+    return again["story"] == finding["story"]
 
 
 def outcome(pawl, *arguments, **variables):

@@ -2,10 +2,8 @@
 
 import pytest
 
-from exploring import LITTLE_EFFORT, explore, finds, outcome, program
+from exploring import LITTLE_EFFORT, PASSES, explore, finds, outcome, program, replays
 from support import TARGETS
-
-PASSES = {"exhausted", "bounded"}
 
 # Each round takes about 3 ms on a chip, in PIECES.
 COMPUTES = """
@@ -64,11 +62,6 @@ def press(pawl, at, head=""):
     steps = [f"delay: {at}", "set-pin: {pin: 16, value: 0}"]
     steps += ["wait-pin: {pin: 15, value: 1, timeout: 1ms}"]
     return pawl.scenario(program(pawl, COMPUTES + BUTTON), steps, head=head)
-
-
-def replays(pawl, test, finding, *flags):
-    again = finds(pawl, test, "--token", finding["token"], *flags, command="replay")
-    return again["story"] == finding["story"]
 
 
 def test_a_press_that_comes_during_a_long_computation_is_answered_late(pawl):

@@ -49,6 +49,7 @@ static void put_order(search_job *job, const search_order *order, bool is_unopti
         .keeps_stimuli_on_time = chosen[SETTING_ON_TIME],
         .uptime_us = chosen[SETTING_UPTIME],
         .has_typical_flash = chosen[SETTING_TYPICAL_FLASH],
+        .has_end = chosen[SETTING_UNTIL],
         .known = order->known,
         .known_stops = order->known_stops,
         .patience = chosen[SETTING_PATIENCE],

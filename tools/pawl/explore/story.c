@@ -273,7 +273,12 @@ static char *sentence_for(const teller *self, const story_event *event)
     case STORY_FAULT:
         return describe_fault(self, event);
     case STORY_DRIFT:
-        return g_strdup("from now on each sleep ends a little late, as on a chip");
+        return g_strconcat(event->value ? "the scenario is over, and " : "",
+                           "from now on each sleep ends a little late, as on a chip", NULL);
+    case STORY_EDGE:
+        return g_strdup_printf("an edge of %s comes early, while %s %s%s",
+                               scenario_part_numbered(self->test, event->subject)->name, actor,
+                               doing, place);
     case STORY_PACE:
         other = text_duration(event->subject);
         return g_strdup_printf("%s computes for %s%s", actor, other, place);

@@ -119,6 +119,7 @@ static bool interrupts(const story_event *event)
     case STORY_HARDWARE:
     case STORY_SWITCH:
     case STORY_PROCEED:
+    case STORY_EDGE:
         return !event->while_waiting;
     default:
         return false;

@@ -95,6 +95,15 @@ void pawl_parts_shift_clock(uint64_t by_us);
 /* The seed then no longer places the faults that parts are allowed. */
 void pawl_parts_leave_faults_open(void);
 
+/* Of the parts that drive pins and have set their timers, the one with that index; or 0. */
+unsigned pawl_parts_find_pulsing(unsigned index);
+
+/* Its timer, if that is set, runs out now. */
+void pawl_parts_hasten(unsigned part);
+
+/* When the last byte that a serial part is sending arrives, or 0; and how long a byte takes. */
+uint64_t pawl_parts_arrival_us(uint32_t *byte_us);
+
 /* How many faults a transfer that has just begun could meet. */
 unsigned pawl_parts_count_faults(void);
 

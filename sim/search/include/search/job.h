@@ -39,7 +39,8 @@ typedef enum {
     MOVE_NONE,     /* Code goes on; if it waits, time passes. */
     MOVE_FIRE,     /* argument: which of the sources that still owe a firing */
     MOVE_CHOOSE,   /* argument: the value, or the moment within a sleep */
-    MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. */
+    MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. With an
+                      argument none does, and that one of the parts' next edges comes early. */
     MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     MOVE_WAIT,     /* The running loop is a wait. At a choice: all choices from here on are 0. */
     MOVE_ROTATE,   /* An equal thread takes over. argument: its place in the queue */
@@ -48,7 +49,7 @@ typedef enum {
     MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
     MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
     MOVE_CUT,      /* The power fails. The argument says how that tears a write. */
-    MOVE_DRIFT,    /* Time passes, and from now on each sleep ends a little late. */
+    MOVE_DRIFT,    /* Time passes. From now on each sleep ends late, and no step is played. */
     MOVE_RENEW,    /* Time passes, and the schedule's counts of waits and work start again. */
     MOVE_FAULT,    /* A transfer that has just begun meets the fault that the argument names. */
     MOVE_DECLARE = 15, /* Only in a token: a line that --irq fires, and above its byte how often. */
@@ -111,12 +112,13 @@ typedef enum {
     STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */
     STORY_RESTART,  /* value: a pawl_reset_cause */
     STORY_FAULT,    /* subject: a part, from 1; value: a pawl_bus_fault */
-    STORY_DRIFT,
-    STORY_PACE,   /* subject: the microseconds that running code takes */
-    STORY_WRAP,   /* The clock is read just before it wraps. */
-    STORY_CUT,    /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
-    STORY_CHOICE, /* subject: the number of choices; value: the one taken */
-    STORY_SWITCH, /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
+    STORY_EDGE,     /* subject: a part, from 1 */
+    STORY_DRIFT,    /* value: whether the scenario is over */
+    STORY_PACE,     /* subject: the microseconds that running code takes */
+    STORY_WRAP,     /* The clock is read just before it wraps. */
+    STORY_CUT,      /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
+    STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
+    STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } story_event_kind;
 
 /* A task or a thread. The name is empty for none. */
@@ -181,6 +183,7 @@ typedef struct {
     bool glances;          /* The firmware may well never end: see exhaust.c. */
     bool keeps_stimuli_on_time;
     bool has_typical_flash;
+    bool has_end; /* The user has given one, so the firmware is not followed behind the steps. */
     bool atomicity;
     bool unreduced;
 } job_order;
@@ -237,10 +240,12 @@ typedef struct {
     job_rest rests[JOB_RESTS_MAX];
 } job_coverage;
 
-/* A timer that the firmware sets as it answers the outside world. */
+/* A timer that the firmware sets as it answers the outside world; or the time that input takes to
+   reach it. */
 typedef struct {
     uint64_t stimulus; /* Its number, from 1; or 0 for any firing. */
     uint64_t duration_us;
+    bool is_arrival;
 } job_timer;
 
 /* What a replayed failure rests on, beyond its moves. */
@@ -266,6 +271,7 @@ typedef struct {
     bool has_timer_of_firing, has_long_timers;
     bool computes;         /* For so long that it would take time if it were paced. */
     bool is_paced_in_part; /* The effort has run out as it was. */
+    bool has_edges;        /* That a part makes by itself. */
     bool writes_flash;
     bool depends_on_uptime; /* It fails with a clock that starts late, so no wrap can be tried. */
     bool reads_clock;

@@ -72,6 +72,7 @@ typedef struct {
     uint32_t moment_parts; /* Into which each sleep is cut: a power of two, or 0. */
     bool bounds_stalls;    /* They count as preemptions, as they always do among threads. */
     bool offers_lags;
+    bool offers_edges;
 } subject_rules;
 
 /* What the rules have left out. The subject only ever sets these. */
@@ -88,7 +89,7 @@ typedef struct {
     uint8_t argument;
 } move_option;
 
-enum { JOB_TEARS_MAX = 128, JOB_FAULTS_MAX = 4 };
+enum { JOB_TEARS_MAX = 128, JOB_FAULTS_MAX = 4, JOB_EDGES_MAX = 8 };
 
 /* The moves at a stop. The first is the plainest. */
 typedef struct {
@@ -96,7 +97,8 @@ typedef struct {
     uint32_t pitch;
     bool is_choice; /* Its options are the first multiples of `pitch`, and are not listed. */
     bool is_free;   /* The others interrupt nothing either. */
-    move_option options[UINT8_MAX + JOB_THREADS_MAX + 64 + JOB_TEARS_MAX + JOB_FAULTS_MAX];
+    move_option
+        options[UINT8_MAX + JOB_THREADS_MAX + 64 + JOB_TEARS_MAX + JOB_FAULTS_MAX + JOB_EDGES_MAX];
 } move_offer;
 
 static inline move offered_move(const move_offer *offer, uint32_t index)
@@ -126,7 +128,8 @@ bool subject_is_owed_firing(void);
 /* The scenario's next stimulus. */
 typedef struct {
     uint64_t due_us;
-    uint64_t kind; /* Equal for two that do the same. */
+    uint64_t kind;  /* Equal for two that do the same. */
+    bool is_ranged; /* A range of delays that may end now comes before it. */
 } subject_stimulus;
 
 /* Whether MOVE_LOOSEN fits here, as only delays come before that stimulus. */

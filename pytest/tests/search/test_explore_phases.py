@@ -1,0 +1,148 @@
+"""Things that keep their distance in one run, and meet on a chip: input, edges and timers."""
+
+import pytest
+
+from exploring import LITTLE_EFFORT, PASSES, finds, outcome, program, replays
+
+MODEM = "parts: {modem: {type: serial, tx: 8, rx: 9}}"
+QUICK = [LITTLE_EFFORT, "--as-shipped"]
+
+
+LINES = """
+    PAWL_TASK(host, { pawl_uart *uart; char line[16]; PAWL_BRANCHES(2) race; })
+    {
+        for (;;) {
+            PAWL_AWAIT(pawl_within(&self->race, pawl_ms(TIMEOUT_MS),
+                                   pawl_uart_read_line(self->uart, self->line, 16)));
+            if (!pawl_timed_out(&self->race)) {
+                CHECK;
+                printf("got %s", self->line);
+            }
+        }
+    }
+    PAWL_END
+    int main(void)
+    {
+        pawl_spawn(host, 1, .uart = pawl_uart_open(8, 9, 115200));
+        pawl_run();
+    }"""
+
+
+def in_pieces(pawl, delay):
+    steps = [f"delay: {delay}", 'write-serial: {part-id: modem, text: "STA"}', "delay: 5ms"]
+    steps += ['write-serial: {part-id: modem, text: "TUS\\n"}']
+    steps += ['wait-serial: {text: "got STATUS\\n", timeout: 100ms}']
+    return pawl.scenario(program(pawl, LINES), steps, head=MODEM)
+
+
+def test_a_range_of_delays_puts_a_timeout_between_two_pieces_of_a_line(pawl):
+    test = in_pieces(pawl, "{min: 0, max: 10s}")
+    flags = ["-DCHECK=", "--effort=0", "--as-shipped"]
+    assert '"got TUS' in finds(pawl, test, "-DTIMEOUT_MS=700", *flags)["report"]
+    assert outcome(pawl, test, "-DTIMEOUT_MS=10010", *flags) in PASSES
+
+
+def test_a_moved_piece_arrives_just_before_a_timeout(pawl):
+    test = in_pieces(pawl, "100ms")
+    check = "-DCHECK=PAWL_ASSERT(self->line[0] == 'S')"
+    assert finds(pawl, test, "-DTIMEOUT_MS=700", check, *QUICK)["kind"] == "assert"
+
+
+COUNTS = """
+    static volatile unsigned pending, seen;
+    static void count(void)
+    {
+        pending++;
+        seen++;
+    }
+    static void take(void)
+    {
+        static unsigned taken;
+        uint32_t state = IS_MASKED ? pawl_critical_enter() : 0;
+        taken += pending;
+        pending = 0;
+        state = IS_MASKED ? state : pawl_critical_enter();
+        PAWL_ASSERT(seen == taken + pending);
+        pawl_critical_exit(state);
+    }
+    static void meter(void *unused)
+    {
+        for ((void)unused;; take()) {
+            PAWL_BLOCK(pawl_sleep(pawl_ms(10)));
+        }
+    }
+"""
+
+BY_LINES = """
+    static PAWL_THREAD(1024) thread;
+    int main(void)
+    {
+        pawl_thread_start(&thread, meter, NULL, 1);
+        pawl_thread_set_priority(2);
+        pawl_uart *uart = pawl_uart_open(8, 9, 115200);
+        for (char line[16];; count()) {
+            PAWL_BLOCK(pawl_uart_read_line(uart, line, sizeof line));
+        }
+    }"""
+
+BY_EDGES = """
+    int main(void)
+    {
+        pawl_irq_attach(0, count, 1);
+        pawl_gpio_route(pawl_gpio_input(10, PAWL_PULL_UP), PAWL_FALLING, 0);
+        pawl_irq_enable(0);
+        meter(NULL);
+    }"""
+
+BY_TIMER = """
+    static PAWL_THREAD(1024) thread;
+    int main(void)
+    {
+        pawl_thread_start(&thread, meter, NULL, 1);
+        pawl_thread_set_priority(2);
+        for (PAWL_BLOCK(pawl_sleep(pawl_ms(3)));; count()) {
+            PAWL_BLOCK(pawl_sleep(pawl_ms(20)));
+        }
+    }"""
+
+
+@pytest.mark.parametrize(
+    ("main", "step", "head", "words"),
+    [
+        (BY_LINES, 'write-serial: {part-id: modem, text: "GO\\n"}', MODEM, "stimulus"),
+        (BY_EDGES, "delay: 1ms", "parts: {fan: {type: pulses, pin: 10, rate: 50Hz}}", "of fan"),
+        (BY_TIMER, "delay: 1ms", "", "the scenario is over"),
+    ],
+    ids=["serial part", "pulses", "drift"],
+)
+def test_a_count_is_lost_whatever_adds_to_it(pawl, main, step, head, words):
+    test = pawl.scenario(
+        program(pawl, COUNTS + main), ["delay: 2ms", step, "delay: 30ms"], head=head
+    )
+    finding = finds(pawl, test, "-DIS_MASKED=0", *QUICK)
+    assert "seen == taken + pending" in finding["message"]
+    assert any(words in line for line in finding["story"])
+    assert replays(pawl, test, finding, "-DIS_MASKED=0")
+    assert outcome(pawl, test, "-DIS_MASKED=1", *QUICK) in PASSES
+
+
+def test_firmware_may_rely_on_the_rate_of_its_pulses(pawl):
+    source = """
+        static void measure(void)
+        {
+            static pawl_instant last;
+            PAWL_ASSERT(!last.us || pawl_elapsed(last).us > 19000);
+            last = pawl_now();
+        }
+        int main(void)
+        {
+            pawl_irq_attach(0, measure, 1);
+            pawl_gpio_route(pawl_gpio_input(10, PAWL_PULL_UP), PAWL_RISING, 0);
+            pawl_irq_enable(0);
+            for (;;) {
+                PAWL_BLOCK(pawl_sleep(pawl_ms(7)));
+            }
+        }"""
+    head = "parts: {fan: {type: pulses, pin: 10, rate: 50Hz}}"
+    test = pawl.scenario(program(pawl, source), ["delay: 100ms"], head=head)
+    assert outcome(pawl, test, *QUICK) in PASSES

@@ -1,0 +1,202 @@
+#include "sweep_aim.h"
+
+enum { SEQUEL_MAX = 8, SEQUEL_WAITS = 256 };
+
+/* Returns false if the window ends first, or no wait holds that time. */
+static bool wait_until(const window *span, uint64_t time_us, move_offer *offer)
+{
+    schedule_run_quietly();
+    search.rules.moment_parts = MOMENT_PARTS_MAX;
+    bool is_open = reach_offer(offer);
+    while (is_open && subject_time_us() < time_us &&
+           (subject.stop != STOP_MOMENT || subject_wait_left_us() <= time_us - subject_time_us())) {
+        is_open = step_on(span, offer) && reach_offer(offer);
+    }
+    search.rules.moment_parts = 0;
+    return is_open && subject_time_us() < time_us && subject_wait_left_us() != JOB_UNBOUNDED;
+}
+
+/* At STOP_MOMENT. A wait has only so many moments, and the nearest must be on the right side. */
+static move moment_at(uint64_t time_us, bool is_early)
+{
+    const __uint128_t parts = (__uint128_t)(time_us - subject_time_us()) * MOMENT_PARTS_MAX;
+    const uint64_t whole_us = subject_wait_left_us();
+    const uint32_t place =
+        (uint32_t)((parts - 1 + (is_early ? MOMENT_PARTS_MAX : 0)) / whole_us) + !is_early;
+    return (move){subject.step, MOVE_CHOOSE, CLAMP(place, 1, MOMENT_PARTS_MAX - 1)};
+}
+
+/* Each firing that could come at that time does, and what runs so much later is swept. */
+static void land_aimed(const window *span, uint64_t time_us, uint64_t duration_us, bool is_early)
+{
+    const schedule_mark start = save();
+    move_offer firings, offer;
+    schedule_take(moment_at(time_us, is_early), true);
+    const uint64_t from_us = (is_early ? subject_time_us() : time_us - 1) + duration_us;
+    const window aimed = {.is_loose = span->is_loose, .due_us = span->due_us, .is_aimed = true};
+    for (uint32_t i = 0; reach_offer(&firings) && i < firings.count; i++) {
+        const schedule_mark here = save();
+        search.rules.listens = !duration_us;
+        schedule_take(offered_move(&firings, i), false);
+        while (reach_offer(&offer) && subject_time_us() < from_us) {
+            search.rules.listens = subject.stop == STOP_IDLE;
+            schedule_take(offered_move(&offer, 0), false);
+        }
+        stop_where_moves_are();
+        if (subject.stop == STOP_POINT && goes_on()) {
+            sweep_stretch(&aimed);
+        }
+        return_to(here);
+    }
+    return_to(start);
+}
+
+/* Whether it has urgent code that is not among `met`. If `adds`, it then is. */
+static bool has_new_urgent_code(const survey *map, unsigned index, GHashTable *met, bool adds)
+{
+    const stretch *each = &g_array_index(map->stretches, stretch, index);
+    const unsigned end =
+        index + 1 < map->stretches->len ? each[1].first_urgent_site : map->urgent_sites->len;
+    bool is_new = false;
+    for (unsigned i = each->first_urgent_site; i < end; i++) {
+        void *const site = GSIZE_TO_POINTER(g_array_index(map->urgent_sites, uint64_t, i));
+        is_new |= adds ? g_hash_table_add(met, site) : !g_hash_table_contains(met, site);
+    }
+    return is_new;
+}
+
+/* So that the timer runs out a microsecond after each picked stretch begins. */
+static void aim_into(const window *span, const survey *map, uint64_t duration_us)
+{
+    const schedule_mark start = save();
+    move_offer offer;
+    for (unsigned i = 0; i < map->stretches->len && goes_on(); i++) {
+        const stretch *each = &g_array_index(map->stretches, stretch, i);
+        const uint64_t time_us = each->time_us - duration_us + 1;
+        if (each->is_picked && each->time_us >= duration_us && wait_until(span, time_us, &offer)) {
+            land_aimed(span, time_us, duration_us, false);
+        }
+    }
+    return_to(start);
+}
+
+/* Or as much before a stretch that runs urgent code. The firmware may not yet heed a stimulus that
+   is early, so it comes early only for code that it has not met by being late. */
+static void aim_ahead(const window *span, const survey *map, uint64_t duration_us)
+{
+    g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
+    for (int is_late = true; is_late >= 0; is_late--) {
+        const schedule_mark start = save();
+        move_offer offer;
+        for (unsigned i = 0; i < map->stretches->len && goes_on(); i++) {
+            const stretch *each = &g_array_index(map->stretches, stretch, i);
+            const uint64_t time_us = each->time_us - duration_us - 1;
+            if (!span->is_loose && is_power_of_two(i)) {
+                g_hash_table_remove_all(met); /* A firing has no time at which it is heeded. */
+            }
+            if (each->time_us > duration_us && (time_us >= span->due_us) == is_late &&
+                has_new_urgent_code(map, i, met, false) && wait_until(span, time_us, &offer)) {
+                has_new_urgent_code(map, i, met, true);
+                land_aimed(span, time_us, duration_us, true);
+            }
+        }
+        return_to(start);
+    }
+}
+
+/* So that what comes so much later is just ahead of each picked stretch. Nothing is interrupted:
+   only the order is new. */
+static void aim_before(const window *span, const survey *map, uint64_t lead_us, uint64_t last_us)
+{
+    const schedule_mark start = save();
+    move_offer offer;
+    for (unsigned i = 0; i < map->stretches->len && goes_on(); i++) {
+        const stretch *each = &g_array_index(map->stretches, stretch, i);
+        const uint64_t time_us = each->time_us - lead_us - 1;
+        if (each->is_picked && each->time_us > lead_us && time_us < last_us &&
+            wait_until(span, time_us, &offer)) {
+            sweep_follow(span, moment_at(time_us, true));
+        }
+    }
+    return_to(start);
+}
+
+/* Only an alarm that sets off other code can race with what it interrupts. */
+void aim_timers(const window *span, const survey *map)
+{
+    const job_progress *seen = &search.job->progress;
+    const uint64_t cause = span->is_loose ? subject.stimuli + 1 : 0;
+    const bool may_aim = seen->hardware_preempts && search.job->order.interruptions > 1 &&
+                         (span->is_loose || !subject.has_steps);
+    for (const job_timer *each = seen->timers; each < seen->timers + seen->timer_count; each++) {
+        if (each->stimulus == cause && each->is_arrival) {
+            aim_before(span, map, each->duration_us, JOB_UNBOUNDED);
+        }
+        if (each->stimulus == cause && may_aim) {
+            aim_into(span, map, each->duration_us);
+            aim_ahead(span, map, each->duration_us);
+        }
+    }
+    if (may_aim && span->is_bounce && !sweeper.level && !search.job->order.unreduced) {
+        sweeper.tally->has_more = true;
+    } else if (may_aim) {
+        aim_ahead(span, map, 0);
+    }
+}
+
+/* ---- Ranges of delays ---- */
+
+static bool end_range(void)
+{
+    for (move_offer offer; reach_offer(&offer); schedule_take(offered_move(&offer, 0), false)) {
+        for (uint32_t i = 0; i < offer.count && subject.stop == STOP_IDLE; i++) {
+            if (offered_move(&offer, i).kind == MOVE_PROCEED) {
+                schedule_take(offered_move(&offer, i), true);
+                return true;
+            }
+        }
+    }
+    return false;
+}
+
+/* How long after the range's end further stimuli come, or code runs that would not have then. */
+static GArray *list_sequel(const survey *map)
+{
+    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < map->stretches->len; i++) {
+        g_hash_table_add(known,
+                         GSIZE_TO_POINTER(g_array_index(map->stretches, stretch, i).time_us));
+    }
+    GArray *leads_us = g_array_new(false, false, sizeof(uint64_t));
+    const schedule_mark start = save();
+    schedule_run_quietly();
+    const bool has_ended = end_range();
+    const uint64_t end_us = subject_time_us(), first_wait = subject.waits;
+    for (move_offer offer; has_ended && leads_us->len < SEQUEL_MAX &&
+                           waits_since(first_wait) < SEQUEL_WAITS && reach_offer(&offer);) {
+        const subject_position before = subject;
+        schedule_take(offered_move(&offer, 0), false);
+        const uint64_t lead_us = subject_time_us() - end_us;
+        const bool is_news = subject.step > before.step + 2 || subject.stimuli != before.stimuli;
+        if (is_news && lead_us && g_hash_table_add(known, GSIZE_TO_POINTER(subject_time_us()))) {
+            g_array_append_val(leads_us, lead_us);
+        }
+    }
+    return_to(start);
+    return leads_us;
+}
+
+/* All that follows a range moves with its end. So the firmware behaves anew wherever any of that
+   passes a stretch, as when a timeout comes between two pieces of a line. */
+void aim_range(const window *span, const survey *map)
+{
+    g_autoptr(GArray) leads_us = list_sequel(map);
+    const window on_time = {.due_us = span->due_us};
+    for (unsigned i = 0; i < leads_us->len; i++) {
+        if (subject_work > sweeper.window_work) {
+            sweeper.tally->has_more = true;
+            return;
+        }
+        aim_before(&on_time, map, g_array_index(leads_us, uint64_t, i), span->due_us);
+    }
+}

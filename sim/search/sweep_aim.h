@@ -1,0 +1,27 @@
+/* Times a firing or a stimulus so that what follows from it meets the stretches of a window. */
+#pragma once
+
+#include "sweep.h"
+
+typedef struct {
+    uint64_t first_step;
+    uint64_t sleep_step; /* Of the sleep before it; or 0. */
+    uint64_t time_us;
+    unsigned first_urgent_site;
+    unsigned first_place; /* In the survey's. */
+    bool is_picked;
+    bool is_late;   /* It begins behind `due_us`. */
+    bool is_beyond; /* The scenario would be over by then. */
+} stretch;
+
+typedef struct {
+    GArray *stretches;
+    GArray *places;       /* Of each stretch in turn, each once. */
+    GArray *urgent_sites; /* Likewise, of code that can preempt other code. */
+} survey;
+
+/* At the window's start, with its stimulus loose. */
+void aim_timers(const window *span, const survey *map);
+
+/* At its start too, while the stimulus is still behind its range of delays. */
+void aim_range(const window *span, const survey *map);
