@@ -97,6 +97,7 @@ void calls_expect(pawl_firing firing, unsigned times)
     PAWL_REQUIRE(firing.line < board.line_count, "this target has no such interrupt line");
     machine_touch_injection();
     pawl_injection_add(firing, times);
+    machine_given.job->progress.has_firings |= times;
     if (times && !firing.event) {
         coverage_note_declared(firing.line);
     }

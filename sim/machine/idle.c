@@ -297,7 +297,7 @@ static void check_locks(void)
 bool idle_wait(void)
 {
     if (machine.activity == MACHINE_EXITED) {
-        if (machine.stimuli == STIMULUS_LOOSE || link_is_trial()) {
+        if (pawl_player_due_us == PAWL_NEVER_US) {
             return machine_stop(STOP_END); /* Nothing is left for it to meet. */
         }
         machine_advance(PAWL_NEVER_US);

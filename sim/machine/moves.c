@@ -116,14 +116,19 @@ static bool can_stall(void)
     return is_within_horizon() && may_preempt();
 }
 
+static bool may_have_mishap(void)
+{
+    return is_within_horizon() && (!machine_given.rules->bounds_mishaps || may_preempt());
+}
+
 static bool can_cut(void)
 {
-    return restart_can_cut() && is_within_horizon();
+    return restart_can_cut() && may_have_mishap();
 }
 
 static bool can_fault(void)
 {
-    return parts_count_faults() && is_within_horizon();
+    return parts_count_faults() && may_have_mishap();
 }
 
 static unsigned count_edges(bool offers_all)

@@ -58,6 +58,7 @@ static void answer_at_point(void)
 
 static bool answer(void)
 {
+    subject.preemptions += machine_given.rules->bounds_mishaps && move_is_mishap(answer_kind);
     if (answer_kind == MOVE_CUT) {
         restart_cut(answer_argument);
         return false;

@@ -23,6 +23,7 @@ enum {
        is tried for so many times the cost. */
     LEAP_GROWTH = 6,
     LEAP_COST = 12,
+    MISHAP_WORK = 600000000,
 };
 
 /* While each pass costs 2.5 times the one before, all the earlier ones cost less than the last.
@@ -179,8 +180,38 @@ static bool leap_as_before(void)
     return is_complete;
 }
 
+/* A power cut or a fault is followed to the scenario's end, so to try each costs the square of its
+   length. Those of one instant mostly end alike, and count once. */
+static bool has_many_mishaps(void)
+{
+    const uint64_t first_work = subject_work;
+    uint64_t count = 0, counted_us = 0, of_instant = 0;
+    schedule_rewind();
+    search.rules.point_filter = NO_POINTS;
+    search.rules.listens = true;
+    search.rules.preemptions = 0;
+    for (move_offer offer; search_goes_on() && schedule_reach_step();) {
+        subject_offer(&offer);
+        of_instant = counted_us == subject_time_us() ? of_instant : 0;
+        counted_us = subject_time_us();
+        for (uint32_t i = 0, here = 0; i < offer.count && !offer.is_choice; i++) {
+            here += move_is_mishap(offered_move(&offer, i).kind);
+            count += here > of_instant;
+            of_instant = MAX(of_instant, here);
+        }
+        schedule_take(offered_move(&offer, 0), false);
+    }
+    const job_order *order = &search.job->order;
+    const uint64_t most = MAX(MISHAP_WORK, order->effort);
+    return count * (subject_work - first_work) / 2 > most / (order->is_brief ? SHARE_OF_BRIEF : 1);
+}
+
 static void exhaust_within_bounds(void)
 {
+    const job_order *order = &search.job->order;
+    if (subject.has_steps && order->may_preempt_more && !order->unreduced) {
+        search.job->progress.has_many_mishaps = search.rules.bounds_mishaps = has_many_mishaps();
+    }
     const job_lifetime *lifetime = &search.job->progress.lifetime;
     if (may_skip_bounds() && !lifetime->waits_for_ever && exhaust_at_once()) {
         pass_conclude();

@@ -46,6 +46,9 @@ typedef struct {
 
 extern search_state search;
 
+/* A second build repeats much of the first, and gets that much less of any work. */
+enum { SHARE_OF_BRIEF = 4 };
+
 /* The bound on preemptions for all but the passes that work up to it. */
 static inline uint64_t search_most_preemptions(void)
 {

@@ -180,6 +180,13 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
     if (job->progress.withheld && !job->progress.preemptions && job->order.may_preempt_more) {
         claim_and_sweep((window){.waits = JOB_UNBOUNDED});
     }
+    /* What the firmware has saved by the end is the least like a fresh start. */
+    if (search.rules.bounds_mishaps && !job->order.is_brief) {
+        claim_and_sweep((window){.due_us = sweeper.end_us,
+                                 .waits = JOB_UNBOUNDED,
+                                 .picks_repeats = true,
+                                 .is_further = true});
+    }
     if (!job->order.keeps_stimuli_on_time) {
         sweep_stimuli();
     }

@@ -72,6 +72,7 @@ typedef struct {
     bool is_of_edges;      /* What lands is a part's next edge. */
     bool is_endless;       /* The scenario is over, and the firmware runs on. */
     bool is_tentative;     /* The firmware may fail in it, and yet have no fault. */
+    bool picks_repeats;    /* At ever longer gaps, as one without steps does. */
     bool is_bounce;        /* It is like an earlier one, and follows closely on the last. */
     bool
         begins_asleep; /* The stretch does, as what lands at its first point may already be late. */
@@ -137,6 +138,7 @@ static inline bool is_swept(const window *span, move offered)
     return span->is_loose ? offered.kind == MOVE_PROCEED
                           : offered.kind == MOVE_STALL || offered.kind == MOVE_ROTATE ||
                                 offered.kind == MOVE_LAG || offered.kind == MOVE_FAULT ||
+                                (offered.kind == MOVE_CUT && search.rules.bounds_mishaps) ||
                                 ((offered.kind == MOVE_FIRE || offered.kind == MOVE_CUT) &&
                                  !subject.has_steps);
 }

@@ -1,7 +1,7 @@
 /* Surveys one window, and picks its stretches. */
 #include "sweep_aim.h"
 
-enum { FIRST_LEVEL_WORK = 600000000, SHARE_OF_BRIEF = 4 };
+enum { FIRST_LEVEL_WORK = 600000000 };
 
 /* Behind the end of a scenario, firmware that computes much is followed for fewer waits. */
 enum { WORK_PER_WAIT_BEYOND = 10000, SHARE_OF_BEYOND = 16 };
@@ -37,8 +37,9 @@ static void judge_end_of_window(survey *map, const window *span)
         return;
     }
     if (is_excused(span) || (span->is_loose && subject_time_us() > sweeper.end_us)) {
-        const stretch *last = &g_array_index(map->stretches, stretch, map->stretches->len - 1);
-        g_array_set_size(map->places, last->first_place);
+        const unsigned count = map->stretches->len;
+        g_array_set_size(map->places,
+                         count ? g_array_index(map->stretches, stretch, count - 1).first_place : 0);
     } else {
         schedule_end();
     }
@@ -90,14 +91,14 @@ static void take_survey(survey *map, const window *span)
     return_to(start);
 }
 
-static void pick(const survey *map, unsigned index, GHashTable *sightings)
+static void pick(const survey *map, unsigned index, GHashTable *sightings, bool picks_repeats)
 {
     stretch *each = &g_array_index(map->stretches, stretch, index);
     const unsigned end = index + 1 < map->stretches->len ? each[1].first_place : map->places->len;
     const uint64_t wanted = each->is_beyond ? SIGHTINGS : scaled(SIGHTINGS);
     for (unsigned i = each->first_place; i < end; i++) {
         const uint64_t sighting = count(sightings, g_array_index(map->places, uint64_t, i));
-        each->is_picked |= sighting <= wanted || (!subject.has_steps && is_power_of_two(sighting));
+        each->is_picked |= sighting <= wanted || (picks_repeats && is_power_of_two(sighting));
     }
     if (each->first_place < end && !each->is_beyond) {
         __atomic_add_fetch(&sweeper.tally->stretches, 1, __ATOMIC_RELAXED);
@@ -106,19 +107,20 @@ static void pick(const survey *map, unsigned index, GHashTable *sightings)
     }
 }
 
-static void pick_nearest(const survey *map)
+static void pick_nearest(const survey *map, const window *span)
 {
+    const bool picks_repeats = !subject.has_steps || span->picks_repeats;
     g_autoptr(GHashTable) earlier = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) later = g_hash_table_new(NULL, NULL);
     const stretch *all = (const stretch *)map->stretches->data;
     for (unsigned i = map->stretches->len; i--;) {
         if (!all[i].is_late) {
-            pick(map, i, earlier);
+            pick(map, i, earlier, picks_repeats);
         }
     }
     for (unsigned i = 0; i < map->stretches->len; i++) {
         if (all[i].is_late) {
-            pick(map, i, later);
+            pick(map, i, later, picks_repeats);
         }
     }
 }
@@ -142,7 +144,7 @@ void sweep_window(window span)
     g_autoptr(GArray) urgent_sites = g_array_new(false, false, sizeof(uint64_t));
     survey map = {stretches, places, urgent_sites};
     take_survey(&map, &span);
-    pick_nearest(&map);
+    pick_nearest(&map, &span);
     const schedule_mark first = save();
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);

@@ -7,9 +7,8 @@
 #include <glib.h>
 
 enum {
-    /* Firmware that ends is mostly a small test, and a second build repeats much of the first. */
+    /* Firmware that ends is mostly a small test. */
     SHARE_OF_FINITE = 4,
-    SHARE_OF_BRIEF = 4,
     SHARE_OF_LONG_TIMERS = 2,
     /* What a search without a horizon or steps may spend on preemptions, and on moments. */
     SPARE_STOPS = 200000,

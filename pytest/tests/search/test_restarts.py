@@ -2,7 +2,7 @@
 
 import pytest
 
-from exploring import exhausts, finds, outcome, program
+from exploring import exhausts, explore, finds, outcome, program
 
 M33 = ("--target", "m33")
 
@@ -201,3 +201,28 @@ def test_the_first_cuts_may_be_declared_after_a_reset(pawl):
         }"""
     assert outcome(pawl, program(pawl, source), "-DMOST=2") == "assert"
     assert outcome(pawl, "firmware.c", "-DMOST=3") == "exhausted"
+
+
+def test_a_long_scenario_has_its_power_cut_early_and_late(pawl):
+    source = """
+        PAWL_TEST_PERSISTENT static volatile unsigned presses;
+        PAWL_TEST_PERSISTENT static volatile COUNT saved;
+        int main(void)
+        {
+            PAWL_ASSERT(presses - saved <= 1);
+            saved = presses;
+            pawl_test_power_cut(1);
+            for (const pawl_input button = pawl_gpio_input(16, PAWL_PULL_UP);; saved++) {
+                PAWL_BLOCK(pawl_gpio_wait_edge(button, PAWL_FALLING));
+                presses++;
+            }
+        }"""
+    steps = ["repeat: {times: 1000, steps: [{delay: 1s}, {press: button}]}"]
+    test = pawl.scenario(
+        program(pawl, source), steps, head="parts: {button: {type: button, pin: 16}}"
+    )
+    flags = ["--on-time", "--as-shipped", "--effort=0"]
+    assert outcome(pawl, test, "-DCOUNT=uint8_t", *flags) == "assert"
+    report = explore(pawl, test, "-DCOUNT=unsigned", *flags)
+    assert report["result"] == "bounded"
+    assert any("The scenario is long" in bound for bound in report["bounds"])

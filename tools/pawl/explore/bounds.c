@@ -130,9 +130,9 @@ static void add_stimuli(exploration *search, const prepared_job *work)
     const job_sweep *sweep = &work->job->progress.sweep;
     if (sweep->stimuli && has_partial_sweep(work)) {
         exploration_add_bound(search,
-                              "Each stimulus in turn lands at every place in the code near it, in "
-                              "%" PRIu64 " stretches of running code in all. The repeats of those "
-                              "are left out (--effort).",
+                              "Each stimulus in turn is moved to every place in the code. Code "
+                              "that runs again and again is met only some of those times, %" PRIu64
+                              " in all (--effort).",
                               sweep->tried);
     } else if (sweep->stimuli > 1) {
         exploration_add_bound(search, "One stimulus at a time is moved far from its stated time.");
@@ -179,6 +179,11 @@ static void add_order_bounds(exploration *search, const prepared_job *work)
     if (job->progress.withheld) {
         add_preemptions(search, job);
     }
+    if (job->progress.withheld && job->progress.has_many_mishaps) {
+        exploration_add_bound(search, "The scenario is long, so a power cut or a fault is tried at "
+                                      "each place in the code, but not each time that it runs "
+                                      "(--effort).");
+    }
     if (job->progress.withheld_ranges) {
         const uint64_t count = job->progress.preemptions + 1;
         exploration_add_bound(search,
@@ -191,14 +196,19 @@ static void add_order_bounds(exploration *search, const prepared_job *work)
 static void add_moments(exploration *search, const search_job *job)
 {
     const job_progress *progress = &job->progress;
+    const char *what = !progress->has_ranges   ? "A firing comes"
+                       : progress->has_firings ? "A firing comes, and a range of delays ends,"
+                                               : "A range of delays ends";
     if (progress->moments) {
         exploration_add_bound(search,
-                              "A firing comes at the start or the end of a sleep, or of declared "
-                              "work; and at %" PRIu64 " moments between.",
-                              progress->moments);
-    } else if (job_has_use_for_moments(job) || (progress->skipped_moments && !search->horizon_us)) {
+                              "%s at the start or the end of a sleep, or of declared work; and at "
+                              "%" PRIu64 " moments between.",
+                              what, progress->moments);
+    } else if ((progress->has_firings || progress->has_ranges) &&
+               (job_has_use_for_moments(job) ||
+                (progress->skipped_moments && !search->horizon_us))) {
         exploration_add_bound(
-            search, "A firing comes only at the start or the end of a sleep, or of declared work.");
+            search, "%s only at the start or the end of a sleep, or of declared work.", what);
     }
 }
 

@@ -55,6 +55,11 @@ typedef enum {
     MOVE_DECLARE = 15, /* Only in a token: a line that --irq fires, and above its byte how often. */
 } move_kind;
 
+static inline bool move_is_mishap(move_kind kind)
+{
+    return kind == MOVE_CUT || kind == MOVE_FAULT;
+}
+
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
 typedef struct {
     uint64_t step;
@@ -279,11 +284,13 @@ typedef struct {
     bool hardware_preempts; /* A handler of the board's sets off a thread or another handler. */
     bool has_preemptions;   /* Some stop has had room for one. */
     bool spins_in_turn;     /* Threads do, under round robin: a livelock, if it lasts. */
-    bool has_ranges;        /* Of delays. */
-    bool withheld_ranges;   /* The bound on those that end early left schedules out. */
-    bool was_shared;        /* The findings are those of workers. */
-    bool overflowed;        /* The search met one of its own limits. */
-    bool is_sweeping;       /* It has stopped while it moved stimuli. */
+    bool has_many_mishaps;  /* Too many to try each: see exhaust.c. */
+    bool has_firings;
+    bool has_ranges;      /* Of delays. */
+    bool withheld_ranges; /* The bound on those that end early left schedules out. */
+    bool was_shared;      /* The findings are those of workers. */
+    bool overflowed;      /* The search met one of its own limits. */
+    bool is_sweeping;     /* It has stopped while it moved stimuli. */
     job_lifetime lifetime;
     job_horizon horizon;
     job_sweep sweep;

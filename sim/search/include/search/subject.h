@@ -71,6 +71,7 @@ typedef struct {
     uint64_t turns;        /* After so many, a loop that never ends by itself is a wait. */
     uint32_t moment_parts; /* Into which each sleep is cut: a power of two, or 0. */
     bool bounds_stalls;    /* They count as preemptions, as they always do among threads. */
+    bool bounds_mishaps;   /* So do power cuts and faults. */
     bool offers_lags;
     bool offers_edges;
 } subject_rules;
