@@ -6,6 +6,7 @@
    is computing, which is free for a long while, and after that is paced like a real core. */
 #include "sim.h"
 
+#include <pawl/harness/player_link.h>
 #include <pawl/harness/soft_watchdog.h>
 #include <pawl/test.h>
 
@@ -15,6 +16,7 @@ enum {
     FREE_BLOCKS = 1000000,
     BLOCKS_PER_US = 32, /* About a Cortex-M33 at 150 MHz. */
     FIRING_GAP_BLOCKS = 48,
+    NOTABLE_US = 5000,
 };
 
 /* The count of blocks, with the cost of printing, at which the stretch began. */
@@ -79,6 +81,19 @@ static bool takes_time(void)
            (due_us != PAWL_NEVER_US || pawl_sim_is_involved());
 }
 
+/* A scenario's times may then hold only here. */
+static void tell_of_free_work(void)
+{
+    static bool has_told;
+    if (!has_told && pawl_spin.has_steps && pawl_spin.stretch > NOTABLE_US * BLOCKS_PER_US) {
+        has_told = true;
+        pawl_link_tell(&(pawl_message){
+            .kind = PAWL_MESSAGE_CAVEAT,
+            .text = pawl_text_of("Code that would compute for over 5 ms on a chip took no time in "
+                                 "this run; a search, or `--target qemu`, times it.")});
+    }
+}
+
 static void pace_computation(void)
 {
     if (pawl_spin.blocks - stretch_start >= pawl_spin.work_limit) {
@@ -94,6 +109,8 @@ static void pace_computation(void)
         do {
             pawl_sim_advance(end_us);
         } while (pawl_virtual.now_us < end_us && !pawl_sim.interrupt_due && !pawl_spin.rested);
+    } else if (!pawl_spin.polled_input) {
+        tell_of_free_work();
     }
     pawl_sim_forget_involvement();
 }

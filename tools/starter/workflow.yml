@@ -30,6 +30,8 @@ jobs:
         run: |
           pawl run . --sanitize --junit results-sim.xml
           pawl run . --target qemu --junit results-qemu.xml
+      - name: Search for races
+        run: pawl explore .
       - name: Measure coverage
         run: |
           pawl run . --coverage coverage

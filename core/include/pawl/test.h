@@ -15,7 +15,7 @@ PAWL_BEGIN_DECLS
 void pawl_test_irq(unsigned line, unsigned times);
 
 /* Likewise a step of modelled hardware. It may land at any moment, masked or not; it is never
-   preempted, and may pend a line. Only the simulator can do this. */
+   preempted, and may pend a line. QEMU and a board cannot do this. */
 void pawl_test_event(void (*event)(void), unsigned times);
 
 /* The firmware's accesses to these addresses call the model in place of memory. Like an event, a

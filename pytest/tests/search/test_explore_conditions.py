@@ -7,6 +7,9 @@ from support import TARGETS
 
 # Each round takes about 3 ms on a chip, in PIECES.
 COMPUTES = """
+    #ifndef ROUNDS
+    #define ROUNDS 72000
+    #endif
     #ifndef PIECES
     #define PIECES 1
     #endif
@@ -15,7 +18,7 @@ COMPUTES = """
         for (;;) {
             PAWL_AWAIT(pawl_sleep(pawl_ms(20)));
             for (self->piece = 0; self->piece < PIECES; self->piece++) {
-                for (uint32_t i = 0, crc = 1; i < 72000 / PIECES; i++) {
+                for (uint32_t i = 0, crc = 1; i < ROUNDS / PIECES; i++) {
                     crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320 : 0);
                     __asm__ volatile("" : "+r"(crc));
                 }
@@ -85,6 +88,12 @@ def test_shorter_pieces_or_a_faster_chip_answer_in_time(pawl, head, flag):
 def test_steps_on_a_device_do_not_wait_for_a_computation(pawl, target):
     failure = pawl.fails(press(pawl, "20500us"), "--target", target)
     assert "wait-pin failed" in failure["message"]
+
+
+def test_the_simulator_says_when_a_long_computation_was_free(pawl):
+    test = press(pawl, "30ms")
+    assert "took no time" in pawl.passes(test, "-DROUNDS=400000")["caveats"][0]
+    assert "caveats" not in pawl.passes(test, "-DROUNDS=10000")
 
 
 @pytest.mark.parametrize("target", TARGETS)
