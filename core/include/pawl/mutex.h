@@ -18,10 +18,11 @@ typedef struct pawl_mutex {
     pawl_guard guard; /* On the holder's list only once that matters; until then it has no kind. */
     pawl_task *holder;
     pawl_watched_queue waiters;
+    struct pawl_mutex *before; /* The mutex whose guard leads to this one's, if that is known. */
     uint8_t borrower; /* The holder's level plus one, while a higher executor's task waits. */
-    bool has_lent;    /* The holder's priority may come from it. */
+    uint8_t lent;     /* What it lent when last asked: the holder's priority may be that. */
 #if PAWL_CHECKED
-    struct pawl_mutex *next_held;
+    struct pawl_mutex *next_held, **held_link;
     const pawl_site *site; /* Where the holder locked it. */
 #endif
 } pawl_mutex;

@@ -16,8 +16,35 @@ static unsigned most_urgent(const pawl_mutex *mutex)
 
 static unsigned lends(const pawl_guard *guard)
 {
-    mutex_of(guard)->has_lent = true;
-    return most_urgent(mutex_of(guard));
+    return mutex_of(guard)->lent = (uint8_t)most_urgent(mutex_of(guard));
+}
+
+static pawl_mutex *mutex_or_null(const pawl_guard *guard)
+{
+    return guard && guard->kind->lends == lends ? mutex_of(guard) : NULL;
+}
+
+/* Whether the holder's priority may have come from this mutex and from no other. Looking both ways
+   for the nearest that lends as much, n unlocks take n log n steps for a priority, in any order. */
+static bool lends_alone(const pawl_mutex *mutex, unsigned priority)
+{
+    if (mutex->lent < priority) {
+        return false;
+    }
+    for (const pawl_mutex *before = mutex, *behind = mutex; before || behind;) {
+        before = before ? before->before : NULL;
+        behind = behind ? mutex_or_null(behind->guard.next) : NULL;
+        if ((before && lends(&before->guard) == priority) ||
+            (behind && lends(&behind->guard) == priority)) {
+            return false;
+        }
+    }
+    return true;
+}
+
+static unsigned priority_of_holder(const pawl_mutex *mutex)
+{
+    return pawl_task_root(mutex->holder)->waiter.priority;
 }
 
 static void review_loan(pawl_mutex *mutex)
@@ -38,7 +65,13 @@ static void waiters_changed(pawl_watched_queue *waiters)
         review_loan(mutex);
     }
     if (mutex->holder && mutex->holder != &nobody) {
-        pawl_priority_review(mutex->holder);
+        const unsigned priority = priority_of_holder(mutex);
+        const unsigned lent = most_urgent(mutex);
+        const bool may_change = lent < priority ? lends_alone(mutex, priority) : lent > priority;
+        mutex->lent = (uint8_t)lent;
+        if (may_change) {
+            pawl_priority_review(mutex->holder);
+        }
     }
 }
 
@@ -59,6 +92,10 @@ static void moved(pawl_guard *guard, pawl_task *holder)
 
 static const pawl_guard_kind kind = {.release = release, .lends = lends, .moved = moved};
 
+/* For a mutex that was locked while its holder had no guard. It belongs behind all that the holder
+   has taken since, and its order among its like does not matter. */
+static const pawl_guard_kind oldest_kind = {.release = release, .lends = lends, .moved = moved};
+
 #if PAWL_CHECKED
 
 void pawl_mutex_note_lock(pawl_mutex *mutex, const pawl_site *site)
@@ -66,16 +103,19 @@ void pawl_mutex_note_lock(pawl_mutex *mutex, const pawl_site *site)
     pawl_task *root = pawl_task_root(mutex->holder);
     mutex->site = site;
     mutex->next_held = root->held;
+    mutex->held_link = &root->held;
+    if (root->held) {
+        root->held->held_link = &mutex->next_held;
+    }
     root->held = mutex;
 }
 
 void pawl_mutex_note_unlock(const pawl_mutex *mutex)
 {
-    pawl_mutex **link = &pawl_task_root(mutex->holder)->held;
-    while (*link != mutex) {
-        link = &(*link)->next_held;
+    *mutex->held_link = mutex->next_held;
+    if (mutex->next_held) {
+        mutex->next_held->held_link = mutex->held_link;
     }
-    *link = mutex->next_held;
 }
 
 const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter)
@@ -89,44 +129,81 @@ const pawl_task *pawl_mutex_awaited_holder(const pawl_waiter *waiter)
 #define SITE_OF(mutex) ((void)(mutex), (const pawl_site *)NULL)
 #endif
 
-PAWL_HOT void pawl_mutex_list(pawl_mutex *mutex)
+/* Tells the mutex behind this one on the list, if there is one, what now comes before it. */
+static void tell_next(const pawl_mutex *mutex, pawl_mutex *before)
 {
-    pawl_guard_add(mutex->holder, &mutex->guard, &kind);
+    pawl_mutex *next = mutex_or_null(mutex->guard.next);
+    if (next) {
+        next->before = before;
+    }
 }
 
-/* Now that it has a waiter. It goes last, being older than all that the holder has on its list. */
+PAWL_ALWAYS_INLINE void list_as_latest(pawl_mutex *mutex)
+{
+    pawl_guard_add(mutex->holder, &mutex->guard, &kind);
+    if (mutex->guard.next) {
+        tell_next(mutex, mutex);
+    }
+}
+
+PAWL_HOT void pawl_mutex_list(pawl_mutex *mutex)
+{
+    list_as_latest(mutex);
+}
+
+PAWL_NOINLINE static void list_among_oldest(pawl_mutex *mutex)
+{
+    pawl_guard *before = mutex->holder->guards;
+    while (before->next && before->kind != &oldest_kind) {
+        before = before->next;
+    }
+    mutex->guard = (pawl_guard){before->next, &oldest_kind};
+    mutex->before = mutex_or_null(before);
+    before->next = &mutex->guard;
+    tell_next(mutex, mutex);
+}
+
+/* Now that it has a waiter. */
 PAWL_INLINE void list_with_holder(pawl_mutex *mutex)
 {
-    if (PAWL_UNLIKELY(!mutex->guard.kind)) {
-        pawl_guard **end = &mutex->holder->guards;
-        while (PAWL_UNLIKELY(*end)) {
-            end = &(*end)->next;
-        }
-        mutex->guard = (pawl_guard){.kind = &kind};
-        *end = &mutex->guard;
+    if (PAWL_LIKELY(mutex->guard.kind)) {
+        return;
+    }
+    if (PAWL_UNLIKELY(mutex->holder->guards)) {
+        list_among_oldest(mutex);
+    } else {
+        pawl_guard_add(mutex->holder, &mutex->guard, &oldest_kind);
     }
 }
 
 /* The new holder was the most urgent waiter, so it has nothing to inherit. */
-PAWL_INLINE void pass_on(pawl_mutex *mutex)
+PAWL_ALWAYS_INLINE void pass_on(pawl_mutex *mutex)
 {
-    pawl_task *former = mutex->holder;
     pawl_waiter *next = pawl_queue_pop(&mutex->waiters.queue);
-    mutex->holder = NULL;
+    mutex->holder = (pawl_task *)next;
     mutex->guard.kind = NULL;
     if (next) {
-        mutex->holder = (pawl_task *)next;
         pawl_mutex_note_lock(mutex, PAWL_CHECKED ? next->source : NULL);
         if (mutex->waiters.queue.first || PAWL_UNLIKELY(pawl_may_be_cancelled(mutex->holder))) {
-            pawl_mutex_list(mutex);
+            list_as_latest(mutex);
         }
         pawl_wake(next);
     }
     if (pawl_loan_reviewer) {
         review_loan(mutex);
     }
-    if (PAWL_UNLIKELY(mutex->has_lent)) {
-        mutex->has_lent = false;
+}
+
+/* For one that may have neighbours or have lent, and has just been taken off the list. */
+PAWL_NOINLINE static void pass_on_with_care(pawl_mutex *mutex)
+{
+    pawl_task *former = mutex->holder;
+    const bool may_drop = mutex->lent && lends_alone(mutex, priority_of_holder(mutex));
+    tell_next(mutex, mutex->before);
+    mutex->before = NULL;
+    mutex->lent = 0;
+    pass_on(mutex);
+    if (may_drop) {
         pawl_priority_review(former);
     }
 }
@@ -137,7 +214,7 @@ static void release(pawl_guard *guard, bool cancelled)
         PAWL_MISUSE("a task ends while it holds a mutex", SITE_OF(mutex_of(guard)));
     }
     pawl_mutex_note_unlock(mutex_of(guard));
-    pass_on(mutex_of(guard));
+    pass_on_with_care(mutex_of(guard));
 }
 
 bool pawl_mutex_is_held_by(const pawl_mutex *mutex, pawl_task *task)
@@ -157,15 +234,16 @@ static void require_no_relock(const pawl_mutex *mutex, const pawl_task *task, co
 /* The mutex that a task waits for, if only an unlock can end that wait. */
 static const pawl_mutex *awaited_for_good(const pawl_task *task)
 {
-    return pawl_wait_may_be_cut_short(task) ? NULL : awaited_by(&task->waiter);
+    const pawl_mutex *mutex = awaited_by(&task->waiter);
+    return mutex && !pawl_wait_may_be_cut_short(task) ? mutex : NULL;
 }
 
 /* Each cycle is caught by the wait that closes it, so no other lies on the way. */
 static void require_no_cycle(const pawl_task *task, const pawl_site *site)
 {
-    for (const pawl_mutex *mutex = PAWL_CHECKED ? awaited_for_good(task) : NULL; mutex;
+    for (const pawl_mutex *mutex = PAWL_CHECKED ? awaited_by(&task->waiter) : NULL; mutex;
          mutex = awaited_for_good(mutex->holder)) {
-        if (mutex->holder == task) {
+        if (mutex->holder == task && awaited_for_good(task)) {
             pawl_fail(
                 PAWL_FAULT_DEADLOCK,
                 "this lock closes a cycle, in which each waits for a mutex that the next holds",
@@ -209,10 +287,26 @@ bool pawl_mutex_take(pawl_mutex *mutex, pawl_task *task, const pawl_site *site)
     return is_taken;
 }
 
+PAWL_NOINLINE static void unlist_and_pass_on(pawl_mutex *mutex)
+{
+    if (mutex->before) {
+        mutex->before->guard.next = mutex->guard.next;
+    } else {
+        pawl_guard_remove(mutex->holder, &mutex->guard);
+    }
+    pass_on_with_care(mutex);
+}
+
 PAWL_HOT void pawl_mutex_pass_on(pawl_mutex *mutex)
 {
-    pawl_guard_remove(mutex->holder, &mutex->guard);
-    pass_on(mutex);
+    pawl_task *holder = mutex->holder;
+    const bool needs_care = (uintptr_t)mutex->guard.next | mutex->lent;
+    if (PAWL_LIKELY(!needs_care) && PAWL_LIKELY(holder->guards == &mutex->guard)) {
+        holder->guards = NULL;
+        pass_on(mutex);
+    } else {
+        unlist_and_pass_on(mutex);
+    }
 }
 
 PAWL_HOT void pawl_mutex_give(pawl_mutex *mutex, const pawl_site *site)

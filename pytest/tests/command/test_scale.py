@@ -87,3 +87,13 @@ def test_reading_a_pin_does_not_list_the_tasks(pawl):
     glance, look = (json.loads(line)["view"] for line in lines.splitlines()[1:3])
     assert len(look.pop("tasks")) == 2
     assert glance == look
+
+
+def test_unlocking_ten_times_the_mutexes_takes_about_ten_times_as_long(pawl):
+    """On QEMU each instruction takes virtual time. The firmware also sleeps for a second."""
+    hoard = ROOT / "tools/benchmark/workloads/scale/hoard.c"
+    few_us, many_us = (
+        pawl.passes(hoard, f"-DSIZE={size}", "--target=qemu")["time_us"] - 1_000_000
+        for size in (100, 1000)
+    )
+    assert 5 * few_us < many_us < 15 * few_us

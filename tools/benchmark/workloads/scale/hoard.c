@@ -1,6 +1,8 @@
-/* One task holds SIZE mutexes, each of which another task waits for, and unlocks the
-   oldest first. */
+/* One task holds SIZE mutexes, each of which another task waits for, and unlocks them in a
+   scattered order. */
 #include <pawl/pawl.h>
+
+enum { STRIDE = 7919 }; /* A prime, so that it reaches each. */
 
 static pawl_mutex mutexes[SIZE];
 static unsigned served;
@@ -17,11 +19,11 @@ PAWL_TASK(hoarder, { unsigned held; })
 {
     for (; self->held < SIZE; self->held++) {
         PAWL_AWAIT(pawl_mutex_lock(&mutexes[self->held]));
-        pawl_spawn(claimant, 2, .wanted = &mutexes[self->held]);
+        pawl_spawn(claimant, 2 + self->held % 8, .wanted = &mutexes[self->held]);
     }
     PAWL_AWAIT(pawl_sleep(pawl_seconds(1)));
     for (unsigned i = 0; i < SIZE; i++) {
-        pawl_mutex_unlock(&mutexes[i]);
+        pawl_mutex_unlock(&mutexes[i * STRIDE % SIZE]);
     }
 }
 PAWL_END
