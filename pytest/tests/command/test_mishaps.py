@@ -127,7 +127,7 @@ def test_a_uf2_that_does_not_fit_is_absent(pawl):
 
 
 def test_output_that_cannot_be_kept_is_no_pass(pawl):
-    firmware = pawl.source('int main(void) { printf("%999s", "error"); }')
+    firmware = pawl.source('int main(void) { printf("%99999s", "error"); }')
     pawl.passes(firmware)
     assert "cannot keep the serial output" in cramped(pawl, 1).refuses(firmware)
 

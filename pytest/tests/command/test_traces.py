@@ -150,3 +150,17 @@ def test_a_thread_has_a_lane_that_shows_its_preemptions(pawl):
     wires = edges(traced(pawl, "run.vcd", firmware))
     assert wires["thread_control"][-2:] == [14_000, 15_000]
     assert wires["urgent"][-2:] == [6000, 10_000]
+
+
+def test_json_joins_the_bytes_of_a_line_but_not_across_a_pause(pawl):
+    firmware = pawl.source(r"""
+        int main(void)
+        {
+            printf("%60s 21 °C\n%s", "", "next");
+            pawl_work(pawl_ms(50));
+            printf("late");
+        }
+    """)
+    output = entries(traced(pawl, "run.json", firmware))["i", "serial out"]
+    assert [it["args"]["text"].lstrip() for it in output] == ["21 °C\n", "next", "late"]
+    assert output[0]["ts"] == 0 < output[1]["ts"] < 50_000 < output[2]["ts"]

@@ -1,4 +1,5 @@
-/* All of a run's serial output. It is kept on disk, so memory does not grow with a run's length. */
+/* All of a run's serial output. All but the latest is kept on disk, so memory does not grow with a
+   run's length. */
 #pragma once
 
 #include "base/error.h"
@@ -7,7 +8,8 @@
 #include <stdio.h>
 
 typedef struct {
-    FILE *file; /* Null until there is output. */
+    FILE *file;    /* Null until the tail has been full. */
+    GString *tail; /* What follows the file's part. Null until there is output. */
     uint64_t size;
 } serial_log;
 
@@ -20,6 +22,3 @@ GString *serial_log_read(const serial_log *log, uint64_t offset, size_t size);
 bool serial_log_fork(const serial_log *log, serial_log *copy);
 
 void serial_log_clear(serial_log *log);
-
-/* Shows whether all output is kept. A reader would take what is lost for what was never sent. */
-bool serial_log_flush(const serial_log *log, GError **error);

@@ -118,12 +118,6 @@ static bool greet(conversation *talk, const session_options *options, GError **e
 static bool handle(conversation *talk, const pawl_message *message, GError **error)
 {
     session *run = talk->run;
-    const bool leads_to_reading = message->kind == PAWL_MESSAGE_WANT_STEPS ||
-                                  message->kind == PAWL_MESSAGE_RECALL ||
-                                  message->kind == PAWL_MESSAGE_VERDICT;
-    if (leads_to_reading && !serial_log_flush(&run->serial, error)) {
-        return false;
-    }
     switch (message->kind) {
     case PAWL_MESSAGE_WANT_STEPS:
         session_send_steps(run);

@@ -9,12 +9,23 @@
 #include <inttypes.h>
 #include <jansson.h>
 
+/* An entry of output ends at that size, or after two bytes' time of silence. */
+enum { OUTPUT_MAX = 4096, GAP_BITS = 20 };
+
 /* A trace has millions of entries and few names. So jansson quotes each name once, and builds no
    objects. */
 typedef struct {
     const char *separator;
     uint64_t busy_since_us;
     GHashTable *quoted;
+
+    /* A UART takes a byte at a time. Those that follow each other are one entry, up to a newline.
+     */
+    struct {
+        GString *bytes;
+        const lane *at;
+        uint64_t start_us, latest_us;
+    } output;
 } writer;
 
 static char *quote(const char *text)
@@ -46,15 +57,18 @@ static void open_entry(const trace *recorder, const lane *thread, char phase, co
 static bool begin(trace *recorder)
 {
     const writer self = {.separator = "\n",
-                         .quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free)};
+                         .quoted = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, free),
+                         .output.bytes = g_string_new(NULL)};
     recorder->state = g_memdup2(&self, sizeof self);
     return fputs("{\"traceEvents\":[", recorder->file) >= 0;
 }
 
 static void free_writer(void *state)
 {
-    g_hash_table_unref(((writer *)state)->quoted);
-    g_free(state);
+    writer *self = state;
+    g_hash_table_unref(self->quoted);
+    g_string_free(self->output.bytes, true);
+    g_free(self);
 }
 
 static void write_count(const trace *recorder, const lane *at, const char *name, const char *key,
@@ -64,15 +78,40 @@ static void write_count(const trace *recorder, const lane *at, const char *name,
     fprintf(recorder->file, "\"s\":\"t\",\"args\":{\"%s\":%" PRIu64 "}}", key, count);
 }
 
-static void write_output(const trace *recorder, const session *run, const lane *at,
-                         const pawl_message *message)
+static void write_output(const trace *recorder)
 {
-    g_autoptr(GString) bytes = serial_log_read(&run->serial, message->event.subject,
-                                               MIN(message->event.value, PAWL_TEXT_MAX));
+    writer *self = recorder->state;
+    GString *bytes = self->output.bytes;
+    if (!bytes->len) {
+        return;
+    }
     g_autofree char *text = text_printable(bytes->str, bytes->len, true);
     g_autofree char *quoted = quote(text);
-    open_entry(recorder, at, 'i', at->name, recorder->time_us);
+    open_entry(recorder, self->output.at, 'i', self->output.at->name, self->output.start_us);
     fprintf(recorder->file, "\"s\":\"t\",\"args\":{\"text\":%s}}", quoted);
+    g_string_truncate(bytes, 0);
+}
+
+static void gather_output(const trace *recorder, const session *run, const lane *at,
+                          const pawl_message *message)
+{
+    writer *self = recorder->state;
+    const uint64_t gap_us = run->test->baud ? GAP_BITS * G_USEC_PER_SEC / run->test->baud + 1 : 0;
+    if (recorder->time_us - self->output.latest_us > gap_us) {
+        write_output(recorder);
+    }
+    GString *bytes = self->output.bytes;
+    if (!bytes->len) {
+        self->output.at = at;
+        self->output.start_us = recorder->time_us;
+    }
+    self->output.latest_us = recorder->time_us;
+    g_autoptr(GString) more = serial_log_read(&run->serial, message->event.subject,
+                                              MIN(message->event.value, PAWL_TEXT_MAX));
+    g_string_append_len(bytes, more->str, (gssize)more->len);
+    if (bytes->len >= OUTPUT_MAX || g_str_has_suffix(more->str, "\n")) {
+        write_output(recorder);
+    }
 }
 
 /* A transfer is a slice, which is told at its end. */
@@ -90,6 +129,9 @@ static void write_traffic(const trace *recorder, const session *run, const lane 
 static void add_event(trace *recorder, const session *run, const lane *at,
                       const pawl_message *message)
 {
+    if (at->kind != LANE_SERIAL_OUT) {
+        write_output(recorder);
+    }
     switch (at->kind) {
     case LANE_PIN:
         open_entry(recorder, at, 'C', at->name, recorder->time_us);
@@ -113,7 +155,7 @@ static void add_event(trace *recorder, const session *run, const lane *at,
         }
         break;
     case LANE_SERIAL_OUT:
-        write_output(recorder, run, at, message);
+        gather_output(recorder, run, at, message);
         break;
     case LANE_SERIAL_IN:
         write_count(recorder, at, at->name, "bytes", message->event.value);
@@ -140,6 +182,7 @@ static void hand_over(trace *recorder, const lane *next G_GNUC_UNUSED)
 
 static bool end(trace *recorder)
 {
+    write_output(recorder);
     for (unsigned i = 0; i < recorder->sorted.all->len; i++) {
         const lane *thread = recorder->sorted.all->pdata[i];
         if (thread->kind < LANE_PIN || thread->kind > LANE_CONTROL) {
