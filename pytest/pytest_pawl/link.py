@@ -1,6 +1,7 @@
 """One `pawl drive` process, and the scenario that its steps add up to."""
 
 import json
+import os
 import subprocess
 import tempfile
 from collections.abc import Mapping
@@ -26,9 +27,11 @@ class Link:
         self.is_open = True
         program = settings.program()
         lines = [f"{key}: {flow(value)}\n" for key, value in head.items() if value]
-        scenario.write_text("".join(lines))
+        # These two last until `close`. `pawl` may quote a step at once, so none waits in a buffer.
+        self._record = scenario.open("wb", buffering=0)
+        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
+        self._record.write("".join(lines).encode())
         self._heading = "steps:\n"
-        self._stderr = tempfile.TemporaryFile()  # noqa: SIM115 - it lasts until `close`.
         self._process = subprocess.Popen(
             [program, "drive", scenario, f"--line={len(lines) + 2}", *options, *settings.words],
             cwd=settings.folder,
@@ -40,17 +43,14 @@ class Link:
     def ask(self, line: str, recorded: str) -> Any:
         """A step that is refused leaves the run and the scenario as they were."""
         assert self._process.stdin
-        with self.scenario.open("a") as scenario:
-            size = scenario.tell()
-            scenario.write(f"{self._heading}  - {recorded}\n")
-            scenario.flush()
-            with suppress(BrokenPipeError):
-                self._process.stdin.write(f"{line}\n".encode())
-                self._process.stdin.flush()
-            answer = self.hear()
-            if answer["result"] == "refused":
-                scenario.truncate(size)
-                raise BadInput(answer["message"])
+        size = self._record.write(f"{self._heading}  - {recorded}\n".encode())
+        with suppress(BrokenPipeError):
+            self._process.stdin.write(f"{line}\n".encode())
+            self._process.stdin.flush()
+        answer = self.hear()
+        if answer["result"] == "refused":
+            self._record.truncate(self._record.seek(-size, os.SEEK_CUR))
+            raise BadInput(answer["message"])
         self._heading = ""
         return answer
 
@@ -67,7 +67,7 @@ class Link:
             # After an interruption, the next answer would be taken for another step's.
             self.close()
             raise
-        answer = json.loads(line) if line.endswith(b"\n") else {"result": None}
+        answer = json.loads(line.decode()) if line.endswith(b"\n") else {"result": None}
         if answer["result"] in ("ready", "refused"):
             return answer
         status = self._process.wait()
@@ -86,5 +86,5 @@ class Link:
             return
         self.is_open = False
         self._process.kill()
-        with suppress(BrokenPipeError), self._stderr, self._process:
+        with suppress(BrokenPipeError), self._record, self._stderr, self._process:
             pass

@@ -15,6 +15,8 @@ Duration = str | timedelta
 File = str | Path
 Defines = str | Iterable[str] | Mapping[str, object]
 
+PLAIN_WORD = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
+
 
 def word(value: object) -> str:
     if isinstance(value, timedelta):
@@ -24,20 +26,22 @@ def word(value: object) -> str:
 
 def flow(value: object) -> str:
     """A key whose value is None is left out."""
+    if isinstance(value, int):
+        return str(int(value))
+    if isinstance(value, str):
+        return _text(str(value))
     if isinstance(value, Mapping):
         pairs = (f"{flow(key)}: {flow(each)}" for key, each in value.items() if each is not None)
         return f"{{{', '.join(pairs)}}}"
     if isinstance(value, list | tuple | bytes | bytearray):
         return f"[{', '.join(map(flow, value))}]"
-    if isinstance(value, int):
-        return str(int(value))
-    if isinstance(value, str | float | timedelta | os.PathLike):
+    if isinstance(value, float | timedelta | os.PathLike):
         return _text(word(value))
     raise BadInput(f"a scenario cannot hold {value!r}")
 
 
 def _text(text: str) -> str:
-    if re.fullmatch(r"[A-Za-z0-9][\w.-]*", text, re.ASCII):
+    if PLAIN_WORD.fullmatch(text):
         return text
     # JSON would split an emoji into surrogates, and leave raw what YAML takes for a line's end.
     quoted = json.dumps(text, ensure_ascii=False)

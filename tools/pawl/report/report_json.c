@@ -65,8 +65,8 @@ void report_json_write(json_t *object, FILE *file)
 
 void report_json_line(json_t *object, FILE *file)
 {
-    json_dumpf(object, file, JSON_COMPACT);
-    fputc('\n', file);
+    g_autofree char *text = json_dumps(object, JSON_COMPACT); /* json_dumpf writes each token. */
+    fprintf(file, "%s\n", text);
     fflush(file);
     json_decref(object);
 }
