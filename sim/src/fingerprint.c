@@ -11,6 +11,10 @@
 #include <string.h>
 #include <unistd.h>
 
+#ifdef __SSE2__
+#include <emmintrin.h>
+#endif
+
 /* From coverage.ld. The counts change at each turn of a loop that only waits. */
 __attribute__((weak)) extern char pawl_sim_counters_start[], pawl_sim_counters_end[];
 
@@ -27,36 +31,56 @@ void pawl_sim_fingerprint_start(void)
 }
 
 typedef uintptr_t any_word __attribute__((may_alias));
-typedef uint64_t any_pair __attribute__((may_alias, vector_size(16), aligned(sizeof(any_word))));
+typedef uint32_t any_piece __attribute__((may_alias));
+typedef uint64_t any_pair __attribute__((may_alias, vector_size(16), aligned(sizeof(any_piece))));
 
-/* Each address has an odd factor of its own, so a word of zero, and no other, gives zero. */
-static uint64_t mix(uintptr_t address, uintptr_t word)
+/* Of the low halves alone. gcc does not see that this is one instruction. */
+static any_pair multiply(any_pair one, any_pair other)
 {
-    const uint64_t product = word * ((address + 1) * 0x9E3779B97F4A7C15U);
+#ifdef __SSE2__
+    return (any_pair)_mm_mul_epu32((__m128i)one, (__m128i)other);
+#else
+    return (one & UINT32_MAX) * (other & UINT32_MAX);
+#endif
+}
+
+static const uint64_t spread = 0x9E3779B9U;
+
+/* Each address has an odd factor of its own, so a piece of zero, and no other, gives zero. */
+static any_pair factors_at(uintptr_t one, uintptr_t other)
+{
+    return (any_pair){(uint32_t)((one + 1) * spread), (uint32_t)((other + 1) * spread)};
+}
+
+static any_pair mix(any_pair factors, any_pair pieces)
+{
+    const any_pair product = multiply(factors, pieces);
     return product ^ product >> 32;
 }
 
-/* A sum, so that ranges combine and no word waits for the one before. */
+/* A sum, so that ranges combine and no piece waits for the one before. */
 __attribute__((no_sanitize("address"))) static uint64_t digest(uintptr_t start, uintptr_t end)
 {
-    enum { BLOCK = 8 * sizeof(any_pair), BLOCK_WORDS = BLOCK / sizeof(any_word) };
-    uint64_t sum = 0;
-    uintptr_t address = start / sizeof(any_word) * sizeof(any_word);
-    for (; address + BLOCK <= end; address += BLOCK) {
+    enum { PIECE = sizeof(any_piece), BLOCK_PAIRS = 8, BLOCK = BLOCK_PAIRS * sizeof(any_pair) };
+    uintptr_t address = start / PIECE * PIECE;
+    any_pair factors = factors_at(address, address + sizeof(uint64_t));
+    any_pair sum = {0};
+    for (; address + BLOCK <= end; address += BLOCK, factors += BLOCK * spread) {
         /* Most of the C library's data, and of most buffers, is zero. */
         const any_pair *it = (const any_pair *)address;
         const any_pair bits = it[0] | it[1] | it[2] | it[3] | it[4] | it[5] | it[6] | it[7];
         if (bits[0] | bits[1]) {
-#pragma GCC unroll 16
-            for (size_t i = 0; i < BLOCK_WORDS; i++) {
-                sum += mix(address + i * sizeof(any_word), ((const any_word *)address)[i]);
+#pragma GCC unroll 8
+            for (size_t i = 0; i < BLOCK_PAIRS; i++) {
+                sum += mix(factors + i * sizeof(any_pair) * spread, it[i]) +
+                       mix(factors + (i * sizeof(any_pair) + PIECE) * spread, it[i] >> 32);
             }
         }
     }
-    for (; address < end; address += sizeof(any_word)) {
-        sum += mix(address, *(const any_word *)address);
+    for (; address < end; address += PIECE, factors += PIECE * spread) {
+        sum += mix(factors, (any_pair){*(const any_piece *)address});
     }
-    return sum;
+    return sum[0] + sum[1];
 }
 
 /* A red zone would be a part that is not wiped. */
@@ -80,14 +104,15 @@ void pawl_sim_trace_record(unsigned kind, uint64_t subject, uint32_t value)
 /* The address of the latest event lingers in the gaps of frames, and tells only of the past. */
 __attribute__((no_sanitize("address"))) static uint64_t digest_stack(uintptr_t start, uintptr_t end)
 {
-    uint64_t sum = 0;
+    any_pair sum = {0};
     for (uintptr_t address = start; address < end; address += sizeof(any_word)) {
         const uintptr_t word = *(const any_word *)address;
         if (word && word - (uintptr_t)&pawl_trace >= sizeof pawl_trace) {
-            sum += mix(address, word);
+            sum += mix(factors_at(address, address + sizeof(any_piece)),
+                       (any_pair){word, (uint64_t)word >> 32});
         }
     }
-    return sum;
+    return sum[0] + sum[1];
 }
 
 uint64_t pawl_sim_stack_print(const void *stack)
