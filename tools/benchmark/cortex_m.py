@@ -107,14 +107,14 @@ def checked_flash_bytes(name: str) -> int:
 
 
 def proven_flash_bytes() -> int:
-    """T7 never ends, so a second build of it shows that it works."""
-    shell.run(*QEMU, "-icount", "shift=6,sleep=off", "-kernel", *built("T7.proof"))
-    return flash_bytes("T7")
+    """The button firmware never ends, so a second build of it shows that it works."""
+    shell.run(*QEMU, "-icount", "shift=6,sleep=off", "-kernel", *built("button.proof"))
+    return flash_bytes("button")
 
 
-def ram_bytes(name: str = "T7") -> int:
+def ram_bytes(name: str = "button") -> int:
     return sum(sizes(name).get(part, 0) for part in (".data", ".tdata", ".bss"))
 
 
 def task_bytes() -> int:
-    return ram_bytes("T7.task") - ram_bytes()
+    return ram_bytes("button.task") - ram_bytes()

@@ -14,6 +14,7 @@ from .scale_interfaces import Cost, Interface, cold, panel, pawl, pytest
 DAY_S = 24 * 60 * 60
 
 SIM = {"sim": pawl("run")}
+M33 = {"m33": pawl("run", "--target=m33")}
 QEMU = {"qemu": pawl("run", "--target=qemu")}
 MODEL = {"pico2-model": pawl("run", "--target=pico2-model")}
 DEVICES = QEMU | MODEL
@@ -23,6 +24,14 @@ TRACES = {"VCD": pawl("run", "--trace=out.vcd"), "JSON trace": pawl("run", "--tr
 PYTEST = {"pytest": pytest()}
 SUITES = PYTEST | {"pytest --co": pytest("--co"), "pytest -n2": pytest("-n2")}
 FAILING = {name: pawl("run", f"--target={name}", status=1) for name in ("sim", "qemu")}
+
+PERIPHERALS = {
+    "I2C writes and reads": "i2c",
+    "SPI reads": "spi",
+    "lines on a UART": "uart",
+    "ADC samples that set PWM": "adc_and_pwm",
+    "writes to storage": "storage",
+}
 
 
 class Axis(NamedTuple):
@@ -62,8 +71,8 @@ AXES = [
     *tasks("one mutex", crowd("ON_MUTEX")),
     *tasks("one channel", crowd("ON_CHANNEL"), EXPLORE),
     *tasks("cancelled timeouts", crowd("WITH_TIMEOUT")),
-    Axis("mutexes held by one task", program("hoard.c"), 2, 10_000, SIM),
-    # The cost is quadratic, so more would use up a device's work limit.
+    *tasks("on a derived clock", program("clocks.c")),
+    Axis("mutexes held by one task", program("hoard.c"), 2, 10_000, SIM | M33),
     Axis("mutexes held by one task", program("hoard.c"), 2, 1_000, DEVICES),
     Axis("tasks, 100 pin readings", inputs.python_readings, 2, 10_000, PYTEST),
     Axis("tasks in a failure report", crowd("FOR_GOOD"), 2, 10_000, FAILING),
@@ -74,7 +83,23 @@ AXES = [
     Axis("bytes of output", inputs.serial, 100, 10_000_000, SIM | JUNIT | TRACES),
     Axis("bytes of output", inputs.serial, 100, 100_000, DEVICES),
     Axis("virtual seconds", inputs.seconds, 1, 30 * DAY_S, SIM | TRACES | {"panel": panel()}),
-    Axis("virtual seconds", inputs.seconds, 1, DAY_S, DEVICES),
+    Axis("virtual seconds", inputs.seconds, 1, DAY_S, M33 | DEVICES),
+    Axis("seconds of the thermostat", inputs.thermostat_seconds, 1, 600, M33 | MODEL),
+    Axis(
+        "seconds of the thermostat",
+        inputs.thermostat_seconds,
+        1,
+        6_000,
+        SIM | TRACES | {"panel": panel()},
+    ),
+    *(
+        Axis(name, inputs.traffic(use), 1, 10_000, SIM | M33 | MODEL | TRACES)
+        for name, use in PERIPHERALS.items()
+    ),
+    Axis("resets", inputs.resets, 1, 10_000, M33),
+    Axis("records, a power cut at each", program("journal.c"), 1, 1_000, EXPLORE),
+    Axis("ticks of a foreign kernel", inputs.foreign_ticks, 1, 100_000, M33),
+    Axis("ticks of a foreign kernel", inputs.foreign_ticks, 1, 10_000, EXPLORE),
 ]
 
 

@@ -3,17 +3,34 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from .shell import WORKLOADS
+from .shell import ROOT, WORKLOADS, run
 
 Input = Callable[[Path, int], list[str]]
 
 FIRMWARE = WORKLOADS / "scale"
+THERMOSTAT = ROOT / "scenarios/thermostat/thermostat.header.yaml"
+FOREIGN_PROJECT = ROOT / "pytest/tests/images/project"
+
+PARTS = """parts:
+  sensor: {type: i2c-registers, sda: 4, scl: 5, address: 0x48}
+  flash: {type: spi-flash, sck: 18, mosi: 19, miso: 16, cs: 17}
+  peer: {type: serial, tx: 8, rx: 9}
+  knob: {type: analog, pin: 26, level: 1V}
+"""
+
+
+def write_scenario(folder: Path, head: str, steps: list[str], name: str = "it") -> list[str]:
+    text = head + "steps:\n" + "".join(f"  - {it}\n" for it in steps)
+    (folder / f"test_{name}.yaml").write_text(text)
+    return [f"test_{name}.yaml"]
+
+
+def head_for(firmware: str, size: int) -> str:
+    return f'firmware: "{FIRMWARE / firmware}"\ndefines: SIZE={size}\n'
 
 
 def write(folder: Path, firmware: str, size: int, steps: list[str], name: str = "it") -> list[str]:
-    head = f'firmware: "{FIRMWARE / firmware}"\ndefines: SIZE={size}\nsteps:\n'
-    (folder / f"test_{name}.yaml").write_text(head + "".join(f"  - {it}\n" for it in steps))
-    return [f"test_{name}.yaml"]
+    return write_scenario(folder, head_for(firmware, size), steps, name)
 
 
 def presses(count: int) -> list[str]:
@@ -85,3 +102,35 @@ def polled_state(folder: Path, size: int) -> list[str]:
 def serial(folder: Path, size: int) -> list[str]:
     waits = [f'wait-serial: "sample {i:09}"' for i in range(0, size // 20, 100)]
     return write(folder, "talker.c", size, [*waits, 'wait-serial: "done"'])
+
+
+def traffic(peripheral: str) -> Input:
+    def make(folder: Path, count: int) -> list[str]:
+        steps = ["wait-serial: {text: done, timeout: 1h}"]
+        head = head_for("traffic.c", count) + PARTS
+        return [*write_scenario(folder, head, steps), f"-DUSE={peripheral}"]
+
+    return make
+
+
+def thermostat_seconds(folder: Path, count: int) -> list[str]:
+    return write_scenario(folder, f'extends: "{THERMOSTAT}"\n', [f"delay: {count}s"])
+
+
+def resets(folder: Path, count: int) -> list[str]:
+    turns = (["reset: power", f'wait-serial: "boot {i + 2}"'] for i in range(count))
+    return write(folder, "boots.c", 0, ["delay: 1ms", *(it for turn in turns for it in turn)])
+
+
+def foreign_ticks(folder: Path, count: int) -> list[str]:
+    """An image with a kernel of its own, built as the tests of such images build theirs."""
+    sources = [FOREIGN_PROJECT / name for name in ("start.c", "kernel.c", "port.c")]
+    run(
+        *("arm-none-eabi-gcc", "-mthumb", "-mcpu=cortex-m3", "-O2", "-g", f"-DSIZE={count}"),
+        *("--specs=picolibc.specs", "--oslib=semihost", "-nostartfiles", f"-I{FOREIGN_PROJECT}"),
+        "-Wl,--defsym=flash_start=0x08000000,--defsym=ram_start=0x20000000",
+        *(f"-T{FOREIGN_PROJECT}/image.ld", f"-o{folder}/app.elf"),
+        *sources,
+        FIRMWARE / "foreign.c",
+    )
+    return ["app.elf"]

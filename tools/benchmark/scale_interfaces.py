@@ -66,7 +66,7 @@ def cold(interface: Interface) -> Interface:
 
 
 def panel(duration: str | None = None) -> Interface:
-    """Opens the window, steps by the duration, and fits the timeline. Xvfb is not counted."""
+    """Steps by the duration, then ten events back and ten forwards. Xvfb is not counted."""
 
     def measure(folder: Path, arguments: list[str]) -> Cost:
         whole = duration or (folder / arguments[0]).read_text().split()[-1]
@@ -76,6 +76,8 @@ def panel(duration: str | None = None) -> Interface:
             try:
                 window.key("d", *whole, "Return", "t")
                 window.key("f")
+                for key in ["Left"] * 10 + ["Right"] * 10:
+                    window.key(key)
                 peak_mib = window.status("VmHWM") / 1024
             finally:
                 window.close()

@@ -80,8 +80,8 @@ def test_every_step_is_documented_and_has_an_example(pawl):
 def test_the_benchmarks_are_the_recorded_ones():
     recorded = json.loads((ROOT / "tools/benchmark/workloads/recorded.json").read_text())
     page = (ROOT / "docs/benchmarks.md").read_text().replace("**", "")
-    rows = re.findall(r"^\| `(\S+)` \|(?: [^|\d][^|]* \|)? ([\d,.]+) \|", page, re.M)
-    for_size = re.findall(r"^\| `(\S+)` \|(?:[^|\n]*\|){4} ([\d,.]+) \|", page, re.M)
+    rows = re.findall(r"^\|[^|\n]+\| `([a-z][\w.]*)` \| ([\d,.]+) \|", page, re.M)
+    for_size = re.findall(r"^\|[^|\n]+\| `(\S+)` \|(?:[^|\n]*\|){4} ([\d,.]+) \|", page, re.M)
     rows += [(f"Os.{key}", figure) for key, figure in for_size]
     del recorded["toolchain"]
     assert {key: float(figure.replace(",", "")) for key, figure in rows} == recorded

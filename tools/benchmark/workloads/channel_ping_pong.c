@@ -1,4 +1,4 @@
-/* T3 and H2: two tasks pass a number back and forth over two channels of capacity 1, and the second
+/* Two tasks pass a number back and forth over two channels of capacity 1, and the second
    adds one. An operation is a round trip. */
 #include <pawl/pawl.h>
 

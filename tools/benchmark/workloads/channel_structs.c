@@ -1,4 +1,4 @@
-/* T3.struct: as T3, with an element of 12 bytes and a capacity of 4. */
+/* As channel_ping_pong.c, with an element of 12 bytes and a capacity of 4. */
 #include <pawl/pawl.h>
 
 #include <stdlib.h>

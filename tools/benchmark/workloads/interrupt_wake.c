@@ -1,4 +1,4 @@
-/* T4: a task pends a line in a loop, whose handler signals a task on an interrupt executor. An
+/* A task pends a line in a loop, whose handler signals a task on an interrupt executor. An
    operation is one whole cycle; the latency runs from `handler` to `woken`. */
 #include <pawl/pawl.h>
 

@@ -31,27 +31,27 @@ endforeach
 
 # A name, then the source, n and further flags.
 counted = {
-  'T1': ['yield.c', 1000, []],
-  'T2': ['signal_ping_pong.c', 1000, []],
-  'T3': ['channel_ping_pong.c', 1000, []],
-  'T3.struct': ['channel_structs.c', 1000, []],
-  'T4': ['interrupt_wake.c', 1000, []],
-  'T5.1': ['mutex_alone.c', 1000, []],
-  'T5.2': ['mutex_contended.c', 1000, ['-DTASKS=2']],
-  'T5.8': ['mutex_contended.c', 1000, ['-DTASKS=8']],
-  'T6.1': ['tickers.c', 4096, ['-DTASKS=1']],
-  'T6.16': ['tickers.c', 4096, ['-DTASKS=16']],
-  'T6.256': ['tickers.c', 4096, ['-DTASKS=256']],
-  'T8': ['timeouts.c', 1000, []],
-  'T9': ['select.c', 1000, []],
+  'yield': ['yield.c', 1000, []],
+  'signals': ['signal_ping_pong.c', 1000, []],
+  'channels': ['channel_ping_pong.c', 1000, []],
+  'channels.struct': ['channel_structs.c', 1000, []],
+  'interrupt': ['interrupt_wake.c', 1000, []],
+  'mutex.1': ['mutex_alone.c', 1000, []],
+  'mutex.2': ['mutex_contended.c', 1000, ['-DTASKS=2']],
+  'mutex.8': ['mutex_contended.c', 1000, ['-DTASKS=8']],
+  'timers.1': ['tickers.c', 4096, ['-DTASKS=1']],
+  'timers.16': ['tickers.c', 4096, ['-DTASKS=16']],
+  'timers.256': ['tickers.c', 4096, ['-DTASKS=256']],
+  'timeout': ['timeouts.c', 1000, []],
+  'select': ['select.c', 1000, []],
   'mixed': ['mixed.c', 256, []],
-  'threads.T1': ['thread_yield.c', 1000, []],
-  'threads.T2': ['thread_signals.c', 1000, ['-DSECOND=2']],
-  'threads.T2.equal': ['thread_signals.c', 1000, ['-DSECOND=1']],
-  'threads.T3': ['thread_channels.c', 1000, ['-DSECOND=2']],
-  'threads.T3.equal': ['thread_channels.c', 1000, ['-DSECOND=1']],
-  'threads.T4': ['thread_wake.c', 1000, []],
-  'threads.T8': ['thread_timeouts.c', 1000, []],
+  'threads.yield': ['thread_yield.c', 1000, []],
+  'threads.signals': ['thread_signals.c', 1000, ['-DSECOND=2']],
+  'threads.signals.equal': ['thread_signals.c', 1000, ['-DSECOND=1']],
+  'threads.channels': ['thread_channels.c', 1000, ['-DSECOND=2']],
+  'threads.channels.equal': ['thread_channels.c', 1000, ['-DSECOND=1']],
+  'threads.interrupt': ['thread_wake.c', 1000, []],
+  'threads.timeout': ['thread_timeouts.c', 1000, []],
 }
 foreach primitive : [
   'condition',
@@ -68,18 +68,18 @@ foreach primitive : [
   'watch',
   'zero_copy',
 ]
-  counted += {'P.' + primitive: [primitive + '.c', 256, []]}
+  counted += {primitive: [primitive + '.c', 256, []]}
 endforeach
 for_speed_only = [
-  'P.event_queue',
-  'P.once',
-  'P.priority_channel',
-  'P.recursive_mutex',
-  'P.rwlock',
-  'P.service',
-  'P.zero_copy',
-  'threads.T2.equal',
-  'threads.T3.equal',
+  'event_queue',
+  'once',
+  'priority_channel',
+  'recursive_mutex',
+  'rwlock',
+  'service',
+  'zero_copy',
+  'threads.signals.equal',
+  'threads.channels.equal',
 ]
 foreach prefix, runtime : {'': 'fake_clock', 'Os.': 'fake_clock.Os'}
   foreach name, workload : counted
@@ -100,7 +100,7 @@ foreach prefix, runtime : {'': 'fake_clock', 'Os.': 'fake_clock.Os'}
 endforeach
 
 # For their size, these link only what they use.
-foreach name : ['T8', 'T9']
+foreach name : ['timeout', 'select']
   executable(
     name + '.elf',
     counted[name][0],
@@ -110,7 +110,7 @@ foreach name : ['T8', 'T9']
   )
 endforeach
 
-foreach name, flags : {'T7': [], 'T7.task': ['-DONE_MORE_TASK'], 'T7.proof': ['-DPROVE']}
+foreach name, flags : {'button': [], 'button.task': ['-DONE_MORE_TASK'], 'button.proof': ['-DPROVE']}
   executable(
     name + '.elf',
     'minimal/button_led.c',

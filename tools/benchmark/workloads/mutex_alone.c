@@ -1,4 +1,4 @@
-/* T5.1: one task locks a mutex, adds one and unlocks. An operation is a lock and its unlock. */
+/* One task locks a mutex, adds one and unlocks. An operation is a lock and its unlock. */
 #include <pawl/pawl.h>
 
 static pawl_mutex mutex;

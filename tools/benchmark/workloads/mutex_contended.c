@@ -1,4 +1,4 @@
-/* T5.2 and T5.8: each of TASKS tasks locks a mutex, yields, adds one, unlocks and yields. An
+/* Each of TASKS tasks locks a mutex, yields, adds one, unlocks and yields. An
    operation is a lock and its unlock. */
 #include <pawl/pawl.h>
 

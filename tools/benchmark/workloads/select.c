@@ -1,4 +1,5 @@
-/* T9: as T3, but the second task waits for a stop signal or the channel. Stop never comes. */
+/* As channel_ping_pong.c, but the second task waits for a stop signal or the channel. Stop never
+ * comes. */
 #include <pawl/pawl.h>
 
 #include <stdlib.h>

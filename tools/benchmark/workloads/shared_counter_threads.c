@@ -1,4 +1,4 @@
-/* X1.threads: main and a thread of its priority each add one to a shared counter three times, as a
+/* main and a thread of its priority each add one to a shared counter three times, as a
    separate load and store, and main joins the thread. The operation is the whole search: with none,
    main only sets up. Defining EXCLUDED makes that final count a failure. */
 #include <pawl/pawl.h>

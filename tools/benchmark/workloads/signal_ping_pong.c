@@ -1,4 +1,4 @@
-/* T2: two tasks pass a number back and forth over two signals, and the second adds one. An
+/* Two tasks pass a number back and forth over two signals, and the second adds one. An
    operation is a round trip. */
 #include <pawl/pawl.h>
 

@@ -1,4 +1,4 @@
-/* threads.T3: two threads pass a number back and forth over two channels of capacity 1, and the
+/* Two threads pass a number back and forth over two channels of capacity 1, and the
    second adds one. It has the priority SECOND, and the first has 1. An operation is a
    round trip. */
 #include <pawl/pawl.h>

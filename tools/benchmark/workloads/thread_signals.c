@@ -1,4 +1,4 @@
-/* threads.T2: two threads pass a number back and forth over two signals, and the second adds one.
+/* Two threads pass a number back and forth over two signals, and the second adds one.
    It has the priority SECOND, and the first has 1. An operation is a round trip. */
 #include <pawl/pawl.h>
 

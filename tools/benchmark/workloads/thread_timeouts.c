@@ -1,4 +1,4 @@
-/* threads.T8: as threads.T3, but both receives have a timeout of 100 ms that never expires. */
+/* As thread_channels.c, but both receives have a timeout of 100 ms that never expires. */
 #include <pawl/pawl.h>
 
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-/* threads.T4: a thread pends a line in a loop, whose handler signals a more urgent thread. The
+/* A thread pends a line in a loop, whose handler signals a more urgent thread. The
    latency runs from `handler` to `woken`. */
 #include <pawl/pawl.h>
 

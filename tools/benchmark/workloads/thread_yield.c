@@ -1,4 +1,4 @@
-/* threads.T1: two threads of equal priority each add one to a counter and yield. An operation is a
+/* Two threads of equal priority each add one to a counter and yield. An operation is a
    yield. */
 #include <pawl/pawl.h>
 

@@ -1,4 +1,4 @@
-/* T6 and H1: each of TASKS tasks wakes every 1000 + 37 i microseconds, and the last wake must be
+/* Each of TASKS tasks wakes every 1000 + 37 i microseconds, and the last wake must be
    exactly on time. An operation is one expiry. */
 #include <pawl/pawl.h>
 

@@ -1,4 +1,4 @@
-/* T8: as T3, but both receives have a timeout of 100 ms that never expires. */
+/* As channel_ping_pong.c, but both receives have a timeout of 100 ms that never expires. */
 #include <pawl/pawl.h>
 
 #include <stdlib.h>

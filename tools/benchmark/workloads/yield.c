@@ -1,4 +1,4 @@
-/* T1: two tasks of equal priority each add one to a counter and yield. An operation is a yield. */
+/* Two tasks of equal priority each add one to a counter and yield. An operation is a yield. */
 #include <pawl/pawl.h>
 
 PAWL_TASK_POOL(counter, 2, { uint32_t count; })

@@ -1,4 +1,5 @@
-/* The port of T1 to T6: a Cortex-M33 whose clock jumps to the alarm when all tasks wait. */
+/* The port of the counted workloads: a Cortex-M33 whose clock jumps to the alarm when all tasks
+ * wait. */
 #pragma once
 
 #define PAWL_PORT_FIRST_IRQ 17

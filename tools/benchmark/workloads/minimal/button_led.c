@@ -1,4 +1,4 @@
-/* T7: the button and LED example as the peers built it, with a signal from the edge's interrupt and
+/* The button and LED example as the peers built it, with a signal from the edge's interrupt and
    a register for the LED. ONE_MORE_TASK adds a task that loops on a sleep. */
 #include "board.h"
 

@@ -1,4 +1,5 @@
-/* The port of T7, as the peers' was: a clock on a 1 kHz SysTick, and the edge's interrupt. */
+/* The port of button_led.c, as the peers' was: a clock on a 1 kHz SysTick, and the edge's
+ * interrupt. */
 #pragma once
 
 #define PAWL_PORT_FIRST_IRQ 1
