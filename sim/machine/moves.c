@@ -8,6 +8,7 @@
 #include "machine/exceptions.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
+#include "pace.h"
 #include "parts.h"
 #include "restart.h"
 #include "rotation.h"
@@ -115,14 +116,24 @@ static bool can_stall(void)
     return is_within_horizon() && may_preempt();
 }
 
+static bool may_have_mishap(void)
+{
+    return is_within_horizon() && (!machine_given.rules->bounds_mishaps || may_preempt());
+}
+
 static bool can_cut(void)
 {
-    return restart_can_cut() && is_within_horizon();
+    return restart_can_cut() && may_have_mishap();
 }
 
 static bool can_fault(void)
 {
-    return parts_count_faults() && is_within_horizon();
+    return parts_count_faults() && may_have_mishap();
+}
+
+static unsigned count_edges(bool offers_all)
+{
+    return offers_all || machine_given.rules->offers_edges ? parts_count_edges() : 0;
 }
 
 /* Ranges of delays multiply, so only a few of a schedule's end early. */
@@ -173,8 +184,8 @@ bool moves_are_possible(void)
     if (count_rotations(machine_given.job->order.unreduced)) {
         return true;
     }
-    const bool has_others = can_proceed() || can_cut() || can_fault() || can_stall() ||
-                            can_lag(machine_history.has_read_clock);
+    const bool has_others = can_proceed() || can_cut() || can_fault() || count_edges(false) ||
+                            can_stall() || can_lag(machine_history.has_read_clock);
     return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 
@@ -228,7 +239,7 @@ static void add_firings(move_offer *offer, bool sees_pending)
     }
 }
 
-static void add_cuts_and_faults(move_offer *offer, bool offers_all)
+static void add_mishaps(move_offer *offer, bool offers_all)
 {
     const unsigned tears = (offers_all ? restart_can_cut() : can_cut()) ? pawl_parts_tears() : 0;
     for (unsigned tear = 0; tear < tears; tear++) {
@@ -237,6 +248,9 @@ static void add_cuts_and_faults(move_offer *offer, bool offers_all)
     const unsigned faults = offers_all || can_fault() ? parts_count_faults() : 0;
     for (unsigned fault = 0; fault < faults; fault++) {
         add(offer, MOVE_FAULT, fault);
+    }
+    for (unsigned edge = count_edges(offers_all); edge; edge--) {
+        add(offer, MOVE_STALL, edge);
     }
 }
 
@@ -263,7 +277,7 @@ static void offer_while_idle(move_offer *offer, bool offers_all)
     }
     /* No step waits for a fault. */
     offer->is_free &= offer->count > 1 || !parts_count_faults();
-    add_cuts_and_faults(offer, offers_all);
+    add_mishaps(offer, offers_all);
 }
 
 static void list_numbers(move_offer *offer, uint32_t moment_parts)
@@ -279,7 +293,7 @@ static void offer_at_point(move_offer *offer, bool offers_all)
     const bool is_unreduced = offers_all || machine_given.job->order.unreduced;
     add(offer, MOVE_NONE, 0);
     add_firings(offer, machine.sees_pending || is_unreduced);
-    add_cuts_and_faults(offer, offers_all);
+    add_mishaps(offer, offers_all);
     if (offers_all ? next_arrival_us() != PAWL_NEVER_US : can_stall()) {
         add(offer, MOVE_STALL, 0);
     }
@@ -379,16 +393,22 @@ void moves_fire(unsigned source)
     nvic_pend(vector_of(firing.line));
 }
 
-/* The steps allow for as much as running code may be late. */
+void moves_allow_lateness(void)
+{
+    if (subject.has_steps) {
+        machine_touch_player();
+        pawl_player_allow(pawl_after_us(MAX(machine_given.job->order.stall_us, machine.stalled_us),
+                                        board_slack_us() + pace_slack_us()));
+    }
+}
+
 static void count_stall(uint64_t delay_us)
 {
-    const uint64_t bound_us = machine_given.job->order.stall_us;
-    if (bound_us != JOB_UNBOUNDED) {
+    if (machine_given.job->order.stall_us != JOB_UNBOUNDED) {
         machine.stalled_us += delay_us;
     }
-    if (delay_us && subject.has_steps) {
-        machine_touch_player();
-        pawl_player_allow(pawl_after_us(MAX(bound_us, machine.stalled_us), board_slack_us()));
+    if (delay_us) {
+        moves_allow_lateness();
     }
 }
 

@@ -7,9 +7,8 @@
 #include <glib.h>
 
 enum {
-    /* Firmware that ends is mostly a small test, and a second build repeats much of the first. */
+    /* Firmware that ends is mostly a small test. */
     SHARE_OF_FINITE = 4,
-    SHARE_OF_BRIEF = 4,
     SHARE_OF_LONG_TIMERS = 2,
     /* What a search without a horizon or steps may spend on preemptions, and on moments. */
     SPARE_STOPS = 200000,
@@ -218,6 +217,7 @@ void widen(void)
     const uint64_t start_us = search_clock_us();
     const bool is_finite = !subject.has_steps && !job->progress.lifetime.never_returns;
     keep_to_limits(start_us);
+    conditions_try();
     const uint64_t effort = job->order.effort / (is_finite ? SHARE_OF_FINITE : 1) /
                             (job->order.is_brief ? SHARE_OF_BRIEF : 1);
     last_work = subject_work + effort;
@@ -227,7 +227,8 @@ void widen(void)
         sweep_long_timers(effort / SHARE_OF_LONG_TIMERS);
     }
     if (findings_failure()) {
-        job->progress.covered = 1; /* The passes that counted had narrower bounds. */
+        /* The passes that counted had narrower bounds, or other conditions. */
+        job->progress.covered = !job_has_conditions(&search.conditions);
     }
     job->progress.widening_us = search_clock_us() - start_us;
 }

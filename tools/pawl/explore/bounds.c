@@ -130,9 +130,9 @@ static void add_stimuli(exploration *search, const prepared_job *work)
     const job_sweep *sweep = &work->job->progress.sweep;
     if (sweep->stimuli && has_partial_sweep(work)) {
         exploration_add_bound(search,
-                              "Each stimulus in turn lands at every place in the code near it, in "
-                              "%" PRIu64 " stretches of running code in all. The repeats of those "
-                              "are left out (--effort).",
+                              "Each stimulus in turn is moved to every place in the code. Code "
+                              "that runs again and again is met only some of those times, %" PRIu64
+                              " in all (--effort).",
                               sweep->tried);
     } else if (sweep->stimuli > 1) {
         exploration_add_bound(search, "One stimulus at a time is moved far from its stated time.");
@@ -179,6 +179,11 @@ static void add_order_bounds(exploration *search, const prepared_job *work)
     if (job->progress.withheld) {
         add_preemptions(search, job);
     }
+    if (job->progress.withheld && job->progress.has_many_mishaps) {
+        exploration_add_bound(search, "The scenario is long, so a power cut or a fault is tried at "
+                                      "each place in the code, but not each time that it runs "
+                                      "(--effort).");
+    }
     if (job->progress.withheld_ranges) {
         const uint64_t count = job->progress.preemptions + 1;
         exploration_add_bound(search,
@@ -191,14 +196,31 @@ static void add_order_bounds(exploration *search, const prepared_job *work)
 static void add_moments(exploration *search, const search_job *job)
 {
     const job_progress *progress = &job->progress;
+    const char *what = !progress->has_ranges   ? "A firing comes"
+                       : progress->has_firings ? "A firing comes, and a range of delays ends,"
+                                               : "A range of delays ends";
     if (progress->moments) {
         exploration_add_bound(search,
-                              "A firing comes at the start or the end of a sleep, or of declared "
-                              "work; and at %" PRIu64 " moments between.",
-                              progress->moments);
-    } else if (job_has_use_for_moments(job) || (progress->skipped_moments && !search->horizon_us)) {
+                              "%s at the start or the end of a sleep, or of declared work; and at "
+                              "%" PRIu64 " moments between.",
+                              what, progress->moments);
+    } else if ((progress->has_firings || progress->has_ranges) &&
+               (job_has_use_for_moments(job) ||
+                (progress->skipped_moments && !search->horizon_us))) {
         exploration_add_bound(
-            search, "A firing comes only at the start or the end of a sleep, or of declared work.");
+            search, "%s only at the start or the end of a sleep, or of declared work.", what);
+    }
+}
+
+static void add_conditions(exploration *search, const job_progress *progress)
+{
+    if (progress->is_paced_in_part) {
+        exploration_add_bound(search, "With computations that take time, only some schedules are "
+                                      "tried (--effort).");
+    }
+    if (progress->depends_on_uptime) {
+        exploration_add_bound(search, "The test fails with any clock that starts late, so a wrap "
+                                      "of 32-bit times is not tried.");
     }
 }
 
@@ -212,7 +234,8 @@ static search_outcome outcome_of(const prepared_job *work)
     const bool has_few_preemptions =
         progress->withheld && progress->preemptions < order->preemptions;
     return order->mode == JOB_SAMPLE ? SEARCH_SAMPLED
-           : progress->horizon.waits || has_partial_sweep(work) || has_few_preemptions
+           : progress->horizon.waits || has_partial_sweep(work) || has_few_preemptions ||
+                   progress->is_paced_in_part
                ? SEARCH_BOUNDED
                : SEARCH_EXHAUSTED;
 }
@@ -231,4 +254,5 @@ void bounds_judge(exploration *search, const prepared_job *work)
                                       "hangs looks like any other that waits.");
     }
     add_moments(search, work->job);
+    add_conditions(search, &work->job->progress);
 }

@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 enum {
-    JOB_VERSION = 5,
+    JOB_VERSION = 6,
     JOB_SCRIPT_MAX = 4 << 20,
     JOB_RANGES_MAX = 1 << 16,
     JOB_FINDINGS_MAX = 4096,
@@ -26,6 +26,8 @@ enum {
     JOB_WAITS_MAX = 50000,
     /* Firmware that never returns is followed for this many times the horizon. */
     JOB_TAIL_FACTOR = 4,
+    /* Each wrap of the clock that a search tries is at a multiple of 2 to this, in microseconds. */
+    JOB_WRAP_BITS = 31,
 };
 
 #define JOB_UNBOUNDED UINT64_MAX
@@ -37,7 +39,8 @@ typedef enum {
     MOVE_NONE,     /* Code goes on; if it waits, time passes. */
     MOVE_FIRE,     /* argument: which of the sources that still owe a firing */
     MOVE_CHOOSE,   /* argument: the value, or the moment within a sleep */
-    MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. */
+    MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. With an
+                      argument none does, and that one of the parts' next edges comes early. */
     MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     MOVE_WAIT,     /* The running loop is a wait. At a choice: all choices from here on are 0. */
     MOVE_ROTATE,   /* An equal thread takes over. argument: its place in the queue */
@@ -46,11 +49,16 @@ typedef enum {
     MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
     MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
     MOVE_CUT,      /* The power fails. The argument says how that tears a write. */
-    MOVE_DRIFT,    /* Time passes, and from now on each sleep ends a little late. */
+    MOVE_DRIFT,    /* Time passes. From now on each sleep ends late, and no step is played. */
     MOVE_RENEW,    /* Time passes, and the schedule's counts of waits and work start again. */
     MOVE_FAULT,    /* A transfer that has just begun meets the fault that the argument names. */
     MOVE_DECLARE = 15, /* Only in a token: a line that --irq fires, and above its byte how often. */
 } move_kind;
+
+static inline bool move_is_mishap(move_kind kind)
+{
+    return kind == MOVE_CUT || kind == MOVE_FAULT;
+}
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
 typedef struct {
@@ -66,7 +74,25 @@ typedef struct {
     bool clears;   /* Such a write, of zero. */
 } job_access;
 
+/* What holds for a whole schedule, from main on: see conditions.c. Most have none. */
 typedef struct {
+    uint64_t uptime_us; /* The firmware's clock starts so much later. */
+    uint32_t flags;
+} job_conditions;
+
+/* Tokens store these. */
+enum {
+    JOB_PACED = 1, /* Long computations take the time that they take on a chip. */
+    JOB_WORN = 2,  /* Flash takes as long as its datasheet allows. */
+};
+
+static inline bool job_has_conditions(const job_conditions *conditions)
+{
+    return conditions->uptime_us || conditions->flags;
+}
+
+typedef struct {
+    job_conditions conditions;
     uint64_t first_move;
     uint64_t move_count;
     uint64_t interruptions;
@@ -91,10 +117,13 @@ typedef enum {
     STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */
     STORY_RESTART,  /* value: a pawl_reset_cause */
     STORY_FAULT,    /* subject: a part, from 1; value: a pawl_bus_fault */
-    STORY_DRIFT,
-    STORY_CUT,    /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
-    STORY_CHOICE, /* subject: the number of choices; value: the one taken */
-    STORY_SWITCH, /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
+    STORY_EDGE,     /* subject: a part, from 1 */
+    STORY_DRIFT,    /* value: whether the scenario is over */
+    STORY_PACE,     /* subject: the microseconds that running code takes */
+    STORY_WRAP,     /* The clock is read just before it wraps. */
+    STORY_CUT,      /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
+    STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
+    STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } story_event_kind;
 
 /* A task or a thread. The name is empty for none. */
@@ -145,8 +174,9 @@ typedef struct {
     uint64_t interruptions;
     uint64_t preemptions;
     uint64_t stall_us;
-    uint64_t patience; /* The least horizon. */
-    uint64_t effort;   /* Steps that may go into widening a complete search. */
+    uint64_t uptime_us; /* The longest that the firmware runs without a reset. */
+    uint64_t patience;  /* The least horizon. */
+    uint64_t effort;    /* Steps that may go into widening a complete search. */
     uint64_t workers;
     uint64_t shard, shards; /* From 0. */
     job_lifetime known;
@@ -157,6 +187,8 @@ typedef struct {
     bool is_brief;         /* Another build has been searched, so this one is widened less. */
     bool glances;          /* The firmware may well never end: see exhaust.c. */
     bool keeps_stimuli_on_time;
+    bool has_typical_flash;
+    bool has_end; /* The user has given one, so the firmware is not followed behind the steps. */
     bool atomicity;
     bool unreduced;
 } job_order;
@@ -213,16 +245,19 @@ typedef struct {
     job_rest rests[JOB_RESTS_MAX];
 } job_coverage;
 
-/* A timer that the firmware sets as it answers the outside world. */
+/* A timer that the firmware sets as it answers the outside world; or the time that input takes to
+   reach it. */
 typedef struct {
     uint64_t stimulus; /* Its number, from 1; or 0 for any firing. */
     uint64_t duration_us;
+    bool is_arrival;
 } job_timer;
 
 /* What a replayed failure rests on, beyond its moves. */
 typedef struct {
     uint64_t stall_us; /* The longest. */
     uint64_t loose_due_us;
+    uint64_t paced_mhz; /* The clock at which code has taken time; or 0. */
     bool has_loose_stimulus;
     bool has_run_out; /* Of firings, and the firmware then idles for good. */
     bool has_run_on;  /* For so long that what has yet to happen is taken never to. */
@@ -239,16 +274,23 @@ typedef struct {
     bool skipped_moments; /* A firing was owed while the clock jumped. */
     bool has_moments;     /* Or while it could have. */
     bool has_timer_of_firing, has_long_timers;
+    bool computes;         /* For so long that it would take time if it were paced. */
+    bool is_paced_in_part; /* The effort has run out as it was. */
+    bool has_edges;        /* That a part makes by itself. */
+    bool writes_flash;
+    bool depends_on_uptime; /* It fails with a clock that starts late, so no wrap can be tried. */
     bool reads_clock;
     bool rereads_clock;     /* With no sleep in between. */
     bool hardware_preempts; /* A handler of the board's sets off a thread or another handler. */
     bool has_preemptions;   /* Some stop has had room for one. */
     bool spins_in_turn;     /* Threads do, under round robin: a livelock, if it lasts. */
-    bool has_ranges;        /* Of delays. */
-    bool withheld_ranges;   /* The bound on those that end early left schedules out. */
-    bool was_shared;        /* The findings are those of workers. */
-    bool overflowed;        /* The search met one of its own limits. */
-    bool is_sweeping;       /* It has stopped while it moved stimuli. */
+    bool has_many_mishaps;  /* Too many to try each: see exhaust.c. */
+    bool has_firings;
+    bool has_ranges;      /* Of delays. */
+    bool withheld_ranges; /* The bound on those that end early left schedules out. */
+    bool was_shared;      /* The findings are those of workers. */
+    bool overflowed;      /* The search met one of its own limits. */
+    bool is_sweeping;     /* It has stopped while it moved stimuli. */
     job_lifetime lifetime;
     job_horizon horizon;
     job_sweep sweep;

@@ -40,7 +40,8 @@ typedef struct {
     bool has_rotated;
     bool was_overworked;
     bool has_steps;
-    uint8_t unused[2];
+    bool has_exited;
+    uint8_t unused;
 } subject_position;
 
 /* Only the subject changes it, as it runs or is restored. */
@@ -70,7 +71,9 @@ typedef struct {
     uint64_t turns;        /* After so many, a loop that never ends by itself is a wait. */
     uint32_t moment_parts; /* Into which each sleep is cut: a power of two, or 0. */
     bool bounds_stalls;    /* They count as preemptions, as they always do among threads. */
+    bool bounds_mishaps;   /* So do power cuts and faults. */
     bool offers_lags;
+    bool offers_edges;
 } subject_rules;
 
 /* What the rules have left out. The subject only ever sets these. */
@@ -87,7 +90,7 @@ typedef struct {
     uint8_t argument;
 } move_option;
 
-enum { JOB_TEARS_MAX = 128, JOB_FAULTS_MAX = 4 };
+enum { JOB_TEARS_MAX = 128, JOB_FAULTS_MAX = 4, JOB_EDGES_MAX = 8 };
 
 /* The moves at a stop. The first is the plainest. */
 typedef struct {
@@ -95,7 +98,8 @@ typedef struct {
     uint32_t pitch;
     bool is_choice; /* Its options are the first multiples of `pitch`, and are not listed. */
     bool is_free;   /* The others interrupt nothing either. */
-    move_option options[UINT8_MAX + JOB_THREADS_MAX + 64 + JOB_TEARS_MAX + JOB_FAULTS_MAX];
+    move_option
+        options[UINT8_MAX + JOB_THREADS_MAX + 64 + JOB_TEARS_MAX + JOB_FAULTS_MAX + JOB_EDGES_MAX];
 } move_offer;
 
 static inline move offered_move(const move_offer *offer, uint32_t index)
@@ -125,7 +129,8 @@ bool subject_is_owed_firing(void);
 /* The scenario's next stimulus. */
 typedef struct {
     uint64_t due_us;
-    uint64_t kind; /* Equal for two that do the same. */
+    uint64_t kind;  /* Equal for two that do the same. */
+    bool is_ranged; /* A range of delays that may end now comes before it. */
 } subject_stimulus;
 
 /* Whether MOVE_LOOSEN fits here, as only delays come before that stimulus. */
@@ -143,6 +148,21 @@ uint64_t subject_time_us(void);
 
 /* Equal for two states with the same future. */
 uint64_t subject_digest(void);
+
+/* Starts again under those conditions. There must be no snapshot. */
+void subject_begin_under(job_conditions conditions);
+
+/* Whether a condition can make its clock start late. */
+bool subject_can_start_late(void);
+
+/* The listener, unless it is null, hears of each time that the firmware reads its clock. */
+typedef struct {
+    uint64_t site; /* Equal wherever one task reads it from one place. */
+    uint64_t clock_us;
+} subject_reading;
+
+typedef void reading_listener(subject_reading reading);
+void subject_watch_clock(reading_listener *listener);
 
 /* Starts again with a clock whose readings can be told from all other data, or with the true one.
    Returns false if it has no such clock. There must be no snapshot. */
