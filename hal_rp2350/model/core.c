@@ -80,7 +80,7 @@ uint64_t core_step_at(uint64_t time_ps)
 
 static _Noreturn void fault_at(uint32_t address)
 {
-    cpu_fault = (cpu_fault_record){PAWL_CFSR_ACCESS, address};
+    cpu_fault = (cpu_fault_record){.status = PAWL_CFSR_ACCESS, .address = address};
     runner->fault();
     __builtin_unreachable();
 }

@@ -4,11 +4,12 @@
 #include <glib.h>
 
 const core_model cores[CORE_COUNT] = {
-    [CORE_M0_PLUS] = {"m0+", 0x410CC601, 2, .needs_alignment = true},
-    [CORE_M23] = {"m23", 0x411CD200, 2, .needs_alignment = true},
-    [CORE_M3] = {"m3", 0x412FC231, 8, .has_bit_bands = true},
-    [CORE_M4] = {"m4", 0x410FC241, 8, .has_bit_bands = true},
-    [CORE_M33] = {"m33", 0x411FD210, 8, false, false},
+    [CORE_M0_PLUS] = {"m0+", "armv6", 0x410CC601, 2,
+                      CORE_BASELINE | CORE_MAINLINE | CORE_DSP | CORE_V8, false},
+    [CORE_M23] = {"m23", "armv8-m.base", 0x411CD200, 2, CORE_MAINLINE | CORE_DSP, false},
+    [CORE_M3] = {"m3", "armv7-m", 0x412FC231, 8, CORE_DSP | CORE_V8, true},
+    [CORE_M4] = {"m4", "armv7e-m", 0x410FC241, 8, CORE_V8, true},
+    [CORE_M33] = {"m33", "armv8-m.main", 0x411FD210, 8, 0, false},
 };
 
 enum { TAG_FILE = 1, TAG_RAW_NAME = 4, TAG_NAME, TAG_ARCH, TAG_PROFILE, TAG_COMPATIBILITY = 32 };
@@ -27,6 +28,18 @@ const core_model *core_named(const char *name)
 {
     for (const core_model *each = cores; each < cores + CORE_COUNT; each++) {
         if (!g_ascii_strcasecmp(each->name, name)) {
+            return each;
+        }
+    }
+    return NULL;
+}
+
+const core_model *core_of_producer(const char *producer)
+{
+    const char *const flag = " -march=";
+    const char *found = producer ? g_strrstr(producer, flag) : NULL;
+    for (const core_model *each = cores; found && each < cores + CORE_COUNT; each++) {
+        if (g_str_has_prefix(found + strlen(flag), each->architecture)) {
             return each;
         }
     }

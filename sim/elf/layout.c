@@ -17,6 +17,7 @@ typedef struct {
     GElf_Ehdr header;
     GArray *segments; /* Those that are loaded. */
     bool has_pawls_reset;
+    Elf_Data *symbols; /* Or null. */
 } reading;
 
 void layout_free(layout *image)
@@ -118,6 +119,11 @@ static bool add_section(reading *file, const GElf_Shdr *section, GError **error)
     const bool is_list =
         section->sh_type >= SHT_INIT_ARRAY && section->sh_type <= SHT_PREINIT_ARRAY;
     piece.has_variables = !segment || (section->sh_flags & SHF_WRITE && !is_list);
+    size_t names = 0;
+    elf_getshdrstrndx(file->elf, &names);
+    const char *name = elf_strptr(file->elf, names, section->sh_name);
+    piece.is_unset = piece.has_variables && name && !g_str_equal(name, ".bss") &&
+                     (!segment || piece.address != piece.load_address);
     return add_piece(file, piece, error);
 }
 
@@ -131,7 +137,8 @@ static bool add_segment(reading *file, const GElf_Phdr *segment, GError **error)
                                    loaded,
                                    loaded ? file->bytes + segment->p_offset : NULL,
                                    segment->p_flags & PF_W && !(has_code && is_in_place),
-                                   has_code};
+                                   has_code,
+                                   false};
     const layout_piece zeros = {address + loaded, address + loaded,
                                 MAX((uint32_t)segment->p_memsz, loaded) - loaded,
                                 .has_variables = true};
@@ -140,7 +147,7 @@ static bool add_segment(reading *file, const GElf_Phdr *segment, GError **error)
 
 static void read_symbols(reading *file, Elf_Scn *section, const GElf_Shdr *header)
 {
-    Elf_Data *table = elf_getdata(section, NULL);
+    Elf_Data *table = file->symbols = elf_getdata(section, NULL);
     GElf_Sym symbol;
     for (int i = 0; table && gelf_getsym(table, i, &symbol); i++) {
         file->image->has_symbols |= GELF_ST_TYPE(symbol.st_info) == STT_FUNC;
@@ -238,6 +245,17 @@ static bool find_vector_table(layout *image, uint32_t entry)
     return holder;
 }
 
+static bool has_name_above(const reading *file, uint32_t top)
+{
+    GElf_Sym symbol;
+    for (int i = 0; file->symbols && gelf_getsym(file->symbols, i, &symbol); i++) {
+        if (symbol.st_value > top && (symbol.st_value - 1) >> 20 == top >> 20) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static bool read_image(reading *file, GError **error)
 {
     layout *image = file->image;
@@ -255,9 +273,12 @@ static bool read_image(reading *file, GError **error)
         return refuse(error, "the image is built for another core than a Cortex-M0+, M3, M4, M23 "
                              "or M33");
     }
-    return !image->is_foreign || find_vector_table(image, (uint32_t)file->header.e_entry) ||
-           refuse(error, "the image has no vector table: no section starts with a stack pointer "
-                         "and the address of Thumb code");
+    if (image->is_foreign && !find_vector_table(image, (uint32_t)file->header.e_entry)) {
+        return refuse(error, "the image has no vector table: no section starts with a stack "
+                             "pointer and the address of Thumb code");
+    }
+    image->has_name_above_stack = has_name_above(file, image->stack_top);
+    return true;
 }
 
 layout *layout_read(const char *path, GError **error)

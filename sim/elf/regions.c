@@ -1,5 +1,5 @@
 /* An image does not say how large its chip's memories are. So it gets the pages that it is known to
-   use, and the rest of each MiB that holds one. */
+   use, and the rest of each MiB that holds one, up to where its stack shows RAM to end. */
 #include "elf/layout.h"
 
 enum { BLOCK_SIZE = 1 << 20, RAM_GAP_MAX = 32 << 20 };
@@ -41,6 +41,29 @@ static uint32_t start_of_heap(const layout *image)
         }
     }
     return top - (distance < RAM_GAP_MAX ? distance : 1);
+}
+
+/* Most linker scripts put the stack at the end of RAM, and in no section. */
+static bool stack_ends_ram(const layout *image)
+{
+    enum { RAM_UNIT = 1024 };
+    const uint32_t last = image->stack_top - 1;
+    for (unsigned i = 0; i < image->pieces->len; i++) {
+        const layout_piece *each = &g_array_index(image->pieces, layout_piece, i);
+        if (each->address + each->size > last && each->address / BLOCK_SIZE <= last / BLOCK_SIZE) {
+            return false;
+        }
+    }
+    return image->stack_top % RAM_UNIT == 0 && !image->has_name_above_stack;
+}
+
+static void cut_claims(GArray *claims, unsigned first, uint32_t top)
+{
+    const uint32_t end = (top + LAYOUT_PAGE_SIZE - 1) & -LAYOUT_PAGE_SIZE;
+    for (unsigned i = first; i < claims->len; i++) {
+        layout_region *each = &g_array_index(claims, layout_region, i);
+        each->size = each->start < end ? MIN(each->size, end - each->start) : each->size;
+    }
 }
 
 static int by_value(const void *first, const void *second)
@@ -93,8 +116,12 @@ GArray *layout_regions(const layout *image, const layout_region *declared, size_
         claim(claims, declared[i].start, declared[i].size, LAYOUT_PAGE_SIZE, true);
     }
     const uint32_t heap = start_of_heap(image);
+    const unsigned first_guess = claims->len;
     claim_pieces(claims, image, BLOCK_SIZE, true);
     claim(claims, heap, image->stack_top - heap, BLOCK_SIZE, true);
+    if (stack_ends_ram(image)) {
+        cut_claims(claims, first_guess, image->stack_top);
+    }
     claim_pieces(claims, image, BLOCK_SIZE, false);
     return settle(claims);
 }

@@ -2,6 +2,7 @@
 #include "machine/board.h"
 #include "../include/pawl_virtual_board.h"
 #include "machine/cpu.h"
+#include "machine/cycles.h"
 #include "machine/image.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
@@ -130,6 +131,7 @@ bool board_advance(uint64_t limit_us)
     }
     const bool has_advanced = pawl_virtual_advance(pawl_min_us(limit_us, systick_due_us()));
     systick_pass(pawl_virtual.now_us - before_us);
+    cycles_pass(pawl_virtual.now_us - before_us);
     pawl_transmitter_settle(&pawl_virtual.transmitter, pawl_virtual.now_us);
     return has_advanced;
 }

@@ -37,7 +37,7 @@ extern access_record access_for_model;
 typedef enum {
     ACCESS_SINGLE,
     ACCESS_WORDS,     /* Each word is a step. */
-    ACCESS_OWN_STACK, /* Nothing else can have a use for these words. */
+    ACCESS_OWN_STACK, /* Nothing else should have a use for these words. */
     ACCESS_VOID,      /* It stores nothing. */
 } access_kind;
 
@@ -49,21 +49,15 @@ typedef struct {
 
 extern access_progress access_instruction;
 
-void access_start(bool is_searched);
+/* Whether it is a point. */
+bool access_judge(const access_record *wanted);
+
+/* While the MPU is on. If it objects, that is a fault. */
+bool access_is_permitted(uint32_t address, bool is_write);
+
+/* Makes it as one to RAM is made, unless a test models its address. */
+uint32_t access_plain(access_record wanted);
 
 void access_map_code(memory_range range, uint8_t *bytes);
 void access_map_ram(memory_range range, uint32_t offset);
 void access_add_ram_function(memory_range ram, memory_range function);
-void access_map_sparse(memory_range range);
-void access_map_bit_band(memory_range range);
-void access_map_device(memory_range range);
-
-/* Before an instruction that moves several words, with its base register's value. */
-void access_begin_words(const uint16_t *code, uint32_t base);
-
-/* After a trap at a point. If that lies between two words, leaves the registers so that the
-   instruction can go on from there, even behind an exception. */
-void access_settle_words(void);
-
-/* After ENGINE_DEVICE. */
-void access_serve_device(void);

@@ -13,7 +13,7 @@
 
 /* Handlers are told apart by the top four bits of their priority. Threads from the last context on
    share it, and so each of them is its own rival. */
-enum { HARDWARE, FIRST_HANDLER, FIRST_THREAD = FIRST_HANDLER + 17, LAST_THREAD = 31 };
+enum { HARDWARE, FIRST_HANDLER, FIRST_THREAD = CONFLICTS_FIRST_THREAD, LAST_THREAD = 31 };
 enum { PRIORITY_SHIFT = 4, EXCHANGED_MAX = 4 };
 
 #define ALL UINT32_MAX

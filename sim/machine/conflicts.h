@@ -9,6 +9,9 @@
 
 #include "access.h"
 
+/* The contexts before it are the hardware and the handlers. */
+enum { CONFLICTS_FIRST_THREAD = 18 };
+
 /* A set of contexts for each byte of a word. */
 typedef uint32_t conflict_sets __attribute__((vector_size(16)));
 
@@ -105,4 +108,14 @@ static inline bool conflicts_judge(const access_record *wanted)
 static inline void conflicts_note_made(void)
 {
     conflicts_standing.met |= conflicts_standing.meeting;
+}
+
+/* For a word that is pushed or popped: whether a handler or the hardware writes there. It may do so
+   through a pointer that has outlived some earlier frame. */
+static inline bool conflicts_may_be_overwritten(uint32_t offset)
+{
+    const uint32_t writers = conflict_records[offset / 4].touched[true][0] &
+                             conflicts_standing.rivals[0] & ((1U << CONFLICTS_FIRST_THREAD) - 1);
+    conflicts_standing.met[0] |= writers;
+    return writers;
 }

@@ -3,6 +3,7 @@
 #include "engine.h"
 
 #include "access.h"
+#include "instruction.h"
 #include "machine/nvic.h"
 #include "support/process.h"
 
@@ -132,7 +133,7 @@ static void on_exception(uc_engine *unused G_GNUC_UNUSED, uint32_t number, void 
     if (engine_is_discarding) {
         engine_end_discarding();
     } else if (number == QEMU_RETURN) {
-        cpu_finish_instruction();
+        instruction_finish();
         cpu_history.step++;
         engine_pause(CPU_EXCEPTION_RETURN, true);
     } else if (number == QEMU_PREFETCH_ABORT) {
@@ -207,4 +208,12 @@ void engine_open(void)
     uc_context_alloc(engine, &self.spare);
     self.is_stopped = self.is_seized = true;
     enter_own_stack();
+}
+
+void engine_require_mapped(uc_err error, memory_range range)
+{
+    if (error) {
+        process_refuse("the memory at 0x%08x cannot be mapped: %s", range.start,
+                       uc_strerror(error));
+    }
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include "machine/cpu.h"
+#include "machine/memory.h"
 
 #include <unicorn/unicorn.h>
 
@@ -35,6 +36,9 @@ void engine_end_discarding(void);
 
 bool engine_is_seized(void);
 
+/* Refuses to go on if Unicorn could not map the range. */
+void engine_require_mapped(uc_err error, memory_range range);
+
 static inline uint32_t engine_get(int name)
 {
     uint32_t value;
@@ -61,4 +65,6 @@ static inline int engine_register(unsigned number)
 /* Returns false if the instruction is void. */
 bool cpu_pass_point(cpu_trap kind, bool is_point, bool can_jump);
 void cpu_raise_fault(uint32_t status, uint32_t address, bool can_jump);
-void cpu_finish_instruction(void);
+
+/* Raises a fault in those words, unless they are null. Returns whether they are. */
+bool cpu_heed(const char *objection, bool can_jump);

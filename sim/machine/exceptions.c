@@ -5,6 +5,7 @@
 #include "floors.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "mpu.h"
 
 #include <glib.h>
 
@@ -140,7 +141,8 @@ bool exception_enter(unsigned vector)
     const uint32_t exception_return = return_value_for(control);
     const uint32_t address = (before - exception_frame_size(exception_return)) & ~7U;
     const uint32_t status = stacked_status(control) | (before & 4 ? XPSR_PADDED : 0);
-    const bool fits = address >= limit && !floors_are_passed(before, address);
+    const bool fits =
+        floors_allow(before, address) && !(cpu.is_protected && mpu_objection(address, MPU_WRITE));
     if (!(fits && push_frame(address, exception_return, status)) && vector != VECTOR_HARD_FAULT) {
         become_handler(cpu.vector);
         return fail(fits ? PAWL_CFSR_STACKING : PAWL_CFSR_STACK_OVERFLOW);

@@ -1,17 +1,16 @@
 #include "failures.h"
 
+#include "dead_ends.h"
 #include "declared.h"
 #include "foreign.h"
 #include "machine.h"
 #include "machine/gdb.h"
 #include "machine/image.h"
-#include "machine/nvic.h"
+#include "origins.h"
 #include "support/process.h"
 #include "symbols.h"
 #include "tasks.h"
 #include "thumb.h"
-
-#include <stdio.h>
 
 /* A function that means failure. Its arguments are given by their places, from 1; 0 for none. */
 typedef struct {
@@ -44,16 +43,12 @@ static const failure panic = {.fault = PAWL_FAULT_ASSERT, .message = "the firmwa
 static const char assert_format[] = "assertion \"%s\" failed: file \"%s\", line %d";
 static const failure bare_assert = {NULL, ASSERTS, 0, 0, 0};
 
-static const char *const default_handlers[] = {"Default_Handler", "DefaultHandler_", NULL};
-
 static GHashTable *failures; /* By address. */
-
-/* ---- Functions that mean failure ---- */
 
 static void mark(uint32_t address, const failure *meaning)
 {
     if (meaning && memory_code(address)) {
-        memory_note(address)->marks |= MEMORY_FAILURE;
+        memory_mark(address, MEMORY_FAILURE);
         g_hash_table_insert(failures, GUINT_TO_POINTER(address & ~1U), (void *)meaning);
     }
 }
@@ -86,6 +81,30 @@ static const failure *meaning_of(const char *name, bool takes_arguments)
 static void mark_inlined(const char *name, uint32_t address)
 {
     mark(address, meaning_of(name, false));
+}
+
+/* As Error_Handler, fatal_error or vApplicationMallocFailedHook. One that goes on is no failure. */
+static void mark_by_name(const symbol *function)
+{
+    static GRegex *telling;
+    telling = telling
+                  ?: g_regex_new("(error|assert|panic|fatal|fail(ed|ure)?)_?(handler|hook)?$",
+                                 G_REGEX_CASELESS, 0, NULL);
+    const memory_range code = {function->place.start & ~1U, function->place.size};
+    if (!code.size || memory_note(code.start)->marks & MEMORY_FAILURE ||
+        !g_regex_match(telling, function->name, 0, NULL)) {
+        return;
+    }
+    failure *meaning = g_new(failure, 1);
+    *meaning =
+        (failure){.message = g_strdup_printf("the firmware stops for good in `%s`", function->name),
+                  .fault = PAWL_FAULT_ASSERT};
+    const bool only_loops = dead_ends_trap(code);
+    for (uint32_t address = code.start; address - code.start < code.size; address += 2) {
+        if (dead_ends_have(address) || (only_loops && address == code.start)) {
+            mark(address, meaning);
+        }
+    }
 }
 
 static uint32_t find_assert_format(void)
@@ -132,16 +151,17 @@ void failures_start(void)
             .message = g_strdup_printf("`%s` is called, which means failure", declared.failures[i]),
             .fault = PAWL_FAULT_ASSERT};
     }
-    image_visit_inlined(mark_inlined);
-    bool has_symbols = false;
+    origins_visit_inlined(mark_inlined);
     FOR_EACH_SYMBOL(each)
     {
-        has_symbols |= each->is_function && !each->is_of_models;
         if (!each->is_object && memory_code(each->place.start)) {
             mark(each->place.start, meaning_of(each->name, true));
         }
+        if (each->is_function && memory_code(each->place.start) && machine_is_foreign()) {
+            mark_by_name(each);
+        }
     }
-    if (machine_is_foreign() && !has_symbols) {
+    if (machine_is_foreign() && !symbols_have_functions()) {
         mark_stripped_assert();
     }
     for (unsigned i = 0; i < count; i++) {
@@ -167,95 +187,4 @@ void failures_look(void)
     }
     gdb_stop_at_failure(meaning->message);
     pawl_fail(meaning->fault, meaning->message, *room.file ? &room.site : NULL, NULL);
-}
-
-/* ---- Dead ends ---- */
-
-/* Whether the code there comes round in a circle without a look at anything. */
-static bool comes_round(uint32_t address, bool may_sleep)
-{
-    enum { INSTRUCTIONS_FOLLOWED = 32 };
-    uint32_t halfway = 0;
-    for (unsigned i = 0; i < INSTRUCTIONS_FOLLOWED; i++) {
-        const uint16_t *code = memory_code(address);
-        halfway = i == INSTRUCTIONS_FOLLOWED / 2 ? address : halfway;
-        const bool sleeps =
-            code && (thumb_decode(code) == THUMB_WFI || thumb_decode(code) == THUMB_WFE);
-        if (!code || sleeps > may_sleep || !thumb_follow_inert(code, &address)) {
-            return false;
-        }
-        if (address == halfway) {
-            return true;
-        }
-    }
-    return false;
-}
-
-static bool is_dead_end(uint32_t address)
-{
-    return comes_round(address, true);
-}
-
-bool failures_is_empty_loop(uint32_t address)
-{
-    return comes_round(address, false);
-}
-
-/* Start-up code gives a default handler many weak names. */
-static bool is_default_handler(uint32_t address)
-{
-    enum { WEAK_NAMES_LEAST = 4 };
-    unsigned weak_names = 0;
-    FOR_EACH_SYMBOL(each)
-    {
-        if ((each->place.start & ~1U) == address && !each->is_object) {
-            if (g_strv_contains(default_handlers, each->name)) {
-                return true;
-            }
-            weak_names += each->is_weak;
-        }
-    }
-    return weak_names >= WEAK_NAMES_LEAST || is_dead_end(address);
-}
-
-bool failures_has_handler(unsigned vector)
-{
-    static uint32_t last_good[VECTOR_COUNT];
-    const uint32_t handler = memory_word(nvic_vector_table() + 4 * vector);
-    if (handler && handler == last_good[vector]) {
-        return true;
-    }
-    if (!(handler & 1) || !memory_code(handler) || is_default_handler(handler - 1) ||
-        handler - 1 == nvic_handler_of(VECTOR_HARD_FAULT)) {
-        return false;
-    }
-    last_good[vector] = handler;
-    return true;
-}
-
-void failures_check_handler(unsigned vector)
-{
-    static const char *const names[VECTOR_FIRST_IRQ] = {[VECTOR_NMI] = "the NMI",
-                                                        [VECTOR_SVC] = "the SVC",
-                                                        [VECTOR_PENDSV] = "PendSV",
-                                                        [VECTOR_SYSTICK] = "SysTick"};
-    static char message[PAWL_TEXT_MAX];
-    if (failures_has_handler(vector)) {
-        return;
-    }
-    const char *const problem = "is taken, and has no handler of its own";
-    vector < VECTOR_FIRST_IRQ
-        ? snprintf(message, sizeof message, "%s %s", names[vector], problem)
-        : snprintf(message, sizeof message, "line %u %s", vector - VECTOR_FIRST_IRQ, problem);
-    machine_fail(PAWL_FAULT_CRASH, message);
-}
-
-void failures_check_wait(void)
-{
-    if ((cpu.vector || cpu.primask || cpu.basepri || cpu.faultmask) && is_dead_end(cpu.pc)) {
-        machine_fail(PAWL_FAULT_ASSERT,
-                     cpu.vector ? "the firmware stops for good in a handler, as for a failed check"
-                                : "the firmware stops for good with interrupts masked, as for a "
-                                  "failed check");
-    }
 }

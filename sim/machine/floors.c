@@ -11,6 +11,12 @@ bool floors_are_passed(uint32_t from, uint32_t to)
     return (to < main && from > main) || (to < thread && from >= thread + !!cpu.vector);
 }
 
+bool floors_allow(uint32_t from, uint32_t to)
+{
+    const bool is_on_psp = !cpu.vector && cpu.control & CONTROL_PSP;
+    return to >= cpu.stack_limits[is_on_psp] && !floors_are_passed(from, to);
+}
+
 /* On a thread's stack an interrupt leaves only its registers. */
 static uint32_t room_for_interrupt(void)
 {

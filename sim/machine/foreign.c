@@ -7,11 +7,12 @@
 #include "machine/nvic.h"
 #include "machine/state.h"
 #include "machine/systick.h"
+#include "origins.h"
 #include "restart.h"
 #include "semihosting.h"
 #include "support/process.h"
 
-enum { ERASED = 0xFF, USUAL_STACK_SIZE = 64 << 10 };
+enum { ERASED = 0xFF, USUAL_STACK_SIZE = 64 << 10, USUAL_HEAP_SIZE = 16 << 10 };
 
 static struct {
     layout *image;
@@ -86,18 +87,41 @@ static bool is_erased(const layout_piece *piece)
            mebibyte != (self.image->stack_top - 1) >> 20;
 }
 
-/* As a debugger would, for an image whose start-up code leaves that to one. */
+/* Where a heap would start. */
+static memory_range behind_variables(void)
+{
+    uint32_t start = 0;
+    FOR_EACH_PIECE(each)
+    {
+        if (each->has_variables && each->address < self.image->stack_top) {
+            start = MAX(start, (each->address + each->size + 3) & ~3U);
+        }
+    }
+    return (memory_range){
+        start, MIN(self.image->stack_top - MIN(self.image->stack_top, start), USUAL_HEAP_SIZE)};
+}
+
+/* A chip's RAM is not zero at power-on. But what a loader would set is set, for an image whose
+   start-up code leaves that to one. */
 static void fill_ram(void)
 {
     memory_wipe(usual_stack().start, usual_stack().size);
+    memory_wipe(behind_variables().start, behind_variables().size);
     uint8_t blank[LAYOUT_PAGE_SIZE];
     FOR_EACH_PIECE(each)
     {
-        memset(blank, is_erased(each) ? ERASED : 0, sizeof blank);
+        memset(blank,
+               is_erased(each)  ? ERASED
+               : each->is_unset ? (uint8_t)STATE_UNDEFINED_WORD
+                                : 0,
+               sizeof blank);
         for (uint32_t done = 0, size; done < each->size; done += size) {
             const uint32_t address = each->load_address + done;
             size = MIN(each->size - done, LAYOUT_PAGE_SIZE - address % LAYOUT_PAGE_SIZE);
             memory_write(address, each->bytes ? each->bytes + done : blank, size);
+        }
+        if (each->is_unset && each->address != each->load_address) {
+            memory_wipe(each->address, each->size);
         }
     }
 }
@@ -117,18 +141,21 @@ static void add_code_in_ram(void)
     }
 }
 
+/* The file as a whole claims the largest core of any of its parts, so a library that is built for
+   the wrong one would hide itself. */
 static const core_model *choose_core(void)
 {
-    const core_model *core = declared.core ? core_named(declared.core) : self.image->core;
-    if (core < self.image->core) {
-        process_refuse("the image has code for an %s, which an %s cannot run",
-                       self.image->core->name, core->name);
+    const core_model *built_for = origins_core_at(image_function("main").start) ?: self.image->core;
+    const core_model *core = declared.core ? core_named(declared.core) : built_for;
+    if (core->lacks & ~built_for->lacks) {
+        process_refuse("the image has code for an %s, which an %s cannot run", built_for->name,
+                       core->name);
     }
     if (declared.priority_bits > core->priority_bits) {
         process_refuse("an %s has at most %u priority bits", core->name, core->priority_bits);
     }
     nvic_identify(core->cpuid, core->priority_bits);
-    cpu_variant = (cpu_traits){.needs_alignment = core->needs_alignment, .is_foreign = true};
+    cpu_variant = (cpu_traits){.is_foreign = true, .lacks = core->lacks};
     return core;
 }
 
@@ -140,6 +167,7 @@ void foreign_load(const char *path)
         process_refuse("%s has changed: %s", path,
                        error ? error->message : "it is built with Pawl");
     }
+    image_open(path);
     const core_model *core = choose_core();
     g_autoptr(GArray) regions =
         layout_regions(self.image, (layout_region *)declared.memory->data, declared.memory->len);
@@ -152,7 +180,6 @@ void foreign_load(const char *path)
     }
     fill_ram();
     add_code_in_ram();
-    image_open(path);
     if (declared.models) {
         image_load_models(declared.models);
         self.set_up = image_symbol("pawl_test_setup");

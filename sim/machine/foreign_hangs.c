@@ -13,38 +13,19 @@
 /* What hangs, as a token has it, is a task; or this; or an empty loop, with its Thumb bit. */
 enum { WHOLE_FIRMWARE = 1 };
 
-static struct {
-    bool lives_long; /* Some schedule has exited only after more waits than would confirm a hang. */
-    uint32_t confirmed;
-} * shared;
+/* Some schedule has exited only after more waits than would confirm a hang. Workers share it. */
+static bool *lives_long;
 
 static uint32_t hung;
-static uint32_t (*find_hung)(void); /* For the trial in hand. */
 
 void foreign_hangs_start(void)
 {
-    shared = process_reserve_shared(sizeof *shared);
+    lives_long = process_reserve_shared(sizeof *lives_long);
 }
 
-static bool is_settled(void)
-{
-    return subject.waits % WAITS_PER_LOOK == 0 && !find_hung();
-}
-
-static void note_outcome(trial_outcome outcome)
-{
-    hung = outcome == TRIAL_RUNS_ON || outcome == TRIAL_STANDS ? find_hung() : 0;
-}
-
-/* Whether what the function finds is still there after so many more waits. */
 static bool stays_hung(uint32_t (*find)(void), uint64_t waits)
 {
-    find_hung = find;
-    hung = find();
-    if (hung) {
-        const bool is_known = hung == shared->confirmed || machine_is_replay();
-        trial_run(&(trial_plan){is_known ? WAITS_TO_CONFIRM : waits, is_settled, note_outcome});
-    }
+    hung = find() ? hangs_confirm(&(hangs_question){find, .waits = waits}) : 0;
     return hung;
 }
 
@@ -127,7 +108,7 @@ static bool judge_looper(void)
         census_learn(known, false, 1, 1);
         conflicts_count_surprise(); /* Schedules that are closed may yet tell. */
     } else if (census_may_learn() && !loops && known->most_waiting && known->fewest_left &&
-               stays_hung(find_looper_outside_loop, hangs_waits_to_judge())) {
+               stays_hung(find_looper_outside_loop, 0)) {
         census_learn(known, true, 0, 0);
     }
     return loops && !known->fewest_left;
@@ -167,8 +148,8 @@ void foreign_hangs_note_exit(void)
         learn_who_exits();
         census_learn(census_kind_named(WHOLE_FIRMWARE), true, 0, 0);
     }
-    if (shared && subject.waits > WAITS_TO_CONFIRM) {
-        shared->lives_long = true;
+    if (lives_long && subject.waits > WAITS_TO_CONFIRM) {
+        *lives_long = true;
     }
 }
 
@@ -192,7 +173,7 @@ static bool never_exits(void)
     }
     const bool may_exit = machine_is_replay()
                               ? machine_given.job->findings[0].hung_task == WHOLE_FIRMWARE
-                              : !whole->fewest_left && (stands || !shared->lives_long);
+                              : !whole->fewest_left && (stands || !*lives_long);
     return may_exit && stays_hung(find_running_firmware, JOB_WAITS_MAX);
 }
 
@@ -202,14 +183,14 @@ bool foreign_hangs_judge(void)
         learn_from_tasks(false);
     }
     return machine.activity != MACHINE_EXITED &&
-           (stops_in_loop() || stays_hung(find_hung_task, hangs_waits_to_judge()) || never_exits());
+           (stops_in_loop() || stays_hung(find_hung_task, 0) || never_exits());
 }
 
 bool foreign_hangs_fail(void)
 {
     static char message[PAWL_TEXT_MAX];
-    subject.hung_task = shared->confirmed = hung;
-    subject.has_failed_scenario = true;
+    hangs_note_failure(hung);
+    subject.hung_task = hung;
     if (hung != WHOLE_FIRMWARE && hung & 1) {
         kernel_fail_in(looper.id, PAWL_FAULT_ASSERT,
                        "this stops for good in an empty loop, as for a failed check; in another "

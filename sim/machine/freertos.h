@@ -1,4 +1,5 @@
-/* FreeRTOS's tasks, by the symbols of tasks.c. Each is known by the address of its TCB. */
+/* FreeRTOS's tasks, by the symbols of tasks.c or the shapes of its data. Each is known by the
+ * address of its TCB. */
 #pragma once
 
 #include "search/job.h"
@@ -8,6 +9,7 @@ typedef enum {
     FREERTOS_READY,
     FREERTOS_DELAYED,
     FREERTOS_BLOCKED, /* With no timeout. */
+    FREERTOS_UNKNOWN, /* Of a stripped image: it may be blocked, or about to be deleted. */
 } freertos_state;
 
 typedef struct {

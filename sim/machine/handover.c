@@ -41,16 +41,12 @@ static bool is_known(void)
     return subject.waits >= (handover.start ? WAITS_WATCHED : 1);
 }
 
-static void end_learning(trial_outcome outcome G_GNUC_UNUSED)
-{
-    handover.is_learning = false;
-}
-
 void handover_learn(void)
 {
     if (machine_is_foreign() && failures_has_handler(VECTOR_SYSTICK)) {
         handover.is_learning = true;
-        trial_run(&(trial_plan){TRIAL_LENGTH, is_known, end_learning});
+        trial_run(&(trial_plan){TRIAL_LENGTH, .is_settled = is_known});
+        handover.is_learning = false;
     }
 }
 

@@ -4,6 +4,7 @@
 #include "foreign_hangs.h"
 #include "machine.h"
 #include "machine/image.h"
+#include "polling.h"
 #include "rests.h"
 #include "support/process.h"
 
@@ -11,6 +12,7 @@
 
 enum {
     WAITS_PER_PATIENCE = 1250,
+    WAITS_PER_LOOK = 32,
     WAITS_TO_STAY = 256, /* A condition that holds for so long is taken to hold for good. */
     /* The clock leaps ahead by a second, and then each time by four times as much. */
     LEAPS = 12,
@@ -20,14 +22,13 @@ enum {
     CONDITION = 2,
 };
 
-typedef enum { AWAITS_TASK, AWAITS_CONDITION } trial_aim;
-
 static struct {
-    GArray *conditions;    /* Their functions. */
-    uint32_t *failed_site; /* Workers share it. */
-    trial_aim aim;
+    GArray *conditions; /* Their functions. */
+    uint32_t *failed;   /* What has last been found to hang. Workers share it. */
+    const hangs_question *question;
     trial_outcome outcome;
-    uint32_t open_site;  /* 0 once that has come. */
+    uint32_t found;
+    uint32_t open_site;
     uint32_t unmet_site; /* The last that a trial has seen, */
     uint64_t unmet_wait; /* and when. */
     unsigned leaps_left;
@@ -47,7 +48,7 @@ static uint32_t find_unmet(void)
     return site;
 }
 
-uint64_t hangs_waits_to_judge(void)
+static uint64_t waits_to_judge(void)
 {
     return WAITS_PER_PATIENCE * MAX(machine_given.job->order.patience, 16);
 }
@@ -56,7 +57,7 @@ void hangs_start(void)
 {
     census_start();
     foreign_hangs_start();
-    self.failed_site = process_reserve_shared(sizeof *self.failed_site);
+    self.failed = process_reserve_shared(sizeof *self.failed);
 }
 
 void hangs_note_return(uint32_t task)
@@ -88,9 +89,8 @@ void hangs_note_exit(void)
 static _Noreturn void fail_at(pawl_fault fault, const char *message, uint32_t task, uint32_t site)
 {
     tasks_site room;
-    *self.failed_site = site;
+    hangs_note_failure(site);
     subject.hung_task = task;
-    subject.has_failed_scenario = true;
     pawl_fail(fault, message, tasks_read_site(site, &room), NULL);
 }
 
@@ -165,6 +165,19 @@ static uint32_t site_of_lately_unmet(void)
     return subject.waits - self.unmet_wait < WAITS_TO_STAY ? self.unmet_site : 0;
 }
 
+/* In a trial. Where nothing more can happen, only the last state counts. */
+static uint32_t site_of_open_condition(void)
+{
+    return self.outcome == TRIAL_STANDS ? site_of_unmet() : site_of_lately_unmet();
+}
+
+static bool condition_is_settled(void)
+{
+    return (machine.stop == STOP_IDLE || machine.activity == MACHINE_WORKS ||
+            subject.waits % WAITS_PER_LOOK == 0) &&
+           !site_of_lately_unmet() && subject.waits >= WAITS_TO_STAY;
+}
+
 static bool fail_as_unmet(void)
 {
     fail_at(PAWL_FAULT_ASSERT, "assertion failed", CONDITION, self.open_site);
@@ -181,60 +194,65 @@ static void leap_if_due(void)
     }
 }
 
-static bool hang_is_settled(void)
+static bool is_settled(void)
 {
     leap_if_due();
-    return subject.waits % WAITS_PER_LOOK == 0 && !site_of_hung();
-}
-
-static bool condition_is_settled(void)
-{
-    leap_if_due();
-    return (machine.stop == STOP_IDLE || machine.activity == MACHINE_WORKS ||
-            subject.waits % WAITS_PER_LOOK == 0) &&
-           !site_of_lately_unmet() && subject.waits >= WAITS_TO_STAY;
+    return self.question->is_settled
+               ? self.question->is_settled()
+               : subject.waits % WAITS_PER_LOOK == 0 && !self.question->find();
 }
 
 static void note_outcome(trial_outcome outcome)
 {
     self.outcome = outcome;
-    self.open_site = outcome == TRIAL_SETTLED || outcome == TRIAL_UNDECIDED ? 0
-                     : self.aim == AWAITS_TASK                              ? site_of_hung()
-                     : outcome == TRIAL_STANDS                              ? site_of_unmet()
-                                               : site_of_lately_unmet();
+    self.found = outcome == TRIAL_RUNS_ON || outcome == TRIAL_STANDS ? self.question->find() : 0;
 }
 
-static bool is_open_after(uint64_t waits, unsigned leaps)
+static uint32_t find_after(const hangs_question *question, uint64_t waits, unsigned leaps)
 {
+    self.question = question;
     self.leaps_left = leaps;
     self.unmet_site = 0;
     self.unmet_wait = 0;
-    census_run_trial(
-        (trial_plan){waits, self.aim == AWAITS_CONDITION ? condition_is_settled : hang_is_settled,
-                     note_outcome});
+    census_run_trial((trial_plan){waits, is_settled, .conclude = note_outcome});
+    return self.found;
+}
+
+/* Firmware may well fail for a leap, which then shows nothing. A foreign image's timers are counts
+   of ticks, which no leap moves. */
+uint32_t hangs_confirm(const hangs_question *question)
+{
+    const uint32_t found = find_after(question, WAITS_TO_CONFIRM, 0);
+    if (!found || self.outcome != TRIAL_RUNS_ON || machine_is_replay()) {
+        return found;
+    }
+    if (board.shift_clock && !machine_is_foreign() &&
+        !find_after(question, 2 * WAITS_TO_CONFIRM, LEAPS) && self.outcome != TRIAL_UNDECIDED) {
+        return 0;
+    }
+    self.outcome = TRIAL_RUNS_ON;
+    return found == *self.failed ? found
+                                 : find_after(question, question->waits ?: waits_to_judge(), 0);
+}
+
+void hangs_note_failure(uint32_t found)
+{
+    *self.failed = found;
+    subject.has_failed_scenario = true;
+}
+
+static bool stays_open(const hangs_question *question)
+{
+    self.open_site = hangs_confirm(question);
+    if (self.open_site) {
+        machine_given.job->progress.grounds.has_run_on = self.outcome == TRIAL_RUNS_ON;
+    }
     return self.open_site;
 }
 
-/* Firmware may well fail for a leap, which then shows nothing. */
-static bool stays_open(trial_aim aim)
+static bool fail_as_stuck(void)
 {
-    self.aim = aim;
-    if (!(aim == AWAITS_CONDITION ? conditions()->len : site_of_hung()) ||
-        !is_open_after(WAITS_TO_CONFIRM, 0)) {
-        return false;
-    }
-    const uint32_t site = self.open_site;
-    const bool runs_on = self.outcome == TRIAL_RUNS_ON;
-    machine_given.job->progress.grounds.has_run_on = runs_on;
-    if (!runs_on || machine_is_replay()) {
-        return true;
-    }
-    if (board.shift_clock && !is_open_after(2 * WAITS_TO_CONFIRM, LEAPS) &&
-        self.outcome != TRIAL_UNDECIDED) {
-        return false;
-    }
-    self.open_site = site;
-    return site == *self.failed_site || is_open_after(hangs_waits_to_judge(), 0);
+    machine_fail(PAWL_FAULT_LIVELOCK, polling_explain_loop(PAWL_SPINS_FOR_GOOD));
 }
 
 typedef bool failure(void);
@@ -242,11 +260,15 @@ typedef bool failure(void);
 /* Null if nothing hangs. */
 static failure *find_failure(void)
 {
-    if (stays_open(AWAITS_TASK)) {
+    if (site_of_hung() && stays_open(&(hangs_question){.find = site_of_hung})) {
         return fail_as_hung;
     }
-    if (stays_open(AWAITS_CONDITION)) {
+    if (conditions()->len &&
+        stays_open(&(hangs_question){site_of_open_condition, condition_is_settled, 0})) {
         return fail_as_unmet;
+    }
+    if (polling_is_stuck(waits_to_judge())) {
+        return fail_as_stuck;
     }
     if (machine_is_foreign()) {
         return foreign_hangs_judge() ? foreign_hangs_fail : NULL;

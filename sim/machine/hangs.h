@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 /* Of a trial. The shorter length is enough for what has failed in another schedule. */
-enum { WAITS_TO_CONFIRM = 512, WAITS_PER_LOOK = 32 };
+enum { WAITS_TO_CONFIRM = 512 };
 
 void hangs_start(void);
 
@@ -19,8 +19,17 @@ void hangs_note_exit(void);
    that is to happen eventually never does. It also tells the job where tasks come to rest. */
 bool hangs_judge(void);
 
-/* How many more waits show that a task hangs. */
-uint64_t hangs_waits_to_judge(void);
+typedef struct {
+    uint32_t (*find)(void);   /* What hangs; or 0. */
+    bool (*is_settled)(void); /* Optional, in place of a look at that now and then. */
+    uint64_t waits;           /* That show it; 0 for as many as --patience says. */
+} hangs_question;
+
+/* Runs ahead. Returns what still hangs then; or 0. */
+uint32_t hangs_confirm(const hangs_question *question);
+
+/* The firmware fails for what that has returned, which is then quicker to confirm. */
+void hangs_note_failure(uint32_t found);
 
 #define HANGS_WORDS                                                                                \
     "`%s` waits here for good, though every firing has come; in another schedule it ends"

@@ -1,73 +1,134 @@
 #include "heap.h"
 
-#include "conflicts.h"
+#include "kernel.h"
 #include "machine.h"
-#include "machine/image.h"
+#include "machine/state.h"
+#include "support/process.h"
 
 #include <glib.h>
 
-/* A chunk starts with its size. A free one then has the address of the next, which is higher. */
-enum { CHUNK_HEADER = 4 };
+/* A word's mark. One that is BEHIND a block also says how many of its bytes are still the block's.
+ */
+enum { BYTES_WITHIN = 3, BEHIND = 4, FIRST = 8, FREED = 16 };
 
-static const char *const allocator_names[] = {
-    "free", "malloc", "realloc", "memalign", "mallinfo", "__malloc_grow_chunk",
-};
+enum { WORD = 4 };
 
 memory_range heap;
 
-static memory_range allocator[G_N_ELEMENTS(allocator_names)];
-static uint32_t free_list;
+/* A byte for each word of `state_ram`. */
+static uint64_t *marks;
 
 void heap_start(void)
 {
-    free_list = machine_is_foreign() ? 0 : image_symbol("__malloc_free_list");
-    for (size_t i = 0; free_list && i < G_N_ELEMENTS(allocator); i++) {
-        allocator[i] = image_function(allocator_names[i]);
-    }
-    if (allocator[0].size) {
-        heap.start = image_symbol("__heap_start");
-        heap.size = image_symbol("__heap_end") - heap.start;
-        memory_note(allocator[0].start)->marks |= MEMORY_FREE;
+    marks = process_reserve(memory_ram_size() / WORD);
+    state_add_history(&heap, sizeof heap);
+}
+
+static uint8_t mark_at(uint32_t address)
+{
+    const ptrdiff_t offset = memory_ram_offset(address, 1);
+    return offset < 0 ? 0 : ((const uint8_t *)marks)[offset / WORD];
+}
+
+static void set_mark(uint32_t address, uint8_t mark)
+{
+    const ptrdiff_t offset = memory_ram_offset(address, 1);
+    if (offset >= 0) {
+        const size_t index = (size_t)offset / WORD / sizeof *marks;
+        uint64_t cell = marks[index];
+        ((uint8_t *)&cell)[(size_t)offset / WORD % sizeof cell] = mark;
+        state_assign(&marks[index], (uintptr_t)&marks[index], cell);
     }
 }
 
-static bool allocator_runs(void)
+void heap_reset(void)
 {
-    for (size_t i = 0; i < G_N_ELEMENTS(allocator); i++) {
-        if (cpu.pc - allocator[i].start < allocator[i].size) {
-            return true;
+    for (uint32_t address = heap.start; heap_has(address); address += WORD) {
+        set_mark(address, 0);
+    }
+    heap = (memory_range){0};
+}
+
+/* ---- A main stack that grows down towards the heap ---- */
+
+static bool may_be_main_stack(uint32_t address)
+{
+    return kernel_stack_holds(machine_history.main_thread, address);
+}
+
+/* Unprivileged code reads MSP as 0. */
+static bool is_in_main_stack(uint32_t address)
+{
+    return may_be_main_stack(address) && address >= (cpu_get(CPU_MSP) ?: UINT32_MAX);
+}
+
+static void raise_floor(memory_range block)
+{
+    const uint32_t end = block.start + block.size;
+    if (may_be_main_stack(block.start) && block.start < cpu_get(CPU_MSP)) {
+        if (block.size > cpu_get(CPU_MSP) - block.start) {
+            machine_fail(PAWL_FAULT_CRASH, "the heap has grown into the main stack");
+        }
+        cpu_history.main_floor = MAX(cpu_history.main_floor, end);
+    }
+}
+
+static void lower_floor(memory_range block)
+{
+    uint32_t *floor = &cpu_history.main_floor;
+    if (may_be_main_stack(block.start) && *floor - block.start < block.size + 2 * WORD) {
+        for (*floor = block.start; *floor > heap.start && !(mark_at(*floor - WORD) & BEHIND);) {
+            *floor -= WORD;
         }
     }
-    return false;
 }
 
-static bool is_free(uint32_t address)
+/* ---- Blocks ---- */
+
+/* The word behind a block is padding, or the next block's header. String functions read ahead into
+   it, so only a write there is wrong. */
+void heap_give(memory_range block)
 {
-    for (uint32_t chunk = memory_word(free_list), last = 0; chunk > last && chunk < address;
-         last = chunk, chunk = memory_word(chunk + CHUNK_HEADER)) {
-        if (address - chunk >= CHUNK_HEADER && address - chunk < memory_word(chunk)) {
-            return true;
-        }
+    raise_floor(block);
+    if (memory_ram_offset(block.start, block.size) < 0) {
+        machine_fail(PAWL_FAULT_CRASH, "the heap has grown beyond the end of RAM");
     }
-    return false;
+    const uint32_t end = block.start + block.size;
+    uint32_t address = block.start;
+    for (; address < end + WORD; address += WORD) {
+        const uint32_t within = end - MIN(end, address);
+        set_mark(address, (uint8_t)((address == block.start ? FIRST : 0) |
+                                    (within < WORD ? BEHIND | within : 0)));
+    }
+    const uint32_t start = heap.size ? MIN(heap.start, block.start) : block.start;
+    heap = (memory_range){start, MAX(heap.start + heap.size, address) - start};
 }
 
-bool heap_is_contested(const access_record *wanted)
+memory_range heap_take(uint32_t address)
 {
-    return conflicts_judge(&(access_record){.address = free_list,
-                                            .offset = (uint32_t)memory_ram_offset(free_list, 4),
-                                            .size = 4,
-                                            .is_write = wanted->is_write && allocator_runs()});
-}
-
-bool heap_allows(const access_record *wanted)
-{
-    return allocator_runs() || !is_free(wanted->address);
-}
-
-void heap_look(void)
-{
-    if (memory_note(cpu.pc)->marks & MEMORY_FREE && is_free(cpu_get(0))) {
+    if (mark_at(address) & FREED) {
         machine_fail(PAWL_FAULT_CRASH, "this frees memory that is already free");
     }
+    if (address % WORD || !(mark_at(address) & FIRST)) {
+        return (memory_range){0};
+    }
+    memory_range block = {address, 0};
+    for (uint32_t within = WORD; within && heap_has(address); address += WORD) {
+        within = mark_at(address) & BEHIND ? mark_at(address) & BYTES_WITHIN : WORD;
+        set_mark(address, within ? FREED : 0);
+        block.size += within;
+    }
+    lower_floor(block);
+    return block;
+}
+
+const char *heap_objection(const access_record *wanted)
+{
+    const uint8_t mark = ((const uint8_t *)marks)[wanted->offset / WORD];
+    if (mark & FREED) {
+        return is_in_main_stack(wanted->address) ? NULL : "this uses heap memory that is free";
+    }
+    const bool overruns = mark & BEHIND && wanted->is_write &&
+                          wanted->address % WORD + wanted->size > (mark & BYTES_WITHIN);
+    return overruns ? "this writes beyond the end of a block of the heap" : NULL;
 }

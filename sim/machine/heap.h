@@ -1,25 +1,26 @@
-/* A search fails firmware that uses or frees memory which it has freed. On a chip that works until
-   the memory is given out again, so no assertion need ever see it. */
+/* Which words of the heap the firmware may use. On a chip a use after free, or a write just beyond
+   a block, works until that memory is needed, so no assertion need ever see it. */
 #pragma once
 
 #include "access.h"
-#include "machine/memory.h"
 
-/* Empty unless the image has picolibc's allocator, in the version that Pawl is built with. */
+/* From the lowest block that has been given out to just behind the highest. */
 extern memory_range heap;
-
-void heap_start(void);
 
 static inline bool heap_has(uint32_t address)
 {
     return address - heap.start < heap.size;
 }
 
-/* Notes that the access depends on what is free. Returns whether a rival can change that. */
-bool heap_is_contested(const access_record *wanted);
+/* Once all RAM is mapped. */
+void heap_start(void);
+void heap_reset(void);
 
-/* Whether the running code may make it. */
-bool heap_allows(const access_record *wanted);
+/* The allocator has given out that block. */
+void heap_give(memory_range block);
 
-/* Fails the firmware if it is about to free memory that is free. */
-void heap_look(void);
+/* It is about to take back the one at that address. Returns it; empty if it knows of none there. */
+memory_range heap_take(uint32_t address);
+
+/* What is wrong with the access, unless the allocator makes it; or null. */
+const char *heap_objection(const access_record *wanted);

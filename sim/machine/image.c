@@ -6,7 +6,6 @@
 #include "support/process.h"
 #include "symbols.h"
 
-#include <dwarf.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <gelf.h>
@@ -123,47 +122,9 @@ Dwarf_CFI *image_unwind_tables(uint32_t address)
     return dwarf ? dwarf_getcfi(dwarf) : NULL;
 }
 
-/* Of its largest part, as an optimiser may move single instructions to before a test. 0 if it has
-   no code, or the linker has dropped that. */
-static Dwarf_Addr start_of(Dwarf_Die *scope)
+Dwarf *image_debug_info(void)
 {
-    Dwarf_Addr base, start, end, found = 0, size = 0;
-    for (ptrdiff_t next = 0; (next = dwarf_ranges(scope, next, &base, &start, &end)) > 0;) {
-        if (start && end - start > size) {
-            found = start;
-            size = end - start;
-        }
-    }
-    return found;
-}
-
-static void visit_scope(Dwarf_Die *scope, void (*visit)(const char *name, uint32_t address))
-{
-    Dwarf_Die child;
-    for (int status = dwarf_child(scope, &child); !status;
-         status = dwarf_siblingof(&child, &child)) {
-        const int tag = dwarf_tag(&child);
-        const bool is_inlined = tag == DW_TAG_inlined_subroutine;
-        const bool may_have_code =
-            is_inlined || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
-        const Dwarf_Addr start = may_have_code ? start_of(&child) : 0;
-        if (is_inlined && start && dwarf_diename(&child)) {
-            visit(dwarf_diename(&child), (uint32_t)start);
-        }
-        if (start || tag == DW_TAG_namespace) {
-            visit_scope(&child, visit);
-        }
-    }
-}
-
-void image_visit_inlined(void (*visit)(const char *name, uint32_t address))
-{
-    Dwarf *dwarf = debug_of(&firmware);
-    Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL;
-         dwarf && !dwarf_get_units(dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
-        visit_scope(&entry, visit);
-    }
+    return debug_of(&firmware);
 }
 
 static int compare_to_range(const void *address, const void *element)

@@ -354,10 +354,21 @@ bool kernel_is_stack_top(uint32_t pointer)
     return false;
 }
 
+bool kernel_has_stack_at(uint32_t floor)
+{
+    FOR_EACH_THREAD(each)
+    {
+        if (each->stack_floor == floor) {
+            return true;
+        }
+    }
+    return false;
+}
+
 bool kernel_stack_holds(uint32_t id, uint32_t address)
 {
     const thread *owner = thread_named(id);
-    return owner && owner->stack_floor && address >= owner->stack_floor &&
+    return owner && !owner->has_returned && owner->stack_floor && address >= owner->stack_floor &&
            address < owner->stack_top;
 }
 
@@ -399,6 +410,7 @@ static void tell_thread(pawl_message_kind kind, const thread *owner)
         [FREERTOS_READY] = {PAWL_TASK_READY, "is ready"},
         [FREERTOS_DELAYED] = {PAWL_TASK_WAITING, "waits with a timeout"},
         [FREERTOS_BLOCKED] = {PAWL_TASK_WAITING, "waits with no timeout"},
+        [FREERTOS_UNKNOWN] = {PAWL_TASK_WAITING, "is switched out"},
     };
     const freertos_task task = task_of(owner);
     const story_task named = kernel_name(owner->id);

@@ -31,6 +31,7 @@ bool kernel_has_ended(uint32_t id);
 bool kernel_is_idle(void);
 bool kernel_polls_idly(uint32_t address); /* See freertos_idle_polls. */
 bool kernel_is_stack_top(uint32_t pointer);
+bool kernel_has_stack_at(uint32_t floor);
 bool kernel_stack_holds(uint32_t id, uint32_t address);
 
 /* The last thread that began a wait, which as far as is known has no timeout; or 0. */

@@ -16,7 +16,6 @@
 #include "rotation.h"
 #include "support/process.h"
 #include "tasks.h"
-#include "thumb.h"
 #include "uptime.h"
 
 #include <glib.h>
@@ -151,7 +150,7 @@ void pawl_harness_input_polled(void)
 void machine_read_clock(void)
 {
     moves_note_clock_read();
-    loops.clock_reader = cpu.pc + (cpu_get(THUMB_LR) << 1);
+    loops.clock_reader = cpu.pc + (cpu_caller() << 1);
     uptime_note_reading();
     if (loops.clock_reader == machine.clock_spinner) {
         loops_rest();

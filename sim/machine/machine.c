@@ -1,13 +1,14 @@
 #include "machine.h"
 
+#include "allocator.h"
 #include "atomicity.h"
 #include "commute.h"
 #include "conflicts.h"
 #include "coverage.h"
 #include "declared.h"
+#include "delays.h"
 #include "failures.h"
 #include "foreign.h"
-#include "heap.h"
 #include "kernel.h"
 #include "link.h"
 #include "loops.h"
@@ -189,7 +190,8 @@ void machine_fail(pawl_fault fault, const char *message)
 static _Noreturn void crash(void)
 {
     declared_remark_on_fault();
-    machine_fail(PAWL_FAULT_CRASH, pawl_fault_describe(cpu_fault.status, cpu_fault.address));
+    machine_fail(PAWL_FAULT_CRASH,
+                 cpu_fault.words ?: pawl_fault_describe(cpu_fault.status, cpu_fault.address));
 }
 
 static void enter_handler(void)
@@ -203,6 +205,7 @@ static void enter_handler(void)
     story_enter(nvic_handler_of(vector), true);
     if (machine_given.is_searched) {
         coverage_note_entry(vector);
+        polling_note_entry(vector);
     }
     commute_note_disturbance();
     rotation_note_entry(vector);
@@ -224,6 +227,7 @@ static void leave_handler(void)
         crash();
     }
     story_leave();
+    polling_note_return(vector);
     if (vector == VECTOR_HARDWARE) {
         machine.activity = machine.suspended_activity;
         machine.suspended_activity = MACHINE_RUNS;
@@ -244,7 +248,7 @@ static bool look(void)
         return false;
     }
     gdb_look();
-    heap_look();
+    allocator_look();
     failures_look();
     if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_BOARD]) {
         board_look();
@@ -260,7 +264,7 @@ static inline bool serve(cpu_trap trap)
     case CPU_POINT:
     case CPU_NVIC_POINT:
         machine.sees_pending = trap == CPU_NVIC_POINT;
-        return machine_stop(STOP_POINT);
+        return !delays_skip_point() && machine_stop(STOP_POINT);
     case CPU_HOST_CALL:
         return calls_serve();
     case CPU_LOOK:
@@ -269,6 +273,7 @@ static inline bool serve(cpu_trap trap)
         enter_handler();
         return false;
     case CPU_EXCEPTION_RETURN:
+        allocator_note_return();
         if (!models_is_running()) {
             leave_handler();
         } else if (!models_return()) {
@@ -290,8 +295,6 @@ static inline bool serve(cpu_trap trap)
             machine_fail(PAWL_FAULT_CRASH, "the firmware resets the chip");
         }
         return false;
-    case CPU_USE_AFTER_FREE:
-        machine_fail(PAWL_FAULT_CRASH, "this uses heap memory that is free");
     case CPU_BREAKPOINT:
         if (semihosting_serve()) {
             return false;
@@ -392,6 +395,7 @@ void machine_boot(void)
     state_add_history(&machine_history, sizeof machine_history);
     state_add_history(&subject, sizeof subject);
     loops_start();
+    delays_start();
     polling_start();
     timers_start();
     rotation_start();

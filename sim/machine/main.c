@@ -1,4 +1,5 @@
 /* The machine as a program that `pawl` starts, with the link on descriptors 3 and 4. */
+#include "allocator.h"
 #include "commute.h"
 #include "conflicts.h"
 #include "declared.h"
@@ -92,6 +93,7 @@ void machine_main(int argc, char **argv)
     declared_apply();
     image_add_ram_functions();
     failures_start();
+    allocator_start();
     if (machine_given.is_searched) {
         conflicts_start(machine_given.job->order.workers > 1);
         commute_start();

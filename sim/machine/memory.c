@@ -2,6 +2,7 @@
 
 #include "access.h"
 #include "machine/state.h"
+#include "peripherals.h"
 #include "support/process.h"
 
 #include <glib.h>
@@ -83,13 +84,13 @@ void memory_map_ram(memory_range range)
 void memory_map_sparse(memory_range range)
 {
     add_region(range, SPARSE);
-    access_map_sparse(range);
+    peripherals_map_sparse(range);
 }
 
 static void map_bit_band(memory_range range)
 {
     add_region(range, ALIAS);
-    access_map_bit_band(range);
+    peripherals_map_bit_band(range);
 }
 
 void memory_map_bit_bands(void)
@@ -127,7 +128,7 @@ void memory_forget_kind(uint8_t kind)
 
 void memory_map_device(memory_range range)
 {
-    access_map_device(range);
+    peripherals_map_device(range);
 }
 
 size_t memory_ram_size(void)

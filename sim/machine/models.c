@@ -9,6 +9,7 @@
 #include "machine/state.h"
 #include "story.h"
 #include "thumb.h"
+#include "words.h"
 
 #include <glib.h>
 #include <pawl/harness/harness.h>
@@ -106,7 +107,7 @@ void models_call(void)
     call = (typeof(call)){MODEL_RUNS, wanted.address, wanted.value, wanted.size};
     call_step = cpu_history.step;
     commute_note_side_effect();
-    access_settle_words();
+    words_settle();
     story_enter(function, false);
     exception_call(function, wanted.address, wanted.value);
     cpu_history.has_no_points = true;

@@ -1,6 +1,7 @@
 /* What the outside world can do at a stop, and doing it. */
 #include "commute.h"
 #include "coverage.h"
+#include "delays.h"
 #include "handover.h"
 #include "kernel.h"
 #include "loops.h"
@@ -106,7 +107,7 @@ static uint64_t stall_left_us(void)
 static bool can_stall(void)
 {
     const uint64_t arrival_us = next_arrival_us();
-    if (arrival_us == PAWL_NEVER_US || handover_is_under_way()) {
+    if (arrival_us == PAWL_NEVER_US || handover_is_under_way() || delays_repeat_point()) {
         return false;
     }
     if (time_until(arrival_us) > stall_left_us()) {

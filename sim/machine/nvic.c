@@ -378,7 +378,7 @@ static uint32_t read_word(uint32_t offset)
 
 uint32_t nvic_read(uint32_t address, unsigned size)
 {
-    return read_word((address - SCS) & ~3U) >> address % 4 * 8 & UINT32_MAX >> (32 - 8 * size);
+    return memory_part_of(read_word((address - SCS) & ~3U), address, size);
 }
 
 static void write_bits(uint32_t offset, uint32_t bits)
@@ -436,7 +436,7 @@ static void write_control(uint32_t offset, uint32_t value, uint32_t lanes)
         CONTROL(offset) = (CONTROL(offset) & ~lanes) | (offset == VTOR ? value & ~0x7FU : value);
     }
     if (nvic_traps_unaligned()) {
-        cpu_watch_alignment();
+        cpu_watch_addresses();
     }
     find_running();
 }
@@ -444,8 +444,8 @@ static void write_control(uint32_t offset, uint32_t value, uint32_t lanes)
 void nvic_write(uint32_t address, unsigned size, uint32_t value)
 {
     const uint32_t offset = (address - SCS) & ~3U;
-    const uint32_t lanes = UINT32_MAX >> (32 - 8 * size) << address % 4 * 8;
-    value = value << address % 4 * 8 & lanes;
+    const uint32_t lanes = memory_with_part(0, address, size, UINT32_MAX);
+    value = memory_with_part(0, address, size, value);
     if (offset < IPR) {
         write_bits(offset, value);
     } else if (offset == STIR) {

@@ -1,5 +1,6 @@
 #include "restart.h"
 
+#include "allocator.h"
 #include "atomicity.h"
 #include "commute.h"
 #include "declared.h"
@@ -139,6 +140,7 @@ void restart_now(void)
     machine_touch_injection();
     pawl_injection_clear();
     declared_reset();
+    allocator_reset();
     atomicity_forget_all();
     rotation_reset();
 

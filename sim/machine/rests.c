@@ -103,6 +103,6 @@ void rests_note(void)
         census_run_trial((trial_plan){.waits = WAITS_TO_REST, .conclude = add_rests});
     }
     if (!all_have_ended()) {
-        census_run_trial((trial_plan){WAITS_TO_REST, all_have_ended, note_lingering});
+        census_run_trial((trial_plan){WAITS_TO_REST, all_have_ended, .conclude = note_lingering});
     }
 }

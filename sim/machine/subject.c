@@ -6,7 +6,6 @@
 #include "foreign_hangs.h"
 #include "handover.h"
 #include "hangs.h"
-#include "heap.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -19,6 +18,7 @@
 #include "story.h"
 #include "tasks.h"
 #include "thumb.h"
+#include "ticks.h"
 #include "uptime.h"
 
 #include <pawl/harness/player_link.h>
@@ -164,7 +164,6 @@ void subject_start(const subject_rules *rules, subject_omissions *omissions)
 {
     machine_given.rules = rules;
     machine_given.omitted = omissions;
-    heap_start();
     hangs_start();
     handover_learn();
     state_save();
@@ -173,12 +172,15 @@ void subject_start(const subject_rules *rules, subject_omissions *omissions)
 
 bool subject_can_start_late(void)
 {
-    return board.shift_clock && !machine_is_foreign();
+    return board.shift_clock && (!machine_is_foreign() || machine_given.job->progress.has_tick);
 }
 
 void subject_begin_under(job_conditions conditions)
 {
     state_restore();
+    if (conditions.uptime_us || machine_given.job->progress.has_tick) {
+        ticks_learn();
+    }
     uptime_add(conditions.uptime_us);
     pawl_flash_wear.is_worn = conditions.flags & JOB_WORN;
     if (conditions.flags & JOB_PACED) {
@@ -256,6 +258,7 @@ static void observe(const access_record *made)
     if (foreign_is_starting() && made->is_write) {
         return;
     }
+    uptime_note_access(made);
     story_access(made);
     atomicity_access(made);
 }

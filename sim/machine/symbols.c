@@ -8,6 +8,16 @@ const symbol *symbols_begin, *symbols_end;
 
 static GArray *all;
 
+/* Without optimisation, gcc gives a static variable that starts as zero a size and no type. */
+static bool is_variable(Elf *file, const GElf_Sym *entry)
+{
+    const int type = GELF_ST_TYPE(entry->st_info);
+    GElf_Shdr section;
+    return type == STT_OBJECT || (type == STT_NOTYPE && entry->st_size &&
+                                  gelf_getshdr(elf_getscn(file, entry->st_shndx), &section) &&
+                                  section.sh_flags & SHF_WRITE);
+}
+
 /* Models are linked against the image's symbols, and repeat them as absolute ones. */
 static void add_table(Elf *file, Elf_Data *table, size_t names, bool is_of_models)
 {
@@ -20,7 +30,7 @@ static void add_table(Elf *file, Elf_Data *table, size_t names, bool is_of_model
             const symbol added = {name,
                                   {(uint32_t)entry.st_value, (uint32_t)entry.st_size},
                                   type == STT_FUNC,
-                                  type == STT_OBJECT,
+                                  is_variable(file, &entry),
                                   GELF_ST_BIND(entry.st_info) == STB_WEAK,
                                   is_of_models};
             g_array_append_val(all, added);
@@ -45,6 +55,17 @@ void symbols_forget(void)
 {
     g_clear_pointer(&all, g_array_unref);
     symbols_begin = symbols_end = NULL;
+}
+
+bool symbols_have_functions(void)
+{
+    FOR_EACH_SYMBOL(each)
+    {
+        if (each->is_function && !each->is_of_models) {
+            return true;
+        }
+    }
+    return false;
 }
 
 /* ---- By name ---- */

@@ -19,6 +19,9 @@ extern const symbol *symbols_begin, *symbols_end;
 void symbols_add(Elf *file, bool is_of_models);
 void symbols_forget(void);
 
+/* False for a stripped image, whatever its models have. */
+bool symbols_have_functions(void);
+
 /* Whether that is the name from the source. An optimiser may add a suffix, as in `.isra.0`. */
 bool symbols_match(const char *symbol_name, const char *name);
 

@@ -1,11 +1,13 @@
 #include "machine/systick.h"
 
 #include "declared.h"
+#include "delays.h"
 #include "loops.h"
 #include "machine/board.h"
 #include "machine/image.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
+#include "uptime.h"
 
 #include <pawl/harness/harness.h>
 
@@ -51,6 +53,11 @@ uint32_t systick_stated_hz(void)
     }
     const uint32_t hz = (uint32_t)declared.clock_hz ?: variable ? memory_word(variable) : 0;
     return hz == STATE_UNDEFINED_WORD ? 0 : hz;
+}
+
+uint32_t systick_core_hz(void)
+{
+    return systick_stated_hz() ?: USUAL_HZ;
 }
 
 /* ---- Counting ---- */
@@ -114,7 +121,7 @@ static uint32_t word_at(uint32_t offset)
     case VAL:
         return timer.parts_left ? (uint32_t)((timer.parts_left - 1) / PARTS_PER_CYCLE) : 0;
     default:
-        return NOREF | (((systick_stated_hz() ?: USUAL_HZ) / CALIBRATIONS_PER_S - 1) & COUNT_MASK);
+        return NOREF | ((systick_core_hz() / CALIBRATIONS_PER_S - 1) & COUNT_MASK);
     }
 }
 
@@ -122,23 +129,22 @@ uint32_t systick_read(uint32_t address, unsigned size)
 {
     const uint32_t offset = address & CALIB;
     if ((offset == CTRL || offset == VAL) && is_counting()) {
-        machine_read_clock();
+        delays_read_clock();
     }
     const uint32_t word = word_at(offset);
     if (offset == CTRL) {
         owner.is_touched = true;
         timer.control &= ~(uint32_t)COUNTFLAG;
     }
-    return word >> address % 4 * 8 & UINT32_MAX >> (32 - 8 * size);
+    return memory_part_of(word, address, size);
 }
 
 void systick_write(uint32_t address, unsigned size, uint32_t value)
 {
     const uint32_t offset = address & CALIB;
-    const uint32_t lanes = UINT32_MAX >> (32 - 8 * size) << address % 4 * 8;
-    value = (word_at(offset) & ~lanes) | (value << address % 4 * 8 & lanes);
+    value = memory_with_part(word_at(offset), address, size, value);
     owner.is_touched = true;
-    timer.hz = (systick_stated_hz() ?: USUAL_HZ);
+    timer.hz = systick_core_hz();
     if (offset == CTRL && value & ENABLE) {
         systick_started = (systick_starts){systick_started.count + 1, cpu_history.step};
         if (machine_is_foreign() && systick_started.count == 1) {
@@ -155,5 +161,8 @@ void systick_write(uint32_t address, unsigned size, uint32_t value)
     }
     if (timer.control & ENABLE && !timer.parts_left) {
         timer.parts_left = period_parts();
+    }
+    if (offset == CTRL && systick_period_us()) {
+        uptime_note_tick_start();
     }
 }

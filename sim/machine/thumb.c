@@ -1,6 +1,8 @@
 /* The encodings are those of the Armv8-M Architecture Reference Manual, chapter C2. */
 #include "thumb.h"
 
+#include "elf/cores.h"
+
 #include <pawl/harness/host_call.h>
 
 static bool has(uint16_t halfword, uint16_t mask, uint16_t value)
@@ -106,6 +108,47 @@ thumb_kind thumb_decode(const uint16_t *code)
     return releases_stack(code) ? THUMB_RELEASE : THUMB_PLAIN;
 }
 
+/* The first row that fits holds. */
+static const struct {
+    uint32_t mask, value;
+    uint8_t needs;
+} wide_needs[] = {
+    {0xF800D000, 0xF000D000, 0},             /* BL */
+    {0xFF80D000, 0xF3808000, 0},             /* MSR, MRS, hints and barriers */
+    {0xF800D000, 0xF0009000, CORE_BASELINE}, /* B.W */
+    {0xFB708000, 0xF2400000, CORE_BASELINE}, /* MOVW and MOVT */
+    {0xFFD00000, 0xFB900000, CORE_BASELINE}, /* Division */
+    {0xFFF0F000, 0xE840F000, CORE_V8},       /* TT */
+    {0xFFFFFFFF, 0xE97FE97F, CORE_V8},       /* SG */
+    {0xFFE00080, 0xE8C00080, CORE_V8},       /* Acquire and release */
+    {0xFFE00000, 0xE8400000, CORE_BASELINE}, /* Exclusives */
+    {0xFFE000C0, 0xE8C00040, CORE_BASELINE},
+    {0xEC000000, 0xEC000000, CORE_DSP},      /* The FPU */
+    {0xFFF00000, 0xEAC00000, CORE_DSP},      /* PKHBT */
+    {0xFF80F080, 0xFA80F000, CORE_DSP},      /* Parallel sums */
+    {0xFFD0F0C0, 0xFA80F080, CORE_DSP},      /* QADD and SEL */
+    {0xFFAFF080, 0xFA0FF080, CORE_MAINLINE}, /* Extensions with no sum */
+    {0xFF80F080, 0xFA00F080, CORE_DSP},
+    {0xFFF00000, 0xFB000000, CORE_MAINLINE}, /* MLA */
+    {0xFF9000F0, 0xFB800000, CORE_MAINLINE}, /* SMULL and UMLAL */
+    {0xFF000000, 0xFB000000, CORE_DSP},      /* The other products */
+    {0, 0, CORE_MAINLINE},
+};
+
+unsigned thumb_needs(const uint16_t *code)
+{
+    if (thumb_size(code) == 2) {
+        return has(code[0], 0xF500, 0xB100)         ? CORE_BASELINE
+               : decode_narrow(code[0]) == THUMB_IT ? CORE_MAINLINE
+                                                    : 0;
+    }
+    unsigned row = 0;
+    while ((((uint32_t)code[0] << 16 | code[1]) & wide_needs[row].mask) != wide_needs[row].value) {
+        row++;
+    }
+    return wide_needs[row].needs;
+}
+
 bool thumb_reserves_stack(const uint16_t *code)
 {
     const bool subtracts = has(code[0], 0xFBEF, 0xF1AD) || has(code[0], 0xFBFF, 0xF2AD);
@@ -120,6 +163,31 @@ uint32_t thumb_literal_address(const uint16_t *code, uint32_t address)
     return has(code[0], 0xF800, 0x4800) ? base + 4 * (code[0] & 0xFF)
            : code[0] == 0xF8DF          ? base + (code[1] & 0xFFF)
                                         : 0;
+}
+
+uint32_t thumb_branch_target(const uint16_t *code, uint32_t address)
+{
+    if (has(code[0], 0xF500, 0xB100)) {
+        return address + 4 + (code[0] >> 2 & 0x3E) + (code[0] >> 3 & 0x40);
+    }
+    const bool is_branch = has(code[0], 0xF000, 0xD000) && !has(code[0], 0x0E00, 0x0E00);
+    return is_branch ? address + 4 + (uint32_t)(2 * (int8_t)code[0]) : 0;
+}
+
+bool thumb_ends_in_call(const uint16_t *code)
+{
+    return (has(code[0], 0xF800, 0xF000) && has(code[1], 0xD000, 0xD000)) ||
+           has(code[1], 0xFF87, 0x4780);
+}
+
+/* A long branch may be a call in the tail, and DSB comes with a reset. */
+bool thumb_may_leave(const uint16_t *code)
+{
+    const bool loads_pc = (has(code[0], 0xFE50, 0xE810) && code[1] >> THUMB_PC) ||
+                          (has(code[0], 0xFF70, 0xF850) && code[1] >> 12 == THUMB_PC);
+    return has(code[0], 0xFF00, 0xBD00) || has(code[0], 0xFF80, 0x4700) || loads_pc ||
+           (has(code[0], 0xF800, 0xF000) && has(code[1], 0xD000, 0x9000)) ||
+           (code[0] == 0xF3BF && code[1] == 0x8F4F);
 }
 
 /* The last few are what unoptimised code does on entry to a function. */
@@ -147,12 +215,13 @@ bool thumb_follow_inert(const uint16_t *code, uint32_t *address)
 
 static thumb_address decode_narrow_address(uint16_t code)
 {
-    static const uint8_t indexed_sizes[] = {4, 2, 0, 0, 4, 2, 0, 2};
+    static const uint8_t indexed_sizes[] = {4, 2, 1, 1, 4, 2, 1, 2};
     const uint8_t base = code >> 3 & 7;
     if (code >> 12 == 5) {
         return (thumb_address){indexed_sizes[code >> 9 & 7], base, .index = code >> 6 & 7};
     }
-    return (thumb_address){code >> 12 == 6 ? 4 : code >> 12 == 8 ? 2 : 0, base, .index = THUMB_PC};
+    const uint8_t size = code >> 12 == 6 ? 4 : code >> 12 == 7 ? 1 : code >> 12 == 8 ? 2 : 0;
+    return (thumb_address){size, base, THUMB_PC, 0, size * (code >> 6 & 0x1F)};
 }
 
 thumb_address thumb_decode_address(const uint16_t *code)
@@ -161,8 +230,9 @@ thumb_address thumb_decode_address(const uint16_t *code)
     if (thumb_size(code) == 2) {
         return decode_narrow_address(code[0]);
     }
-    const uint8_t base = code[0] & 0xF, size = code[0] >> 4 & 6;
-    if (!has(code[0], 0xFE00, 0xF800) || base == THUMB_PC || size > 4) {
+    const uint8_t base = code[0] & 0xF, size = (uint8_t)(1 << (code[0] >> 5 & 3));
+    const bool is_hint = size < 4 && code[1] >> 12 == THUMB_PC;
+    if (!has(code[0], 0xFE00, 0xF800) || base == THUMB_PC || size > 4 || is_hint) {
         return (thumb_address){0};
     }
     if (code[0] & HAS_LONG_OFFSET) {

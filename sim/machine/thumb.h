@@ -22,7 +22,8 @@ typedef enum {
     THUMB_LDREX,
     THUMB_STREX,
     THUMB_ORDERED, /* LDA and STL */
-    THUMB_SINGLE,  /* These two are never decoded, but given where they must be checked. */
+    THUMB_SINGLE,  /* These three are never decoded, but given where they must be checked. */
+    THUMB_LACKING,
     THUMB_RESERVE,
     THUMB_DIVIDE,
     THUMB_FLOAT,
@@ -52,16 +53,28 @@ static inline uint8_t thumb_advance_it(uint8_t state)
     return state & 7 ? (uint8_t)((state & 0xE0) | (state << 1 & 0x1F)) : 0;
 }
 
+/* The features of <elf/cores.h> that a core must have to run it. */
+unsigned thumb_needs(const uint16_t *code);
+
 /* Whether it moves the stack pointer down, and is no THUMB_PUSH. */
 bool thumb_reserves_stack(const uint16_t *code);
 
 /* For the instruction at that address: where the word lies that it loads from beside it; or 0. */
 uint32_t thumb_literal_address(const uint16_t *code, uint32_t address);
 
+/* Where the short conditional branch at that address leads; 0 for any other instruction. */
+uint32_t thumb_branch_target(const uint16_t *code, uint32_t address);
+
+/* Whether the two halfwords end in BL or BLX. */
+bool thumb_ends_in_call(const uint16_t *code);
+
+/* Whether it may leave its function for the caller's, or reset the chip. */
+bool thumb_may_leave(const uint16_t *code);
+
 /* If the instruction there neither tests nor calls nor unmasks, moves the address to the next. */
 bool thumb_follow_inert(const uint16_t *code, uint32_t *address);
 
-/* ---- THUMB_SINGLE: a load or store of one word or halfword ---- */
+/* ---- THUMB_SINGLE: a load or store of one register ---- */
 
 typedef struct {
     uint8_t size; /* 0 for any other instruction. */

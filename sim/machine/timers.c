@@ -1,4 +1,5 @@
 /* What the search learns from the timers that the firmware sets. */
+#include "latecomers.h"
 #include "machine.h"
 #include "machine/state.h"
 #include "support/process.h"
@@ -45,7 +46,7 @@ static void note_long_timer(uint64_t deadline_us)
 
 uint64_t subject_far_deadline_us(uint64_t after_us)
 {
-    uint64_t earliest_us = JOB_UNBOUNDED;
+    uint64_t earliest_us = latecomers_next_us(after_us);
     for (size_t i = 0; i < LONG_TIMERS_MAX; i++) {
         const uint64_t deadline_us = pawl_client_time(long_timers[i].deadline_us);
         if (long_timers[i].deadline_us > board_now_us() && deadline_us > after_us) {

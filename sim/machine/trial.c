@@ -1,6 +1,5 @@
 #include "trial.h"
 
-#include "access.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -69,7 +68,10 @@ static trial_outcome run_on(const trial_plan *plan)
 void trial_run(const trial_plan *plan)
 {
     const cpu_stop_rules stops = cpu_stops;
-    const access_watch watch = access_set_watch(ACCESS_UNWATCHED);
+    const access_watch watch =
+        access_set_watch(plan->observer ? ACCESS_ALL_POINTS : ACCESS_UNWATCHED);
+    void (*const observer)(const access_record *made) = access_observer;
+    access_observer = plan->observer;
     const machine_settings given = machine_given;
     subject_omissions ignored = {0};
     machine_given.rules = &plainly;
@@ -83,11 +85,15 @@ void trial_run(const trial_plan *plan)
     machine.has_closed = true;
     machine.stop = machine.stop == STOP_OVERWORK ? STOP_CLOSING : machine.stop;
     loops_begin();
-    plan->conclude(run_on(plan));
+    const trial_outcome outcome = run_on(plan);
+    if (plan->conclude) {
+        plan->conclude(outcome);
+    }
 
     state_pop();
     link_set_trial(false);
     machine_given = given;
+    access_observer = observer;
     access_set_watch(watch);
     cpu_stops = stops;
     cpu_attend();

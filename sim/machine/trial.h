@@ -2,8 +2,7 @@
    outside, unseen, and is then taken back. */
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "access.h"
 
 typedef enum {
     TRIAL_SETTLED,   /* What it waited for has come. */
@@ -20,8 +19,11 @@ typedef struct {
     /* Optional. At each stop; it returns true to end the trial. */
     bool (*is_settled)(void);
 
-    /* Before the firmware is taken back. */
+    /* Optional. Before the firmware is taken back. */
     void (*conclude)(trial_outcome outcome);
+
+    /* Optional. It stands in for access_observer, and hears all accesses. */
+    void (*observer)(const access_record *made);
 } trial_plan;
 
 void trial_run(const trial_plan *plan);

@@ -4,7 +4,7 @@
 #include "machine/state.h"
 #include "story.h"
 #include "support/hash.h"
-#include "thumb.h"
+#include "ticks.h"
 
 #include <glib.h>
 
@@ -46,15 +46,33 @@ uint64_t machine_board_time_us(uint64_t clock_us)
 void subject_watch_clock(reading_listener *new_listener)
 {
     listener = new_listener;
+    access_observer = listener ? uptime_note_access : NULL;
+}
+
+static void tell_reading(uint64_t clock_us)
+{
+    if (listener && !uptime.reset_us) {
+        listener((subject_reading){hash_add(subject_site(), cpu_caller()), clock_us});
+    }
+    if (uptime.added_us) {
+        story_reading(clock_us);
+    }
 }
 
 void uptime_note_reading(void)
 {
-    if (listener && !uptime.reset_us) {
-        listener(
-            (subject_reading){hash_add(subject_site(), cpu_get(THUMB_LR)), machine_clock_us()});
+    tell_reading(machine_clock_us());
+}
+
+void uptime_note_access(const access_record *made)
+{
+    if (ticks_are_read(made)) {
+        tell_reading((uint64_t)made->value * G_TIME_SPAN_MILLISECOND);
     }
-    if (uptime.added_us) {
-        story_reading(machine_clock_us());
-    }
+}
+
+void uptime_note_tick_start(void)
+{
+    machine_given.job->progress.has_tick = true;
+    ticks_advance(uptime.added_us);
 }

@@ -1,7 +1,7 @@
 /* The firmware's clock, which counts from its last start while the board's runs on. */
 #pragma once
 
-#include <stdint.h>
+#include "access.h"
 
 void uptime_start(void);
 
@@ -13,3 +13,7 @@ void uptime_reset(void);
 
 /* The firmware is about to read it. */
 void uptime_note_reading(void);
+
+/* The same for the firmware's counts of ticks: see ticks.h. */
+void uptime_note_access(const access_record *made);
+void uptime_note_tick_start(void);

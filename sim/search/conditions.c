@@ -70,7 +70,9 @@ void conditions_try(void)
     const job_progress *seen = &search.job->progress;
     const bool may_pace = seen->computes && order->stall_us;
     const bool may_wear = seen->writes_flash && !order->has_typical_flash;
-    if (order->is_brief || order->atomicity || !(may_pace || may_wear || seen->reads_clock)) {
+    const bool may_wrap = seen->reads_clock ||
+                          (seen->has_tick && (subject.has_steps || seen->lifetime.never_returns));
+    if (order->is_brief || order->atomicity || !(may_pace || may_wear || may_wrap)) {
         return;
     }
     const uint64_t first_work = subject_work;
@@ -84,7 +86,7 @@ void conditions_try(void)
     if (may_wear && allot(plain_work)) {
         try_worn_flash();
     }
-    if (seen->reads_clock && allot(plain_work)) {
+    if (may_wrap && allot(plain_work)) {
         wraps_try(plain_work);
     }
     search.work_bound = UINT64_MAX;

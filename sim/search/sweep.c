@@ -136,6 +136,8 @@ static void sweep_edges(void)
     search.rules.offers_edges = false;
 }
 
+static bool fires_first;
+
 /* Just to run costs a small part of what a survey does, so this reaches much further. */
 static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
 {
@@ -144,6 +146,8 @@ static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
     uint64_t last_us = MAX(progress->sweep.reach_us, progress->horizon.open_us);
     sweeper.windows = sweeper.next_own_window = 0;
     begin_schedule();
+    while (fires_first && fire_at_first_sleep()) {
+    }
     for (uint64_t waits = 1; run_to_sleep(); waits++) {
         const uint64_t now_us = subject_time_us() + 1;
         const uint64_t deadline_us = subject_far_deadline_us(last_us);
@@ -240,6 +244,10 @@ static void sweep_until_sound(void (*sweep_part)(unsigned worker), unsigned leve
 void sweep_far(void)
 {
     if (search.job->order.interruptions) {
+        sweep_until_sound(sweep_long_timers, 0, 1);
+    }
+    if (search.job->progress.ends_late && search_goes_on()) {
+        fires_first = true;
         sweep_until_sound(sweep_long_timers, 0, 1);
     }
 }

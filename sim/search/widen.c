@@ -220,10 +220,11 @@ void widen(void)
     conditions_try();
     const uint64_t effort = job->order.effort / (is_finite ? SHARE_OF_FINITE : 1) /
                             (job->order.is_brief ? SHARE_OF_BRIEF : 1);
-    last_work = subject_work + effort;
+    const bool runs_ahead = job->progress.has_tick && job->progress.lifetime.never_returns;
+    last_work = subject_work + effort - (runs_ahead ? effort / JOB_SHARE_OF_RUN_AHEAD : 0);
     spend_effort();
-    if (has_horizon() && job->progress.lifetime.never_returns && job->progress.has_long_timers &&
-        !search.shared->must_end) {
+    if (has_horizon() && job->progress.lifetime.never_returns &&
+        (job->progress.has_long_timers || job->progress.has_tick) && !search.shared->must_end) {
         sweep_long_timers(effort / SHARE_OF_LONG_TIMERS);
     }
     if (findings_failure()) {

@@ -126,7 +126,8 @@ void wraps_try(uint64_t plain_work)
     g_autoptr(GArray) readings = choose_readings();
     bool is_open[G_N_ELEMENTS(wraps)];
     for (size_t kind = 0; kind < G_N_ELEMENTS(wraps); kind++) {
-        is_open[kind] = wraps[kind].first_us <= search.job->order.uptime_us;
+        is_open[kind] = wraps[kind].first_us <= search.job->order.uptime_us &&
+                        (progress->reads_clock || wraps[kind].tick_us > 1);
     }
     for (unsigned i = 0; i < readings->len && search_goes_on(); i++) {
         const uint64_t clock_us = g_array_index(readings, chosen_reading, i).clock_us;

@@ -14,6 +14,20 @@ CORES = {
     "m33": ["-mcpu=cortex-m33"],
 }
 
+# For each core, a board of QEMU's with its flash and its RAM.
+BOARDS = {
+    "m0+": ("microbit", 0, 0x20000000),
+    "m3": ("netduino2", 0x08000000, 0x20000000),
+    "m4": ("mps2-an386", 0, 0x20000000),
+    "m33": ("mps2-an505", 0x10000000, 0x38000000),
+}
+
+LIBRARIES = {
+    "picolibc": ["--specs=picolibc.specs", "--oslib=semihost"],
+    "newlib": ["--specs=nosys.specs"],
+    "nano": ["--specs=nosys.specs", "--specs=nano.specs"],
+}
+
 # The header, and the sources beside the start-up code.
 KERNELS = {
     None: ("chip.h", []),
@@ -52,12 +66,14 @@ def tool(pawl, *words):
     )
 
 
-def link(pawl, *words, core="m3", flash=0x08000000, ram=0x20000000, name="app.elf"):
+def link(
+    pawl, *words, core="m3", libc="picolibc", flash=0x08000000, ram=0x20000000, name="app.elf"
+):
     """Returns the image's name."""
     built = tool(
         pawl,
         *("arm-none-eabi-gcc", "-mthumb", *CORES[core], "-O2", "-g", "-ffunction-sections"),
-        *("--specs=picolibc.specs", "--oslib=semihost", "-nostartfiles", f"-I{PROJECT}"),
+        *(*LIBRARIES[libc], "-nostartfiles", f"-I{PROJECT}"),
         f"-Wl,--gc-sections,--defsym=flash_start={flash},--defsym=ram_start={ram}",
         *(f"-T{PROJECT}/image.ld", PROJECT / "start.c", *words, "-o", name),
     )
@@ -74,6 +90,11 @@ def image(pawl, source, *flags, kernel=None, **chip):
 
 def in_main(pawl, body, *flags, before="", **chip):
     return image(pawl, f"{before}\nint main(void)\n{{\n{body}\n}}\n", *flags, **chip)
+
+
+def on_qemu(pawl, name, core, *flags):
+    machine = ("-M", BOARDS[core][0], "-display", "none", "-semihosting")
+    return tool(pawl, "qemu-system-arm", *machine, "-kernel", name, *flags)
 
 
 def stripped(pawl, name, *flags):

@@ -3,7 +3,7 @@
 import pytest
 
 from exploring import exhausts, finds
-from imaging import in_main, link
+from imaging import CORES, in_main, link, tool
 
 NVIC_ENABLE = "*(volatile unsigned *)0xE000E100"
 
@@ -52,3 +52,28 @@ def test_a_plain_run_of_an_endless_image_ends(pawl):
     main = "*(volatile unsigned *)0xE000E014 = 99999; *(volatile unsigned *)0xE000E010 = 7;"
     ticking = in_main(pawl, main + "for (;;) {}", before="void SysTick_Handler(void) {}")
     assert pawl.fails(ticking, "--work-limit=10")["time_us"] < 10_000_000
+
+
+@pytest.mark.parametrize(
+    ("core", "library", "code"),
+    [
+        ("m0+", "m3", "return a / b;"),
+        ("m0+", "m3", "return a > 5 ? a + b : 7;"),
+        ("m3", "m4", "return __builtin_arm_qadd(a, b);"),
+    ],
+)
+def test_a_library_for_a_larger_core_is_caught_as_it_runs(pawl, core, library, code):
+    pawl.write("library.c", f"int compute(int a, int b) {{ {code} }}")
+    tool(pawl, "arm-none-eabi-gcc", CORES[library][0], "-O2", "-c", "library.c")
+    app = in_main(pawl, "return !compute(6, 2);", "library.o", "-w", core=core)
+    assert "lacks this instruction" in pawl.fails(app)["message"]
+    pawl.passes(app, "--core", library)
+
+
+def test_sources_for_a_small_core_must_align_their_accesses(pawl):
+    source = pawl.source("""
+        static _Alignas(4) char packet[8];
+        int main(void) { char *volatile field = packet + 1; return *(int *)field; }""")
+    pawl.passes(source, "--target=m33")
+    small = "--cflags=-mcpu=cortex-m0plus"
+    assert "unaligned" in pawl.fails(source, "--target=m33", small)["message"]

@@ -98,6 +98,9 @@ ENDINGS = {
     "abort()": "abort was called",
     "_ZN4core9panicking9panic_fmt17h0123456789abcdefE()": "the firmware panics",
     "Error_Handler()": "`Error_Handler` is called",
+    "fatal_error()": "stops for good in `fatal_error`",
+    "check_error(0); return 0": None,
+    "check_error(1)": "stops for good in `check_error`",
     "give_up()": "`give_up` is called",
     "REGISTER(0x70000010) = 1": "give --memory 0x70000000:4K",
     "REGISTER(0x08000000) = 1": "memory that it may not touch",
@@ -119,6 +122,8 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
         #define LOOPS(name) __attribute__((noipa)) void name(void) { for (;;) {} }
         LOOPS(_ZN4core9panicking9panic_fmt17h0123456789abcdefE)
         LOOPS(Error_Handler)
+        __attribute__((noipa)) void fatal_error(void) { for (;;) { REGISTER(0x40000000) ^= 1; } }
+        __attribute__((noipa)) void check_error(int code) { if (code) { print("!"); for (;;) {} } }
         static inline void give_up(void) { for (;;) { REGISTER(0x40000000) = 1; } }
         void SysTick_Handler(void) {}
         void PendSV_Handler(void) { __asm__(".rept 40; nop; .endr"); }
@@ -126,12 +131,10 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
         int recurse(int n) { volatile int left = n; return left && recurse(left - 1) + left; }
         volatile int some_variable = 1;"""
     body = f"""start_tick(1000);
-        const int ending = REGISTER(0x40000000) * some_variable;
+        const int ending = read_byte() * some_variable;
         switch (ending) {{ {cases} }}
         return 9;"""
-    app = in_main(
-        pawl, body.replace("REGISTER(0x40000000)", "read_case()"), before=before + READ_CASE
-    )
+    app = in_main(pawl, body, before=before)
     scenarios = [
         pawl.scenario(app, [f"write-serial: [{n}]", "delay: 5ms"], f"{n:02}.yaml")
         for n in range(len(ENDINGS))
@@ -140,15 +143,6 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
     for test, (code, words) in zip(tests, ENDINGS.items(), strict=True):
         report = test["failure"]["report"] if test["result"] != "passed" else None
         assert words in report if words and report else words == report, (code, report)
-
-
-READ_CASE = """
-    static int read_case(void)
-    {
-        int byte;
-        while ((byte = (int)semihost(0x07, 0)) < 0) {}
-        return byte;
-    }"""
 
 
 @pytest.mark.parametrize("end", ["return 0", 'for (;;) { __asm__("wfi"); }'])
@@ -172,6 +166,22 @@ def test_a_check_that_is_only_an_empty_loop_is_seen(pawl, end):
     assert pawl(*finding["replay"].split()[1:]).returncode == 1
     idles = image(pawl, source, "-DRACES=0", "-DEND=for (;;) {}")
     assert outcome(pawl, idles, "--irq=37", LITTLE_EFFORT) in ("exhausted", "bounded")
+
+
+@pytest.mark.parametrize("level", ["-O0", "-O2"])
+def test_a_macro_s_empty_loop_fails_even_in_every_schedule(pawl, level):
+    source = """
+        #define CHECK(x) do { if (!(x)) for (;;) {} } while (0)
+        void SysTick_Handler(void) {}
+        int main(void)
+        {
+            start_tick(100000);
+            CHECK(REGISTER(0x40000000) == WANTED);
+            if (REGISTER(0x40000000)) print(""); for (;;) {}
+        }"""
+    finding = finds(pawl, image(pawl, source, level, "-DWANTED=1"))
+    assert "macro's empty loop" in finding["message"]
+    exhausts(pawl, image(pawl, source, level, "-DWANTED=0"), "--effort=1")
 
 
 def test_the_c_library_s_own_start_up_and_console_work(pawl):
@@ -256,6 +266,18 @@ def test_a_search_that_tests_nothing_says_how_to_fire(pawl):
     assert "have it fire with --irq 37" in explore(pawl, app)["message"]
     fixed = image(pawl, LOST_UPDATE, "-DFIXED")
     assert "it is never enabled" in explore(pawl, fixed, "--irq=5", "--irq=37")["message"]
+
+
+def test_a_handler_that_finds_no_flag_set_has_tested_nothing(pawl):
+    source = LOST_UPDATE.replace(
+        "count++; /* H", "if (!REGISTER(0x40004000)) return; count++; /* H"
+    )
+    message = explore(pawl, image(pawl, source), "--irq=37")["message"]
+    assert (
+        "tested nothing of line 37: its handler reads 0 from the register at 0x40004000" in message
+    )
+    model = pawl.write("flag.c", "void pawl_test_setup(void) { *(int *)0x40004000 = 1; }")
+    assert outcome(pawl, "app.elf", "--irq=37", "--model", model) == "assert"
 
 
 # ---- What a scenario says of the chip ----
@@ -374,7 +396,7 @@ def test_models_are_linked_anew_when_the_image_changes(pawl):
 
 def test_an_image_is_reset_by_steps(pawl):
     before = '__attribute__((section(".noinit"))) volatile unsigned starts;'
-    body = """print(starts++ ? "again\\n" : "first\\n"); enable_line(37, 0);
+    body = """print(starts == 7 ? "again\\n" : "first\\n"); starts = 7; enable_line(37, 0);
         for (;;) { __asm__("wfi"); }"""
     app = in_main(pawl, body, before=before + '\nvoid UART_IRQHandler(void) { print("irq\\n"); }')
     steps = ["wait-serial: irq", "reset: pin", "wait-serial: irq", "reset: power"]

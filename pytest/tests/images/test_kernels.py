@@ -5,16 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from exploring import LITTLE_EFFORT, explore, finds, is_bounded, outcome
-from imaging import at, image, stripped, tool
+from imaging import BOARDS, at, image, on_qemu, stripped
 from support import ROOT
-
-# For each core, a board of QEMU's with its flash and its RAM.
-BOARDS = {
-    "m0+": ("microbit", 0, 0x20000000),
-    "m3": ("netduino2", 0x08000000, 0x20000000),
-    "m4": ("mps2-an386", 0, 0x20000000),
-    "m33": ("mps2-an505", 0x10000000, 0x38000000),
-}
 
 # Its output depends on each kind of switch, and on no timing.
 RELAY = """
@@ -72,13 +64,9 @@ def passes(pawl, *arguments):
 
 @pytest.mark.parametrize(("core", "status"), [("m0+", 0), ("m3", 1), ("m4", 0), ("m33", 0)])
 def test_a_kernel_runs_as_on_qemu(pawl, core, status):
-    board, flash, ram = BOARDS[core]
+    _, flash, ram = BOARDS[core]
     app = image(pawl, RELAY, f"-DSTATUS={status}", kernel="small", core=core, flash=flash, ram=ram)
-    qemu = tool(
-        pawl,
-        *("qemu-system-arm", "-M", board, "-display", "none", "-semihosting", "-kernel", app),
-        *("-icount", "shift=4,sleep=off"),
-    )
+    qemu = on_qemu(pawl, app, core, "-icount", "shift=4,sleep=off")
     assert qemu.stderr == "handler urgent " + 3 * "ping pong " + "end\n"
     assert qemu.returncode == 7 * status
     (test,) = pawl.report(app)["tests"]
@@ -252,6 +240,8 @@ def test_a_cycle_of_mutexes_names_its_tasks(pawl):
     assert f"sensor (priority 2) {waits}, held by thread logger" in finding["report"]
     without_lines = finds(pawl, stripped(pawl, "app.elf", "--strip-debug"))
     assert "held by thread logger" in without_lines["report"]
+    assert "held by thread logger" in finds(pawl, stripped(pawl, "app.elf"))["report"]
+    assert "closes a cycle" in finds(pawl, freertos(pawl, source, "-DFIXED=0", "-O0"))["message"]
     is_bounded(pawl, freertos(pawl, source, "-DFIXED=1"))
 
 

@@ -126,6 +126,14 @@ bool coverage_is_real(const prepared_job *work, GError **error)
                         number, is_foreign ? "the test" : "pawl_test_irq",
                         why_silent(line, work->built));
         }
+        if (line->is_declared && line->unset && !line->has_acted && is_whole &&
+            !job->order.atomicity && job->order.mode != JOB_SAMPLE) {
+            return fail(error,
+                        "the search tested nothing of line %u: its handler reads 0 from the "
+                        "register at 0x%08x, and then does nothing; model that register "
+                        "(pawl_test_registers)",
+                        number, line->unset);
+        }
         g_autofree char *name = story_function_name(work->built, line->handler);
         if (name && !line->has_run && !seen->has_choices && !line->is_declared) {
             return fail(error,

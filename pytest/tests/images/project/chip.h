@@ -6,11 +6,20 @@
 
 #define REGISTER(address) (*(volatile uint32_t *)(address))
 
-enum { SYS_WRITE0 = 0x04, SYS_EXIT = 0x18, SYS_EXIT_EXTENDED = 0x20, APPLICATION_EXIT = 0x20026 };
+enum { SYS_WRITE0 = 0x04, SYS_READC = 0x07, SYS_EXIT = 0x18, SYS_EXIT_EXTENDED = 0x20 };
+enum { APPLICATION_EXIT = 0x20026 };
 
 uint32_t semihost(uint32_t operation, const void *argument);
 void print(const char *text);
 _Noreturn void finish(int status);
+
+static inline int read_byte(void)
+{
+    int byte;
+    while ((byte = (int)semihost(SYS_READC, 0)) < 0) {
+    }
+    return byte;
+}
 
 static inline void enable_line(unsigned line, uint8_t priority)
 {

@@ -29,5 +29,5 @@ SECTIONS
         bss_end = .;
     } > RAM
 
-    stack_top = ORIGIN(RAM) + LENGTH(RAM);
+    PROVIDE(stack_top = ORIGIN(RAM) + LENGTH(RAM));
 }

@@ -24,7 +24,9 @@ __attribute__((naked)) void SVC_Handler(void)
 
 __attribute__((naked)) void PendSV_Handler(void)
 {
-    __asm__(".syntax unified; mrs r0, psp;" WITH_FLOATS("vstmdbeq") SAVE_REGISTERS GO_ON);
+    /* FreeRTOS's ports load that, and a stripped image is known by it. */
+    __asm__(".syntax unified; .weak pxCurrentTCB; ldr r0, =pxCurrentTCB; mrs r0, psp;" WITH_FLOATS(
+        "vstmdbeq") SAVE_REGISTERS GO_ON);
 }
 
 uint32_t *prepare_stack(uint32_t *top, void (*function)(void), void (*end)(void))

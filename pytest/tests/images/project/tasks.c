@@ -23,11 +23,13 @@ typedef struct {
 
 static task tasks[TASKS_MAX];
 static unsigned task_count;
-static _Alignas(8) uint32_t heap[1024];
+static _Alignas(8) uint32_t heap[1024] __attribute__((section(".bss.last")));
 static unsigned heap_used = 64;
 
 task *volatile pxCurrentTCB;
-list pxReadyTasksLists[PRIORITIES], xDelayedTaskList1, xPendingReadyList, xSuspendedTaskList;
+static list pxReadyTasksLists[PRIORITIES], xPendingReadyList, xSuspendedTaskList;
+list xDelayedTaskList1 = {.end_value = UINT32_MAX}, xDelayedTaskList2 = {.end_value = UINT32_MAX};
+list *pxDelayedTaskList = &xDelayedTaskList1, *pxOverflowDelayedTaskList = &xDelayedTaskList2;
 uint32_t xTickCount;
 
 static void make_ready(task *woken)
@@ -101,7 +103,8 @@ static void idle(void)
 
 void vTaskStartScheduler(void)
 {
-    __asm__ volatile("" : : "r"(&xPendingReadyList)); /* So that the linker keeps it. */
+    /* So that the linker keeps them. */
+    __asm__ volatile("" : : "r"(&xPendingReadyList), "r"(&pxDelayedTaskList));
     xTaskCreate(idle, "IDLE", 64, 0);
     start_tick(TICK_CYCLES);
     start_first_thread();

@@ -14,8 +14,9 @@ enum { LAYOUT_PAGE_SIZE = 4096 };
 /* A section; or a segment, if the file lists no sections. None is empty, or reaches LAYOUT_END. */
 typedef struct {
     uint32_t address, load_address, size;
-    const uint8_t *bytes; /* Null for variables that start as zero. */
+    const uint8_t *bytes; /* Null for variables that are not loaded. */
     bool has_variables, has_code;
+    bool is_unset; /* It has variables that only start-up code can set, if any does. */
 } layout_piece;
 
 typedef struct {
@@ -23,6 +24,7 @@ typedef struct {
     bool has_symbols;
     const core_model *core;
     uint32_t vector_table, stack_top;
+    bool has_name_above_stack; /* A symbol lies beyond its top, within the same MiB. */
     GArray *pieces;
     GBytes *file;
 } layout;

@@ -21,7 +21,6 @@ typedef enum {
     CPU_BREAKPOINT,       /* BKPT */
     CPU_HASTY_SVC,        /* It follows CPSIE so closely that a chip may still see the mask. */
     CPU_RESET,            /* The firmware has asked for one. */
-    CPU_USE_AFTER_FREE,   /* See heap.h. */
     CPU_FAULT,            /* See cpu_fault. */
     CPU_TRAPS,
 } cpu_trap;
@@ -42,7 +41,8 @@ typedef struct {
     bool has_reservation;
     bool has_event;
     bool has_used_fpu;
-    uint16_t unused;
+    bool is_protected; /* By the MPU. */
+    uint8_t unused;
 } cpu_state;
 
 typedef struct {
@@ -52,6 +52,8 @@ typedef struct {
     uint32_t look_pc;
     bool has_no_points;             /* Nothing may come between its steps for now. */
     uint64_t looked_step, met_step; /* The last at which it trapped for a look, and for a point. */
+    uint64_t
+        released_top; /* The stack pointer, if the last thing done to the stack was a release. */
     uint32_t main_floor,
         thread_floor; /* A stack that grows past one has overflowed, limit or not. */
 } cpu_counts;
@@ -59,7 +61,7 @@ typedef struct {
 /* Set before the first instruction. */
 typedef struct {
     bool is_foreign; /* Its image has a kernel of its own, if any: see kernel.h. */
-    bool needs_alignment;
+    uint8_t lacks;   /* Features of <elf/cores.h>. */
 } cpu_traits;
 
 extern cpu_traits cpu_variant;
@@ -82,6 +84,7 @@ extern cpu_stop_rules cpu_stops;
 typedef struct {
     uint32_t status; /* Bits of CFSR; none for an SVC that cannot be taken. */
     uint32_t address;
+    const char *words; /* Optional. They say more than the status can. */
 } cpu_fault_record;
 
 extern cpu_fault_record cpu_fault;
@@ -118,11 +121,14 @@ void cpu_repeat(void);
 /* Passes over the instruction at which it has trapped. */
 void cpu_skip(void);
 
-/* From now on the firmware may have asked for a fault at each unaligned access. */
-void cpu_watch_alignment(void);
+/* From now on any load or store may fault for its address, as the firmware has set up the core. */
+void cpu_watch_addresses(void);
 
 bool cpu_is_privileged(void);
 bool cpu_has_floating_context(void);
+
+/* LR if it is a return address, and 0 if the code has put it to another use. */
+uint32_t cpu_caller(void);
 
 /* ITSTATE, in its places in xPSR. */
 uint32_t cpu_it_bits(void);

@@ -38,7 +38,7 @@ const char *image_function_at(uint32_t address);
 /* For the code at that address. Null without debug information. */
 Dwarf_CFI *image_unwind_tables(uint32_t address);
 
-/* Tells of each place where a function is inlined, and has left some code. */
-void image_visit_inlined(void (*visit)(const char *name, uint32_t address));
+/* Null if it has none. */
+Dwarf *image_debug_info(void);
 
 code_owner image_code_owner(uint32_t address);

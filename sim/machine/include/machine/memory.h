@@ -71,7 +71,7 @@ enum {
     MEMORY_BREAKPOINT = 1,
     MEMORY_ENDLESS_LOOP = 2,
     MEMORY_CONTESTED = 4, /* One of its later accesses was, where no stop can be made. */
-    MEMORY_FREE = 8,      /* The C library's `free` starts here. */
+    MEMORY_ALLOCATOR = 8, /* A call that allocator.h follows starts here, or returns to here. */
     MEMORY_FAILURE = 16,  /* See failures.h. */
 };
 
@@ -88,6 +88,27 @@ extern memory_code_note *memory_notes[1 << (32 - MEMORY_NOTES_SHIFT)];
 static inline memory_code_note *memory_note(uint32_t address)
 {
     return &memory_notes[address >> MEMORY_NOTES_SHIFT][address % (1 << MEMORY_NOTES_SHIFT) / 2];
+}
+
+/* Returns whether the mark is new. */
+static inline bool memory_mark(uint32_t address, uint8_t mark)
+{
+    uint8_t *marks = &memory_note(address)->marks;
+    return !(*marks & mark) && !(__atomic_fetch_or(marks, mark, __ATOMIC_RELAXED) & mark);
+}
+
+/* ---- The bytes of a word that a narrow access reaches ---- */
+
+static inline uint32_t memory_part_of(uint32_t word, uint32_t address, unsigned size)
+{
+    return word >> address % 4 * 8 & UINT32_MAX >> (32 - 8 * size);
+}
+
+static inline uint32_t memory_with_part(uint32_t word, uint32_t address, unsigned size,
+                                        uint32_t part)
+{
+    const uint32_t lanes = UINT32_MAX >> (32 - 8 * size) << address % 4 * 8;
+    return (word & ~lanes) | (part << address % 4 * 8 & lanes);
 }
 
 /* ---- Within the CPU ---- */

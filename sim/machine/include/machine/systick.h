@@ -22,6 +22,8 @@ static inline bool systick_has(uint32_t address)
 uint32_t systick_read(uint32_t address, unsigned size);
 void systick_write(uint32_t address, unsigned size, uint32_t value);
 
+uint32_t systick_core_hz(void);
+
 /* When it next pends its exception; never, while that is pending already. */
 uint64_t systick_due_us(void);
 

@@ -24,6 +24,7 @@ enum {
     JOB_ENDINGS = (1 << 21) - 1, /* A digest of an ending runs from 1 to this. */
     /* A schedule with this many waits is taken for one that never ends. */
     JOB_WAITS_MAX = 50000,
+    JOB_SHARE_OF_RUN_AHEAD = 8, /* Of the effort, for firmware with a tick. */
     /* Firmware that never returns is followed for this many times the horizon. */
     JOB_TAIL_FACTOR = 4,
     /* Each wrap of the clock that a search tries is at a multiple of 2 to this, in microseconds. */
@@ -214,6 +215,8 @@ typedef struct {
     bool is_declared; /* By pawl_test_irq. */
     bool was_enabled;
     bool has_run;
+    bool has_acted; /* Its handler has changed something, or read no register that is unset. */
+    uint32_t unset; /* A register that nothing models, and that it has read as 0. */
 } job_line;
 
 typedef enum { VICTIM_SLEEP, VICTIM_MAIN, VICTIM_TASK, VICTIM_HANDLER } job_victim;
@@ -274,6 +277,8 @@ typedef struct {
     bool skipped_moments; /* A firing was owed while the clock jumped. */
     bool has_moments;     /* Or while it could have. */
     bool has_timer_of_firing, has_long_timers;
+    bool has_tick;         /* From SysTick, which the firmware may count up to any time. */
+    bool ends_late;        /* Far beyond the horizon, if all firings come at once. */
     bool computes;         /* For so long that it would take time if it were paced. */
     bool is_paced_in_part; /* The effort has run out as it was. */
     bool has_edges;        /* That a part makes by itself. */
