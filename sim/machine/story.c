@@ -294,9 +294,10 @@ void story_pace(uint64_t delay_us, uint32_t megahertz)
 void story_reading(uint64_t clock_us)
 {
     const uint64_t wrap = (clock_us + G_TIME_SPAN_MILLISECOND) >> JOB_WRAP_BITS;
-    if (is_recording() && wrap != clock_us >> JOB_WRAP_BITS && !story.has_told_wrap) {
+    const uint64_t last = (clock_us - G_TIME_SPAN_MILLISECOND) >> JOB_WRAP_BITS;
+    if (is_recording() && wrap != last && !story.has_told_wrap) {
         story.has_told_wrap = true;
-        add_with_place(STORY_WRAP, 0, 0);
+        add_with_place(STORY_WRAP, 0, last != clock_us >> JOB_WRAP_BITS);
     }
 }
 

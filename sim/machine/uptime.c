@@ -51,8 +51,8 @@ void subject_watch_clock(reading_listener *new_listener)
 void uptime_note_reading(void)
 {
     if (listener && !uptime.reset_us) {
-        listener(
-            (subject_reading){hash_add(subject_site(), cpu_get(THUMB_LR)), machine_clock_us()});
+        const uint32_t reader = cpu_get(THUMB_LR);
+        listener((subject_reading){hash_add(subject_site(), reader), reader, machine_clock_us()});
     }
     if (uptime.added_us) {
         story_reading(machine_clock_us());

@@ -1,6 +1,7 @@
 /* Firmware that keeps a time in 32 bits sees it wrap after 71 minutes, or 49 days. To run for so
-   long would take too long. So the clock starts late, by as much as makes it wrap just behind one
-   of the firmware's readings.
+   long would take too long. So the clock starts late, by as much as makes it wrap next to one
+   of the firmware's readings. Just behind it, a deadline overflows. Just before it, an earlier one
+   that had passed seems to lie ahead again.
 
    Firmware may rightly fail with such a clock, as when it prints its uptime. So a failure counts
    only if the same run passes with clocks that start as late, and do not wrap. */
@@ -37,13 +38,15 @@ static const uint64_t earlier_by_us[] = {2 * G_TIME_SPAN_DAY, 1000 * BITS(20)};
 
 typedef struct {
     uint64_t clock_us;
+    bool wraps_behind;
     unsigned rank; /* How many that were chosen before it have its site. */
 } chosen_reading;
 
 static struct {
     GArray *chosen;
     GHashTable *ranks; /* Of each site. */
-    GHashTable *met;   /* Each site, behind each stimulus. */
+    GHashTable *readers;
+    GHashTable *met; /* Each site, behind each stimulus. */
     uint64_t halfway_us;
 } survey;
 
@@ -54,16 +57,33 @@ static bool is_past_start_up(void)
            (subject.stimuli || search.schedule.length || subject_time_us() >= survey.halfway_us);
 }
 
+static void add_reading(subject_reading reading, bool wraps_behind)
+{
+    const uint64_t site = hash_add(reading.site, wraps_behind);
+    const uint64_t occasion = hash_add_two(site, subject.stimuli, search.schedule.length);
+    if (g_hash_table_add(survey.met, GSIZE_TO_POINTER(occasion))) {
+        const unsigned rank =
+            GPOINTER_TO_UINT(g_hash_table_lookup(survey.ranks, GSIZE_TO_POINTER(site)));
+        g_hash_table_insert(survey.ranks, GSIZE_TO_POINTER(site), GUINT_TO_POINTER(rank + 1));
+        const chosen_reading next = {reading.clock_us, wraps_behind, rank};
+        g_array_append_val(survey.chosen, next);
+    }
+}
+
+/* A time stamp that has never been set looks recent just behind a wrap, as it does at boot. So no
+   wrap comes before the first instant at which some code reads the clock. */
 static void choose(subject_reading reading)
 {
-    void *const site = GSIZE_TO_POINTER(reading.site);
-    const uint64_t occasion = hash_add_two(reading.site, subject.stimuli, search.schedule.length);
-    if (reading.clock_us < CLOCK_MAX_US && is_past_start_up() &&
-        g_hash_table_add(survey.met, GSIZE_TO_POINTER(occasion))) {
-        const chosen_reading next = {reading.clock_us,
-                                     GPOINTER_TO_UINT(g_hash_table_lookup(survey.ranks, site))};
-        g_hash_table_insert(survey.ranks, site, GUINT_TO_POINTER(next.rank + 1));
-        g_array_append_val(survey.chosen, next);
+    void *const reader = GUINT_TO_POINTER(reading.reader);
+    void *first_us = GSIZE_TO_POINTER(reading.clock_us);
+    if (!g_hash_table_lookup_extended(survey.readers, reader, NULL, &first_us)) {
+        g_hash_table_insert(survey.readers, reader, first_us);
+    }
+    if (reading.clock_us < CLOCK_MAX_US && is_past_start_up()) {
+        add_reading(reading, true);
+        if (GPOINTER_TO_SIZE(first_us) < reading.clock_us) {
+            add_reading(reading, false);
+        }
     }
 }
 
@@ -76,9 +96,10 @@ static int compare_ranks(const void *one, const void *other)
 static GArray *choose_readings(void)
 {
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_reading)), ranks, met,
-                              MIN(subject_time_us(), CLOCK_MAX_US) / 2};
+    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_reading)), ranks, readers,
+                              met, MIN(subject_time_us(), CLOCK_MAX_US) / 2};
     subject_watch_clock(choose);
     conditions_run((job_conditions){0});
     subject_watch_clock(NULL);
@@ -129,9 +150,10 @@ void wraps_try(uint64_t plain_work)
         is_open[kind] = wraps[kind].first_us <= search.job->order.uptime_us;
     }
     for (unsigned i = 0; i < readings->len && search_goes_on(); i++) {
-        const uint64_t clock_us = g_array_index(readings, chosen_reading, i).clock_us;
+        const chosen_reading *each = &g_array_index(readings, chosen_reading, i);
         for (size_t kind = 0; kind < G_N_ELEMENTS(wraps) && !search.shared->must_end; kind++) {
-            const uint64_t wrap_us = (clock_us / wraps[kind].tick_us + 1) * wraps[kind].tick_us;
+            const uint64_t tick_us = wraps[kind].tick_us;
+            const uint64_t wrap_us = (each->clock_us / tick_us + each->wraps_behind) * tick_us;
             if (is_open[kind]) {
                 is_open[kind] = try_wrap(wraps[kind].tried_us - wrap_us, plain_work);
                 progress->depends_on_uptime |= !is_open[kind];

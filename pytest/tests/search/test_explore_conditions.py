@@ -224,6 +224,30 @@ def test_firmware_may_rely_on_its_clock_starting_at_zero(pawl):
     assert any("a wrap of 32-bit times is not tried" in bound for bound in report["bounds"])
 
 
+@pytest.mark.parametrize(
+    ("is_bounce", "result"), [("now < last + 30000", "found"), ("now - last < 30000", "exhausted")]
+)
+def test_a_deadline_that_has_passed_lies_ahead_again_behind_the_wrap(pawl, is_bounce, result):
+    source = f"""
+        int main(void)
+        {{
+            const pawl_input button = pawl_gpio_input(16, PAWL_PULL_UP);
+            for (uint32_t last = 0;;) {{
+                PAWL_BLOCK(pawl_gpio_wait_edge(button, PAWL_FALLING));
+                const uint32_t now = (uint32_t)pawl_now().us;
+                if (!({is_bounce})) {{
+                    last = now;
+                    puts("pressed");
+                }}
+            }}
+        }}"""
+    steps = ["repeat: {times: 2, steps: [{delay: 1s}, {press: button}, {wait-serial: pressed}]}"]
+    test = pawl.scenario(
+        program(pawl, source), steps, head="parts: {button: {type: button, pin: 16}}"
+    )
+    assert explore(pawl, test, "--on-time", "--as-shipped")["result"] == result
+
+
 def test_endless_firmware_meets_the_wrap_without_a_scenario(pawl):
     source = """
         PAWL_TASK(sample, { uint32_t last_ms; })

@@ -157,7 +157,8 @@ bool subject_can_start_late(void);
 
 /* The listener, unless it is null, hears of each time that the firmware reads its clock. */
 typedef struct {
-    uint64_t site; /* Equal wherever one task reads it from one place. */
+    uint64_t site;   /* Equal wherever one task reads it from one place. */
+    uint32_t reader; /* The code that does. */
     uint64_t clock_us;
 } subject_reading;
 
