@@ -73,11 +73,21 @@ static uint64_t delay_at(uint32_t place, uint64_t whole_us)
     return MAX(1, (uint64_t)((__uint128_t)whole_us * place / MOMENT_PARTS_MAX));
 }
 
+static bool has_moments(void)
+{
+    return machine_given.is_searched && machine.moment == MOMENT_UNUSED && moves_can_fire() &&
+           subject_wait_left_us() >= 2;
+}
+
+bool subject_has_moments(void)
+{
+    return machine.stop == STOP_MOMENT || (machine.stop == STOP_IDLE && has_moments());
+}
+
 /* It is a step whether or not the search wants to stop there. */
 static bool stops_for_moment(void)
 {
-    if (!machine_given.is_searched || machine.moment != MOMENT_UNUSED || !moves_can_fire() ||
-        subject_wait_left_us() < 2) {
+    if (!has_moments()) {
         return false;
     }
     machine_given.job->progress.has_moments |= !machine.stimuli;

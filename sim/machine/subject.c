@@ -68,6 +68,9 @@ static bool answer(void)
     }
     switch (machine.stop) {
     case STOP_IDLE:
+        if (answer_kind == MOVE_CHOOSE) {
+            return idle_answer_moment(answer_argument);
+        }
         idle_answer(answer_kind, answer_argument);
         return false;
     case STOP_MOMENT:

@@ -11,6 +11,8 @@ static bool fits_unoffered(move_kind kind)
         return true;
     case MOVE_LOOSEN:
         return subject_can_loosen(&next);
+    case MOVE_CHOOSE:
+        return subject.stop == STOP_IDLE && subject_has_moments();
     case MOVE_DRIFT:
     case MOVE_RENEW:
         return subject.stop == STOP_IDLE;
@@ -26,7 +28,7 @@ static bool fits_unoffered(move_kind kind)
 static bool take_if_offered(move due)
 {
     if (fits_unoffered(due.kind)) {
-        schedule_take(due, false);
+        schedule_take(due, due.kind == MOVE_CHOOSE);
         return true;
     }
     move_offer offer;

@@ -9,14 +9,14 @@ static bool wait_until(const window *span, uint64_t time_us, move_offer *offer)
     search.rules.moment_parts = MOMENT_PARTS_MAX;
     bool is_open = reach_offer(offer);
     while (is_open && subject_time_us() < time_us &&
-           (subject.stop != STOP_MOMENT || subject_wait_left_us() <= time_us - subject_time_us())) {
+           (!subject_has_moments() || subject_wait_left_us() <= time_us - subject_time_us())) {
         is_open = step_on(span, offer) && reach_offer(offer);
     }
     search.rules.moment_parts = 0;
     return is_open && subject_time_us() < time_us && subject_wait_left_us() != JOB_UNBOUNDED;
 }
 
-/* At STOP_MOMENT. A wait has only so many moments, and the nearest must be on the right side. */
+/* A wait has only so many moments, and the nearest must be on the right side. */
 static move moment_at(uint64_t time_us, bool is_early)
 {
     const __uint128_t parts = (__uint128_t)(time_us - subject_time_us()) * MOMENT_PARTS_MAX;

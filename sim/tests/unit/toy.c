@@ -138,6 +138,11 @@ bool subject_can_loosen(subject_stimulus *next __attribute__((unused)))
     abort();
 }
 
+bool subject_has_moments(void)
+{
+    return false;
+}
+
 uint64_t subject_wait_left_us(void)
 {
     abort();
