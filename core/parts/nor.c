@@ -2,9 +2,13 @@
 
 #include <pawl/harness/wear.h>
 
-/* A chip promises no order, so the first tears have none. The rest stop at a place. */
+/* A chip promises no order, so only some tears stop at a place. Tokens store their numbers: first
+   these two, then the places, and then those that leave a record all but whole, or all but blank. */
 enum { ALL_HALF_DONE, ONLY_THE_END_DONE, FIRST_PLACE };
-enum { WRITE_PLACES_MAX = 64, ERASE_PLACES = 4 };
+enum { FIRST_LACKS_BIT, MIDDLE_LACKS_BIT, LAST_LACKS_BIT, TWO_LACK_BIT, ONLY_LAST_WORD, LATE_WAYS };
+enum { WRITE_PLACES_MAX = 64, ERASE_PLACES = 4, WORD = 4 };
+
+pawl_nor_remains pawl_nor_torn;
 
 static uint32_t count_places(const pawl_nor_job *job)
 {
@@ -13,7 +17,7 @@ static uint32_t count_places(const pawl_nor_job *job)
 
 unsigned pawl_nor_tears(const pawl_nor_job *job)
 {
-    return job->size ? FIRST_PLACE + count_places(job) : 1;
+    return job->size ? FIRST_PLACE + count_places(job) + LATE_WAYS : 1;
 }
 
 static uint8_t every_second_bit(unsigned bits)
@@ -25,12 +29,17 @@ static uint8_t every_second_bit(unsigned bits)
     return (uint8_t)kept;
 }
 
+static uint8_t changing_at(const pawl_nor_job *job, const uint8_t *cells, uint32_t place)
+{
+    const uint32_t at = job->offset + place;
+    return job->erases ? cells[at] : job->page[at % PAWL_NOR_PAGE] & ~cells[at];
+}
+
 static void change(const pawl_nor_job *job, uint8_t *cells, uint32_t from, uint32_t to, bool halves)
 {
-    for (uint32_t at = job->offset + from; at < job->offset + to; at++) {
-        const uint8_t changing =
-            job->erases ? cells[at] : job->page[at % PAWL_NOR_PAGE] & ~cells[at];
-        cells[at] ^= halves ? every_second_bit(changing) : changing;
+    for (uint32_t place = from; place < to; place++) {
+        const uint8_t changing = changing_at(job, cells, place);
+        cells[job->offset + place] ^= halves ? every_second_bit(changing) : changing;
     }
 }
 
@@ -40,10 +49,59 @@ void pawl_nor_finish(pawl_nor_job *job, uint8_t *cells)
     *job = (pawl_nor_job){0};
 }
 
+static void note(pawl_tear_shape shape, uint32_t place)
+{
+    pawl_nor_torn.summary.shape = shape;
+    pawl_nor_torn.place = place;
+}
+
 static void stop_at(const pawl_nor_job *job, uint8_t *cells, uint32_t place)
 {
     change(job, cells, 0, place, false);
     change(job, cells, place, place + (place < job->size), true);
+    note(PAWL_TEAR_STOPS, place);
+}
+
+static void do_only_from(const pawl_nor_job *job, uint8_t *cells, uint32_t place)
+{
+    change(job, cells, place, job->size, false);
+    note(PAWL_TEAR_END_DONE, place);
+}
+
+/* The first place from that one on at which any of those bits changes; or else the last. */
+static uint32_t find_change(const pawl_nor_job *job, const uint8_t *cells, uint32_t place,
+                            uint32_t last, uint8_t bits)
+{
+    while (place < last && !(changing_at(job, cells, place) & bits)) {
+        place++;
+    }
+    return place;
+}
+
+/* One bit that lacks in both a byte and its checksum gets past a sum, and past an XOR. */
+static void tear_late(const pawl_nor_job *job, uint8_t *cells, unsigned way)
+{
+    uint32_t last = job->size - 1;
+    while (last && !changing_at(job, cells, last)) {
+        last--;
+    }
+    if (way == ONLY_LAST_WORD) {
+        do_only_from(job, cells, last - last % WORD);
+        return;
+    }
+    const uint8_t wanted = way == TWO_LACK_BIT ? changing_at(job, cells, last) : UINT8_MAX;
+    const uint32_t first = find_change(job, cells, 0, last, wanted);
+    const uint32_t place = way == MIDDLE_LACKS_BIT
+                               ? find_change(job, cells, (first + last) / 2, last, wanted)
+                           : way == LAST_LACKS_BIT ? last
+                                                   : first;
+    const unsigned bits = changing_at(job, cells, place) & wanted;
+    const uint8_t bit = (uint8_t)(bits & -bits);
+    const bool is_pair = way == TWO_LACK_BIT && place != last;
+    change(job, cells, 0, job->size, false);
+    cells[job->offset + place] ^= bit;
+    cells[job->offset + last] ^= is_pair ? bit : 0;
+    note(is_pair ? PAWL_TEAR_LACKS_PAIR : PAWL_TEAR_LACKS_BIT, place);
 }
 
 void pawl_nor_tear(pawl_nor_job *job, uint8_t *cells, unsigned tear, uint64_t left_us)
@@ -52,16 +110,20 @@ void pawl_nor_tear(pawl_nor_job *job, uint8_t *cells, unsigned tear, uint64_t le
         return;
     }
     const unsigned way = tear % pawl_nor_tears(job);
+    const uint32_t gaps = count_places(job) - 1;
+    pawl_nor_torn.summary = pawl_nor_summary(job);
     if (tear == PAWL_TEAR_BY_TIME) {
         stop_at(job, cells,
                 (uint32_t)(job->size * (job->duration_us - left_us) / job->duration_us));
     } else if (way == ALL_HALF_DONE) {
         change(job, cells, 0, job->size, true);
+        note(PAWL_TEAR_HALF_DONE, 0);
     } else if (way == ONLY_THE_END_DONE) {
-        change(job, cells, job->size / 2, job->size, false);
-    } else {
-        const uint32_t gaps = count_places(job) - 1;
+        do_only_from(job, cells, job->size / 2);
+    } else if (way - FIRST_PLACE <= gaps) {
         stop_at(job, cells, gaps ? (way - FIRST_PLACE) * (job->size - 1) / gaps : 0);
+    } else {
+        tear_late(job, cells, way - FIRST_PLACE - count_places(job));
     }
     *job = (pawl_nor_job){0};
 }

@@ -2,6 +2,7 @@
    Cells are stored inverted, so that memory which is zero is erased. */
 #pragma once
 
+#include <pawl/harness/event.h>
 #include <pawl/part.h>
 
 /* A W25Q32JV's typical times, and its longest. */
@@ -25,3 +26,16 @@ unsigned pawl_nor_tears(const pawl_nor_job *job);
 /* Both end the job. `left_us` matters for PAWL_TEAR_BY_TIME. */
 void pawl_nor_finish(pawl_nor_job *job, uint8_t *cells);
 void pawl_nor_tear(pawl_nor_job *job, uint8_t *cells, unsigned tear, uint64_t left_us);
+
+static inline pawl_flash_summary pawl_nor_summary(const pawl_nor_job *job)
+{
+    return (pawl_flash_summary){.offset = job->offset, .size = job->size, .erases = job->erases};
+}
+
+/* What the latest tear has left, until whoever tells of it has cleared this. */
+typedef struct {
+    pawl_flash_summary summary;
+    uint32_t place;
+} pawl_nor_remains;
+
+extern pawl_nor_remains pawl_nor_torn;

@@ -12,6 +12,11 @@ void pawl_harness_reset(pawl_reset_cause cause PAWL_UNUSED)
     pawl_harness_require_restarts();
 }
 
+void pawl_harness_allow_cuts(uint32_t times PAWL_UNUSED)
+{
+    pawl_harness_require_restarts();
+}
+
 void pawl_test_power_cut(unsigned times PAWL_UNUSED)
 {
     pawl_harness_require_restarts();

@@ -1,4 +1,5 @@
 /* Runs the parts: their timers and pins, and what they ask for. */
+#include "../parts/nor.h"
 #include "fitting.h"
 
 static uint64_t served_us; /* 0 unless something is being served. */
@@ -186,11 +187,22 @@ unsigned pawl_parts_tears(void)
     return (unsigned)pawl_min_us(tears, TEARS_MAX);
 }
 
+static void tell_any_tear(unsigned part)
+{
+    pawl_nor_remains torn = pawl_nor_torn;
+    pawl_nor_torn = (pawl_nor_remains){0};
+    torn.summary.part = part;
+    if (torn.summary.shape && torn.place < torn.summary.size) {
+        pawl_trace_record(PAWL_EVENT_FLASH, torn.summary.word, torn.place);
+    }
+}
+
 void pawl_parts_reset(pawl_reset_cause cause, unsigned tear)
 {
     const bool loses_power = cause == PAWL_RESET_BY_POWER;
     pawl_harness_touch(NULL);
     pawl_storage_chip_reset(loses_power, tear);
+    tell_any_tear(0);
     PAWL_FOR_EACH_FITTING (fitting) {
         const pawl_part_kind *kind = fitting->kind;
         pawl_bus_wires_reset(fitting, loses_power);
@@ -198,6 +210,7 @@ void pawl_parts_reset(pawl_reset_cause cause, unsigned tear)
             const unsigned tears = kind->tears ? kind->tears(&fitting->part) : 1;
             kind->lose_power(&fitting->part,
                              tear == PAWL_TEAR_BY_TIME ? tear : tear % (tears ?: 1));
+            tell_any_tear(fitting->number);
             pawl_fitting_settle(fitting);
         }
     }

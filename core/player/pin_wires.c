@@ -2,6 +2,9 @@
 #include "fitting.h"
 
 #include <pawl/adc.h>
+#include <pawl/harness/floating.h>
+
+pawl_floating pawl_floating_inputs;
 
 static struct {
     uint64_t drivers[PAWL_PIN_COUNT][2]; /* For low and for high: a bit for each part. */

@@ -90,6 +90,7 @@ static const pawl_step_rules *const rules_by_kind[PAWL_STEP_KINDS] = {
     [PAWL_STEP_ORDER] = &pawl_order_rules,
     [PAWL_STEP_RESET] = &pawl_reset_rules,
     [PAWL_STEP_WAIT_RESET] = &pawl_wait_reset_rules,
+    [PAWL_STEP_CUTS] = &pawl_cuts_rules,
     [PAWL_STEP_PWM] = &pawl_pwm_rules,
     [PAWL_STEP_SET_CONTROL] = &pawl_set_control_rules,
     [PAWL_STEP_WAIT_CONTROL] = &pawl_wait_control_rules,
@@ -288,6 +289,11 @@ uint64_t pawl_player_stimulus_us(pawl_message *stimulus)
     return rules_by_kind[stimulus->kind]->stimulates ? due_us : PAWL_NEVER_US;
 }
 
+uint64_t pawl_player_step_start_us(void)
+{
+    return play.start_us;
+}
+
 void pawl_player_hasten(void)
 {
     put_off_us = 0;
@@ -341,6 +347,9 @@ void pawl_player_start(uint64_t slack_us, void (*take_event)(const pawl_event *e
     pawl_injection_seed(setup.seed);
     pawl_pin_steps_start(setup.start_us);
     choose_observed_events();
+    if (setup.power_cuts) {
+        pawl_harness_allow_cuts(setup.power_cuts);
+    }
     if (setup.has_steps) {
         advance(setup.start_us);
     }

@@ -33,7 +33,7 @@ extern const pawl_step_rules pawl_set_pin_rules, pawl_expect_pin_rules, pawl_wai
     pawl_hold_rules, pawl_edge_rules, pawl_pulse_rules, pawl_duty_rules, pawl_write_serial_rules,
     pawl_wait_serial_rules, pawl_order_rules, pawl_reset_rules, pawl_wait_reset_rules,
     pawl_pwm_rules, pawl_set_control_rules, pawl_wait_control_rules, pawl_tell_control_rules,
-    pawl_fault_rules, pawl_transfer_rules;
+    pawl_fault_rules, pawl_transfer_rules, pawl_cuts_rules;
 
 static inline uint64_t pawl_step_end_us(const pawl_play *play)
 {
@@ -64,6 +64,17 @@ void pawl_console_expect_stalls(void);
 void pawl_console_begin_stall(void);
 bool pawl_console_end_stall(void);
 void pawl_console_empty_fifo(void);
+
+/* Input is lost too if it is read too slowly, or if that handler is held off. `watch` must then see
+   to a call of the second each time that the third has passed, until that is 0. The second returns
+   as the end of a stall does. A rate of 0 is no limit. */
+void pawl_console_limit(uint32_t baud, void (*watch)(void));
+bool pawl_console_fill_fifo(void);
+uint32_t pawl_console_half_fifo_us(void);
+
+/* Tells the client if any was lost. */
+void pawl_console_remark(void);
+
 void pawl_console_shift_clock(uint64_t by_us);
 
 void pawl_console_list_state(pawl_state_lister *add);

@@ -27,3 +27,11 @@ static bool miss_reset(pawl_play *play PAWL_UNUSED)
 }
 
 const pawl_step_rules pawl_wait_reset_rules = {.begin = begin_wait, .look = miss_reset};
+
+static bool allow_cuts(pawl_play *play)
+{
+    pawl_harness_allow_cuts((uint32_t)play->message.step.level);
+    return true;
+}
+
+const pawl_step_rules pawl_cuts_rules = {.begin = allow_cuts};

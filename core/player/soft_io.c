@@ -12,8 +12,8 @@ enum { TRANSFER_US = 8, BURST_US = 4, I2C_BYTE_NS = 700, SPI_BYTE_NS = 500 };
 /* A PL022 and a PL011 interrupt for so many bytes, and for fewer only after a silence. */
 enum { SPI_THRESHOLD = 4, UART_THRESHOLD = UART_FIFO / 2, SILENCE_BITS = 32 };
 
-/* Each source has a timer, and the UART a second one. */
-enum { UART_SILENCE = PAWL_SOFT_SOURCES, TIMERS };
+/* Each source has a timer, the UART a second one, and so has the console's input. */
+enum { UART_SILENCE = PAWL_SOFT_SOURCES, CONSOLE_INPUT, TIMERS };
 
 typedef enum { I2C_ADDRESSES, I2C_MOVES, I2C_ENDS } i2c_phase;
 
@@ -320,6 +320,29 @@ static uint32_t take_byte(void)
     return has_lost ? PAWL_UART_HAS_LOST : 0;
 }
 
+/* ---- The console's input. The interrupt stands in for its UART's. ---- */
+
+static void watch_console(void)
+{
+    const uint32_t delay_us = pawl_console_half_fifo_us();
+    if (delay_us && !io.due_us[CONSOLE_INPUT]) {
+        plan(CONSOLE_INPUT, delay_us);
+    }
+}
+
+void pawl_soft_io_limit_console(uint32_t baud)
+{
+    pawl_console_limit(baud, watch_console);
+}
+
+static void receive_on_console(void)
+{
+    if (pawl_console_fill_fifo()) {
+        pawl_harness_pend_io();
+    }
+    watch_console();
+}
+
 /* ---- Storage ---- */
 
 /* The interrupt shows when handlers run again, which between two pages of a write they do not. */
@@ -439,6 +462,8 @@ static void serve(unsigned source)
     } else if (source == PAWL_SOFT_ADC) {
         io.sample = pawl_analog_wire_sample(io.adc_pin);
         interrupt(source);
+    } else if (source == CONSOLE_INPUT) {
+        receive_on_console();
     } else if (source == UART_SILENCE) {
         interrupt(PAWL_SOFT_UART);
     } else {

@@ -1,5 +1,6 @@
 /* Pins in software, for targets that have none. They behave as the RP2350's: an unclaimed pin reads
    low, and edges latch until the handler takes them. */
+#include <pawl/harness/floating.h>
 #include <pawl/harness/harness.h>
 #include <pawl/harness/trace.h>
 
@@ -8,7 +9,8 @@ static struct {
     uint32_t level;
     uint32_t is_output, output_level;
     uint32_t is_driven, driven_level; /* From outside. */
-    uint32_t pulled_up;
+    uint32_t is_left_open; /* A pin that nothing has touched may have a chip on it. */
+    uint32_t pulled_up, lacks_pull;
     uint32_t has_latched;
     uint8_t listened_edges[PAWL_PIN_COUNT], latched_edges[PAWL_PIN_COUNT];
 } pins;
@@ -33,9 +35,11 @@ static void settle(unsigned pin)
     if (get(pins.is_output & pins.is_driven & (pins.output_level ^ pins.driven_level), pin)) {
         pawl_fail(PAWL_FAULT_MISUSE, PAWL_SHORT_CIRCUIT, NULL, NULL);
     }
+    const uint32_t floating = pins.is_left_open & pins.lacks_pull & ~pins.is_output;
+    pawl_floating_inputs.exist |= floating != 0;
     const bool level = get(get(pins.is_output, pin)   ? pins.output_level
                            : get(pins.is_driven, pin) ? pins.driven_level
-                                                      : pins.pulled_up,
+                                                      : pins.pulled_up | (pawl_floating_inputs.read_high ? floating : 0),
                            pin);
     if (level == get(pins.level, pin)) {
         return;
@@ -53,6 +57,7 @@ static void settle(unsigned pin)
 void pawl_harness_drive_pin(unsigned pin, unsigned level)
 {
     assign(&pins.is_driven, pin, level != PAWL_LEVEL_FLOATING);
+    assign(&pins.is_left_open, pin, level == PAWL_LEVEL_FLOATING);
     assign(&pins.driven_level, pin, level == 1);
     settle(pin);
 }
@@ -60,7 +65,7 @@ void pawl_harness_drive_pin(unsigned pin, unsigned level)
 void pawl_soft_pins_reset(void)
 {
     pins = (__typeof__(pins)){
-        .level = pins.level, .is_driven = pins.is_driven, .driven_level = pins.driven_level};
+        .level = pins.level, .is_driven = pins.is_driven, .driven_level = pins.driven_level, .is_left_open = pins.is_left_open};
     for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
         settle(pin);
     }
@@ -72,6 +77,7 @@ void pawl_port_gpio_input(unsigned pin, pawl_pull pull)
     pawl_player_pin_claimed(pin);
     assign(&pins.is_output, pin, false);
     assign(&pins.pulled_up, pin, pull == PAWL_PULL_UP);
+    assign(&pins.lacks_pull, pin, pull == PAWL_PULL_NONE);
     settle(pin);
     pawl_critical_exit(state);
 }

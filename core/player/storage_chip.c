@@ -34,6 +34,7 @@ static void begin_job(uint32_t offset, size_t size, bool erases)
     chip->job.erases = erases;
     chip->job.duration_us = pawl_nor_with_wear(erases ? PAWL_NOR_ERASE_US : PAWL_NOR_PROGRAM_US);
     chip->ready_us = pawl_port_now().us + chip->job.duration_us;
+    pawl_trace_record(PAWL_EVENT_FLASH, pawl_nor_summary(&chip->job).word, 0);
 }
 
 void pawl_storage_chip_program(uint32_t offset, const void *data, size_t size)

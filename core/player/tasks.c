@@ -1,6 +1,7 @@
 /* The tasks, for a player that is in the firmware's own image. */
 #include <pawl/driver/wait.h>
 #include <pawl/harness/post_mortem.h>
+#include <pawl/harness/soft_watchdog.h>
 #include <pawl/harness/trace.h>
 
 static pawl_task_summary tell(pawl_message_kind kind, const pawl_task *task)
@@ -34,4 +35,9 @@ void pawl_tell_culprit(void)
     if (thread) {
         tell(PAWL_MESSAGE_CULPRIT, (const pawl_task *)thread);
     }
+}
+
+uintptr_t pawl_harness_watchdog_feeder(void)
+{
+    return pawl_watchdog_feeder;
 }

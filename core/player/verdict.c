@@ -1,6 +1,8 @@
 /* Ends a run, and on a failure first tells the client all that may explain it. */
 #include "fitting.h"
 
+#include <pawl/harness/soft_watchdog.h>
+
 enum { FRAMES_MAX = 32 };
 
 void pawl_tell_event(pawl_message_kind kind, const pawl_event *event)
@@ -72,6 +74,14 @@ static void tell_frames(void)
     }
 }
 
+static void tell_last_feed(void)
+{
+    const uintptr_t feeder = pawl_harness_watchdog_feeder() & ~(uintptr_t)1; /* Thumb's mark. */
+    if (feeder) {
+        pawl_link_tell(&(pawl_message){.kind = PAWL_MESSAGE_LAST_FEED, .address = feeder - 1});
+    }
+}
+
 static void tell_site(const pawl_site *site)
 {
     const pawl_site known = site ? *site : (pawl_site){0};
@@ -88,6 +98,10 @@ void pawl_conclude(pawl_verdict outcome, uint64_t seen, uint64_t seen_us, const 
     pawl_observers_see_verdict();
     if (outcome != PAWL_VERDICT_PASSED) {
         tell_frames();
+        if (pawl_text_is(pawl_text_of(text), PAWL_WATCHDOG_UNFED)) {
+            tell_last_feed();
+        }
+        pawl_console_remark();
         tell_recent_events();
         pawl_tell_tasks(PAWL_MESSAGE_TASK);
         pawl_link_tell(

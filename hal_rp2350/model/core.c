@@ -127,6 +127,9 @@ bool core_share_memory(uint32_t address, void *bytes, unsigned size, bool writes
     if (address - ram.start >= ram.size && address - board.flash.start >= board.flash.size) {
         return false;
     }
+    if (address - board.flash.start < board.flash.size) {
+        flash_require_readable();
+    }
     machine_note_dma(address, size, writes);
     return writes ? memory_write(address, bytes, size) : memory_read(address, bytes, size);
 }

@@ -48,6 +48,7 @@ uint32_t rom_serve_call(unsigned number, uint32_t first, uint32_t second);
 
 void flash_map(void);
 bool flash_has(uint32_t address);
+void flash_require_readable(void);
 uint32_t flash_read(uint32_t address, unsigned size);
 void flash_write(uint32_t address);
 

@@ -33,10 +33,15 @@ bool flash_has(uint32_t address)
     return address >= UNCACHED && address < XIP_END;
 }
 
+void flash_require_readable(void)
+{
+    require(chip.flash.phase == XIP_RUNS, "the flash is read while it takes commands");
+}
+
 uint32_t flash_read(uint32_t address, unsigned size)
 {
     uint32_t value = 0;
-    require(chip.flash.phase == XIP_RUNS, "the flash is read while it takes commands");
+    flash_require_readable();
     if (address - storage.start <= storage.size - size) {
         pawl_storage_chip_read(address - storage.start, &value, size);
     }

@@ -40,7 +40,7 @@ def report(settings: Settings, words: Words) -> Any:
     except ValueError:
         raise refusal(ended.returncode, ended.stderr) from None
     # A verdict is believed only if the exit status bears it out.
-    passes = answer.get("result", "passed") in PASSES
+    passes = answer.get("result", "passed") in (*PASSES, "skipped")
     if ended.returncode not in VERDICT_STATUSES or passes != (ended.returncode == 0):
         raise refusal(ended.returncode, ended.stderr)
     pass_on_warnings(ended.stderr)
@@ -50,7 +50,8 @@ def report(settings: Settings, words: Words) -> Any:
 def listing(settings: Settings, paths: Sequence[Path], target: str) -> dict[Path, Any]:
     """What `pawl list` says of each good scenario."""
     with suppress(BadInput, ValueError, KeyError):
-        tests = json.loads(run(settings, ["list", *paths, f"--target={target}", "--json"]).stdout)
+        chosen = [f"--target={target}"] if settings.has_targets else []
+        tests = json.loads(run(settings, ["list", *paths, *chosen, "--json"]).stdout)
         return {
             path: it for path, it in zip(paths, tests["tests"], strict=True) if "message" not in it
         }

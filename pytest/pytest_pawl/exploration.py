@@ -68,6 +68,8 @@ class Explorer:
             f"--shard={self._shard.number}/{self._shard.count}",
         ]
         report = command.report(self._evidence.settings, words)
+        if report["result"] == "skipped":
+            pytest.skip(f"not a test for {self._target}")
         if report["findings"]:
             first, *others = report["findings"]
             self._failures += 1

@@ -37,7 +37,7 @@ class Catalogue:
             good = command.listing(self._settings, paths, target)
             for path in paths:
                 # A bad one's tests fail with the cause. An error here would stop all others too.
-                self._listed[path, target] = good.get(path, {"name": path.name, "explores": False})
+                self._listed[path, target] = good.get(path, {"name": path.name, "explores": False, "target": target})
                 self._found.pop(path, None)
 
 
@@ -52,15 +52,19 @@ class ScenarioFile(pytest.File):
         # A node's id is one line, and is cut at these when it is given as an argument.
         title = " ".join(title.replace("::", ":").replace("[", "(").replace("]", ")").split())
         title = "".join(filter(str.isprintable, title))
-        for target in settings.targets:
-            test = catalogue.look_up(self.path, target)
+        for chosen in settings.targets:
+            test = catalogue.look_up(self.path, chosen)
+            target = test.get("target", chosen)
             # `pawl run` sees to the rest: it measures limits once, and refuses to search a board.
             if test["explores"] and not test["has_limits"] and target != BOARD:
                 for shard in Shard.all(settings.shards):
                     name = f"{title}[{target}-{shard}]"
                     yield Scenario.from_parent(self, name=name, target=target, shard=shard)
             else:
-                yield Scenario.from_parent(self, name=f"{title}[{target}]", target=target)
+                item = Scenario.from_parent(self, name=f"{title}[{target}]", target=target)
+                if "target" not in test:
+                    item.add_marker(pytest.mark.skip(reason=f"not a test for {target}"))
+                yield item
 
 
 class Scenario(pytest.Item):

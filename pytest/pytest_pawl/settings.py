@@ -35,6 +35,7 @@ class Settings:
     command: str | None
     folder: Path  # Where pytest was started, and so what the paths in reports are relative to.
     words: tuple[str, ...]  # That end every command.
+    has_targets: bool  # If the user has chosen none, a scenario may choose its own.
 
     def program(self) -> Path:
         """Looked for only when needed, since most projects that load the plugin do not use it."""
@@ -87,4 +88,9 @@ def read(config: pytest.Config) -> Settings:
     usual = config.rootpath / (config.getini("pawl_failures") or "pawl-failures")
     failures = folder / given if given else usual
     words = ("--end-with-parent", *(["--release"] if config.getoption("pawl_release") else []))
-    return Settings(_targets(config), _shards(config), failures, _command(config), folder, words)
+    has_targets = any(map(config.getoption, ["pawl_target", "pawl_release"])) or bool(
+        config.getini("pawl_target")
+    )
+    return Settings(
+        _targets(config), _shards(config), failures, _command(config), folder, words, has_targets
+    )

@@ -35,7 +35,9 @@ void pawl_port_start(void)
     pawl_device_start_interrupts();
     pawl_board_uart_start();
     pawl_clock_start();
-    if (pawl_device_start()->measure) {
+    const pawl_setup *setup = pawl_device_start();
+    pawl_soft_io_limit_console(setup->baud);
+    if (setup->measure) {
         pawl_meter_start();
     }
     pawl_run_main();

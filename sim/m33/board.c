@@ -70,6 +70,7 @@ void board_begin(const pawl_setup *setup)
 {
     owner.is_touched = true;
     pawl_virtual_start(setup->start_us, setup->baud);
+    pawl_soft_io_limit_console(machine_is_foreign() ? 0 : setup->baud);
 }
 
 /* Input that is unread is lost. */

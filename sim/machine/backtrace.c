@@ -9,6 +9,7 @@
 
 #include <dwarf.h>
 #include <glib.h>
+#include <pawl/harness/soft_watchdog.h>
 
 #define EXCEPTION_RETURNS 0xFFFFFF00U
 
@@ -181,4 +182,10 @@ size_t pawl_harness_backtrace(uintptr_t *addresses, size_t capacity)
         addresses[i] = found[i];
     }
     return count;
+}
+
+uintptr_t pawl_harness_watchdog_feeder(void)
+{
+    const uint32_t variable = link_is_live() ? image_symbol("pawl_watchdog_feeder") : 0;
+    return variable ? memory_word(variable) : 0;
 }

@@ -13,6 +13,7 @@ census_entry *census_begin, *census_end;
 
 static struct {
     bool lock;
+    bool knows_plainest; /* All shards run that schedule first. */
     task_kind kinds[KINDS_MAX];
 } * shared;
 
@@ -59,6 +60,7 @@ void census_learn(task_kind *kind, bool one_has_ended, uint32_t left, uint32_t w
         if (is_fewer && kind->most_waiting > left) {
             conflicts_count_surprise();
         }
+        machine_given.job->progress.needs_whole |= is_fewer && shared->knows_plainest;
         kind->most_waiting = MAX(kind->most_waiting, waiting);
         process_unlock(&shared->lock);
     }
@@ -159,5 +161,8 @@ void census_take(bool has_exited)
             end++;
         }
         count_kind(first, end, has_exited);
+    }
+    if (census_may_learn()) {
+        shared->knows_plainest = true;
     }
 }

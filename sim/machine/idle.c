@@ -181,6 +181,7 @@ bool idle_work(void)
 {
     machine.activity = MACHINE_WORKS;
     if (!machine_is_in_hardware()) {
+        story_work(work_left_us());
         if (closes()) {
             return machine_stop(STOP_CLOSING);
         }

@@ -151,6 +151,9 @@ void pawl_harness_halt(void)
 void machine_record(pawl_event_kind kind, uint64_t event_subject, uint32_t value)
 {
     loops_note_involvement();
+    if (kind == PAWL_EVENT_FLASH) {
+        story_flash(event_subject, value);
+    }
     if (link_is_live() || (subject.has_steps && !link_is_trial() && pawl_player_observes(kind))) {
         machine_touch_player();
         pawl_trace_append(kind, event_subject, value);
@@ -162,6 +165,7 @@ void machine_record(pawl_event_kind kind, uint64_t event_subject, uint32_t value
 bool machine_run_player(void)
 {
     machine_touch_player();
+    story_range_runs_out();
     const bool has_stimulated = pawl_player_run();
     if (has_stimulated) {
         /* Code that polls must get to see the stimulus before time, or the next step, goes on. */

@@ -15,6 +15,7 @@
 #include "uptime.h"
 
 #include <glib.h>
+#include <pawl/harness/trace.h>
 
 static struct {
     uint32_t cuts_left;
@@ -48,6 +49,12 @@ static memory_range persistent(void)
     return range;
 }
 
+/* Of a foreign image that may be any RAM. */
+bool restart_may_keep(uint32_t address)
+{
+    return machine_is_foreign() || address - persistent().start < persistent().size;
+}
+
 /* ---- Causes ---- */
 
 void pawl_harness_require_restarts(void)
@@ -71,14 +78,20 @@ static void watch_persistent(void)
     machine_note_dma(persistent().start, persistent().size, false);
 }
 
+void pawl_harness_allow_cuts(uint32_t times)
+{
+    pawl_harness_require_restarts();
+    self.cuts_left = times;
+    watch_persistent();
+    cpu_stops.forced = cpu_history.step;
+}
+
 void restart_allow_cuts(uint32_t times)
 {
     pawl_harness_require_restarts();
     if (!self.had_cuts) {
         self.has_cuts |= times;
-        self.cuts_left += MIN(times, UINT32_MAX - self.cuts_left);
-        watch_persistent();
-        cpu_stops.forced = cpu_history.step;
+        pawl_harness_allow_cuts(self.cuts_left + MIN(times, UINT32_MAX - self.cuts_left));
     }
 }
 
@@ -134,8 +147,10 @@ void restart_now(void)
         lose_ram();
     }
     memory_clear_sparse();
+    pawl_trace_record(PAWL_EVENT_RESET, 0, due_cause);
     pawl_parts_reset(due_cause, due_tear);
     board.reset(due_cause);
+    pawl_trace_record(PAWL_EVENT_RESTART, 0, 0);
     machine_touch_injection();
     pawl_injection_clear();
     declared_reset();

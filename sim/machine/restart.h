@@ -9,6 +9,8 @@ void restart_start(void);
 void restart_allow_cuts(uint32_t times);
 void restart_expect(void);
 
+bool restart_may_keep(uint32_t address);
+
 bool restart_can_cut(void);
 void restart_cut(unsigned tear);
 

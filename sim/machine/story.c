@@ -11,6 +11,7 @@
 #include "machine/models.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
+#include "restart.h"
 #include "tasks.h"
 
 #include <glib.h>
@@ -27,7 +28,7 @@ static struct {
     uint32_t lives; /* Before this one. What an earlier life did, another context has done. */
     uint32_t switch_frames[JOB_FRAMES_MAX]; /* Where thread mode was last left. */
     uint32_t stack_limit, stack_top, heap_start;
-    story_event *last_pace;
+    story_event *last_pace, *last_work;
     bool has_told_wrap;
     bool is_idle;     /* The last switch was to main, only so that it could sleep. */
     size_t run_start; /* Of the accesses since anything else was told. */
@@ -35,6 +36,7 @@ static struct {
 
 void story_begin(const move *moves, uint64_t count, uint64_t last_step)
 {
+    machine_given.job->progress.interrupts = false;
     story.next_move = moves;
     story.moves_end = moves + count;
     story.last_step = last_step;
@@ -70,6 +72,15 @@ static void leave_out_middle(void)
     job->progress.story_length = story.run_start + 2 * ACCESSES_KEPT + 1;
 }
 
+/* Time that passes before a firing leaves it to that. */
+static bool tells_move(story_event_kind kind)
+{
+    return kind == STORY_HARDWARE || kind == STORY_FIRING || kind == STORY_STALL ||
+           kind == STORY_TICK || kind == STORY_LAG || kind == STORY_PROCEED ||
+           kind == STORY_RANGE || kind == STORY_RESTART || kind == STORY_FAULT ||
+           kind == STORY_SWITCH;
+}
+
 /* When the story is full, its middle goes. */
 static story_event *add(story_event_kind kind, uint64_t event_subject, uint64_t value)
 {
@@ -86,7 +97,19 @@ static story_event *add(story_event_kind kind, uint64_t event_subject, uint64_t 
                            .time_us = subject_time_us(),
                            .subject = event_subject,
                            .value = value};
+    if (tells_move(kind)) {
+        event->is_interruption = job->progress.interrupts;
+        job->progress.interrupts = false;
+    }
     return event;
+}
+
+static void set_wait(story_event *event, uint32_t site_address)
+{
+    tasks_site room;
+    const pawl_site *site = tasks_read_site(site_address, &room);
+    g_strlcpy(event->file, site ? site->file : "", sizeof event->file);
+    event->line = site ? site->line : 0;
 }
 
 static story_event *add_with_place(story_event_kind kind, uint64_t event_subject, uint64_t value)
@@ -94,6 +117,7 @@ static story_event *add_with_place(story_event_kind kind, uint64_t event_subject
     story_event *event = add(kind, event_subject, value);
     story.run_start = machine_given.job->progress.story_length;
     backtrace_take(event->frames, JOB_FRAMES_MAX);
+    set_wait(event, tasks_running_site());
     return event;
 }
 
@@ -156,6 +180,7 @@ void story_access(const access_record *made)
     event->is_of_switch =
         (cpu.vector == VECTOR_PENDSV || cpu.vector == VECTOR_SVC) && machine_is_foreign();
     event->memory = memory_of(made->address);
+    event->outlives_restart = restart_may_keep(made->address);
     event->is_by_model = models_is_running();
     event->is_to_model = !event->is_by_model && models_cover(made->address);
     event->frames[0] = site;
@@ -175,6 +200,11 @@ void story_firing(pawl_firing firing, bool is_waiting)
     add_with_place(firing.event ? STORY_HARDWARE : STORY_FIRING,
                    firing.event ? (uintptr_t)firing.event & ~1U : firing.line, 0)
         ->while_waiting = is_waiting;
+}
+
+static bool is_idle(void)
+{
+    return !machine_runs_code() && machine.activity != MACHINE_WORKS;
 }
 
 static void note_stall(uint64_t delay_us)
@@ -199,24 +229,39 @@ void story_loosen(uint64_t due_us)
     }
 }
 
+static void add_range(bool is_waiting)
+{
+    add_with_place(STORY_RANGE, 0, board_now_us() - pawl_player_step_start_us())->while_waiting =
+        is_waiting;
+}
+
+void story_range_runs_out(void)
+{
+    if (is_recording() && pawl_player_doing() == PAWL_PLAYER_MAY_GO_ON) {
+        add_range(is_idle());
+    }
+}
+
 void story_proceed(bool is_loose, bool is_waiting)
 {
     if (is_recording()) {
         if (!is_waiting) {
             gdb_stop_at_interruption();
         }
-        add_with_place(STORY_PROCEED, 0, is_loose)->while_waiting = is_waiting;
+        if (is_loose) {
+            add_with_place(STORY_PROCEED, 0, 0)->while_waiting = is_waiting;
+        } else {
+            add_range(is_waiting);
+        }
     }
 }
 
 void story_cut(uint32_t task, pawl_wait_ending how)
 {
     if (is_recording() && is_near_a_move()) {
-        tasks_site room;
-        const pawl_site *site = tasks_read_site(tasks_entry_of(task).site, &room);
-        story_event *event = add(STORY_CUT, site ? site->line : 0, how);
+        story_event *event = add(STORY_CUT, 0, how);
         event->task = tasks_name_of(task);
-        g_strlcpy(event->file, site ? site->file : "", sizeof event->file);
+        set_wait(event, tasks_entry_of(task).site);
         story.run_start = machine_given.job->progress.story_length;
     }
 }
@@ -243,10 +288,17 @@ void story_restart(pawl_reset_cause cause)
 {
     if (is_recording()) {
         gdb_stop_at_interruption();
-        add_with_place(STORY_RESTART, 0, cause)->while_waiting = !machine_runs_code();
+        add_with_place(STORY_RESTART, 0, cause)->while_waiting = is_idle();
         g_array_set_size(story.preempted, 0);
         story.handler = 0;
         story.lives++;
+    }
+}
+
+void story_flash(uint64_t summary, uint32_t place)
+{
+    if (is_recording() && (pawl_flash_summary){summary}.shape) {
+        add(STORY_TEAR, summary, place);
     }
 }
 
@@ -266,20 +318,34 @@ void story_drift(void)
 }
 
 /* The slices of one computation are told as one. */
+static void add_slice(story_event_kind kind, story_event **latest, uint64_t duration_us)
+{
+    story_event *last = *latest;
+    const uint64_t now_us = subject_time_us();
+    uint32_t frames[JOB_FRAMES_MAX] = {0};
+    backtrace_take(frames, JOB_FRAMES_MAX);
+    if (last && last->kind == kind && last->depth == story.preempted->len &&
+        last->time_us + last->subject + PAWL_GRACE_US >= now_us &&
+        g_str_equal(last->task.name, tasks_name_running().name) &&
+        (kind == STORY_PACE || !memcmp(frames, last->frames, sizeof frames))) {
+        last->subject = now_us + duration_us - last->time_us;
+    } else {
+        *latest = add_with_place(kind, duration_us, 0);
+    }
+}
+
 void story_pace(uint64_t delay_us, uint32_t megahertz)
 {
-    if (!is_recording()) {
-        return;
+    if (is_recording()) {
+        machine_given.job->progress.grounds.paced_mhz = megahertz;
+        add_slice(STORY_PACE, &story.last_pace, delay_us);
     }
-    machine_given.job->progress.grounds.paced_mhz = megahertz;
-    story_event *last = story.last_pace;
-    const uint64_t now_us = subject_time_us();
-    if (last && last->kind == STORY_PACE && last->depth == story.preempted->len &&
-        last->time_us + last->subject + PAWL_GRACE_US >= now_us &&
-        g_str_equal(last->task.name, tasks_name_running().name)) {
-        last->subject = now_us + delay_us - last->time_us;
-    } else {
-        story.last_pace = add_with_place(STORY_PACE, delay_us, 0);
+}
+
+void story_work(uint64_t duration_us)
+{
+    if (is_recording() && is_near_a_move()) {
+        add_slice(STORY_WORK, &story.last_work, duration_us);
     }
 }
 
@@ -341,14 +407,14 @@ void story_switch(uint32_t former, uint32_t next, bool is_preempted)
         return;
     }
     g_hash_table_add(story.threads, GUINT_TO_POINTER(next));
-    const bool is_idle = !tasks_have_ready_thread();
+    const bool sleeps = !tasks_have_ready_thread();
     if (is_near_a_move()) {
         story_event *event = add(STORY_SWITCH, 0, tasks_thread_has_ended(former));
         story.run_start = machine_given.job->progress.story_length;
         memcpy(event->frames, story.switch_frames, sizeof event->frames);
         event->while_waiting = !is_preempted;
         event->task = story.is_idle && !is_preempted ? (story_task){0} : tasks_name_thread(former);
-        event->successor = is_idle ? (story_task){0} : tasks_name_thread(next);
+        event->successor = sleeps ? (story_task){0} : tasks_name_thread(next);
     }
-    story.is_idle = is_idle;
+    story.is_idle = sleeps;
 }

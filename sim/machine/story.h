@@ -17,13 +17,18 @@ void story_delay(uint64_t delay_us);
 void story_lag(uint64_t delay_us);
 void story_loosen(uint64_t due_us);
 void story_proceed(bool is_loose, bool is_waiting);
+void story_range_runs_out(void);
 void story_restart(pawl_reset_cause cause);
 void story_fault(unsigned part, pawl_bus_fault fault);
 void story_drift(void);
 void story_pace(uint64_t delay_us, uint32_t megahertz);
+void story_work(uint64_t duration_us);
 void story_reading(uint64_t clock_us);
 void story_rotation(void);
 void story_choice(uint32_t count, uint32_t value);
+
+/* Of a PAWL_EVENT_FLASH. */
+void story_flash(uint64_t summary, uint32_t place);
 
 /* A wait of that task, or of that branch of one, is cut short. */
 void story_cut(uint32_t task, pawl_wait_ending how);

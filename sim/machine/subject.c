@@ -23,6 +23,7 @@
 
 #include <pawl/harness/player_link.h>
 #include <pawl/harness/trace.h>
+#include <pawl/harness/floating.h>
 #include <pawl/harness/wear.h>
 
 static move_kind answer_kind;
@@ -128,6 +129,7 @@ void subject_run(move_kind kind, uint32_t argument)
     if (machine.stop == STOP_END && machine_given.is_searched) {
         pace_count(0);
         machine_given.job->progress.writes_flash |= pawl_flash_wear.matters;
+        machine_given.job->progress.has_floating_input |= pawl_floating_inputs.exist;
         coverage_note_end();
     }
 }
@@ -179,6 +181,7 @@ void subject_begin_under(job_conditions conditions)
     state_restore();
     uptime_add(conditions.uptime_us);
     pawl_flash_wear.is_worn = conditions.flags & JOB_WORN;
+    pawl_floating_inputs.read_high = conditions.flags & JOB_FLOATS;
     if (conditions.flags & JOB_PACED) {
         pace_enable();
     }

@@ -79,6 +79,11 @@ story_task tasks_name_running(void)
                                                : tasks_name_of(tasks_running_task());
 }
 
+uint32_t tasks_running_site(void)
+{
+    return !machine_is_foreign() && tasks_running_task() ? tasks_entry_of(current_task()).site : 0;
+}
+
 tasks_entry tasks_entry_of(uint32_t task)
 {
     if (!task) {

@@ -23,6 +23,9 @@ uint32_t tasks_running_root(void);
 uint32_t tasks_running_task(void);
 story_task tasks_name_running(void);
 
+/* Of the wait that it last began, in whichever of its calls runs; or 0. */
+uint32_t tasks_running_site(void);
+
 /* Of the task that it works for. The name is empty for 0. */
 story_task tasks_name_of(uint32_t task);
 

@@ -70,7 +70,7 @@ void conditions_try(void)
     const job_progress *seen = &search.job->progress;
     const bool may_pace = seen->computes && order->stall_us;
     const bool may_wear = seen->writes_flash && !order->has_typical_flash;
-    if (order->is_brief || order->atomicity || !(may_pace || may_wear || seen->reads_clock)) {
+    if (order->is_brief || order->atomicity || !(may_pace || may_wear || seen->has_floating_input || seen->reads_clock)) {
         return;
     }
     const uint64_t first_work = subject_work;
@@ -83,6 +83,10 @@ void conditions_try(void)
     }
     if (may_wear && allot(plain_work)) {
         try_worn_flash();
+    }
+    if (seen->has_floating_input && allot(plain_work) &&
+        conditions_run((job_conditions){.flags = JOB_FLOATS}) == RUN_FAILS) {
+        findings_add_failure();
     }
     if (seen->reads_clock && allot(plain_work)) {
         wraps_try(plain_work);

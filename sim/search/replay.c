@@ -34,6 +34,7 @@ static bool take_if_offered(move due)
     for (uint32_t i = offer.is_choice ? due.argument : 0; i < offer.count; i++) {
         const move offered = offered_move(&offer, i);
         if (offered.kind == due.kind && offered.argument == due.argument) {
+            search.job->progress.interrupts |= i && !offer.is_free;
             schedule_take(due, i && !offer.is_free);
             return true;
         }

@@ -1,6 +1,7 @@
 /* Before and after main, and the link: a socket that `pawl` passes in. */
 #include "sim.h"
 
+#include <pawl/harness/soft_io.h>
 #include <pawl/harness/parts.h>
 #include <pawl/harness/post_mortem.h>
 
@@ -110,6 +111,7 @@ __attribute__((constructor(101))) void pawl_sim_boot(int argc PAWL_UNUSED, char 
 
     const pawl_setup *setup = pawl_player_connect();
     pawl_virtual_start(setup->start_us, setup->baud);
+    pawl_soft_io_limit_console(setup->baud);
     pawl_spin.has_steps = setup->has_steps;
     pawl_spin.work_limit = setup->work_limit;
     pawl_sim_spin_start();

@@ -1,6 +1,6 @@
 /* The watchdog, the same on every target. It has one owner, and once started it cannot be stopped.
-   If it goes unfed for longer than its timeout, a chip resets and a test fails. All of this is safe
-   in handlers. */
+   If it goes unfed for longer than its timeout, the chip resets; a test that does not expect that
+   fails. All of this is safe in handlers. */
 #pragma once
 
 #include <pawl/check.h>
@@ -20,7 +20,8 @@ typedef struct pawl_watchdog pawl_watchdog;
 /* Starts the timeout afresh. */
 void pawl_watchdog_feed(pawl_watchdog *watchdog);
 
-/* Whether the firmware is running because the watchdog reset the chip. Never so in a test. */
+/* Whether the firmware is running because the watchdog reset the chip. In a test that takes the
+   target `m33`, and a reset that is expected: see pawl_test_expect_reset, and `expect-reset`. */
 bool pawl_watchdog_caused_reset(void);
 
 pawl_watchdog *pawl_watchdog_claim(pawl_duration timeout, const pawl_site *site);

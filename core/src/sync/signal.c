@@ -5,6 +5,8 @@
 
 PAWL_INLINE bool take(pawl_signal *signal, size_t offset, size_t size, void *destination)
 {
+    PAWL_REQUIRE(*(const unsigned char *)&signal->full <= 1,
+                 "this signal did not start as zero; on a stack, give it `= {0}`");
     if (!signal->full) {
         return false;
     }

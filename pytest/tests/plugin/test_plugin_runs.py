@@ -134,6 +134,13 @@ def test_workers_share_the_shards_of_a_search(pawl):
     assert len(list(pawl.folder.glob("gw?"))) == 3
 
 
+def test_a_scenario_keeps_to_the_targets_that_it_names(pawl):
+    pawl.scenario(BUTTON_LED, ["reset: power"], "test_reset.yaml", "name: it\ntargets: [m33]")
+    assert outcomes(run_pytest(pawl)) == {"it[m33]": "passed"}
+    tests = run_pytest(pawl, "--pawl-target=sim,m33")
+    assert outcomes(tests) == {"it[sim]": "skipped", "it[m33]": "passed"}
+
+
 def test_a_scenario_is_searched_on_devices_too(pawl):
     head = f"firmware: {pawl.source(LOST_UPDATE)}\n"
     pawl.write("test_all.yaml", f"{head}name: all\nexplore: true")

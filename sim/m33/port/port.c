@@ -1,4 +1,5 @@
 /* The port to the target `m33`. Each device is a call on the machine's virtual board. */
+#include <pawl/harness/soft_io.h>
 #include <pawl/driver/counter.h>
 #include <pawl/harness/harness.h>
 #include <pawl/harness/post_mortem.h>
@@ -161,7 +162,12 @@ static void unexpected_exception(void)
               NULL, NULL);
 }
 
-__attribute__((weak, alias("unexpected_exception"))) void pawl_soft_io_interrupt(void);
+/* Firmware that links no driver has only the console's input to take. */
+__attribute__((weak)) void pawl_soft_io_interrupt(void)
+{
+    pawl_soft_io_call((pawl_soft_request){.operation = PAWL_SOFT_TAKE_SOURCE}, NULL);
+}
+
 PAWL_WEAK_SYSTEM_HANDLERS(unexpected_exception);
 
 #pragma GCC diagnostic ignored "-Woverride-init"

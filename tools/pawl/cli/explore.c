@@ -44,6 +44,28 @@ static bool read_explore_options(char **arguments, options *common, search_order
            (!shard || read_shard(shard, order, error));
 }
 
+static exploration *search_where_it_belongs(explorer *usual, const scenario *test, options common,
+                                            search_order order)
+{
+    const char *name = collect_target_of(test, &common);
+    const bool moves = name && !g_str_equal(name, common.target);
+    g_autoptr(GError) error = NULL;
+    g_autoptr(explorer) other = moves ? explorer_new(name, common.is_release, &error) : NULL;
+    if (!name || error) {
+        exploration *none = exploration_new(test);
+        scenario_blame(test, &error);
+        none->outcome = error ? SEARCH_ERROR : SEARCH_SKIPPED;
+        none->error = error ? g_strdup(error->message) : NULL;
+        none->target = g_strdup(name ?: common.target);
+        return none;
+    }
+    common.target = (char *)name;
+    common.has_target |= moves;
+    exploration *search = explorer_search(other ?: usual, test, order);
+    plain_run_check(search, &common, &order.chosen);
+    return search;
+}
+
 int command_explore(char **arguments)
 {
     g_autoptr(GError) error = NULL;
@@ -60,8 +82,7 @@ int command_explore(char **arguments)
     g_autoptr(GPtrArray) searches =
         g_ptr_array_new_with_free_func((GDestroyNotify)exploration_free);
     for (unsigned i = 0; i < tests->len; i++) {
-        exploration *search = explorer_search(searcher, tests->pdata[i], order);
-        plain_run_check(search, &common, &order.chosen);
+        exploration *search = search_where_it_belongs(searcher, tests->pdata[i], common, order);
         g_ptr_array_add(searches, search);
         if (!common.json) {
             report_search(search, &common);
@@ -76,7 +97,7 @@ int command_explore(char **arguments)
     }
     static const int statuses[] = {[SEARCH_STOPPED] = EXIT_STOPPED,
                                    [SEARCH_FOUND] = EXIT_FAILED,
-                                   [SEARCH_ERROR] = EXIT_BAD_INPUT};
+                                   [SEARCH_ERROR] = EXIT_BAD_INPUT, [SEARCH_SKIPPED] = EXIT_PASSED};
     return output_is_written(stdout, "the output") ? statuses[report_worst(searches)]
                                                    : EXIT_BAD_INPUT;
 }

@@ -166,6 +166,7 @@ int command_run(char **arguments)
         scenario_use_image(tests->pdata[i], asked.image_path);
     }
     instruments_vet(&wanted, tests);
+    asked.common.has_target |= asked.sanitizes || asked.coverage_folder;
     g_autoptr(trace) recorder = NULL;
     if (asked.trace_path && tests->len > 1) {
         set_error(&error, "pawl run: a trace holds one test, and here are %u", tests->len);

@@ -16,6 +16,7 @@ finding *finding_of_result(const result *failure)
         .message = g_strdup(failure->message),
         .report = g_strdup(failure->report),
         .story = g_ptr_array_new_with_free_func(g_free),
+        .marks = g_array_new(false, true, sizeof(bool)),
         .hints = g_ptr_array_new_with_free_func(g_free),
     };
     return found;
@@ -44,6 +45,7 @@ finding *finding_of_accesses(const finding_access accesses[3], const char *varia
                             variable, verbs[accesses[1].is_write], between,
                             verbs[accesses[0].is_write], verbs[accesses[2].is_write], last),
         .story = g_ptr_array_new_with_free_func(g_free),
+        .marks = g_array_new(false, true, sizeof(bool)),
         .hints = g_ptr_array_new_with_free_func(g_free),
         .variable = g_strdup(variable),
         .access_count = 3,
@@ -62,6 +64,7 @@ void finding_free(finding *found)
     g_free(found->message);
     g_free(found->report);
     g_ptr_array_unref(found->story);
+    g_array_unref(found->marks);
     g_ptr_array_unref(found->hints);
     g_free(found->variable);
     g_free(found->token);

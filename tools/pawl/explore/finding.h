@@ -18,6 +18,7 @@ typedef struct {
     char *message;
     char *report;     /* The failure's own, on many lines. */
     GPtrArray *story; /* Of sentences. */
+    GArray *marks; /* For each of the first so many of those: whether it tells an interruption. */
     GPtrArray *hints; /* Sentences on the settings that it rests on. */
     unsigned interruptions;
     bool is_fewest;      /* No schedule with fewer fails. */
@@ -48,6 +49,7 @@ typedef enum {
     SEARCH_STOPPED,
     SEARCH_FOUND,
     SEARCH_ERROR,
+    SEARCH_SKIPPED, /* It is for other targets, and has no rank. */
 } search_outcome;
 
 typedef struct {

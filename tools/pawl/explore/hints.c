@@ -41,6 +41,11 @@ static void add_conditions(finding *found, const search_job *job)
             " MHz. If your chip is faster, give its `clock-hz`.",
             job->progress.grounds.paced_mhz);
     }
+    if (conditions->flags & JOB_FLOATS) {
+        add(found, "In this run an input that has no pull reads high while nothing drives it. Give "
+                   "it a pull. If your board has a resistor there, give the button `resistor: "
+                   "true`, or use `set-pin` with 0 in place of `z`.");
+    }
     if (conditions->flags & JOB_WORN) {
         add(found, "In this run flash is as slow as a worn W25Q may be: 400 ms for an erase, and "
                    "3 ms for a write. If yours never is, give --typical-flash.");

@@ -8,7 +8,7 @@
 #include <inttypes.h>
 
 static const char *const outcome_names[] = {"exhausted", "bounded", "sampled",
-                                            "stopped",   "found",   "error"};
+                                            "stopped",   "found",   "error", "skipped"};
 
 const char *report_plural(uint64_t count)
 {
@@ -93,7 +93,8 @@ static void append_story(GString *text, const finding *found)
     for (unsigned i = 0; i < found->story->len; i++) {
         const char *sentence = found->story->pdata[i];
         g_autofree char *printable = text_printable(sentence, strlen(sentence), false);
-        g_string_append_printf(text, "  %s\n", printable);
+        const bool is_marked = i < found->marks->len && g_array_index(found->marks, bool, i);
+        g_string_append_printf(text, "%c %s\n", is_marked ? '>' : ' ', printable);
     }
 }
 
@@ -214,6 +215,12 @@ void report_search(const exploration *search, const options *common)
         printf("%s %s\n", display_label(RESULT_ERROR), name);
         return;
     }
+    if (search->outcome == SEARCH_SKIPPED) {
+        result *skip = result_of_skip(search->test);
+        printf("%s %s (%s)\n", display_label(skip->status), name, skip->message);
+        result_free(skip);
+        return;
+    }
     g_autofree char *overview = report_summary(search);
     g_autofree char *details = report_details(search, common);
     const char *label =
@@ -228,9 +235,12 @@ void report_search(const exploration *search, const options *common)
 
 search_outcome report_worst(const GPtrArray *searches)
 {
-    search_outcome worst = SEARCH_EXHAUSTED;
+    search_outcome worst = SEARCH_SKIPPED;
     for (unsigned i = 0; i < searches->len; i++) {
-        worst = MAX(worst, ((const exploration *)searches->pdata[i])->outcome);
+        const search_outcome outcome = ((const exploration *)searches->pdata[i])->outcome;
+        if (outcome != SEARCH_SKIPPED) {
+            worst = worst == SEARCH_SKIPPED ? outcome : MAX(worst, outcome);
+        }
     }
     return worst;
 }

@@ -109,6 +109,14 @@ static exploration *search_once(const scenario *test, const image *built, const 
         return NULL;
     }
 
+    /* The schedule in which that task hangs may be another shard's, which cannot tell. */
+    if (order->shards > 1 && job->progress.needs_whole && !job->progress.finding_count) {
+        search_order whole = *order;
+        whole.shard = 0;
+        whole.shards = 1;
+        return search_once(test, built, &whole, was_shared, error);
+    }
+
     g_autoptr(exploration) search = exploration_new(test);
     *was_shared = job->progress.was_shared;
     search->schedules = job->progress.schedules;

@@ -3,7 +3,9 @@
 #include "base/text.h"
 #include "debuginfo/foreign.h"
 #include "debuginfo/operands.h"
+#include "report/post_mortem.h"
 #include "report/timeline.h"
+#include "report/traffic.h"
 #include "story_filter.h"
 
 #include <inttypes.h>
@@ -35,6 +37,21 @@ static char *at_place(const char *file, unsigned line)
     return g_strconcat(" at ", place, NULL);
 }
 
+static char *wait_place_of(const story_event *event)
+{
+    g_autofree char *file = text_path(event->file);
+    return at_place(file, event->line);
+}
+
+static GArray *locate_all_frames(const teller *self, const story_event *event)
+{
+    GArray *frames = locations_new();
+    for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
+        image_locate_all(self->built, event->frames[i], frames);
+    }
+    return frames;
+}
+
 /* Null unless a thread of a foreign image's is inside its kernel. */
 static char *foreign_place_of(const teller *self, const story_event *event)
 {
@@ -43,10 +60,7 @@ static char *foreign_place_of(const teller *self, const story_event *event)
         !(waits || self->built->kernel_folder)) {
         return NULL;
     }
-    g_autoptr(GArray) frames = locations_new();
-    for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
-        image_locate_all(self->built, event->frames[i], frames);
-    }
+    g_autoptr(GArray) frames = locate_all_frames(self, event);
     g_autofree char *handler = event->depth ? story_function_name(self->built, event->actor) : NULL;
     return foreign_describe_place(self->built, frames, handler ?: "main", !waits);
 }
@@ -57,6 +71,10 @@ static char *place_of(const teller *self, const story_event *event, unsigned exa
     char *of_thread = foreign_place_of(self, event);
     if (of_thread) {
         return of_thread;
+    }
+    g_autoptr(GArray) frames = locate_all_frames(self, event);
+    if (post_mortem_is_in_executor(frames)) {
+        return event->line ? wait_place_of(event) : g_strdup(" between tasks");
     }
     for (size_t i = 0; i < JOB_FRAMES_MAX && event->frames[i]; i++) {
         const GArray *found = locate(self, event->frames[i]);
@@ -192,26 +210,16 @@ static char *describe_switch(const story_event *event, const char *actor, const 
                         : g_strdup_printf("%s waits%s%s", actor, place, sequel);
 }
 
-static const char *reset_named(uint64_t cause)
-{
-    static const char *const names[] = {[PAWL_RESET_BY_POWER] = "the power fails",
-                                        [PAWL_RESET_BY_PIN] = "the chip is reset",
-                                        [PAWL_RESET_BY_REQUEST] = "the chip resets itself",
-                                        [PAWL_RESET_BY_WATCHDOG] = "the watchdog resets the chip"};
-    return names[cause];
-}
-
 static char *describe_cut(const story_event *event, const char *actor)
 {
-    g_autofree char *file = text_path(event->file);
-    g_autofree char *place = g_strdup_printf("%s:%" PRIu64, file, event->subject);
+    g_autofree char *place = wait_place_of(event);
     switch (event->value) {
     case PAWL_ENDING_TIMEOUT:
-        return g_strdup_printf("the wait of %s at %s times out", actor, place);
+        return g_strdup_printf("the wait of %s%s times out", actor, place);
     case PAWL_ENDING_ABORT:
-        return g_strdup_printf("%s is aborted, and its wait at %s is cancelled", actor, place);
+        return g_strdup_printf("%s is aborted, and its wait%s is cancelled", actor, place);
     default:
-        return g_strdup_printf("the wait of %s at %s is cancelled, as its select is over", actor,
+        return g_strdup_printf("the wait of %s%s is cancelled, as its select is over", actor,
                                place);
     }
 }
@@ -264,12 +272,19 @@ static char *sentence_for(const teller *self, const story_event *event)
         return g_strdup_printf("%s passes before %s reads the clock again%s", other, actor, place);
     case STORY_PROCEED:
         other = text_duration(self->job->progress.grounds.loose_due_us);
-        return event->value
-                   ? g_strdup_printf("the stimulus that is due at %s arrives while %s %s%s", other,
-                                     actor, doing, place)
-                   : g_strdup_printf("the range of delays ends while %s %s%s", actor, doing, place);
+        return g_strdup_printf("the stimulus that is due at %s arrives while %s %s%s", other, actor,
+                               doing, place);
+    case STORY_RANGE:
+        other = text_duration(event->value);
+        return g_strdup_printf("the range of delays ends after %s, while %s %s%s", other, actor,
+                               doing, place);
+    case STORY_TEAR:
+        return traffic_describe_flash(self->test, event->subject, event->value);
+    case STORY_WORK:
+        other = text_duration(event->subject);
+        return g_strdup_printf("%s is busy for %s%s", actor, other, place);
     case STORY_RESTART:
-        return g_strdup_printf("%s while %s %s%s", reset_named(event->value), actor, doing, place);
+        return g_strdup_printf("%s while %s %s%s", traffic_describe_reset(event->value), actor, doing, place);
     case STORY_FAULT:
         return describe_fault(self, event);
     case STORY_DRIFT:
@@ -287,8 +302,9 @@ static char *sentence_for(const teller *self, const story_event *event)
     }
 }
 
-static void add_line(const teller *self, GPtrArray *sentences, story_line line, uint64_t *time_us)
+static void add_line(const teller *self, finding *found, story_line line, uint64_t *time_us)
 {
+    GPtrArray *sentences = found->story;
     if (line.repeats) {
         g_ptr_array_add(sentences, g_strdup_printf("... the same %u more time%s", line.repeats,
                                                    line.repeats == 1 ? "" : "s"));
@@ -307,6 +323,8 @@ static void add_line(const teller *self, GPtrArray *sentences, story_line line, 
     }
     g_autofree char *sentence = sentence_for(self, line.event);
     g_ptr_array_add(sentences, g_strdup_printf("%*s%s", 2 * (int)line.event->depth, "", sentence));
+    g_array_set_size(found->marks, sentences->len);
+    g_array_index(found->marks, bool, sentences->len - 1) = line.is_interruption;
 }
 
 static bool is_users(const story_event *event, void *context)
@@ -331,21 +349,21 @@ static bool has_switches(const search_job *job)
 }
 
 void story_tell(const scenario *test, const search_job *job, const image *built,
-                const variables *all, GPtrArray *sentences)
+                const variables *all, uint64_t end_us, finding *found)
 {
     g_autoptr(GHashTable) places =
         g_hash_table_new_full(NULL, NULL, NULL, (GDestroyNotify)g_array_unref);
     teller self = {test, job, built, all, places, !has_switches(job)};
     bool lacks_race;
-    g_autoptr(GArray) lines = story_filter_select(job, is_users, &self, &lacks_race);
+    g_autoptr(GArray) lines = story_filter_select(job, end_us, is_users, &self, &lacks_race);
     if (lacks_race && !self.tells_switches) {
         self.tells_switches = true;
         g_array_unref(lines);
-        lines = story_filter_select(job, is_users, &self, &lacks_race);
+        lines = story_filter_select(job, end_us, is_users, &self, &lacks_race);
     }
     uint64_t time_us = JOB_UNBOUNDED;
     for (unsigned i = 0; i < lines->len; i++) {
-        add_line(&self, sentences, g_array_index(lines, story_line, i), &time_us);
+        add_line(&self, found, g_array_index(lines, story_line, i), &time_us);
     }
 }
 

@@ -2,6 +2,9 @@
 
 enum { LINES_MAX = 30, BYTES_COMPARED = 256, PERIOD_MAX = 16, REPEATS_MIN = 3 };
 
+/* Where code takes time, what one stimulus sets off is over within so long. */
+enum { NEAR_US = 1000 };
+
 static bool is_access(const story_event *event)
 {
     return event->kind == STORY_READ || event->kind == STORY_WRITE;
@@ -39,12 +42,22 @@ static void follow_byte(GHashTable *marked, byte_history *byte, const story_even
     }
 }
 
+static gboolean is_lost_in_restart(void *address G_GNUC_UNUSED, void *history,
+                                   void *unused G_GNUC_UNUSED)
+{
+    const byte_history *byte = history;
+    return !(byte->write ?: byte->read)->outlives_restart;
+}
+
 /* The set of accesses that are next to a conflicting one of another context on the same byte. */
 static GHashTable *find_rivals(const story_event *first, const story_event *end)
 {
     GHashTable *marked = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (const story_event *event = first; event < end; event++) {
+        if (event->kind == STORY_RESTART) {
+            g_hash_table_foreach_remove(bytes, is_lost_in_restart, NULL);
+        }
         for (uint64_t i = 0; is_access(event) && i < MIN(event->size, BYTES_COMPARED); i++) {
             void *address = GSIZE_TO_POINTER(event->subject + i);
             if (!g_hash_table_contains(bytes, address)) {
@@ -69,6 +82,7 @@ static bool are_alike(const story_event *one, const story_event *other)
     return one->kind == other->kind && one->actor == other->actor && one->depth == other->depth &&
            one->while_waiting == other->while_waiting && one->frames[0] == other->frames[0] &&
            (is_access(one) || one->subject == other->subject) &&
+           one->line == other->line && one->is_interruption == other->is_interruption &&
            (one->kind != STORY_CHOICE || one->value == other->value) &&
            g_str_equal(one->task.name, other->task.name);
 }
@@ -119,7 +133,8 @@ static bool interrupts(const story_event *event)
     case STORY_HARDWARE:
     case STORY_SWITCH:
     case STORY_PROCEED:
-        return !event->while_waiting;
+    case STORY_RANGE:
+        return !event->while_waiting || event->is_interruption;
     default:
         return false;
     }
@@ -127,7 +142,7 @@ static bool interrupts(const story_event *event)
 
 static bool sets_scene(const story_event *event)
 {
-    return event->kind == STORY_DRIFT || event->kind == STORY_WRAP;
+    return event->kind == STORY_DRIFT || event->kind == STORY_WRAP || event->kind == STORY_TEAR;
 }
 
 /* For each line, how far it is from the start or the end of an interruption, or the story's end. */
@@ -242,6 +257,62 @@ static GArray *list_users_lines(const search_job *job, story_filter_judge *is_us
     return lines;
 }
 
+/* ---- What has no bearing on the failure ---- */
+
+/* What the search has decided. */
+static bool is_decision(const story_event *event)
+{
+    return event->is_interruption || sets_scene(event) || event->kind == STORY_FIRING ||
+           event->kind == STORY_HARDWARE || event->kind == STORY_CHOICE ||
+           event->kind == STORY_PROCEED || event->kind == STORY_RANGE || interrupts(event);
+}
+
+/* For each line, whether it is near a decision in time, or near the end. */
+static bool *find_focus(const GArray *lines, uint64_t end_us)
+{
+    bool *is_near = g_new0(bool, lines->len + 1);
+    const story_event *before = NULL;
+    for (unsigned i = 0; i < lines->len; i++) {
+        before = is_decision(event_at(lines, i)) ? event_at(lines, i) : before;
+        is_near[i] = before && event_at(lines, i)->time_us - before->time_us <= NEAR_US;
+    }
+    uint64_t after_us = end_us;
+    for (unsigned i = lines->len; i--;) {
+        after_us = is_decision(event_at(lines, i)) ? event_at(lines, i)->time_us : after_us;
+        is_near[i] |= after_us - event_at(lines, i)->time_us <= NEAR_US;
+    }
+    return is_near;
+}
+
+/* Out of focus, an access is told only if one in focus touches its bytes too; work only if it is
+   long; and a thread's waking or waiting not at all. */
+static GArray *without_unrelated(const GArray *lines, uint64_t end_us)
+{
+    g_autofree bool *is_kept = find_focus(lines, end_us);
+    g_autoptr(GHashTable) bytes = g_hash_table_new(NULL, NULL);
+    for (unsigned i = 0; i < lines->len; i++) {
+        const story_event *event = event_at(lines, i);
+        for (uint64_t at = 0; is_kept[i] && is_access(event) && at < MIN(event->size, BYTES_COMPARED); at++) {
+            g_hash_table_add(bytes, GSIZE_TO_POINTER(event->subject + at));
+        }
+    }
+    for (unsigned i = 0; i < lines->len; i++) {
+        const story_event *event = event_at(lines, i);
+        is_kept[i] |= !is_access(event) && event->kind != STORY_SWITCH && event->kind != STORY_WORK;
+        for (uint64_t at = 0; is_access(event) && at < MIN(event->size, BYTES_COMPARED); at++) {
+            is_kept[i] |= g_hash_table_contains(bytes, GSIZE_TO_POINTER(event->subject + at));
+        }
+        is_kept[i] |= event->kind == STORY_WORK && event->subject > NEAR_US;
+    }
+    GArray *kept = g_array_new(false, false, sizeof(story_line));
+    for (unsigned i = 0; i < lines->len; i++) {
+        if (is_kept[i]) {
+            g_array_append_vals(kept, &g_array_index(lines, story_line, i), 1);
+        }
+    }
+    return kept;
+}
+
 /* Handlers run all the time. One is told only if something comes of it, or a move has started it.
  */
 static bool is_routine(const GArray *lines, unsigned index)
@@ -268,11 +339,12 @@ static GArray *without_routine(const GArray *lines)
     return kept;
 }
 
-GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context,
-                            bool *lacks_race)
+GArray *story_filter_select(const search_job *job, uint64_t end_us, story_filter_judge *is_users, void *context, bool *lacks_race)
 {
     g_autoptr(GArray) all = list_users_lines(job, is_users, context);
-    g_autoptr(GArray) telling = without_routine(all);
+    const uint64_t last_us = job->story[MAX(job->progress.story_length, 1) - 1].time_us;
+    g_autoptr(GArray) related = without_unrelated(all, MAX(end_us, last_us));
+    g_autoptr(GArray) telling = without_routine(related);
     g_autoptr(GArray) lines = fold_repeats(telling);
     g_autofree unsigned *distances = find_distances(lines);
     unsigned reach = 1;
@@ -292,8 +364,11 @@ GArray *story_filter_select(const search_job *job, story_filter_judge *is_users,
     GArray *selected = g_array_new(false, false, sizeof(story_line));
     for (unsigned i = 0; i < lines->len; i++) {
         const story_event *event = event_at(lines, i);
-        const story_line line =
+        story_line line =
             distances[i] <= reach ? g_array_index(lines, story_line, i) : (story_line){0};
+        line.is_interruption =
+            event && (event->is_interruption ||
+                      (event != job->story && event[-1].is_interruption && is_taken_at_once(event - 1, event + 1)));
         if (!event || (event->kind != STORY_GAP &&
                        !is_taken_at_once(event, job->story + job->progress.story_length))) {
             g_array_append_val(selected, line);

@@ -1,5 +1,6 @@
 #include "triples.h"
 
+#include "base/text.h"
 #include "story.h"
 
 enum {
@@ -26,6 +27,18 @@ static bool polls(const job_finding *findings, size_t count, job_access access)
     return false;
 }
 
+/* Such a macro reads its condition at several places, and only the source shows that they are one. */
+static bool is_awaited_condition(const image *built, job_access access)
+{
+    g_autoptr(GArray) places = locations_new();
+    image_locate(built, access.code, places);
+    const location *place = places->len ? &g_array_index(places, location, 0) : NULL;
+    g_autofree char *source = place ? text_source_line(place->file, place->line) : NULL;
+    return !access.is_write && source &&
+           g_regex_match_simple("\\b(PAWL_(AWAIT|BLOCK)_UNTIL|pawl_waker_wait) *\\(", source,
+                                G_REGEX_RAW, 0);
+}
+
 static bool initialises(const image *built, const job_access triple[3])
 {
     g_autofree char *writer = story_function_name(built, triple[0].code);
@@ -39,7 +52,8 @@ static unsigned rank_of(const image *built, const job_finding *findings, size_t 
     if (!findings[index].triple_step) {
         return FAILURE;
     }
-    if (polls(findings, count, triple[2])) {
+    if (polls(findings, count, triple[2]) || is_awaited_condition(built, triple[2]) ||
+        (!triple[2].is_write && is_awaited_condition(built, triple[0]))) {
         return POLLED_FLAG;
     }
     if (triple[0].is_write) {

@@ -111,9 +111,9 @@ void display_message(const session *run, const pawl_message *message, void *cont
 
 const char *display_label(result_status status)
 {
-    static const char *const plain[] = {"PASS ", "FAIL ", "ERROR"};
+    static const char *const plain[] = {"PASS ", "FAIL ", "ERROR", "SKIP "};
     static const char *const coloured[] = {"\033[1;32mPASS\033[0m ", "\033[1;31mFAIL\033[0m ",
-                                           "\033[1;31mERROR\033[0m"};
+                                           "\033[1;31mERROR\033[0m", "\033[1;33mSKIP\033[0m "};
     const char *no_colour = g_getenv("NO_COLOR");
     return (isatty(STDOUT_FILENO) && !(no_colour && *no_colour) ? coloured : plain)[status];
 }
@@ -137,7 +137,12 @@ void display_result(display *screen, const result *outcome)
     g_autofree char *name = text_one_line(test->name);
     g_autofree char *time = text_duration(outcome->time_us);
     g_string_append_printf(text, "%s %s", display_label(outcome->status), name);
-    if (outcome->status == RESULT_PASSED) {
+    if (outcome->target) {
+        g_string_append_printf(text, " [%s]", outcome->target);
+    }
+    if (outcome->status == RESULT_SKIPPED) {
+        g_string_append_printf(text, " (%s)", outcome->message);
+    } else if (outcome->status == RESULT_PASSED) {
         g_string_append_printf(text, outcome->search ? " (%s)" : " (%s of virtual time)",
                                outcome->search ?: time);
         measures_append(text, outcome->measures);
@@ -163,6 +168,9 @@ void display_summary(const display *screen, const summary *all)
     printf("%u passed, %u failed", all->counts[RESULT_PASSED], all->counts[RESULT_FAILED]);
     if (all->counts[RESULT_ERROR]) {
         printf(", %u could not run", all->counts[RESULT_ERROR]);
+    }
+    if (all->counts[RESULT_SKIPPED]) {
+        printf(", %u skipped", all->counts[RESULT_SKIPPED]);
     }
     putchar('\n');
 }

@@ -50,8 +50,36 @@ GArray *post_mortem_backtrace(const session *run)
     return locate_frames(run, 0, image_locate_all);
 }
 
+bool post_mortem_is_in_executor(const GArray *all_frames)
+{
+    for (unsigned i = 0; i < all_frames->len; i++) {
+        const location *frame = &g_array_index(all_frames, location, i);
+        if (frame->is_users) {
+            break;
+        }
+        if (g_strv_contains(WORDS("pawl_run", "pawl_run_ready_tasks"), frame->function ?: "")) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static GArray *locate_last_feed(const session *run)
+{
+    g_autoptr(GPtrArray) feeds = messages(run, PAWL_MESSAGE_LAST_FEED);
+    GArray *places = locations_new();
+    if (feeds->len) {
+        image_locate(run->built, ((const pawl_message *)feeds->pdata[0])->address, places);
+    }
+    return places;
+}
+
 GArray *post_mortem_culprits_backtrace(const session *run)
 {
+    if (!run->built->is_foreign) {
+        g_autoptr(GArray) all = locate_frames(run, 0, image_locate_all);
+        return post_mortem_is_in_executor(all) ? locate_last_feed(run) : locations_new();
+    }
     const pawl_message *culprit = post_mortem_culprit(run, 0);
     GArray *frames =
         culprit ? locate_frames(run, culprit->task.address, image_locate_all) : locations_new();
@@ -254,6 +282,11 @@ static void append_tasks(GString *report, const session *run, bool are_threads)
 
 static void append_remarks(GString *report, const session *run)
 {
+    g_autoptr(GArray) feed = locate_last_feed(run);
+    if (feed->len) {
+        const location *place = &g_array_index(feed, location, 0);
+        g_string_append_printf(report, "  note: it was last fed at %s:%u\n", place->file, place->line);
+    }
     g_autoptr(GPtrArray) remarks = messages(run, PAWL_MESSAGE_REMARK);
     for (unsigned i = 0; i < remarks->len; i++) {
         g_string_append_printf(report, "  note: %s\n",

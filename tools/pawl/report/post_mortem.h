@@ -23,3 +23,7 @@ void post_mortem_append(GString *report, const session *run, const GArray *backt
 
 /* What stands before the code of a CALL, with its indent. */
 char *post_mortem_call_role(const pawl_call_place *call);
+
+/* Whether frames from image_locate_all come to an executor before any code of the user's. What
+   lies beyond that, such as main's call of pawl_run, explains nothing. */
+bool post_mortem_is_in_executor(const GArray *all_frames);

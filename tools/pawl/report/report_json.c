@@ -1,6 +1,6 @@
 #include "reports.h"
 
-static const char *const status_names[] = {"passed", "failed", "error"};
+static const char *const status_names[] = {"passed", "failed", "error", "skipped"};
 
 json_t *report_json_text(const char *bytes, gssize length)
 {
@@ -10,7 +10,7 @@ json_t *report_json_text(const char *bytes, gssize length)
 
 static json_t *failure_of(const result *outcome)
 {
-    if (outcome->status == RESULT_PASSED) {
+    if (outcome->status == RESULT_PASSED || outcome->status == RESULT_SKIPPED) {
         return NULL;
     }
     return json_pack("{s:s, s:o*, s:o*, s:o, s:o*, s:o*, s:o}", "kind", outcome->kind, "file",
@@ -46,14 +46,14 @@ static json_t *caveats_of(const result *outcome)
 json_t *report_json_test(const result *outcome)
 {
     return json_pack(
-        "{s:o, s:o, s:s, s:I, s:o, s:I, s:o*, s:s*, s:o*, s:o*, s:o*}", "name",
+        "{s:o, s:o, s:s, s:I, s:o, s:I, s:o*, s:s*, s:o*, s:o*, s:o*, s:s*, s:s*}", "name",
         report_json_text(outcome->test->name, -1), "file",
         report_json_text(outcome->test->path, -1), "result", status_names[outcome->status],
         "time_us", (json_int_t)MIN(outcome->time_us, INT64_MAX), "serial",
         report_json_text(outcome->serial->str, (gssize)outcome->serial->len), "serial_bytes",
         (json_int_t)outcome->serial_size, "measures", measures_in(outcome), "measured_on",
         outcome->measured_on, "search", report_json_text(outcome->search, -1), "caveats",
-        caveats_of(outcome), "failure", failure_of(outcome));
+        caveats_of(outcome), "failure", failure_of(outcome), "target", outcome->target, "reason", outcome->status == RESULT_SKIPPED ? outcome->message : NULL);
 }
 
 void report_json_write(json_t *object, FILE *file)
@@ -74,16 +74,15 @@ void report_json_line(json_t *object, FILE *file)
 void report_json(const summary *all, FILE *file)
 {
     json_t *tests = json_array();
-    result_status worst = RESULT_PASSED;
+    const result_status worst = all->counts[RESULT_ERROR] ? RESULT_ERROR : all->counts[RESULT_FAILED] ? RESULT_FAILED : all->counts[RESULT_PASSED] ? RESULT_PASSED : RESULT_SKIPPED;
     for (unsigned i = 0; i < all->results->len; i++) {
         const result *outcome = all->results->pdata[i];
         json_array_append_new(tests, report_json_test(outcome));
-        worst = MAX(worst, outcome->status);
     }
-    report_json_write(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o}", "result", status_names[worst],
+    report_json_write(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o*, s:o}", "result", status_names[worst],
                                 "target", all->target, "passed", all->counts[RESULT_PASSED],
                                 "failed", all->counts[RESULT_FAILED], "errors",
-                                all->counts[RESULT_ERROR], "tests", tests),
+                                all->counts[RESULT_ERROR], "skipped", all->counts[RESULT_SKIPPED] ? json_integer(all->counts[RESULT_SKIPPED]) : NULL, "tests", tests),
                       file);
 }
 

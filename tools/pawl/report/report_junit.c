@@ -20,10 +20,14 @@ static void write_case(FILE *file, const char *target_name, const result *outcom
 {
     fputs("    <testcase", file);
     write_attribute(file, "name", outcome->test->name);
-    write_attribute(file, "classname", target_name);
+    write_attribute(file, "classname", outcome->target ?: target_name);
     write_attribute(file, "file", outcome->test->path);
     fputs(">\n", file);
-    if (outcome->status != RESULT_PASSED) {
+    if (outcome->status == RESULT_SKIPPED) {
+        fputs("      <skipped", file);
+        write_attribute(file, "message", outcome->message);
+        fputs("/>\n", file);
+    } else if (outcome->status != RESULT_PASSED) {
         const char *element = outcome->status == RESULT_FAILED ? "failure" : "error";
         fprintf(file, "      <%s", element);
         write_attribute(file, "type", outcome->kind);
@@ -50,8 +54,9 @@ void report_junit(const summary *all, FILE *file)
 {
     fprintf(file,
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
-            "  <testsuite name=\"pawl\" tests=\"%u\" failures=\"%u\" errors=\"%u\">\n",
+            "  <testsuite name=\"pawl\" tests=\"%u\" failures=\"%u\" errors=\"%u\"",
             all->results->len, all->counts[RESULT_FAILED], all->counts[RESULT_ERROR]);
+    fprintf(file, all->counts[RESULT_SKIPPED] ? " skipped=\"%u\">\n" : ">\n", all->counts[RESULT_SKIPPED]);
     for (unsigned i = 0; i < all->results->len; i++) {
         write_case(file, all->target, all->results->pdata[i]);
     }

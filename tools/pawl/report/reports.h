@@ -8,7 +8,7 @@
 typedef struct {
     const char *target;
     GPtrArray *results;
-    unsigned counts[RESULT_ERROR + 1]; /* By status. */
+    unsigned counts[RESULT_SKIPPED + 1]; /* By status. */
 } summary;
 
 void report_json(const summary *all, FILE *file);

@@ -61,6 +61,18 @@ result *result_of_error(const scenario *test, const GError *error)
     return outcome;
 }
 
+result *result_of_skip(const scenario *test)
+{
+    g_autofree char *names = g_strjoinv(", ", test->targets);
+    result *outcome = g_new(result, 1);
+    *outcome = (result){.test = test,
+                        .status = RESULT_SKIPPED,
+                        .serial = g_string_new(NULL),
+                        .measures = measures_new(),
+                        .message = g_strconcat("only for ", names, NULL)};
+    return outcome;
+}
+
 /* ", round 2 of 3" for each repeat around the step. */
 static char *describe_rounds(const session *run)
 {

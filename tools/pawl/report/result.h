@@ -8,10 +8,11 @@ enum { RESULT_SERIAL_MAX = 64 << 10 };
 /* The kind of failure of a search that ended early and found nothing. */
 #define RESULT_KIND_STOPPED "stopped"
 
-typedef enum { RESULT_PASSED, RESULT_FAILED, RESULT_ERROR } result_status;
+typedef enum { RESULT_PASSED, RESULT_FAILED, RESULT_ERROR, RESULT_SKIPPED } result_status;
 
 typedef struct {
     const scenario *test;
+    const char *target; /* Null unless its `targets` have chosen another than the run's. */
     result_status status;
     uint64_t time_us;
     GString *serial; /* Its last RESULT_SERIAL_MAX bytes. */
@@ -35,6 +36,7 @@ typedef struct {
 /* It judges the limits only if this target measures; see metering.h. */
 result *result_of_session(const session *run);
 result *result_of_error(const scenario *test, const GError *error);
+result *result_of_skip(const scenario *test); /* Its `message` says why. */
 void result_add_caveat(result *outcome, const char *sentence);
 bool result_is_stopped(const result *outcome);
 void result_free(result *outcome);

@@ -113,7 +113,7 @@ void timeline_add_event(timeline *story, const session *run, const pawl_message 
     case PAWL_EVENT_PIN: {
         g_autofree char *pin = timeline_pin_name(run->test, event->event.subject);
         lane = "gpio";
-        text = g_strdup_printf("%s goes %s", pin, event->event.value ? "high" : "low");
+        text = story->is_in_reset ? NULL : g_strdup_printf("%s goes %s", pin, event->event.value ? "high" : "low");
         break;
     }
     case PAWL_EVENT_SERIAL_IN:
@@ -146,6 +146,18 @@ void timeline_add_event(timeline *story, const session *run, const pawl_message 
     case PAWL_EVENT_PART_SAYS:
         add_byte(story, owner, event->event.kind == PAWL_EVENT_PART_SAYS, event->event.time_us,
                  (char)event->event.value);
+        break;
+    case PAWL_EVENT_FLASH:
+        lane = "flash";
+        text = traffic_describe_flash(run->test, event->event.subject, event->event.value);
+        break;
+    case PAWL_EVENT_RESET:
+    case PAWL_EVENT_RESTART:
+        story->is_in_reset = event->event.kind == PAWL_EVENT_RESET;
+        lane = "reset";
+        text = story->is_in_reset ? g_strconcat(traffic_describe_reset(event->event.value),
+                                                ", and all pins are let go", NULL)
+                                  : g_strdup("the firmware starts again");
         break;
     case PAWL_EVENT_SERIAL_OUT:
         add_output(story, run, event);

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t serial_time_us;
     const part *speaker; /* At the far end of that line; null for the console. */
     bool is_from_part;
+    bool is_in_reset; /* Every pin falls then, which is no news and no press of a button. */
 } timeline;
 
 timeline timeline_new(void);

@@ -71,6 +71,43 @@ static char *describe_pwm(const pawl_message *event)
     return event->event.subject >> 8 ? g_strconcat(duty, " at ", rate, NULL) : g_strdup("no PWM");
 }
 
+static char *describe_tear(pawl_tear_shape shape, unsigned place)
+{
+    switch (shape) {
+    case PAWL_TEAR_STOPS:
+        return g_strdup_printf("it stops halfway through byte %u", place);
+    case PAWL_TEAR_HALF_DONE:
+        return g_strdup("every byte is half done");
+    case PAWL_TEAR_END_DONE:
+        return g_strdup_printf("it is done only from byte %u on", place);
+    case PAWL_TEAR_LACKS_BIT:
+        return g_strdup_printf("it is done but for one bit of byte %u", place);
+    default:
+        return g_strdup_printf(
+            "it is done but for one bit of byte %u, and the same bit of the last that changes",
+            place);
+    }
+}
+
+char *traffic_describe_flash(const scenario *test, uint64_t subject, uint64_t place)
+{
+    const pawl_flash_summary job = {subject};
+    const part *owner = scenario_part_numbered(test, job.part);
+    g_autofree char *tear = job.shape ? describe_tear(job.shape, (unsigned)place) : NULL;
+    return g_strdup_printf("the %s of %u byte%s at 0x%X in %s %s%s", job.erases ? "erase" : "write",
+                           (unsigned)job.size, job.size == 1 ? "" : "s", (unsigned)job.offset,
+                           owner ? owner->name : "storage", tear ? "is torn: " : "begins",
+                           tear ?: "");
+}
+
+const char *traffic_describe_reset(uint64_t cause)
+{
+    return cause == PAWL_RESET_BY_POWER     ? "the power fails"
+           : cause == PAWL_RESET_BY_PIN     ? "the chip is reset"
+           : cause == PAWL_RESET_BY_REQUEST ? "the chip resets itself"
+                                            : "the watchdog resets the chip";
+}
+
 char *traffic_describe(const scenario *test, const pawl_message *event)
 {
     switch (event->event.kind) {

@@ -2,6 +2,7 @@
 
 #include "explore/explorer.h"
 #include "metering.h"
+#include "scenario/collect.h"
 
 /* `shown` is the test as reports name it. */
 static result *play_steps(const judge *how, const scenario *test, const scenario *shown)
@@ -95,7 +96,7 @@ static result *worse_of(result *played, result *searched)
 static result *play_searched(const judge *how, const scenario *test, uint64_t until_us)
 {
     result *played = judge_play(how, test, until_us);
-    const bool may_move = !how->common->has_target && !how->common->is_release && !how->needs_play;
+    const bool may_move = !test->targets && !how->common->has_target && !how->common->is_release && !how->needs_play;
     g_autofree char *name = may_move && played->status == RESULT_ERROR
                                 ? target_searched_on(how->common->target, NULL)
                                 : NULL;
@@ -114,11 +115,8 @@ static result *play_searched(const judge *how, const scenario *test, uint64_t un
     return played;
 }
 
-result *judge_test(const judge *how, const scenario *test)
+static result *judge_here(const judge *how, const scenario *test)
 {
-    if (test->error) {
-        return result_of_error(test, test->error);
-    }
     const bool is_searched =
         test->asks_to_explore && settings_has_target(&test->explore, how->common->target);
     if (is_searched && how->cache->chip->lock_path) {
@@ -134,4 +132,37 @@ result *judge_test(const judge *how, const scenario *test)
     uint64_t play_us = 0;
     result *searched = search(how, test, &play_us);
     return worse_of(play_searched(how, test, until_us ?: play_us), searched);
+}
+
+static result *judge_on(const char *name, const judge *how, const scenario *test)
+{
+    g_autoptr(GError) error = NULL;
+    g_autoptr(target) chip = target_load(name, &error);
+    if (!chip) {
+        scenario_blame(test, &error);
+        return result_of_error(test, error);
+    }
+    if (how->playing.launch.debugger_commands) {
+        target_build_for_debugger(chip);
+    }
+    g_auto(build_cache) cache = build_cache_new(chip);
+    options common = *how->common;
+    common.target = chip->name;
+    judge moved = *how;
+    moved.common = &common;
+    moved.cache = &cache;
+    result *outcome = judge_here(&moved, test);
+    outcome->target = name;
+    return outcome;
+}
+
+result *judge_test(const judge *how, const scenario *test)
+{
+    if (test->error) {
+        return result_of_error(test, test->error);
+    }
+    const char *name = collect_target_of(test, how->common);
+    return !name                                    ? result_of_skip(test)
+           : g_str_equal(name, how->common->target) ? judge_here(how, test)
+                                                    : judge_on(name, how, test);
 }

@@ -92,10 +92,11 @@ void worker_pool_free(worker_pool *pool)
     g_free(pool);
 }
 
-/* Firmware without steps prints as it runs, and a search must not share its time with others. */
+/* Firmware without steps prints as it runs, a search must not share its time with others, and
+   a scenario's own target may be a board. */
 static bool can_have_company(const scenario *test)
 {
-    return test->error || (test->script->len && !test->asks_to_explore);
+    return test->error || (test->script->len && !test->asks_to_explore && !test->targets);
 }
 
 static void assign(worker_pool *pool)

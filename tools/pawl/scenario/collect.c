@@ -107,3 +107,14 @@ GPtrArray *collect_tests(const options *common)
     }
     return tests;
 }
+
+const char *collect_target_of(const scenario *test, const options *common)
+{
+    if (!test->targets || test->error) {
+        return common->target;
+    }
+    if (!common->has_target && !common->is_release) {
+        return test->targets[0];
+    }
+    return g_strv_contains((const char **)test->targets, common->target) ? common->target : NULL;
+}

@@ -174,7 +174,7 @@ bool part_step_drives_pin(const scenario *test, const script_entry *entry, pawl_
     if (entry->kind == PAWL_STEP_SET_CONTROL && part_is_button(owner)) {
         const bool is_pressed = pawl_text_value(entry->text, 0);
         *drive = (pawl_step){owner->pin,
-                             .level = is_pressed ? owner->active_level : PAWL_LEVEL_FLOATING};
+                             .level = is_pressed ? owner->active_level : owner->has_resistor ? !owner->active_level : PAWL_LEVEL_FLOATING};
         return true;
     }
     *drive = entry->step;
@@ -357,6 +357,7 @@ static void read_keys(scenario *test, part *one, document *doc, node *value)
     read_controls(test, one, &given, false);
     one->pin = (unsigned)control_or(one, "pin", PAWL_UNIT_PIN, PAWL_PIN_COUNT);
     one->active_level = control_or(one, "active", PAWL_UNIT_LEVEL, true);
+    one->has_resistor = control_or(one, "resistor", PAWL_UNIT_FLAG, false);
 }
 
 /* ---- Parts together ---- */

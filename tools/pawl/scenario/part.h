@@ -22,6 +22,7 @@ typedef struct {
     /* Its controls of these names, by which steps take its name for a pin. */
     unsigned pin; /* PAWL_PIN_COUNT if it has none. */
     bool active_level;
+    bool has_resistor; /* Of a button: it holds the pin at the other level. */
 } part;
 
 enum { PART_VALUES_MAX = PAWL_TEXT_MAX / sizeof(int32_t) }; /* In one message. */

@@ -28,6 +28,8 @@ static const value_type rate_type = {.least = 50, .most = 100000000};
 static const value_type no_rate_type = {.words = WORDS("unlimited")};
 static const value_type baud_type = {.any_of = ANY_OF(&rate_type, &no_rate_type)};
 
+static const value_type targets_type = {.schema = "{'$ref': '#/definitions/targets'}"};
+
 static const value_key scenario_keys[] = {
     {"name", &word_type, .summary = "The test's name in every report."},
     {"extends", &word_type, .summary = "A NAME.header.yaml, whose keys this file adds to."},
@@ -50,6 +52,8 @@ static const value_key scenario_keys[] = {
     {"limits", &limits_type,
      .summary = "Bounds that QEMU checks: instructions, and bytes of stack."},
     {"explore", &settings_type, .summary = "Makes the test a search for races."},
+    {"targets", &targets_type, .summary = "The targets that it is for; by default the first."},
+    {"power-cuts", &power_cuts_type, .summary = "How often the power may fail, at any moment."},
     {"steps", .type = &steps_type},
     {"version", .summary = "Ignored."},
     {"author", .summary = "Ignored."},
@@ -93,6 +97,7 @@ void scenario_free(scenario *test)
     g_array_unref(test->parts);
     g_array_unref(test->limits);
     g_array_unref(test->script);
+    g_strfreev(test->targets);
     g_strfreev(test->explore.targets);
     g_string_chunk_free(test->texts);
     g_clear_error(&test->error);
@@ -101,6 +106,9 @@ void scenario_free(scenario *test)
 
 void scenario_blame(const scenario *test, GError **error)
 {
+    if (error && g_error_matches(*error, PAWL_ERROR, SCENARIO_ERROR_PLACED)) {
+        return;
+    }
     if (test->firmware_line) {
         g_prefix_error(error, "%s:%u: ", test->path, test->firmware_line);
     } else {
@@ -367,6 +375,11 @@ static void read_settings(scenario *test, layer *layers, size_t count)
     read_baud(test, doc, value);
     value = nearest(layers, count, "limits", &doc);
     limits_read(test, doc, value);
+    value = nearest(layers, count, "targets", &doc);
+    test->targets = settings_read_targets(doc, value, TARGETS_ALL);
+    value = nearest(layers, count, "power-cuts", &doc);
+    test->power_cuts = value ? (uint32_t)value_number(doc, value, &power_cuts_type) : 0;
+    test->power_cuts_line = value && doc == &layers->doc ? node_line(value) : 0;
     value = nearest(layers, count, "explore", &doc);
     test->asks_to_explore = settings_read(&test->explore, doc, value);
 }

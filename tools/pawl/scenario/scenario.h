@@ -9,6 +9,9 @@
 
 enum { SCENARIO_DEFAULT_BAUD = 115200 }; /* The Pico 2's. */
 
+/* The code of an error whose message already starts with its place. */
+enum { SCENARIO_ERROR_PLACED = 1 };
+
 struct scenario {
     char *name;
     char *path; /* Of the scenario, or of the first file of plain firmware. */
@@ -20,13 +23,16 @@ struct scenario {
     GArray *limits;
     GArray *script; /* Empty for plain firmware. */
     bool is_open;   /* More steps may come while it runs. */
+    char **targets; /* That it is for; null for any. */
+    uint32_t power_cuts;
+    unsigned power_cuts_line; /* 0 unless the scenario's own file has that key. */
     bool asks_to_explore;
     settings explore;
     GStringChunk *texts;
     GError *error; /* Why it cannot run. */
 };
 
-extern const value_type scenario_type, pin_number_type;
+extern const value_type scenario_type, pin_number_type, power_cuts_type;
 
 /* None returns null: bad input is in the scenario's `error`. */
 scenario *scenario_new(const char *path);
@@ -40,7 +46,7 @@ void scenario_use_image(scenario *test, const char *path);
 void scenario_free(scenario *test);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(scenario, scenario_free)
 
-/* Puts the test's place in front of an error from building or running it. */
+/* Puts the test's place in front of an error from building or running it, unless that has one. */
 void scenario_blame(const scenario *test, GError **error);
 
 /* Whether the file is a header for scenarios to extend, and so no test. */

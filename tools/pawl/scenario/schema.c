@@ -149,7 +149,8 @@ static json_t *step_schema(json_t *definitions)
 json_t *schema_generate(GError **error)
 {
     g_auto(GStrv) targets = target_names(TARGETS_SEARCHABLE, error);
-    if (!targets) {
+    g_auto(GStrv) all_targets = targets ? target_names(TARGETS_ALL, error) : NULL;
+    if (!all_targets) {
         return NULL;
     }
     json_t *definitions = json_object();
@@ -158,6 +159,7 @@ json_t *schema_generate(GError **error)
                     "'$comment': 'Written by `pawl schema`.', 'title': 'Pawl scenario'}"),
               schema_of(&scenario_type, definitions));
     json_object_set_new(definitions, "search", settings_schema(targets));
+    json_object_set_new(definitions, "targets", settings_targets_schema(all_targets));
     json_object_set_new(definitions, "step", step_schema(definitions));
     json_object_set_new(schema, "definitions", definitions);
     return schema;

@@ -1,7 +1,6 @@
 #include "search_settings.h"
 
 #include "base/quantity.h"
-#include "target/target.h"
 
 /* A BOUND is a duration, or the word `any`. */
 typedef enum { SWITCH, NUMBER, DURATION, BOUND } setting_type;
@@ -106,13 +105,13 @@ static bool read_switch(document *doc, node *value)
     return document_word(doc, value, "value", WORDS("false", "true")) == 1;
 }
 
-static char **read_targets(document *doc, node *value)
+char **settings_read_targets(document *doc, node *value, target_choice choice)
 {
     if (!value) {
         return NULL;
     }
     g_autoptr(GError) error = NULL;
-    g_auto(GStrv) known = target_names(TARGETS_SEARCHABLE, &error);
+    g_auto(GStrv) known = target_names(choice, &error);
     if (!known) {
         document_fail(doc, value, "%s", error->message);
         return NULL;
@@ -121,7 +120,7 @@ static char **read_targets(document *doc, node *value)
     g_autoptr(GStrvBuilder) named = g_strv_builder_new();
     for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : 1); i++) {
         node *word = is_list ? node_item(value, i) : value;
-        const int index = document_word(doc, word, "target to search on", (const char **)known);
+        const int index = document_word(doc, word, choice == TARGETS_ALL ? "target" : "target to search on", (const char **)known);
         g_strv_builder_add(named, known[index]);
     }
     return g_strv_builder_end(named);
@@ -150,19 +149,23 @@ static json_t *schema_of(setting which)
                                        : json_pack("{s:s}", "$ref", "#/definitions/duration");
 }
 
+json_t *settings_targets_schema(char **targets)
+{
+    json_t *names = json_array();
+    for (char **name = targets; *name; name++) {
+        json_array_append_new(names, json_string(*name));
+    }
+    return json_pack("{s:[{s:O}, {s:s, s:i, s:{s:o}}]}", "anyOf", "enum", names, "type", "array",
+                     "minItems", 1, "items", "enum", names);
+}
+
 json_t *settings_schema(char **searchable_targets)
 {
     json_t *keys = json_object();
     for (setting i = 0; i < SETTING_COUNT; i++) {
         json_object_set_new(keys, rules[i].key, schema_of(i));
     }
-    json_t *names = json_array();
-    for (char **name = searchable_targets; *name; name++) {
-        json_array_append_new(names, json_string(*name));
-    }
-    json_object_set_new(keys, "targets",
-                        json_pack("{s:[{s:O}, {s:s, s:i, s:{s:o}}]}", "anyOf", "enum", names,
-                                  "type", "array", "minItems", 1, "items", "enum", names));
+    json_object_set_new(keys, "targets", settings_targets_schema(searchable_targets));
     return json_pack("{s:s, s:o, s:b}", "type", "object", "properties", keys,
                      "additionalProperties", false);
 }
@@ -177,7 +180,7 @@ bool settings_read(settings *given, document *doc, node *value)
         keys[i] = rules[i].key;
     }
     document_keys(doc, value, keys);
-    given->targets = read_targets(doc, document_optional(doc, value, "targets"));
+    given->targets = settings_read_targets(doc, document_optional(doc, value, "targets"), TARGETS_SEARCHABLE);
     for (setting i = 0; i < SETTING_COUNT; i++) {
         node *field = document_optional(doc, value, rules[i].key);
         g_autoptr(GError) error = NULL;

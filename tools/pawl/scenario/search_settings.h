@@ -1,6 +1,7 @@
 /* How to search. The command line and a scenario's `explore` share these keys. */
 #pragma once
 
+#include "target/target.h"
 #include "value_type.h"
 
 #include <jansson.h>
@@ -58,3 +59,7 @@ bool settings_has_target(const settings *own, const char *target_name);
 /* Gives every setting its value: the command line's, or else the scenario's, or else the default.
  */
 settings settings_resolve(const settings *command, const settings *own, bool has_steps);
+
+/* One name, or a list of them. Null gives null. */
+char **settings_read_targets(document *doc, node *value, target_choice choice);
+json_t *settings_targets_schema(char **targets);

@@ -109,10 +109,30 @@ static bool greet(conversation *talk, const session_options *options, GError **e
                   .seed = options->seed,
                   .start_us = test->start_us,
                   .work_limit = options->work_limit,
+.power_cuts = test->power_cuts,
                   .measure = test->limits->len > 0 && !options->launch.job_file}};
     uint8_t reply[PAWL_MESSAGE_MAX];
     device_reply(talk->running, reply, pawl_message_encode(&setup, reply));
     return true;
+}
+
+static bool refuse(const session *run, GError **error)
+{
+    const scenario *test = run->test;
+    const char *reason = run->verdict.text.bytes;
+    if (!g_str_equal(reason, PAWL_NO_RESTARTS) || !test->firmware_line) {
+        return fail(error, "%s", reason);
+    }
+    const pawl_message_kind kind = run->step ? run->step->kind : PAWL_STEP_END;
+    const bool is_of_step =
+        kind == PAWL_STEP_RESET || kind == PAWL_STEP_WAIT_RESET || kind == PAWL_STEP_CUTS;
+    const unsigned line = test->power_cuts ? test->power_cuts_line
+                          : is_of_step     ? run->step->line
+                                           : 0;
+    g_set_error(error, PAWL_ERROR, SCENARIO_ERROR_PLACED,
+                "%s:%u: %s; keep this scenario to it with `targets: [" TARGET_MACHINE "]`",
+                test->path, line ?: test->firmware_line, reason);
+    return false;
 }
 
 static bool handle(conversation *talk, const pawl_message *message, GError **error)
@@ -161,8 +181,7 @@ static bool handle(conversation *talk, const pawl_message *message, GError **err
             blame_unmet_fault(run, message->verdict.seen, message->verdict.seen_us);
             blame_unused_pin(run);
         }
-        return message->verdict.outcome != PAWL_VERDICT_REFUSED ||
-               fail(error, "%s", run->verdict.text.bytes);
+        return message->verdict.outcome != PAWL_VERDICT_REFUSED || refuse(run, error);
     default:
         if (message->kind >= PAWL_MESSAGE_RECENT_EVENT) {
             const pawl_message kept = session_keep(run->texts, *message);

@@ -171,6 +171,8 @@ static inline bool pawl_player_judges(void)
 /* The next stimulus and when it is due, if only delays of known lengths come first; or never. */
 uint64_t pawl_player_stimulus_us(pawl_message *stimulus);
 
+uint64_t pawl_player_step_start_us(void);
+
 /* The delay in hand ends now; or the stimulus in hand is due now. */
 void pawl_player_hasten(void);
 
@@ -192,11 +194,11 @@ void pawl_harness_drive_pin(unsigned pin, unsigned level);
 #define PAWL_SHORT_CIRCUIT                                                                         \
     "a short circuit: the firmware and the scenario drive one pin to opposite levels"
 
-/* A target that cannot start its firmware again refuses both. The second does that, once the player
-   has returned. */
+/* A target that cannot start its firmware again refuses all three. The second does that, once the
+   player has returned. The third says how often the power may yet fail, at any moment. */
 void pawl_harness_require_restarts(void);
 void pawl_harness_reset(pawl_reset_cause cause);
-#define PAWL_NO_RESTARTS "only the target `m33` can reset the firmware or cut its power"
+void pawl_harness_allow_cuts(uint32_t times);
 
 /* Pends the interrupt that calls pawl_soft_pins_interrupt. */
 void pawl_harness_pend_pins(void);

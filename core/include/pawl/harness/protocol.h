@@ -11,7 +11,7 @@
 PAWL_BEGIN_DECLS
 
 enum {
-    PAWL_PROTOCOL_VERSION = 3,
+    PAWL_PROTOCOL_VERSION = 4,
     PAWL_REPLY_MAX = 4096, /* Bytes in one reply from the client. */
     PAWL_TEXT_MAX = 1024,  /* Bytes in one text of a message. */
     PAWL_MESSAGE_NUMBERS = 6,
@@ -46,6 +46,7 @@ typedef enum {
     PAWL_STEP_FAULT,    /* part, level: a pawl_bus_fault; least: times; most: its place or length */
     PAWL_STEP_TRANSFER, /* part, level: flags; least and most: how many bytes it writes and reads;
                            text: a mask and a value for each; duration: the timeout */
+    PAWL_STEP_CUTS, /* level: how often the power may fail from now on */
     PAWL_STEP_KINDS,
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
@@ -85,6 +86,7 @@ typedef enum {
     PAWL_MESSAGE_SITE,        /* The fault's, and then the earlier one. */
     PAWL_MESSAGE_CULPRIT,     /* As a TASK, of the one at fault; then of its thread, if any. */
     PAWL_MESSAGE_PINS_IN_USE, /* Its word has a bit for each that was ever claimed or driven. */
+    PAWL_MESSAGE_LAST_FEED, /* As a FRAME, of a watchdog that has run out. */
     PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_REMARK, /* Its text tells what the target knows that may explain the failure. */
     PAWL_MESSAGE_HEARD,  /* Its text is the last of what a serial part has been sent. */
@@ -111,6 +113,8 @@ typedef enum {
     PAWL_RESET_BY_WATCHDOG,
     PAWL_RESET_BY_EITHER, /* Of the last two, which are the firmware's own. */
 } pawl_reset_cause;
+
+#define PAWL_NO_RESTARTS "only the target `m33` can reset the firmware or cut its power"
 
 /* Flags in `stream_events`. Each brings STEP_BEGUN. Only the simulator knows the last two. */
 enum {
@@ -178,7 +182,8 @@ typedef struct {
 typedef struct {
     uint16_t has_steps, has_parts;
     uint32_t baud; /* The console's; 0 if output takes no time. */
-    uint64_t stream_events, seed, start_us, work_limit, measure;
+    uint64_t stream_events, seed, start_us, work_limit;
+    uint32_t measure, power_cuts;
 } pawl_setup;
 
 /* Its fields share the six numbers; every target is little-endian. */

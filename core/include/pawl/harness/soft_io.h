@@ -57,6 +57,10 @@ void pawl_soft_io_interrupt(void);
 
 uint32_t pawl_soft_io_answer(pawl_soft_request request, void *data);
 
+/* For a console that has no limits of its own: it then loses input as the Pico 2's does at that
+   rate, unless that is 0. */
+void pawl_soft_io_limit_console(uint32_t baud);
+
 /* As those of the parts, which they include. */
 uint64_t pawl_soft_io_serve(void);
 void pawl_soft_io_reset(void);

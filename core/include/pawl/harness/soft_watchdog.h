@@ -14,6 +14,12 @@ extern uint64_t pawl_soft_watchdog_due_us;
 
 #define PAWL_WATCHDOG_UNFED "the watchdog was not fed in time, and would reset the chip"
 
+/* In a checked build: the return address of the last call that fed or started it. */
+extern uintptr_t pawl_watchdog_feeder;
+
+/* That, for a player wherever it lies; or 0. */
+uintptr_t pawl_harness_watchdog_feeder(void);
+
 /* Fails the firmware if that instant has come. */
 void pawl_soft_watchdog_check(void);
 

@@ -78,6 +78,7 @@ typedef struct {
 enum {
     JOB_PACED = 1, /* Long computations take the time that they take on a chip. */
     JOB_WORN = 2,  /* Flash takes as long as its datasheet allows. */
+    JOB_FLOATS = 4, /* An input that is left open, and has no pull, reads high. */
 };
 
 static inline bool job_has_conditions(const job_conditions *conditions)
@@ -108,13 +109,16 @@ typedef enum {
     STORY_TICK,     /* subject: the microseconds that pass until SysTick ticks */
     STORY_DELAY,    /* subject: the microseconds that pass before a firing */
     STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
-    STORY_PROCEED,  /* value: whether the loose stimulus arrives; if not, a range of delays ends */
+    STORY_PROCEED,  /* The loose stimulus arrives. */
+    STORY_RANGE,    /* value: the microseconds after which a range of delays ends */
+    STORY_TEAR,     /* subject and value: as of a PAWL_EVENT_FLASH */
+    STORY_WORK,     /* subject: the microseconds of declared work */
     STORY_RESTART,  /* value: a pawl_reset_cause */
     STORY_FAULT,    /* subject: a part, from 1; value: a pawl_bus_fault */
     STORY_DRIFT,
     STORY_PACE,   /* subject: the microseconds that running code takes */
     STORY_WRAP,   /* The clock is read just before it wraps. */
-    STORY_CUT,    /* subject: the line of a wait of `task`; value: a pawl_wait_ending */
+    STORY_CUT,    /* Of a wait of `task`. value: a pawl_wait_ending */
     STORY_CHOICE, /* subject: the number of choices; value: the one taken */
     STORY_SWITCH, /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } story_event_kind;
@@ -138,12 +142,15 @@ typedef struct {
     uint64_t size;
     uint64_t value;
     bool while_waiting;
+    bool is_interruption; /* It tells a move that counts as one. */
+    bool outlives_restart; /* Of the memory that is accessed. */
     bool is_pawls;                 /* An access by Pawl's own code. */
     bool is_of_switch;             /* Or by a foreign image's handler of PendSV or SVC. */
     bool is_by_model, is_to_model; /* Of a peripheral's registers. */
     story_task task, successor;
     uint32_t frames[JOB_FRAMES_MAX]; /* From the innermost on; 0 ends them. */
-    char file[JOB_PATH_MAX];         /* Of a wait. */
+    char file[JOB_PATH_MAX]; /* Of a wait: the one that is cut, or else the running task's last. */
+    uint32_t line;
 } story_event;
 
 typedef enum { CODE_OF_LIBRARY, CODE_OF_PAWL, CODE_OF_USER } code_owner;
@@ -267,6 +274,9 @@ typedef struct {
     bool computes;         /* For so long that it would take time if it were paced. */
     bool is_paced_in_part; /* The effort has run out as it was. */
     bool writes_flash;
+    bool has_floating_input;
+    bool needs_whole; /* This shard has seen a task end that the others may not have. */
+    bool interrupts; /* The move that a replay is about to make does. */
     bool depends_on_uptime; /* It fails with a clock that starts late, so no wrap can be tried. */
     bool reads_clock;
     bool rereads_clock;     /* With no sleep in between. */
