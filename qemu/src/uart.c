@@ -25,18 +25,32 @@ void pawl_board_uart_start(void)
     (void)UART->data; /* Only a read makes QEMU ask for input. */
 }
 
+/* The oldest byte of input is in the UART too, and counts as unread until the firmware has it. */
+static bool has_sent_oldest;
+
 /* The next byte goes down the line with the clock stopped, so its journey through the host cannot
    change a run. */
 PAWL_ON_MAIN_STACK(pawl_harness_serial_arrived, void)
 {
     uint8_t byte;
-    if (!(UART->state & STATE_RECEIVE_FULL) && pawl_console_read(&byte)) {
+    if (!has_sent_oldest && pawl_console_peek(&byte)) {
         const uint32_t state = pawl_device_pause();
+        has_sent_oldest = true;
         pawl_semihosting_send_to_uart(byte);
         while (!(UART->state & STATE_RECEIVE_FULL)) {
         }
         pawl_device_resume(state);
     }
+}
+
+static PAWL_ON_MAIN_STACK(send_next, void)
+{
+    const uint32_t state = pawl_device_pause();
+    uint8_t taken;
+    pawl_console_read(&taken);
+    has_sent_oldest = false;
+    pawl_harness_serial_arrived();
+    pawl_device_resume(state);
 }
 
 bool pawl_port_uart_get(uint8_t *byte)
@@ -46,7 +60,7 @@ bool pawl_port_uart_get(uint8_t *byte)
         return false;
     }
     *byte = (uint8_t)UART->data;
-    pawl_harness_serial_arrived();
+    send_next();
     return true;
 }
 

@@ -52,7 +52,8 @@ def test_a_story_marks_the_delay_that_was_chosen_and_names_the_tasks_own_lines(p
 
 def test_a_range_that_runs_out_is_told_and_what_has_no_bearing_is_not(pawl):
     steps = ["delay: {min: 50ms, max: 60ms}", "expect-pin: {pin: 3, value: 1}"]
-    firmware = program(pawl, BLIND_WHILE_BUSY)
+    chat = "chatter++; pawl_irq_pend(0);" * 8
+    firmware = program(pawl, BLIND_WHILE_BUSY.replace("pawl_run();", f"{chat} pawl_run();"))
     story = "\n".join(finds(pawl, pawl.scenario(firmware, steps))["story"])
     assert "the range of delays ends after 60 ms" in story
     assert "chatter" not in story
@@ -106,8 +107,8 @@ def test_shards_find_a_hang_though_the_task_ends_only_in_another_shard(pawl):
         PAWL_TASK(beat, {}) { for (;;) { PAWL_AWAIT(pawl_sleep(pawl_ms(100))); } } PAWL_END
         int main(void)
         {
-            const unsigned choice = pawl_test_choose(3);
-            if (choice) { pawl_spawn(job, 1); }
+            const unsigned choice = pawl_test_choose(40);
+            if (choice == 1 || choice == 2) { pawl_spawn(job, 1); }
             if (choice == 1) { pawl_semaphore_release(&go, 1); }
             pawl_spawn(beat, 1);
             pawl_run();

@@ -1,6 +1,6 @@
 #include "story_filter.h"
 
-enum { LINES_MAX = 30, BYTES_COMPARED = 256, PERIOD_MAX = 16, REPEATS_MIN = 3 };
+enum { LINES_FEW = 12, LINES_MAX = 30, BYTES_COMPARED = 256, PERIOD_MAX = 16, REPEATS_MIN = 3 };
 
 /* Where code takes time, what one stimulus sets off is over within so long. */
 enum { NEAR_US = 1000 };
@@ -284,29 +284,40 @@ static bool *find_focus(const GArray *lines, uint64_t end_us)
     return is_near;
 }
 
-/* Out of focus, an access is told only if one in focus touches its bytes too; work only if it is
-   long; and a thread's waking or waiting not at all. */
+/* Going that way from each access in focus, keeps the next read and the next write of its bytes. */
+static void keep_neighbours(const GArray *lines, const bool *is_in_focus, int direction, bool *is_kept)
+{
+    g_autoptr(GHashTable) reads = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) writes = g_hash_table_new(NULL, NULL);
+    for (unsigned i = direction > 0 ? 0 : lines->len - 1; i < lines->len; i += direction) {
+        const story_event *event = event_at(lines, i);
+        for (uint64_t at = 0; is_access(event) && at < MIN(event->size, BYTES_COMPARED); at++) {
+            void *byte = GSIZE_TO_POINTER(event->subject + at);
+            if (is_in_focus[i]) {
+                g_hash_table_add(reads, byte);
+                g_hash_table_add(writes, byte);
+            } else {
+                is_kept[i] |= g_hash_table_remove(event->kind == STORY_READ ? reads : writes, byte);
+            }
+        }
+    }
+}
+
+static bool matters_anywhere(const story_event *event)
+{
+    return event->kind == STORY_WORK ? event->subject > NEAR_US
+                                     : !is_access(event) && event->kind != STORY_SWITCH;
+}
+
 static GArray *without_unrelated(const GArray *lines, uint64_t end_us)
 {
-    g_autofree bool *is_kept = find_focus(lines, end_us);
-    g_autoptr(GHashTable) bytes = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < lines->len; i++) {
-        const story_event *event = event_at(lines, i);
-        for (uint64_t at = 0; is_kept[i] && is_access(event) && at < MIN(event->size, BYTES_COMPARED); at++) {
-            g_hash_table_add(bytes, GSIZE_TO_POINTER(event->subject + at));
-        }
-    }
-    for (unsigned i = 0; i < lines->len; i++) {
-        const story_event *event = event_at(lines, i);
-        is_kept[i] |= !is_access(event) && event->kind != STORY_SWITCH && event->kind != STORY_WORK;
-        for (uint64_t at = 0; is_access(event) && at < MIN(event->size, BYTES_COMPARED); at++) {
-            is_kept[i] |= g_hash_table_contains(bytes, GSIZE_TO_POINTER(event->subject + at));
-        }
-        is_kept[i] |= event->kind == STORY_WORK && event->subject > NEAR_US;
-    }
+    g_autofree bool *is_in_focus = find_focus(lines, end_us);
+    g_autofree bool *is_neighbour = g_new0(bool, lines->len + 1);
+    keep_neighbours(lines, is_in_focus, -1, is_neighbour);
+    keep_neighbours(lines, is_in_focus, 1, is_neighbour);
     GArray *kept = g_array_new(false, false, sizeof(story_line));
     for (unsigned i = 0; i < lines->len; i++) {
-        if (is_kept[i]) {
+        if (is_in_focus[i] || is_neighbour[i] || matters_anywhere(event_at(lines, i))) {
             g_array_append_vals(kept, &g_array_index(lines, story_line, i), 1);
         }
     }
@@ -339,13 +350,23 @@ static GArray *without_routine(const GArray *lines)
     return kept;
 }
 
-GArray *story_filter_select(const search_job *job, uint64_t end_us, story_filter_judge *is_users, void *context, bool *lacks_race)
+static GArray *condense(const GArray *lines)
+{
+    g_autoptr(GArray) telling = without_routine(lines);
+    return fold_repeats(telling);
+}
+
+GArray *story_filter_select(const search_job *job, uint64_t end_us, story_filter_judge *is_users,
+                            void *context, bool *lacks_race)
 {
     g_autoptr(GArray) all = list_users_lines(job, is_users, context);
-    const uint64_t last_us = job->story[MAX(job->progress.story_length, 1) - 1].time_us;
-    g_autoptr(GArray) related = without_unrelated(all, MAX(end_us, last_us));
-    g_autoptr(GArray) telling = without_routine(related);
-    g_autoptr(GArray) lines = fold_repeats(telling);
+    g_autoptr(GArray) lines = condense(all);
+    if (lines->len > LINES_FEW) {
+        const uint64_t last_us = job->story[job->progress.story_length - 1].time_us;
+        g_autoptr(GArray) related = without_unrelated(all, MAX(end_us, last_us));
+        g_array_unref(lines);
+        lines = condense(related);
+    }
     g_autofree unsigned *distances = find_distances(lines);
     unsigned reach = 1;
     while (reach < LINES_MAX && count_within(distances, lines->len, reach + 1) <= LINES_MAX) {
