@@ -251,6 +251,8 @@ void idle_answer(move_kind kind, uint32_t argument)
     if (kind == MOVE_DRIFT) {
         story_drift();
         machine.drifts = true;
+        machine_touch_player();
+        pawl_player_due_us = PAWL_NEVER_US;
     } else if (kind == MOVE_RENEW) {
         subject.waits = 0;
         loops_begin();
@@ -268,6 +270,8 @@ void idle_answer(move_kind kind, uint32_t argument)
         moves_fire(argument);
     } else if (kind == MOVE_FAULT) {
         parts_inject_fault(argument);
+    } else if (kind == MOVE_STALL) {
+        parts_hasten_edge(argument);
     } else if (kind == MOVE_PROCEED) {
         stimuli_proceed();
     } else {
@@ -294,7 +298,7 @@ static void check_locks(void)
 bool idle_wait(void)
 {
     if (machine.activity == MACHINE_EXITED) {
-        if (machine.stimuli == STIMULUS_LOOSE || link_is_trial()) {
+        if (pawl_player_due_us == PAWL_NEVER_US) {
             return machine_stop(STOP_END); /* Nothing is left for it to meet. */
         }
         machine_advance(PAWL_NEVER_US);
@@ -304,6 +308,7 @@ bool idle_wait(void)
         cpu.has_event &= machine.activity != MACHINE_IN_WFE;
         machine.activity = MACHINE_RUNS;
         machine_history.woken_step = cpu_history.step;
+        timers_note_wake();
         return false;
     }
     if (machine_is_in_hardware()) {

@@ -77,7 +77,7 @@ static bool tells_move(story_event_kind kind)
 {
     return kind == STORY_HARDWARE || kind == STORY_FIRING || kind == STORY_STALL ||
            kind == STORY_TICK || kind == STORY_LAG || kind == STORY_PROCEED ||
-           kind == STORY_RANGE || kind == STORY_RESTART || kind == STORY_FAULT ||
+           kind == STORY_RANGE || kind == STORY_EDGE || kind == STORY_RESTART || kind == STORY_FAULT ||
            kind == STORY_SWITCH;
 }
 
@@ -310,10 +310,18 @@ void story_fault(unsigned part, pawl_bus_fault fault)
     }
 }
 
+void story_edge(unsigned part)
+{
+    if (is_recording()) {
+        gdb_stop_at_interruption();
+        add_with_place(STORY_EDGE, part, 0)->while_waiting = !machine_runs_code();
+    }
+}
+
 void story_drift(void)
 {
     if (is_recording()) {
-        add_with_place(STORY_DRIFT, 0, 0);
+        add_with_place(STORY_DRIFT, 0, subject.has_steps);
     }
 }
 

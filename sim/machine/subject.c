@@ -50,7 +50,7 @@ static void answer_at_point(void)
     } else if (answer_kind == MOVE_FAULT) {
         parts_inject_fault(answer_argument);
     } else if (answer_kind == MOVE_STALL) {
-        moves_stall();
+        answer_argument ? parts_hasten_edge(answer_argument) : moves_stall();
     } else {
         rotation_preempt(answer_argument);
     }
@@ -59,6 +59,7 @@ static void answer_at_point(void)
 
 static bool answer(void)
 {
+    subject.preemptions += machine_given.rules->bounds_mishaps && move_is_mishap(answer_kind);
     if (answer_kind == MOVE_CUT) {
         restart_cut(answer_argument);
         return false;
@@ -128,6 +129,7 @@ void subject_run(move_kind kind, uint32_t argument)
     }
     if (machine.stop == STOP_END && machine_given.is_searched) {
         pace_count(0);
+        machine_given.job->progress.has_edges |= parts_count_edges();
         machine_given.job->progress.writes_flash |= pawl_flash_wear.matters;
         machine_given.job->progress.has_floating_input |= pawl_floating_inputs.exist;
         coverage_note_end();

@@ -31,12 +31,14 @@ core: m4
 priority-bits: 4
 clock-hz: 8000000
 parts:
-  key: {type: button, pin: GP16, active: low, pressed: false}
+  key: {type: button, pin: GP16, active: low, pressed: false, resistor: true}
   chip: {type: i2c-registers, sda: 4, scl: 5, address: 72, width: 8, registers: [1],
          faults: {nak: 1, stretch: 1, stuck: 1, for: 1ms}}
   peer: {type: serial, tx: 8, rx: 9, baud: 9600}
 start-time: 1h
 baud: 9600
+targets: [m33]
+power-cuts: 1
 limits: {latency: 400, masked: 300, stack: 1024}
 explore: {time: 1s, random: true, schedules: 5, atomicity: false, interruptions: 2, stall: 1ms,
           preemptions: 1, patience: 3, until: 1s, jobs: 1, as-shipped: true,
@@ -70,6 +72,7 @@ steps:
   - inject-fault: {part-id: chip, fault: nak, times: 2, byte: 1}
   - inject-fault: {part-id: chip, fault: stuck, for: 1ms}
   - reset: pin
+  - power-cuts: 0
   - expect-reset: {by: watchdog, timeout: 1s}
   - repeat: {times: 2, steps: [delay: 1ms]}
 """

@@ -133,6 +133,7 @@ static bool interrupts(const story_event *event)
     case STORY_HARDWARE:
     case STORY_SWITCH:
     case STORY_PROCEED:
+    case STORY_EDGE:
     case STORY_RANGE:
         return !event->while_waiting || event->is_interruption;
     default:
@@ -264,7 +265,7 @@ static bool is_decision(const story_event *event)
 {
     return event->is_interruption || sets_scene(event) || event->kind == STORY_FIRING ||
            event->kind == STORY_HARDWARE || event->kind == STORY_CHOICE ||
-           event->kind == STORY_PROCEED || event->kind == STORY_RANGE || interrupts(event);
+           event->kind == STORY_PROCEED || event->kind == STORY_RANGE || event->kind == STORY_EDGE || interrupts(event);
 }
 
 /* For each line, whether it is near a decision in time, or near the end. */

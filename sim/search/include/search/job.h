@@ -39,7 +39,8 @@ typedef enum {
     MOVE_NONE,     /* Code goes on; if it waits, time passes. */
     MOVE_FIRE,     /* argument: which of the sources that still owe a firing */
     MOVE_CHOOSE,   /* argument: the value, or the moment within a sleep */
-    MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. */
+    MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. With an
+                      argument none does, and that one of the parts' next edges comes early. */
     MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     MOVE_WAIT,     /* The running loop is a wait. At a choice: all choices from here on are 0. */
     MOVE_ROTATE,   /* An equal thread takes over. argument: its place in the queue */
@@ -48,11 +49,16 @@ typedef enum {
     MOVE_PROCEED,  /* The scenario goes on now: with that stimulus, or behind a range of delays. */
     MOVE_CLOSE,    /* The schedule has come to the horizon, and ends unless something hangs. */
     MOVE_CUT,      /* The power fails. The argument says how that tears a write. */
-    MOVE_DRIFT,    /* Time passes, and from now on each sleep ends a little late. */
+    MOVE_DRIFT,    /* Time passes. From now on each sleep ends late, and no step is played. */
     MOVE_RENEW,    /* Time passes, and the schedule's counts of waits and work start again. */
     MOVE_FAULT,    /* A transfer that has just begun meets the fault that the argument names. */
     MOVE_DECLARE = 15, /* Only in a token: a line that --irq fires, and above its byte how often. */
 } move_kind;
+
+static inline bool move_is_mishap(move_kind kind)
+{
+    return kind == MOVE_CUT || kind == MOVE_FAULT;
+}
 
 /* A step is a place where a move could be made. Their numbers depend on no reduction. */
 typedef struct {
@@ -115,12 +121,13 @@ typedef enum {
     STORY_WORK,     /* subject: the microseconds of declared work */
     STORY_RESTART,  /* value: a pawl_reset_cause */
     STORY_FAULT,    /* subject: a part, from 1; value: a pawl_bus_fault */
-    STORY_DRIFT,
-    STORY_PACE,   /* subject: the microseconds that running code takes */
-    STORY_WRAP,   /* The clock is read just before it wraps. */
-    STORY_CUT,    /* Of a wait of `task`. value: a pawl_wait_ending */
-    STORY_CHOICE, /* subject: the number of choices; value: the one taken */
-    STORY_SWITCH, /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
+    STORY_EDGE,     /* subject: a part, from 1 */
+    STORY_DRIFT,    /* value: whether the scenario is over */
+    STORY_PACE,     /* subject: the microseconds that running code takes */
+    STORY_WRAP,     /* The clock is read just before it wraps. */
+    STORY_CUT,      /* Of a wait of `task`. value: a pawl_wait_ending */
+    STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
+    STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } story_event_kind;
 
 /* A task or a thread. The name is empty for none. */
@@ -188,6 +195,7 @@ typedef struct {
     bool glances;          /* The firmware may well never end: see exhaust.c. */
     bool keeps_stimuli_on_time;
     bool has_typical_flash;
+    bool has_end; /* The user has given one, so the firmware is not followed behind the steps. */
     bool atomicity;
     bool unreduced;
 } job_order;
@@ -244,10 +252,12 @@ typedef struct {
     job_rest rests[JOB_RESTS_MAX];
 } job_coverage;
 
-/* A timer that the firmware sets as it answers the outside world. */
+/* A timer that the firmware sets as it answers the outside world; or the time that input takes to
+   reach it. */
 typedef struct {
     uint64_t stimulus; /* Its number, from 1; or 0 for any firing. */
     uint64_t duration_us;
+    bool is_arrival;
 } job_timer;
 
 /* What a replayed failure rests on, beyond its moves. */
@@ -273,6 +283,7 @@ typedef struct {
     bool has_timer_of_firing, has_long_timers;
     bool computes;         /* For so long that it would take time if it were paced. */
     bool is_paced_in_part; /* The effort has run out as it was. */
+    bool has_edges;        /* That a part makes by itself. */
     bool writes_flash;
     bool has_floating_input;
     bool needs_whole; /* This shard has seen a task end that the others may not have. */
@@ -283,11 +294,13 @@ typedef struct {
     bool hardware_preempts; /* A handler of the board's sets off a thread or another handler. */
     bool has_preemptions;   /* Some stop has had room for one. */
     bool spins_in_turn;     /* Threads do, under round robin: a livelock, if it lasts. */
-    bool has_ranges;        /* Of delays. */
-    bool withheld_ranges;   /* The bound on those that end early left schedules out. */
-    bool was_shared;        /* The findings are those of workers. */
-    bool overflowed;        /* The search met one of its own limits. */
-    bool is_sweeping;       /* It has stopped while it moved stimuli. */
+    bool has_many_mishaps;  /* Too many to try each: see exhaust.c. */
+    bool has_firings;
+    bool has_ranges;      /* Of delays. */
+    bool withheld_ranges; /* The bound on those that end early left schedules out. */
+    bool was_shared;      /* The findings are those of workers. */
+    bool overflowed;      /* The search met one of its own limits. */
+    bool is_sweeping;     /* It has stopped while it moved stimuli. */
     job_lifetime lifetime;
     job_horizon horizon;
     job_sweep sweep;
