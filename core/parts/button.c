@@ -18,7 +18,9 @@ static void drive(pawl_part *part)
 {
     const button *self = part->state;
     pawl_part_drive(part, (unsigned)self->pin,
-                    self->pressed ? (pawl_drive)self->active : self->resistor ? (pawl_drive)!self->active : PAWL_DRIVE_NOTHING);
+                    self->pressed    ? (pawl_drive)self->active
+                    : self->resistor ? (pawl_drive)!self->active
+                                     : PAWL_DRIVE_NOTHING);
 }
 
 const pawl_part_kind pawl_button_kind = {.name = "button",

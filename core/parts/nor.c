@@ -3,7 +3,8 @@
 #include <pawl/harness/wear.h>
 
 /* A chip promises no order, so only some tears stop at a place. Tokens store their numbers: first
-   these two, then the places, and then those that leave a record all but whole, or all but blank. */
+   these two, then the places, and then those that leave a record all but whole, or all but blank.
+ */
 enum { ALL_HALF_DONE, ONLY_THE_END_DONE, FIRST_PLACE };
 enum { FIRST_LACKS_BIT, MIDDLE_LACKS_BIT, LAST_LACKS_BIT, TWO_LACK_BIT, ONLY_LAST_WORD, LATE_WAYS };
 enum { WRITE_PLACES_MAX = 64, ERASE_PLACES = 4, WORD = 4 };

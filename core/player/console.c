@@ -53,8 +53,9 @@ void pawl_console_remark(void)
     if (wire.has_lost) {
         pawl_link_tell(&(pawl_message){
             .kind = PAWL_MESSAGE_REMARK,
-            .text = pawl_text_of("serial input was lost, as on a Pico 2: its UART keeps 1056 unread "
-                                 "bytes, and takes 32 while its interrupt is held off")});
+            .text =
+                pawl_text_of("serial input was lost, as on a Pico 2: its UART keeps 1056 unread "
+                             "bytes, and takes 32 while its interrupt is held off")});
     }
 }
 
@@ -79,8 +80,7 @@ void pawl_console_write(const char *bytes, size_t size)
 
 static void put_on_wire(size_t size)
 {
-    wire.idle_us =
-        pawl_max_us(wire.idle_us, pawl_port_now().us) + size * byte_us();
+    wire.idle_us = pawl_max_us(wire.idle_us, pawl_port_now().us) + size * byte_us();
     wire.expected += (uint32_t)size;
 }
 
@@ -126,7 +126,8 @@ static void lose_overflow(void)
 static void note_read(void)
 {
     const uint32_t left = (uint32_t)pawl_console.input.count;
-    wire.idle_us = left ? pawl_min_us(wire.idle_us, pawl_port_now().us + (uint64_t)left * byte_us()) : 0;
+    wire.idle_us =
+        left ? pawl_min_us(wire.idle_us, pawl_port_now().us + (uint64_t)left * byte_us()) : 0;
     wire.expected = (uint32_t)pawl_min_us(wire.expected, left);
     wire.in_fifo = (uint32_t)pawl_min_us(wire.in_fifo, left - wire.expected);
 }

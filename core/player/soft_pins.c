@@ -9,7 +9,7 @@ static struct {
     uint32_t level;
     uint32_t is_output, output_level;
     uint32_t is_driven, driven_level; /* From outside. */
-    uint32_t is_left_open; /* A pin that nothing has touched may have a chip on it. */
+    uint32_t is_left_open;            /* A pin that nothing has touched may have a chip on it. */
     uint32_t pulled_up, lacks_pull;
     uint32_t has_latched;
     uint8_t listened_edges[PAWL_PIN_COUNT], latched_edges[PAWL_PIN_COUNT];
@@ -37,9 +37,10 @@ static void settle(unsigned pin)
     }
     const uint32_t floating = pins.is_left_open & pins.lacks_pull & ~pins.is_output;
     pawl_floating_inputs.exist |= floating != 0;
-    const bool level = get(get(pins.is_output, pin)   ? pins.output_level
-                           : get(pins.is_driven, pin) ? pins.driven_level
-                                                      : pins.pulled_up | (pawl_floating_inputs.read_high ? floating : 0),
+    const bool level = get(get(pins.is_output, pin) ? pins.output_level
+                           : get(pins.is_driven, pin)
+                               ? pins.driven_level
+                               : pins.pulled_up | (pawl_floating_inputs.read_high ? floating : 0),
                            pin);
     if (level == get(pins.level, pin)) {
         return;
@@ -64,8 +65,10 @@ void pawl_harness_drive_pin(unsigned pin, unsigned level)
 
 void pawl_soft_pins_reset(void)
 {
-    pins = (__typeof__(pins)){
-        .level = pins.level, .is_driven = pins.is_driven, .driven_level = pins.driven_level, .is_left_open = pins.is_left_open};
+    pins = (__typeof__(pins)){.level = pins.level,
+                              .is_driven = pins.is_driven,
+                              .driven_level = pins.driven_level,
+                              .is_left_open = pins.is_left_open};
     for (unsigned pin = 0; pin < PAWL_PIN_COUNT; pin++) {
         settle(pin);
     }

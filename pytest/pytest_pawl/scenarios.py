@@ -37,7 +37,9 @@ class Catalogue:
             good = command.listing(self._settings, paths, target)
             for path in paths:
                 # A bad one's tests fail with the cause. An error here would stop all others too.
-                self._listed[path, target] = good.get(path, {"name": path.name, "explores": False, "target": target})
+                self._listed[path, target] = good.get(
+                    path, {"name": path.name, "explores": False, "target": target}
+                )
                 self._found.pop(path, None)
 
 

@@ -77,8 +77,8 @@ static bool tells_move(story_event_kind kind)
 {
     return kind == STORY_HARDWARE || kind == STORY_FIRING || kind == STORY_STALL ||
            kind == STORY_TICK || kind == STORY_LAG || kind == STORY_PROCEED ||
-           kind == STORY_RANGE || kind == STORY_EDGE || kind == STORY_RESTART || kind == STORY_FAULT ||
-           kind == STORY_SWITCH;
+           kind == STORY_RANGE || kind == STORY_EDGE || kind == STORY_RESTART ||
+           kind == STORY_FAULT || kind == STORY_SWITCH;
 }
 
 /* When the story is full, its middle goes. */

@@ -21,9 +21,9 @@
 #include "thumb.h"
 #include "uptime.h"
 
+#include <pawl/harness/floating.h>
 #include <pawl/harness/player_link.h>
 #include <pawl/harness/trace.h>
-#include <pawl/harness/floating.h>
 #include <pawl/harness/wear.h>
 
 static move_kind answer_kind;

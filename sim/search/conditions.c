@@ -70,7 +70,8 @@ void conditions_try(void)
     const job_progress *seen = &search.job->progress;
     const bool may_pace = seen->computes && order->stall_us;
     const bool may_wear = seen->writes_flash && !order->has_typical_flash;
-    if (order->is_brief || order->atomicity || !(may_pace || may_wear || seen->has_floating_input || seen->reads_clock)) {
+    if (order->is_brief || order->atomicity ||
+        !(may_pace || may_wear || seen->has_floating_input || seen->reads_clock)) {
         return;
     }
     const uint64_t first_work = subject_work;

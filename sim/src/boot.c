@@ -1,9 +1,9 @@
 /* Before and after main, and the link: a socket that `pawl` passes in. */
 #include "sim.h"
 
-#include <pawl/harness/soft_io.h>
 #include <pawl/harness/parts.h>
 #include <pawl/harness/post_mortem.h>
+#include <pawl/harness/soft_io.h>
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -28,7 +28,9 @@ LACKS = "it is done but for one bit of byte"
 
 
 def saving(pawl, check, last):
-    head = f"power-cuts: 1\nexplore: {{as-shipped: true}}\ndefines: ['IS_VALID={check}', LAST={last}]"
+    head = (
+        f"power-cuts: 1\nexplore: {{as-shipped: true}}\ndefines: ['IS_VALID={check}', LAST={last}]"
+    )
     return pawl.write("test.yaml", f"firmware: {program(pawl, SAVES)}\n{head}")
 
 
@@ -37,7 +39,11 @@ def saving(pawl, check, last):
     [
         ("seen[0] == 0xA5 && seen[11] == 0x5A", 0x5A, f"{LACKS} 5"),
         ("seen[0] != 0xFF && seen[10] == 10 && seen[11] == sum", 0xDC, f"{LACKS} 0, and the same"),
-        ("seen[0] != 0xFF && seen[10] == 10 && seen[11] == parity", 0xAE, f"{LACKS} 0, and the same"),
+        (
+            "seen[0] != 0xFF && seen[10] == 10 && seen[11] == parity",
+            0xAE,
+            f"{LACKS} 0, and the same",
+        ),
         ("seen[11] == 0 && seen[7] == 0xFF", 0, "it is done only from byte 8 on"),
     ],
 )
@@ -109,7 +115,7 @@ COUNTS = """
 @pytest.mark.parametrize(("erases", "expected"), [(0, "passed"), (1, "failed")])
 def test_steps_confine_the_cuts_so_that_later_ones_can_judge(pawl, erases, expected):
     steps = ["write-serial: [3]", "delay: 50ms", "power-cuts: 1", "write-serial: [2]"]
-    steps += ["delay: 50ms", "power-cuts: 0", "wait-serial: count", "wait-serial: \"255\\n\""]
+    steps += ["delay: 50ms", "power-cuts: 0", "wait-serial: count", 'wait-serial: "255\\n"']
     steps += ["reset: pin", "wait-serial: {pattern: 'count {2..3}', timeout: 1ms}"]
     head = "targets: m33\nexplore: {on-time: true, as-shipped: true, effort: 0}"
     name = pawl.scenario(program(pawl, COUNTS), steps, head=head)

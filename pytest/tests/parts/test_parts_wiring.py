@@ -29,7 +29,9 @@ def pasting(pawl, head=""):
 
 
 @pytest.mark.parametrize(("masked_us", "sleep_ms"), [(0, 20), (5000, 0)])
-def test_console_input_is_lost_by_a_slow_reader_and_under_a_long_mask(pawl, target, masked_us, sleep_ms):
+def test_console_input_is_lost_by_a_slow_reader_and_under_a_long_mask(
+    pawl, target, masked_us, sleep_ms
+):
     words = [f"-DMASKED_US={masked_us}", f"-DSLEEP_MS={sleep_ms}", "--target", target]
     failure = pawl.fails(pasting(pawl), *words)
     assert ("serial input was lost" in failure["report"]) == (target != "pico2-model")
@@ -57,7 +59,9 @@ LIGHTS = """
 def lighting(pawl, resistor):
     steps = ["expect-hold: {pin: 25, value: 0, for: 5ms}", "press: key"]
     head = f"parts: {{key: {{type: button, pin: 16, active: high, resistor: {resistor}}}}}"
-    return pawl.scenario(program(pawl, LIGHTS), [*steps, "expect-pin: {pin: 25, value: 1}"], head=head)
+    return pawl.scenario(
+        program(pawl, LIGHTS), [*steps, "expect-pin: {pin: 25, value: 1}"], head=head
+    )
 
 
 def test_a_search_lets_an_open_input_with_no_pull_read_high(pawl):

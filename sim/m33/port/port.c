@@ -1,8 +1,8 @@
 /* The port to the target `m33`. Each device is a call on the machine's virtual board. */
-#include <pawl/harness/soft_io.h>
 #include <pawl/driver/counter.h>
 #include <pawl/harness/harness.h>
 #include <pawl/harness/post_mortem.h>
+#include <pawl/harness/soft_io.h>
 #include <pawl/port/port.h>
 #include <pawl/watchdog.h>
 #include <pawl_libc.h>

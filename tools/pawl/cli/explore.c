@@ -97,7 +97,8 @@ int command_explore(char **arguments)
     }
     static const int statuses[] = {[SEARCH_STOPPED] = EXIT_STOPPED,
                                    [SEARCH_FOUND] = EXIT_FAILED,
-                                   [SEARCH_ERROR] = EXIT_BAD_INPUT, [SEARCH_SKIPPED] = EXIT_PASSED};
+                                   [SEARCH_ERROR] = EXIT_BAD_INPUT,
+                                   [SEARCH_SKIPPED] = EXIT_PASSED};
     return output_is_written(stdout, "the output") ? statuses[report_worst(searches)]
                                                    : EXIT_BAD_INPUT;
 }

@@ -11,13 +11,15 @@ static void print_json(const GPtrArray *tests, const options *common)
     for (unsigned i = 0; i < tests->len; i++) {
         const scenario *test = tests->pdata[i];
         const char *target_name = collect_target_of(test, common);
-        const bool explores =
-            test->asks_to_explore && target_name && settings_has_target(&test->explore, target_name);
+        const bool explores = test->asks_to_explore && target_name &&
+                              settings_has_target(&test->explore, target_name);
         json_array_append_new(
-            list, json_pack("{s:o, s:o, s:b, s:b, s:o*, s:s*}", "name", report_json_text(test->name, -1),
-                            "file", report_json_text(test->path, -1), "explores", explores,
-                            "has_limits", test->limits->len > 0, "message",
-                            report_json_text(test->error ? test->error->message : NULL, -1), "target", target_name));
+            list,
+            json_pack("{s:o, s:o, s:b, s:b, s:o*, s:s*}", "name", report_json_text(test->name, -1),
+                      "file", report_json_text(test->path, -1), "explores", explores, "has_limits",
+                      test->limits->len > 0, "message",
+                      report_json_text(test->error ? test->error->message : NULL, -1), "target",
+                      target_name));
     }
     report_json_write(json_pack("{s:o}", "tests", list), stdout);
 }

@@ -153,7 +153,8 @@ static finding *replay_job(prepared_job *work, const replay_order *order, GError
         return NULL;
     }
     finding *found = is_triple ? describe_triple(work) : describe_failure(work, run);
-    story_tell(work->test, job, work->built, &work->all, is_triple ? 0 : run->verdict.verdict.time_us, found);
+    story_tell(work->test, job, work->built, &work->all,
+               is_triple ? 0 : run->verdict.verdict.time_us, found);
     hints_add(found, work);
     found->is_unoptimised = work->built->chip->is_unoptimised && !is_triple;
     found->interruptions = (unsigned)job->findings[0].interruptions;

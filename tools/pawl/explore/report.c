@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-static const char *const outcome_names[] = {"exhausted", "bounded", "sampled",
-                                            "stopped",   "found",   "error", "skipped"};
+static const char *const outcome_names[] = {"exhausted", "bounded", "sampled", "stopped",
+                                            "found",     "error",   "skipped"};
 
 const char *report_plural(uint64_t count)
 {

@@ -284,7 +284,8 @@ static char *sentence_for(const teller *self, const story_event *event)
         other = text_duration(event->subject);
         return g_strdup_printf("%s is busy for %s%s", actor, other, place);
     case STORY_RESTART:
-        return g_strdup_printf("%s while %s %s%s", traffic_describe_reset(event->value), actor, doing, place);
+        return g_strdup_printf("%s while %s %s%s", traffic_describe_reset(event->value), actor,
+                               doing, place);
     case STORY_FAULT:
         return describe_fault(self, event);
     case STORY_DRIFT:

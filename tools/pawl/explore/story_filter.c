@@ -81,8 +81,8 @@ static bool are_alike(const story_event *one, const story_event *other)
 {
     return one->kind == other->kind && one->actor == other->actor && one->depth == other->depth &&
            one->while_waiting == other->while_waiting && one->frames[0] == other->frames[0] &&
-           (is_access(one) || one->subject == other->subject) &&
-           one->line == other->line && one->is_interruption == other->is_interruption &&
+           (is_access(one) || one->subject == other->subject) && one->line == other->line &&
+           one->is_interruption == other->is_interruption &&
            (one->kind != STORY_CHOICE || one->value == other->value) &&
            g_str_equal(one->task.name, other->task.name);
 }
@@ -265,7 +265,8 @@ static bool is_decision(const story_event *event)
 {
     return event->is_interruption || sets_scene(event) || event->kind == STORY_FIRING ||
            event->kind == STORY_HARDWARE || event->kind == STORY_CHOICE ||
-           event->kind == STORY_PROCEED || event->kind == STORY_RANGE || event->kind == STORY_EDGE || interrupts(event);
+           event->kind == STORY_PROCEED || event->kind == STORY_RANGE ||
+           event->kind == STORY_EDGE || interrupts(event);
 }
 
 /* For each line, whether it is near a decision in time, or near the end. */
@@ -286,7 +287,8 @@ static bool *find_focus(const GArray *lines, uint64_t end_us)
 }
 
 /* Going that way from each access in focus, keeps the next read and the next write of its bytes. */
-static void keep_neighbours(const GArray *lines, const bool *is_in_focus, int direction, bool *is_kept)
+static void keep_neighbours(const GArray *lines, const bool *is_in_focus, int direction,
+                            bool *is_kept)
 {
     g_autoptr(GHashTable) reads = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) writes = g_hash_table_new(NULL, NULL);
@@ -389,8 +391,8 @@ GArray *story_filter_select(const search_job *job, uint64_t end_us, story_filter
         story_line line =
             distances[i] <= reach ? g_array_index(lines, story_line, i) : (story_line){0};
         line.is_interruption =
-            event && (event->is_interruption ||
-                      (event != job->story && event[-1].is_interruption && is_taken_at_once(event - 1, event + 1)));
+            event && (event->is_interruption || (event != job->story && event[-1].is_interruption &&
+                                                 is_taken_at_once(event - 1, event + 1)));
         if (!event || (event->kind != STORY_GAP &&
                        !is_taken_at_once(event, job->story + job->progress.story_length))) {
             g_array_append_val(selected, line);

@@ -17,5 +17,5 @@ typedef struct {
 
 /* The lines of the job's story that are worth telling, in order. */
 /* `lacks_race` tells that there is an interruption, and no line shows what it has spoilt. */
-GArray *story_filter_select(const search_job *job, uint64_t end_us, story_filter_judge *is_users, void *context,
-                            bool *lacks_race);
+GArray *story_filter_select(const search_job *job, uint64_t end_us, story_filter_judge *is_users,
+                            void *context, bool *lacks_race);

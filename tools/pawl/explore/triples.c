@@ -27,7 +27,8 @@ static bool polls(const job_finding *findings, size_t count, job_access access)
     return false;
 }
 
-/* Such a macro reads its condition at several places, and only the source shows that they are one. */
+/* Such a macro reads its condition at several places, and only the source shows that they are one.
+ */
 static bool is_awaited_condition(const image *built, job_access access)
 {
     g_autoptr(GArray) places = locations_new();

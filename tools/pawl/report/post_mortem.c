@@ -285,7 +285,8 @@ static void append_remarks(GString *report, const session *run)
     g_autoptr(GArray) feed = locate_last_feed(run);
     if (feed->len) {
         const location *place = &g_array_index(feed, location, 0);
-        g_string_append_printf(report, "  note: it was last fed at %s:%u\n", place->file, place->line);
+        g_string_append_printf(report, "  note: it was last fed at %s:%u\n", place->file,
+                               place->line);
     }
     g_autoptr(GPtrArray) remarks = messages(run, PAWL_MESSAGE_REMARK);
     for (unsigned i = 0; i < remarks->len; i++) {

@@ -53,7 +53,8 @@ json_t *report_json_test(const result *outcome)
         report_json_text(outcome->serial->str, (gssize)outcome->serial->len), "serial_bytes",
         (json_int_t)outcome->serial_size, "measures", measures_in(outcome), "measured_on",
         outcome->measured_on, "search", report_json_text(outcome->search, -1), "caveats",
-        caveats_of(outcome), "failure", failure_of(outcome), "target", outcome->target, "reason", outcome->status == RESULT_SKIPPED ? outcome->message : NULL);
+        caveats_of(outcome), "failure", failure_of(outcome), "target", outcome->target, "reason",
+        outcome->status == RESULT_SKIPPED ? outcome->message : NULL);
 }
 
 void report_json_write(json_t *object, FILE *file)
@@ -74,16 +75,21 @@ void report_json_line(json_t *object, FILE *file)
 void report_json(const summary *all, FILE *file)
 {
     json_t *tests = json_array();
-    const result_status worst = all->counts[RESULT_ERROR] ? RESULT_ERROR : all->counts[RESULT_FAILED] ? RESULT_FAILED : all->counts[RESULT_PASSED] ? RESULT_PASSED : RESULT_SKIPPED;
+    const result_status worst = all->counts[RESULT_ERROR]    ? RESULT_ERROR
+                                : all->counts[RESULT_FAILED] ? RESULT_FAILED
+                                : all->counts[RESULT_PASSED] ? RESULT_PASSED
+                                                             : RESULT_SKIPPED;
     for (unsigned i = 0; i < all->results->len; i++) {
         const result *outcome = all->results->pdata[i];
         json_array_append_new(tests, report_json_test(outcome));
     }
-    report_json_write(json_pack("{s:s, s:s, s:i, s:i, s:i, s:o*, s:o}", "result", status_names[worst],
-                                "target", all->target, "passed", all->counts[RESULT_PASSED],
-                                "failed", all->counts[RESULT_FAILED], "errors",
-                                all->counts[RESULT_ERROR], "skipped", all->counts[RESULT_SKIPPED] ? json_integer(all->counts[RESULT_SKIPPED]) : NULL, "tests", tests),
-                      file);
+    report_json_write(
+        json_pack("{s:s, s:s, s:i, s:i, s:i, s:o*, s:o}", "result", status_names[worst], "target",
+                  all->target, "passed", all->counts[RESULT_PASSED], "failed",
+                  all->counts[RESULT_FAILED], "errors", all->counts[RESULT_ERROR], "skipped",
+                  all->counts[RESULT_SKIPPED] ? json_integer(all->counts[RESULT_SKIPPED]) : NULL,
+                  "tests", tests),
+        file);
 }
 
 void report_json_error(const GError *error, FILE *file)

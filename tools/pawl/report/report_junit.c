@@ -56,7 +56,8 @@ void report_junit(const summary *all, FILE *file)
             "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites>\n"
             "  <testsuite name=\"pawl\" tests=\"%u\" failures=\"%u\" errors=\"%u\"",
             all->results->len, all->counts[RESULT_FAILED], all->counts[RESULT_ERROR]);
-    fprintf(file, all->counts[RESULT_SKIPPED] ? " skipped=\"%u\">\n" : ">\n", all->counts[RESULT_SKIPPED]);
+    fprintf(file, all->counts[RESULT_SKIPPED] ? " skipped=\"%u\">\n" : ">\n",
+            all->counts[RESULT_SKIPPED]);
     for (unsigned i = 0; i < all->results->len; i++) {
         write_case(file, all->target, all->results->pdata[i]);
     }

@@ -113,7 +113,9 @@ void timeline_add_event(timeline *story, const session *run, const pawl_message 
     case PAWL_EVENT_PIN: {
         g_autofree char *pin = timeline_pin_name(run->test, event->event.subject);
         lane = "gpio";
-        text = story->is_in_reset ? NULL : g_strdup_printf("%s goes %s", pin, event->event.value ? "high" : "low");
+        text = story->is_in_reset
+                   ? NULL
+                   : g_strdup_printf("%s goes %s", pin, event->event.value ? "high" : "low");
         break;
     }
     case PAWL_EVENT_SERIAL_IN:

@@ -96,7 +96,8 @@ static result *worse_of(result *played, result *searched)
 static result *play_searched(const judge *how, const scenario *test, uint64_t until_us)
 {
     result *played = judge_play(how, test, until_us);
-    const bool may_move = !test->targets && !how->common->has_target && !how->common->is_release && !how->needs_play;
+    const bool may_move =
+        !test->targets && !how->common->has_target && !how->common->is_release && !how->needs_play;
     g_autofree char *name = may_move && played->status == RESULT_ERROR
                                 ? target_searched_on(how->common->target, NULL)
                                 : NULL;

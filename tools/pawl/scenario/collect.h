@@ -14,5 +14,6 @@ void collect_add_options(scenario *test, const options *common);
 /* Whether the name is a scenario's or a C file's. */
 bool collect_is_source(const char *path);
 
-/* The target that a test is to run on, or null if it is not for the one that the user has chosen. */
+/* The target that a test is to run on, or null if it is not for the one that the user has chosen.
+ */
 const char *collect_target_of(const scenario *test, const options *common);

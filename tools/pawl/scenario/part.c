@@ -173,8 +173,9 @@ bool part_step_drives_pin(const scenario *test, const script_entry *entry, pawl_
     const part *owner = scenario_part_numbered(test, entry->step.part);
     if (entry->kind == PAWL_STEP_SET_CONTROL && part_is_button(owner)) {
         const bool is_pressed = pawl_text_value(entry->text, 0);
-        *drive = (pawl_step){owner->pin,
-                             .level = is_pressed ? owner->active_level : owner->has_resistor ? !owner->active_level : PAWL_LEVEL_FLOATING};
+        *drive = (pawl_step){owner->pin, .level = is_pressed            ? owner->active_level
+                                                  : owner->has_resistor ? !owner->active_level
+                                                                        : PAWL_LEVEL_FLOATING};
         return true;
     }
     *drive = entry->step;

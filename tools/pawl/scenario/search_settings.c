@@ -120,7 +120,9 @@ char **settings_read_targets(document *doc, node *value, target_choice choice)
     g_autoptr(GStrvBuilder) named = g_strv_builder_new();
     for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : 1); i++) {
         node *word = is_list ? node_item(value, i) : value;
-        const int index = document_word(doc, word, choice == TARGETS_ALL ? "target" : "target to search on", (const char **)known);
+        const int index =
+            document_word(doc, word, choice == TARGETS_ALL ? "target" : "target to search on",
+                          (const char **)known);
         g_strv_builder_add(named, known[index]);
     }
     return g_strv_builder_end(named);
@@ -180,7 +182,8 @@ bool settings_read(settings *given, document *doc, node *value)
         keys[i] = rules[i].key;
     }
     document_keys(doc, value, keys);
-    given->targets = settings_read_targets(doc, document_optional(doc, value, "targets"), TARGETS_SEARCHABLE);
+    given->targets =
+        settings_read_targets(doc, document_optional(doc, value, "targets"), TARGETS_SEARCHABLE);
     for (setting i = 0; i < SETTING_COUNT; i++) {
         node *field = document_optional(doc, value, rules[i].key);
         g_autoptr(GError) error = NULL;

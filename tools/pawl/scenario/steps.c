@@ -101,7 +101,8 @@ static void assert_worded(const GArray *script, unsigned first)
         g_assert(entry->type != SCRIPT_STEP || entry->kind == PAWL_STEP_DELAY ||
                  entry->kind == PAWL_STEP_SET_PIN || entry->kind == PAWL_STEP_RESET ||
                  entry->kind == PAWL_STEP_SET_CONTROL || entry->kind == PAWL_STEP_FAULT ||
-                 entry->kind == PAWL_STEP_READ_PIN || entry->kind == PAWL_STEP_CUTS || steps_wording_of(entry->kind));
+                 entry->kind == PAWL_STEP_READ_PIN || entry->kind == PAWL_STEP_CUTS ||
+                 steps_wording_of(entry->kind));
     }
 }
 

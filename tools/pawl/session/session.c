@@ -109,7 +109,7 @@ static bool greet(conversation *talk, const session_options *options, GError **e
                   .seed = options->seed,
                   .start_us = test->start_us,
                   .work_limit = options->work_limit,
-.power_cuts = test->power_cuts,
+                  .power_cuts = test->power_cuts,
                   .measure = test->limits->len > 0 && !options->launch.job_file}};
     uint8_t reply[PAWL_MESSAGE_MAX];
     device_reply(talk->running, reply, pawl_message_encode(&setup, reply));

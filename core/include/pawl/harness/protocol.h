@@ -46,7 +46,7 @@ typedef enum {
     PAWL_STEP_FAULT,    /* part, level: a pawl_bus_fault; least: times; most: its place or length */
     PAWL_STEP_TRANSFER, /* part, level: flags; least and most: how many bytes it writes and reads;
                            text: a mask and a value for each; duration: the timeout */
-    PAWL_STEP_CUTS, /* level: how often the power may fail from now on */
+    PAWL_STEP_CUTS,     /* level: how often the power may fail from now on */
     PAWL_STEP_KINDS,
 
     PAWL_MESSAGE_SETUP = 32, /* The client's reply to HELLO. */
@@ -86,7 +86,7 @@ typedef enum {
     PAWL_MESSAGE_SITE,        /* The fault's, and then the earlier one. */
     PAWL_MESSAGE_CULPRIT,     /* As a TASK, of the one at fault; then of its thread, if any. */
     PAWL_MESSAGE_PINS_IN_USE, /* Its word has a bit for each that was ever claimed or driven. */
-    PAWL_MESSAGE_LAST_FEED, /* As a FRAME, of a watchdog that has run out. */
+    PAWL_MESSAGE_LAST_FEED,   /* As a FRAME, of a watchdog that has run out. */
     PAWL_MESSAGE_MEASURE,
     PAWL_MESSAGE_REMARK, /* Its text tells what the target knows that may explain the failure. */
     PAWL_MESSAGE_HEARD,  /* Its text is the last of what a serial part has been sent. */

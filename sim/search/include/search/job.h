@@ -82,8 +82,8 @@ typedef struct {
 
 /* Tokens store these. */
 enum {
-    JOB_PACED = 1, /* Long computations take the time that they take on a chip. */
-    JOB_WORN = 2,  /* Flash takes as long as its datasheet allows. */
+    JOB_PACED = 1,  /* Long computations take the time that they take on a chip. */
+    JOB_WORN = 2,   /* Flash takes as long as its datasheet allows. */
     JOB_FLOATS = 4, /* An input that is left open, and has no pull, reads high. */
 };
 
@@ -149,8 +149,8 @@ typedef struct {
     uint64_t size;
     uint64_t value;
     bool while_waiting;
-    bool is_interruption; /* It tells a move that counts as one. */
-    bool outlives_restart; /* Of the memory that is accessed. */
+    bool is_interruption;          /* It tells a move that counts as one. */
+    bool outlives_restart;         /* Of the memory that is accessed. */
     bool is_pawls;                 /* An access by Pawl's own code. */
     bool is_of_switch;             /* Or by a foreign image's handler of PendSV or SVC. */
     bool is_by_model, is_to_model; /* Of a peripheral's registers. */
@@ -286,8 +286,8 @@ typedef struct {
     bool has_edges;        /* That a part makes by itself. */
     bool writes_flash;
     bool has_floating_input;
-    bool needs_whole; /* This shard has seen a task end that the others may not have. */
-    bool interrupts; /* The move that a replay is about to make does. */
+    bool needs_whole;       /* This shard has seen a task end that the others may not have. */
+    bool interrupts;        /* The move that a replay is about to make does. */
     bool depends_on_uptime; /* It fails with a clock that starts late, so no wrap can be tried. */
     bool reads_clock;
     bool rereads_clock;     /* With no sleep in between. */
