@@ -42,7 +42,8 @@ power-cuts: 1
 limits: {latency: 400, masked: 300, stack: 1024}
 explore: {time: 1s, random: true, schedules: 5, atomicity: false, interruptions: 2, stall: 1ms,
           preemptions: 1, patience: 3, until: 1s, jobs: 1, as-shipped: true,
-          no-reductions: false, effort: 5, on-time: true, targets: [sim]}
+          no-reductions: false, effort: 5, on-time: true, targets: [sim], uptime: 1h,
+          typical-flash: true}
 version: 1
 author: Someone
 description: Every key
