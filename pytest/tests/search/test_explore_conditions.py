@@ -7,6 +7,9 @@ from support import TARGETS
 
 # Each round takes about 3 ms on a chip, in PIECES.
 COMPUTES = """
+    #ifndef ROUNDS
+    #define ROUNDS 72000
+    #endif
     #ifndef PIECES
     #define PIECES 1
     #endif
@@ -15,7 +18,7 @@ COMPUTES = """
         for (;;) {
             PAWL_AWAIT(pawl_sleep(pawl_ms(20)));
             for (self->piece = 0; self->piece < PIECES; self->piece++) {
-                for (uint32_t i = 0, crc = 1; i < 72000 / PIECES; i++) {
+                for (uint32_t i = 0, crc = 1; i < ROUNDS / PIECES; i++) {
                     crc = crc >> 1 ^ (crc & 1 ? 0xEDB88320 : 0);
                     __asm__ volatile("" : "+r"(crc));
                 }
@@ -85,6 +88,12 @@ def test_shorter_pieces_or_a_faster_chip_answer_in_time(pawl, head, flag):
 def test_steps_on_a_device_do_not_wait_for_a_computation(pawl, target):
     failure = pawl.fails(press(pawl, "20500us"), "--target", target)
     assert "wait-pin failed" in failure["message"]
+
+
+def test_the_simulator_says_when_a_long_computation_was_free(pawl):
+    test = press(pawl, "30ms")
+    assert "took no time" in pawl.passes(test, "-DROUNDS=400000")["caveats"][0]
+    assert "caveats" not in pawl.passes(test, "-DROUNDS=10000")
 
 
 @pytest.mark.parametrize("target", TARGETS)
@@ -213,6 +222,30 @@ def test_firmware_may_rely_on_its_clock_starting_at_zero(pawl):
     report = explore(pawl, test, "--as-shipped")
     assert report["result"] in PASSES
     assert any("a wrap of 32-bit times is not tried" in bound for bound in report["bounds"])
+
+
+@pytest.mark.parametrize(
+    ("is_bounce", "result"), [("now < last + 30000", "found"), ("now - last < 30000", "exhausted")]
+)
+def test_a_deadline_that_has_passed_lies_ahead_again_behind_the_wrap(pawl, is_bounce, result):
+    source = f"""
+        int main(void)
+        {{
+            const pawl_input button = pawl_gpio_input(16, PAWL_PULL_UP);
+            for (uint32_t last = 0;;) {{
+                PAWL_BLOCK(pawl_gpio_wait_edge(button, PAWL_FALLING));
+                const uint32_t now = (uint32_t)pawl_now().us;
+                if (!({is_bounce})) {{
+                    last = now;
+                    puts("pressed");
+                }}
+            }}
+        }}"""
+    steps = ["repeat: {times: 2, steps: [{delay: 1s}, {press: button}, {wait-serial: pressed}]}"]
+    test = pawl.scenario(
+        program(pawl, source), steps, head="parts: {button: {type: button, pin: 16}}"
+    )
+    assert explore(pawl, test, "--on-time", "--as-shipped")["result"] == result
 
 
 def test_endless_firmware_meets_the_wrap_without_a_scenario(pawl):
