@@ -21,6 +21,7 @@
 #include "ticks.h"
 #include "uptime.h"
 
+#include <pawl/harness/floating.h>
 #include <pawl/harness/player_link.h>
 #include <pawl/harness/trace.h>
 #include <pawl/harness/wear.h>
@@ -133,6 +134,7 @@ void subject_run(move_kind kind, uint32_t argument)
         pace_count(0);
         machine_given.job->progress.has_edges |= parts_count_edges();
         machine_given.job->progress.writes_flash |= pawl_flash_wear.matters;
+        machine_given.job->progress.has_floating_input |= pawl_floating_inputs.exist;
         coverage_note_end();
     }
 }
@@ -186,6 +188,7 @@ void subject_begin_under(job_conditions conditions)
     }
     uptime_add(conditions.uptime_us);
     pawl_flash_wear.is_worn = conditions.flags & JOB_WORN;
+    pawl_floating_inputs.read_high = conditions.flags & JOB_FLOATS;
     if (conditions.flags & JOB_PACED) {
         pace_enable();
     }

@@ -72,7 +72,8 @@ void conditions_try(void)
     const bool may_wear = seen->writes_flash && !order->has_typical_flash;
     const bool may_wrap = seen->reads_clock ||
                           (seen->has_tick && (subject.has_steps || seen->lifetime.never_returns));
-    if (order->is_brief || order->atomicity || !(may_pace || may_wear || may_wrap)) {
+    if (order->is_brief || order->atomicity ||
+        !(may_pace || may_wear || seen->has_floating_input || may_wrap)) {
         return;
     }
     const uint64_t first_work = subject_work;
@@ -85,6 +86,10 @@ void conditions_try(void)
     }
     if (may_wear && allot(plain_work)) {
         try_worn_flash();
+    }
+    if (seen->has_floating_input && allot(plain_work) &&
+        conditions_run((job_conditions){.flags = JOB_FLOATS}) == RUN_FAILS) {
+        findings_add_failure();
     }
     if (may_wrap && allot(plain_work)) {
         wraps_try(plain_work);

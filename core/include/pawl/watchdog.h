@@ -1,6 +1,6 @@
 /* The watchdog, the same on every target. It has one owner, and once started it cannot be stopped.
-   If it goes unfed for longer than its timeout, a chip resets and a test fails. All of this is safe
-   in handlers. */
+   If it goes unfed for longer than its timeout, the chip resets; a test that does not expect that
+   fails. All of this is safe in handlers. */
 #pragma once
 
 #include <pawl/check.h>

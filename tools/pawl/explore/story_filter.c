@@ -1,6 +1,9 @@
 #include "story_filter.h"
 
-enum { LINES_MAX = 30, BYTES_COMPARED = 256, PERIOD_MAX = 16, REPEATS_MIN = 3 };
+enum { LINES_FEW = 12, LINES_MAX = 30, BYTES_COMPARED = 256, PERIOD_MAX = 16, REPEATS_MIN = 3 };
+
+/* Where code takes time, what one stimulus sets off is over within so long. */
+enum { NEAR_US = 1000 };
 
 static bool is_access(const story_event *event)
 {
@@ -39,12 +42,22 @@ static void follow_byte(GHashTable *marked, byte_history *byte, const story_even
     }
 }
 
+static gboolean is_lost_in_restart(void *address G_GNUC_UNUSED, void *history,
+                                   void *unused G_GNUC_UNUSED)
+{
+    const byte_history *byte = history;
+    return !(byte->write ?: byte->read)->outlives_restart;
+}
+
 /* The set of accesses that are next to a conflicting one of another context on the same byte. */
 static GHashTable *find_rivals(const story_event *first, const story_event *end)
 {
     GHashTable *marked = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) bytes = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     for (const story_event *event = first; event < end; event++) {
+        if (event->kind == STORY_RESTART) {
+            g_hash_table_foreach_remove(bytes, is_lost_in_restart, NULL);
+        }
         for (uint64_t i = 0; is_access(event) && i < MIN(event->size, BYTES_COMPARED); i++) {
             void *address = GSIZE_TO_POINTER(event->subject + i);
             if (!g_hash_table_contains(bytes, address)) {
@@ -68,7 +81,8 @@ static bool are_alike(const story_event *one, const story_event *other)
 {
     return one->kind == other->kind && one->actor == other->actor && one->depth == other->depth &&
            one->while_waiting == other->while_waiting && one->frames[0] == other->frames[0] &&
-           (is_access(one) || one->subject == other->subject) &&
+           (is_access(one) || one->subject == other->subject) && one->line == other->line &&
+           one->is_interruption == other->is_interruption &&
            (one->kind != STORY_CHOICE || one->value == other->value) &&
            g_str_equal(one->task.name, other->task.name);
 }
@@ -120,7 +134,8 @@ static bool interrupts(const story_event *event)
     case STORY_SWITCH:
     case STORY_PROCEED:
     case STORY_EDGE:
-        return !event->while_waiting;
+    case STORY_RANGE:
+        return !event->while_waiting || event->is_interruption;
     default:
         return false;
     }
@@ -128,7 +143,7 @@ static bool interrupts(const story_event *event)
 
 static bool sets_scene(const story_event *event)
 {
-    return event->kind == STORY_DRIFT || event->kind == STORY_WRAP;
+    return event->kind == STORY_DRIFT || event->kind == STORY_WRAP || event->kind == STORY_TEAR;
 }
 
 /* For each line, how far it is from the start or the end of an interruption, or the story's end. */
@@ -243,6 +258,75 @@ static GArray *list_users_lines(const search_job *job, story_filter_judge *is_us
     return lines;
 }
 
+/* ---- What has no bearing on the failure ---- */
+
+/* What the search has decided. */
+static bool is_decision(const story_event *event)
+{
+    return event->is_interruption || sets_scene(event) || event->kind == STORY_FIRING ||
+           event->kind == STORY_HARDWARE || event->kind == STORY_CHOICE ||
+           event->kind == STORY_PROCEED || event->kind == STORY_RANGE ||
+           event->kind == STORY_EDGE || interrupts(event);
+}
+
+/* For each line, whether it is near a decision in time, or near the end. */
+static bool *find_focus(const GArray *lines, uint64_t end_us)
+{
+    bool *is_near = g_new0(bool, lines->len + 1);
+    const story_event *before = NULL;
+    for (unsigned i = 0; i < lines->len; i++) {
+        before = is_decision(event_at(lines, i)) ? event_at(lines, i) : before;
+        is_near[i] = before && event_at(lines, i)->time_us - before->time_us <= NEAR_US;
+    }
+    uint64_t after_us = end_us;
+    for (unsigned i = lines->len; i--;) {
+        after_us = is_decision(event_at(lines, i)) ? event_at(lines, i)->time_us : after_us;
+        is_near[i] |= after_us - event_at(lines, i)->time_us <= NEAR_US;
+    }
+    return is_near;
+}
+
+/* Going that way from each access in focus, keeps the next read and the next write of its bytes. */
+static void keep_neighbours(const GArray *lines, const bool *is_in_focus, int direction,
+                            bool *is_kept)
+{
+    g_autoptr(GHashTable) reads = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) writes = g_hash_table_new(NULL, NULL);
+    for (unsigned i = direction > 0 ? 0 : lines->len - 1; i < lines->len; i += direction) {
+        const story_event *event = event_at(lines, i);
+        for (uint64_t at = 0; is_access(event) && at < MIN(event->size, BYTES_COMPARED); at++) {
+            void *byte = GSIZE_TO_POINTER(event->subject + at);
+            if (is_in_focus[i]) {
+                g_hash_table_add(reads, byte);
+                g_hash_table_add(writes, byte);
+            } else {
+                is_kept[i] |= g_hash_table_remove(event->kind == STORY_READ ? reads : writes, byte);
+            }
+        }
+    }
+}
+
+static bool matters_anywhere(const story_event *event)
+{
+    return event->kind == STORY_WORK ? event->subject > NEAR_US
+                                     : !is_access(event) && event->kind != STORY_SWITCH;
+}
+
+static GArray *without_unrelated(const GArray *lines, uint64_t end_us)
+{
+    g_autofree bool *is_in_focus = find_focus(lines, end_us);
+    g_autofree bool *is_neighbour = g_new0(bool, lines->len + 1);
+    keep_neighbours(lines, is_in_focus, -1, is_neighbour);
+    keep_neighbours(lines, is_in_focus, 1, is_neighbour);
+    GArray *kept = g_array_new(false, false, sizeof(story_line));
+    for (unsigned i = 0; i < lines->len; i++) {
+        if (is_in_focus[i] || is_neighbour[i] || matters_anywhere(event_at(lines, i))) {
+            g_array_append_vals(kept, &g_array_index(lines, story_line, i), 1);
+        }
+    }
+    return kept;
+}
+
 /* Handlers run all the time. One is told only if something comes of it, or a move has started it.
  */
 static bool is_routine(const GArray *lines, unsigned index)
@@ -269,12 +353,23 @@ static GArray *without_routine(const GArray *lines)
     return kept;
 }
 
-GArray *story_filter_select(const search_job *job, story_filter_judge *is_users, void *context,
-                            bool *lacks_race)
+static GArray *condense(const GArray *lines)
+{
+    g_autoptr(GArray) telling = without_routine(lines);
+    return fold_repeats(telling);
+}
+
+GArray *story_filter_select(const search_job *job, uint64_t end_us, story_filter_judge *is_users,
+                            void *context, bool *lacks_race)
 {
     g_autoptr(GArray) all = list_users_lines(job, is_users, context);
-    g_autoptr(GArray) telling = without_routine(all);
-    g_autoptr(GArray) lines = fold_repeats(telling);
+    g_autoptr(GArray) lines = condense(all);
+    if (lines->len > LINES_FEW) {
+        const uint64_t last_us = job->story[job->progress.story_length - 1].time_us;
+        g_autoptr(GArray) related = without_unrelated(all, MAX(end_us, last_us));
+        g_array_unref(lines);
+        lines = condense(related);
+    }
     g_autofree unsigned *distances = find_distances(lines);
     unsigned reach = 1;
     while (reach < LINES_MAX && count_within(distances, lines->len, reach + 1) <= LINES_MAX) {
@@ -293,8 +388,11 @@ GArray *story_filter_select(const search_job *job, story_filter_judge *is_users,
     GArray *selected = g_array_new(false, false, sizeof(story_line));
     for (unsigned i = 0; i < lines->len; i++) {
         const story_event *event = event_at(lines, i);
-        const story_line line =
+        story_line line =
             distances[i] <= reach ? g_array_index(lines, story_line, i) : (story_line){0};
+        line.is_interruption =
+            event && (event->is_interruption || (event != job->story && event[-1].is_interruption &&
+                                                 is_taken_at_once(event - 1, event + 1)));
         if (!event || (event->kind != STORY_GAP &&
                        !is_taken_at_once(event, job->story + job->progress.story_length))) {
             g_array_append_val(selected, line);
