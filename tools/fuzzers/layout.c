@@ -3,7 +3,6 @@
 #include "fuzz.h"
 
 #include "elf/layout.h"
-#include "target/declarations.h"
 
 #include <elf.h>
 
@@ -83,25 +82,9 @@ static void check_regions(const layout *image)
     }
 }
 
-/* What is accepted is in its plainest form, and so reads back as itself. */
-static void check_declaration(declared_kind kind, const char *text)
-{
-    g_autoptr(GPtrArray) words = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GError) error = NULL;
-    require(declarations_add(words, kind, text, NULL, &error) != !!error);
-    if (!error) {
-        require(
-            declarations_add(words, kind, declarations_value(words->pdata[0], kind), NULL, NULL));
-        require(g_str_equal(words->pdata[0], words->pdata[1]));
-    }
-}
-
 void fuzz_one(fuzz_input input)
 {
     core_of_attributes(input.bytes, input.size);
-    g_autofree char *text = fuzz_text(input);
-    check_declaration(DECLARED_IRQ, text);
-    check_declaration(DECLARED_MEMORY, text);
 
     const bool is_sound = !input.size;
     g_autoptr(GByteArray) file =

@@ -17,6 +17,8 @@ foreach name, more : {
   'image': [],
   'layout': [],
   'message': [],
+  'option': [],
+  'pattern': [],
   'relay': client,
   'scenario': yaml,
   'step': yaml,

@@ -27,7 +27,18 @@ void fuzz_one(fuzz_input input)
     require(*test->name && g_utf8_validate(test->name, -1, NULL));
     require_playable(test->script);
     for (unsigned i = 0; i < test->parts->len; i++) {
-        const part *each = &g_array_index(test->parts, part, i);
+        const part *each = scenario_part_at(test, i);
         require(*each->name && scenario_part_numbered(test, each->number) == each);
     }
+    uint8_t reply[PAWL_REPLY_MAX];
+    part_cursor cursor = {0};
+    for (size_t size; (size = parts_encode(test, &cursor, reply));) {
+        for (size_t position = 0; position < size;) {
+            const ptrdiff_t taken =
+                pawl_message_decode(&(pawl_message){0}, reply + position, size - position);
+            require(taken > 0);
+            position += (size_t)taken;
+        }
+    }
+    require(cursor.part == test->parts->len);
 }

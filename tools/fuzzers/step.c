@@ -8,10 +8,12 @@ static scenario *read_line(const char *line)
     scenario *test = scenario_new("drive.yaml");
     document doc;
     parts_read(test, &doc,
-               document_open_text(&doc, "{key: {type: button, pin: 2}, lamp: {type: led, pin: 3},"
-                                        " chip: {type: i2c-registers, sda: 4, scl: 5, address: 72},"
-                                        " dial: {type: analog, pin: 26},"
-                                        " peer: {type: serial, tx: 8, rx: 9}}"));
+               document_open_text(&doc,
+                                  "{key: {type: button, pin: 2}, lamp: {type: led, pin: 3},"
+                                  " chip: {type: i2c-registers, sda: 4, scl: 5, address: 72},"
+                                  " dial: {type: analog, pin: 26}, fan: {type: pulses, pin: 14},"
+                                  " rom: {type: spi-flash, sck: 18, mosi: 19, miso: 16, cs: 17},"
+                                  " peer: {type: serial, tx: 8, rx: 9}}"));
     document_close(&doc);
     parts_finish(test);
 

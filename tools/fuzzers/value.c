@@ -1,8 +1,10 @@
-/* Durations and shares mean what the C library reads in them, and text survives being quoted. */
+/* Durations and shares mean what the C library reads in them; controls and text survive being
+   written. */
 #include "fuzz.h"
 
 #include "base/quantity.h"
 #include "base/text.h"
+#include "scenario/control.h"
 
 #include <math.h>
 
@@ -83,12 +85,35 @@ static void check_quoting(fuzz_input input)
     require(fuzz_is_same(bytes->data, bytes->len, input.bytes, input.size));
 }
 
+static int32_t read_control(const pawl_control *control, const char *text, bool *is_good)
+{
+    document doc = {0};
+    node value = {.kind = NODE_SCALAR, .text = (char *)text, .size = strlen(text)};
+    const int32_t number = control_read_value(&doc, NULL, control, &value);
+    *is_good = !doc.error;
+    g_clear_error(&doc.error);
+    return number;
+}
+
+/* As the panel records it. */
+static void check_control(pawl_unit unit, const char *text)
+{
+    const pawl_control control = {.name = "any", .count = 1, .unit = unit};
+    bool is_good;
+    const int32_t number = read_control(&control, text, &is_good);
+    g_autofree char *written = control_format(&control, number);
+    require(!is_good || (read_control(&control, written, &is_good) == number && is_good));
+}
+
 void fuzz_one(fuzz_input input)
 {
     g_autofree char *text = fuzz_text(input);
     check_duration(text);
     check_share(text);
     check_quoting(input);
+    for (pawl_unit unit = 0; unit <= PAWL_UNIT_PPM; unit++) {
+        check_control(unit, text);
+    }
     const uint64_t us = fuzz_take_number(&input, sizeof us) % (100 * QUANTITY_YEAR_US + 1);
     require(read_back(us) == us);
 }

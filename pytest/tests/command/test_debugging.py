@@ -1,12 +1,11 @@
 """Chains of async calls, and stepping in gdb."""
 
 import re
-import subprocess
 
 import pytest
 
 from outside import blocks, file_name
-from support import FIRMWARE, TIMEOUT_SECONDS, line_of
+from support import FIRMWARE, line_of
 
 NESTED = FIRMWARE / "nested_calls.c"
 
@@ -31,17 +30,7 @@ def chains_in(text, margin):
 
 
 def debug(pawl, commands, *arguments):
-    run = subprocess.run(
-        [pawl.program, "run", "--gdb", "--json", *arguments],
-        cwd=pawl.folder,
-        input=f"set width 0\n{commands}",
-        env=pawl.environment,
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT_SECONDS,
-        check=False,
-    )
-    return run.stderr.replace("(gdb) ", "")
+    return pawl.debug(commands, *arguments).stderr.replace("(gdb) ", "")
 
 
 def test_a_report_has_each_chain(pawl, target):

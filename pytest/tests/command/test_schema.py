@@ -35,6 +35,11 @@ parts:
   chip: {type: i2c-registers, sda: 4, scl: 5, address: 72, width: 8, registers: [1],
          faults: {nak: 1, stretch: 1, stuck: 1, for: 1ms}}
   peer: {type: serial, tx: 8, rx: 9, baud: 9600}
+  lamp: {type: led, pin: 25, active: high}
+  knob: {type: analog, pin: 26, level: 1.65V}
+  wheel: {type: pulses, pin: 14, rate: 1kHz, duty: 5%}
+  store: {type: spi-flash, sck: 18, mosi: 19, miso: 20, cs: 17, size: 64KiB, id: 1, memory: 1,
+          erase-time: 1ms, program-time: 1ms}
 start-time: 1h
 baud: 9600
 limits: {latency: 400, masked: 300, stack: 1024}
@@ -75,14 +80,14 @@ steps:
 """
 
 VALUES = [-1, 0, 1, 30, 256, 1001, True, "1.5 ms", "2 days", "5%", "high", "a-b", [], {"x": 1}]
+VALUES += ["2 V", "3Hz", "stretch", [1], {}]
 
 # What only the parser can know, as it depends on the disk or on the rest of the file.
 BEYOND_A_SCHEMA = (
-    "unknown part|cannot use the firmware|there is no folder|there is no pin `[^0-9]|they differ"
-    "|must be more than 0|needs some time|cflags: |a header's name|no controller has"
-    "|already belongs|unknown control|unknown value|is out of range|is not a whole number$"
-    "|is not a rate|is less than|is one value|`width` is|past the end|from 0 to 255$"
-    "|needs a `min`|fault lasts|`for` is missing|there is no C file|are for an image"
+    "unknown part|cannot use the firmware|there is no folder|they differ|must be more than 0"
+    "|needs some time|cflags: |a header's name|no controller has|unknown control|unknown value"
+    "|there is no pin `[^0-9]|is out of range|is not a whole number$|is less than"
+    "|from 0 to 255$|fault lasts|there is no C file"
 )
 
 
@@ -175,9 +180,13 @@ def test_the_schema_has_every_key_of_the_parser(pawl):
 
 def test_both_accept_the_same_values(pawl):
     full = load(FULL)
-    base = {"firmware": "main.c", "parts": full["parts"], "steps": [{"delay": "1ms"}]}
-    pieces = [(base | {key: value}, (key,)) for key, value in full.items() if key != "steps"]
-    pieces += [(base | {"steps": [step]}, ("steps", 0)) for step in full["steps"]]
+    parts, steps = full.pop("parts"), full.pop("steps")
+    base = {"firmware": "main.c", "steps": [{"delay": "1ms"}]}
+    pieces = [(base | {key: value}, (key,)) for key, value in full.items()]
+    pieces += [(base | {"parts": {name: part}}, ("parts",)) for name, part in parts.items()]
+    for step in steps:
+        named = {name: part for name, part in parts.items() if f"'{name}'" in str(step)}
+        pieces += [(base | {"parts": named, "steps": [step]}, ("steps", 0))]
     documents = [
         changed(document, path, value)
         for document, start in pieces
@@ -185,7 +194,9 @@ def test_both_accept_the_same_values(pawl):
         if path[: len(start)] == start
         for value in [None, *VALUES]
     ]
-    documents += [{"firmware": "main.c", "explore": it} for it in [True, False, {}]]
+    documents += [base | {"steps": [{"wait-serial": {"text": "a", "pattern": "a"}}]}]
+    for fault in ["nak", "stretch"]:
+        documents += [base | {"parts": {"store": parts["store"] | {"faults": {fault: 1}}}}]
     verdicts = complaints(pawl, documents)
     assert min(verdicts.count(None), len(verdicts) - verdicts.count(None)) > 200
     disagreements = [
@@ -195,3 +206,16 @@ def test_both_accept_the_same_values(pawl):
         and not re.search(BEYOND_A_SCHEMA, complaint or "")
     ]
     assert disagreements == [], "\n".join(map(str, disagreements))
+
+
+def test_both_require_firmware_and_either_steps_or_a_search(pawl):
+    pawl.write("searched.header.yaml", "firmware: main.c\nexplore: true")
+    documents = [
+        source | search | steps
+        for source in [{}, {"firmware": "main.c"}, {"extends": "searched.header.yaml"}]
+        for search in [{}, *({"explore": it} for it in [True, False, {}])]
+        for steps in [{}, {"steps": []}, {"steps": [{"delay": "1ms"}]}]
+    ]
+    accepted = [it is None for it in complaints(pawl, documents)]
+    assert accepted.count(True) == 13
+    assert [VALIDATOR.is_valid(it) for it in documents] == accepted

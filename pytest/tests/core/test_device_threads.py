@@ -1,13 +1,12 @@
 """Threads on the Cortex-M33: their registers, stacks and faults, and searches of them."""
 
 import re
-import subprocess
 
 import pytest
 
 from devices import DEVICES, alone
 from exploring import exhausts, finds, program
-from support import ROOT, TIMEOUT_SECONDS, line_of
+from support import ROOT, line_of
 
 REGISTERS = ROOT / "qemu/tests/threads/registers.c"
 FAULTS = ROOT / "qemu/tests/threads/faults.c"
@@ -80,16 +79,8 @@ def test_a_thread_may_end_the_firmware(pawl, device):
 @pytest.mark.parametrize(("fault", "uses_fpu"), [("NULL_STORE", 1), ("ASSERTION", 0)])
 @DEVICES
 def test_gdb_unwinds_into_the_thread(pawl, device, fault, uses_fpu):
-    options = "--target", device, "--gdb", f"-DFAULT={fault}", f"-DUSES_FPU={uses_fpu}"
-    run = subprocess.run(
-        [pawl.program, "run", *options, FAULTS],
-        input="set width 0\ncontinue\nbacktrace\n",
-        env=pawl.environment,
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT_SECONDS,
-        check=False,
-    )
+    options = "--target", device, f"-DFAULT={fault}", f"-DUSES_FPU={uses_fpu}"
+    run = pawl.debug("continue\nbacktrace\n", *options, FAULTS)
     for place in fault, "CALLER":
         assert re.search(rf"#\d.*faults.c:{line_of(FAULTS, f'/* {place} */')}\n", run.stderr)
 

@@ -1,12 +1,11 @@
 """What a user is told about threads: reports, order, the fixture, gdb, and misuse."""
 
 import re
-import subprocess
 
 import pytest
 
 from exploring import exhausts, finds
-from support import FIRMWARE, TIMEOUT_SECONDS, line_of
+from support import FIRMWARE, line_of
 
 CONTENTION = FIRMWARE / "contention.c"
 
@@ -99,18 +98,9 @@ def test_the_fixture_lists_threads(pawl_start):
 
 
 def test_gdb_lists_threads(pawl, target):
-    run = subprocess.run(
-        [pawl.program, "run", "--target", target, "--gdb", CONTENTION],
-        input="break pawl_work\ncontinue\ncontinue\npawl-tasks\ndelete\ncontinue\n",
-        env=pawl.environment,
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT_SECONDS,
-        check=False,
-    )
-    assert re.findall(
-        r"((?:thread )?\w+) \(priority \d+\) PAWL_TASK_(\w+)", run.stdout + run.stderr
-    ) == [
+    commands = "break pawl_work\ncontinue\ncontinue\npawl-tasks\ndelete\ncontinue\n"
+    run = pawl.debug(commands, "--target", target, CONTENTION)
+    assert re.findall(r"((?:thread )?\w+) \(priority \d+\) PAWL_TASK_(\w+)", run.stderr) == [
         ("thread main", "WAITING"),
         ("thread logger", "PREEMPTED"),
         ("thread control", "WAITING"),

@@ -27,18 +27,23 @@ class Pawl:
     folder: Path
     environment: dict
 
-    def __call__(self, *arguments, **variables):
+    def __call__(self, *arguments, typed=None, **variables):
         return subprocess.run(
             [self.program, *map(str, arguments)],
             cwd=self.folder,
             env=self.environment | variables,
-            stdin=subprocess.DEVNULL,
+            stdin=None if typed else subprocess.DEVNULL,
+            input=typed,
             capture_output=True,
             encoding="utf-8",
             errors="surrogateescape",
             timeout=TIMEOUT_SECONDS,
             check=False,
         )
+
+    def debug(self, commands, *arguments):
+        """`pawl run` under gdb, which is given the commands and answers on standard error."""
+        return self("run", "--gdb", "--json", *arguments, typed=f"set width 0\n{commands}")
 
     def start(self, *arguments, **variables):
         """Leaves it running, in a session of its own."""

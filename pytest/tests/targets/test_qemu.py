@@ -232,23 +232,8 @@ def test_the_emulator_does_not_outlive_a_killed_pawl(pawl):
 
 def test_gdb_stops_in_main_and_the_run_goes_on(pawl, target):
     line = line_of(BUTTON_LED, "printf")
-    run = subprocess.run(
-        [
-            pawl.program,
-            "run",
-            "--target",
-            target,
-            "--gdb",
-            "--json",
-            ROOT / "scenarios/button_led.yaml",
-        ],
-        input=f"break button_led.c:{line}\ncontinue\nprint self->count\npawl-tasks\ncontinue\n",
-        env=pawl.environment,
-        capture_output=True,
-        text=True,
-        timeout=TIMEOUT_SECONDS,
-        check=False,
-    )
+    commands = f"break button_led.c:{line}\ncontinue\nprint self->count\npawl-tasks\ncontinue\n"
+    run = pawl.debug(commands, "--target", target, ROOT / "scenarios/button_led.yaml")
     assert "main ()" in run.stderr
     assert "$1 = 1" in run.stderr
     assert re.search(r"\w+ \(priority \d+\) PAWL_TASK_\w+\s+at .*button_led.c:\d+", run.stderr)

@@ -1,7 +1,8 @@
-"""Random programs of tasks and threads tell the same story on each target, whatever compiles them.
+"""Random programs tell the same story on each target: those of tasks and threads, whatever compiles
+them, and those that use parts.
 
-PAWL_TEST_PROGRAMS says how many there are. PAWL_TEST_OWN_CORE=1 compiles the core with each, and
-not only its macros and inline functions.
+PAWL_TEST_PROGRAMS says how many there are of each. PAWL_TEST_OWN_CORE=1 compiles the core with
+each of the first kind, and not only its macros and inline functions.
 """
 
 import itertools
@@ -9,6 +10,7 @@ import os
 
 import pytest
 
+from part_programs import program_with_parts
 from support import FIRMWARE, ROOT, TARGETS, files
 from task_programs import program
 
@@ -57,3 +59,13 @@ def test_every_target_tells_the_same_story(pawl, project, seed):
     for target in [TARGETS[0], TARGETS[1 + seed % 3]] if takes_turns else TARGETS:
         story = pawl.passes("--target", target, *arguments, *CORE, **variables)["serial"]
         assert story.splitlines() == expected, f"{target} differs, with {variables['CC']}"
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("PAWL_TEST_PROGRAMS", "2"))))
+def test_parts_behave_alike_on_every_target(pawl, seed):
+    source, scenario = program_with_parts(seed, "main.c")
+    pawl.write("main.c", source)
+    arguments = (pawl.write("test.yaml", scenario), "-I", FIRMWARE)
+    stories = {it: pawl.passes("--target", it, *arguments)["serial"].splitlines() for it in TARGETS}
+    assert len(stories["sim"]) > 10
+    assert stories == dict.fromkeys(TARGETS, stories["sim"])

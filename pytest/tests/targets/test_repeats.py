@@ -1,14 +1,21 @@
-"""The same command gives the same bytes, each time. PAWL_TEST_REPEATS says how many times."""
+"""The same command gives the same bytes each time, and a search finds the same whatever its jobs.
 
+PAWL_TEST_REPEATS says how many times.
+"""
+
+import json
 import os
 import re
+import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from exploring import duel, explore
+import imaging
+from exploring import duel
 from support import ROOT
 
-REPEATS = int(os.environ.get("PAWL_TEST_REPEATS", "3"))
+REPEATS = int(os.environ.get("PAWL_TEST_REPEATS", "2"))
 
 RACES = ROOT / "scenarios/races"
 
@@ -20,19 +27,34 @@ RUNS = [
     ROOT / "pytest/tests/firmware/starved.yaml",
 ]
 
+
+def long_duel(pawl):
+    main = "for (n = 0; n < 100; n++) {} PAWL_ASSERT(sum != 500);"
+    return duel(pawl, "static volatile int sum, n;", "sum = sum * 3 + n;", main, times=8)
+
+
+def thermostat(pawl, scenario, source, old, new):
+    """With a fault planted in that source."""
+    shutil.copytree(ROOT / "scenarios/thermostat", pawl.folder, dirs_exist_ok=True)
+    pawl.write(source, (pawl.folder / source).read_text().replace(old, new))
+    return [scenario]
+
+
+# Each gives the arguments. All but the first find something.
 SEARCHES = {
-    "exhausted": [RACES / "ack-after-drain.c"],
-    "found": [RACES / "woken-slot-stolen.c", "-DBROKEN"],
-    "atomicity": [RACES / "enable-register-rmw.c", "-DBROKEN", "--atomicity"],
-    "random": [RACES / "double-enqueue.c", "-DBROKEN", "--random"],
+    "exhausted": lambda _: [RACES / "ack-after-drain.c"],
+    "found": lambda _: [RACES / "woken-slot-stolen.c", "-DBROKEN"],
+    "atomicity": lambda _: [RACES / "enable-register-rmw.c", "-DBROKEN", "--atomicity"],
+    "long": lambda pawl: [long_duel(pawl)],
+    "long-random": lambda pawl: [long_duel(pawl), "--random"],
+    "bus-faults": lambda pawl: thermostat(
+        pawl, "flaky_bus.yaml", "src/main.c", "FOR_ALARM = 3", "FOR_ALARM = 2"
+    ),
+    "power-cut": lambda pawl: thermostat(
+        pawl, "power_cut.yaml", "src/settings.c", "== ~found.complement", "!= UINT32_MAX"
+    ),
+    "image": lambda pawl: [imaging.image(pawl, imaging.LOST_UPDATE), "--irq=37:2"],
 }
-
-
-def assert_repeats(observe):
-    first = observe()
-    for repeat in range(1, REPEATS):
-        assert observe() == first, f"repeat {repeat} differs"
-    return first
 
 
 @pytest.mark.parametrize("test", RUNS, ids=lambda path: path.stem)
@@ -42,30 +64,21 @@ def test_a_run_repeats(pawl, target, test):
         written = [(pawl.folder / name).read_text() for name in ["t.json", "j.xml"]]
         return run.returncode, run.stdout, run.stderr, *written
 
-    status, *_ = assert_repeats(observe)
-    assert status == (test.stem == "starved")
+    first, *others = (observe() for _ in range(REPEATS))
+    assert others == [first] * len(others)
+    assert first[0] == (test.stem == "starved")
 
 
-@pytest.mark.parametrize("jobs", [1, 2])
 @pytest.mark.parametrize("search", SEARCHES)
-def test_a_search_repeats(pawl, search, jobs):
-    def observe():
-        run = pawl("explore", "--json", "--jobs", jobs, *SEARCHES[search])
-        return run.returncode, re.sub(r'"seconds": [^,\n]+', "", run.stdout), run.stderr
+def test_a_search_repeats_under_load_and_with_any_jobs(pawl, search):
+    arguments = SEARCHES[search](pawl)
 
-    status, *_ = assert_repeats(observe)
-    assert status == (search != "exhausted")
+    def observe(jobs):
+        run = pawl("explore", "--json", "--jobs", jobs, "--time=10min", *arguments)
+        assert run.returncode == (search != "exhausted"), run.stdout + run.stderr
+        return json.loads(re.sub(r'"seconds": [^,\n]+', '"seconds": 0', run.stdout)), run.stderr
 
-
-@pytest.mark.parametrize("how", [[], ["--random"]], ids=["exhaustive", "random"])
-def test_workers_that_share_a_long_search_report_what_one_does(pawl, how):
-    main = "for (n = 0; n < 100; n++) {} PAWL_ASSERT(sum != 500);"
-    firmware = duel(pawl, "static volatile int sum, n;", "sum = sum * 3 + n;", main, times=8)
-
-    def observe(jobs=2):
-        report = explore(pawl, firmware, "--jobs", jobs, *how)
-        return report["result"], report["findings"], report["schedules"]
-
-    alone = observe(jobs=1)
-    assert alone[0] == "found"
-    assert assert_repeats(observe) == alone
+    # All at once, so that each is the others' load.
+    with ThreadPoolExecutor(REPEATS + 1) as pool:
+        alone, *shared = pool.map(observe, [1, *range(2, 2 + REPEATS)])
+    assert shared == [alone] * REPEATS

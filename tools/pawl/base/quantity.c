@@ -125,6 +125,13 @@ const char *quantity_percent(const char *text, uint64_t *ppm)
     return NULL;
 }
 
+bool quantity_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number)
+{
+    const bool is_hex = !g_ascii_strncasecmp(text, "0x", 2);
+    return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, least, most,
+                                      number, NULL);
+}
+
 bool quantity_scaled(const char *text, const quantity_unit *units, uint64_t *scaled)
 {
     decimal number;

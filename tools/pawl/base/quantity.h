@@ -17,6 +17,9 @@ const char *quantity_delay(const char *text, uint64_t *us);
 /* "12.5%", from 0 to 100%, in parts per million. */
 const char *quantity_percent(const char *text, uint64_t *ppm);
 
+/* "42" or "0x2A". False unless it is from `least` to `most`. */
+bool quantity_whole(const char *text, uint64_t least, uint64_t most, uint64_t *number);
+
 typedef struct {
     const char *name;
     uint64_t scale;

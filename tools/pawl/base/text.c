@@ -56,20 +56,23 @@ char *text_quoted(const char *bytes, size_t length)
     return g_strdup_printf("\"%s\"", printable);
 }
 
-static void append_decimal(GString *text, uint64_t us, uint64_t unit_us, const char *unit)
+char *text_decimal(uint64_t number, uint64_t scale, const char *unit)
 {
-    g_string_append_printf(text, "%" PRIu64, us / unit_us);
-    if (us % unit_us) {
-        g_string_append_c(text, '.');
+    GString *text = g_string_new(NULL);
+    g_string_printf(text, "%" PRIu64 "%s", number / scale, number % scale ? "." : "");
+    for (uint64_t rest = number % scale; rest; rest = rest * 10 % scale) {
+        g_string_append_c(text, (char)('0' + rest * 10 / scale));
     }
-    for (uint64_t rest = us % unit_us; rest; rest = rest * 10 % unit_us) {
-        g_string_append_c(text, (char)('0' + rest * 10 / unit_us));
-    }
-    g_string_append_printf(text, " %s", unit);
+    return g_string_free(g_string_append(text, unit), false);
 }
 
 char *text_duration(uint64_t us)
 {
+    if (us < G_TIME_SPAN_SECOND) {
+        return us && us < G_TIME_SPAN_MILLISECOND
+                   ? text_decimal(us, 1, " us")
+                   : text_decimal(us, G_TIME_SPAN_MILLISECOND, " ms");
+    }
     GString *text = g_string_new(NULL);
     if (us >= G_TIME_SPAN_HOUR) {
         g_string_append_printf(text, "%" PRIu64 " h ", us / G_TIME_SPAN_HOUR);
@@ -77,14 +80,8 @@ char *text_duration(uint64_t us)
     if (us >= G_TIME_SPAN_MINUTE) {
         g_string_append_printf(text, "%" PRIu64 " min ", us / G_TIME_SPAN_MINUTE % 60);
     }
-    if (us >= G_TIME_SPAN_SECOND) {
-        append_decimal(text, us % G_TIME_SPAN_MINUTE, G_TIME_SPAN_SECOND, "s");
-    } else if (us >= G_TIME_SPAN_MILLISECOND || us == 0) {
-        append_decimal(text, us, G_TIME_SPAN_MILLISECOND, "ms");
-    } else {
-        append_decimal(text, us, 1, "us");
-    }
-    return g_string_free(text, false);
+    g_autofree char *seconds = text_decimal(us % G_TIME_SPAN_MINUTE, G_TIME_SPAN_SECOND, " s");
+    return g_string_free(g_string_append(text, seconds), false);
 }
 
 char *text_path(const char *path)

@@ -16,6 +16,9 @@ char *text_one_line(const char *string);
 /* On one line too, in double quotes, and with backslashes doubled. */
 char *text_quoted(const char *bytes, size_t length);
 
+/* `number / scale`, exactly, and then the unit. The scale is a power of ten. */
+char *text_decimal(uint64_t number, uint64_t scale, const char *unit);
+
 /* Exact, in the largest unit that suits: "250 us", "1.5 ms", "2 h 0 min 3.25 s". */
 char *text_duration(uint64_t us);
 

@@ -51,9 +51,14 @@ static build *build_once(build_cache *cache, const firmware *code, const target 
     return done;
 }
 
+bool build_cache_moves(const build_cache *cache, const firmware *code)
+{
+    return g_str_equal(cache->chip->build, TARGET_DEFAULT) && firmware_needs_machine(code);
+}
+
 static const target *chip_for(build_cache *cache, const firmware *code, GError **error)
 {
-    if (!firmware_needs_machine(code) || !g_str_equal(cache->chip->build, TARGET_DEFAULT)) {
+    if (!build_cache_moves(cache, code)) {
         return cache->chip;
     }
     return cache->machine = cache->machine ?: target_load(TARGET_MACHINE, error);

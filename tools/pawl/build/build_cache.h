@@ -16,6 +16,8 @@ build_cache build_cache_new(const target *chip);
 void build_cache_clear(build_cache *cache);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(build_cache, build_cache_clear)
 
-/* The image lasts until the next call. It is for `m33` in place of `sim`, if the firmware needs
-   that. */
+/* Whether that firmware is built for `m33` in place of `sim`, which cannot run it. */
+bool build_cache_moves(const build_cache *cache, const firmware *code);
+
+/* The image lasts until the next call. */
 const image *build_cache_image(build_cache *cache, const firmware *code, GError **error);

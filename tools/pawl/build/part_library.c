@@ -71,6 +71,9 @@ static bool is_sound_control(const pawl_part_kind *kind, const pawl_control *con
                     "a `count`, a `get` and a `set`",
                     control->name);
     }
+    if (control->unit > PAWL_UNIT_PPM) {
+        return fail(error, "its control `%s` has a `unit` that is no pawl_unit", control->name);
+    }
     return control->least <= control->most ||
            fail(error, "its control `%s` has a `most` below its `least`", control->name);
 }

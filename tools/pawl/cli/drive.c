@@ -73,7 +73,7 @@ static json_t *json_of_view(driver *state, uint64_t levels)
     }
     json_t *parts = json_object();
     for (unsigned i = 0; i < state->test->parts->len; i++) {
-        const part *each = &g_array_index(state->test->parts, part, i);
+        const part *each = scenario_part_at(state->test, i);
         json_object_set_new(parts, each->name,
                             each->pin == PAWL_PIN_COUNT
                                 ? json_object()

@@ -145,7 +145,7 @@ int command_replay(char **arguments)
     if (common.json) {
         report_replay_json(found, test, &common);
     } else {
-        g_autofree char *name = text_printable(test->name, strlen(test->name), false);
+        g_autofree char *name = text_one_line(test->name);
         g_autofree char *text = report_finding(found, test, found->is_renewed ? &common : NULL);
         printf("%s %s\n\n%s", display_label(RESULT_FAILED), name, text);
     }

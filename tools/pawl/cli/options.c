@@ -129,7 +129,7 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     common->has_work_limit = work_limit;
     common->has_target = common->target;
     if (!common->target) {
-        common->target = g_strdup(common->is_release ? "m33" : TARGET_DEFAULT);
+        common->target = g_strdup(common->is_release ? TARGET_MACHINE : TARGET_DEFAULT);
     }
     common->compiler_flags = g_ptr_array_new_with_free_func(g_free);
     for (char **define = defines; define && *define; define++) {

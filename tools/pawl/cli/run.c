@@ -62,13 +62,14 @@ static bool read_request(request *asked, char **arguments, GError **error)
             fail(error, "pawl run: --jobs: %d is not from 1 to %d", asked->jobs, JOBS_MAX));
 }
 
-static const char *target_name_for(const GPtrArray *tests, const target *chip)
+static const char *target_name_for(const GPtrArray *tests, const build_cache *cache)
 {
-    bool all_move = g_str_equal(chip->build, TARGET_DEFAULT);
     for (unsigned i = 0; i < tests->len; i++) {
-        all_move &= firmware_needs_machine(&((const scenario *)tests->pdata[i])->firmware);
+        if (!build_cache_moves(cache, &((const scenario *)tests->pdata[i])->firmware)) {
+            return cache->chip->name;
+        }
     }
-    return all_move ? TARGET_MACHINE : chip->name;
+    return TARGET_MACHINE;
 }
 
 static summary run_tests(const GPtrArray *tests, const target *chip, const request *asked,
@@ -82,10 +83,10 @@ static summary run_tests(const GPtrArray *tests, const target *chip, const reque
                                   : asked->shows_timeline && !common->json,
         .launch = {.debugger_commands = asked->debugs ? launch_stop_in_main : NULL},
     };
-    summary all = {target_name_for(tests, chip),
+    g_auto(build_cache) cache = build_cache_new(chip);
+    summary all = {target_name_for(tests, &cache),
                    g_ptr_array_new_with_free_func((GDestroyNotify)result_free),
                    {0}};
-    g_auto(build_cache) cache = build_cache_new(chip);
     g_auto(display) screen = display_new(common->json, asked->shows_timeline, tests->len);
     screen.recorder = recorder;
     const judge how = {

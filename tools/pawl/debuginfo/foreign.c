@@ -18,13 +18,11 @@ static bool switches_tasks(Dwarf_Die *unit)
 void foreign_adopt(image *built)
 {
     built->is_foreign = true;
-    Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL;
-         built->dwarf && !built->kernel_folder &&
-         !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+    FOR_EACH_UNIT (entry, built->dwarf) {
         g_autofree char *path = image_source_path(&entry, dwarf_diename(&entry) ?: "");
         if (g_str_has_suffix(path, "/tasks.c") && switches_tasks(&entry)) {
             built->kernel_folder = g_strndup(path, strlen(path) - strlen("tasks.c"));
+            return;
         }
     }
 }

@@ -162,14 +162,12 @@ static bool search_scope(search *state, Dwarf_Die *scope)
 
 static void locate(const image *built, uint64_t address, bool keeps_own, GArray *locations)
 {
-    search state = {
-        .built = built, .address = address, .keeps_own = keeps_own, .locations = locations};
     /* Units are tried in turn, as clang writes no index of their addresses. */
-    for (Dwarf_CU *unit = NULL; built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL,
-                                                                 NULL, &state.unit, NULL);) {
+    FOR_EACH_UNIT (unit, built->dwarf) {
         Dwarf_Line *line =
-            dwarf_haspc(&state.unit, address) == 1 ? dwarf_getsrc_die(&state.unit, address) : NULL;
+            dwarf_haspc(&unit, address) == 1 ? dwarf_getsrc_die(&unit, address) : NULL;
         if (line) {
+            search state = {built, unit, address, .keeps_own = keeps_own, .locations = locations};
             state.file = dwarf_linesrc(line, NULL, NULL);
             dwarf_lineno(line, &state.line);
             if (!search_scope(&state, &state.unit) && built->is_foreign) {
@@ -212,9 +210,7 @@ bool image_is_64_bit(const image *built)
 
 uint64_t image_function(const image *built, const char *name)
 {
-    Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL;
-         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
+    FOR_EACH_UNIT (entry, built->dwarf) {
         FOR_EACH_CHILD (child, &entry) {
             Dwarf_Addr address;
             if (dwarf_tag(&child) == DW_TAG_subprogram && !g_strcmp0(dwarf_diename(&child), name) &&

@@ -59,8 +59,7 @@ static bool is_fixed_address(const Dwarf_Op *operation)
 /* That unit alone says where variables lie. */
 static void collect_places(Dwarf_Die *scope, GHashTable *placed)
 {
-    Dwarf_Die child;
-    for (int end = dwarf_child(scope, &child); !end; end = dwarf_siblingof(&child, &child)) {
+    FOR_EACH_CHILD (child, scope) {
         Dwarf_Attribute attribute;
         Dwarf_Die declaration;
         if (dwarf_tag(&child) == DW_TAG_variable && dwarf_hasattr(&child, DW_AT_location) &&
@@ -211,29 +210,17 @@ static void check_unit(Dwarf_Die *unit, const inspection *check)
     }
 }
 
-static void survey_unit(Dwarf_Die *unit, const inspection *check)
-{
-    if (g_strcmp0(dwarf_diename(unit), OPTIMISED_UNIT) == 0) {
-        collect_places(unit, check->placed);
-    }
-}
-
-static void visit_units(const image *built, void (*visit)(Dwarf_Die *, const inspection *),
-                        const inspection *check)
-{
-    Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL;
-         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
-        visit(&entry, check);
-    }
-}
-
 bool locals_check(const image *built, GError **error)
 {
     g_autoptr(GString) faults = g_string_new(NULL);
     g_autoptr(GHashTable) placed = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    const inspection check = {faults, placed};
-    visit_units(built, survey_unit, &check);
-    visit_units(built, check_unit, &check);
+    FOR_EACH_UNIT (unit, built->dwarf) {
+        if (!g_strcmp0(dwarf_diename(&unit), OPTIMISED_UNIT)) {
+            collect_places(&unit, placed);
+        }
+    }
+    FOR_EACH_UNIT (unit, built->dwarf) {
+        check_unit(&unit, &(inspection){faults, placed});
+    }
     return !faults->len || fail(error, "the firmware does not build:%s", faults->str);
 }

@@ -38,3 +38,8 @@ static inline bool type_has_members(const type *kind)
 #define FOR_EACH_CHILD(child, parent)                                                              \
     for (Dwarf_Die child, *more = dwarf_child(parent, &child) ? NULL : &child; more;               \
          more = dwarf_siblingof(&child, &child) ? NULL : more)
+
+/* `dwarf` may be null. */
+#define FOR_EACH_UNIT(unit, dwarf)                                                                 \
+    for (Dwarf_Die unit, cursor = {0};                                                             \
+         (dwarf) && !dwarf_get_units(dwarf, cursor.cu, &cursor.cu, NULL, NULL, &unit, NULL);)

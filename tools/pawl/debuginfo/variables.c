@@ -45,21 +45,14 @@ static int by_address(const void *first, const void *second)
     return (one > other) - (one < other);
 }
 
-static void add_units(GArray *statics, const image *built)
-{
-    Dwarf_Die entry;
-    for (Dwarf_CU *unit = NULL;
-         built->dwarf && !dwarf_get_units(built->dwarf, unit, &unit, NULL, NULL, &entry, NULL);) {
-        g_autofree char *path = image_source_path(&entry, dwarf_diename(&entry) ?: "");
-        add_statics(statics, &entry, image_is_own_source(built, path));
-    }
-}
-
 variables variables_read(const image *built)
 {
     variables all = {g_array_new(false, false, sizeof(static_variable))};
     for (; built; built = built->models) {
-        add_units(all.statics, built);
+        FOR_EACH_UNIT (unit, built->dwarf) {
+            g_autofree char *path = image_source_path(&unit, dwarf_diename(&unit) ?: "");
+            add_statics(all.statics, &unit, image_is_own_source(built, path));
+        }
     }
     g_array_sort(all.statics, by_address);
     return all;

@@ -43,7 +43,7 @@ target *instruments_load_target(const instruments *wanted, const char *name, GEr
     if (!option_of(wanted)) {
         return target_load_as(name, wanted->is_release, error);
     }
-    if (!g_str_equal(name, "sim") || wanted->is_release) {
+    if (!g_str_equal(name, TARGET_DEFAULT) || wanted->is_release) {
         set_error(error, "pawl run: %s works only with --target sim", option_of(wanted));
         return NULL;
     }

@@ -96,10 +96,8 @@ static result *play_searched(const judge *how, const scenario *test, uint64_t un
 {
     result *played = judge_play(how, test, until_us);
     const bool may_move = !how->common->has_target && !how->common->is_release && !how->needs_play;
-    g_autofree char *name = may_move && played->status == RESULT_ERROR
-                                ? target_searched_on(how->common->target, NULL)
-                                : NULL;
-    g_autoptr(target) machine = name ? target_load(name, NULL) : NULL;
+    g_autoptr(target) machine =
+        may_move && played->status == RESULT_ERROR ? target_load(TARGET_MACHINE, NULL) : NULL;
     if (!machine) {
         return played;
     }
@@ -108,9 +106,8 @@ static result *play_searched(const judge *how, const scenario *test, uint64_t un
     judge moved = *how;
     moved.cache = &cache;
     played = judge_play(&moved, test, until_us);
-    g_autofree char *caveat =
-        g_strdup_printf("It is played on `%s`, as `%s` cannot run it.", name, how->common->target);
-    result_add_caveat(played, caveat);
+    result_add_caveat(played, "It is played on `" TARGET_MACHINE "`, as `" TARGET_DEFAULT
+                              "` cannot run it.");
     return played;
 }
 

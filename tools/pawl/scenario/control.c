@@ -155,10 +155,8 @@ GArray *control_read_values(document *doc, const part *owner, const pawl_control
                             node *values)
 {
     GArray *numbers = g_array_new(false, false, sizeof(int32_t));
-    const bool is_list = node_is_list(values);
-    for (size_t i = 0; i < (is_list ? document_items(doc, values, "values") : 1); i++) {
-        const int32_t number =
-            control_read_value(doc, owner, control, is_list ? node_item(values, i) : values);
+    for (size_t i = 0; i < document_one_or_more(doc, values, "values"); i++) {
+        const int32_t number = control_read_value(doc, owner, control, node_item(values, i));
         g_array_append_val(numbers, number);
     }
     return numbers;
@@ -166,28 +164,21 @@ GArray *control_read_values(document *doc, const part *owner, const pawl_control
 
 /* ---- Writing ---- */
 
-static char *format_decimal(int64_t number, int decimals, const char *unit)
+static char *format_signed(int64_t number, uint64_t scale, const char *unit)
 {
-    GString *text = g_string_new(NULL);
-    g_string_printf(text, "%0*" PRId64, decimals + 1, ABS(number));
-    g_string_insert_c(text, (gssize)text->len - decimals, '.');
-    while (g_str_has_suffix(text->str, "0")) {
-        g_string_truncate(text, text->len - 1);
-    }
-    g_string_truncate(text, text->len - g_str_has_suffix(text->str, "."));
-    g_string_prepend(text, number < 0 ? "-" : "");
-    return g_string_free(g_string_append(text, unit), false);
+    g_autofree char *size = text_decimal((uint64_t)ABS(number), scale, unit);
+    return g_strconcat(number < 0 ? "-" : "", size, NULL);
 }
 
 char *control_format_millihertz(uint64_t millihertz)
 {
-    const int64_t rate = (int64_t)MIN(millihertz, INT64_MAX);
-    return rate < 1000000 ? format_decimal(rate, 3, " Hz") : format_decimal(rate, 6, " kHz");
+    return millihertz < 1000000 ? text_decimal(millihertz, 1000, " Hz")
+                                : text_decimal(millihertz, 1000000, " kHz");
 }
 
 char *control_format_ppm(uint64_t ppm)
 {
-    return format_decimal((int64_t)MIN(ppm, INT64_MAX), 4, "%");
+    return text_decimal(ppm, QUANTITY_WHOLE_PPM / 100, "%");
 }
 
 char *control_format(const pawl_control *control, int32_t value)
@@ -200,11 +191,11 @@ char *control_format(const pawl_control *control, int32_t value)
     case PAWL_UNIT_LEVEL:
         return g_strdup(value ? "high" : "low");
     case PAWL_UNIT_MICROVOLTS:
-        return format_decimal(value, 6, " V");
+        return format_signed(value, 1000000, " V");
     case PAWL_UNIT_MILLIHERTZ:
         return control_format_millihertz((uint32_t)value);
     case PAWL_UNIT_MICROSECONDS:
-        return format_decimal(value, 3, " ms");
+        return format_signed(value, 1000, " ms");
     case PAWL_UNIT_PPM:
         return control_format_ppm((uint32_t)value);
     default:

@@ -212,9 +212,14 @@ size_t document_items(document *doc, node *list, const char *what)
     return doc->error ? 0 : count;
 }
 
+size_t document_one_or_more(document *doc, node *value, const char *what)
+{
+    return node_is_list(value) ? document_items(doc, value, what) : value != NULL;
+}
+
 node *node_item(node *list, size_t index)
 {
-    return &list->children[index];
+    return node_is_list(list) ? &list->children[index] : list;
 }
 
 const char *document_text(document *doc, node *scalar, size_t *length)
@@ -249,10 +254,8 @@ int document_word(document *doc, node *scalar, const char *what, const char *con
 uint64_t document_number(document *doc, node *scalar, uint64_t least, uint64_t most)
 {
     const char *text = document_text(doc, scalar, NULL);
-    const bool is_hex = g_ascii_strncasecmp(text, "0x", 2) == 0;
     uint64_t number = least;
-    if (scalar && !g_ascii_string_to_unsigned(is_hex ? text + 2 : text, is_hex ? 16 : 10, least,
-                                              most, &number, NULL)) {
+    if (scalar && !quantity_whole(text, least, most, &number)) {
         document_fail(doc, scalar, "`%.60s` is not a whole number from %" PRIu64 " to %" PRIu64,
                       text, least, most);
     }

@@ -50,6 +50,9 @@ size_t document_pairs(document *doc, node *mapping, const char *what);
 node *node_key(node *mapping, size_t index);
 node *node_value(node *mapping, size_t index);
 size_t document_items(document *doc, node *list, const char *what);
+
+/* The same where one value may stand for a list of it. node_item takes either. */
+size_t document_one_or_more(document *doc, node *value, const char *what);
 node *node_item(node *list, size_t index);
 
 /* Never null, and never empty unless there is an error. With a null `length`, the text may

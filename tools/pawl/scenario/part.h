@@ -26,8 +26,6 @@ typedef struct {
 
 enum { PART_VALUES_MAX = PAWL_TEXT_MAX / sizeof(int32_t) }; /* In one message. */
 
-extern const value_type parts_type;
-
 void part_clear(void *entry);
 
 /* Adds those of the mapping. Each replaces one of its name from an earlier mapping. */
@@ -44,7 +42,7 @@ typedef struct {
 /* Fills a reply to WANT_PARTS, and returns its size. */
 size_t parts_encode(const scenario *test, part_cursor *cursor, uint8_t reply[PAWL_REPLY_MAX]);
 
-/* The key of that place in its wiring's pins; null past the last. */
+/* The key of that place in its wiring's pins; null just past the last. */
 const char *part_bus_pin_key(const part *one, unsigned place);
 
 /* The key under which a controller has that pin of the part; or null. A chip select is a plain pin.
@@ -65,6 +63,8 @@ static inline bool part_is_button(const part *one)
 
 /* Whether the step drives a pin or works a button; if so, gives the SET_PIN that does the same. */
 bool part_step_drives_pin(const scenario *test, const script_entry *entry, pawl_step *drive);
+
+part *scenario_part_at(const scenario *test, unsigned index);
 
 /* The part with that name, whatever its letter case; on that pin; or with that number. Or NULL. */
 const part *scenario_part_named(const scenario *test, node *name);

@@ -32,7 +32,8 @@ void step_note_control_read(step_reader *reader, const part *owner, const pawl_c
 }
 
 static const value_type bounds_type = {
-    "bounds", .keys = KEYS({"min", .type = &word_type}, {"max", .type = &word_type})};
+    "bounds", .keys = KEYS({"min", .type = &word_type}, {"max", .type = &word_type}),
+    .schema = "{'minProperties': 1}"};
 static const value_type wanted_type = {"wanted", .any_of = ANY_OF(&word_type, &bounds_type)};
 
 #define CONTROL_KEYS                                                                               \
@@ -70,7 +71,7 @@ static void emit_control_test(step_reader *reader, const fields *given, uint64_t
     const pawl_control *control =
         owner ? control_read(doc, owner, fields_get(given, "control")) : NULL;
     node *value = fields_get(given, "value");
-    const size_t count = node_is_list(value) ? document_items(doc, value, "values") : 1;
+    const size_t count = document_one_or_more(doc, value, "values");
     int32_t pairs[PART_VALUES_MAX / 2][2];
     if (count > G_N_ELEMENTS(pairs)) {
         document_fail(doc, value, "more values than the limit of %zu; split the step",
@@ -85,8 +86,7 @@ static void emit_control_test(step_reader *reader, const fields *given, uint64_t
         .least_us = control_read_index(doc, owner, control, fields_get(given, "at"), value, count),
         .duration_us = timeout_us};
     for (size_t i = 0; i < count; i++) {
-        read_bounds(doc, owner, control, node_is_list(value) ? node_item(value, i) : value,
-                    pairs[i]);
+        read_bounds(doc, owner, control, node_item(value, i), pairs[i]);
     }
     step_note_control_read(reader, owner, control);
     step_emit_text(reader, PAWL_STEP_WAIT_CONTROL, step,
@@ -141,7 +141,7 @@ static void describe_control(step_mismatch *it)
 
 #define PWM_KEYS                                                                                   \
     PIN_KEYS, {"duty", &percentage_type, .is_required = true, .unless = "rate"},                   \
-        {"rate", .type = &word_type},                                                              \
+        {"rate", .type = &rate_type},                                                              \
     {                                                                                              \
         "tolerance", .type = &percentage_type                                                      \
     }
@@ -384,6 +384,12 @@ const step_descriptor part_steps[] = {
         .takes.keys = KEYS(PART_KEY, {"fault", &fault_type, .is_required = true},
                            {"times", .type = &repeats_type}, {"byte", .type = &place_type},
                            {"for", .type = &duration_type}),
+        .takes.schema =
+            "{'oneOf': ["
+            "{'properties': {'fault': {'const': 'nak'}, 'for': false}}, "
+            "{'properties': {'fault': {'const': 'stretch'}, 'byte': false}, 'required': ['for']}, "
+            "{'properties': {'fault': {'const': 'stuck'}, 'byte': false, 'times': false}, "
+            "'required': ['for']}]}",
         .parse = parse_inject_fault,
         .mismatch = {PAWL_STEP_FAULT, describe_fault},
     },

@@ -8,10 +8,9 @@ const part *read_part(step_reader *reader, node *name)
         document_fail(reader->doc, name,
                       "unknown part `%.60s`; give its `type` and `pin` under `parts`", text);
     } else if (name && !found) {
-        const GArray *parts = reader->test->parts;
-        g_autofree const char **names = g_new0(const char *, parts->len + 1);
-        for (unsigned i = 0; i < parts->len; i++) {
-            names[i] = g_array_index(parts, part, i).name;
+        const char *names[PAWL_PARTS_MAX + 1] = {NULL};
+        for (unsigned i = 0; i < reader->test->parts->len; i++) {
+            names[i] = scenario_part_at(reader->test, i)->name;
         }
         document_fail_unknown(reader->doc, name, "part", names);
     }

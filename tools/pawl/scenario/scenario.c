@@ -1,10 +1,12 @@
 #include "scenario.h"
 
 #include "base/cflags.h"
+#include "base/quantity.h"
 #include "base/text.h"
 #include "chip_keys.h"
 #include "elf/layout.h"
 #include "limit.h"
+#include "part_keys.h"
 #include "sources.h"
 #include "steps.h"
 
@@ -24,9 +26,9 @@ const value_type pin_number_type = {
                TYPE(.schema = "{'type': 'string', 'pattern': '^(GPIO|GP|gpio|gp)?[012]?[0-9]$'}")),
 };
 
-static const value_type rate_type = {.least = 50, .most = 100000000};
+static const value_type baud_rate_type = {.least = 50, .most = 100000000};
 static const value_type no_rate_type = {.words = WORDS("unlimited")};
-static const value_type baud_type = {.any_of = ANY_OF(&rate_type, &no_rate_type)};
+static const value_type baud_type = {.any_of = ANY_OF(&baud_rate_type, &no_rate_type)};
 
 static const value_key scenario_keys[] = {
     {"name", &word_type, .summary = "The test's name in every report."},
@@ -57,11 +59,13 @@ static const value_key scenario_keys[] = {
     {0},
 };
 
+/* Without steps it must be searched, as a header too may ask. */
 const value_type scenario_type = {
     .keys = scenario_keys,
-    .schema = "{'if': {'required': ['extends']}, 'else': {'required': ['firmware'], "
-              "'anyOf': [{'required': ['steps']}, "
-              "{'required': ['explore'], 'properties': {'explore': {'not': {'const': false}}}}]}}",
+    .schema = "{'anyOf': [{'required': ['firmware']}, {'required': ['extends']}], "
+              "'if': {'required': ['steps']}, 'else': {"
+              "'anyOf': [{'required': ['explore']}, {'required': ['extends']}], "
+              "'properties': {'explore': {'not': {'const': false}}}}}",
 };
 
 scenario *scenario_new(const char *path)
@@ -229,18 +233,6 @@ static void read_cflags(scenario *test, document *doc, node *flags)
     }
 }
 
-static void read_one_or_more(scenario *test, document *doc, node *value,
-                             void (*read_one)(scenario *, document *, node *))
-{
-    if (node_is_list(value)) {
-        for (size_t i = 0; i < document_items(doc, value, "values"); i++) {
-            read_one(test, doc, node_item(value, i));
-        }
-    } else if (value) {
-        read_one(test, doc, value);
-    }
-}
-
 unsigned scenario_read_pin_number(document *doc, node *pin)
 {
     const char *text = document_text(doc, pin, NULL);
@@ -248,8 +240,7 @@ unsigned scenario_read_pin_number(document *doc, node *pin)
                           : !g_ascii_strncasecmp(text, "gp", 2) ? 2
                                                                 : 0;
     uint64_t number = 0;
-    if (pin &&
-        !g_ascii_string_to_unsigned(text + prefix, 10, 0, PAWL_PIN_COUNT - 1, &number, NULL)) {
+    if (pin && !quantity_whole(text + prefix, 0, PAWL_PIN_COUNT - 1, &number)) {
         document_fail(doc, pin, "there is no pin `%.60s`; pins run from 0 to %d", text,
                       PAWL_PIN_COUNT - 1);
     }
@@ -264,11 +255,11 @@ static void read_baud(scenario *test, document *doc, node *baud)
     const char *text = document_text(doc, baud, NULL);
     uint64_t rate = 0;
     if (document_match(baud, no_rate_type.words) < 0 &&
-        !g_ascii_string_to_unsigned(text, 10, rate_type.least, rate_type.most, &rate, NULL)) {
+        !quantity_whole(text, baud_rate_type.least, baud_rate_type.most, &rate)) {
         document_fail(doc, baud,
                       "`baud` is `unlimited` or a whole number from %" PRIu64 " to %" PRIu64
                       ", not `%.60s`",
-                      rate_type.least, rate_type.most, text);
+                      baud_rate_type.least, baud_rate_type.most, text);
     }
     test->baud = (uint32_t)rate;
 }
@@ -334,14 +325,23 @@ static size_t open_layers(layer layers[FILES_MAX], const char *path)
     return count;
 }
 
+static void read_each(scenario *test, layer *from, const char *key,
+                      void (*read_one)(scenario *, document *, node *))
+{
+    node *values = fields_get(&from->given, key);
+    for (size_t i = 0; i < document_one_or_more(&from->doc, values, "values"); i++) {
+        read_one(test, &from->doc, node_item(values, i));
+    }
+}
+
 /* The lists and the parts of all files add up. */
 static void read_additions(scenario *test, layer *from)
 {
     document *doc = &from->doc;
-    read_one_or_more(test, doc, fields_get(&from->given, "firmware"), read_firmware_file);
-    read_one_or_more(test, doc, fields_get(&from->given, "defines"), read_define);
-    read_one_or_more(test, doc, fields_get(&from->given, "include-dirs"), read_include_dir);
-    read_one_or_more(test, doc, fields_get(&from->given, "cflags"), read_cflags);
+    read_each(test, from, "firmware", read_firmware_file);
+    read_each(test, from, "defines", read_define);
+    read_each(test, from, "include-dirs", read_include_dir);
+    read_each(test, from, "cflags", read_cflags);
     g_autofree char *folder = scenario_resolve(doc, ".");
     chip_keys_read(test->firmware.declarations, &from->given, folder);
     parts_read(test, doc, fields_get(&from->given, "parts"));

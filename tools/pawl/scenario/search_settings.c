@@ -113,11 +113,10 @@ static char **read_targets(document *doc, node *value)
         document_fail(doc, value, "%s", error->message);
         return NULL;
     }
-    const bool is_list = node_is_list(value);
     g_autoptr(GStrvBuilder) named = g_strv_builder_new();
-    for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : 1); i++) {
-        node *word = is_list ? node_item(value, i) : value;
-        const int index = document_word(doc, word, "target to search on", (const char **)known);
+    for (size_t i = 0; i < document_one_or_more(doc, value, "targets"); i++) {
+        const int index =
+            document_word(doc, node_item(value, i), "target to search on", (const char **)known);
         g_strv_builder_add(named, known[index]);
     }
     return g_strv_builder_end(named);

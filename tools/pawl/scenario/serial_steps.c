@@ -125,6 +125,7 @@ const step_descriptor serial_steps[] = {
         .name = "wait-serial",
         .summary = "The text is in the output since the last match, or comes in time.",
         .takes.keys = wait_keys,
+        .takes.schema = "{'dependencies': {'pattern': {'not': {'required': ['text']}}}}",
         .parse = parse_wait_serial,
         .mismatch = {PAWL_STEP_WAIT_SERIAL, describe_output},
     },

@@ -2,17 +2,20 @@
 
 #define DECIMAL "([0-9]+[.]?[0-9]*|[.][0-9]+)"
 
+/* Zero needs no unit. */
+#define QUANTITY(sign, units)                                                                      \
+    ANY_OF(TYPE(.schema = "{'type': 'string', 'pattern': '^" sign "(" DECIMAL " *(" units          \
+                          ")|0+[.]?0*)$'}"),                                                       \
+           TYPE(.schema = "{'const': 0}"))
+
 const value_type word_type = {
     "word",
     .schema = "{'type': ['string', 'number', 'boolean'], 'minLength': 1}",
 };
 
-const value_type duration_type = {
-    "duration",
-    .any_of = ANY_OF(TYPE(.schema = "{'type': 'string', 'pattern': '^(" DECIMAL
-                                    " *(ns|us|µs|μs|ms|s|min|h)|0+[.]?0*)$'}"),
-                     TYPE(.schema = "{'const': 0}")),
-};
+const value_type duration_type = {"duration", .any_of = QUANTITY("", "ns|us|µs|μs|ms|s|min|h")};
+const value_type rate_type = {"rate", .any_of = QUANTITY("", "Hz|kHz|MHz")};
+const value_type voltage_type = {"voltage", .any_of = QUANTITY("-?", "V|mV|uV")};
 
 const value_type percentage_type = {
     "percentage",

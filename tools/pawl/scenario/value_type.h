@@ -31,7 +31,7 @@ struct value_type {
 #define TYPE(...) (&(const value_type){__VA_ARGS__})
 #define ANY_OF(...) ((const value_type *const[]){__VA_ARGS__, NULL})
 
-extern const value_type word_type, duration_type, percentage_type;
+extern const value_type word_type, duration_type, rate_type, voltage_type, percentage_type;
 
 /* A mapping whose keys have been checked. */
 typedef struct {

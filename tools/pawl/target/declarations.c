@@ -1,5 +1,6 @@
 #include "declarations.h"
 
+#include "base/quantity.h"
 #include "elf/layout.h"
 #include "firmware.h"
 
@@ -39,13 +40,6 @@ bool declarations_read_irq(const char *word, uint32_t *line, uint32_t *times)
     return value;
 }
 
-static bool read_number(const char *text, uint64_t least, uint64_t most, uint64_t *number)
-{
-    const bool is_hex = !g_ascii_strncasecmp(text, "0x", 2);
-    return g_ascii_string_to_unsigned(text + (is_hex ? 2 : 0), is_hex ? 16 : 10, least, most,
-                                      number, NULL);
-}
-
 /* ---- Each of these returns the value in its plainest form, or null ---- */
 
 static char *read_irq(const GPtrArray *words, const char *text, GError **error)
@@ -56,9 +50,9 @@ static char *read_irq(const GPtrArray *words, const char *text, GError **error)
     for (unsigned i = 0; i < words->len; i++) {
         count += declarations_value(words->pdata[i], DECLARED_IRQ) != NULL;
     }
-    if (!parts[0] || !read_number(parts[0], 0, DECLARED_LINES - 1, &line)) {
+    if (!parts[0] || !quantity_whole(parts[0], 0, DECLARED_LINES - 1, &line)) {
         set_error(error, "`%.60s` names no line; they run from 0 to %d", text, DECLARED_LINES - 1);
-    } else if (parts[1] && !read_number(parts[1], 1, DECLARED_TIMES_MAX, &times)) {
+    } else if (parts[1] && !quantity_whole(parts[1], 1, DECLARED_TIMES_MAX, &times)) {
         set_error(error, "in `%.60s` the times are not from 1 to %d", text, DECLARED_TIMES_MAX);
     } else if (count == FIRINGS_MAX) {
         set_error(error, "at most %d lines can fire", FIRINGS_MAX);
@@ -79,7 +73,7 @@ static bool read_size(const char *text, uint64_t *size)
     }
     g_autofree char *digits = g_match_info_fetch(match, 1), *unit = g_match_info_fetch(match, 2);
     const unsigned shift = !unit || !*unit ? 0 : g_ascii_tolower(*unit) == 'k' ? 10 : 20;
-    const bool is_read = read_number(digits, 1, DECLARED_MEMORY_MAX >> shift, size);
+    const bool is_read = quantity_whole(digits, 1, DECLARED_MEMORY_MAX >> shift, size);
     *size <<= shift;
     return is_read;
 }
@@ -88,7 +82,7 @@ static char *read_memory(const char *text, GError **error)
 {
     g_auto(GStrv) parts = g_strsplit(text, ":", 2);
     uint64_t start, size = 0;
-    if (g_strv_length(parts) != 2 || !read_number(parts[0], 0, UINT32_MAX, &start)) {
+    if (g_strv_length(parts) != 2 || !quantity_whole(parts[0], 0, UINT32_MAX, &start)) {
         set_error(error, "`%.60s` is no start and size, such as 0x10000000:64K", text);
     } else if (!read_size(parts[1], &size)) {
         set_error(error, "the size `%.60s` is not from 1 to 32M", parts[1]);
@@ -123,7 +117,7 @@ static char *read_core(const char *text, GError **error)
 static char *read_count(const char *text, uint64_t least, uint64_t most, GError **error)
 {
     uint64_t count;
-    if (!read_number(text, least, most, &count)) {
+    if (!quantity_whole(text, least, most, &count)) {
         set_error(error, "`%.60s` is no whole number from %" PRIu64 " to %" PRIu64, text, least,
                   most);
         return NULL;
