@@ -164,6 +164,8 @@ panel = executable(
   'pawl/panel/viewport.c',
   'pawl/panel/widgets.c',
   'pawl/panel/yaml_writer.c',
+  # Or most of the time to compile a file would go to the vector instructions that SDL.h declares.
+  c_args: ['-DSDL_DISABLE_IMMINTRIN_H', '-DSDL_DISABLE_ARM_NEON_H'],
   dependencies: [tool, panel_dependencies],
   install: true,
 )

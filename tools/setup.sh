@@ -34,15 +34,18 @@ quietly() {
     }
 }
 
+# set_up FOLDER [MESON OPTION...]
+set_up() {
+    echo "Building in $1" >&2
+    if [[ -f $1/build.ninja ]]; then
+        quietly meson setup --reconfigure "$@"
+    else
+        quietly meson setup "$@"
+    fi
+}
+
 # build FOLDER [MESON OPTION...]
 build() {
-    local folder=$1
-    shift
-    echo "Building in $folder" >&2
-    if [[ -f $folder/build.ninja ]]; then
-        quietly meson setup --reconfigure "$folder" "$@"
-    else
-        quietly meson setup "$folder" "$@"
-    fi
-    quietly ninja -C "$folder"
+    set_up "$@"
+    quietly ninja -C "$1"
 }

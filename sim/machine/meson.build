@@ -6,8 +6,9 @@ if not unicorn.found()
   subdir_done()
 endif
 
-# A search is as fast in any build type.
+# A search is as fast in any build type. With sanitizers it is slow anyway, and slow to optimise.
 machine_options = ['optimization=2', 'b_lto=' + (cc.get_id() == 'gcc').to_string()]
+machine_options = get_option('b_sanitize') == 'none' ? machine_options : []
 machine_basics = declare_dependency(
   # Unicorn has functions of the same names, which those here must not replace.
   compile_args: ['-D_GNU_SOURCE', '-DPAWL_CHECKED=1', '-fvisibility=hidden'],

@@ -12,12 +12,12 @@ from support import TIMEOUT_SECONDS
 def processes(run):
     """The living ones of its session, by name."""
     found = {}
-    for status in Path("/proc").glob("[0-9]*/stat"):
-        with suppress(OSError):
-            head, _, tail = status.read_text().rpartition(") ")
+    for folder in Path("/proc").glob("[0-9]*"):
+        with suppress(OSError):  # It may end at any moment.
+            head, _, tail = (folder / "stat").read_text().rpartition(") ")
             state, _, _, session = tail.split()[:4]
             if int(session) == run.pid and state != "Z":
-                found[int(status.parent.name)] = head.partition("(")[2]
+                found[int(folder.name)] = head.partition("(")[2]
     return found
 
 
