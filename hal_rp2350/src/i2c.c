@@ -189,8 +189,9 @@ static void serve(unsigned unit)
     }
     const bool is_overdue = pawl_port_now().us >= self->deadline_us;
     const uint32_t raised = i2c->raised;
-    /* The abort stays raised until the next transfer, as acknowledging it could lose the STOP. */
-    if (raised & ON_ABORT) {
+    /* The abort stays raised until the next transfer, as acknowledging it could lose the STOP. So
+       one that found the bus stuck, and never began, may still see that of the last. */
+    if (raised & ON_ABORT && self->result != PAWL_IO_STUCK) {
         self->result = (uint8_t)result_of_abort(i2c->abort_source);
         i2c->enabled = ON_STOP;
     }

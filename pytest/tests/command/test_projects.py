@@ -1,6 +1,5 @@
 """Builds the manual's projects outside the checkout, through to a passing scenario."""
 
-import json
 import re
 import shlex
 import shutil
@@ -30,15 +29,7 @@ def start_project(pawl, *names):
 
 
 @pytest.fixture
-def unsanitized(program):
-    """For tests that build a Pawl of their own, and so would only repeat themselves."""
-    options = json.loads((program.parents[1] / "meson-info/intro-buildoptions.json").read_text())
-    if any(it["name"] == "b_sanitize" and "address" in it["value"] for it in options):
-        pytest.skip("it does not use the sanitized build")
-
-
-@pytest.fixture
-def repository(pawl, unsanitized, tmp_path_factory):
+def repository(pawl, tmp_path_factory):
     """A git repository of the working tree as it is now, committed or not."""
     folder = tmp_path_factory.mktemp("repository")
     listing = ["git", "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
@@ -202,22 +193,20 @@ def test_a_meson_subproject(pawl, repository):
 
 
 @pytest.mark.usefixtures("for_host_only")
-def test_an_archive_builds_the_command_and_serves_make(pawl, repository):
-    shell(replace(pawl, folder=repository), f"{SETUP} && meson dist -C build --no-tests")
-    (archive,) = repository.glob("build/meson-dist/*.tar.xz")
-    shell(
-        pawl,
-        f"mkdir pawl && tar -xf {shlex.quote(str(archive))} -C pawl --strip-components 1\n"
-        f"cd pawl && {SETUP} && ninja -C build tools/pawl",
-    )
+def test_an_archive_holds_the_whole_tree_and_serves_make(pawl, repository):
+    """The two tests above build the command from that same tree."""
+    tree = replace(pawl, folder=repository)
+    shell(tree, f"{SETUP} && meson dist -C build --no-tests --formats gztar")
+    (archive,) = repository.glob("build/meson-dist/*.tar.gz")
+    shell(pawl, f"mkdir pawl && tar -xf {shlex.quote(str(archive))} -C pawl --strip-components 1")
+    shell(tree, f"git --work-tree={shlex.quote(str(pawl.folder))}/pawl diff --exit-code --stat")
     shutil.rmtree(repository)
-    unpacked = replace(pawl, program=pawl.folder / "pawl/build/tools/pawl")
-    start_project(unpacked, "Makefile")
-    assert "warning" not in shell(unpacked, "make -j2")
-    unpacked.passes("lamp.yaml")
+    start_project(pawl, "Makefile")
+    assert "warning" not in shell(pawl, "make -j2")
+    pawl.passes("lamp.yaml")
 
 
-def test_a_64_bit_simulator_works_and_says_so(pawl, unsanitized):
+def test_a_64_bit_simulator_works_and_says_so(pawl):
     shell(
         pawl,
         f"meson setup build {shlex.quote(str(ROOT))} -Dsim32=disabled -Dwerror=true\n"
@@ -235,7 +224,7 @@ def test_a_64_bit_simulator_works_and_says_so(pawl, unsanitized):
         wide.passes(ROOT / name)
 
 
-def test_the_documented_flags_are_those_of_pawl(program, unsanitized):
+def test_the_documented_flags_are_those_of_pawl(program):
     section = (program.parent / "targets.ini").read_text().split("[sim]\n")[1].split("\n[")[0]
     lists = dict(line.split("=", 1) for line in section.splitlines())
     stated = dict(re.findall(r"^(\w+) = (.*)", LISTINGS["Makefile"], re.M))

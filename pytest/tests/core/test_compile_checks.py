@@ -175,3 +175,8 @@ def test_release_firmware_is_refused_with_a_checked_library(pawl, target):
     assert "this library is a checked build" in pawl.refuses(
         "--target", target, "-DPAWL_RELEASE", firmware
     )
+
+
+def test_a_thread_that_asks_for_an_outcome_is_told_where_to_find_it(pawl, compiler):
+    firmware = pawl.source("int main(void) { return pawl_io_ok(); }")
+    assert "the outcome is the value of `PAWL_BLOCK`" in pawl.refuses(firmware)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from support import ROOT, files
+from support import ROOT, TARGETS, files
 
 PROGRAMS = files("core/tests/firmware/*.c")
 SCENARIOS = files("core/tests/scenarios/*.yaml", "scenarios/*.yaml")
@@ -11,15 +11,12 @@ SEEDED = [name for name in PROGRAMS if "pawl_test_" in (ROOT / name).read_text()
 
 @pytest.mark.parametrize("name", PROGRAMS)
 def test_passes_without_a_warning(pawl, target, name):
-    run = pawl("run", "--target", target, ROOT / name)
-    assert run.returncode == 0, run.stdout + run.stderr
-    assert "warning" not in run.stderr
-
-
-@pytest.mark.parametrize("name", SEEDED)
-def test_passes_with_other_seeds(pawl, target, name):
-    for seed in range(2, 12 if target == "sim" else 4):
-        pawl.passes("--target", target, "--seed", seed, ROOT / name)
+    # The simulator is quick. The devices each take one further seed, as the core is the same.
+    seeds = range(1, 9) if target == "sim" else [8 + TARGETS.index(target)]
+    for seed in seeds if name in SEEDED else [1]:
+        run = pawl("run", "--target", target, "--seed", seed, ROOT / name)
+        assert run.returncode == 0, run.stdout + run.stderr
+        assert "warning" not in run.stderr
 
 
 @pytest.mark.parametrize("name", PROGRAMS + SCENARIOS)

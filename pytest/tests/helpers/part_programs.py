@@ -186,17 +186,21 @@ class Actor:
             wait(f'pawl_uart_write(peer, "{said}", sizeof "{said}" - 1)'),
         ]
 
+    def outwait_a_stretch(self):
+        return [*self.read_chip(), wait("pawl_sleep(pawl_ms(1000))")]
+
     def meet_a_fault(self):
         """It comes first in a beat, as a cancelled transfer may or may not meet one."""
-        part, fault, chore = self.pick(
-            [
-                ("chip", "nak", self.read_chip),
-                ("chip", "nak, byte: 1", self.read_chip),
-                ("chip", "nak, byte: 2", self.write_chip),
-                ("chip", f"stretch, for: {self.between(1, 9000)}us", self.write_chip),
-                ("flash", "nak", self.read_flash),
-            ]
-        )
+        faults = [
+            ("chip", "nak", self.read_chip),
+            ("chip", "nak, byte: 1", self.read_chip),
+            ("chip", "nak, byte: 2", self.write_chip),
+            ("chip", f"stretch, for: {self.between(1, 9000)}us", self.write_chip),
+            ("flash", "nak", self.read_flash),
+        ]
+        if [it.bus for it in self.writer.actors].count(self.bus) == 1:
+            faults += [("chip", "stretch, for: 1s", self.outwait_a_stretch)]
+        part, fault, chore = self.pick(faults)
         self.writer.before(f"inject-fault: {{part-id: {part}{self.number}, fault: {fault}}}")
         return chore()
 

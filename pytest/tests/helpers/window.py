@@ -13,6 +13,9 @@ TIMEOUT_SECONDS = 120
 
 Point = tuple[int, int]
 
+LIT, DARK, PRESSED = (0x4A, 0xDE, 0x8B), (0x16, 0x30, 0x1F), (0xFF, 0xC2, 0x4B)
+LEFT, RIGHT, WHEEL_UP, WHEEL_DOWN = 1, 3, 4, 5
+
 
 @contextmanager
 def virtual_display(size: str = "1600x1000") -> Iterator[dict[str, str]]:
@@ -147,3 +150,13 @@ class Window:
         """A number from the kernel's account of the panel's main thread."""
         lines = Path(f"/proc/{self.process.pid}/status").read_text().splitlines()
         return next(int(line.split()[1]) for line in lines if line.startswith(f"{key}:"))
+
+
+def face(frame: Frame, name: str, scale: int = 1) -> Point:
+    """A spot on the part that is drawn above that name, clear of its digit and its gleam."""
+    x, y = frame.centre(name, -1)
+    return x + 7 * scale, y - 30 * scale
+
+
+def step_by(window: Window, duration: str) -> Frame:
+    return window.key("d", *duration, "Return", "t")

@@ -48,6 +48,28 @@ def test_a_transfer_is_never_quicker_than_on_the_model_nor_much_slower(pawl):
     assert [(ours, real) for ours, real in pairs if not real <= ours <= 1.15 * real + 8] == []
 
 
+@on_every_target
+def test_a_stuck_bus_is_told_as_such_after_a_transfer_that_was_cut_short(pawl, target):
+    code = """
+        int main(void) {
+            pawl_i2c *bus = pawl_i2c_controller(4, 5, 100000);
+            pawl_i2c_device chip = pawl_i2c_device_at(bus, 0x48), none = pawl_i2c_device_at(bus, 9);
+            static PAWL_BRANCHES(2) race;
+            static uint8_t bytes[99];
+            for (unsigned turn = 0; turn < 2; turn++) {
+                PAWL_BLOCK(pawl_within(&race, pawl_ms(1),
+                                       pawl_i2c_read(turn ? &chip : &none, bytes, sizeof bytes)));
+                PAWL_BLOCK(pawl_sleep(pawl_ms(20)));
+                puts(pawl_io_describe(PAWL_BLOCK(pawl_i2c_read(&chip, bytes, 1))));
+                PAWL_BLOCK(pawl_sleep(pawl_ms(20)));
+            }
+            puts("end");
+        }
+    """
+    stick = ["delay: 10ms", "inject-fault: {part-id: chip, fault: stuck, for: 20ms}"]
+    assert output(pawl, target, code, [*stick, "delay: 32ms", *stick]) == ["stuck", "stuck"]
+
+
 def test_the_fastest_spi_leaves_time_for_tasks(pawl):
     code = """
         PAWL_TASK(reader, { pawl_spi_device device; uint8_t bytes[16384]; }) {

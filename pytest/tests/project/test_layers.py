@@ -75,7 +75,7 @@ SOURCES = [Path(it) for it in files(*(f"{folder}/**/*.[ch]" for folder in TOP_LE
 
 
 def lies_in(path, folders):
-    return any(Path(path).is_relative_to(folder) for folder in folders)
+    return f"{path}/".startswith(tuple(f"{folder}/" for folder in folders))
 
 
 def includes(source):

@@ -104,7 +104,9 @@ def test_a_loop_that_the_optimiser_leaves_no_line_is_blamed_on_its_function(pawl
 @pytest.mark.parametrize("place", ["a task", "a handler"])
 @pytest.mark.parametrize("code", LOOPS.values(), ids=LOOPS)
 def test_an_endless_loop_under_a_scenario(pawl, place, code):
-    scenario = pawl.scenario(program(pawl, place, code), ["wait-serial: {text: done, timeout: 1h}"])
+    # Printing lets time pass, so that loop lasts until the timeout.
+    step = f"wait-serial: {{text: done, timeout: {'10s' if 'puts' in code else '1h'}}}"
+    scenario = pawl.scenario(program(pawl, place, code), [step])
     failure = pawl.fails(scenario, *QUICKLY)
     assert f"main.c:{pawl.line_of('main.c', 'HERE')}" in failure["report"]
 

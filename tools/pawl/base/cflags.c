@@ -65,7 +65,7 @@ bool cflags_add(GPtrArray *flags, const char *text, const char *folder, GError *
 
 char *cflags_quote(const char *flag)
 {
-    return strpbrk(flag, " \t\"'\\#") ? g_shell_quote(flag) : g_strdup(flag);
+    return strpbrk(flag, " \t\n\"'\\#") ? g_shell_quote(flag) : g_strdup(flag);
 }
 
 bool cflags_is_plain(const char *flag)

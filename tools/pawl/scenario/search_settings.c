@@ -79,7 +79,8 @@ static bool read_text(setting which, const char *text, uint64_t *value, GError *
     if (!problem && *value < rules[which].least) {
         problem = "it must be more than 0";
     }
-    return !problem || fail(error, "`%s` will not do as a duration: %s", text, problem);
+    return !problem || fail(error, "`%s` will not do as %sa duration: %s", text,
+                            rules[which].type == BOUND ? "`any` or " : "", problem);
 }
 
 bool settings_from_words(settings *given, settings_words *words, GError **error)
