@@ -9,7 +9,7 @@ pytest_plugins = ["pytest_pawl"]
 
 
 def pytest_configure(config: pytest.Config) -> None:
-    # Only a fresh build shows the compiler's warnings. Workers inherit the folder.
+    # All tests share one cache of builds, which is not the user's. Workers inherit the folder.
     if not hasattr(config, "workerinput"):
         cache = tempfile.TemporaryDirectory(prefix="pawl-")
         config.add_cleanup(cache.cleanup)

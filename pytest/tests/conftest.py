@@ -21,16 +21,8 @@ settings.load_profile("pawl")
 
 
 @pytest.fixture(scope="session")
-def shared_folder(tmp_path_factory):
-    """One folder for the whole run, whatever the number of xdist workers."""
-    base = tmp_path_factory.getbasetemp()
-    return base.parent if "PYTEST_XDIST_WORKER" in os.environ else base
-
-
-@pytest.fixture(scope="session")
-def environment(shared_folder):
-    inherited = {name: value for name, value in os.environ.items() if name != "CC"}
-    return inherited | {"XDG_CACHE_HOME": str(shared_folder / "cache")}
+def environment():
+    return {name: value for name, value in os.environ.items() if name != "CC"}
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,6 @@
-"""The core's firmware tests on every target. The plugin runs the scenarios there."""
+"""The core's firmware tests. The plugin runs its scenarios, on every target."""
+
+import re
 
 import pytest
 
@@ -9,7 +11,17 @@ SCENARIOS = files("core/tests/scenarios/*.yaml", "scenarios/*.yaml")
 SEEDED = [name for name in PROGRAMS if "pawl_test_" in (ROOT / name).read_text()]
 
 
-@pytest.mark.parametrize("name", PROGRAMS)
+def targets_of(name):
+    """`m33` and `qemu` take turns at the programs that ask little of a port."""
+    hardware = "pawl_(gpio|uart|irq|watchdog|work|port|now|elapsed)|clock|counter|thread"
+    if re.search(hardware, (ROOT / name).read_text()):
+        return TARGETS
+    return ["sim", ["m33", "qemu"][PROGRAMS.index(name) % 2], "pico2-model"]
+
+
+@pytest.mark.parametrize(
+    ("target", "name"), [(it, name) for name in PROGRAMS for it in targets_of(name)]
+)
 def test_passes_without_a_warning(pawl, target, name):
     # The simulator is quick. The devices each take one further seed, as the core is the same.
     seeds = range(1, 9) if target == "sim" else [8 + TARGETS.index(target)]

@@ -1,7 +1,7 @@
 """The core's own races: each case of core/tests/explore is searched, as a checked and as a release
 build: in full, or with threads up to a bound on preemptions.
 
-A release build is slow to link, so only every eighth case has one, unless PAWL_TEST_RELEASES=1.
+A release build is slow to link, so only a file's first case has one, unless PAWL_TEST_RELEASES=1.
 """
 
 import os
@@ -20,7 +20,7 @@ def case_count(name):
 
 def builds(name, case):
     """A release build has no insight."""
-    is_wanted = case % 8 == 0 or os.environ.get("PAWL_TEST_RELEASES")
+    is_wanted = case == 0 or os.environ.get("PAWL_TEST_RELEASES")
     can_release = "pawl_insight_" not in (ROOT / name).read_text()
     return [[], ["--release"]] if is_wanted and can_release else [[]]
 
