@@ -82,7 +82,8 @@ static bool read_text(setting which, const char *text, uint64_t *value, GError *
     if (!problem && *value < rules[which].least) {
         problem = "it must be more than 0";
     }
-    return !problem || fail(error, "`%s` will not do as a duration: %s", text, problem);
+    return !problem || fail(error, "`%s` will not do as %sa duration: %s", text,
+                            rules[which].type == BOUND ? "`any` or " : "", problem);
 }
 
 bool settings_from_words(settings *given, settings_words *words, GError **error)
@@ -116,13 +117,10 @@ char **settings_read_targets(document *doc, node *value, target_choice choice)
         document_fail(doc, value, "%s", error->message);
         return NULL;
     }
-    const bool is_list = node_is_list(value);
     g_autoptr(GStrvBuilder) named = g_strv_builder_new();
-    for (size_t i = 0; i < (is_list ? document_items(doc, value, "targets") : 1); i++) {
-        node *word = is_list ? node_item(value, i) : value;
-        const int index =
-            document_word(doc, word, choice == TARGETS_ALL ? "target" : "target to search on",
-                          (const char **)known);
+    const char *what = choice == TARGETS_ALL ? "target" : "target to search on";
+    for (size_t i = 0; i < document_one_or_more(doc, value, "targets"); i++) {
+        const int index = document_word(doc, node_item(value, i), what, (const char **)known);
         g_strv_builder_add(named, known[index]);
     }
     return g_strv_builder_end(named);
