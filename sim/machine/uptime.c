@@ -52,7 +52,8 @@ void subject_watch_clock(reading_listener *new_listener)
 static void tell_reading(uint64_t clock_us)
 {
     if (listener && !uptime.reset_us) {
-        listener((subject_reading){hash_add(subject_site(), cpu_caller()), clock_us});
+        const uint32_t reader = cpu_caller();
+        listener((subject_reading){hash_add(subject_site(), reader), reader, clock_us});
     }
     if (uptime.added_us) {
         story_reading(clock_us);
@@ -61,7 +62,6 @@ static void tell_reading(uint64_t clock_us)
 
 void uptime_note_reading(void)
 {
-<<<<<<< HEAD
     tell_reading(machine_clock_us());
 }
 
@@ -69,14 +69,6 @@ void uptime_note_access(const access_record *made)
 {
     if (ticks_are_read(made)) {
         tell_reading((uint64_t)made->value * G_TIME_SPAN_MILLISECOND);
-=======
-    if (listener && !uptime.reset_us) {
-        const uint32_t reader = cpu_get(THUMB_LR);
-        listener((subject_reading){hash_add(subject_site(), reader), reader, machine_clock_us()});
-    }
-    if (uptime.added_us) {
-        story_reading(machine_clock_us());
->>>>>>> main
     }
 }
 
