@@ -357,13 +357,11 @@ void story_work(uint64_t duration_us)
     }
 }
 
-void story_reading(uint64_t clock_us)
+void story_wrap(bool is_behind)
 {
-    const uint64_t wrap = (clock_us + G_TIME_SPAN_MILLISECOND) >> JOB_WRAP_BITS;
-    const uint64_t last = (clock_us - G_TIME_SPAN_MILLISECOND) >> JOB_WRAP_BITS;
-    if (is_recording() && wrap != last && !story.has_told_wrap) {
+    if (is_recording() && !story.has_told_wrap) {
         story.has_told_wrap = true;
-        add_with_place(STORY_WRAP, 0, last != clock_us >> JOB_WRAP_BITS);
+        add_with_place(STORY_WRAP, 0, is_behind);
     }
 }
 

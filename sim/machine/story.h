@@ -24,7 +24,7 @@ void story_edge(unsigned part);
 void story_drift(void);
 void story_pace(uint64_t delay_us, uint32_t megahertz);
 void story_work(uint64_t duration_us);
-void story_reading(uint64_t clock_us);
+void story_wrap(bool is_behind);
 void story_rotation(void);
 void story_choice(uint32_t count, uint32_t value);
 

@@ -52,11 +52,11 @@ void subject_watch_clock(reading_listener *new_listener)
 static void tell_reading(uint64_t clock_us)
 {
     if (listener && !uptime.reset_us) {
-        const uint32_t reader = cpu_caller();
-        listener((subject_reading){hash_add(subject_site(), reader), reader, clock_us});
+        listener(hash_add(subject_site(), cpu_caller()), clock_us);
     }
-    if (uptime.added_us) {
-        story_reading(clock_us);
+    const uint64_t half = uptime.added_us >> JOB_WRAP_BITS;
+    if (uptime.added_us && (clock_us + G_TIME_SPAN_MILLISECOND) >> JOB_WRAP_BITS != half) {
+        story_wrap(clock_us >> JOB_WRAP_BITS != half);
     }
 }
 

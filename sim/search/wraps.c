@@ -1,7 +1,7 @@
 /* Firmware that keeps a time in 32 bits sees it wrap after 71 minutes, or 49 days. To run for so
-   long would take too long. So the clock starts late, by as much as makes it wrap next to one
-   of the firmware's readings. Just behind it, a deadline overflows. Just before it, an earlier one
-   that had passed seems to lie ahead again.
+   long would take too long. So the clock starts late, by as much as makes it wrap near one
+   of the firmware's readings. If that is just behind it, a deadline overflows. If it is since the
+   last, a deadline that had passed seems to lie ahead again.
 
    Firmware may rightly fail with such a clock, as when it prints its uptime. So a failure counts
    only if the same run passes with clocks that start as late, and do not wrap. */
@@ -11,7 +11,7 @@
 #include <glib.h>
 
 enum {
-    READINGS_MAX = 64,
+    WRAPS_MAX = 64,
     /* The earlier clocks must not wrap either, and are about this far from doing so. */
     CLOCK_MAX_US = 1 << (JOB_WRAP_BITS - 1),
     /* A run that takes so much longer than the plainest is catching up with the clock. */
@@ -34,18 +34,17 @@ static const struct {
 /* One keeps the time of day, and the other the low bits of a count. */
 static const uint64_t earlier_by_us[] = {2 * G_TIME_SPAN_DAY, 1000 * BITS(20)};
 
-/* ---- Which readings ---- */
+/* ---- Where ---- */
 
 typedef struct {
-    uint64_t clock_us;
-    bool wraps_behind;
-    unsigned rank; /* How many that were chosen before it have its site. */
-} chosen_reading;
+    uint64_t clock_us; /* It wraps at the first tick after that. */
+    unsigned rank;     /* How many that were chosen before it have its site. */
+} chosen_wrap;
 
 static struct {
     GArray *chosen;
     GHashTable *ranks; /* Of each site. */
-    GHashTable *readers;
+    GHashTable *last_us; /* When each site last read the clock. */
     GHashTable *met; /* Each site, behind each stimulus. */
     uint64_t halfway_us;
 } survey;
@@ -57,54 +56,51 @@ static bool is_past_start_up(void)
            (subject.stimuli || search.schedule.length || subject_time_us() >= survey.halfway_us);
 }
 
-static void add_reading(subject_reading reading, bool wraps_behind)
+static void add_wrap(uint64_t site, uint64_t clock_us)
 {
-    const uint64_t site = hash_add(reading.site, wraps_behind);
     const uint64_t occasion = hash_add_two(site, subject.stimuli, search.schedule.length);
     if (g_hash_table_add(survey.met, GSIZE_TO_POINTER(occasion))) {
         const unsigned rank =
             GPOINTER_TO_UINT(g_hash_table_lookup(survey.ranks, GSIZE_TO_POINTER(site)));
         g_hash_table_insert(survey.ranks, GSIZE_TO_POINTER(site), GUINT_TO_POINTER(rank + 1));
-        const chosen_reading next = {reading.clock_us, wraps_behind, rank};
+        const chosen_wrap next = {clock_us, rank};
         g_array_append_val(survey.chosen, next);
     }
 }
 
-/* A time stamp that has never been set looks recent just behind a wrap, as it does at boot. So no
-   wrap comes before the first instant at which some code reads the clock. */
-static void choose(subject_reading reading)
+/* A time stamp that has never been set looks recent just behind a wrap, as it does at boot. So a
+   wrap that comes before a reading keeps its distance. */
+static void choose(uint64_t site, uint64_t clock_us)
 {
-    void *const reader = GUINT_TO_POINTER(reading.reader);
-    void *first_us = GSIZE_TO_POINTER(reading.clock_us);
-    if (!g_hash_table_lookup_extended(survey.readers, reader, NULL, &first_us)) {
-        g_hash_table_insert(survey.readers, reader, first_us);
-    }
-    if (reading.clock_us < CLOCK_MAX_US && is_past_start_up()) {
-        add_reading(reading, true);
-        if (GPOINTER_TO_SIZE(first_us) < reading.clock_us) {
-            add_reading(reading, false);
+    void *last_us;
+    if (clock_us < CLOCK_MAX_US && is_past_start_up()) {
+        add_wrap(site, clock_us);
+        if (g_hash_table_lookup_extended(survey.last_us, GSIZE_TO_POINTER(site), NULL, &last_us) &&
+            GPOINTER_TO_SIZE(last_us) < clock_us) {
+            add_wrap(~site, (GPOINTER_TO_SIZE(last_us) + clock_us) / 2);
         }
     }
+    g_hash_table_insert(survey.last_us, GSIZE_TO_POINTER(site), GSIZE_TO_POINTER(clock_us));
 }
 
 static int compare_ranks(const void *one, const void *other)
 {
-    return (int)((const chosen_reading *)one)->rank - (int)((const chosen_reading *)other)->rank;
+    return (int)((const chosen_wrap *)one)->rank - (int)((const chosen_wrap *)other)->rank;
 }
 
 /* The subject is at the end of the plainest schedule. Each site comes before any comes again. */
-static GArray *choose_readings(void)
+static GArray *choose_wraps(void)
 {
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
-    g_autoptr(GHashTable) readers = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) last_us = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_reading)), ranks, readers,
+    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_wrap)), ranks, last_us,
                               met, MIN(subject_time_us(), CLOCK_MAX_US) / 2};
     subject_watch_clock(choose);
     conditions_run((job_conditions){0});
     subject_watch_clock(NULL);
     g_array_sort(survey.chosen, compare_ranks);
-    return g_array_set_size(survey.chosen, MIN(survey.chosen->len, READINGS_MAX));
+    return g_array_set_size(survey.chosen, MIN(survey.chosen->len, WRAPS_MAX));
 }
 
 /* ---- Runs ---- */
@@ -144,17 +140,17 @@ void wraps_try(uint64_t plain_work)
         !subject_can_start_late()) {
         return;
     }
-    g_autoptr(GArray) readings = choose_readings();
+    g_autoptr(GArray) chosen = choose_wraps();
     bool is_open[G_N_ELEMENTS(wraps)];
     for (size_t kind = 0; kind < G_N_ELEMENTS(wraps); kind++) {
         is_open[kind] = wraps[kind].first_us <= search.job->order.uptime_us &&
                         (progress->reads_clock || wraps[kind].tick_us > 1);
     }
-    for (unsigned i = 0; i < readings->len && search_goes_on(); i++) {
-        const chosen_reading *each = &g_array_index(readings, chosen_reading, i);
+    for (unsigned i = 0; i < chosen->len && search_goes_on(); i++) {
+        const chosen_wrap *each = &g_array_index(chosen, chosen_wrap, i);
         for (size_t kind = 0; kind < G_N_ELEMENTS(wraps) && !search.shared->must_end; kind++) {
             const uint64_t tick_us = wraps[kind].tick_us;
-            const uint64_t wrap_us = (each->clock_us / tick_us + each->wraps_behind) * tick_us;
+            const uint64_t wrap_us = (each->clock_us / tick_us + 1) * tick_us;
             if (is_open[kind]) {
                 is_open[kind] = try_wrap(wraps[kind].tried_us - wrap_us, plain_work);
                 progress->depends_on_uptime |= !is_open[kind];

@@ -39,7 +39,7 @@ parts:
   knob: {type: analog, pin: 26, level: 1.65V}
   wheel: {type: pulses, pin: 14, rate: 1kHz, duty: 5%}
   store: {type: spi-flash, sck: 18, mosi: 19, miso: 20, cs: 17, size: 64KiB, id: 1, memory: 1,
-          erase-time: 1ms, program-time: 1ms}
+          erase-time: 1ms, program-time: 1ms, faults: {nak: 1}}
 start-time: 1h
 baud: 9600
 targets: [m33]
@@ -169,11 +169,15 @@ def test_the_schema_has_every_key_of_the_parser(pawl):
     ]
     documents = [changed(full, (*path, "qqqqqqqq"), 1) for path, _ in mappings]
     documents.append(changed(full, ("steps",), [{"qqqqqqqq": 1}]))
-    # Some keys of a step exclude each other, so FULL has that step twice.
-    of_steps = {}
-    for path, value in mappings:
-        of_steps.setdefault(path[2:] if path[:1] == ("steps",) else path, set()).update(value)
-    known = [of_steps[path[2:] if path[:1] == ("steps",) else path] for path, _ in mappings]
+    # Some keys of a step exclude each other, so FULL has that step twice. SPI cannot stretch.
+    kinds = [
+        path[2:] if path[:1] == ("steps",) or path[-1:] == ("faults",) else path
+        for path, _ in mappings
+    ]
+    keys = {kind: set() for kind in kinds}
+    for kind, (_, value) in zip(kinds, mappings, strict=True):
+        keys[kind].update(value)
+    known = [keys[kind] for kind in kinds]
     known.append({next(iter(it)) for it in full["steps"]})
     listed = [re.search("the choices are (.*)", it)[1] for it in complaints(pawl, documents)]
     assert [set(it.split(", ")) for it in listed] == known

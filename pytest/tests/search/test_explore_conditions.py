@@ -229,12 +229,14 @@ def test_firmware_may_rely_on_its_clock_starting_at_zero(pawl):
 )
 def test_a_deadline_that_has_passed_lies_ahead_again_behind_the_wrap(pawl, is_bounce, result):
     source = f"""
+        static uint32_t micros(void) {{ return (uint32_t)pawl_now().us; }}
         int main(void)
         {{
             const pawl_input button = pawl_gpio_input(16, PAWL_PULL_UP);
+            micros();
             for (uint32_t last = 0;;) {{
                 PAWL_BLOCK(pawl_gpio_wait_edge(button, PAWL_FALLING));
-                const uint32_t now = (uint32_t)pawl_now().us;
+                const uint32_t now = micros();
                 if (!({is_bounce})) {{
                     last = now;
                     puts("pressed");
@@ -245,7 +247,7 @@ def test_a_deadline_that_has_passed_lies_ahead_again_behind_the_wrap(pawl, is_bo
     test = pawl.scenario(
         program(pawl, source), steps, head="parts: {button: {type: button, pin: 16}}"
     )
-    assert explore(pawl, test, "--on-time", "--as-shipped")["result"] == result
+    assert explore(pawl, test, "--on-time")["result"] == result
 
 
 def test_endless_firmware_meets_the_wrap_without_a_scenario(pawl):

@@ -49,12 +49,12 @@ def test_a_moved_piece_arrives_just_before_a_timeout(pawl):
 
 
 def test_a_stimulus_is_aimed_within_the_sleep_in_which_the_last_one_came(pawl):
-    source = LINES.replace("for (;;) {", "for (; pawl_now().us < 20000;) {")
+    source = "static int turns;\n#define TIMEOUT_MS (turns++ ? 1000000000 : 15)" + LINES
     steps = ["delay: 1ms", "set-pin: {pin: 3, value: 1}", "delay: 50ms"]
     steps += ['write-serial: {part-id: modem, text: "STA"}', "delay: 1ms"]
     steps += ['write-serial: {part-id: modem, text: "TUS\\n"}', "delay: 10ms"]
     test = pawl.scenario(program(pawl, source), steps, head=MODEM)
-    flags = ["-DTIMEOUT_MS=15", "-DCHECK=PAWL_ASSERT(self->line[0] == 'S')"]
+    flags = ["-DCHECK=PAWL_ASSERT(self->line[0] == 'S' || turns > 2)"]
     assert replays(pawl, test, finds(pawl, test, *flags, *QUICK), *flags)
 
 

@@ -209,7 +209,7 @@ def test_a_missing_emulator_is_named(pawl):
 
 
 def test_an_emulator_that_dies_is_no_pass(pawl):
-    path = path_with_emulator(pawl, r"printf '\100\001\003' >&4; exit 0")
+    path = path_with_emulator(pawl, r"printf '\100\001\004' >&4; exit 0")
     failure = pawl.fails(*QEMU, ROOT / "scenarios/button_led.yaml", PATH=path)
     assert "without a verdict" in failure["message"]
 

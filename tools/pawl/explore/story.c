@@ -299,8 +299,8 @@ static char *sentence_for(const teller *self, const story_event *event)
         other = text_duration(event->subject);
         return g_strdup_printf("%s computes for %s%s", actor, other, place);
     case STORY_WRAP:
-        return g_strdup_printf("%s reads the clock%s, just %s it wraps", actor, place,
-                               event->value ? "after" : "before");
+        return g_strdup_printf("%s reads the clock%s, %s", actor, place,
+                               event->value ? "which has wrapped" : "just before it wraps");
     case STORY_CUT:
         return describe_cut(event, actor);
     default:

@@ -159,14 +159,9 @@ void subject_begin_under(job_conditions conditions);
 /* Whether a condition can make its clock start late. */
 bool subject_can_start_late(void);
 
-/* The listener, unless it is null, hears of each time that the firmware reads its clock. */
-typedef struct {
-    uint64_t site;   /* Equal wherever one task reads it from one place. */
-    uint32_t reader; /* The code that does. */
-    uint64_t clock_us;
-} subject_reading;
-
-typedef void reading_listener(subject_reading reading);
+/* The listener, unless it is null, hears of each time that the firmware reads its clock. The site
+   is equal wherever one task reads it from one place. */
+typedef void reading_listener(uint64_t site, uint64_t clock_us);
 void subject_watch_clock(reading_listener *listener);
 
 /* Starts again with a clock whose readings can be told from all other data, or with the true one.
