@@ -43,9 +43,9 @@ typedef struct {
 
 static struct {
     GArray *chosen;
-    GHashTable *ranks; /* Of each site. */
+    GHashTable *ranks;   /* Of each site. */
     GHashTable *last_us; /* When each site last read the clock. */
-    GHashTable *met; /* Each site, behind each stimulus. */
+    GHashTable *met;     /* Each site, behind each stimulus. */
     uint64_t halfway_us;
 } survey;
 
@@ -94,8 +94,8 @@ static GArray *choose_wraps(void)
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) last_us = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_wrap)), ranks, last_us,
-                              met, MIN(subject_time_us(), CLOCK_MAX_US) / 2};
+    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_wrap)), ranks, last_us, met,
+                              MIN(subject_time_us(), CLOCK_MAX_US) / 2};
     subject_watch_clock(choose);
     conditions_run((job_conditions){0});
     subject_watch_clock(NULL);

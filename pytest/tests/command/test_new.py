@@ -110,6 +110,7 @@ def test_each_command_has_examples_and_they_work(pawl):
         assert [it for it in re.findall(r"--[\w-]+", examples) if it not in options] == []
         if command in {"run", "explore", "list", "drive"}:
             shell(pawl, examples)
+        assert ("--irq" in options) == (command in {"run", "explore", "replay", "drive"})
 
 
 def test_the_version(pawl):

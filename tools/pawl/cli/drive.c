@@ -265,7 +265,7 @@ int command_drive(char **arguments)
         options_parse(&common, arguments,
                       "Plays a scenario, which needs no steps, and then a step from each line of\n"
                       "standard input. Answers each with a line of JSON.",
-                      entries, &error) &&
+                      entries, NULL, &error) &&
                 (!common.tests[1] || fail(&error, "pawl drive: name one scenario")) &&
                 (line > 0 || fail(&error, "pawl drive: --line: lines count from 1"))
             ? target_load_as(common.target, common.is_release, &error)

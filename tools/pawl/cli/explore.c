@@ -38,7 +38,7 @@ static bool read_explore_options(char **arguments, options *common, search_order
         "A TEST is a scenario, a folder of them, an ELF image, or C files, which together are one\n"
         "firmware.\n"
         "Exit status: 0 nothing found, 1 found, 2 bad input or set-up, 3 stopped early.",
-        (const GOptionEntry *)entries->data, error);
+        (const GOptionEntry *)entries->data, NULL, error);
     *order = explorer_order(common);
     return settings_from_words(&order->chosen, &words, is_parsed ? error : NULL) && is_parsed &&
            (!shard || read_shard(shard, order, error));
@@ -134,7 +134,7 @@ int command_replay(char **arguments)
         options_parse(&common, arguments,
                       "Repeats a finding of `pawl explore`, given the same TEST, -D and -I.\n"
                       "Exit status: 1 repeated, 2 bad input or a token that no longer fits.",
-                      entries, &error)
+                      entries, NULL, &error)
             ? read_token(token_text, &error)
             : NULL;
     if (!word) {

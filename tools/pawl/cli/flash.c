@@ -120,7 +120,7 @@ int command_flash(char **arguments)
             "Builds a TEST for the Pico 2 and copies it to the board. C files make the\n"
             "firmware alone, which prints to UART0 and USB. A scenario makes it with the\n"
             "harness, which waits for `pawl run`. Both are checked builds, unless --release.",
-            entries, &error) &&
+            entries, WORDS("release", "define", "include-dir", "cflags", "json"), &error) &&
         flash(&common, output, &error)) {
         if (common.json) {
             report_json_write(json_pack("{s:s}", "result", "passed"), stdout);

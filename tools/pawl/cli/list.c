@@ -30,7 +30,7 @@ int command_list(char **arguments)
     g_auto(options) common = {0};
     if (!options_parse(&common, arguments,
                        "Reads tests and prints their names. It builds and runs nothing.",
-                       (const GOptionEntry[]){{0}}, &error)) {
+                       (const GOptionEntry[]){{0}}, WORDS("target", "release", "json"), &error)) {
         return command_refuse(error, common.json);
     }
     g_autoptr(GPtrArray) tests = collect_tests(&common);

@@ -51,7 +51,9 @@ static char *describe_targets(void)
 {
     g_auto(GStrv) names = target_names(TARGETS_ALL, NULL);
     g_autofree char *list = names ? g_strjoinv(", ", names) : NULL;
-    return g_strdup_printf("Where to run: %s (default: " TARGET_DEFAULT ")", list ?: "a target");
+    return g_strdup_printf("Where to run: %s (default: " TARGET_DEFAULT
+                           "; with --release, " TARGET_MACHINE ")",
+                           list ?: "a target");
 }
 
 bool options_parse_none(char **arguments, const char *summary, GError **error)
@@ -68,8 +70,18 @@ bool options_parse_none(char **arguments, const char *summary, GError **error)
     return true;
 }
 
+static void add_common(GOptionContext *context, GOptionEntry *entries, const char *const *listed)
+{
+    for (GOptionEntry *each = entries; listed && each->long_name; each++) {
+        if (*each->long_name && !g_strv_contains(listed, each->long_name)) {
+            each->flags |= G_OPTION_FLAG_HIDDEN;
+        }
+    }
+    g_option_context_add_main_entries(context, entries, NULL);
+}
+
 bool options_parse(options *common, char **arguments, const char *summary, const GOptionEntry *own,
-                   GError **error)
+                   const char *const *listed, GError **error)
 {
     g_auto(GStrv) defines = NULL;
     g_auto(GStrv) folders = NULL;
@@ -78,10 +90,10 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_autofree char *work_limit = NULL;
     gboolean ends_with_parent = false;
     g_autofree char *target_help = describe_targets();
-    const GOptionEntry entries[] = {
+    GOptionEntry entries[] = {
         {"target", 0, 0, G_OPTION_ARG_STRING, &common->target, target_help, "NAME"},
         {"release", 0, 0, G_OPTION_ARG_NONE, &common->is_release,
-         "Build as for shipping: optimised as a whole, with no checks (default target: m33)", NULL},
+         "Build as for shipping: optimised as a whole, with no checks", NULL},
         {"define", 'D', 0, G_OPTION_ARG_FILENAME_ARRAY, &defines, "Define a macro for the firmware",
          "NAME[=VALUE]"},
         {"include-dir", 'I', 0, G_OPTION_ARG_FILENAME_ARRAY, &folders,
@@ -105,9 +117,10 @@ bool options_parse(options *common, char **arguments, const char *summary, const
     g_option_context_set_summary(context, summary);
     g_option_context_set_description(context, examples_of(g_get_prgname()));
     g_option_context_add_main_entries(context, own, NULL);
-    g_option_context_add_main_entries(context, entries, NULL);
+    add_common(context, entries, listed);
     g_auto(declarations_given) declared = {0};
-    declarations_add_options(context, &declared);
+    g_autofree GOptionEntry *declaring = declarations_options(&declared);
+    add_common(context, declaring, listed);
 
     *common = (options){.seed = 1,
                         .work_limit = DEFAULT_WORK_MILLIONS,

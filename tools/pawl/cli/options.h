@@ -4,9 +4,10 @@
 #include "base/error.h"
 #include "base/run_options.h"
 
-/* `arguments` starts with the command's name. `own` are the command's further options. */
+/* `arguments` starts with the command's name. `own` are the command's further options. If only
+   some common options make sense for it, `listed` names those, for its help. */
 bool options_parse(options *common, char **arguments, const char *summary, const GOptionEntry *own,
-                   GError **error);
+                   const char *const *listed, GError **error);
 
 /* For a command that takes nothing but --help. */
 bool options_parse_none(char **arguments, const char *summary, GError **error);

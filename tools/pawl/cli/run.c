@@ -57,7 +57,7 @@ static bool read_request(request *asked, char **arguments, GError **error)
                &asked->common, arguments,
                "Builds and runs tests. A TEST is a scenario, a folder of them, or source files,\n"
                "which together are one firmware; or an ELF image.",
-               entries, error) &&
+               entries, NULL, error) &&
            ((asked->jobs >= 1 && asked->jobs <= JOBS_MAX) ||
             fail(error, "pawl run: --jobs: %d is not from 1 to %d", asked->jobs, JOBS_MAX));
 }

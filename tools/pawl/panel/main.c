@@ -40,7 +40,8 @@ static bool read_request(request *asked, char **arguments, GError **error)
     };
     if (!options_parse(&asked->common, arguments,
                        "Opens a window that steps a scenario, or C files, through virtual time.",
-                       entries, error)) {
+                       entries, WORDS("define", "include-dir", "cflags", "seed", "work-limit"),
+                       error)) {
         return false;
     }
     if (asked->common.json || !g_str_equal(asked->common.target, "sim")) {

@@ -272,8 +272,8 @@ static void note_released_inputs(result *outcome, const session *run)
         const uint32_t bit = 1U << drive.pin;
         if (drive.level == PAWL_LEVEL_FLOATING && driven_high & bit) {
             g_autofree char *caveat = g_strdup_printf(
-                "Line %u lets go of pin %u while it is high. On an RP2350 the pull-down cannot "
-                "bring it low (erratum E9); `--target pico2-model` shows what follows.",
+                "Line %u lets go of pin %u while it is high. On an RP2350 it stays high, even "
+                "with the pull-down (erratum E9); `--target pico2-model` shows what follows.",
                 entry->line, (unsigned)drive.pin);
             result_add_caveat(outcome, caveat);
             return;

@@ -144,9 +144,9 @@ bool declarations_add(GPtrArray *words, declared_kind kind, const char *text, co
 
 /* ---- The command line ---- */
 
-void declarations_add_options(GOptionContext *context, declarations_given *given)
+GOptionEntry *declarations_options(declarations_given *given)
 {
-    GOptionEntry entries[DECLARED_KINDS + 1] = {0};
+    GOptionEntry *entries = g_new0(GOptionEntry, DECLARED_KINDS + 1);
     for (declared_kind kind = 0; kind < DECLARED_KINDS; kind++) {
         entries[kind] = (GOptionEntry){.long_name = kinds[kind].option,
                                        .arg = G_OPTION_ARG_FILENAME_ARRAY,
@@ -154,7 +154,7 @@ void declarations_add_options(GOptionContext *context, declarations_given *given
                                        .description = kinds[kind].help,
                                        .arg_description = kinds[kind].form};
     }
-    g_option_context_add_main_entries(context, entries, NULL);
+    return entries;
 }
 
 bool declarations_from_options(GPtrArray *words, const declarations_given *given, GError **error)

@@ -39,7 +39,7 @@ typedef struct {
     char **texts[DECLARED_KINDS];
 } declarations_given;
 
-void declarations_add_options(GOptionContext *context, declarations_given *given);
+GOptionEntry *declarations_options(declarations_given *given);
 bool declarations_from_options(GPtrArray *words, const declarations_given *given, GError **error);
 
 void declarations_given_clear(declarations_given *given);

@@ -125,7 +125,7 @@ typedef enum {
     STORY_EDGE,     /* subject: a part, from 1 */
     STORY_DRIFT,    /* value: whether the scenario is over */
     STORY_PACE,     /* subject: the microseconds that running code takes */
-    STORY_WRAP, /* The clock is read next to its wrap. value: whether behind it */
+    STORY_WRAP,     /* The clock is read next to its wrap. value: whether behind it */
     STORY_CUT,      /* Of a wait of `task`. value: a pawl_wait_ending */
     STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
     STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */

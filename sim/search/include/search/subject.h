@@ -136,8 +136,8 @@ typedef struct {
 /* Whether MOVE_LOOSEN fits here, as only delays come before that stimulus. */
 bool subject_can_loosen(subject_stimulus *next);
 
-/* Whether MOVE_CHOOSE can let time pass here. That is so at STOP_MOMENT; and at the STOP_IDLE behind
-   it, for a stimulus that has only just come loose. */
+/* Whether MOVE_CHOOSE can let time pass here. That is so at STOP_MOMENT; and at the STOP_IDLE
+   behind it, for a stimulus that has only just come loose. */
 bool subject_has_moments(void);
 
 /* There: how long the wait is, if nothing ends it; or JOB_UNBOUNDED. */
