@@ -245,6 +245,7 @@ bool pawl_player_take_reset(pawl_reset_cause cause)
     if (play.message.step.level != cause && play.message.step.level != PAWL_RESET_BY_EITHER) {
         pawl_conclude(PAWL_VERDICT_MISMATCH, cause, 0, NULL);
     }
+    pawl_serial_steps_pass_over();
     advance(pawl_port_now().us);
     return true;
 }

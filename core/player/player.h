@@ -35,6 +35,9 @@ extern const pawl_step_rules pawl_set_pin_rules, pawl_expect_pin_rules, pawl_wai
     pawl_pwm_rules, pawl_set_control_rules, pawl_wait_control_rules, pawl_tell_control_rules,
     pawl_fault_rules, pawl_transfer_rules, pawl_cuts_rules;
 
+/* What the firmware has said before a reset tells nothing of how it starts again. */
+void pawl_serial_steps_pass_over(void);
+
 static inline uint64_t pawl_step_end_us(const pawl_play *play)
 {
     return pawl_after_us(play->start_us, play->message.step.duration_us);

@@ -9,6 +9,7 @@ static bool begin_reset(pawl_play *play PAWL_UNUSED)
 
 static bool reset(pawl_play *play)
 {
+    pawl_serial_steps_pass_over();
     pawl_harness_reset((pawl_reset_cause)play->message.step.level);
     return true;
 }

@@ -66,3 +66,14 @@ const pawl_step_rules pawl_wait_serial_rules = {.begin = begin_wait,
                                                 .watch = watch_output,
                                                 .watched = 1U << PAWL_EVENT_SERIAL_OUT |
                                                            1U << PAWL_EVENT_PART_HEARS};
+
+void pawl_serial_steps_pass_over(void)
+{
+    pawl_harness_touch(NULL);
+    pawl_terminal_pass_over(&pawl_console);
+    PAWL_FOR_EACH_FITTING (fitting) {
+        if (fitting->terminal) {
+            pawl_terminal_pass_over(fitting->terminal);
+        }
+    }
+}

@@ -93,6 +93,13 @@ bool pawl_terminal_find_line(pawl_terminal *terminal, pawl_text pattern, uint64_
     }
 }
 
+void pawl_terminal_pass_over(pawl_terminal *terminal)
+{
+    __auto_type output = &terminal->output;
+    output->searched = output->unmatched = output->window_start = output->written;
+    output->window_size = 0;
+}
+
 bool pawl_terminal_type(pawl_terminal *terminal, pawl_text text)
 {
     __auto_type input = &terminal->input;

@@ -34,6 +34,9 @@ void pawl_terminal_overhear(pawl_terminal *terminal, uint8_t byte);
 bool pawl_terminal_find(pawl_terminal *terminal, pawl_text text);
 bool pawl_terminal_find_line(pawl_terminal *terminal, pawl_text pattern, uint64_t *is_overlong);
 
+/* Consumes all output so far. */
+void pawl_terminal_pass_over(pawl_terminal *terminal);
+
 /* Takes all of the text, or none if there is no room. */
 bool pawl_terminal_type(pawl_terminal *terminal, pawl_text text);
 

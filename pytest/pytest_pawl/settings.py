@@ -88,9 +88,7 @@ def read(config: pytest.Config) -> Settings:
     usual = config.rootpath / (config.getini("pawl_failures") or "pawl-failures")
     failures = folder / given if given else usual
     words = ("--end-with-parent", *(["--release"] if config.getoption("pawl_release") else []))
-    has_targets = any(map(config.getoption, ["pawl_target", "pawl_release"])) or bool(
-        config.getini("pawl_target")
-    )
+    has_targets = bool(config.getoption("pawl_target") or config.getini("pawl_target"))
     return Settings(
         _targets(config), _shards(config), failures, _command(config), folder, words, has_targets
     )

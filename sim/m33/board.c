@@ -70,6 +70,11 @@ void board_start(bool is_searched PAWL_UNUSED)
 void board_begin(const pawl_setup *setup)
 {
     owner.is_touched = true;
+    if (machine_is_foreign() && setup->start_us) {
+        pawl_player_refuse(
+            "`start-time` cannot set the clock of an image, which counts for itself; "
+            "`pawl explore` makes its count of ticks wrap");
+    }
     pawl_virtual_start(setup->start_us, setup->baud);
     pawl_soft_io_limit_console(machine_is_foreign() ? 0 : setup->baud);
 }

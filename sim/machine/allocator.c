@@ -60,6 +60,7 @@ static const struct {
     {"__malloc_free_list", of_c_library},
     {"__malloc_av_", of_c_library},
     {"xFreeBytesRemaining", of_freertos},
+    {"xNextFreeByte", of_freertos},
 };
 
 /* The outermost of one thread or handler. */
@@ -95,17 +96,18 @@ static const function *sought;
 static bool is_inlined;
 
 /* A copy within another of them is followed with that. */
-static void note_inlined(const char *name, uint32_t address)
+static void note_inlined(const char *name, memory_range copy)
 {
     bool is_unseen = function_named(sought, name);
     for (const function *each = sought; is_unseen && each->name; each++) {
         const memory_range code = image_function(each->name);
-        is_unseen = address - code.start >= code.size;
+        is_unseen = copy.start - code.start >= code.size;
     }
     is_inlined |= is_unseen;
 }
 
-/* Where the optimiser has copied or inlined one, some calls would go unseen. */
+/* Where the optimiser has copied or inlined one, some calls would go unseen. Only debug
+   information tells a `free` that is inlined from one that is never called. */
 static bool can_follow(const function *functions)
 {
     bool can_free = false;
@@ -119,10 +121,10 @@ static bool can_follow(const function *functions)
     }
     sought = functions;
     is_inlined = false;
-    if (can_free && machine_is_foreign()) {
+    if (machine_is_foreign()) {
         origins_visit_inlined(note_inlined);
     }
-    return can_free && !is_inlined;
+    return (can_free || image_debug_info()) && !is_inlined;
 }
 
 static void follow(const function *functions)
@@ -144,8 +146,13 @@ static void follow(const function *functions)
 void allocator_start(void)
 {
     for (size_t i = 0; i < G_N_ELEMENTS(allocators); i++) {
-        if (symbols_variable(allocators[i].variable).start && can_follow(allocators[i].functions)) {
+        if (!symbols_variable(allocators[i].variable).start) {
+            continue;
+        }
+        if (can_follow(allocators[i].functions)) {
             follow(allocators[i].functions);
+        } else if (machine_given.is_searched) {
+            machine_given.job->progress.has_unwatched_heap = true;
         }
     }
 }

@@ -1,6 +1,6 @@
 #include "coverage.h"
 
-#include "failures.h"
+#include "dead_ends.h"
 #include "link.h"
 #include "machine.h"
 #include "machine/nvic.h"
@@ -97,7 +97,7 @@ void coverage_note_end(void)
         job_line *each = &coverage()->lines[line];
         each->was_enabled |= nvic_has_vector(&noted.enabled, vector);
         if (machine_is_foreign()
-                ? (each->was_enabled || each->is_declared) && failures_has_handler(vector)
+                ? (each->was_enabled || each->is_declared) && dead_ends_has_handler(vector)
                 : nvic_handler_of(vector) != (memory_word(board.flash.start + 4 * vector) & ~1U)) {
             each->handler = nvic_handler_of(vector);
         }

@@ -1,6 +1,5 @@
 #include "dead_ends.h"
 
-#include "failures.h"
 #include "machine.h"
 #include "machine/nvic.h"
 #include "origins.h"
@@ -37,24 +36,33 @@ bool dead_ends_have(uint32_t address)
     return comes_round(address, true);
 }
 
-bool failures_is_empty_loop(uint32_t address)
+bool dead_ends_is_empty_loop(uint32_t address)
 {
     return comes_round(address, false);
 }
 
-bool dead_ends_trap(memory_range function)
+/* Constants may follow the last jump. */
+bool dead_ends_trap(memory_range piece)
 {
-    bool goes_back = false;
+    uint32_t furthest = 0;
     const uint16_t *code;
-    for (uint32_t address = function.start; address - function.start < function.size;
+    for (uint32_t address = piece.start; address - piece.start < piece.size;
          address += thumb_size(code)) {
-        uint32_t next = address;
         if (!(code = memory_code(address)) || thumb_may_leave(code)) {
             return false;
         }
-        goes_back |= thumb_follow_inert(code, &next) && next <= address && next >= function.start;
+        uint32_t next = address;
+        const bool jumps = thumb_follow_inert(code, &next) && next != address + thumb_size(code);
+        const uint32_t target = jumps ? next : thumb_branch_target(code, address);
+        if (target && target - piece.start >= piece.size) {
+            return false;
+        }
+        furthest = MAX(furthest, target);
+        if (jumps && furthest <= address) {
+            return true;
+        }
     }
-    return goes_back;
+    return false;
 }
 
 /* Start-up code gives a default handler many weak names. */
@@ -74,7 +82,7 @@ static bool is_default_handler(uint32_t address)
     return weak_names >= WEAK_NAMES_LEAST || dead_ends_have(address);
 }
 
-bool failures_has_handler(unsigned vector)
+bool dead_ends_has_handler(unsigned vector)
 {
     static uint32_t last_good[VECTOR_COUNT];
     const uint32_t handler = memory_word(nvic_vector_table() + 4 * vector);
@@ -89,14 +97,14 @@ bool failures_has_handler(unsigned vector)
     return true;
 }
 
-void failures_check_handler(unsigned vector)
+void dead_ends_check_handler(unsigned vector)
 {
     static const char *const names[VECTOR_FIRST_IRQ] = {[VECTOR_NMI] = "the NMI",
                                                         [VECTOR_SVC] = "the SVC",
                                                         [VECTOR_PENDSV] = "PendSV",
                                                         [VECTOR_SYSTICK] = "SysTick"};
     static char message[PAWL_TEXT_MAX];
-    if (failures_has_handler(vector)) {
+    if (dead_ends_has_handler(vector)) {
         return;
     }
     const char *const problem = "is taken, and has no handler of its own";
@@ -128,16 +136,16 @@ static bool spins_in_macro(void)
     if (machine.activity != MACHINE_SPINS || cpu.pc == last_innocent) {
         return false;
     }
-    if (failures_is_empty_loop(cpu.pc) &&
+    if (dead_ends_is_empty_loop(cpu.pc) &&
         (is_loop_of_macro(cpu.pc) ||
-         (failures_is_empty_loop(cpu.pc - 2) && is_loop_of_macro(cpu.pc - 2)))) {
+         (dead_ends_is_empty_loop(cpu.pc - 2) && is_loop_of_macro(cpu.pc - 2)))) {
         return true;
     }
     last_innocent = cpu.pc;
     return false;
 }
 
-void failures_check_wait(void)
+void dead_ends_check_wait(void)
 {
     if (spins_in_macro()) {
         machine_fail(PAWL_FAULT_ASSERT,

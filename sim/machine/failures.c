@@ -3,6 +3,7 @@
 #include "dead_ends.h"
 #include "declared.h"
 #include "foreign.h"
+#include "kernel.h"
 #include "machine.h"
 #include "machine/gdb.h"
 #include "machine/image.h"
@@ -43,6 +44,10 @@ static const failure panic = {.fault = PAWL_FAULT_ASSERT, .message = "the firmwa
 static const char assert_format[] = "assertion \"%s\" failed: file \"%s\", line %d";
 static const failure bare_assert = {NULL, ASSERTS, 0, 0, 0};
 
+/* Without semihosting, _exit only loops. */
+static const failure bad_exit = {.fault = PAWL_FAULT_ASSERT,
+                                 .message = "the firmware exits with a status other than 0"};
+
 static GHashTable *failures; /* By address. */
 
 static void mark(uint32_t address, const failure *meaning)
@@ -78,33 +83,33 @@ static const failure *meaning_of(const char *name, bool takes_arguments)
     return strstr(name, panic_marks[0]) || strstr(name, panic_marks[1]) ? &panic : NULL;
 }
 
-static void mark_inlined(const char *name, uint32_t address)
-{
-    mark(address, meaning_of(name, false));
-}
-
 /* As Error_Handler, fatal_error or vApplicationMallocFailedHook. One that goes on is no failure. */
-static void mark_by_name(const symbol *function)
+static void mark_by_name(const char *name, memory_range code)
 {
     static GRegex *telling;
     telling = telling
                   ?: g_regex_new("(error|assert|panic|fatal|fail(ed|ure)?)_?(handler|hook)?$",
                                  G_REGEX_CASELESS, 0, NULL);
-    const memory_range code = {function->place.start & ~1U, function->place.size};
-    if (!code.size || memory_note(code.start)->marks & MEMORY_FAILURE ||
-        !g_regex_match(telling, function->name, 0, NULL)) {
+    if (!machine_is_foreign() || !code.size || !memory_code(code.start) ||
+        memory_note(code.start)->marks & MEMORY_FAILURE || !g_regex_match(telling, name, 0, NULL)) {
         return;
     }
     failure *meaning = g_new(failure, 1);
     *meaning =
-        (failure){.message = g_strdup_printf("the firmware stops for good in `%s`", function->name),
+        (failure){.message = g_strdup_printf(
+                      "the firmware stops for good in `%s`, whose name is that of a failure", name),
                   .fault = PAWL_FAULT_ASSERT};
-    const bool only_loops = dead_ends_trap(code);
     for (uint32_t address = code.start; address - code.start < code.size; address += 2) {
-        if (dead_ends_have(address) || (only_loops && address == code.start)) {
+        if (dead_ends_have(address) || (address == code.start && dead_ends_trap(code))) {
             mark(address, meaning);
         }
     }
+}
+
+static void mark_inlined(const char *name, memory_range code)
+{
+    mark(code.start, meaning_of(name, false));
+    mark_by_name(name, code);
 }
 
 static uint32_t find_assert_format(void)
@@ -157,9 +162,12 @@ void failures_start(void)
         if (!each->is_object && memory_code(each->place.start)) {
             mark(each->place.start, meaning_of(each->name, true));
         }
-        if (each->is_function && memory_code(each->place.start) && machine_is_foreign()) {
-            mark_by_name(each);
+        if (each->is_function) {
+            mark_by_name(each->name, (memory_range){each->place.start & ~1U, each->place.size});
         }
+    }
+    if (machine_is_foreign() && dead_ends_have(image_function("_exit").start)) {
+        mark(image_function("_exit").start, &bad_exit);
     }
     if (machine_is_foreign() && !symbols_have_functions()) {
         mark_stripped_assert();
@@ -179,6 +187,10 @@ void failures_look(void)
         return;
     }
     const failure *meaning = g_hash_table_lookup(failures, GUINT_TO_POINTER(cpu.pc));
+    /* A thread that deals with errors may well loop for ever. */
+    if (kernel_began_at(cpu.pc) || (meaning == &bad_exit && !cpu_get(0))) {
+        return;
+    }
     tasks_site room = {0};
     if (meaning->file) {
         memory_string(cpu_get(meaning->file - 1), room.file, sizeof room.file);

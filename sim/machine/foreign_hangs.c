@@ -2,7 +2,7 @@
 
 #include "census.h"
 #include "conflicts.h"
-#include "failures.h"
+#include "dead_ends.h"
 #include "hangs.h"
 #include "kernel.h"
 #include "machine.h"
@@ -89,7 +89,7 @@ static uint32_t find_looper_outside_loop(void)
     kernel_entry threads[KERNEL_THREADS_MAX];
     const size_t count = kernel_list(threads);
     for (const kernel_entry *each = threads; each < threads + count; each++) {
-        if (each->id == looper.id && !failures_is_empty_loop(each->pc)) {
+        if (each->id == looper.id && !dead_ends_is_empty_loop(each->pc)) {
             return each->id;
         }
     }
@@ -100,7 +100,7 @@ static uint32_t find_looper_outside_loop(void)
 static bool judge_looper(void)
 {
     task_kind *known = loop_census_of(&looper);
-    const bool loops = failures_is_empty_loop(looper.pc);
+    const bool loops = dead_ends_is_empty_loop(looper.pc);
     if (machine_is_replay()) {
         return loops && (looper.pc | 1) == machine_given.job->findings[0].hung_task;
     }

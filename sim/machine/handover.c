@@ -1,6 +1,6 @@
 #include "handover.h"
 
-#include "failures.h"
+#include "dead_ends.h"
 #include "kernel.h"
 #include "machine.h"
 #include "machine/nvic.h"
@@ -43,7 +43,7 @@ static bool is_known(void)
 
 void handover_learn(void)
 {
-    if (machine_is_foreign() && failures_has_handler(VECTOR_SYSTICK)) {
+    if (machine_is_foreign() && dead_ends_has_handler(VECTOR_SYSTICK)) {
         handover.is_learning = true;
         trial_run(&(trial_plan){TRIAL_LENGTH, .is_settled = is_known});
         handover.is_learning = false;

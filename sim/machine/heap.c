@@ -8,10 +8,10 @@
 #include <glib.h>
 
 /* A word's mark. One that is BEHIND a block also says how many of its bytes are still the block's.
- */
-enum { BYTES_WITHIN = 3, BEHIND = 4, FIRST = 8, FREED = 16 };
+   The rest of the way to a block that closely follows is a GAP. */
+enum { BYTES_WITHIN = 3, BEHIND = 4, FIRST = 8, FREED = 16, GAP = 32 };
 
-enum { WORD = 4 };
+enum { WORD = 4, HEADER_SIZE = 8, GAP_MAX = 32 };
 
 memory_range heap;
 
@@ -85,6 +85,27 @@ static void lower_floor(memory_range block)
 
 /* ---- Blocks ---- */
 
+/* Its header is free memory no more. */
+static void mark_before(uint32_t start)
+{
+    uint32_t size = 0;
+    while (size < GAP_MAX && !(mark_at(start - size - WORD) & BEHIND)) {
+        size += WORD;
+    }
+    const bool is_gap = size < GAP_MAX;
+    for (uint32_t back = WORD; back <= (is_gap ? size : HEADER_SIZE); back += WORD) {
+        set_mark(start - back, is_gap ? GAP : 0);
+    }
+}
+
+static bool is_within_block(uint32_t address)
+{
+    while (heap_has(address) && !mark_at(address)) {
+        address -= WORD;
+    }
+    return mark_at(address) & FIRST;
+}
+
 /* The word behind a block is padding, or the next block's header. String functions read ahead into
    it, so only a write there is wrong. */
 void heap_give(memory_range block)
@@ -93,6 +114,7 @@ void heap_give(memory_range block)
     if (memory_ram_offset(block.start, block.size) < 0) {
         machine_fail(PAWL_FAULT_CRASH, "the heap has grown beyond the end of RAM");
     }
+    mark_before(block.start);
     const uint32_t end = block.start + block.size;
     uint32_t address = block.start;
     for (; address < end + WORD; address += WORD) {
@@ -110,6 +132,9 @@ memory_range heap_take(uint32_t address)
         machine_fail(PAWL_FAULT_CRASH, "this frees memory that is already free");
     }
     if (address % WORD || !(mark_at(address) & FIRST)) {
+        if (is_within_block(address)) {
+            machine_fail(PAWL_FAULT_CRASH, "this frees an address in the middle of a block");
+        }
         return (memory_range){0};
     }
     memory_range block = {address, 0};
@@ -128,7 +153,9 @@ const char *heap_objection(const access_record *wanted)
     if (mark & FREED) {
         return is_in_main_stack(wanted->address) ? NULL : "this uses heap memory that is free";
     }
-    const bool overruns = mark & BEHIND && wanted->is_write &&
-                          wanted->address % WORD + wanted->size > (mark & BYTES_WITHIN);
-    return overruns ? "this writes beyond the end of a block of the heap" : NULL;
+    const bool overruns =
+        mark & GAP ? !is_in_main_stack(wanted->address)
+                   : mark & BEHIND && wanted->address % WORD + wanted->size > (mark & BYTES_WITHIN);
+    return overruns && wanted->is_write ? "this writes beyond the end of a block of the heap"
+                                        : NULL;
 }

@@ -1,6 +1,6 @@
 /* Firmware that waits: asleep, in a loop, or in declared work. Time passes here, unless a firing
    comes first. */
-#include "failures.h"
+#include "dead_ends.h"
 #include "link.h"
 #include "loops.h"
 #include "machine.h"
@@ -326,7 +326,7 @@ bool idle_wait(void)
         return false;
     }
     if (machine_is_foreign()) {
-        failures_check_wait();
+        dead_ends_check_wait();
     }
     if (closes()) {
         return machine_stop(STOP_CLOSING);

@@ -343,6 +343,11 @@ bool kernel_polls_idly(uint32_t address)
     return freertos_idle_polls(address) && !cpu.vector && kernel_is_idle();
 }
 
+bool kernel_began_at(uint32_t address)
+{
+    return kernel.has_switched && !cpu.vector && running()->entry == address;
+}
+
 bool kernel_is_stack_top(uint32_t pointer)
 {
     FOR_EACH_THREAD(each)

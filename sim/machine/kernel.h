@@ -29,6 +29,7 @@ uint32_t kernel_current(void);
 story_task kernel_name(uint32_t id);
 bool kernel_has_ended(uint32_t id);
 bool kernel_is_idle(void);
+bool kernel_began_at(uint32_t address);   /* Whether the running thread did. */
 bool kernel_polls_idly(uint32_t address); /* See freertos_idle_polls. */
 bool kernel_is_stack_top(uint32_t pointer);
 bool kernel_has_stack_at(uint32_t floor);

@@ -5,6 +5,7 @@
 #include "commute.h"
 #include "conflicts.h"
 #include "coverage.h"
+#include "dead_ends.h"
 #include "declared.h"
 #include "delays.h"
 #include "failures.h"
@@ -204,7 +205,7 @@ static void enter_handler(void)
     const unsigned line = vector - VECTOR_FIRST_IRQ - board.first_line;
     if (machine_is_foreign()) {
         kernel_note_entry(vector);
-        failures_check_handler(vector);
+        dead_ends_check_handler(vector);
     }
     story_enter(nvic_handler_of(vector), true);
     if (machine_given.is_searched) {

@@ -41,21 +41,21 @@ bool origins_are_one(uint32_t first, uint32_t second)
     return one.start == first && one.column && one.line == other.line && one.column == other.column;
 }
 
-/* Of its largest part, as an optimiser may move single instructions to before a test. 0 if it has
-   no code, or the linker has dropped that. */
-static Dwarf_Addr start_of(Dwarf_Die *scope)
+/* An optimiser may move single instructions to before a test. Empty if it has no code, or the
+   linker has dropped that. */
+static memory_range largest_piece(Dwarf_Die *scope)
 {
-    Dwarf_Addr base, start, end, found = 0, size = 0;
+    memory_range found = {0};
+    Dwarf_Addr base, start, end;
     for (ptrdiff_t next = 0; (next = dwarf_ranges(scope, next, &base, &start, &end)) > 0;) {
-        if (start && end - start > size) {
-            found = start;
-            size = end - start;
+        if (start && end - start > found.size) {
+            found = (memory_range){(uint32_t)start, (uint32_t)(end - start)};
         }
     }
     return found;
 }
 
-static void visit_scope(Dwarf_Die *scope, void (*visit)(const char *name, uint32_t address))
+static void visit_scope(Dwarf_Die *scope, void (*visit)(const char *name, memory_range code))
 {
     Dwarf_Die child;
     for (int status = dwarf_child(scope, &child); !status;
@@ -64,17 +64,17 @@ static void visit_scope(Dwarf_Die *scope, void (*visit)(const char *name, uint32
         const bool is_inlined = tag == DW_TAG_inlined_subroutine;
         const bool may_have_code =
             is_inlined || tag == DW_TAG_subprogram || tag == DW_TAG_lexical_block;
-        const Dwarf_Addr start = may_have_code ? start_of(&child) : 0;
-        if (is_inlined && start && dwarf_diename(&child)) {
-            visit(dwarf_diename(&child), (uint32_t)start);
+        const memory_range code = may_have_code ? largest_piece(&child) : (memory_range){0};
+        if (is_inlined && code.size && dwarf_diename(&child)) {
+            visit(dwarf_diename(&child), code);
         }
-        if (start || tag == DW_TAG_namespace) {
+        if (code.size || tag == DW_TAG_namespace) {
             visit_scope(&child, visit);
         }
     }
 }
 
-void origins_visit_inlined(void (*visit)(const char *name, uint32_t address))
+void origins_visit_inlined(void (*visit)(const char *name, memory_range code))
 {
     Dwarf *dwarf = image_debug_info();
     Dwarf_Die entry;

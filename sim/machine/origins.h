@@ -2,6 +2,7 @@
 #pragma once
 
 #include "elf/cores.h"
+#include "machine/memory.h"
 
 /* For which the code at that address is compiled. Null unless gcc has recorded that. */
 const core_model *origins_core_at(uint32_t address);
@@ -10,5 +11,5 @@ const core_model *origins_core_at(uint32_t address);
    code of one use of a macro is. */
 bool origins_are_one(uint32_t first, uint32_t second);
 
-/* Tells of each place where a function is inlined, and has left some code. */
-void origins_visit_inlined(void (*visit)(const char *name, uint32_t address));
+/* Tells of each place where a function is inlined, with the largest piece of its code. */
+void origins_visit_inlined(void (*visit)(const char *name, memory_range code));

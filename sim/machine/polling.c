@@ -138,6 +138,6 @@ bool polling_is_stuck(uint64_t waits)
     }
     awaited = self.polled;
     has_other_business = false;
-    trial_run(&(trial_plan){waits, has_business, note_outcome, note_business});
+    trial_run(&(trial_plan){.waits = waits, has_business, note_outcome, note_business});
     return is_stuck;
 }

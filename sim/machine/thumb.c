@@ -185,9 +185,11 @@ bool thumb_may_leave(const uint16_t *code)
 {
     const bool loads_pc = (has(code[0], 0xFE50, 0xE810) && code[1] >> THUMB_PC) ||
                           (has(code[0], 0xFF70, 0xF850) && code[1] >> 12 == THUMB_PC);
+    const bool branches_far = has(code[0], 0xF800, 0xF000) && has(code[1], 0xC000, 0x8000) &&
+                              (code[1] & 0x1000 || !has(code[0], 0x0380, 0x0380));
+    const bool uses_table = has(code[0], 0xFFF0, 0xE8D0) && has(code[1], 0xFFE0, 0xF000);
     return has(code[0], 0xFF00, 0xBD00) || has(code[0], 0xFF80, 0x4700) || loads_pc ||
-           (has(code[0], 0xF800, 0xF000) && has(code[1], 0xD000, 0x9000)) ||
-           (code[0] == 0xF3BF && code[1] == 0x8F4F);
+           branches_far || uses_table || (code[0] == 0xF3BF && code[1] == 0x8F4F);
 }
 
 /* The last few are what unoptimised code does on entry to a function. */

@@ -68,7 +68,7 @@ uint32_t thumb_branch_target(const uint16_t *code, uint32_t address);
 /* Whether the two halfwords end in BL or BLX. */
 bool thumb_ends_in_call(const uint16_t *code);
 
-/* Whether it may leave its function for the caller's, or reset the chip. */
+/* Whether it may leave its function for the caller's, branch far, or reset the chip. */
 bool thumb_may_leave(const uint16_t *code);
 
 /* If the instruction there neither tests nor calls nor unmasks, moves the address to the next. */

@@ -1,5 +1,5 @@
 /* The variables in which firmware counts SysTick's ticks, such as uwTick or xTickCount. They are
-   its clock, and are taken for milliseconds. So they start late when uptime.h's clock does. */
+   its clock, so they start late when uptime.h's does: by one for each of its milliseconds. */
 #pragma once
 
 #include "access.h"

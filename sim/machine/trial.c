@@ -80,7 +80,7 @@ void trial_run(const trial_plan *plan)
     state_save();
 
     machine_touch_player();
-    pawl_player_due_us = PAWL_NEVER_US;
+    pawl_player_due_us = plan->plays_steps ? pawl_player_due_us : PAWL_NEVER_US;
     subject.waits = 0;
     machine.has_closed = true;
     machine.stop = machine.stop == STOP_OVERWORK ? STOP_CLOSING : machine.stop;

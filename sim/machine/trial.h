@@ -24,6 +24,8 @@ typedef struct {
 
     /* Optional. It stands in for access_observer, and hears all accesses. */
     void (*observer)(const access_record *made);
+
+    bool plays_steps; /* For a schedule that has yet to begin. */
 } trial_plan;
 
 void trial_run(const trial_plan *plan);

@@ -23,12 +23,12 @@ enum {
 
 /* Those of microseconds lie days ahead, to leave room for the earlier clocks. */
 static const struct {
-    uint64_t tick_us, first_us, tried_us;
+    uint64_t tick_us, count, tried_us;
 } wraps[] = {
     {1, BITS(32), BITS(38)},
     {1, BITS(31), BITS(38) + BITS(31)},
-    {1000, 1000 * BITS(32), 1000 * BITS(32)},
-    {1000, 1000 * BITS(31), 1000 * BITS(31)},
+    {1000, BITS(32), 1000 * BITS(32)},
+    {1000, BITS(31), 1000 * BITS(31)},
 };
 
 /* One keeps the time of day, and the other the low bits of a count. */
@@ -143,8 +143,10 @@ void wraps_try(uint64_t plain_work)
     g_autoptr(GArray) chosen = choose_wraps();
     bool is_open[G_N_ELEMENTS(wraps)];
     for (size_t kind = 0; kind < G_N_ELEMENTS(wraps); kind++) {
-        is_open[kind] = wraps[kind].first_us <= search.job->order.uptime_us &&
-                        (progress->reads_clock || wraps[kind].tick_us > 1);
+        const bool is_of_ticks = wraps[kind].tick_us > 1;
+        const uint64_t count_us = is_of_ticks ? progress->count_us ?: wraps[kind].tick_us : 1;
+        is_open[kind] = wraps[kind].count * count_us <= search.job->order.uptime_us &&
+                        (progress->reads_clock || is_of_ticks);
     }
     for (unsigned i = 0; i < chosen->len && search_goes_on(); i++) {
         const chosen_wrap *each = &g_array_index(chosen, chosen_wrap, i);

@@ -63,3 +63,18 @@ def test_without_the_key_a_target_that_cannot_reset_names_the_line(pawl, step, h
 def test_a_bad_value_is_refused(pawl, head):
     name = pawl.scenario(pawl.source(IDLE), ["delay: 1ms"], head=head)
     assert pawl.refuses(name).startswith("test.yaml:4: ")
+
+
+@pytest.mark.parametrize(
+    ("words", "targets", "chosen"),
+    [
+        (["explore"], "[pico2, pico2-model]", "pico2-model"),
+        (["explore", "--release"], "[sim]", "m33"),
+        (["run", "--release"], "[sim, pico2-model]", "pico2-model"),
+    ],
+)
+def test_it_goes_to_the_first_that_can_do_what_is_asked(pawl, words, targets, chosen):
+    firmware = pawl.source(IDLE)
+    name = pawl.scenario(firmware, ["expect-pin: {pin: 25, value: 0}"], head=f"targets: {targets}")
+    run = pawl(*words, name)
+    assert (run.returncode, chosen in run.stdout.splitlines()[0]) == (1, True), run.stdout

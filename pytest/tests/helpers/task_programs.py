@@ -155,6 +155,7 @@ class Writer:
             f"if (pawl_finished(&MY.race, {i})) NOTE(pawl_outcome_of(&MY.race, {i}) << 24 ^ "
             f"MY.room[{i}].value ^ MY.room[{i}].flags.taken);"
             for i in range(min(len(waits), WAITS))
+            if not waits[i].startswith("pawl_call")  # It has no outcome.
         ]
 
     def hold(self, place):

@@ -101,6 +101,8 @@ ENDINGS = {
     "fatal_error()": "stops for good in `fatal_error`",
     "check_error(0); return 0": None,
     "check_error(1)": "stops for good in `check_error`",
+    "inlined_panic()": "stops for good in `inlined_panic`",
+    "flash_error(3); return 0": None,
     "give_up()": "`give_up` is called",
     "REGISTER(0x70000010) = 1": "give --memory 0x70000000:4K",
     "REGISTER(0x08000000) = 1": "memory that it may not touch",
@@ -124,6 +126,11 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
         LOOPS(Error_Handler)
         __attribute__((noipa)) void fatal_error(void) { for (;;) { REGISTER(0x40000000) ^= 1; } }
         __attribute__((noipa)) void check_error(int code) { if (code) { print("!"); for (;;) {} } }
+        static inline void inlined_panic(void) { for (;;) { REGISTER(0x40000004) ^= 2; } }
+        static inline void flash_error(int times)
+        {
+            for (volatile int left = times; left; left--) { REGISTER(0x40000004) ^= 4; }
+        }
         static inline void give_up(void) { for (;;) { REGISTER(0x40000000) = 1; } }
         void SysTick_Handler(void) {}
         void PendSV_Handler(void) { __asm__(".rept 40; nop; .endr"); }
@@ -143,6 +150,20 @@ def test_an_image_passes_only_by_a_good_exit(pawl):
     for test, (code, words) in zip(tests, ENDINGS.items(), strict=True):
         report = test["failure"]["report"] if test["result"] != "passed" else None
         assert words in report if words and report else words == report, (code, report)
+
+
+@pytest.mark.parametrize(("status", "result"), [(0, "passed"), (1, "failed")])
+def test_an_exit_that_only_loops_still_tells_its_status(pawl, status, result):
+    before = "#include <stdlib.h>\nvoid SysTick_Handler(void) {}\nvoid _fini(void) {}"
+    app = in_main(pawl, f"start_tick(100000); exit({status});", before=before, libc="nano")
+    assert pawl.report(pawl.scenario(app, ["delay: 5ms"]))["result"] == result
+
+
+def test_a_thread_that_deals_with_errors_is_no_failure(pawl):
+    source = """
+        static void error_handler(void) { for (;;) { vTaskDelay(1); } }
+        int main(void) { xTaskCreate(error_handler, "errors", 128, 1); vTaskStartScheduler(); }"""
+    pawl.passes(pawl.scenario(image(pawl, source, kernel="freertos"), ["delay: 5ms"]))
 
 
 @pytest.mark.parametrize("end", ["return 0", 'for (;;) { __asm__("wfi"); }'])

@@ -38,6 +38,7 @@ HEAP_BUGS = {
     "p = malloc(8); free(p); return p[0] & 0;": "uses heap memory that is free",
     "p = malloc(8); q = malloc(8); free(p); free(p);": "frees memory that is already free",
     'p = malloc(strlen("hello")); strcpy(p, "hello");': "writes beyond the end of a block",
+    "p = malloc(32); free(p + 8);": "frees an address in the middle of a block",
     "p = malloc(8); p[8] = 0;": "writes beyond the end of a block",
 }
 
@@ -79,6 +80,21 @@ def test_the_heap_is_watched_under_each_allocator(pawl, library):
         assert words in test["failure"]["message"]
 
 
+@pytest.mark.parametrize(
+    ("access", "result"), [("p = q + q[-1]", "passed"), ("q[-1] = 0", "failed")]
+)
+def test_the_header_between_two_blocks_may_only_be_read(pawl, access, result):
+    body = f"free(malloc(200)); p = malloc(16); q = malloc(16); assert(q - p == 24); {access};"
+    app = in_main(pawl, body, "-fno-builtin", before=HEAP, libc="newlib")
+    assert pawl.report(app)["result"] == result
+
+
+def test_an_allocator_that_never_frees_is_watched(pawl):
+    before = HEAP.replace("xFreeBytesRemaining", "xNextFreeByte")
+    app = in_main(pawl, "p = malloc(8); p[8] = 0;", "-DFREERTOS", before=before)
+    assert "beyond the end of a block" in pawl.fails(app)["message"]
+
+
 def test_a_block_that_is_freed_under_its_reader_is_found(pawl):
     source = f"""{HEAP}
         void UART_IRQHandler(void) {{ if (p) {{ REGISTER(0x40000000) = *p; }} }}
@@ -99,7 +115,8 @@ def test_a_block_that_is_freed_under_its_reader_is_found(pawl):
 def test_an_allocator_that_is_inlined_is_left_alone(pawl):
     before = HEAP.replace("__attribute__((noipa)) void vPortFree", "void vPortFree")
     body = "void (*volatile keep)(void *) = free; p = malloc(8); q = malloc(8); free(p); keep(q);"
-    pawl.passes(in_main(pawl, body, "-DFREERTOS", before=before))
+    report = exhausts(pawl, in_main(pawl, body, "-DFREERTOS", before=before))
+    assert "misuse of the heap is not seen" in "".join(report["bounds"])
 
 
 def test_the_heap_and_the_main_stack_must_not_meet(pawl):

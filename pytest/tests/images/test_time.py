@@ -144,6 +144,53 @@ def test_a_counter_of_32_bits_wraps(pawl, has_come, result):
     is_bounded(pawl, *search)
 
 
+@pytest.mark.parametrize(
+    ("cycles", "rise", "words", "uptime"),
+    [(10**6, 10, "49 days", "500h"), (10**4, 1, "4 days", "50h"), (10**6, 1, "497 days", "5000h")],
+)
+def test_a_counter_wraps_as_soon_as_its_rate_says(pawl, cycles, rise, words, uptime):
+    source = f"""{TICKING.replace("ms++", f"ms += {rise}")}
+        int main(void)
+        {{
+            start_tick({cycles});
+            for (;;) {{
+                const uint32_t first = ms;
+                while (ms < first + 20) {{ __asm__("wfi"); }}
+                assert(ms - first >= 20);
+            }}
+        }}"""
+    search = (image(pawl, source), "--effort=1")
+    assert f"count of ticks wraps, as it does after {words}" in finds(pawl, *search)["report"]
+    is_bounded(pawl, *search, f"--uptime={uptime}")
+
+
+@pytest.mark.parametrize(
+    ("is_soon", "result"), [("ms - last <= 1510", "exhausted"), ("ms > last", "assert")]
+)
+def test_a_count_that_divides_the_tick_is_no_clock(pawl, is_soon, result):
+    source = f"""
+        static volatile uint32_t ms, divider, is_due;
+        void SysTick_Handler(void) {{ ms++; if (++divider == 1500) {{ divider = 0; is_due = 1; }} }}
+        int main(void)
+        {{
+            start_tick(100000);
+            for (uint32_t last = ms;; last = ms) {{
+                for (is_due = 0; !is_due;) {{ __asm__("wfi"); }}
+                assert({is_soon});
+            }}
+        }}"""
+    test = pawl.scenario(image(pawl, source), ["delay: 6s"])
+    report = explore(pawl, test, "--preemptions=0", LITTLE_EFFORT)
+    assert (report["findings"] or [{"kind": report["result"]}])[0]["kind"] == result
+    for finding in report["findings"]:
+        assert pawl(*finding["replay"].split()[1:]).returncode == 1
+
+
+def test_an_image_has_no_clock_to_start_late(pawl):
+    app = image(pawl, "int main(void) {}")
+    assert "`start-time`" in pawl.refuses(pawl.scenario(app, ["delay: 1ms"], head="start-time: 1h"))
+
+
 def test_a_long_timeout_that_a_firing_starts_runs_out(pawl):
     source = f"""{TICKING}
         static volatile uint32_t pressed_at, is_pressed;

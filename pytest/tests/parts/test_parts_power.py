@@ -115,7 +115,7 @@ COUNTS = """
 @pytest.mark.parametrize(("erases", "expected"), [(0, "passed"), (1, "failed")])
 def test_steps_confine_the_cuts_so_that_later_ones_can_judge(pawl, erases, expected):
     steps = ["write-serial: [3]", "delay: 50ms", "power-cuts: 1", "write-serial: [2]"]
-    steps += ["delay: 50ms", "power-cuts: 0", "wait-serial: count", 'wait-serial: "255\\n"']
+    steps += ["delay: 50ms", "power-cuts: 0"]
     steps += ["reset: pin", "wait-serial: {pattern: 'count {2..3}', timeout: 1ms}"]
     head = "targets: m33\nexplore: {on-time: true, as-shipped: true, effort: 0}"
     name = pawl.scenario(program(pawl, COUNTS), steps, head=head)

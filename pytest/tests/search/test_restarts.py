@@ -143,6 +143,12 @@ def test_any_other_reset_fails(pawl, steps, words):
     assert words in pawl.fails(pawl.scenario(program(pawl, PRODUCT), IS_UP + steps), *M33)["report"]
 
 
+@pytest.mark.parametrize("reset", [["reset: pin"], ["write-serial: r", "expect-reset: any"]])
+def test_what_was_printed_before_a_reset_does_not_count_behind_it(pawl, reset):
+    test = pawl.scenario(program(pawl, PRODUCT), ["delay: 1ms", *reset, "wait-serial: start 1"])
+    assert '"start 2\\n' in pawl.fails(test, *M33)["seen"]
+
+
 def test_a_search_moves_a_power_cycle_like_any_stimulus(pawl):
     source = SAVES.replace("pawl_test_power_cut(2);", "").replace(
         "const unsigned slot", "PAWL_BLOCK(pawl_sleep(pawl_ms(5))); const unsigned slot"

@@ -47,7 +47,7 @@ static bool read_explore_options(char **arguments, options *common, search_order
 static exploration *search_where_it_belongs(explorer *usual, const scenario *test, options common,
                                             search_order order)
 {
-    const char *name = collect_target_of(test, &common);
+    const char *name = collect_target_of(test, &common, true);
     const bool moves = name && !g_str_equal(name, common.target);
     g_autoptr(GError) error = NULL;
     g_autoptr(explorer) other = moves ? explorer_new(name, common.is_release, &error) : NULL;

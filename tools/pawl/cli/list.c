@@ -10,7 +10,7 @@ static void print_json(const GPtrArray *tests, const options *common)
     json_t *list = json_array();
     for (unsigned i = 0; i < tests->len; i++) {
         const scenario *test = tests->pdata[i];
-        const char *target_name = collect_target_of(test, common);
+        const char *target_name = collect_target_of(test, common, false);
         const bool explores = test->asks_to_explore && target_name &&
                               settings_has_target(&test->explore, target_name);
         json_array_append_new(

@@ -253,6 +253,11 @@ void bounds_judge(exploration *search, const prepared_job *work)
         exploration_add_bound(search, "The image has no symbols and never exits, so a task that "
                                       "hangs looks like any other that waits.");
     }
+    if (work->job->progress.has_unwatched_heap) {
+        exploration_add_bound(search,
+                              "The optimiser has inlined the allocator, so misuse of the heap "
+                              "is not seen. Build its file without -flto.");
+    }
     add_moments(search, work->job);
     add_conditions(search, &work->job->progress);
 }

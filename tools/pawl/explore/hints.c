@@ -12,28 +12,31 @@ G_GNUC_PRINTF(2, 3) static void add(finding *found, const char *format, ...)
     va_end(arguments);
 }
 
-static void add_wrap(finding *found, uint64_t uptime_us)
+static void add_wrap(finding *found, uint64_t uptime_us, uint64_t tick_us)
 {
     enum { MILLI = 1000 };
-    static const char *const counts[] = {
-        "32 bits of microseconds wrap, as they do after 71 minutes",
-        "a signed 32-bit count of microseconds overflows, as it does after 35 minutes",
-        "32 bits of milliseconds wrap, as they do after 49 days",
-        "a signed 32-bit count of milliseconds overflows, as it does after 24 days",
-    };
     const uint64_t halves = (uptime_us >> JOB_WRAP_BITS) + 1;
-    const size_t kind = halves % MILLI ? halves % 2 : 2 + halves / MILLI % 2;
+    const bool is_micro = halves % MILLI, is_signed = (is_micro ? halves : halves / MILLI) % 2;
+    const uint64_t count_us = is_micro ? 1 : tick_us ?: MILLI;
+    const uint64_t first_us = count_us << (JOB_WRAP_BITS + !is_signed);
+    const bool takes_days = first_us >= 2 * G_TIME_SPAN_DAY;
     add(found,
-        "In this run the clock starts late, and %s. Keep times as pawl_instant, or compare only "
-        "their differences. If your firmware never runs for so long, give --uptime.",
-        counts[kind]);
+        "In this run the clock starts late, and a%s 32-bit count of %s wraps, as it does after "
+        "%" PRIu64 " %s. %s only the differences of times. If your firmware never runs for so "
+        "long, give --uptime.",
+        is_signed ? " signed" : "",
+        is_micro  ? "microseconds"
+        : tick_us ? "ticks"
+                  : "milliseconds",
+        first_us / (takes_days ? G_TIME_SPAN_DAY : G_TIME_SPAN_MINUTE),
+        takes_days ? "days" : "minutes", tick_us ? "Compare" : "Use pawl_instant, or compare");
 }
 
 static void add_conditions(finding *found, const search_job *job)
 {
     const job_conditions *conditions = &job->findings[0].conditions;
     if (conditions->uptime_us) {
-        add_wrap(found, conditions->uptime_us);
+        add_wrap(found, conditions->uptime_us, job->progress.count_us);
     }
     if (job->progress.grounds.paced_mhz) {
         add(found,

@@ -135,7 +135,7 @@ static result *judge_here(const judge *how, const scenario *test)
 static result *judge_on(const char *name, const judge *how, const scenario *test)
 {
     g_autoptr(GError) error = NULL;
-    g_autoptr(target) chip = target_load(name, &error);
+    g_autoptr(target) chip = target_load_as(name, how->common->is_release, &error);
     if (!chip) {
         scenario_blame(test, &error);
         return result_of_error(test, error);
@@ -159,7 +159,7 @@ result *judge_test(const judge *how, const scenario *test)
     if (test->error) {
         return result_of_error(test, test->error);
     }
-    const char *name = collect_target_of(test, how->common);
+    const char *name = collect_target_of(test, how->common, false);
     return !name                                    ? result_of_skip(test)
            : g_str_equal(name, how->common->target) ? judge_here(how, test)
                                                     : judge_on(name, how, test);

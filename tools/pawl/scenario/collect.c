@@ -108,13 +108,27 @@ GPtrArray *collect_tests(const options *common)
     return tests;
 }
 
-const char *collect_target_of(const scenario *test, const options *common)
+/* Null if that one can take no part in what is asked. */
+static const char *fitting_target(const char *name, bool is_release, bool searches)
+{
+    g_autofree char *machine = target_searched_on(name, NULL);
+    if (!is_release) {
+        return machine || !searches ? name : NULL;
+    }
+    return searches || !g_strcmp0(machine, name) ? g_intern_string(machine) : NULL;
+}
+
+const char *collect_target_of(const scenario *test, const options *common, bool searches)
 {
     if (!test->targets || test->error) {
         return common->target;
     }
-    if (!common->has_target && !common->is_release) {
-        return test->targets[0];
+    if (!common->has_target) {
+        const char *first = NULL;
+        for (char **name = test->targets; *name && !first; name++) {
+            first = fitting_target(*name, common->is_release, searches);
+        }
+        return first;
     }
     return g_strv_contains((const char **)test->targets, common->target) ? common->target : NULL;
 }

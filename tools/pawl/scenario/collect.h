@@ -16,4 +16,4 @@ bool collect_is_source(const char *path);
 
 /* The target that a test is to run on, or null if it is not for the one that the user has chosen.
  */
-const char *collect_target_of(const scenario *test, const options *common);
+const char *collect_target_of(const scenario *test, const options *common, bool searches);

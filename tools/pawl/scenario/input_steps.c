@@ -100,7 +100,7 @@ static void parse_set_control(step_reader *reader, const fields *given)
         document_fail(doc, bounce, "only a control that is true or false can bounce");
     }
     g_autoptr(GArray) values = control_read_values(doc, owner, control, value);
-    const int32_t *numbers = &g_array_index(values, int32_t, 0);
+    const int32_t *numbers = (const int32_t *)values->data;
     const uint32_t first =
         control_read_index(doc, owner, control, fields_get(given, "at"), value, values->len);
     if (bounce && !doc->error) {

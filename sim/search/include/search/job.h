@@ -291,8 +291,10 @@ typedef struct {
     bool has_edges;        /* That a part makes by itself. */
     bool writes_flash;
     bool has_floating_input;
-    bool needs_whole;       /* This shard has seen a task end that the others may not have. */
-    bool interrupts;        /* The move that a replay is about to make does. */
+    bool needs_whole;  /* This shard has seen a task end that the others may not have. */
+    bool interrupts;   /* The move that a replay is about to make does. */
+    uint64_t count_us; /* How often the fastest count of ticks rises by one; 0 if there is none. */
+    bool has_unwatched_heap;
     bool depends_on_uptime; /* It fails with a clock that starts late, so no wrap can be tried. */
     bool reads_clock;
     bool rereads_clock;     /* With no sleep in between. */
