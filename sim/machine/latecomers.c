@@ -46,7 +46,7 @@ static void run_ahead(void)
     const uint64_t work = subject_work;
     self.times_us = g_array_new(false, false, sizeof(uint64_t));
     self.end_us = board_now_us() + TICKS_AHEAD * systick_period_us();
-    self.last_work = work + machine_given.job->order.effort / JOB_SHARE_OF_RUN_AHEAD;
+    self.last_work = work + machine_given.job->order.effort / JOB_SHARE_OF_LONG_TIMERS;
     memory_forget_kind(THUMB_PLAIN);
     trial_run(&(trial_plan){UINT32_MAX, is_far_enough, .conclude = note_end});
     subject_work = work;

@@ -9,7 +9,6 @@
 enum {
     /* Firmware that ends is mostly a small test. */
     SHARE_OF_FINITE = 4,
-    SHARE_OF_LONG_TIMERS = 2,
     /* What a search without a horizon or steps may spend on preemptions, and on moments. */
     SPARE_STOPS = 200000,
     MOMENT_STOPS = 100000,
@@ -220,12 +219,11 @@ void widen(void)
     conditions_try();
     const uint64_t effort = job->order.effort / (is_finite ? SHARE_OF_FINITE : 1) /
                             (job->order.is_brief ? SHARE_OF_BRIEF : 1);
-    const bool runs_ahead = job->progress.has_tick && job->progress.lifetime.never_returns;
-    last_work = subject_work + effort - (runs_ahead ? effort / JOB_SHARE_OF_RUN_AHEAD : 0);
+    last_work = subject_work + effort;
     spend_effort();
     if (has_horizon() && job->progress.lifetime.never_returns &&
         (job->progress.has_long_timers || job->progress.has_tick) && !search.shared->must_end) {
-        sweep_long_timers(effort / SHARE_OF_LONG_TIMERS);
+        sweep_long_timers(effort / JOB_SHARE_OF_LONG_TIMERS);
     }
     if (findings_failure()) {
         /* The passes that counted had narrower bounds, or other conditions. */

@@ -204,5 +204,5 @@ def test_a_long_timeout_that_a_firing_starts_runs_out(pawl):
                 assert(!is_pressed || ms - pressed_at < 60000);
             }}
         }}"""
-    finding = finds(pawl, image(pawl, source), "--irq=37", "--preemptions=0", "--effort=60")
+    finding = finds(pawl, image(pawl, source), "--irq=37", "--preemptions=0", "--effort=30")
     assert "at 1 min" in finding["message"]

@@ -24,7 +24,7 @@ enum {
     JOB_ENDINGS = (1 << 21) - 1, /* A digest of an ending runs from 1 to this. */
     /* A schedule with this many waits is taken for one that never ends. */
     JOB_WAITS_MAX = 50000,
-    JOB_SHARE_OF_RUN_AHEAD = 8, /* Of the effort, for firmware with a tick. */
+    JOB_SHARE_OF_LONG_TIMERS = 2, /* Of the effort. */
     /* Firmware that never returns is followed for this many times the horizon. */
     JOB_TAIL_FACTOR = 4,
     /* Each wrap of the clock that a search tries is at a multiple of 2 to this, in microseconds. */
