@@ -129,13 +129,14 @@ void pawl_nor_tear(pawl_nor_job *job, uint8_t *cells, unsigned tear, uint64_t le
     *job = (pawl_nor_job){0};
 }
 
-pawl_wear pawl_flash_wear;
+bool (*pawl_flash_is_worn)(bool erases);
 
 uint32_t pawl_nor_with_wear(uint32_t typical_us)
 {
     const uint32_t longest_us = typical_us == PAWL_NOR_ERASE_US     ? PAWL_NOR_WORN_ERASE_US
                                 : typical_us == PAWL_NOR_PROGRAM_US ? PAWL_NOR_WORN_PROGRAM_US
                                                                     : typical_us;
-    pawl_flash_wear.matters |= longest_us != typical_us;
-    return pawl_flash_wear.is_worn ? longest_us : typical_us;
+    const bool is_worn = longest_us != typical_us && pawl_flash_is_worn &&
+                         pawl_flash_is_worn(typical_us == PAWL_NOR_ERASE_US);
+    return is_worn ? longest_us : typical_us;
 }

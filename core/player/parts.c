@@ -171,6 +171,7 @@ uint64_t pawl_parts_serve(void)
         if (next == &fitting->byte_us) {
             pawl_serial_wire_deliver(fitting);
         } else {
+            fitting->woken_us = served_us;
             call(fitting, fitting->kind->wake);
         }
         served_us = 0;
@@ -186,6 +187,11 @@ unsigned pawl_parts_find_pulsing(unsigned index)
         }
     }
     return 0;
+}
+
+bool pawl_parts_has_just_woken(unsigned part)
+{
+    return pawl_fitting_at(part)->woken_us == pawl_port_now().us;
 }
 
 void pawl_parts_hasten(unsigned part)
@@ -248,6 +254,7 @@ void pawl_parts_shift_clock(uint64_t by_us)
         }
         fitting->stuck_us = fitting->held_us[PAWL_SDA] ? fitting->stuck_us + by_us : 0;
         fitting->wake_us += fitting->wake_us ? by_us : 0;
+        fitting->woken_us = fitting->woken_us == pawl_port_now().us ? fitting->woken_us + by_us : 0;
         fitting->byte_us += fitting->byte_us ? by_us : 0;
         fitting->capture.start_us += fitting->is_selected ? by_us : 0;
     }

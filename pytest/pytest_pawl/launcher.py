@@ -20,6 +20,12 @@ __tracebackhide__ = True
 SERIAL_SHOWN = 1000
 
 
+def _located(base: Path, part: Mapping[str, object]) -> Mapping[str, object]:
+    """A part of the user's own has a C file as its type."""
+    kind = str(part.get("type"))
+    return {**part, "type": base / kind} if kind.lower().endswith(".c") else part
+
+
 class Launcher:
     """The `pawl_start` fixture."""
 
@@ -59,7 +65,7 @@ class Launcher:
             "firmware": notation.paths(base, files),
             "defines": notation.defines(defines),
             "include-dirs": notation.paths(base, include_dirs),
-            "parts": parts,
+            "parts": parts and {name: _located(base, keys) for name, keys in parts.items()},
             "start-time": start_time,
             "baud": baud,
             "limits": limits,

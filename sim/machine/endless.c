@@ -44,22 +44,25 @@ static void count_instruction(void)
     }
 }
 
-/* Of the instructions that recur, the rarest marks a whole turn of the outermost loop. */
-static uint32_t find_anchor(uint64_t steps)
+/* Of the instructions that recur, the rarest marks a whole turn of the outermost loop. But if
+   any is rarer still, there is a loop further out, of which too little has been seen. */
+static uint32_t find_anchor(uint64_t steps, bool *is_outermost)
 {
     trial.counts = g_hash_table_new(NULL, NULL);
     cpu_tracer = count_instruction;
     const bool has_run = run_for(steps);
-    uint64_t rarest = UINT64_MAX;
+    uint64_t rarest = UINT64_MAX, least = UINT64_MAX;
     GHashTableIter each;
     void *pc, *count;
     for (g_hash_table_iter_init(&each, trial.counts); g_hash_table_iter_next(&each, &pc, &count);) {
+        least = MIN(least, GPOINTER_TO_UINT(count));
         if (GPOINTER_TO_UINT(count) > TURNS_SEEN &&
             memory_note(GPOINTER_TO_UINT(pc))->kind == THUMB_PLAIN) {
             rarest = MIN(rarest, (uint64_t)GPOINTER_TO_UINT(count) << 32 | GPOINTER_TO_UINT(pc));
         }
     }
     g_hash_table_unref(trial.counts);
+    *is_outermost = least + 1 >= rarest >> 32;
     return has_run && rarest != UINT64_MAX ? (uint32_t)rarest : 0;
 }
 
@@ -179,12 +182,13 @@ static bool is_unsteered(uint64_t steps)
 
 static endless_verdict examine(uint64_t steps)
 {
-    endless_verdict verdict = {.anchor = find_anchor(steps)};
+    bool is_outermost;
+    endless_verdict verdict = {.anchor = find_anchor(steps, &is_outermost)};
     state_restore();
     trial.anchor = verdict.anchor;
     trial.is_opaque = false;
     access_observer = note_access;
-    if (verdict.anchor && run_turns(1, steps)) {
+    if (verdict.anchor && is_outermost && run_turns(1, steps)) {
         state_save();
         verdict.is_endless = is_unsteered(steps);
         state_pop();

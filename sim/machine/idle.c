@@ -319,6 +319,7 @@ bool idle_wait(void)
         machine.activity = MACHINE_RUNS;
         machine_history.woken_step = cpu_history.step;
         timers_note_wake();
+        parts_note_wake();
         return false;
     }
     if (machine_is_in_hardware()) {

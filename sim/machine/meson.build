@@ -91,7 +91,7 @@ machine = declare_dependency(
     'trial.c',
     'uptime.c',
     'usage.c',
-    'words.c',
+    'wear.c', 'words.c',
     dependencies: machine_basics,
     implicit_include_directories: false,
     pic: false,

@@ -251,7 +251,9 @@ static void add_mishaps(move_offer *offer, bool offers_all)
         add(offer, MOVE_FAULT, fault);
     }
     for (unsigned edge = count_edges(offers_all); edge; edge--) {
-        add(offer, MOVE_STALL, edge);
+        if (offers_all || parts_edge_is_possible(edge)) {
+            add(offer, MOVE_STALL, edge);
+        }
     }
 }
 

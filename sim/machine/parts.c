@@ -2,6 +2,7 @@
 #include "parts.h"
 
 #include "machine.h"
+#include "machine/nvic.h"
 #include "machine/state.h"
 #include "part_guard.h"
 #include "story.h"
@@ -94,12 +95,42 @@ unsigned parts_count_edges(void)
     return 2 * count;
 }
 
+void parts_note_wake(void)
+{
+    if (!pawl_part_count || !machine_given.is_searched) {
+        return;
+    }
+    uint8_t *most = &machine_given.job->progress.edges;
+    *most = (uint8_t)MAX(*most, parts_count_edges());
+    const unsigned pins = VECTOR_FIRST_IRQ + board.pins_irq;
+    nvic_vectors only_pins = {0};
+    only_pins.words[pins / 64] = UINT64_C(1) << pins % 64;
+    machine_history.was_woken_by_pins = !memcmp(&nvic.pending, &only_pins, sizeof only_pins);
+}
+
+static unsigned part_of(unsigned edge)
+{
+    return pawl_parts_find_pulsing((edge - 1) / 2);
+}
+
+/* No signal has two edges at one instant, so the firmware gets to deal with the last one first. */
+bool parts_edge_is_possible(unsigned edge)
+{
+    return machine.stop == STOP_IDLE || !pawl_parts_has_just_woken(part_of(edge)) ||
+           !(machine_history.was_woken_by_pins || nvic.next_vector ||
+             nvic_has_vector(&nvic.active, VECTOR_FIRST_IRQ + board.pins_irq));
+}
+
+/* The second is for firmware that heeds only rising edges, or only falling ones. */
 void parts_hasten_edge(unsigned edge)
 {
-    const unsigned part = pawl_parts_find_pulsing((edge - 1) / 2);
+    const unsigned part = part_of(edge);
     story_edge(part);
     for (unsigned count = (edge - 1) % 2 + 1; count; count--) {
         pawl_parts_hasten(part);
         machine_advance(board_now_us());
+        if (nvic_has_vector(&nvic.pending, VECTOR_FIRST_IRQ + board.pins_irq)) {
+            return;
+        }
     }
 }

@@ -20,7 +20,9 @@ uint64_t stimuli_find_next(subject_stimulus *next)
             kind = hash_add(kind, (uint8_t)step.text.bytes[i]);
         }
         *next = (subject_stimulus){pawl_client_time(due_us), kind,
-                                   pawl_player_doing() == PAWL_PLAYER_MAY_GO_ON};
+                                   pawl_player_doing() == PAWL_PLAYER_MAY_GO_ON,
+                                   step.step.most_us && (step.kind == PAWL_STEP_SET_PIN ||
+                                                         step.kind == PAWL_STEP_SET_CONTROL)};
     }
     return due_us;
 }

@@ -81,13 +81,40 @@ static bool tells_move(story_event_kind kind)
            kind == STORY_FAULT || kind == STORY_SWITCH;
 }
 
-/* When the story is full, its middle goes. */
+static bool is_near_interruption(const story_event *events, size_t index)
+{
+    for (size_t i = index - ACCESSES_KEPT; i <= index + ACCESSES_KEPT; i++) {
+        if (events[i].is_interruption) {
+            return true;
+        }
+    }
+    return false;
+}
+
+/* When the story is full its middle goes, but for what surrounds the first interruptions there. */
+static void make_room(void)
+{
+    search_job *job = machine_given.job;
+    g_autofree story_event *all = g_memdup2(job->story, JOB_STORY_MAX * sizeof *all);
+    size_t length = JOB_STORY_MAX / 4;
+    for (size_t i = length; i < JOB_STORY_MAX; i++) {
+        if (i >= JOB_STORY_MAX - ACCESSES_KEPT ||
+            (length < JOB_STORY_MAX / 2 && is_near_interruption(all, i))) {
+            job->story[length++] = all[i];
+        } else if (job->story[length - 1].kind != STORY_GAP) {
+            job->story[length++] =
+                (story_event){.kind = STORY_GAP, .depth = all[i].depth, .actor = all[i].actor};
+        }
+    }
+    job->progress.story_length = story.run_start = length;
+    story.last_pace = story.last_work = NULL;
+}
+
 static story_event *add(story_event_kind kind, uint64_t event_subject, uint64_t value)
 {
     search_job *job = machine_given.job;
     if (job->progress.story_length == JOB_STORY_MAX) {
-        story.run_start = JOB_STORY_MAX / 2;
-        leave_out_middle();
+        make_room();
     }
     story_event *event = &job->story[job->progress.story_length++];
     *event = (story_event){.kind = kind,

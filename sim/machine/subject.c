@@ -20,11 +20,11 @@
 #include "thumb.h"
 #include "ticks.h"
 #include "uptime.h"
+#include "wear.h"
 
 #include <pawl/harness/floating.h>
 #include <pawl/harness/player_link.h>
 #include <pawl/harness/trace.h>
-#include <pawl/harness/wear.h>
 
 static move_kind answer_kind;
 static uint32_t answer_argument;
@@ -132,8 +132,6 @@ void subject_run(move_kind kind, uint32_t argument)
     }
     if (machine.stop == STOP_END && machine_given.is_searched) {
         pace_count(0);
-        machine_given.job->progress.has_edges |= parts_count_edges();
-        machine_given.job->progress.writes_flash |= pawl_flash_wear.matters;
         machine_given.job->progress.has_floating_input |= pawl_floating_inputs.exist;
         coverage_note_end();
     }
@@ -167,6 +165,7 @@ static void run_start_up(void)
 
 void subject_start(const subject_rules *rules, subject_omissions *omissions)
 {
+    wear_begin(&(job_conditions){0});
     machine_given.rules = rules;
     machine_given.omitted = omissions;
     hangs_start();
@@ -187,7 +186,7 @@ void subject_begin_under(job_conditions conditions)
         ticks_learn();
     }
     uptime_add(conditions.uptime_us);
-    pawl_flash_wear.is_worn = conditions.flags & JOB_WORN;
+    wear_begin(&conditions);
     pawl_floating_inputs.read_high = conditions.flags & JOB_FLOATS;
     if (conditions.flags & JOB_PACED) {
         pace_enable();

@@ -34,12 +34,37 @@ run_outcome conditions_run(job_conditions conditions)
                                     : RUN_PASSES;
 }
 
-/* The steps were written for typical times, so only the firmware's own failures count. */
-static void try_worn_flash(void)
+static void run_worn_from(uint32_t stimuli)
 {
-    if (conditions_run((job_conditions){.flags = JOB_WORN}) == RUN_FAILS &&
-        !subject.has_failed_scenario) {
-        findings_add_failure();
+    if (conditions_run((job_conditions){.flags = JOB_WORN | stimuli << JOB_CONDITION_BITS}) ==
+        RUN_FAILS) {
+        schedule_keep_failure();
+    }
+}
+
+/* What the sweep under other conditions covers is not the search's to tell. */
+static void sweep_aside(void)
+{
+    job_progress *progress = &search.job->progress;
+    const job_sweep usual = progress->sweep;
+    if (search_goes_on()) {
+        sweep(0, 1);
+    }
+    progress->sweep = usual;
+}
+
+/* One slow erase may put a scenario out of step, so that it never gets to the next. So the wear
+   also sets in just before each. `erasing` is of the plainest schedule. */
+static void try_worn_flash(const bool *erasing)
+{
+    for (uint32_t stimuli = 0; stimuli < JOB_ERASING_STIMULI_MAX && search_goes_on(); stimuli++) {
+        if (!stimuli || erasing[stimuli]) {
+            run_worn_from(stimuli);
+        }
+    }
+    if (subject.has_steps && !search.job->order.keeps_stimuli_on_time && search_goes_on()) {
+        schedule_set_conditions((job_conditions){.flags = JOB_WORN | 1 << JOB_CONDITION_BITS});
+        sweep_aside();
     }
 }
 
@@ -50,11 +75,7 @@ static void try_paced_code(void)
     if (conditions_run((job_conditions){.flags = JOB_PACED}) == RUN_FAILS) {
         findings_add_failure();
     }
-    const job_sweep unpaced = progress->sweep;
-    if (search_goes_on()) {
-        sweep(0, 1);
-    }
-    progress->sweep = unpaced;
+    sweep_aside();
     progress->is_paced_in_part = !search_goes_on();
 }
 
@@ -67,7 +88,7 @@ static bool allot(uint64_t plain_work)
 void conditions_try(void)
 {
     const job_order *order = &search.job->order;
-    const job_progress *seen = &search.job->progress;
+    job_progress *seen = &search.job->progress;
     const bool may_pace = seen->computes && order->stall_us;
     const bool may_wear = seen->writes_flash && !order->has_typical_flash;
     const bool may_wrap = seen->reads_clock ||
@@ -77,15 +98,17 @@ void conditions_try(void)
         return;
     }
     const uint64_t first_work = subject_work;
+    memset(seen->erasing_stimuli, 0, sizeof seen->erasing_stimuli);
     if (conditions_run((job_conditions){0}) == RUN_FAILS) {
         findings_add_failure();
     }
     const uint64_t plain_work = subject_work - first_work;
+    g_autofree bool *erasing = g_memdup2(seen->erasing_stimuli, sizeof seen->erasing_stimuli);
     if (may_pace && allot(plain_work)) {
         try_paced_code();
     }
     if (may_wear && allot(plain_work)) {
-        try_worn_flash();
+        try_worn_flash(erasing);
     }
     if (seen->has_floating_input && allot(plain_work) &&
         conditions_run((job_conditions){.flags = JOB_FLOATS}) == RUN_FAILS) {

@@ -152,11 +152,11 @@ static bool learn_from_overwork(void)
     return true;
 }
 
-static void keep_failure(void)
+void schedule_keep_failure(void)
 {
     if (search.is_timeless) {
         search.work_bound = 0; /* Its clock is not the true one, so it makes no finding. */
-    } else {
+    } else if (!(search.conditions.flags & JOB_WORN && subject.has_failed_scenario)) {
         findings_add_failure();
     }
 }
@@ -165,7 +165,7 @@ void schedule_end(void)
 {
     schedule_count();
     if (subject.has_failed) {
-        keep_failure();
+        schedule_keep_failure();
     } else if (search.shared->ending != ENDING_RETURNS) {
         learn_ending(ENDING_RETURNS);
     }
@@ -176,7 +176,7 @@ void schedule_close(void)
     schedule_take((move){subject.step, MOVE_CLOSE, 0}, false);
     schedule_count();
     if (subject.has_failed) {
-        keep_failure();
+        schedule_keep_failure();
     }
 }
 

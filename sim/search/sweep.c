@@ -9,7 +9,6 @@ enum {
     HOLD_OF_FIRST = 2048, /* The first stimulus of each kind waits for code that seldom runs. */
     FIRINGS_AHEAD_MAX = 3,
     LEVEL_MAX = 12,
-    BOUNCE_US = 2000,
     SHARED_STATES = 1 << 20,
 };
 
@@ -41,21 +40,19 @@ static void begin_schedule(void)
 static void sweep_stimuli(void)
 {
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);
-    uint64_t loosened = 0, last_due_us = 0;
+    uint64_t loosened = 0;
     for (move_offer offer; reach_offer(&offer);) {
         subject_stimulus next;
         if (loosened <= subject.stimuli && subject_can_loosen(&next)) {
             loosened = subject.stimuli + 1;
-            const bool is_first = count(kinds, next.kind) == 1;
+            const bool is_first = !next.is_bounce && count(kinds, next.kind) == 1;
             const uint64_t least = is_first ? HOLD_OF_FIRST : HOLD;
-            claim_and_sweep(
-                (window){.is_loose = true,
-                         .due_us = next.due_us,
-                         .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
-                         .waits_beyond = least,
-                         .is_ranged = next.is_ranged,
-                         .is_bounce = !is_first && next.due_us - last_due_us < BOUNCE_US});
-            last_due_us = next.due_us;
+            claim_and_sweep((window){.is_loose = true,
+                                     .due_us = next.due_us,
+                                     .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
+                                     .waits_beyond = least,
+                                     .is_ranged = next.is_ranged,
+                                     .is_bounce = next.is_bounce});
         }
         search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);
@@ -124,15 +121,17 @@ static void sweep_beyond_scenario(void)
     }
 }
 
-/* The firmware may fail for a period that is too short. */
+/* The firmware may fail for a period that is too short, so each is judged by itself. */
 static void sweep_edges(void)
 {
-    begin_schedule();
     search.rules.offers_edges = true;
-    claim_and_sweep((window){.waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX),
-                             .is_of_edges = true,
-                             .is_tentative = true,
-                             .is_further = true});
+    for (unsigned edge = 1; edge <= sweeper.edges; edge++) {
+        begin_schedule();
+        claim_and_sweep((window){.waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX),
+                                 .edge = edge,
+                                 .is_tentative = true,
+                                 .is_further = true});
+    }
     search.rules.offers_edges = false;
 }
 
@@ -169,11 +168,16 @@ static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
 static void sweep_windows(unsigned worker G_GNUC_UNUSED)
 {
     const search_job *job = search.job;
+    const bool is_worn = search.conditions.flags & JOB_WORN;
     sweeper.windows = sweeper.next_own_window = 0;
-    if (job->progress.has_edges && !job->order.keeps_stimuli_on_time) {
+    if (!job->order.keeps_stimuli_on_time && !is_worn) {
         sweep_edges();
     }
     begin_schedule();
+    if (is_worn) {
+        sweep_stimuli();
+        return;
+    }
     if (!subject.has_steps) {
         sweep_firings();
         if (job->progress.lifetime.never_returns && !job->order.unreduced) {
@@ -236,6 +240,7 @@ static void sweep_until_sound(void (*sweep_part)(unsigned worker), unsigned leve
             measure_scenario();
         }
         *sweeper.tally = (sweep_tally){.has_more = sweeper.tally->has_more};
+        sweeper.edges = search.job->progress.edges;
         workers_run(workers, sweep_part);
     } while (search_goes_on() && (!goes_on() || surprises != subject_surprises()));
     search.rules.offers_lags = false;

@@ -58,6 +58,7 @@ typedef struct {
 
     /* Of the plainest schedule of a scenario. */
     uint64_t end_us, longest_gap_us, stimuli, last_sleep_step;
+    unsigned edges; /* As known when the workers began, so that all have the same windows. */
 } sweep_state;
 
 extern sweep_state sweeper;
@@ -69,11 +70,11 @@ typedef struct {
     uint64_t waits_beyond; /* or only these, once the scenario would be over. */
     bool is_aimed;         /* It has come, and what lands is an alarm. */
     bool is_ranged;        /* A range of delays comes before it. */
-    bool is_of_edges;      /* What lands is a part's next edge. */
+    unsigned edge;         /* What lands is this edge of the parts, unless it is 0. */
     bool is_endless;       /* The scenario is over, and the firmware runs on. */
     bool is_tentative;     /* The firmware may fail in it, and yet have no fault. */
     bool picks_repeats;    /* At ever longer gaps, as one without steps does. */
-    bool is_bounce;        /* It is like an earlier one, and follows closely on the last. */
+    bool is_bounce;        /* To come late, it would make its contact bounce for too long. */
     bool
         begins_asleep; /* The stretch does, as what lands at its first point may already be late. */
     bool is_further;   /* It is not the one that tells how far the sweep reaches. */
@@ -129,8 +130,8 @@ static inline bool is_excused(const window *span)
 
 static inline bool is_swept(const window *span, move offered)
 {
-    if (span->is_of_edges) {
-        return offered.kind == MOVE_STALL && offered.argument;
+    if (span->edge) {
+        return offered.kind == MOVE_STALL && offered.argument == span->edge;
     }
     if (span->is_aimed) {
         return offered.kind == (subject.stop == STOP_IDLE ? MOVE_NONE : MOVE_STALL);

@@ -26,8 +26,10 @@ static move moment_at(uint64_t time_us, bool is_early)
     return (move){subject.step, MOVE_CHOOSE, CLAMP(place, 1, MOMENT_PARTS_MAX - 1)};
 }
 
-/* Each firing that could come at that time does, and what runs so much later is swept. */
-static void land_aimed(const window *span, uint64_t time_us, uint64_t duration_us, bool is_early)
+/* Each firing that could come at that time does, and what runs so much later is swept. That is
+   in the stretch that is aimed at. */
+static void land_aimed(const window *span, const stretch *aim, uint64_t time_us,
+                       uint64_t duration_us, bool is_early)
 {
     const schedule_mark start = save();
     move_offer firings, offer;
@@ -39,7 +41,7 @@ static void land_aimed(const window *span, uint64_t time_us, uint64_t duration_u
         search.rules.listens = !duration_us;
         schedule_take(offered_move(&firings, i), false);
         while (reach_offer(&offer) && subject_time_us() < from_us) {
-            search.rules.listens = subject.stop == STOP_IDLE;
+            search.rules.listens = subject.stop == STOP_IDLE || subject_time_us() >= aim->time_us;
             schedule_take(offered_move(&offer, 0), false);
         }
         stop_where_moves_are();
@@ -65,16 +67,17 @@ static bool has_new_urgent_code(const survey *map, unsigned index, GHashTable *m
     return is_new;
 }
 
-/* So that the timer runs out a microsecond after each picked stretch begins. */
+/* So that the timer runs out a microsecond after each instant of the picked stretches. */
 static void aim_into(const window *span, const survey *map, uint64_t duration_us)
 {
     const schedule_mark start = save();
     move_offer offer;
-    for (unsigned i = 0; i < map->stretches->len && goes_on(); i++) {
-        const stretch *each = &g_array_index(map->stretches, stretch, i);
+    for (unsigned i = 0; i < map->instants->len && goes_on(); i++) {
+        const instant *each = &g_array_index(map->instants, instant, i);
         const uint64_t time_us = each->time_us - duration_us + 1;
-        if (each->is_picked && each->time_us >= duration_us && wait_until(span, time_us, &offer)) {
-            land_aimed(span, time_us, duration_us, false);
+        const stretch *aim = &g_array_index(map->stretches, stretch, each->stretch);
+        if (aim->is_picked && each->time_us >= duration_us && wait_until(span, time_us, &offer)) {
+            land_aimed(span, aim, time_us, duration_us, false);
         }
     }
     return_to(start);
@@ -97,7 +100,7 @@ static void aim_ahead(const window *span, const survey *map, uint64_t duration_u
             if (each->time_us > duration_us && (time_us >= span->due_us) == is_late &&
                 has_new_urgent_code(map, i, met, false) && wait_until(span, time_us, &offer)) {
                 has_new_urgent_code(map, i, met, true);
-                land_aimed(span, time_us, duration_us, true);
+                land_aimed(span, each, time_us, duration_us, true);
             }
         }
         return_to(start);
@@ -141,6 +144,21 @@ void aim_timers(const window *span, const survey *map)
         sweeper.tally->has_more = true;
     } else if (may_aim) {
         aim_ahead(span, map, 0);
+    }
+}
+
+void aim_delays(const window *span, const survey *map)
+{
+    const job_progress *seen = &search.job->progress;
+    const uint64_t cause = subject.stimuli + 1;
+    if (!seen->erasing_stimuli[MIN(cause, JOB_ERASING_STIMULI_MAX - 1)]) {
+        return;
+    }
+    aim_before(span, map, 0, JOB_UNBOUNDED);
+    for (const job_timer *each = seen->timers; each < seen->timers + seen->timer_count; each++) {
+        if (each->stimulus == cause) {
+            aim_before(span, map, each->duration_us, JOB_UNBOUNDED);
+        }
     }
 }
 

@@ -14,14 +14,24 @@ typedef struct {
     bool is_beyond; /* The scenario would be over by then. */
 } stretch;
 
+/* At which code runs. A stretch has several if time passes in it, as for a write to flash. */
+typedef struct {
+    uint64_t time_us;
+    unsigned stretch;
+} instant;
+
 typedef struct {
     GArray *stretches;
     GArray *places;       /* Of each stretch in turn, each once. */
     GArray *urgent_sites; /* Likewise, of code that can preempt other code. */
+    GArray *instants;
 } survey;
 
 /* At the window's start, with its stimulus loose. */
 void aim_timers(const window *span, const survey *map);
+
+/* The same, so that a slow erase that follows holds up each stretch for as long as it can. */
+void aim_delays(const window *span, const survey *map);
 
 /* At its start too, while the stimulus is still behind its range of delays. */
 void aim_range(const window *span, const survey *map);

@@ -29,6 +29,16 @@ static void note_places(survey *map, GHashTable *last_met, const window *span,
     }
 }
 
+static void note_instant(survey *map, bool begins_stretch)
+{
+    const instant now = {subject_time_us(), map->stretches->len - 1};
+    if (begins_stretch ||
+        (subject.stop == STOP_POINT &&
+         g_array_index(map->instants, instant, map->instants->len - 1).time_us < now.time_us)) {
+        g_array_append_val(map->instants, now);
+    }
+}
+
 /* Firmware may fail for want of a stimulus that is later than the whole scenario. That says nothing
    of it, and nor does the stretch in which it does. */
 static void judge_end_of_window(survey *map, const window *span)
@@ -78,6 +88,7 @@ static void take_survey(survey *map, const window *span)
             first_wait = subject.waits;
         }
         note_places(map, last_met, span, &offer);
+        note_instant(map, is_between);
         is_between = ends_stretch(first_wait);
         sleep_step = subject.stop == STOP_IDLE ? subject.step : 0;
         if (!step_on(span, &offer)) {
@@ -142,15 +153,21 @@ void sweep_window(window span)
     g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(stretch));
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) urgent_sites = g_array_new(false, false, sizeof(uint64_t));
-    survey map = {stretches, places, urgent_sites};
+    g_autoptr(GArray) instants = g_array_new(false, false, sizeof(instant));
+    survey map = {stretches, places, urgent_sites, instants};
     take_survey(&map, &span);
     pick_nearest(&map, &span);
+    if (search.conditions.flags & JOB_WORN) {
+        aim_delays(&span, &map);
+        return_to(start);
+        return;
+    }
     const schedule_mark first = save();
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
         window own = span;
         own.begins_asleep = search.conditions.flags & JOB_PACED && each->sleep_step;
-        if (each->is_picked &&
+        if (each->is_picked && !(span.is_bounce && each->time_us > span.due_us) &&
             run_to(&span, own.begins_asleep ? each->sleep_step : each->first_step)) {
             sweep_stretch(&own);
         }

@@ -173,7 +173,8 @@ static inline uint8_t *pawl_part_edit_memory(pawl_part *part)
     return part->services->edit_memory(part);
 }
 
-/* Fails the test as a misuse by the firmware. */
+/* Fails the test as a misuse by the firmware. The reason follows the part's name, as in "is driven
+   both ways at once". */
 static inline void pawl_part_fail(const pawl_part *part, const char *reason)
 {
     part->services->accuse(part, reason);

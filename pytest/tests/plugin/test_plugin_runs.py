@@ -233,3 +233,10 @@ def test_limits_are_measured_for_the_simulator(pawl, stack, words):
     run = python(pawl, "-m", "pytest", "-p", "pytest_pawl", "--junitxml=out.xml", **variables)
     assert words in run.stdout
     assert (pawl.folder / "out.xml").read_text().count("measured on qemu") >= 2
+
+
+def test_a_part_of_the_users_own_lies_beside_the_test(pawl):
+    pawl.write("dial.c", '#include <pawl/part.h>\nPAWL_PART({.name = "dial", .size = 4});')
+    start = f"pawl_start({str(BUTTON_LED)!r}, parts={{'dial': {{'type': 'dial.c'}}}})"
+    pawl.write("test_it.py", f"def test_it(pawl_start): {start}.advance('1ms')")
+    assert [outcome for outcome, _ in run_pytest(pawl).values()] == ["passed"]

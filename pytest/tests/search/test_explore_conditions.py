@@ -155,6 +155,51 @@ def test_an_erase_of_worn_flash_starves_the_watchdog(pawl):
     assert outcome(pawl, test, "-DTIMEOUT_MS=410") in PASSES
 
 
+WIRED = "parts: {button: {type: button, pin: 16}}"
+
+
+def test_a_worn_erase_is_tried_behind_one_that_would_upset_the_steps(pawl):
+    source = """
+        int main(void)
+        {
+            pawl_storage *storage = pawl_storage_open();
+            const pawl_input button = pawl_gpio_input(16, PAWL_PULL_UP);
+            PAWL_BLOCK(pawl_storage_erase(storage, 0));
+            PAWL_BLOCK(pawl_gpio_wait_level(button, false));
+            pawl_watchdog_start(pawl_ms(300));
+            PAWL_BLOCK(pawl_storage_erase(storage, 4096));
+            puts("saved");
+        }"""
+    steps = ["delay: 200ms", "press: button", "wait-serial: saved"]
+    test = pawl.scenario(program(pawl, source), steps, head=WIRED)
+    finding = finds(pawl, test, "--on-time")
+    assert "--typical-flash" in finding["report"]
+    assert replays(pawl, test, finding)
+
+
+@pytest.mark.parametrize(("timeout_ms", "results"), [(890, ["crash"]), (910, PASSES)])
+def test_a_worn_erase_begins_just_before_the_watchdog_is_fed(pawl, timeout_ms, results):
+    source = f"""
+        PAWL_TASK(saver, {{ pawl_input button; }})
+        {{
+            PAWL_AWAIT(pawl_gpio_wait_level(self->button, false));
+            PAWL_AWAIT(pawl_sleep(pawl_ms(15)));
+            PAWL_AWAIT(pawl_storage_erase(pawl_storage_open(), 0));
+        }}
+        PAWL_END
+        int main(void)
+        {{
+            pawl_spawn(saver, 1, pawl_gpio_input(16, PAWL_PULL_UP));
+            for (pawl_watchdog *dog = pawl_watchdog_start(pawl_ms({timeout_ms}));;) {{
+                PAWL_BLOCK(pawl_sleep(pawl_ms(500)));
+                pawl_watchdog_feed(dog);
+            }}
+        }}"""
+    steps = ["delay: 20ms", "press: button", "delay: 1s"]
+    test = pawl.scenario(program(pawl, source), steps, head=WIRED)
+    assert outcome(pawl, test, "--effort=10", "--as-shipped") in results
+
+
 LAMP = """
     static COUNT ticks(void)
     {
@@ -244,9 +289,7 @@ def test_a_deadline_that_has_passed_lies_ahead_again_behind_the_wrap(pawl, is_bo
             }}
         }}"""
     steps = ["repeat: {times: 2, steps: [{delay: 1s}, {press: button}, {wait-serial: pressed}]}"]
-    test = pawl.scenario(
-        program(pawl, source), steps, head="parts: {button: {type: button, pin: 16}}"
-    )
+    test = pawl.scenario(program(pawl, source), steps, head=WIRED)
     assert explore(pawl, test, "--on-time")["result"] == result
 
 

@@ -296,3 +296,17 @@ def test_a_firing_comes_so_that_its_timer_runs_out_in_running_code(pawl, naps):
     finding = finds(pawl, firmware, SHORT)
     assert finding["kind"] == "assert"
     replays(pawl, finding, firmware)
+
+
+def test_a_call_that_recurs_in_a_long_loop_does_not_make_that_endless(pawl):
+    source = """
+        static volatile unsigned sink;
+        __attribute__((noipa)) static void mark(void) { sink = 1; }
+        int main(void)
+        {
+            for (volatile unsigned round = 0; round < 100; round++) {
+                for (volatile unsigned i = 0; i < 300; i++) {}
+                mark(), mark(), mark(), mark(), mark();
+            }
+        }"""
+    exhausts(pawl, program(pawl, source))

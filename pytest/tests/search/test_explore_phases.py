@@ -1,5 +1,7 @@
 """Things that keep their distance in one run, and meet on a chip: input, edges and timers."""
 
+from textwrap import dedent
+
 import pytest
 
 from exploring import LITTLE_EFFORT, PASSES, finds, outcome, program, replays
@@ -155,4 +157,120 @@ def test_firmware_may_rely_on_the_rate_of_its_pulses(pawl):
         }"""
     head = "parts: {fan: {type: pulses, pin: 10, rate: 50Hz}}"
     test = pawl.scenario(program(pawl, source), ["delay: 100ms"], head=head)
+    assert outcome(pawl, test, *QUICK) in PASSES
+
+
+WHEEL = """
+    #include <pawl/part.h>
+    typedef struct { int32_t edges; } wheel;
+    static const pawl_control controls[] = {{PAWL_FIELD(wheel, edges), .most = 1000}, {0}};
+    static void start(pawl_part *part)
+    {
+        pawl_part_drive(part, 12, (pawl_drive)(((wheel *)part->state)->edges & 1));
+        pawl_part_wake_in(part, 20000);
+    }
+    static void wake(pawl_part *part)
+    {
+        ((wheel *)part->state)->edges++;
+        start(part);
+    }
+    PAWL_PART({.name = "wheel", .size = sizeof(wheel), .controls = controls, .start = start,
+               .wake = wake});"""
+
+
+def counting(pawl, source):
+    steps = ["wait-serial: ten", "expect-control: {part-id: wheel, control: edges, value: 10}"]
+    head = f"parts: {{wheel: {{type: {pawl.write('wheel.c', dedent(WHEEL))}}}}}"
+    return pawl.scenario(program(pawl, source), steps, head=head)
+
+
+@pytest.mark.parametrize("period_ms", [3, 10])
+def test_a_count_of_both_edges_is_lost_and_no_two_come_at_once(pawl, period_ms):
+    source = f"""
+        static volatile unsigned fresh;
+        static void count(void) {{ fresh++; }}
+        int main(void)
+        {{
+            pawl_irq_attach(0, count, 1);
+            pawl_gpio_route(pawl_gpio_input(12, PAWL_PULL_NONE), PAWL_ANY_EDGE, 0);
+            pawl_irq_enable(0);
+            for (unsigned total = 0; total < 10;) {{
+                PAWL_BLOCK(pawl_sleep(pawl_ms({period_ms})));
+                const uint32_t state = IS_MASKED ? pawl_critical_enter() : 0;
+                total += fresh;
+                fresh = 0;
+                IS_MASKED ? pawl_critical_exit(state) : (void)0;
+            }}
+            puts("ten");
+            PAWL_BLOCK(pawl_sleep(pawl_hours(1)));
+        }}"""
+    test = counting(pawl, source)
+    assert "edges" in finds(pawl, test, "-DIS_MASKED=0", *QUICK)["report"]
+    assert outcome(pawl, test, "-DIS_MASKED=1", *QUICK) in PASSES
+
+
+def test_a_task_gets_to_wait_again_before_the_next_edge(pawl):
+    source = """
+        int main(void)
+        {
+            const pawl_input wheel = pawl_gpio_input(12, PAWL_PULL_NONE);
+            for (unsigned total = 0; total < 10; total++) {
+                PAWL_BLOCK(pawl_gpio_wait_edge(wheel, PAWL_ANY_EDGE));
+            }
+            puts("ten");
+            PAWL_BLOCK(pawl_sleep(pawl_hours(1)));
+        }"""
+    assert outcome(pawl, counting(pawl, source), *QUICK) in PASSES
+
+
+def test_a_line_arrives_in_the_code_behind_a_write_to_flash(pawl):
+    source = """
+        static PAWL_THREAD(1024) thread;
+        static PAWL_SIGNAL(bool) bell;
+        static volatile bool has_job, is_asleep;
+        static void work(void *unused)
+        {
+            PAWL_BLOCK(pawl_sleep(pawl_ms(100)));
+            PAWL_BLOCK(pawl_storage_write(pawl_storage_open(), 0, "job", 3));
+            while (!has_job) {
+                is_asleep = true;
+                PAWL_BLOCK(pawl_signal_wait(&bell, NULL));
+            }
+            puts("done");
+        }
+        int main(void)
+        {
+            pawl_thread_start(&thread, work, NULL, 1);
+            pawl_uart *uart = pawl_uart_open(8, 9, 115200);
+            for (char line[8];; is_asleep ? pawl_signal_set(&bell, true) : (void)0) {
+                PAWL_BLOCK(pawl_uart_read_line(uart, line, sizeof line));
+                has_job = true;
+            }
+        }"""
+    steps = ["delay: 200ms", 'write-serial: {part-id: modem, text: "GO\\n"}', "wait-serial: done"]
+    test = pawl.scenario(program(pawl, source), steps, head=MODEM)
+    assert "is_asleep" in finds(pawl, test, *QUICK)["report"]
+
+
+def test_a_contact_bounces_no_longer_than_its_step_says(pawl):
+    source = """
+        int main(void)
+        {
+            const pawl_input key = pawl_gpio_input(16, PAWL_PULL_UP);
+            const pawl_output lamp = pawl_gpio_output(25, false);
+            for (;;) {
+                PAWL_BLOCK(pawl_gpio_wait_level(key, false));
+                PAWL_BLOCK(pawl_sleep(pawl_ms(10)));
+                if (!pawl_gpio_read(key)) {
+                    pawl_gpio_toggle(lamp);
+                    PAWL_BLOCK(pawl_gpio_wait_level(key, true));
+                    PAWL_BLOCK(pawl_sleep(pawl_ms(30)));
+                }
+            }
+        }"""
+    steps = ["delay: 200ms", "press: {part-id: key, for: 100ms, bounce: 2ms}", "delay: 100ms"]
+    head = "parts: {key: {type: button, pin: 16}}"
+    test = pawl.scenario(
+        program(pawl, source), [*steps, "expect-pin: {pin: 25, value: 1}"], head=head
+    )
     assert outcome(pawl, test, *QUICK) in PASSES

@@ -117,3 +117,37 @@ def test_shards_find_a_hang_though_the_task_ends_only_in_another_shard(pawl):
     firmware = program(pawl, source)
     reports = [explore(pawl, firmware, f"--shard={it}/2", "--as-shipped") for it in (1, 2)]
     assert "deadlock" in [found["kind"] for it in reports for found in it["findings"]]
+
+
+def test_a_long_story_keeps_the_interruption_in_its_middle(pawl):
+    source = """
+        static volatile int is_inside, has_met;
+        static void tick(void) {}
+        static void meet(void) { has_met = is_inside; }
+        static void chatter(void)
+        {
+            for (int i = 0; i < 10000; i++) { pawl_irq_pend(1); }
+        }
+        int main(void)
+        {
+            arm(1, tick, 1, 0);
+            chatter();
+            arm(0, meet, 1, 1);
+            is_inside = 1;
+            is_inside = 0; /* INSIDE */
+            pawl_irq_disable(0);
+            chatter();
+            PAWL_ASSERT(!has_met);
+        }"""
+    report = finds(pawl, program(pawl, source), "--as-shipped")["report"]
+    assert f"> `meet` interrupts `main` at {at(pawl, 'INSIDE')}" in report
+
+
+def test_several_searches_end_with_their_totals(pawl):
+    firmware = pawl.source("int main(void) { pawl_gpio_output(25, true); }")
+    names = [
+        pawl.scenario(firmware, [f"expect-pin: {{pin: 25, value: {level}}}"], f"{level}.yaml")
+        for level in (0, 1)
+    ]
+    run = pawl("explore", *names, "missing.yaml", "--as-shipped")
+    assert run.stdout.endswith("\n1 passed, 1 failed, 1 could not run\n")

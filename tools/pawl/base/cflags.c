@@ -35,7 +35,7 @@ static char *join_argument(char ***word, const char *folder, GError **error)
         }
         const char *joined = flag + strlen(options[i].name);
         const char *argument = *joined ? joined : *++*word;
-        if (!argument) {
+        if (!argument || !*argument) {
             set_error(error, "`%s` lacks its argument; put both in one string", flag);
             return NULL;
         }

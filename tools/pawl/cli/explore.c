@@ -94,6 +94,8 @@ int command_explore(char **arguments)
     }
     if (common.json) {
         report_searches_json(searches, &common);
+    } else if (searches->len > 1) {
+        report_totals(searches);
     }
     static const int statuses[] = {[SEARCH_STOPPED] = EXIT_STOPPED,
                                    [SEARCH_FOUND] = EXIT_FAILED,

@@ -8,9 +8,13 @@
 
 static char *place_of(const prepared_job *work, uint32_t code)
 {
-    const finding_access place = replay_place(work->built, (job_access){.code = code});
-    g_autofree char *file = place.file;
-    return image_place(file, place.line);
+    g_autoptr(GArray) places = locations_new();
+    image_locate(work->built, code, places);
+    if (!places->len) {
+        image_locate_all(work->built, code, places);
+    }
+    const location *first = places->len ? &g_array_index(places, location, 0) : NULL;
+    return first ? image_place(first->file, first->line) : g_strdup_printf("0x%08x", code);
 }
 
 /* ---- A search that has stopped ---- */

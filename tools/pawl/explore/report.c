@@ -233,6 +233,28 @@ void report_search(const exploration *search, const options *common)
     }
 }
 
+void report_totals(const GPtrArray *searches)
+{
+    unsigned counts[SEARCH_SKIPPED + 1] = {0};
+    for (unsigned i = 0; i < searches->len; i++) {
+        counts[((const exploration *)searches->pdata[i])->outcome]++;
+    }
+    static const char *const others[] = {[SEARCH_STOPPED] = "stopped",
+                                         [SEARCH_ERROR] = "could not run",
+                                         [SEARCH_SKIPPED] = "skipped"};
+    unsigned passed = 0;
+    for (search_outcome each = 0; each < SEARCH_STOPPED; each++) {
+        passed += counts[each];
+    }
+    printf("%u passed, %u failed", passed, counts[SEARCH_FOUND]);
+    for (search_outcome each = SEARCH_STOPPED; each <= SEARCH_SKIPPED; each++) {
+        if (others[each] && counts[each]) {
+            printf(", %u %s", counts[each], others[each]);
+        }
+    }
+    putchar('\n');
+}
+
 search_outcome report_worst(const GPtrArray *searches)
 {
     search_outcome worst = SEARCH_SKIPPED;

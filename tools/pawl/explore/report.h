@@ -19,4 +19,5 @@ void report_search(const exploration *search, const options *common);
 void report_searches_json(const GPtrArray *searches, const options *common);
 void report_replay_json(const finding *found, const scenario *test, const options *common);
 
+void report_totals(const GPtrArray *searches);
 search_outcome report_worst(const GPtrArray *searches);

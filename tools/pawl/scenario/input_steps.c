@@ -54,6 +54,10 @@ static void emit_change(step_reader *reader, position change, node *bounce)
         step_emit(reader, PAWL_STEP_DELAY, (pawl_step){.duration_us = gap_us});
         change.value = !change.value;
         emit_position(reader, change);
+        if (!doc->error) {
+            GArray *script = reader->test->script;
+            g_array_index(script, script_entry, script->len - 1).step.most_us = 1;
+        }
     }
 }
 

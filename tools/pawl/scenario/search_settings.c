@@ -19,8 +19,8 @@ static const struct {
     uint64_t least, most, usual;
     const char *help;
 } rules[SETTING_COUNT] = {
-    [SETTING_TIME] = {"time", DURATION, 1, 0, 30 * G_TIME_SPAN_SECOND,
-                      "Stop a search that is not complete after so long (default: 30s)"},
+    [SETTING_TIME] = {"time", DURATION, 1, 0, 2 * G_TIME_SPAN_MINUTE,
+                      "Stop a search that is not complete after so long (default: 2min)"},
     [SETTING_EFFORT] = {"effort", NUMBER, 0, 1000000000, 200,
                         "Millions of instructions for widening a complete search (default: 200)"},
     [SETTING_RANDOM] = {"random", SWITCH,

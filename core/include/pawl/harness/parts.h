@@ -98,6 +98,9 @@ void pawl_parts_leave_faults_open(void);
 /* Of the parts that drive pins and have set their timers, the one with that index; or 0. */
 unsigned pawl_parts_find_pulsing(unsigned index);
 
+/* Whether its timer has run out at this very instant. */
+bool pawl_parts_has_just_woken(unsigned part);
+
 /* Its timer, if that is set, runs out now. */
 void pawl_parts_hasten(unsigned part);
 

@@ -23,7 +23,7 @@ typedef enum {
     /* Steps, from the client. */
     PAWL_STEP_END,
     PAWL_STEP_DELAY,        /* duration; or else a range, from least to most */
-    PAWL_STEP_SET_PIN,      /* pin, level */
+    PAWL_STEP_SET_PIN,      /* pin, level; most: 1 if the contact only bounces */
     PAWL_STEP_EXPECT_PIN,   /* pin, level */
     PAWL_STEP_WAIT_PIN,     /* pin, level, duration: the timeout */
     PAWL_STEP_HOLD,         /* pin, level, duration */
@@ -40,7 +40,7 @@ typedef enum {
     PAWL_STEP_PWM, /* pin; level: the least duty, and above it the most; least and most: millihertz
                     */
     /* These three have a part, its control as the level, and the first index as the least. */
-    PAWL_STEP_SET_CONTROL,  /* text: values */
+    PAWL_STEP_SET_CONTROL,  /* text: values; most: as for a pin */
     PAWL_STEP_WAIT_CONTROL, /* text: the least and the most of each value; duration: the timeout */
     PAWL_STEP_TELL_CONTROL, /* most: how many VALUES to tell */
     PAWL_STEP_FAULT,    /* part, level: a pawl_bus_fault; least: times; most: its place or length */

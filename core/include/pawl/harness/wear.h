@@ -1,4 +1,4 @@
-/* A search makes one run in which flash takes as long as its datasheet allows. */
+/* A search makes runs in which flash takes as long as its datasheet allows. */
 #pragma once
 
 #include <pawl/detail/compiler.h>
@@ -7,11 +7,7 @@
 
 PAWL_BEGIN_DECLS
 
-typedef struct {
-    bool is_worn;
-    bool matters; /* Something has been written or erased. */
-} pawl_wear;
-
-extern pawl_wear pawl_flash_wear;
+/* Unless it is null, it is asked as each write or erase begins. */
+extern bool (*pawl_flash_is_worn)(bool erases);
 
 PAWL_END_DECLS

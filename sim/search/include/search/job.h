@@ -29,6 +29,7 @@ enum {
     JOB_TAIL_FACTOR = 4,
     /* Each wrap of the clock that a search tries is at a multiple of 2 to this, in microseconds. */
     JOB_WRAP_BITS = 31,
+    JOB_ERASING_STIMULI_MAX = 4096,
 };
 
 #define JOB_UNBOUNDED UINT64_MAX
@@ -83,9 +84,10 @@ typedef struct {
 
 /* Tokens store these. */
 enum {
-    JOB_PACED = 1,  /* Long computations take the time that they take on a chip. */
-    JOB_WORN = 2,   /* Flash takes as long as its datasheet allows. */
-    JOB_FLOATS = 4, /* An input that is left open, and has no pull, reads high. */
+    JOB_PACED = 1,          /* Long computations take the time that they take on a chip. */
+    JOB_WORN = 2,           /* Flash takes as long as its datasheet allows. */
+    JOB_FLOATS = 4,         /* An input that is left open, and has no pull, reads high. */
+    JOB_CONDITION_BITS = 8, /* Above these: how many stimuli come before the flash is worn. */
 };
 
 static inline bool job_has_conditions(const job_conditions *conditions)
@@ -288,8 +290,9 @@ typedef struct {
     bool ends_late;        /* Far beyond the horizon, if all firings come at once. */
     bool computes;         /* For so long that it would take time if it were paced. */
     bool is_paced_in_part; /* The effort has run out as it was. */
-    bool has_edges;        /* That a part makes by itself. */
+    uint8_t edges;         /* How many could come early, of those that parts make by themselves. */
     bool writes_flash;
+    bool erasing_stimuli[JOB_ERASING_STIMULI_MAX]; /* Whether flash is erased behind so many. */
     bool has_floating_input;
     bool needs_whole;  /* This shard has seen a task end that the others may not have. */
     bool interrupts;   /* The move that a replay is about to make does. */

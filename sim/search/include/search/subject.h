@@ -131,6 +131,7 @@ typedef struct {
     uint64_t due_us;
     uint64_t kind;  /* Equal for two that do the same. */
     bool is_ranged; /* A range of delays that may end now comes before it. */
+    bool is_bounce; /* An edge of a bouncing contact, behind the first. */
 } subject_stimulus;
 
 /* Whether MOVE_LOOSEN fits here, as only delays come before that stimulus. */

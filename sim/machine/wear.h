@@ -1,0 +1,6 @@
+/* When flash is worn in a search, and what the search learns of its use. */
+#pragma once
+
+#include "search/job.h"
+
+void wear_begin(const job_conditions *conditions);
