@@ -125,7 +125,8 @@ static inline uint64_t count(GHashTable *counts, uint64_t place)
 static inline bool is_excused(const window *span)
 {
     return subject.stop == STOP_END && subject.has_failed &&
-           (span->is_tentative || (span->is_loose && subject.has_failed_scenario));
+           (span->is_tentative || span->is_bounce ||
+            (span->is_loose && subject.has_failed_scenario));
 }
 
 static inline bool is_swept(const window *span, move offered)

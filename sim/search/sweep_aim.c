@@ -35,7 +35,10 @@ static void land_aimed(const window *span, const stretch *aim, uint64_t time_us,
     move_offer firings, offer;
     schedule_take(moment_at(time_us, is_early), true);
     const uint64_t from_us = (is_early ? subject_time_us() : time_us - 1) + duration_us;
-    const window aimed = {.is_loose = span->is_loose, .due_us = span->due_us, .is_aimed = true};
+    const window aimed = {.is_loose = span->is_loose,
+                          .due_us = span->due_us,
+                          .is_aimed = true,
+                          .is_bounce = span->is_bounce};
     for (uint32_t i = 0; reach_offer(&firings) && i < firings.count; i++) {
         const schedule_mark here = save();
         search.rules.listens = !duration_us;

@@ -254,23 +254,25 @@ def test_a_line_arrives_in_the_code_behind_a_write_to_flash(pawl):
 
 def test_a_contact_bounces_no_longer_than_its_step_says(pawl):
     source = """
-        int main(void)
+        PAWL_TASK(keys, { pawl_input key; unsigned presses; })
         {
-            const pawl_input key = pawl_gpio_input(16, PAWL_PULL_UP);
-            const pawl_output lamp = pawl_gpio_output(25, false);
             for (;;) {
-                PAWL_BLOCK(pawl_gpio_wait_level(key, false));
-                PAWL_BLOCK(pawl_sleep(pawl_ms(10)));
-                if (!pawl_gpio_read(key)) {
-                    pawl_gpio_toggle(lamp);
-                    PAWL_BLOCK(pawl_gpio_wait_level(key, true));
-                    PAWL_BLOCK(pawl_sleep(pawl_ms(30)));
+                PAWL_AWAIT(pawl_gpio_wait_level(self->key, false));
+                PAWL_AWAIT(pawl_sleep(pawl_ms(10)));
+                if (!pawl_gpio_read(self->key)) {
+                    PAWL_ASSERT(++self->presses == 1);
+                    PAWL_AWAIT(pawl_gpio_wait_level(self->key, true));
+                    PAWL_AWAIT(pawl_sleep(pawl_ms(30)));
                 }
             }
+        }
+        PAWL_END
+        int main(void)
+        {
+            pawl_spawn(keys, 1, pawl_gpio_input(16, PAWL_PULL_UP));
+            pawl_run();
         }"""
     steps = ["delay: 200ms", "press: {part-id: key, for: 100ms, bounce: 2ms}", "delay: 100ms"]
     head = "parts: {key: {type: button, pin: 16}}"
-    test = pawl.scenario(
-        program(pawl, source), [*steps, "expect-pin: {pin: 25, value: 1}"], head=head
-    )
+    test = pawl.scenario(program(pawl, source), steps, head=head)
     assert outcome(pawl, test, *QUICK) in PASSES

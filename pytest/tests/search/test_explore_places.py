@@ -122,11 +122,13 @@ def test_shards_find_a_hang_though_the_task_ends_only_in_another_shard(pawl):
 def test_a_long_story_keeps_the_interruption_in_its_middle(pawl):
     source = """
         static volatile int is_inside, has_met;
-        static void tick(void) {}
+        static volatile int odd, even;
+        #define TEN(code) code code code code code code code code code code
+        static void tick(void) { TEN(TEN(odd = 1; even = 1;)) }
         static void meet(void) { has_met = is_inside; }
         static void chatter(void)
         {
-            for (int i = 0; i < 10000; i++) { pawl_irq_pend(1); }
+            for (int i = 0; i < 100; i++) { odd = even = 0; pawl_irq_pend(1); }
         }
         int main(void)
         {
