@@ -75,6 +75,7 @@ static void drive_analog(pawl_part *part, unsigned pin, int32_t microvolts)
 static void wake_in(pawl_part *part, uint64_t delay_us)
 {
     fitting_of(part)->wake_us = delay_us ? pawl_after_us(pawl_parts_now_us(), delay_us) : 0;
+    fitting_of(part)->has_just_started = delay_us;
     if (delay_us) {
         pawl_harness_serve_parts_by(fitting_of(part)->wake_us);
     }
@@ -171,37 +172,32 @@ uint64_t pawl_parts_serve(void)
         if (next == &fitting->byte_us) {
             pawl_serial_wire_deliver(fitting);
         } else {
-            fitting->woken_us = served_us;
             call(fitting, fitting->kind->wake);
+            fitting->has_just_started = false;
         }
         served_us = 0;
     }
     return next ? *next : PAWL_NEVER_US;
 }
 
-unsigned pawl_parts_find_pulsing(unsigned index)
+pawl_pulsing pawl_parts_find_pulsing(unsigned index)
 {
     PAWL_FOR_EACH_FITTING (fitting) {
         if (fitting->drives_pins && fitting->wake_us && !index--) {
-            return fitting->number;
+            return (pawl_pulsing){fitting->number, fitting->wake_us, fitting->has_just_started};
         }
     }
-    return 0;
+    return (pawl_pulsing){0};
 }
 
-bool pawl_parts_has_just_woken(unsigned part)
-{
-    return pawl_fitting_at(part)->woken_us == pawl_port_now().us;
-}
-
-void pawl_parts_hasten(unsigned part)
+uint64_t pawl_parts_move_timer(unsigned part, uint64_t wake_us)
 {
     pawl_fitting *fitting = pawl_fitting_at(part);
-    if (fitting->wake_us) {
-        pawl_harness_touch(NULL);
-        fitting->wake_us = pawl_port_now().us;
-        pawl_harness_serve_parts_by(fitting->wake_us);
-    }
+    const uint64_t former_us = fitting->wake_us;
+    pawl_harness_touch(NULL);
+    fitting->wake_us = wake_us;
+    pawl_harness_serve_parts_by(wake_us);
+    return former_us;
 }
 
 unsigned pawl_parts_tears(void)
@@ -254,7 +250,6 @@ void pawl_parts_shift_clock(uint64_t by_us)
         }
         fitting->stuck_us = fitting->held_us[PAWL_SDA] ? fitting->stuck_us + by_us : 0;
         fitting->wake_us += fitting->wake_us ? by_us : 0;
-        fitting->woken_us = fitting->woken_us == pawl_port_now().us ? fitting->woken_us + by_us : 0;
         fitting->byte_us += fitting->byte_us ? by_us : 0;
         fitting->capture.start_us += fitting->is_selected ? by_us : 0;
     }

@@ -17,7 +17,6 @@ const board_description board = {
     .priority_bits = 4,
     .first_line = 46,
     .line_count = 4,
-    .pins_irq = IRQ_PINS,
     .vet_system_store = system_vet_store,
 };
 

@@ -29,7 +29,6 @@ const board_description board = {
     .irq_count = PAWL_M33_IRQ_COUNT,
     .priority_bits = 8,
     .line_count = PAWL_M33_LINE_COUNT,
-    .pins_irq = PAWL_M33_LINE_COUNT + PAWL_VIRTUAL_PINS,
     .takes_declarations = true,
     .shift_clock = shift_clock,
     .reset = reset,

@@ -281,7 +281,7 @@ void idle_answer(move_kind kind, uint32_t argument)
     } else if (kind == MOVE_FAULT) {
         parts_inject_fault(argument);
     } else if (kind == MOVE_STALL) {
-        parts_hasten_edge(argument);
+        parts_shift_phase(argument);
     } else if (kind == MOVE_PROCEED) {
         stimuli_proceed();
     } else {
@@ -319,7 +319,6 @@ bool idle_wait(void)
         machine.activity = MACHINE_RUNS;
         machine_history.woken_step = cpu_history.step;
         timers_note_wake();
-        parts_note_wake();
         return false;
     }
     if (machine_is_in_hardware()) {

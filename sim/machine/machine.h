@@ -72,8 +72,7 @@ typedef struct {
     bool has_read_clock;   /* Since the last stop, */
     bool had_read_clock;   /* or just before it. */
     uint8_t woken_by;
-    bool was_woken_by_pins; /* And by nothing else. */
-    uint64_t offered;       /* The kind of the last move that this point offers; or MOVE_NONE. */
+    uint64_t offered; /* The kind of the last move that this point offers; or MOVE_NONE. */
 } machine_counts;
 
 extern machine_state machine;

@@ -132,11 +132,6 @@ static bool can_fault(void)
     return parts_count_faults() && may_have_mishap();
 }
 
-static unsigned count_edges(bool offers_all)
-{
-    return offers_all || machine_given.rules->offers_edges ? parts_count_edges() : 0;
-}
-
 /* Ranges of delays multiply, so only a few of a schedule's end early. */
 static bool can_proceed(void)
 {
@@ -185,8 +180,8 @@ bool moves_are_possible(void)
     if (count_rotations(machine_given.job->order.unreduced)) {
         return true;
     }
-    const bool has_others = can_proceed() || can_cut() || can_fault() || count_edges(false) ||
-                            can_stall() || can_lag(machine_history.has_read_clock);
+    const bool has_others = can_proceed() || can_cut() || can_fault() || can_stall() ||
+                            can_lag(machine_history.has_read_clock);
     return (has_others || pawl_injection_sources) && !commutes(has_others);
 }
 
@@ -249,11 +244,6 @@ static void add_mishaps(move_offer *offer, bool offers_all)
     const unsigned faults = offers_all || can_fault() ? parts_count_faults() : 0;
     for (unsigned fault = 0; fault < faults; fault++) {
         add(offer, MOVE_FAULT, fault);
-    }
-    for (unsigned edge = count_edges(offers_all); edge; edge--) {
-        if (offers_all || parts_edge_is_possible(edge)) {
-            add(offer, MOVE_STALL, edge);
-        }
     }
 }
 

@@ -2,7 +2,6 @@
 #include "parts.h"
 
 #include "machine.h"
-#include "machine/nvic.h"
 #include "machine/state.h"
 #include "part_guard.h"
 #include "story.h"
@@ -10,6 +9,7 @@
 
 #include <dlfcn.h>
 #include <glib.h>
+#include <pawl/harness/player_link.h>
 
 enum { SMALL_MAX = 64 << 20 };
 
@@ -84,53 +84,18 @@ void parts_inject_fault(unsigned index)
     story_fault(part, fault);
 }
 
-/* ---- Edges. Of each part there are two: its next, and the one behind that. ---- */
+/* ---- Edges that parts make by themselves ---- */
 
-unsigned parts_count_edges(void)
+bool subject_find_edge(unsigned index, subject_edge *next)
 {
-    unsigned count = 0;
-    while (2 * count < JOB_EDGES_MAX && board_now_us() && pawl_parts_find_pulsing(count)) {
-        count++;
-    }
-    return 2 * count;
+    const pawl_pulsing found = pawl_parts_find_pulsing(index);
+    *next = (subject_edge){found.part, pawl_client_time(found.wake_us), found.has_just_started};
+    return found.part;
 }
 
-void parts_note_wake(void)
+void parts_shift_phase(uint32_t argument)
 {
-    if (!pawl_part_count || !machine_given.is_searched) {
-        return;
-    }
-    uint8_t *most = &machine_given.job->progress.edges;
-    *most = (uint8_t)MAX(*most, parts_count_edges());
-    const unsigned pins = VECTOR_FIRST_IRQ + board.pins_irq;
-    nvic_vectors only_pins = {0};
-    only_pins.words[pins / 64] = UINT64_C(1) << pins % 64;
-    machine_history.was_woken_by_pins = !memcmp(&nvic.pending, &only_pins, sizeof only_pins);
-}
-
-static unsigned part_of(unsigned edge)
-{
-    return pawl_parts_find_pulsing((edge - 1) / 2);
-}
-
-/* No signal has two edges at one instant, so the firmware gets to deal with the last one first. */
-bool parts_edge_is_possible(unsigned edge)
-{
-    return machine.stop == STOP_IDLE || !pawl_parts_has_just_woken(part_of(edge)) ||
-           !(machine_history.was_woken_by_pins || nvic.next_vector ||
-             nvic_has_vector(&nvic.active, VECTOR_FIRST_IRQ + board.pins_irq));
-}
-
-/* The second is for firmware that heeds only rising edges, or only falling ones. */
-void parts_hasten_edge(unsigned edge)
-{
-    const unsigned part = part_of(edge);
-    story_edge(part);
-    for (unsigned count = (edge - 1) % 2 + 1; count; count--) {
-        pawl_parts_hasten(part);
-        machine_advance(board_now_us());
-        if (nvic_has_vector(&nvic.pending, VECTOR_FIRST_IRQ + board.pins_irq)) {
-            return;
-        }
-    }
+    const unsigned part = argument % (1U << JOB_PART_BITS);
+    const uint64_t wake_us = board_now_us() + (argument >> JOB_PART_BITS);
+    story_phase(part, (int64_t)(wake_us - pawl_parts_move_timer(part, wake_us)));
 }

@@ -9,8 +9,5 @@ void parts_add_state(void);
 unsigned parts_count_faults(void);
 void parts_inject_fault(unsigned index);
 
-/* How many edges that parts make by themselves could come now; and makes one, from 1, come. */
-unsigned parts_count_edges(void);
-void parts_hasten_edge(unsigned edge);
-bool parts_edge_is_possible(unsigned edge);
-void parts_note_wake(void); /* A sleep has just ended. */
+/* MOVE_STALL with an argument. */
+void parts_shift_phase(uint32_t argument);

@@ -19,10 +19,17 @@ uint64_t stimuli_find_next(subject_stimulus *next)
         for (size_t i = 0; step.kind == PAWL_STEP_SET_CONTROL && i < step.text.length; i++) {
             kind = hash_add(kind, (uint8_t)step.text.bytes[i]);
         }
-        *next = (subject_stimulus){pawl_client_time(due_us), kind,
+        const bool is_contact =
+            step.kind == PAWL_STEP_SET_PIN || step.kind == PAWL_STEP_SET_CONTROL;
+        const uint64_t mark = is_contact ? step.step.most_us : 0;
+        *next = (subject_stimulus){pawl_client_time(due_us),
+                                   kind,
                                    pawl_player_doing() == PAWL_PLAYER_MAY_GO_ON,
-                                   step.step.most_us && (step.kind == PAWL_STEP_SET_PIN ||
-                                                         step.kind == PAWL_STEP_SET_CONTROL)};
+                                   mark == PAWL_ONLY_BOUNCES,
+                                   {0}};
+        for (uint64_t back = 0; mark > PAWL_ONLY_BOUNCES && back < 2; back++) {
+            next->last_edges_us[back] = step.step.duration_us * (mark - back) / mark;
+        }
     }
     return due_us;
 }

@@ -77,8 +77,8 @@ static bool tells_move(story_event_kind kind)
 {
     return kind == STORY_HARDWARE || kind == STORY_FIRING || kind == STORY_STALL ||
            kind == STORY_TICK || kind == STORY_LAG || kind == STORY_PROCEED ||
-           kind == STORY_RANGE || kind == STORY_EDGE || kind == STORY_RESTART ||
-           kind == STORY_FAULT || kind == STORY_SWITCH;
+           kind == STORY_RANGE || kind == STORY_RESTART || kind == STORY_FAULT ||
+           kind == STORY_SWITCH;
 }
 
 static bool is_near_interruption(const story_event *events, size_t index)
@@ -337,11 +337,11 @@ void story_fault(unsigned part, pawl_bus_fault fault)
     }
 }
 
-void story_edge(unsigned part)
+void story_phase(unsigned part, int64_t later_us)
 {
     if (is_recording()) {
-        gdb_stop_at_interruption();
-        add_with_place(STORY_EDGE, part, 0)->while_waiting = !machine_runs_code();
+        machine_given.job->progress.grounds.has_shifted_phase = true;
+        add_with_place(STORY_PHASE, part, (uint64_t)later_us);
     }
 }
 

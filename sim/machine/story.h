@@ -20,7 +20,7 @@ void story_proceed(bool is_loose, bool is_waiting);
 void story_range_runs_out(void);
 void story_restart(pawl_reset_cause cause);
 void story_fault(unsigned part, pawl_bus_fault fault);
-void story_edge(unsigned part);
+void story_phase(unsigned part, int64_t later_us);
 void story_drift(void);
 void story_pace(uint64_t delay_us, uint32_t megahertz);
 void story_work(uint64_t duration_us);

@@ -50,7 +50,7 @@ static void answer_at_point(void)
     } else if (answer_kind == MOVE_FAULT) {
         parts_inject_fault(answer_argument);
     } else if (answer_kind == MOVE_STALL) {
-        answer_argument ? parts_hasten_edge(answer_argument) : moves_stall();
+        moves_stall();
     } else {
         rotation_preempt(answer_argument);
     }

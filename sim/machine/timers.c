@@ -89,6 +89,9 @@ void timers_note_stimulus(void)
 
 void timers_note_wake(void)
 {
+    if (machine_given.is_searched && pawl_parts_find_pulsing(0).part) {
+        machine_given.job->progress.has_edges = true;
+    }
     if (input.until_us && board_now_us() >= input.from_us) {
         if (board_now_us() <= input.until_us) {
             note_answering_timer((job_timer){input.stimulus, board_now_us() - input.sent_us, true});

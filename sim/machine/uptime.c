@@ -1,5 +1,6 @@
 #include "uptime.h"
 
+#include "backtrace.h"
 #include "machine.h"
 #include "machine/state.h"
 #include "story.h"
@@ -47,6 +48,16 @@ void subject_watch_clock(reading_listener *new_listener)
 {
     listener = new_listener;
     access_observer = listener ? uptime_note_access : NULL;
+}
+
+uint64_t subject_call_path(void)
+{
+    uint32_t frames[JOB_FRAMES_MAX];
+    uint64_t path = 0;
+    for (size_t i = backtrace_take(frames, G_N_ELEMENTS(frames)); i--;) {
+        path = hash_add(path, frames[i]);
+    }
+    return path;
 }
 
 static void tell_reading(uint64_t clock_us)

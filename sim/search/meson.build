@@ -14,6 +14,7 @@ search_sources = files(
   'shrink.c',
   'sweep.c',
   'sweep_aim.c',
+  'sweep_phases.c',
   'sweep_stretch.c',
   'sweep_window.c',
   'traps.c',

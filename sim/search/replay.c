@@ -2,17 +2,30 @@
 #include "schedule.h"
 #include "search/search.h"
 
+static bool has_first_edge(unsigned part)
+{
+    subject_edge next;
+    for (unsigned i = 0; subject_find_edge(i, &next); i++) {
+        if (next.part == part) {
+            return next.is_first;
+        }
+    }
+    return false;
+}
+
 /* The moves that no stop offers, as they are the search's own. */
-static bool fits_unoffered(move_kind kind)
+static bool fits_unoffered(move due)
 {
     subject_stimulus next;
-    switch (kind) {
+    switch (due.kind) {
     case MOVE_CLOSE:
         return true;
     case MOVE_LOOSEN:
         return subject_can_loosen(&next);
     case MOVE_CHOOSE:
         return subject.stop == STOP_IDLE && subject_has_moments();
+    case MOVE_STALL:
+        return subject.stop == STOP_IDLE && has_first_edge(due.argument % (1U << JOB_PART_BITS));
     case MOVE_DRIFT:
     case MOVE_RENEW:
         return subject.stop == STOP_IDLE;
@@ -27,7 +40,7 @@ static bool fits_unoffered(move_kind kind)
 /* Makes the move that is due at this stop, or else the plainest, if the stop offers it. */
 static bool take_if_offered(move due)
 {
-    if (fits_unoffered(due.kind)) {
+    if (fits_unoffered(due)) {
         schedule_take(due, due.kind == MOVE_CHOOSE);
         return true;
     }

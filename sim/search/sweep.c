@@ -47,12 +47,14 @@ static void sweep_stimuli(void)
             loosened = subject.stimuli + 1;
             const bool is_first = !next.is_bounce && count(kinds, next.kind) == 1;
             const uint64_t least = is_first ? HOLD_OF_FIRST : HOLD;
-            claim_and_sweep((window){.is_loose = true,
-                                     .due_us = next.due_us,
-                                     .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
-                                     .waits_beyond = least,
-                                     .is_ranged = next.is_ranged,
-                                     .is_bounce = next.is_bounce});
+            claim_and_sweep(
+                (window){.is_loose = true,
+                         .due_us = next.due_us,
+                         .waits = MIN(MAX(scaled(HOLD), least), WINDOW_MAX),
+                         .waits_beyond = least,
+                         .is_ranged = next.is_ranged,
+                         .last_edges_us = {next.last_edges_us[0], next.last_edges_us[1]},
+                         .is_bounce = next.is_bounce});
         }
         search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);
@@ -121,18 +123,14 @@ static void sweep_beyond_scenario(void)
     }
 }
 
-/* The firmware may fail for a period that is too short, so each is judged by itself. */
+/* The firmware may fail for another phase, as when it counts edges up to some instant. */
 static void sweep_edges(void)
 {
-    search.rules.offers_edges = true;
-    for (unsigned edge = 1; edge <= sweeper.edges; edge++) {
-        begin_schedule();
-        claim_and_sweep((window){.waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX),
-                                 .edge = edge,
-                                 .is_tentative = true,
-                                 .is_further = true});
-    }
-    search.rules.offers_edges = false;
+    begin_schedule();
+    claim_and_sweep((window){.waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX),
+                             .is_of_edges = true,
+                             .is_tentative = true,
+                             .is_further = true});
 }
 
 static bool fires_first;
@@ -170,7 +168,7 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
     const search_job *job = search.job;
     const bool is_worn = search.conditions.flags & JOB_WORN;
     sweeper.windows = sweeper.next_own_window = 0;
-    if (!job->order.keeps_stimuli_on_time && !is_worn) {
+    if (sweeper.has_edges && !job->order.keeps_stimuli_on_time && !is_worn) {
         sweep_edges();
     }
     begin_schedule();
@@ -240,7 +238,7 @@ static void sweep_until_sound(void (*sweep_part)(unsigned worker), unsigned leve
             measure_scenario();
         }
         *sweeper.tally = (sweep_tally){.has_more = sweeper.tally->has_more};
-        sweeper.edges = search.job->progress.edges;
+        sweeper.has_edges = search.job->progress.has_edges;
         workers_run(workers, sweep_part);
     } while (search_goes_on() && (!goes_on() || surprises != subject_surprises()));
     search.rules.offers_lags = false;

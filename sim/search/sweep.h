@@ -16,8 +16,8 @@
 
    There are further windows. In one, sleeps end late as on a chip, so timers that keep their
    distance in virtual time come to meet; it begins where any scenario ends. In one, the edges that
-   a part makes by itself come early. Without steps, others begin just before a long timer runs out.
- */
+   a part makes by itself get another phase. Without steps, others begin just before a long timer
+   runs out. */
 #pragma once
 
 #include "schedule.h"
@@ -58,23 +58,24 @@ typedef struct {
 
     /* Of the plainest schedule of a scenario. */
     uint64_t end_us, longest_gap_us, stimuli, last_sleep_step;
-    unsigned edges; /* As known when the workers began, so that all have the same windows. */
+    bool has_edges; /* As known when the workers began, so that all have the same windows. */
 } sweep_state;
 
 extern sweep_state sweeper;
 
 typedef struct {
     bool is_loose;
-    uint64_t due_us;       /* Of the stimulus. The stretches nearest to it come first. */
-    uint64_t waits;        /* From then on, */
-    uint64_t waits_beyond; /* or only these, once the scenario would be over. */
-    bool is_aimed;         /* It has come, and what lands is an alarm. */
-    bool is_ranged;        /* A range of delays comes before it. */
-    unsigned edge;         /* What lands is this edge of the parts, unless it is 0. */
-    bool is_endless;       /* The scenario is over, and the firmware runs on. */
-    bool is_tentative;     /* The firmware may fail in it, and yet have no fault. */
-    bool picks_repeats;    /* At ever longer gaps, as one without steps does. */
-    bool is_bounce;        /* To come late, it would make its contact bounce for too long. */
+    uint64_t due_us;           /* Of the stimulus. The stretches nearest to it come first. */
+    uint64_t waits;            /* From then on, */
+    uint64_t waits_beyond;     /* or only these, once the scenario would be over. */
+    bool is_aimed;             /* It has come, and what lands is an alarm. */
+    bool is_ranged;            /* A range of delays comes before it. */
+    bool is_of_edges;          /* The parts' edges are aimed at its stretches. */
+    bool is_endless;           /* The scenario is over, and the firmware runs on. */
+    bool is_tentative;         /* The firmware may fail in it, and yet have no fault. */
+    bool picks_repeats;        /* At ever longer gaps, as one without steps does. */
+    uint64_t last_edges_us[2]; /* As the stimulus's. */
+    bool is_bounce;            /* To come late, it would make its contact bounce for too long. */
     bool
         begins_asleep; /* The stretch does, as what lands at its first point may already be late. */
     bool is_further;   /* It is not the one that tells how far the sweep reaches. */
@@ -131,9 +132,6 @@ static inline bool is_excused(const window *span)
 
 static inline bool is_swept(const window *span, move offered)
 {
-    if (span->edge) {
-        return offered.kind == MOVE_STALL && offered.argument == span->edge;
-    }
     if (span->is_aimed) {
         return offered.kind == (subject.stop == STOP_IDLE ? MOVE_NONE : MOVE_STALL);
     }

@@ -26,13 +26,25 @@ static move moment_at(uint64_t time_us, bool is_early)
     return (move){subject.step, MOVE_CHOOSE, CLAMP(place, 1, MOMENT_PARTS_MAX - 1)};
 }
 
+void aim_sweep_at(const window *aimed, const stretch *aim, uint64_t time_us)
+{
+    for (move_offer offer; reach_offer(&offer) && subject_time_us() < time_us;) {
+        search.rules.listens = subject.stop == STOP_IDLE || subject_time_us() >= aim->time_us;
+        schedule_take(offered_move(&offer, 0), false);
+    }
+    stop_where_moves_are();
+    if (subject.stop == STOP_POINT && goes_on()) {
+        sweep_stretch(aimed);
+    }
+}
+
 /* Each firing that could come at that time does, and what runs so much later is swept. That is
    in the stretch that is aimed at. */
 static void land_aimed(const window *span, const stretch *aim, uint64_t time_us,
                        uint64_t duration_us, bool is_early)
 {
     const schedule_mark start = save();
-    move_offer firings, offer;
+    move_offer firings;
     schedule_take(moment_at(time_us, is_early), true);
     const uint64_t from_us = (is_early ? subject_time_us() : time_us - 1) + duration_us;
     const window aimed = {.is_loose = span->is_loose,
@@ -43,14 +55,7 @@ static void land_aimed(const window *span, const stretch *aim, uint64_t time_us,
         const schedule_mark here = save();
         search.rules.listens = !duration_us;
         schedule_take(offered_move(&firings, i), false);
-        while (reach_offer(&offer) && subject_time_us() < from_us) {
-            search.rules.listens = subject.stop == STOP_IDLE || subject_time_us() >= aim->time_us;
-            schedule_take(offered_move(&offer, 0), false);
-        }
-        stop_where_moves_are();
-        if (subject.stop == STOP_POINT && goes_on()) {
-            sweep_stretch(&aimed);
-        }
+        aim_sweep_at(&aimed, aim, from_us);
         return_to(here);
     }
     return_to(start);
@@ -141,6 +146,12 @@ void aim_timers(const window *span, const survey *map)
         if (each->stimulus == cause && may_aim) {
             aim_into(span, map, each->duration_us);
             aim_ahead(span, map, each->duration_us);
+        }
+    }
+    /* Of a bounce only the last edge each way does what no later one undoes. */
+    for (size_t i = 0; may_aim && i < G_N_ELEMENTS(span->last_edges_us); i++) {
+        if (span->last_edges_us[i]) {
+            aim_into(span, map, span->last_edges_us[i]);
         }
     }
     if (may_aim && span->is_bounce && !sweeper.level && !search.job->order.unreduced) {

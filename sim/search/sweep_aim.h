@@ -25,7 +25,11 @@ typedef struct {
     GArray *places;       /* Of each stretch in turn, each once. */
     GArray *urgent_sites; /* Likewise, of code that can preempt other code. */
     GArray *instants;
+    GArray *trains; /* See sweep_phases.h. */
 } survey;
+
+/* Runs on, and sweeps what then runs of that stretch with whatever is about to arrive. */
+void aim_sweep_at(const window *aimed, const stretch *aim, uint64_t time_us);
 
 /* At the window's start, with its stimulus loose. */
 void aim_timers(const window *span, const survey *map);

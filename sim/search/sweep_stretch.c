@@ -195,7 +195,7 @@ static void confirm_failure(const window *span, move landing)
     return_to(start);
 }
 
-/* A stimulus that is far from its time may well fail a step, and an edge that is early anything.
+/* A stimulus that is far from its time may well fail a step, and edges of another phase anything.
    That shows a race only if it passes just before the stretch, and just behind it. */
 void sweep_stretch(const window *span)
 {

@@ -1,5 +1,6 @@
 /* Surveys one window, and picks its stretches. */
 #include "sweep_aim.h"
+#include "sweep_phases.h"
 
 enum { FIRST_LEVEL_WORK = 600000000 };
 
@@ -19,7 +20,12 @@ static void note_once(const survey *map, GHashTable *last_met, GArray *list, uin
 static void note_places(survey *map, GHashTable *last_met, const window *span,
                         const move_offer *offer)
 {
-    for (uint32_t i = 0; i < offer->count && !offer->is_choice; i++) {
+    subject_edge edge;
+    for (unsigned i = 0;
+         span->is_of_edges && subject.stop == STOP_POINT && subject_find_edge(i, &edge); i++) {
+        note_once(map, last_met, map->places, hash_add(subject_site(), edge.part));
+    }
+    for (uint32_t i = 0; i < offer->count && !offer->is_choice && !span->is_of_edges; i++) {
         if (is_swept(span, offered_move(offer, i))) {
             note_once(map, last_met, map->places, place_of(offered_move(offer, i)));
         }
@@ -65,6 +71,7 @@ static void take_survey(survey *map, const window *span)
             (search.work_bound - MIN(search.work_bound, subject_work)) / SHARE_OF_BEYOND);
     uint64_t sleep_step = 0;
     bool is_between = true;
+    search.rules.point_filter = span->is_of_edges ? ALL_POINTS : NO_POINTS;
     for (move_offer offer; reach_offer(&offer);) {
         if (is_between) {
             const uint64_t now_us = subject_time_us();
@@ -89,6 +96,9 @@ static void take_survey(survey *map, const window *span)
         }
         note_places(map, last_met, span, &offer);
         note_instant(map, is_between);
+        if (span->is_of_edges) {
+            phases_note_edges(map->trains);
+        }
         is_between = ends_stretch(first_wait);
         sleep_step = subject.stop == STOP_IDLE ? subject.step : 0;
         if (!step_on(span, &offer)) {
@@ -154,11 +164,12 @@ void sweep_window(window span)
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) urgent_sites = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) instants = g_array_new(false, false, sizeof(instant));
-    survey map = {stretches, places, urgent_sites, instants};
+    g_autoptr(GArray) trains = phases_new_trains();
+    survey map = {stretches, places, urgent_sites, instants, trains};
     take_survey(&map, &span);
     pick_nearest(&map, &span);
-    if (search.conditions.flags & JOB_WORN) {
-        aim_delays(&span, &map);
+    if (span.is_of_edges || search.conditions.flags & JOB_WORN) {
+        span.is_of_edges ? phases_aim(&span, &map) : aim_delays(&span, &map);
         return_to(start);
         return;
     }

@@ -41,10 +41,15 @@ typedef struct {
     unsigned rank;     /* How many that were chosen before it have its site. */
 } chosen_wrap;
 
+typedef struct {
+    uint64_t clock_us, path;
+} early_reading;
+
 static struct {
     GArray *chosen;
     GHashTable *ranks;   /* Of each site. */
     GHashTable *last_us; /* When each site last read the clock. */
+    GHashTable *early;   /* Of each site, its first early_reading. */
     GHashTable *met;     /* Each site, behind each stimulus. */
     uint64_t halfway_us;
 } survey;
@@ -68,11 +73,30 @@ static void add_wrap(uint64_t site, uint64_t clock_us)
     }
 }
 
+/* Code that also runs later was no part of start-up, and the steps may check it only early on. */
+static void weigh_early_reading(uint64_t site, uint64_t clock_us)
+{
+    early_reading *early = g_hash_table_lookup(survey.early, GSIZE_TO_POINTER(site));
+    if (!early && subject_time_us() && !is_past_start_up()) {
+        g_hash_table_insert(
+            survey.early, GSIZE_TO_POINTER(site),
+            g_memdup2(&(early_reading){clock_us, subject_call_path()}, sizeof *early));
+    } else if (early && is_past_start_up()) {
+        if (early->path == subject_call_path()) {
+            add_wrap(early->path, early->clock_us);
+        }
+        g_hash_table_remove(survey.early, GSIZE_TO_POINTER(site));
+    }
+}
+
 /* A time stamp that has never been set looks recent just behind a wrap, as it does at boot. So a
    wrap that comes before a reading keeps its distance. */
 static void choose(uint64_t site, uint64_t clock_us)
 {
     void *last_us;
+    if (clock_us < CLOCK_MAX_US) {
+        weigh_early_reading(site, clock_us);
+    }
     if (clock_us < CLOCK_MAX_US && is_past_start_up()) {
         add_wrap(site, clock_us);
         if (g_hash_table_lookup_extended(survey.last_us, GSIZE_TO_POINTER(site), NULL, &last_us) &&
@@ -93,9 +117,11 @@ static GArray *choose_wraps(void)
 {
     g_autoptr(GHashTable) ranks = g_hash_table_new(NULL, NULL);
     g_autoptr(GHashTable) last_us = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) early = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     g_autoptr(GHashTable) met = g_hash_table_new(NULL, NULL);
-    survey = (typeof(survey)){g_array_new(false, false, sizeof(chosen_wrap)), ranks, last_us, met,
-                              MIN(subject_time_us(), CLOCK_MAX_US) / 2};
+    survey =
+        (typeof(survey)){g_array_new(false, false, sizeof(chosen_wrap)), ranks, last_us, early, met,
+                         MIN(subject_time_us(), CLOCK_MAX_US) / 2};
     subject_watch_clock(choose);
     conditions_run((job_conditions){0});
     subject_watch_clock(NULL);

@@ -310,3 +310,20 @@ def test_endless_firmware_meets_the_wrap_without_a_scenario(pawl):
             pawl_run();
         }"""
     assert "after 49 days" in finds(pawl, program(pawl, source))["report"]
+
+
+def test_a_wrap_is_tried_early_in_code_that_also_runs_later(pawl):
+    source = """
+        static uint32_t micros(void) { return (uint32_t)pawl_now().us; }
+        int main(void)
+        {
+            const pawl_output lamp = pawl_gpio_output(25, false);
+            for (;;) {
+                PAWL_BLOCK(pawl_sleep(pawl_ms(20)));
+                const uint32_t start = micros();
+                PAWL_BLOCK(pawl_sleep(pawl_ms(1)));
+                pawl_gpio_write(lamp, micros() > start + 1500);
+            }
+        }"""
+    steps = ["expect-hold: {pin: 25, value: 0, for: 100ms}", "delay: 1s"]
+    assert "wraps" in finds(pawl, pawl.scenario(program(pawl, source), steps))["report"]

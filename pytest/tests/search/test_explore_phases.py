@@ -276,3 +276,52 @@ def test_a_contact_bounces_no_longer_than_its_step_says(pawl):
     head = "parts: {key: {type: button, pin: 16}}"
     test = pawl.scenario(program(pawl, source), steps, head=head)
     assert outcome(pawl, test, *QUICK) in PASSES
+
+
+def test_the_last_edge_of_a_bounce_comes_in_running_code(pawl):
+    source = """
+        static volatile uint32_t pressed_us;
+        static volatile bool is_lit;
+        static uint32_t micros(void) { return (uint32_t)pawl_now().us; }
+        static void light(void) { pressed_us = micros(); is_lit = true; }
+        int main(void)
+        {
+            const pawl_output lamp = pawl_gpio_output(25, false);
+            pawl_irq_attach(0, light, 1);
+            pawl_gpio_route(pawl_gpio_input(16, PAWL_PULL_UP), PAWL_FALLING, 0);
+            pawl_irq_enable(0);
+            for (;; pawl_gpio_write(lamp, is_lit)) {
+                PAWL_BLOCK(pawl_sleep(pawl_ms(10)));
+                const uint32_t now_us = micros();
+                if (is_lit && now_us - pressed_us >= 300000) { is_lit = false; }
+            }
+        }"""
+    steps = ["delay: 53ms", "press: {part-id: key, bounce: 2ms}", "delay: 30ms"]
+    steps += ["expect-pin: {pin: 25, value: 1}"]
+    head = "parts: {key: {type: button, pin: 16}}"
+    test = pawl.scenario(program(pawl, source), steps, head=head)
+    assert "pressed_us" in finds(pawl, test, *QUICK)["report"]
+
+
+@pytest.mark.parametrize("rate", [25, 47, 100])
+def test_no_period_of_pulses_is_shorter_than_their_rate_says(pawl, rate):
+    source = f"""
+        static volatile uint32_t period_us = UINT32_MAX;
+        static void measure(void)
+        {{
+            static pawl_instant last;
+            period_us = last.us ? (uint32_t)pawl_elapsed(last).us : period_us;
+            last = pawl_now();
+        }}
+        int main(void)
+        {{
+            pawl_irq_attach(0, measure, 1);
+            pawl_gpio_route(pawl_gpio_input(10, PAWL_PULL_UP), PAWL_FALLING, 0);
+            pawl_irq_enable(0);
+            for (;; PAWL_BLOCK(pawl_sleep(pawl_ms(100)))) {{
+                PAWL_ASSERT(period_us > 900000 / {rate});
+            }}
+        }}"""
+    head = f"parts: {{fan: {{type: pulses, pin: 10, rate: {rate}Hz}}}}"
+    test = pawl.scenario(program(pawl, source), ["delay: 550ms"], head=head)
+    assert outcome(pawl, test, *QUICK, "--uptime=1min") in PASSES

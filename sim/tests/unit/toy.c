@@ -138,6 +138,17 @@ bool subject_can_loosen(subject_stimulus *next __attribute__((unused)))
     abort();
 }
 
+bool subject_find_edge(unsigned index __attribute__((unused)),
+                       subject_edge *next __attribute__((unused)))
+{
+    return false;
+}
+
+uint64_t subject_call_path(void)
+{
+    abort();
+}
+
 bool subject_has_moments(void)
 {
     return false;

@@ -73,6 +73,10 @@ void hints_add(finding *found, const prepared_job *work)
             "--on-time.",
             time);
     }
+    if (grounds->has_shifted_phase) {
+        add(found, "This rests on a part's edges having another phase. If yours are locked to the "
+                   "firmware's clock, give --on-time.");
+    }
     if (grounds->has_run_on) {
         add(found, "If that only takes very many sleeps, give a larger --patience.");
     }

@@ -291,10 +291,11 @@ static char *sentence_for(const teller *self, const story_event *event)
     case STORY_DRIFT:
         return g_strconcat(event->value ? "the scenario is over, and " : "",
                            "from now on each sleep ends a little late, as on a chip", NULL);
-    case STORY_EDGE:
-        return g_strdup_printf("an edge of %s comes early, while %s %s%s",
-                               scenario_part_numbered(self->test, event->subject)->name, actor,
-                               doing, place);
+    case STORY_PHASE:
+        other = text_duration((uint64_t)ABS((int64_t)event->value));
+        return g_strdup_printf("the edges of %s begin %s %s, and keep their rate",
+                               scenario_part_numbered(self->test, event->subject)->name, other,
+                               (int64_t)event->value < 0 ? "sooner" : "later");
     case STORY_PACE:
         other = text_duration(event->subject);
         return g_strdup_printf("%s computes for %s%s", actor, other, place);

@@ -133,7 +133,6 @@ static bool interrupts(const story_event *event)
     case STORY_HARDWARE:
     case STORY_SWITCH:
     case STORY_PROCEED:
-    case STORY_EDGE:
     case STORY_RANGE:
         return !event->while_waiting || event->is_interruption;
     default:
@@ -143,7 +142,8 @@ static bool interrupts(const story_event *event)
 
 static bool sets_scene(const story_event *event)
 {
-    return event->kind == STORY_DRIFT || event->kind == STORY_WRAP || event->kind == STORY_TEAR;
+    return event->kind == STORY_DRIFT || event->kind == STORY_WRAP || event->kind == STORY_TEAR ||
+           event->kind == STORY_PHASE;
 }
 
 /* For each line, how far it is from the start or the end of an interruption, or the story's end. */
@@ -265,8 +265,7 @@ static bool is_decision(const story_event *event)
 {
     return event->is_interruption || sets_scene(event) || event->kind == STORY_FIRING ||
            event->kind == STORY_HARDWARE || event->kind == STORY_CHOICE ||
-           event->kind == STORY_PROCEED || event->kind == STORY_RANGE ||
-           event->kind == STORY_EDGE || interrupts(event);
+           event->kind == STORY_PROCEED || event->kind == STORY_RANGE || interrupts(event);
 }
 
 /* For each line, whether it is near a decision in time, or near the end. */

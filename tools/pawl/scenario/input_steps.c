@@ -35,6 +35,17 @@ static void emit_position(step_reader *reader, position at)
     }
 }
 
+/* For the search: the one that was emitted last. */
+static void mark_edge(step_reader *reader, uint64_t mark, uint64_t length_us)
+{
+    GArray *script = reader->test->script;
+    if (!reader->doc->error) {
+        pawl_step *edge = &g_array_index(script, script_entry, script->len - 1).step;
+        edge->most_us = mark;
+        edge->duration_us = length_us;
+    }
+}
+
 /* A bounce then goes back to the other end and returns, at even intervals. */
 static void emit_change(step_reader *reader, position change, node *bounce)
 {
@@ -49,15 +60,13 @@ static void emit_change(step_reader *reader, position change, node *bounce)
     const uint64_t times = count ? value_number(doc, count, &bounces_type) : DEFAULT_BOUNCES;
     const uint64_t length_us = document_duration(doc, length);
     const uint64_t edges = 2 * times;
+    mark_edge(reader, edges, length_us);
     for (uint64_t edge = 1; edge <= edges; edge++) {
         const uint64_t gap_us = length_us * edge / edges - length_us * (edge - 1) / edges;
         step_emit(reader, PAWL_STEP_DELAY, (pawl_step){.duration_us = gap_us});
         change.value = !change.value;
         emit_position(reader, change);
-        if (!doc->error) {
-            GArray *script = reader->test->script;
-            g_array_index(script, script_entry, script->len - 1).step.most_us = 1;
-        }
+        mark_edge(reader, PAWL_ONLY_BOUNCES, 0);
     }
 }
 

@@ -95,14 +95,17 @@ void pawl_parts_shift_clock(uint64_t by_us);
 /* The seed then no longer places the faults that parts are allowed. */
 void pawl_parts_leave_faults_open(void);
 
-/* Of the parts that drive pins and have set their timers, the one with that index; or 0. */
-unsigned pawl_parts_find_pulsing(unsigned index);
+typedef struct {
+    unsigned part;
+    uint64_t wake_us;
+    bool has_just_started; /* Its timer has been set, other than by running out. */
+} pawl_pulsing;
 
-/* Whether its timer has run out at this very instant. */
-bool pawl_parts_has_just_woken(unsigned part);
+/* Of the parts that drive pins and have set their timers, the one with that index; or zeros. */
+pawl_pulsing pawl_parts_find_pulsing(unsigned index);
 
-/* Its timer, if that is set, runs out now. */
-void pawl_parts_hasten(unsigned part);
+/* Returns when it was to run out. */
+uint64_t pawl_parts_move_timer(unsigned part, uint64_t wake_us);
 
 /* When the last byte that a serial part is sending arrives, or 0; and how long a byte takes. */
 uint64_t pawl_parts_arrival_us(uint32_t *byte_us);

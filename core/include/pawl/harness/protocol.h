@@ -23,7 +23,7 @@ typedef enum {
     /* Steps, from the client. */
     PAWL_STEP_END,
     PAWL_STEP_DELAY,        /* duration; or else a range, from least to most */
-    PAWL_STEP_SET_PIN,      /* pin, level; most: 1 if the contact only bounces */
+    PAWL_STEP_SET_PIN,      /* pin, level; most: see PAWL_ONLY_BOUNCES */
     PAWL_STEP_EXPECT_PIN,   /* pin, level */
     PAWL_STEP_WAIT_PIN,     /* pin, level, duration: the timeout */
     PAWL_STEP_HOLD,         /* pin, level, duration */
@@ -102,6 +102,10 @@ static inline bool pawl_step_judges_pin(pawl_message_kind kind)
 }
 
 /* Steps drive the first, and may see the second: PWM that is neither off nor fully on. */
+/* Of an edge within a bounce. The one that begins it has the number of those edges in its place,
+   and the length of the bounce as its duration. */
+enum { PAWL_ONLY_BOUNCES = 1 };
+
 enum { PAWL_LEVEL_FLOATING = 2, PAWL_LEVEL_MODULATED };
 
 typedef enum { PAWL_BUS_NAK, PAWL_BUS_STRETCH, PAWL_BUS_STUCK, PAWL_BUS_FAULTS } pawl_bus_fault;

@@ -15,8 +15,7 @@ typedef struct {
     unsigned irq_count;
     unsigned priority_bits;
     unsigned first_line, line_count; /* The interrupts that are the firmware's lines. */
-    unsigned pins_irq;
-    bool takes_declarations; /* Of more memory, and the like. */
+    bool takes_declarations;         /* Of more memory, and the like. */
 
     /* Optional. It may refuse a store to the registers of nvic.h. */
     void (*vet_system_store)(uint32_t address, uint32_t value);

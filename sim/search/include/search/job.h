@@ -29,6 +29,7 @@ enum {
     JOB_TAIL_FACTOR = 4,
     /* Each wrap of the clock that a search tries is at a multiple of 2 to this, in microseconds. */
     JOB_WRAP_BITS = 31,
+    JOB_PART_BITS = 6,
     JOB_ERASING_STIMULI_MAX = 4096,
 };
 
@@ -42,7 +43,8 @@ typedef enum {
     MOVE_FIRE,     /* argument: which of the sources that still owe a firing */
     MOVE_CHOOSE,   /* argument: the value, or the moment within a sleep */
     MOVE_STALL,    /* Time passes while code runs, up to the next alarm or stimulus. With an
-                      argument none does, and that one of the parts' next edges comes early. */
+                      argument none does: a part's timer is set to the microseconds above
+                      its JOB_PART_BITS. */
     MOVE_APPROACH, /* Time passes while code waits, up to just before the next thing due. */
     MOVE_WAIT,     /* The running loop is a wait. At a choice: all choices from here on are 0. */
     MOVE_ROTATE,   /* An equal thread takes over. argument: its place in the queue */
@@ -124,7 +126,7 @@ typedef enum {
     STORY_WORK,     /* subject: the microseconds of declared work */
     STORY_RESTART,  /* value: a pawl_reset_cause */
     STORY_FAULT,    /* subject: a part, from 1; value: a pawl_bus_fault */
-    STORY_EDGE,     /* subject: a part, from 1 */
+    STORY_PHASE,    /* subject: a part, from 1; value: how much later its edges come, signed */
     STORY_DRIFT,    /* value: whether the scenario is over */
     STORY_PACE,     /* subject: the microseconds that running code takes */
     STORY_WRAP,     /* The clock is read next to its wrap. value: whether behind it */
@@ -271,6 +273,7 @@ typedef struct {
     uint64_t loose_due_us;
     uint64_t paced_mhz; /* The clock at which code has taken time; or 0. */
     bool has_loose_stimulus;
+    bool has_shifted_phase;
     bool has_run_out; /* Of firings, and the firmware then idles for good. */
     bool has_run_on;  /* For so long that what has yet to happen is taken never to. */
 } job_grounds;
@@ -290,7 +293,7 @@ typedef struct {
     bool ends_late;        /* Far beyond the horizon, if all firings come at once. */
     bool computes;         /* For so long that it would take time if it were paced. */
     bool is_paced_in_part; /* The effort has run out as it was. */
-    uint8_t edges;         /* How many could come early, of those that parts make by themselves. */
+    bool has_edges;        /* That a part makes by itself. */
     bool writes_flash;
     bool erasing_stimuli[JOB_ERASING_STIMULI_MAX]; /* Whether flash is erased behind so many. */
     bool has_floating_input;

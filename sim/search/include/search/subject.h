@@ -73,7 +73,6 @@ typedef struct {
     bool bounds_stalls;    /* They count as preemptions, as they always do among threads. */
     bool bounds_mishaps;   /* So do power cuts and faults. */
     bool offers_lags;
-    bool offers_edges;
 } subject_rules;
 
 /* What the rules have left out. The subject only ever sets these. */
@@ -90,7 +89,7 @@ typedef struct {
     uint8_t argument;
 } move_option;
 
-enum { JOB_TEARS_MAX = 128, JOB_FAULTS_MAX = 4, JOB_EDGES_MAX = 8 };
+enum { JOB_TEARS_MAX = 128, JOB_FAULTS_MAX = 4 };
 
 /* The moves at a stop. The first is the plainest. */
 typedef struct {
@@ -98,8 +97,7 @@ typedef struct {
     uint32_t pitch;
     bool is_choice; /* Its options are the first multiples of `pitch`, and are not listed. */
     bool is_free;   /* The others interrupt nothing either. */
-    move_option
-        options[UINT8_MAX + JOB_THREADS_MAX + 64 + JOB_TEARS_MAX + JOB_FAULTS_MAX + JOB_EDGES_MAX];
+    move_option options[UINT8_MAX + JOB_THREADS_MAX + 64 + JOB_TEARS_MAX + JOB_FAULTS_MAX];
 } move_offer;
 
 static inline move offered_move(const move_offer *offer, uint32_t index)
@@ -129,13 +127,24 @@ bool subject_is_owed_firing(void);
 /* The scenario's next stimulus. */
 typedef struct {
     uint64_t due_us;
-    uint64_t kind;  /* Equal for two that do the same. */
-    bool is_ranged; /* A range of delays that may end now comes before it. */
-    bool is_bounce; /* An edge of a bouncing contact, behind the first. */
+    uint64_t kind;             /* Equal for two that do the same. */
+    bool is_ranged;            /* A range of delays that may end now comes before it. */
+    bool is_bounce;            /* An edge of a bouncing contact, behind the first. */
+    uint64_t last_edges_us[2]; /* Of the first: how much later its last two come; or zeros. */
 } subject_stimulus;
 
 /* Whether MOVE_LOOSEN fits here, as only delays come before that stimulus. */
 bool subject_can_loosen(subject_stimulus *next);
+
+/* The next that a part makes by itself. */
+typedef struct {
+    unsigned part;
+    uint64_t due_us;
+    bool is_first; /* Since something else has set the part off. */
+} subject_edge;
+
+/* Of the part with that index among those that have one; or false. */
+bool subject_find_edge(unsigned index, subject_edge *next);
 
 /* Whether MOVE_CHOOSE can let time pass here. That is so at STOP_MOMENT; and at the STOP_IDLE
    behind it, for a stimulus that has only just come loose. */
@@ -164,6 +173,9 @@ bool subject_can_start_late(void);
    is equal wherever one task reads it from one place. */
 typedef void reading_listener(uint64_t site, uint64_t clock_us);
 void subject_watch_clock(reading_listener *listener);
+
+/* A digest of the calls that have led here. It is slow. */
+uint64_t subject_call_path(void);
 
 /* Starts again with a clock whose readings can be told from all other data, or with the true one.
    Returns false if it has no such clock. There must be no snapshot. */
