@@ -7,6 +7,7 @@ typedef struct {
     unsigned part;
     uint64_t sleep_step, start_us; /* The first sleep since the part was set off. */
     GArray *edges_us;
+    bool follows_on; /* From another rate, so that to shift it makes one odd period. */
 } train;
 
 static void clear_train(void *each)
@@ -26,6 +27,11 @@ static uint64_t edge_at(const train *pulses, unsigned index)
     return g_array_index(pulses->edges_us, uint64_t, index);
 }
 
+static uint64_t last_edge_of(const train *pulses)
+{
+    return edge_at(pulses, pulses->edges_us->len - 1);
+}
+
 static train *latest_of(GArray *trains, unsigned part)
 {
     for (unsigned i = trains->len; i--;) {
@@ -41,12 +47,13 @@ void phases_note_edges(GArray *trains)
     subject_edge next;
     for (unsigned i = 0; subject.stop == STOP_IDLE && subject_find_edge(i, &next); i++) {
         train *latest = latest_of(trains, next.part);
-        if (latest && edge_at(latest, latest->edges_us->len - 1) == next.due_us) {
+        if (latest && last_edge_of(latest) == next.due_us) {
             continue;
         }
         if (next.is_first) {
             const train begun = {next.part, subject.step, subject_time_us(),
-                                 g_array_new(false, false, sizeof(uint64_t))};
+                                 g_array_new(false, false, sizeof(uint64_t)),
+                                 latest && last_edge_of(latest) >= subject_time_us()};
             latest = latest_of(g_array_append_val(trains, begun), next.part);
         }
         if (latest) {
@@ -66,7 +73,8 @@ static void land_edge(const train *pulses, unsigned edge, const stretch *aim, ui
     const schedule_mark start = save();
     const uint32_t argument = (uint32_t)delay_us << JOB_PART_BITS | pulses->part;
     schedule_take((move){subject.step, MOVE_STALL, argument}, false);
-    aim_sweep_at(&(window){.is_aimed = true, .is_tentative = true}, aim, time_us);
+    const window aimed = {.is_loose = true, .is_aimed = true, .is_tentative = pulses->follows_on};
+    aim_sweep_at(&aimed, aim, time_us);
     return_to(start);
 }
 

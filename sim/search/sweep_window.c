@@ -2,7 +2,7 @@
 #include "sweep_aim.h"
 #include "sweep_phases.h"
 
-enum { FIRST_LEVEL_WORK = 600000000 };
+enum { FIRST_LEVEL_WORK = 600000000, JUMP_US = 10 };
 
 /* Behind the end of a scenario, firmware that computes much is followed for fewer waits. */
 enum { WORK_PER_WAIT_BEYOND = 10000, SHARE_OF_BEYOND = 16 };
@@ -35,13 +35,15 @@ static void note_places(survey *map, GHashTable *last_met, const window *span,
     }
 }
 
-static void note_instant(survey *map, bool begins_stretch)
+/* `last_us` is the time of the last point. A loop that polls the clock makes no jump. */
+static void note_instant(survey *map, bool begins_stretch, uint64_t *last_us)
 {
     const instant now = {subject_time_us(), map->stretches->len - 1};
-    if (begins_stretch ||
-        (subject.stop == STOP_POINT &&
-         g_array_index(map->instants, instant, map->instants->len - 1).time_us < now.time_us)) {
-        g_array_append_val(map->instants, now);
+    if (begins_stretch || subject.stop == STOP_POINT) {
+        if (begins_stretch || now.time_us - *last_us >= JUMP_US) {
+            g_array_append_val(map->instants, now);
+        }
+        *last_us = now.time_us;
     }
 }
 
@@ -69,7 +71,7 @@ static void take_survey(survey *map, const window *span)
     const uint64_t work_beyond =
         MIN(span->waits_beyond * WORK_PER_WAIT_BEYOND,
             (search.work_bound - MIN(search.work_bound, subject_work)) / SHARE_OF_BEYOND);
-    uint64_t sleep_step = 0;
+    uint64_t sleep_step = 0, last_us = 0;
     bool is_between = true;
     search.rules.point_filter = span->is_of_edges ? ALL_POINTS : NO_POINTS;
     for (move_offer offer; reach_offer(&offer);) {
@@ -95,7 +97,7 @@ static void take_survey(survey *map, const window *span)
             first_wait = subject.waits;
         }
         note_places(map, last_met, span, &offer);
-        note_instant(map, is_between);
+        note_instant(map, is_between, &last_us);
         if (span->is_of_edges) {
             phases_note_edges(map->trains);
         }

@@ -325,3 +325,26 @@ def test_no_period_of_pulses_is_shorter_than_their_rate_says(pawl, rate):
     head = f"parts: {{fan: {{type: pulses, pin: 10, rate: {rate}Hz}}}}"
     test = pawl.scenario(program(pawl, source), ["delay: 550ms"], head=head)
     assert outcome(pawl, test, *QUICK, "--uptime=1min") in PASSES
+
+
+def test_pulses_of_another_phase_come_twice_in_one_long_job(pawl):
+    source = """
+        static volatile unsigned fresh;
+        static void count(void) { fresh++; }
+        int main(void)
+        {
+            pawl_irq_attach(0, count, 1);
+            pawl_gpio_route(pawl_gpio_input(10, PAWL_PULL_UP), PAWL_RISING, 0);
+            pawl_irq_enable(0);
+            PAWL_BLOCK(pawl_sleep(pawl_ms(100)));
+            fresh = 0;
+            pawl_work(pawl_ms(12));
+            PAWL_ASSERT(fresh < 2);
+            pawl_run();
+        }"""
+    head = "parts: {fan: {type: pulses, pin: 10, rate: 100Hz}}"
+    test = pawl.scenario(program(pawl, source), ["delay: 200ms"], head=head)
+    finding = finds(pawl, test, *QUICK)
+    assert "another phase" in finding["report"]
+    assert replays(pawl, test, finding)
+    assert outcome(pawl, test, "--on-time", *QUICK) in PASSES
