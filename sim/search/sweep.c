@@ -56,7 +56,9 @@ static void sweep_stimuli(void)
                          .last_edges_us = {next.last_edges_us[0], next.last_edges_us[1]},
                          .is_bounce = next.is_bounce});
         }
-        search.rules.point_filter = loosened <= subject.stimuli ? ALL_POINTS : NO_POINTS;
+        /* A sleep may end in a stimulus, and the next must also meet what that one sets off. */
+        const bool may_loosen = loosened <= subject.stimuli || subject.stop == STOP_IDLE;
+        search.rules.point_filter = may_loosen ? ALL_POINTS : NO_POINTS;
         schedule_take(offered_move(&offer, 0), false);
     }
 }

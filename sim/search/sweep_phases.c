@@ -70,10 +70,12 @@ static void land_edge(const train *pulses, unsigned edge, const stretch *aim, ui
     if (!delay_us || delay_us > UINT32_MAX >> JOB_PART_BITS) {
         return;
     }
-    const schedule_mark start = save();
-    const uint32_t argument = (uint32_t)delay_us << JOB_PART_BITS | pulses->part;
-    schedule_take((move){subject.step, MOVE_STALL, argument}, false);
+    const move shift = {subject.step, MOVE_STALL,
+                        (uint32_t)delay_us << JOB_PART_BITS | pulses->part};
     const window aimed = {.is_loose = true, .is_aimed = true, .is_tentative = pulses->follows_on};
+    sweep_follow(&aimed, shift);
+    const schedule_mark start = save();
+    schedule_take(shift, false);
     aim_sweep_at(&aimed, aim, time_us);
     return_to(start);
 }

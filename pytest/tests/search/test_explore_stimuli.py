@@ -233,3 +233,26 @@ def test_a_race_among_a_dozen_tasks(pawl, name, bug):
         pawl, ROOT / f"tools/benchmark/workloads/{name}.yaml", f"-DBUG={bug}", "--jobs=1"
     )
     assert finding["interruptions"] == 1
+
+
+@pytest.mark.parametrize(("masks", "result"), [(0, "deadline"), (1, "exhausted")])
+def test_a_stimulus_comes_in_the_code_that_the_last_one_sets_off(pawl, masks, result):
+    source = f"""
+        static volatile bool has_changed;
+        static void note(void) {{ has_changed = true; }}
+        int main(void)
+        {{
+            const pawl_input key = pawl_gpio_input(16, PAWL_PULL_UP);
+            const pawl_output lamp = pawl_gpio_output(25, true);
+            pawl_irq_attach(0, note, 1);
+            pawl_gpio_route(key, PAWL_ANY_EDGE, 0);
+            for (pawl_irq_enable(0);; pawl_gpio_write(lamp, pawl_gpio_read(key))) {{
+                const uint32_t state = {masks} ? pawl_critical_enter() : 0;
+                if (!has_changed) {{ pawl_wait_for_interrupt(); }}
+                {masks} ? pawl_critical_exit(state) : (void)0;
+                has_changed = false;
+            }}
+        }}"""
+    steps = ["delay: 10ms", PRESS, "delay: 10ms", "set-pin: {pin: 16, value: 1}"]
+    steps += ["wait-pin: {pin: 25, value: 1, timeout: 1ms}"]
+    assert outcome(pawl, pawl.scenario(program(pawl, source), steps)) == result
