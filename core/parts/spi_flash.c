@@ -27,6 +27,7 @@ typedef struct {
     int32_t size, id, erase_time, program_time, busy;
     uint32_t count; /* Of the command's bytes so far. */
     uint32_t address;
+    uint32_t wear_us; /* How much longer than is typical the job takes. */
     uint8_t command;
     bool writes_enabled, is_asleep;
     pawl_nor_job job;
@@ -88,6 +89,19 @@ static uint8_t read(pawl_part *part)
     return UINT8_MAX;
 }
 
+/* Steps do not count in a run with worn flash, so the part itself tells of the loss. */
+static void accuse_if_lost_to_wear(const pawl_part *part, uint8_t command)
+{
+    static const uint8_t of_data[] = {PROGRAM,      READ,       READ_FAST,      ERASE_SECTOR,
+                                      ERASE_32_KIB, ERASE_CHIP, ERASE_CHIP_TOO, ERASE_64_KIB};
+    const flash *self = part->state;
+    if (self->busy && pawl_part_time_left_us(part) < self->wear_us &&
+        __builtin_memchr(of_data, command, sizeof of_data)) {
+        pawl_part_fail(part, "is still busy, and ignores a read, a write or an erase; poll its "
+                             "status until it is ready");
+    }
+}
+
 static uint8_t take_command(const pawl_part *part, uint8_t command)
 {
     static const uint8_t known[] = {
@@ -99,6 +113,7 @@ static uint8_t take_command(const pawl_part *part, uint8_t command)
     if (!__builtin_memchr(known, command, sizeof known)) {
         pawl_part_fail(part, "is sent a command that it does not model");
     }
+    accuse_if_lost_to_wear(part, command);
     const bool is_deaf =
         (self->busy && command != READ_STATUS) || (self->is_asleep && command != WAKE_UP);
     return is_deaf ? IGNORED : command;
@@ -119,9 +134,13 @@ static bool write(pawl_part *part, uint8_t byte)
     return true;
 }
 
-static void begin_job(pawl_part *part, uint32_t offset, uint32_t size, uint32_t duration_us)
+/* It takes so many thirds of `typical_us`. */
+static void begin_job(pawl_part *part, uint32_t offset, uint32_t size, uint32_t typical_us,
+                      uint64_t thirds)
 {
     flash *self = part->state;
+    const uint32_t duration_us = (uint32_t)(thirds * pawl_nor_with_wear(typical_us) / 3);
+    self->wear_us = duration_us - (uint32_t)(thirds * typical_us / 3);
     self->job.offset = offset;
     self->job.size = size;
     self->job.duration_us = duration_us;
@@ -137,7 +156,7 @@ static void begin_write(pawl_part *part)
     const uint32_t size = self->count - HEADER_SIZE, within = self->address % PAWL_NOR_PAGE;
     const bool wraps = within + size > PAWL_NOR_PAGE;
     begin_job(part, self->address - (wraps ? within : 0), wraps ? PAWL_NOR_PAGE : size,
-              pawl_nor_with_wear((uint32_t)self->program_time));
+              (uint32_t)self->program_time, 3);
 }
 
 /* Larger erases take as many thirds of a sector's time as a W25Q's do. */
@@ -152,8 +171,7 @@ static void begin_erase(pawl_part *part)
                                                           : 0;
     const uint64_t thirds = size >= BLOCK ? size / BLOCK * 10 : size > PAWL_NOR_SECTOR ? 8 : 3;
     if (size && self->count == (is_whole ? 1 : HEADER_SIZE)) {
-        begin_job(part, self->address / size * size, size,
-                  (uint32_t)(thirds * pawl_nor_with_wear((uint32_t)self->erase_time) / 3));
+        begin_job(part, self->address / size * size, size, (uint32_t)self->erase_time, thirds);
     }
 }
 

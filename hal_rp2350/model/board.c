@@ -97,6 +97,11 @@ uint64_t board_due_us(void)
     return MIN(events_due_us(), foreseen_us());
 }
 
+uint64_t board_alarm_us(void)
+{
+    return MIN(us_by(chip.events.due_ps[EVENT_ALARM] ?: NEVER), foreseen_us());
+}
+
 uint64_t board_watchdog_us(void)
 {
     return us_by(chip.events.due_ps[EVENT_WATCHDOG] ?: NEVER);

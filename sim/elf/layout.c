@@ -156,6 +156,20 @@ static void read_symbols(reading *file, Elf_Scn *section, const GElf_Shdr *heade
     }
 }
 
+/* An image that has no variables to copy may be one for a loader, which clears .bss. One that has
+   some starts from flash, so its own code must. */
+static void leave_zeros_to_start_up(layout *image)
+{
+    layout_piece *pieces = (layout_piece *)image->pieces->data;
+    bool copies = false;
+    for (unsigned i = 0; i < image->pieces->len; i++) {
+        copies |= pieces[i].is_unset && pieces[i].bytes;
+    }
+    for (unsigned i = 0; i < image->pieces->len; i++) {
+        pieces[i].is_unset |= copies && !pieces[i].bytes;
+    }
+}
+
 static bool read_pieces(reading *file, GError **error)
 {
     layout *image = file->image;
@@ -173,6 +187,7 @@ static bool read_pieces(reading *file, GError **error)
             return false;
         }
     }
+    leave_zeros_to_start_up(image);
     const bool has_sections = image->pieces->len;
     for (unsigned i = 0; !has_sections && i < file->segments->len; i++) {
         if (!add_segment(file, &g_array_index(file->segments, GElf_Phdr, i), error)) {

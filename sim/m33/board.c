@@ -118,6 +118,11 @@ uint64_t board_due_us(void)
     return pawl_min_us(pawl_virtual_due_us(), systick_due_us());
 }
 
+uint64_t board_alarm_us(void)
+{
+    return pawl_virtual.alarm_us;
+}
+
 uint64_t board_watchdog_us(void)
 {
     return pawl_soft_watchdog_due_us;

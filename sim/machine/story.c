@@ -76,9 +76,8 @@ static void leave_out_middle(void)
 static bool tells_move(story_event_kind kind)
 {
     return kind == STORY_HARDWARE || kind == STORY_FIRING || kind == STORY_STALL ||
-           kind == STORY_TICK || kind == STORY_LAG || kind == STORY_PROCEED ||
-           kind == STORY_RANGE || kind == STORY_RESTART || kind == STORY_FAULT ||
-           kind == STORY_SWITCH;
+           kind == STORY_LAG || kind == STORY_PROCEED || kind == STORY_RANGE ||
+           kind == STORY_RESTART || kind == STORY_FAULT || kind == STORY_SWITCH;
 }
 
 static bool is_near_interruption(const story_event *events, size_t index)
@@ -298,8 +297,11 @@ void story_stall(uint64_t delay_us, bool is_hardwares)
     if (is_recording()) {
         note_stall(delay_us);
         gdb_stop_at_interruption();
-        const bool ticks = is_hardwares && systick_due_us() == board_due_us();
-        add_with_place(ticks ? STORY_TICK : STORY_STALL, delay_us, is_hardwares);
+        add_with_place(STORY_STALL, delay_us,
+                       !is_hardwares                        ? STORY_STIMULUS
+                       : systick_due_us() == board_due_us() ? STORY_TICK
+                       : board_alarm_us() == board_due_us() ? STORY_ALARM
+                                                            : STORY_DEVICE);
     }
 }
 

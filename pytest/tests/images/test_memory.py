@@ -161,6 +161,13 @@ def test_ram_that_nothing_has_set_is_not_zero(pawl, code):
     assert "status 1" in pawl.fails(app)["message"]
 
 
+def test_start_up_code_that_copies_variables_must_clear_the_rest(pawl):
+    code = "static volatile int set = 1, zero; return set != 1 || zero != 0;"
+    pawl.passes(in_main(pawl, code))
+    assert "status 1" in pawl.fails(in_main(pawl, code, "-DFORGETS_BSS"))["message"]
+    pawl.passes(in_main(pawl, "static volatile int zero; return zero != 0;", "-DFORGETS_BSS"))
+
+
 def test_a_late_handler_that_writes_to_a_dead_frame_is_found(pawl):
     shared = """
         static volatile unsigned *volatile result;

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from devices import HARNESS, MODEL
-from exploring import explore, finds, outcome, program
+from exploring import PASSES, explore, finds, outcome, program, replays
 from support import ROOT
 
 THERMOSTAT = ROOT / "scenarios/thermostat"
@@ -165,6 +165,35 @@ def test_a_step_tears_a_write_as_far_as_it_has_got_and_only_if_it_cuts_the_power
         program(pawl, WRITES_A_RECORD), [*steps, f"wait-serial: '{left}'"], head=FLASH
     )
     pawl.passes(name, "--target", "m33", "-DTORN=1", "-DCUTS=0")
+
+
+ERASES_AND_GOES_ON = """
+    int main(void)
+    {
+        pawl_spi_device flash = pawl_spi_device_on(pawl_spi_controller(2, 3, 4), 5, 4000000, 0);
+        static uint8_t status[2], next[] = {COMMAND, 0, 0, 0, 7};
+        PAWL_BLOCK(pawl_spi_write(&flash, "\\6", 1));
+        PAWL_BLOCK(pawl_spi_write(&flash, "\\x20\\0\\0\\0", 4));
+        for (int polls = 0; polls < POLLS && (!polls || status[1] & 1); polls++) {
+            PAWL_BLOCK(pawl_sleep(pawl_ms(60)));
+            PAWL_BLOCK(pawl_spi_write(&flash, "\\6", 1));
+            PAWL_BLOCK(pawl_spi_exchange(&flash, "\\5", status, 2));
+        }
+        PAWL_BLOCK(pawl_spi_write(&flash, next, 5));
+    }
+"""
+
+
+@pytest.mark.parametrize("command", [0x02, 0x03, 0x20], ids=["write", "read", "erase"])
+def test_a_driver_that_does_not_wait_for_a_worn_flash_is_found(pawl, command):
+    head = "parts:\n  it: {type: spi-flash, sck: 2, mosi: 3, miso: 4, cs: 5}"
+    name = pawl.scenario(program(pawl, ERASES_AND_GOES_ON), ["delay: 500ms"], head=head)
+    hasty = [f"-DCOMMAND={command}", "-DPOLLS=6"]
+    finding = finds(pawl, name, *hasty)
+    assert "is still busy" in finding["message"]
+    assert replays(pawl, name, finding, *hasty)
+    assert outcome(pawl, name, *hasty, "--typical-flash") in PASSES
+    assert outcome(pawl, name, f"-DCOMMAND={command}", "-DPOLLS=7") in PASSES
 
 
 TIMEOUT_RACE = """

@@ -138,6 +138,17 @@ def test_a_count_is_lost_whatever_adds_to_it(pawl, main, step, head, words):
     assert outcome(pawl, test, "-DIS_MASKED=1", *QUICK) in PASSES
 
 
+@pytest.mark.parametrize("target", ["m33", "pico2-model"])
+@pytest.mark.parametrize(
+    ("main", "words"), [(BY_EDGES, "a peripheral or a part acts"), (BY_TIMER, "the alarm rings")]
+)
+def test_a_report_says_what_ended_a_stall(pawl, main, words, target):
+    head = "parts: {fan: {type: pulses, pin: 10, rate: 50Hz}}"
+    test = pawl.scenario(program(pawl, COUNTS + main), ["delay: 32ms"], head=head)
+    story = finds(pawl, test, "-DIS_MASKED=0", "--stall=any", "--target", target, *QUICK)["story"]
+    assert words in next(line for line in story if " passes and " in line)
+
+
 def test_firmware_may_rely_on_the_rate_of_its_pulses(pawl):
     source = """
         static void measure(void)

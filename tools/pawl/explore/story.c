@@ -234,6 +234,13 @@ static char *describe_fault(const teller *self, const story_event *event)
                            deed);
 }
 
+static const char *const arrivals[] = {
+    [STORY_STIMULUS] = "the next stimulus arrives",
+    [STORY_ALARM] = "the alarm rings",
+    [STORY_TICK] = "SysTick ticks",
+    [STORY_DEVICE] = "a peripheral or a part acts",
+};
+
 static char *sentence_for(const teller *self, const story_event *event)
 {
     g_autofree char *actor = actor_named(self, event);
@@ -258,12 +265,8 @@ static char *sentence_for(const teller *self, const story_event *event)
         return describe_switch(event, actor, place);
     case STORY_STALL:
         other = text_duration(event->subject);
-        return g_strdup_printf("%s passes and %s while %s is%s", other,
-                               event->value ? "the alarm rings" : "the next stimulus arrives",
+        return g_strdup_printf("%s passes and %s while %s is%s", other, arrivals[event->value],
                                actor, place);
-    case STORY_TICK:
-        other = text_duration(event->subject);
-        return g_strdup_printf("%s passes and SysTick ticks while %s is%s", other, actor, place);
     case STORY_DELAY:
         other = text_duration(event->subject);
         return g_strdup_printf("%s passes while %s is%s", other, actor, place);

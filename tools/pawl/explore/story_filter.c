@@ -123,7 +123,6 @@ static bool interrupts(const story_event *event)
 {
     switch (event->kind) {
     case STORY_STALL:
-    case STORY_TICK:
     case STORY_DELAY:
     case STORY_LAG:
     case STORY_RESTART:

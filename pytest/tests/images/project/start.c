@@ -31,6 +31,9 @@ void Reset_Handler(void)
     REGISTER(0xE000ED88) |= 0xF << 20;
     __asm__ volatile("dsb; isb");
 #endif
+#ifdef FORGETS_BSS
+#define bss_end data_end
+#endif
     const uint32_t *source = data_image;
     for (volatile uint32_t *word = data_start; word != bss_end; word++) {
         *word = word < data_end ? *source++ : 0;

@@ -49,8 +49,10 @@ uint64_t board_call(unsigned number, uint64_t argument);
 /* By the firmware's clock, up to its first restart. */
 uint64_t board_now_us(void);
 
-/* When the hardware next does something by itself, and when the watchdog runs out; or never. */
+/* When the hardware next does something by itself, when the clock's alarm rings, and when the
+   watchdog runs out; or never. */
 uint64_t board_due_us(void);
+uint64_t board_alarm_us(void);
 uint64_t board_watchdog_us(void);
 
 /* Moves time to the next thing that is due, the player included, and makes that happen; or else to

@@ -116,8 +116,7 @@ typedef enum {
     STORY_HANDLER,  /* subject: the handler that starts */
     STORY_HARDWARE, /* subject: the function that steps */
     STORY_FIRING,   /* subject: the line that is pended */
-    STORY_STALL,    /* subject: the microseconds that pass; value: whether the alarm rings */
-    STORY_TICK,     /* subject: the microseconds that pass until SysTick ticks */
+    STORY_STALL,    /* subject: the microseconds that pass; value: a story_arrival */
     STORY_DELAY,    /* subject: the microseconds that pass before a firing */
     STORY_LAG,      /* subject: the microseconds that pass before a reading of the clock */
     STORY_PROCEED,  /* The loose stimulus arrives. */
@@ -134,6 +133,9 @@ typedef enum {
     STORY_CHOICE,   /* subject: the number of choices; value: the one taken */
     STORY_SWITCH,   /* From `task` to `successor`, or sleep if unnamed. value: it has ended */
 } story_event_kind;
+
+/* What ends a stall. */
+typedef enum { STORY_STIMULUS, STORY_ALARM, STORY_TICK, STORY_DEVICE } story_arrival;
 
 /* A task or a thread. The name is empty for none. */
 typedef struct {
