@@ -254,6 +254,14 @@ static conflict_sets lanes_of(const access_record *access)
     return conflict_lanes[access->offset % 4][access->size];
 }
 
+bool conflicts_is_contested(const access_record *made)
+{
+    const conflict_sets rivals = opponents(&conflict_records[made->offset / 4], made->is_write) &
+                                 conflicts_standing.rivals & lanes_of(made);
+    return conflict_sets_any(rivals) && (made->is_write || !kernel_polls_idly(made->address)) &&
+           conflict_sets_any(rivals & each_byte(~harmless_rivals(made->address)));
+}
+
 bool conflicts_judge_with_care(const access_record *wanted)
 {
     conflict_record *record = &conflict_records[wanted->offset / 4];
@@ -263,10 +271,7 @@ bool conflicts_judge_with_care(const access_record *wanted)
     const bool acts = is_new && !conflicts_is_own(wanted->address);
     learn(record, wanted->is_write, acts ? conflicts_standing.actor & lanes : each_byte(0),
           conflicts_standing.exposure & lanes);
-    const conflict_sets rivals =
-        opponents(record, wanted->is_write) & conflicts_standing.rivals & lanes;
-    return conflict_sets_any(rivals) && (wanted->is_write || !kernel_polls_idly(wanted->address)) &&
-           conflict_sets_any(rivals & each_byte(~harmless_rivals(wanted->address)));
+    return conflicts_is_contested(wanted);
 }
 
 void machine_note_dma(uint32_t address, uint32_t size, bool is_write)

@@ -62,6 +62,9 @@ void conflicts_count_surprise(void);
    nothing does, one that touches them later is a surprise. */
 bool conflicts_is_threatened(const access_record *made);
 
+/* As far as is known. Unlike conflicts_judge, it learns nothing. */
+bool conflicts_is_contested(const access_record *made);
+
 /* Whether more than one context touches them. */
 bool conflicts_is_shared(const access_record *made);
 

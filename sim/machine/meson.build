@@ -28,6 +28,7 @@ machine = declare_dependency(
     'backtrace.c',
     'busy.c',
     'calls.c',
+    'carries.c',
     'census.c',
     'commute.c',
     'conflicts.c',

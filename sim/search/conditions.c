@@ -42,8 +42,7 @@ static void run_worn_from(uint32_t stimuli)
     }
 }
 
-/* What the sweep under other conditions covers is not the search's to tell. */
-static void sweep_aside(void)
+void conditions_sweep(void)
 {
     job_progress *progress = &search.job->progress;
     const job_sweep usual = progress->sweep;
@@ -64,7 +63,7 @@ static void try_worn_flash(const bool *erasing)
     }
     if (subject.has_steps && !search.job->order.keeps_stimuli_on_time && search_goes_on()) {
         schedule_set_conditions((job_conditions){.flags = JOB_WORN | 1 << JOB_CONDITION_BITS});
-        sweep_aside();
+        conditions_sweep();
     }
 }
 
@@ -75,11 +74,11 @@ static void try_paced_code(void)
     if (conditions_run((job_conditions){.flags = JOB_PACED}) == RUN_FAILS) {
         findings_add_failure();
     }
-    sweep_aside();
+    conditions_sweep();
     progress->is_paced_in_part = !search_goes_on();
 }
 
-static bool allot(uint64_t plain_work)
+bool conditions_allot(uint64_t plain_work)
 {
     search.work_bound = subject_work + RUNS_AT_LEAST * plain_work + search.job->order.effort;
     return !search.shared->must_end;
@@ -104,17 +103,17 @@ void conditions_try(void)
     }
     const uint64_t plain_work = subject_work - first_work;
     g_autofree bool *erasing = g_memdup2(seen->erasing_stimuli, sizeof seen->erasing_stimuli);
-    if (may_pace && allot(plain_work)) {
+    if (may_pace && conditions_allot(plain_work)) {
         try_paced_code();
     }
-    if (may_wear && allot(plain_work)) {
+    if (may_wear && conditions_allot(plain_work)) {
         try_worn_flash(erasing);
     }
-    if (seen->has_floating_input && allot(plain_work) &&
+    if (seen->has_floating_input && conditions_allot(plain_work) &&
         conditions_run((job_conditions){.flags = JOB_FLOATS}) == RUN_FAILS) {
         findings_add_failure();
     }
-    if (may_wrap && allot(plain_work)) {
+    if (may_wrap && conditions_allot(plain_work)) {
         wraps_try(plain_work);
     }
     search.work_bound = UINT64_MAX;

@@ -9,5 +9,12 @@ typedef enum { RUN_PASSES, RUN_FAILS, RUN_IS_CUT_SHORT } run_outcome;
    end is followed for a while. It keeps no finding, and learns nothing of the firmware. */
 run_outcome conditions_run(job_conditions conditions);
 
-/* In wraps.c. One run without conditions takes `plain_work`. */
+/* Sets the bound on work for one condition, where a run without any takes `plain_work`. Returns
+   whether the search goes on. */
+bool conditions_allot(uint64_t plain_work);
+
+/* Sweeps under the present conditions. What that covers is not the search's to tell. */
+void conditions_sweep(void);
+
+/* In wraps.c. */
 void wraps_try(uint64_t plain_work);

@@ -38,6 +38,7 @@ typedef struct {
     uint64_t deadline_us;
     uint64_t schedules_bound;
     uint64_t work_bound;  /* On subject_work. */
+    uint64_t carry_us;    /* Under a wrap: the time near which a sweep picks its stretches. */
     uint64_t patience;    /* The horizon, for firmware that needs one. */
     bool is_timeless;     /* See cycles.c. */
     uint64_t clock_step;  /* Of the subject, when the host's clock was last read. */

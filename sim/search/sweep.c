@@ -82,7 +82,9 @@ static void sweep_firings(void)
     const uint64_t most = MIN(search.job->order.interruptions - 1, FIRINGS_AHEAD_MAX);
     for (uint64_t ahead = 0; ahead <= most && goes_on() && (!ahead || fire_at_first_sleep());
          ahead++) {
-        claim_and_sweep((window){.waits = MIN(scaled(WINDOW_OF_PLAIN) >> ahead, WINDOW_MAX)});
+        const uint64_t waits =
+            search.conditions.uptime_us ? HOLD : scaled(WINDOW_OF_PLAIN) >> ahead;
+        claim_and_sweep((window){.due_us = search.carry_us, .waits = MIN(waits, WINDOW_MAX)});
     }
 }
 
@@ -129,7 +131,8 @@ static void sweep_beyond_scenario(void)
 static void sweep_edges(void)
 {
     begin_schedule();
-    claim_and_sweep((window){.waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX),
+    claim_and_sweep((window){.due_us = search.carry_us,
+                             .waits = MIN(scaled(WINDOW_OF_PLAIN), WINDOW_MAX),
                              .is_of_edges = true,
                              .is_tentative = true,
                              .is_further = true});
@@ -165,6 +168,19 @@ static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
     }
 }
 
+static void sweep_carry(void)
+{
+    begin_schedule();
+    if (!subject.has_steps) {
+        sweep_firings();
+        return;
+    }
+    claim_and_sweep((window){.due_us = search.carry_us, .waits = HOLD, .waits_beyond = HOLD});
+    if (!search.job->order.keeps_stimuli_on_time) {
+        sweep_stimuli();
+    }
+}
+
 static void sweep_windows(unsigned worker G_GNUC_UNUSED)
 {
     const search_job *job = search.job;
@@ -172,6 +188,10 @@ static void sweep_windows(unsigned worker G_GNUC_UNUSED)
     sweeper.windows = sweeper.next_own_window = 0;
     if (sweeper.has_edges && !job->order.keeps_stimuli_on_time && !is_worn) {
         sweep_edges();
+    }
+    if (search.conditions.uptime_us) {
+        sweep_carry();
+        return;
     }
     begin_schedule();
     if (is_worn) {

@@ -4,7 +4,10 @@
    last, a deadline that had passed seems to lie ahead again.
 
    Firmware may rightly fail with such a clock, as when it prints its uptime. So a failure counts
-   only if the same run passes with clocks that start as late, and do not wrap. */
+   only if the same run passes with clocks that start as late, and do not wrap.
+
+   A time of 64 bits does not wrap there, but carries into its upper word. If two contexts share
+   it, the code around that moment is swept, as an interruption can now tear it. */
 #include "conditions.h"
 #include "support/hash.h"
 
@@ -12,6 +15,7 @@
 
 enum {
     WRAPS_MAX = 64,
+    CARRIES_MAX = 8,
     /* The earlier clocks must not wrap either, and are about this far from doing so. */
     CLOCK_MAX_US = 1 << (JOB_WRAP_BITS - 1),
     /* A run that takes so much longer than the plainest is catching up with the clock. */
@@ -140,10 +144,20 @@ static run_outcome run_briefly(uint64_t uptime_us, uint64_t plain_work)
     return outcome;
 }
 
-/* Returns false if no wrap can be judged. */
-static bool try_wrap(uint64_t uptime_us, uint64_t plain_work)
+typedef struct {
+    uint64_t uptime_us, time_us;
+} carry;
+
+/* Returns false if no wrap can be judged. `carries` is null for a count that has none. */
+static bool try_wrap(uint64_t uptime_us, uint64_t plain_work, GArray *carries)
 {
-    if (run_briefly(uptime_us, plain_work) == RUN_PASSES) {
+    subject_watch_carries(true);
+    const run_outcome outcome = run_briefly(uptime_us, plain_work);
+    const carry seen = {uptime_us, subject_end_watch_of_carries()};
+    if (outcome == RUN_PASSES) {
+        if (carries && seen.time_us != JOB_UNBOUNDED) {
+            g_array_append_val(carries, seen);
+        }
         return true;
     }
     for (size_t i = 0; i < G_N_ELEMENTS(earlier_by_us); i++) {
@@ -158,15 +172,34 @@ static bool try_wrap(uint64_t uptime_us, uint64_t plain_work)
     return false;
 }
 
+static void sweep_carries(const GArray *carries)
+{
+    for (unsigned i = 0; i < MIN(carries->len, CARRIES_MAX) && search_goes_on(); i++) {
+        const carry *each = &g_array_index(carries, carry, i);
+        schedule_set_conditions((job_conditions){.uptime_us = each->uptime_us});
+        search.carry_us = each->time_us;
+        conditions_sweep();
+    }
+    search.carry_us = 0;
+}
+
+static bool plainest_runs_on(void)
+{
+    subject_watch_carries(false);
+    const run_outcome outcome = conditions_run((job_conditions){0});
+    subject_end_watch_of_carries();
+    return outcome == RUN_PASSES && !subject.has_exited;
+}
+
 void wraps_try(uint64_t plain_work)
 {
     job_progress *progress = &search.job->progress;
     const bool runs_on = subject.has_steps || progress->lifetime.never_returns;
-    if (!runs_on || conditions_run((job_conditions){0}) != RUN_PASSES || subject.has_exited ||
-        !subject_can_start_late()) {
+    if (!runs_on || !subject_can_start_late() || !plainest_runs_on()) {
         return;
     }
     g_autoptr(GArray) chosen = choose_wraps();
+    g_autoptr(GArray) carries = g_array_new(false, false, sizeof(carry));
     bool is_open[G_N_ELEMENTS(wraps)];
     for (size_t kind = 0; kind < G_N_ELEMENTS(wraps); kind++) {
         const bool is_of_ticks = wraps[kind].tick_us > 1;
@@ -180,9 +213,13 @@ void wraps_try(uint64_t plain_work)
             const uint64_t tick_us = wraps[kind].tick_us;
             const uint64_t wrap_us = (each->clock_us / tick_us + 1) * tick_us;
             if (is_open[kind]) {
-                is_open[kind] = try_wrap(wraps[kind].tried_us - wrap_us, plain_work);
+                is_open[kind] = try_wrap(wraps[kind].tried_us - wrap_us, plain_work,
+                                         wraps[kind].count == BITS(32) ? carries : NULL);
                 progress->depends_on_uptime |= !is_open[kind];
             }
         }
+    }
+    if (conditions_allot(plain_work)) {
+        sweep_carries(carries);
     }
 }

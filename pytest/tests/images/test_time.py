@@ -145,6 +145,39 @@ def test_a_counter_of_32_bits_wraps(pawl, has_come, result):
 
 
 @pytest.mark.parametrize(
+    ("tick", "reading"),
+    [("wide++", "wide"), ("high += !++low", "(now = low, now | (uint64_t)high << 32)")],
+    ids=["one variable", "two"],
+)
+def test_a_counter_of_64_bits_tears_where_it_carries(pawl, tick, reading):
+    source = f"""
+        static volatile uint64_t wide;
+        static volatile uint32_t low, high;
+        void SysTick_Handler(void) {{ {tick}; }}
+        static uint64_t millis(void)
+        {{
+            uint64_t now, again;
+            do {{
+                again = {reading};
+            }} while (RETRIES && again != ({reading}));
+            return again;
+        }}
+        int main(void)
+        {{
+            start_tick(100000);
+            for (uint64_t last = millis(), now;; last = now) {{
+                __asm__("wfi");
+                now = millis();
+                assert(now - last < 100);
+            }}
+        }}"""
+    finding = finds(pawl, image(pawl, source, "-DRETRIES=0", core="m0+"), "--effort=1")
+    assert "after 49 days" in finding["report"]
+    assert pawl(*finding["replay"].split()[1:]).returncode == 1
+    is_bounded(pawl, image(pawl, source, "-DRETRIES=1", core="m0+"), "--effort=1")
+
+
+@pytest.mark.parametrize(
     ("cycles", "rise", "words", "uptime"),
     [(10**6, 10, "49 days", "500h"), (10**4, 1, "4 days", "50h"), (10**6, 1, "497 days", "5000h")],
 )

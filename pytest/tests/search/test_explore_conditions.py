@@ -255,6 +255,49 @@ def test_a_time_in_32_bits_wraps(pawl, count, tick_us, words, uptime):
     assert outcome(pawl, test, "--uptime", uptime, "--as-shipped") in PASSES
 
 
+STAMP = """
+    static volatile uint64_t stamp;
+    static void on_edge(void)
+    {
+        stamp = pawl_now().us;
+    }
+    int main(void)
+    {
+        on_edge();
+        pawl_irq_attach(0, on_edge, 1);
+        SOURCE;
+        pawl_irq_enable(0);
+        for (;;) {
+            PAWL_BLOCK(pawl_sleep(pawl_ms(10)));
+            const uint32_t state = IS_MASKED ? pawl_critical_enter() : 0;
+            const uint64_t seen = stamp;
+            IS_MASKED ? pawl_critical_exit(state) : (void)0;
+            PAWL_ASSERT(pawl_now().us - seen < 1000000000);
+        }
+    }"""
+BY_PIN = "pawl_gpio_route(pawl_gpio_input(16, PAWL_PULL_UP), PAWL_FALLING, 0)"
+
+
+@pytest.mark.parametrize(
+    ("source", "steps", "head"),
+    [
+        ("pawl_test_irq(0, 1)", [], ""),
+        (BY_PIN, ["delay: 25ms", "press: button", "delay: 40ms"], WIRED),
+        (BY_PIN, ["delay: 100ms"], "parts: {fan: {type: pulses, pin: 16, rate: 30Hz}}"),
+    ],
+    ids=["firing", "stimulus", "pulses"],
+)
+def test_a_time_of_64_bits_tears_where_it_carries(pawl, source, steps, head):
+    firmware = program(pawl, STAMP.replace("SOURCE", source))
+    test = pawl.scenario(firmware, steps, head=head) if steps else firmware
+    quick = ["--effort=5", "--as-shipped"]
+    finding = finds(pawl, test, "-DIS_MASKED=0", *quick)
+    assert any("the high half of `stamp`" in line for line in finding["story"])
+    assert "critical section" in finding["report"]
+    assert replays(pawl, test, finding, "-DIS_MASKED=0")
+    assert outcome(pawl, test, "-DIS_MASKED=1", *quick) in PASSES
+
+
 def test_a_difference_survives_the_wrap_and_start_up_never_meets_it(pawl):
     boot = "for (self->start = ticks(); " + BY_SUM + ";) PAWL_AWAIT(pawl_sleep(pawl_ms(10)))"
     report = explore(pawl, lamp(pawl, BY_DIFFERENCE, boot=boot), "--as-shipped")

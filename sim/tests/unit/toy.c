@@ -184,6 +184,16 @@ void subject_watch_clock(reading_listener *listener __attribute__((unused)))
     abort();
 }
 
+void subject_watch_carries(bool is_late __attribute__((unused)))
+{
+    abort();
+}
+
+uint64_t subject_end_watch_of_carries(void)
+{
+    abort();
+}
+
 bool subject_mark_clock(bool is_marked __attribute__((unused)))
 {
     abort();

@@ -12,7 +12,7 @@ G_GNUC_PRINTF(2, 3) static void add(finding *found, const char *format, ...)
     va_end(arguments);
 }
 
-static void add_wrap(finding *found, uint64_t uptime_us, uint64_t tick_us)
+static void add_wrap(finding *found, uint64_t uptime_us, uint64_t tick_us, bool is_race)
 {
     enum { MILLI = 1000 };
     const uint64_t halves = (uptime_us >> JOB_WRAP_BITS) + 1;
@@ -20,23 +20,29 @@ static void add_wrap(finding *found, uint64_t uptime_us, uint64_t tick_us)
     const uint64_t count_us = is_micro ? 1 : tick_us ?: MILLI;
     const uint64_t first_us = count_us << (JOB_WRAP_BITS + !is_signed);
     const bool takes_days = first_us >= 2 * G_TIME_SPAN_DAY;
+    const char *cure = is_race
+                           ? "Compare only the differences of times, and use a critical section "
+                             "for a shared time of 64 bits"
+                       : tick_us ? "Compare only the differences of times"
+                                 : "Use pawl_instant, or compare only the differences of times";
     add(found,
         "In this run the clock starts late, and a%s 32-bit count of %s wraps, as it does after "
-        "%" PRIu64 " %s. %s only the differences of times. If your firmware never runs for so "
+        "%" PRIu64 " %s. %s. If your firmware never runs for so "
         "long, give --uptime.",
         is_signed ? " signed" : "",
         is_micro  ? "microseconds"
         : tick_us ? "ticks"
                   : "milliseconds",
         first_us / (takes_days ? G_TIME_SPAN_DAY : G_TIME_SPAN_MINUTE),
-        takes_days ? "days" : "minutes", tick_us ? "Compare" : "Use pawl_instant, or compare");
+        takes_days ? "days" : "minutes", cure);
 }
 
 static void add_conditions(finding *found, const search_job *job)
 {
     const job_conditions *conditions = &job->findings[0].conditions;
     if (conditions->uptime_us) {
-        add_wrap(found, conditions->uptime_us, job->progress.count_us);
+        add_wrap(found, conditions->uptime_us, job->progress.count_us,
+                 job->findings[0].interruptions);
     }
     if (job->progress.grounds.paced_mhz) {
         add(found,

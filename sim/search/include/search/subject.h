@@ -174,6 +174,12 @@ bool subject_can_start_late(void);
 typedef void reading_listener(uint64_t site, uint64_t clock_us);
 void subject_watch_clock(reading_listener *listener);
 
+/* Watch a run whose clock starts at 0, and then any whose clock starts late. For those, the end of
+   the watch gives when the upper word of a time last changed, of those that one context uses while
+   another could preempt it and use them too; or JOB_UNBOUNDED. */
+void subject_watch_carries(bool is_late);
+uint64_t subject_end_watch_of_carries(void);
+
 /* A digest of the calls that have led here. It is slow. */
 uint64_t subject_call_path(void);
 
