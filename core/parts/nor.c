@@ -1,7 +1,5 @@
 #include "nor.h"
 
-#include <pawl/harness/wear.h>
-
 /* A chip promises no order, so only some tears stop at a place. Tokens store their numbers: first
    these two, then the places, and then those that leave a record all but whole, or all but blank.
  */

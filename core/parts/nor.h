@@ -3,14 +3,12 @@
 #pragma once
 
 #include <pawl/harness/event.h>
+#include <pawl/harness/wear.h>
 #include <pawl/part.h>
 
-/* A W25Q32JV's typical times, and its longest. */
 enum { PAWL_NOR_PAGE = 256, PAWL_NOR_SECTOR = 4096 };
-enum { PAWL_NOR_PROGRAM_US = 400, PAWL_NOR_ERASE_US = 45000 };
-enum { PAWL_NOR_WORN_PROGRAM_US = 3000, PAWL_NOR_WORN_ERASE_US = 400000 };
 
-/* What one of those typical times is in this run. Any other is the test's own, and stands. */
+/* What one of wear.h's typical times is in this run. Any other is the test's own, and stands. */
 uint32_t pawl_nor_with_wear(uint32_t typical_us);
 
 /* Zero is none. */

@@ -55,6 +55,7 @@ static void restart(pawl_part *part)
 const pawl_part_kind pawl_pulses_kind = {.name = "pulses",
                                          .size = sizeof(pulses),
                                          .controls = controls,
+                                         .is_periodic = true,
                                          .start = restart,
                                          .changed = restart,
                                          .wake = turn};

@@ -18,10 +18,10 @@ typedef struct pawl_fitting {
     const pawl_part_kind *kind;
     pawl_wiring wiring; /* Its faults count down. */
     uint64_t wake_us;
-    bool has_just_started; /* Its timer, and not by running out. */
-    uint64_t held_us[2];   /* Until when it holds its data line low, and its clock. */
-    uint64_t stuck_us;     /* Since when it holds its data line. */
-    uint64_t byte_us;      /* When the byte that it sends arrives. */
+    pawl_pulsing_origin origin;
+    uint64_t held_us[2]; /* Until when it holds its data line low, and its clock. */
+    uint64_t stuck_us;   /* Since when it holds its data line. */
+    uint64_t byte_us;    /* When the byte that it sends arrives. */
     pawl_terminal *terminal;
     uint32_t naks, nak_place; /* For so many transfers: at the address, or at the byte from 1. */
     uint32_t stretches, stretch_us;
@@ -89,4 +89,5 @@ void pawl_storage_chip_shift_clock(uint64_t by_us);
 
 /* ---- pin_wires.c ---- */
 
+void pawl_pin_wires_list_state(pawl_state_lister *add);
 void pawl_pwm_wires_reset(void);

@@ -4,6 +4,13 @@
 
 static uint64_t served_us; /* 0 unless something is being served. */
 
+/* A failure leaves from the midst of being served. */
+void pawl_parts_list_state(pawl_state_lister *add)
+{
+    add(&served_us, sizeof served_us);
+    pawl_pin_wires_list_state(add);
+}
+
 uint64_t pawl_parts_now_us(void)
 {
     return served_us ?: pawl_port_now().us;
@@ -75,7 +82,7 @@ static void drive_analog(pawl_part *part, unsigned pin, int32_t microvolts)
 static void wake_in(pawl_part *part, uint64_t delay_us)
 {
     fitting_of(part)->wake_us = delay_us ? pawl_after_us(pawl_parts_now_us(), delay_us) : 0;
-    fitting_of(part)->has_just_started = delay_us;
+    fitting_of(part)->origin = PAWL_PULSING_IS_NEW;
     if (delay_us) {
         pawl_harness_serve_parts_by(fitting_of(part)->wake_us);
     }
@@ -126,7 +133,15 @@ void pawl_parts_start(void)
 {
     PAWL_FOR_EACH_FITTING (fitting) {
         call(fitting, fitting->kind->start);
+        fitting->origin = PAWL_PULSING_FROM_START;
     }
+}
+
+static void wake(pawl_fitting *fitting)
+{
+    const bool is_from_start = fitting->origin == PAWL_PULSING_FROM_START;
+    call(fitting, fitting->kind->wake);
+    fitting->origin = is_from_start ? PAWL_PULSING_FROM_START : PAWL_PULSING_RUNS_ON;
 }
 
 void pawl_parts_see_pin(unsigned pin, bool level)
@@ -172,8 +187,7 @@ uint64_t pawl_parts_serve(void)
         if (next == &fitting->byte_us) {
             pawl_serial_wire_deliver(fitting);
         } else {
-            call(fitting, fitting->kind->wake);
-            fitting->has_just_started = false;
+            wake(fitting);
         }
         served_us = 0;
     }
@@ -184,7 +198,8 @@ pawl_pulsing pawl_parts_find_pulsing(unsigned index)
 {
     PAWL_FOR_EACH_FITTING (fitting) {
         if (fitting->drives_pins && fitting->wake_us && !index--) {
-            return (pawl_pulsing){fitting->number, fitting->wake_us, fitting->has_just_started};
+            return (pawl_pulsing){fitting->number, fitting->wake_us, fitting->origin,
+                                  fitting->kind->is_periodic};
         }
     }
     return (pawl_pulsing){0};
@@ -198,6 +213,19 @@ uint64_t pawl_parts_move_timer(unsigned part, uint64_t wake_us)
     fitting->wake_us = wake_us;
     pawl_harness_serve_parts_by(wake_us);
     return former_us;
+}
+
+void pawl_parts_run_ahead(unsigned part, uint64_t by_us)
+{
+    pawl_fitting *fitting = pawl_fitting_at(part);
+    while (fitting->wake_us && time_left(&fitting->part) <= by_us) {
+        by_us -= time_left(&fitting->part);
+        fitting->wake_us = 0;
+        wake(fitting);
+    }
+    if (fitting->wake_us) {
+        pawl_parts_move_timer(part, fitting->wake_us - by_us);
+    }
 }
 
 unsigned pawl_parts_tears(void)

@@ -12,6 +12,7 @@ static const pawl_step_rules *rules;
 static pawl_player_observer *observers;
 static bool leaves_ranges_open;
 static uint64_t put_off_us; /* By the target, for input; and not yet made up for. */
+static uint64_t held_until_us;
 
 static struct {
     size_t size;
@@ -227,6 +228,11 @@ bool pawl_player_run(void)
 {
     const bool stimulates = rules->stimulates;
     const uint64_t due_us = pawl_player_due_us;
+    if (due_us < held_until_us && !stimulates && play.message.kind != PAWL_STEP_DELAY) {
+        play.start_us += held_until_us - due_us;
+        pawl_player_due_us = held_until_us;
+        return false;
+    }
     if (!rules->look(&play)) {
         play.waiting = true;
         return false;
@@ -314,6 +320,7 @@ void pawl_player_list_state(pawl_state_lister *add)
     add(&play, sizeof play);
     add(&rules, sizeof(void *));
     add(&put_off_us, sizeof put_off_us);
+    add(&held_until_us, sizeof held_until_us);
     add(&batch, sizeof batch);
     add(&pawl_player_due_us, sizeof pawl_player_due_us);
     add(&pawl_trace.observed_kinds, sizeof pawl_trace.observed_kinds);
@@ -324,6 +331,11 @@ void pawl_player_list_state(pawl_state_lister *add)
 void pawl_player_allow(uint64_t slack_us)
 {
     play.slack_us = slack_us;
+}
+
+void pawl_player_hold_judgement(uint64_t until_us)
+{
+    held_until_us = until_us;
 }
 
 const pawl_setup *pawl_player_connect(void)

@@ -59,6 +59,11 @@ static uint64_t ps_at(uint64_t time_us)
     return MAX(chip.now_ps, (chip.now_ps / PS_PER_US + wait_us) * PS_PER_US);
 }
 
+void board_touch(void)
+{
+    owner.is_touched = true;
+}
+
 uint64_t board_now_us(void)
 {
     return us_at(core_now_ps());

@@ -95,6 +95,11 @@ static void reset(pawl_reset_cause cause)
     }
 }
 
+void board_touch(void)
+{
+    owner.is_touched = true;
+}
+
 /* SysTick is its one device. */
 uint32_t board_read(uint32_t address, unsigned size)
 {

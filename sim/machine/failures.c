@@ -83,6 +83,13 @@ static const failure *meaning_of(const char *name, bool takes_arguments)
     return strstr(name, panic_marks[0]) || strstr(name, panic_marks[1]) ? &panic : NULL;
 }
 
+/* Once it is inlined, the loop of its caller looks like its own. */
+static bool is_named_as_poll(const char *name)
+{
+    return g_regex_match_simple(
+        "(^|_)(?i:poll|check|clear|count|read|get|is|has|update|watch)[_A-Z]", name, 0, 0);
+}
+
 /* As Error_Handler, fatal_error or vApplicationMallocFailedHook. One that goes on is no failure. */
 static void mark_by_name(const char *name, memory_range code)
 {
@@ -100,7 +107,8 @@ static void mark_by_name(const char *name, memory_range code)
                       "the firmware stops for good in `%s`, whose name is that of a failure", name),
                   .fault = PAWL_FAULT_ASSERT};
     for (uint32_t address = code.start; address - code.start < code.size; address += 2) {
-        if (dead_ends_have(address) || (address == code.start && dead_ends_trap(code))) {
+        if (dead_ends_have(address) ||
+            (address == code.start && dead_ends_trap(code) && !is_named_as_poll(name))) {
             mark(address, meaning);
         }
     }

@@ -90,7 +90,8 @@ static void mark_before(uint32_t start)
 {
     uint32_t size = 0;
     while (size < GAP_MAX && !(mark_at(start - size - WORD) & BEHIND)) {
-        size += WORD;
+        const bool is_freed = size >= HEADER_SIZE && mark_at(start - size - WORD) & FREED;
+        size = is_freed ? GAP_MAX : size + WORD;
     }
     const bool is_gap = size < GAP_MAX;
     for (uint32_t back = WORD; back <= (is_gap ? size : HEADER_SIZE); back += WORD) {

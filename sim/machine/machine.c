@@ -28,6 +28,7 @@
 #include "support/process.h"
 #include "tasks.h"
 #include "uptime.h"
+#include "wear.h"
 
 #include <glib.h>
 #include <pawl/harness/fault_status.h>
@@ -175,6 +176,7 @@ bool machine_run_player(void)
         const bool wakes = machine.activity >= MACHINE_SPINS && machine.stimuli == STIMULI_ON_TIME;
         machine_history.woken_by = wakes ? WOKEN_BY_STIMULUS : WOKEN_BY_OTHER;
         timers_note_stimulus();
+        wear_note_stimulus();
         loops_wake();
     }
     return has_stimulated;

@@ -26,7 +26,7 @@ typedef enum {
 enum { MOMENT_UNUSED, MOMENT_REACHED, MOMENT_USED };
 
 /* One stimulus of a schedule may give up its stated time. */
-enum { STIMULI_ON_TIME, STIMULUS_LOOSE, STIMULUS_MOVED };
+enum { STIMULI_ON_TIME, STIMULUS_LOOSE, STIMULUS_MOVED, STIMULUS_IN_RANGE };
 
 /* Where a schedule stands, beyond the CPU, the board and the player. */
 typedef struct {
@@ -64,6 +64,7 @@ typedef struct {
     uint64_t output_size;
     uint64_t still_step;  /* From which on no time has passed. */
     uint64_t woken_step;  /* At which the last sleep ended, until a handler has started. */
+    uint64_t range_us[2]; /* Between which the loose stimulus may come; or zeros. */
     uint64_t spun_slices; /* Waits that were loops under round robin, since any other. */
     uint32_t thread;      /* The address of the one that runs; 0 until there are any. */
     uint32_t main_thread;

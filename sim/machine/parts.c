@@ -64,7 +64,7 @@ static void add_small(void *start, size_t size)
 
 void parts_add_state(void)
 {
-    pawl_pin_wires_list_state(add_small);
+    pawl_parts_list_state(add_small);
     for (size_t i = 0; i < region_count; i++) {
         if (regions[i].size) {
             state_add_large(&regions[i].owner, regions[i].start, regions[i].size);
@@ -89,7 +89,9 @@ void parts_inject_fault(unsigned index)
 bool subject_find_edge(unsigned index, subject_edge *next)
 {
     const pawl_pulsing found = pawl_parts_find_pulsing(index);
-    *next = (subject_edge){found.part, pawl_client_time(found.wake_us), found.has_just_started};
+    *next = (subject_edge){found.part, pawl_client_time(found.wake_us),
+                           found.origin == PAWL_PULSING_IS_NEW,
+                           found.origin == PAWL_PULSING_FROM_START, found.is_periodic};
     return found.part;
 }
 

@@ -58,7 +58,11 @@ bool stimuli_can_proceed(void)
 void stimuli_loosen(void)
 {
     subject_stimulus next = {0};
-    stimuli_find_next(&next);
+    const uint64_t due_us = stimuli_find_next(&next);
+    if (next.is_ranged) {
+        machine_history.range_us[0] = board_now_us() + (due_us - pawl_player_due_us);
+        machine_history.range_us[1] = due_us + 1;
+    }
     story_loosen(next.due_us);
     machine_touch_player();
     commute_note_disturbance();
@@ -70,9 +74,14 @@ void stimuli_loosen(void)
 void stimuli_proceed(void)
 {
     const bool is_loose = machine.stimuli == STIMULUS_LOOSE;
+    const uint64_t *range_us = machine_history.range_us;
+    subject.has_kept_range |=
+        is_loose && board_now_us() >= range_us[0] && board_now_us() < range_us[1];
     story_proceed(is_loose, machine.stop == STOP_IDLE);
     machine.early_ranges += !is_loose && machine.early_ranges < UINT8_MAX;
-    machine.stimuli = is_loose ? STIMULUS_MOVED : machine.stimuli;
+    machine.stimuli = !is_loose                ? machine.stimuli
+                      : subject.has_kept_range ? STIMULUS_IN_RANGE
+                                               : STIMULUS_MOVED;
     machine.moment = machine.moment == MOMENT_REACHED ? MOMENT_USED : machine.moment;
     machine_touch_player();
     do {

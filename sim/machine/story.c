@@ -274,7 +274,8 @@ void story_proceed(bool is_loose, bool is_waiting)
         if (!is_waiting) {
             gdb_stop_at_interruption();
         }
-        if (is_loose) {
+        machine_given.job->progress.grounds.has_loose_stimulus &= !subject.has_kept_range;
+        if (is_loose && !subject.has_kept_range) {
             add_with_place(STORY_PROCEED, 0, 0)->while_waiting = is_waiting;
         } else {
             add_range(is_waiting);

@@ -188,6 +188,10 @@ void subject_begin_under(job_conditions conditions)
     uptime_add(conditions.uptime_us);
     wear_begin(&conditions);
     pawl_floating_inputs.read_high = conditions.flags & JOB_FLOATS;
+    if (conditions.early_part) {
+        board_touch();
+        pawl_parts_run_ahead(conditions.early_part, conditions.head_start_us);
+    }
     if (conditions.flags & JOB_PACED) {
         pace_enable();
     }
@@ -280,6 +284,10 @@ void subject_show(const move *moves, uint64_t count, uint64_t last_step)
     pawl_trace.count = 0; /* Those events were the rehearsal's. */
     story_begin(moves, count, last_step);
     link_go_live();
+    const job_conditions *conditions = &machine_given.job->findings[0].conditions;
+    if (conditions->early_part) {
+        story_phase(conditions->early_part, -(int64_t)conditions->head_start_us);
+    }
     gdb_attach();
 }
 

@@ -4,3 +4,6 @@
 #include "search/job.h"
 
 void wear_begin(const job_conditions *conditions);
+
+/* One has just come. */
+void wear_note_stimulus(void);

@@ -36,7 +36,7 @@ run_outcome conditions_run(job_conditions conditions)
 
 static void run_worn_from(uint32_t stimuli)
 {
-    if (conditions_run((job_conditions){.flags = JOB_WORN | stimuli << JOB_CONDITION_BITS}) ==
+    if (conditions_run((job_conditions){.flags = JOB_WORN | stimuli << JOB_FLAG_BITS}) ==
         RUN_FAILS) {
         schedule_keep_failure();
     }
@@ -62,7 +62,7 @@ static void try_worn_flash(const bool *erasing)
         }
     }
     if (subject.has_steps && !search.job->order.keeps_stimuli_on_time && search_goes_on()) {
-        schedule_set_conditions((job_conditions){.flags = JOB_WORN | 1 << JOB_CONDITION_BITS});
+        schedule_set_conditions((job_conditions){.flags = JOB_WORN | 1 << JOB_FLAG_BITS});
         conditions_sweep();
     }
 }
@@ -97,12 +97,12 @@ void conditions_try(void)
         return;
     }
     const uint64_t first_work = subject_work;
-    memset(seen->erasing_stimuli, 0, sizeof seen->erasing_stimuli);
+    memset(&seen->erases, 0, sizeof seen->erases);
     if (conditions_run((job_conditions){0}) == RUN_FAILS) {
         findings_add_failure();
     }
     const uint64_t plain_work = subject_work - first_work;
-    g_autofree bool *erasing = g_memdup2(seen->erasing_stimuli, sizeof seen->erasing_stimuli);
+    g_autofree bool *erasing = g_memdup2(seen->erases.is_behind, sizeof seen->erases.is_behind);
     if (may_pace && conditions_allot(plain_work)) {
         try_paced_code();
     }

@@ -15,6 +15,7 @@ search_sources = files(
   'sweep.c',
   'sweep_aim.c',
   'sweep_phases.c',
+  'sweep_sequel.c',
   'sweep_stretch.c',
   'sweep_window.c',
   'traps.c',

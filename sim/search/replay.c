@@ -2,12 +2,12 @@
 #include "schedule.h"
 #include "search/search.h"
 
-static bool has_first_edge(unsigned part)
+static bool has_edge(unsigned part)
 {
     subject_edge next;
     for (unsigned i = 0; subject_find_edge(i, &next); i++) {
         if (next.part == part) {
-            return next.is_first;
+            return true;
         }
     }
     return false;
@@ -25,7 +25,7 @@ static bool fits_unoffered(move due)
     case MOVE_CHOOSE:
         return subject.stop == STOP_IDLE && subject_has_moments();
     case MOVE_STALL:
-        return subject.stop == STOP_IDLE && has_first_edge(due.argument % (1U << JOB_PART_BITS));
+        return subject.stop == STOP_IDLE && has_edge(due.argument % (1U << JOB_PART_BITS));
     case MOVE_DRIFT:
     case MOVE_RENEW:
         return subject.stop == STOP_IDLE;

@@ -152,11 +152,17 @@ static bool learn_from_overwork(void)
     return true;
 }
 
+bool schedule_is_excused(void)
+{
+    return subject.has_failed_scenario &&
+           (search.conditions.flags & JOB_WORN || search.conditions.early_part);
+}
+
 void schedule_keep_failure(void)
 {
     if (search.is_timeless) {
         search.work_bound = 0; /* Its clock is not the true one, so it makes no finding. */
-    } else if (!(search.conditions.flags & JOB_WORN && subject.has_failed_scenario)) {
+    } else if (!schedule_is_excused()) {
         findings_add_failure();
     }
 }

@@ -99,8 +99,10 @@ bool schedule_reach_step(void);
 /* At STOP_END: counts it, and keeps it if it has failed. */
 void schedule_end(void);
 
-/* It has failed. With worn flash a step's failure is none, as steps are written for typical times.
- */
+/* Whether a step has failed under conditions that it was not written for. */
+bool schedule_is_excused(void);
+
+/* It has failed, and is kept unless that is excused. */
 void schedule_keep_failure(void);
 
 /* Ends a schedule that would go on for ever, and judges it. */

@@ -26,6 +26,18 @@ static uint64_t steps_taken_by(const move *moves, size_t count, size_t index)
     return subject.step - step;
 }
 
+/* With fewer moves a step may fail merely because a stimulus or an edge is not on time. */
+static bool may_be_untimely(const move *moves, size_t count)
+{
+    bool is_moved = false;
+    for (size_t i = 0; i < count; i++) {
+        is_moved |=
+            moves[i].kind == MOVE_LOOSEN || (moves[i].kind == MOVE_STALL && moves[i].argument);
+    }
+    return schedule_is_excused() ||
+           (is_moved && subject.has_failed_scenario && !subject.has_kept_range);
+}
+
 /* The moves nested in it go with it, and the later ones keep their places in the code. A
  schedule that now runs on and on may only be waiting for the firing that is left out. */
 static bool fails_without(size_t index)
@@ -46,7 +58,8 @@ static bool fails_without(size_t index)
     }
     schedule_rewind();
     return replay_moves(fewer, count, 2 * failure->last_step + STEPS_TO_SPARE) &&
-           !subject.was_overworked && subject.stop == STOP_END && subject.has_failed;
+           !subject.was_overworked && subject.stop == STOP_END && subject.has_failed &&
+           !may_be_untimely(fewer, count);
 }
 
 void shrink(void)

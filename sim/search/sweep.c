@@ -31,12 +31,6 @@ static void claim_and_sweep(window span)
     }
 }
 
-static void begin_schedule(void)
-{
-    schedule_rewind();
-    stop_where_moves_are();
-}
-
 static void sweep_stimuli(void)
 {
     g_autoptr(GHashTable) kinds = g_hash_table_new(NULL, NULL);

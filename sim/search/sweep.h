@@ -127,7 +127,7 @@ static inline bool is_excused(const window *span)
 {
     return subject.stop == STOP_END && subject.has_failed &&
            (span->is_tentative || span->is_bounce ||
-            (span->is_loose && subject.has_failed_scenario));
+            (span->is_loose && subject.has_failed_scenario && !subject.has_kept_range));
 }
 
 static inline bool is_swept(const window *span, move offered)
@@ -154,6 +154,12 @@ static inline void stop_where_moves_are(void)
     search.rules.point_filter = NO_POINTS;
     search.rules.listens = true;
     search.rules.horizon = JOB_UNBOUNDED;
+}
+
+static inline void begin_schedule(void)
+{
+    schedule_rewind();
+    stop_where_moves_are();
 }
 
 static inline schedule_mark save(void)

@@ -1,6 +1,6 @@
 #include "sweep_aim.h"
 
-enum { SEQUEL_MAX = 8, SEQUEL_WAITS = 256 };
+#include "sweep_sequel.h"
 
 /* Returns false if the window ends first, or no wait holds that time. */
 static bool wait_until(const window *span, uint64_t time_us, move_offer *offer)
@@ -133,24 +133,44 @@ static void aim_before(const window *span, const survey *map, uint64_t lead_us, 
 }
 
 /* Only an alarm that sets off other code can race with what it interrupts. */
-void aim_timers(const window *span, const survey *map)
+static bool may_race(const window *span)
+{
+    return search.job->progress.hardware_preempts && search.job->order.interruptions > 1 &&
+           (span->is_loose || !subject.has_steps);
+}
+
+static void aim_lead(const window *span, const survey *map, uint64_t lead_us, bool is_arrival)
+{
+    if (is_arrival || (span->is_loose && !may_race(span))) {
+        aim_before(span, map, lead_us, JOB_UNBOUNDED);
+    }
+    if (may_race(span)) {
+        aim_into(span, map, lead_us);
+        aim_ahead(span, map, lead_us);
+    }
+}
+
+void aim_timers(const window *span, const survey *map, GArray *leads_us)
 {
     const job_progress *seen = &search.job->progress;
     const uint64_t cause = span->is_loose ? subject.stimuli + 1 : 0;
-    const bool may_aim = seen->hardware_preempts && search.job->order.interruptions > 1 &&
-                         (span->is_loose || !subject.has_steps);
+    const bool may_aim = may_race(span);
+    g_autoptr(GHashTable) aimed = g_hash_table_new(NULL, NULL);
     for (const job_timer *each = seen->timers; each < seen->timers + seen->timer_count; each++) {
-        if (each->stimulus == cause && each->is_arrival) {
-            aim_before(span, map, each->duration_us, JOB_UNBOUNDED);
+        if (each->stimulus == cause) {
+            g_hash_table_add(aimed, GSIZE_TO_POINTER(each->duration_us));
+            aim_lead(span, map, each->duration_us, each->is_arrival);
         }
-        if (each->stimulus == cause && may_aim) {
-            aim_into(span, map, each->duration_us);
-            aim_ahead(span, map, each->duration_us);
+    }
+    for (unsigned i = 0; leads_us && i < leads_us->len; i++) {
+        const uint64_t lead_us = g_array_index(leads_us, uint64_t, i);
+        if (g_hash_table_add(aimed, GSIZE_TO_POINTER(lead_us))) {
+            aim_lead(span, map, lead_us, false);
         }
     }
     /* Of a bounce only the last edge each way does what no later one undoes. */
-    for (size_t i = 0; may_aim && i < G_N_ELEMENTS(span->last_edges_us); i++) {
-        if (span->last_edges_us[i]) {
+    for (size_t i = 0; i < G_N_ELEMENTS(span->last_edges_us); i++) {
+        if (span->last_edges_us[i] && search.job->order.interruptions > 1) {
             aim_into(span, map, span->last_edges_us[i]);
         }
     }
@@ -163,66 +183,18 @@ void aim_timers(const window *span, const survey *map)
 
 void aim_delays(const window *span, const survey *map)
 {
-    const job_progress *seen = &search.job->progress;
-    const uint64_t cause = subject.stimuli + 1;
-    if (!seen->erasing_stimuli[MIN(cause, JOB_ERASING_STIMULI_MAX - 1)]) {
-        return;
+    const uint64_t cause = MIN(subject.stimuli + 1, JOB_ERASING_STIMULI_MAX - 1);
+    const uint32_t lead_us = search.job->progress.erases.lead_us[cause];
+    if (lead_us && !span->is_bounce) {
+        aim_before(span, map, lead_us - 1, JOB_UNBOUNDED);
     }
-    aim_before(span, map, 0, JOB_UNBOUNDED);
-    for (const job_timer *each = seen->timers; each < seen->timers + seen->timer_count; each++) {
-        if (each->stimulus == cause) {
-            aim_before(span, map, each->duration_us, JOB_UNBOUNDED);
-        }
-    }
-}
-
-/* ---- Ranges of delays ---- */
-
-static bool end_range(void)
-{
-    for (move_offer offer; reach_offer(&offer); schedule_take(offered_move(&offer, 0), false)) {
-        for (uint32_t i = 0; i < offer.count && subject.stop == STOP_IDLE; i++) {
-            if (offered_move(&offer, i).kind == MOVE_PROCEED) {
-                schedule_take(offered_move(&offer, i), true);
-                return true;
-            }
-        }
-    }
-    return false;
-}
-
-/* How long after the range's end further stimuli come, or code runs that would not have then. */
-static GArray *list_sequel(const survey *map)
-{
-    g_autoptr(GHashTable) known = g_hash_table_new(NULL, NULL);
-    for (unsigned i = 0; i < map->stretches->len; i++) {
-        g_hash_table_add(known,
-                         GSIZE_TO_POINTER(g_array_index(map->stretches, stretch, i).time_us));
-    }
-    GArray *leads_us = g_array_new(false, false, sizeof(uint64_t));
-    const schedule_mark start = save();
-    schedule_run_quietly();
-    const bool has_ended = end_range();
-    const uint64_t end_us = subject_time_us(), first_wait = subject.waits;
-    for (move_offer offer; has_ended && leads_us->len < SEQUEL_MAX &&
-                           waits_since(first_wait) < SEQUEL_WAITS && reach_offer(&offer);) {
-        const subject_position before = subject;
-        schedule_take(offered_move(&offer, 0), false);
-        const uint64_t lead_us = subject_time_us() - end_us;
-        const bool is_news = subject.step > before.step + 2 || subject.stimuli != before.stimuli;
-        if (is_news && lead_us && g_hash_table_add(known, GSIZE_TO_POINTER(subject_time_us()))) {
-            g_array_append_val(leads_us, lead_us);
-        }
-    }
-    return_to(start);
-    return leads_us;
 }
 
 /* All that follows a range moves with its end. So the firmware behaves anew wherever any of that
    passes a stretch, as when a timeout comes between two pieces of a line. */
 void aim_range(const window *span, const survey *map)
 {
-    g_autoptr(GArray) leads_us = list_sequel(map);
+    g_autoptr(GArray) leads_us = sequel_of_range(map);
     const window on_time = {.due_us = span->due_us};
     for (unsigned i = 0; i < leads_us->len; i++) {
         if (subject_work > sweeper.window_work) {

@@ -9,6 +9,7 @@ typedef struct {
     uint64_t time_us;
     unsigned first_urgent_site;
     unsigned first_place; /* In the survey's. */
+    bool takes_time;
     bool is_picked;
     bool is_late;   /* It begins behind `due_us`. */
     bool is_beyond; /* The scenario would be over by then. */
@@ -25,14 +26,16 @@ typedef struct {
     GArray *places;       /* Of each stretch in turn, each once. */
     GArray *urgent_sites; /* Likewise, of code that can preempt other code. */
     GArray *instants;
-    GArray *trains; /* See sweep_phases.h. */
+    GArray *trains;    /* See sweep_phases.h. */
+    GHashTable *sites; /* All that it has met. */
+    uint64_t work;     /* That it has taken. */
 } survey;
 
 /* Runs on, and sweeps what then runs of that stretch with whatever is about to arrive. */
 void aim_sweep_at(const window *aimed, const stretch *aim, uint64_t time_us);
 
-/* At the window's start, with its stimulus loose. */
-void aim_timers(const window *span, const survey *map);
+/* At the window's start, with its stimulus loose. `leads_us` is its sequel, or null. */
+void aim_timers(const window *span, const survey *map, GArray *leads_us);
 
 /* The same, so that a slow erase that follows holds up each stretch for as long as it can. */
 void aim_delays(const window *span, const survey *map);

@@ -11,3 +11,6 @@ void phases_note_edges(GArray *trains);
 
 /* At the window's start. */
 void phases_aim(const window *span, const survey *map);
+
+/* Once no state is saved but the first. */
+void phases_aim_from_start(const survey *map);

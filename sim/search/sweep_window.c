@@ -1,6 +1,7 @@
 /* Surveys one window, and picks its stretches. */
 #include "sweep_aim.h"
 #include "sweep_phases.h"
+#include "sweep_sequel.h"
 
 enum { FIRST_LEVEL_WORK = 600000000, JUMP_US = 10 };
 
@@ -30,6 +31,7 @@ static void note_places(survey *map, GHashTable *last_met, const window *span,
             note_once(map, last_met, map->places, place_of(offered_move(offer, i)));
         }
     }
+    g_hash_table_add(map->sites, GSIZE_TO_POINTER(subject_site()));
     if (subject_is_urgent()) {
         note_once(map, last_met, map->urgent_sites, subject_site());
     }
@@ -39,6 +41,8 @@ static void note_places(survey *map, GHashTable *last_met, const window *span,
 static void note_instant(survey *map, bool begins_stretch, uint64_t *last_us)
 {
     const instant now = {subject_time_us(), map->stretches->len - 1};
+    stretch *own = &g_array_index(map->stretches, stretch, now.stretch);
+    own->takes_time |= now.time_us > own->time_us;
     if (begins_stretch || subject.stop == STOP_POINT) {
         if (begins_stretch || now.time_us - *last_us >= JUMP_US) {
             g_array_append_val(map->instants, now);
@@ -67,6 +71,7 @@ static void take_survey(survey *map, const window *span)
 {
     const schedule_mark start = save();
     g_autoptr(GHashTable) last_met = g_hash_table_new(NULL, NULL);
+    const uint64_t first_work = subject_work;
     uint64_t first_wait = 0, due_wait = subject.waits, end_work = subject_work;
     const uint64_t work_beyond =
         MIN(span->waits_beyond * WORK_PER_WAIT_BEYOND,
@@ -107,6 +112,7 @@ static void take_survey(survey *map, const window *span)
             break;
         }
     }
+    map->work = subject_work - first_work;
     judge_end_of_window(map, span);
     if (!span->is_loose && !span->is_further && !sweeper.tally->reach_us) {
         sweeper.tally->reach_us = subject_time_us();
@@ -148,6 +154,23 @@ static void pick_nearest(const survey *map, const window *span)
     }
 }
 
+static void loosen(const window *span)
+{
+    if (span->is_loose) {
+        schedule_take((move){subject.step, MOVE_LOOSEN, 0}, false);
+    }
+}
+
+static void aim_what_follows(const window *span, const survey *map)
+{
+    g_autoptr(GArray) leads_us =
+        span->is_loose && !span->is_bounce ? sequel_of_stimulus(span, map) : NULL;
+    const schedule_mark start = save();
+    loosen(span);
+    aim_timers(span, map, leads_us);
+    return_to(start);
+}
+
 void sweep_window(window span)
 {
     const schedule_mark start = save();
@@ -158,38 +181,39 @@ void sweep_window(window span)
             ? UINT64_MAX
             : subject_work + FIRST_LEVEL_WORK / (sweeper.stimuli + 1) /
                                  (search.job->order.is_brief ? SHARE_OF_BRIEF : 1);
-    if (span.is_loose) {
-        __atomic_add_fetch(&sweeper.tally->stimuli, 1, __ATOMIC_RELAXED);
-        schedule_take((move){subject.step, MOVE_LOOSEN, 0}, false);
-    }
+    __atomic_add_fetch(&sweeper.tally->stimuli, span.is_loose, __ATOMIC_RELAXED);
+    loosen(&span);
     g_autoptr(GArray) stretches = g_array_new(false, false, sizeof(stretch));
     g_autoptr(GArray) places = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) urgent_sites = g_array_new(false, false, sizeof(uint64_t));
     g_autoptr(GArray) instants = g_array_new(false, false, sizeof(instant));
     g_autoptr(GArray) trains = phases_new_trains();
-    survey map = {stretches, places, urgent_sites, instants, trains};
+    g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
+    survey map = {stretches, places, urgent_sites, instants, trains, sites, 0};
     take_survey(&map, &span);
     pick_nearest(&map, &span);
     if (span.is_of_edges || search.conditions.flags & JOB_WORN) {
         span.is_of_edges ? phases_aim(&span, &map) : aim_delays(&span, &map);
         return_to(start);
+        phases_aim_from_start(&map);
         return;
     }
     const schedule_mark first = save();
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
         window own = span;
-        own.begins_asleep = search.conditions.flags & JOB_PACED && each->sleep_step;
+        own.begins_asleep =
+            search.conditions.flags & JOB_PACED && each->sleep_step && each->takes_time;
         if (each->is_picked && !(span.is_bounce && each->time_us > span.due_us) &&
             run_to(&span, own.begins_asleep ? each->sleep_step : each->first_step)) {
             sweep_stretch(&own);
         }
     }
     return_to(first);
-    if (!span.is_tentative) {
-        aim_timers(&span, &map);
-    }
     return_to(start);
+    if (!span.is_tentative) {
+        aim_what_follows(&span, &map);
+    }
     if (span.is_ranged) {
         aim_range(&span, &map);
     }

@@ -82,6 +82,7 @@ typedef struct {
     const pawl_control *controls; /* They end with one that has no name. */
     pawl_bus_kind bus;
     uint8_t spi_modes; /* A bit for each that it understands; 0 for all. */
+    bool is_periodic;  /* Its timer makes a steady train of edges, which may have any phase. */
 
     /* Says what is wrong with the fixed controls, or gives null. */
     const char *(*check)(const void *state);

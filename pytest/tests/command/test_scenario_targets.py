@@ -49,6 +49,11 @@ def test_a_search_goes_to_the_first_that_it_names(pawl):
     assert (report["target"], report["result"]) == ("pico2-model", "exhausted")
 
 
+def test_a_search_with_no_target_to_go_to_is_an_error(pawl):
+    run = pawl("explore", pawl.scenario(pawl.source(IDLE), ["delay: 1ms"], head="targets: pico2"))
+    assert (run.returncode, "`pico2` cannot be explored" in run.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(
     ("step", "head", "line"),
     [("reset: pin", "", 4), ("power-cuts: 1", "", 4), ("delay: 1ms", "power-cuts: 1", 5)],

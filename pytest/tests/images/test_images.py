@@ -166,6 +166,15 @@ def test_a_thread_that_deals_with_errors_is_no_failure(pawl):
     pawl.passes(pawl.scenario(image(pawl, source, kernel="freertos"), ["delay: 5ms"]))
 
 
+def test_a_superloop_that_polls_for_errors_is_no_failure(pawl):
+    before = """
+        static volatile unsigned errors;
+        void SysTick_Handler(void) {}
+        static void poll_error(void) { if (REGISTER(0x40000000) & 1) { errors++; } }"""
+    app = in_main(pawl, "for (start_tick(100000);;) { poll_error(); }", "-Os", before=before)
+    pawl.passes(pawl.scenario(app, ["delay: 5ms"]))
+
+
 @pytest.mark.parametrize("end", ["return 0", 'for (;;) { __asm__("wfi"); }'])
 def test_a_check_that_is_only_an_empty_loop_is_seen(pawl, end):
     source = """

@@ -89,6 +89,14 @@ def test_the_header_between_two_blocks_may_only_be_read(pawl, access, result):
     assert pawl.report(app)["result"] == result
 
 
+@pytest.mark.parametrize("use", ["free(p)", "q = p + p[4]"])
+def test_a_small_block_stays_free_when_its_neighbour_is_handed_out(pawl, use):
+    body = "q = malloc(16); p = malloc(8); char *next = malloc(64); q = malloc(16); free(p);"
+    body += f"q = realloc(next, 40); {use};"
+    app = in_main(pawl, body, "-w", "-fno-builtin", before=HEAP, libc="nano")
+    assert "free" in pawl.fails(app)["message"]
+
+
 def test_an_allocator_that_never_frees_is_watched(pawl):
     before = HEAP.replace("xFreeBytesRemaining", "xNextFreeByte")
     app = in_main(pawl, "p = malloc(8); p[8] = 0;", "-DFREERTOS", before=before)

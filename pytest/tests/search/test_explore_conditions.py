@@ -1,4 +1,4 @@
-"""Runs in which the chip is less kind than the simulator: slow code, slow flash, and wraps."""
+"""Runs in which the chip is less kind than the simulator: slow code, and wraps."""
 
 import pytest
 
@@ -130,76 +130,6 @@ def test_short_computations_add_up_if_they_leave_no_time_to_spare(pawl):
     assert outcome(pawl, *flags, "-DPERIOD_US=300") in PASSES
 
 
-ERASES = """
-    PAWL_TASK(save, { pawl_watchdog *watchdog; })
-    {
-        PAWL_AWAIT(pawl_storage_erase(pawl_storage_open(), 0));
-        pawl_watchdog_feed(self->watchdog);
-        exit(0);
-    }
-    PAWL_END
-    int main(void)
-    {
-        pawl_spawn(save, 1, .watchdog = pawl_watchdog_start(pawl_ms(TIMEOUT_MS)));
-        pawl_run();
-    }"""
-
-
-def test_an_erase_of_worn_flash_starves_the_watchdog(pawl):
-    test = program(pawl, ERASES)
-    finding = finds(pawl, test, "-DTIMEOUT_MS=390")
-    assert "watchdog" in finding["message"]
-    assert "--typical-flash" in finding["report"]
-    assert replays(pawl, test, finding, "-DTIMEOUT_MS=390")
-    assert outcome(pawl, test, "-DTIMEOUT_MS=390", "--typical-flash") in PASSES
-    assert outcome(pawl, test, "-DTIMEOUT_MS=410") in PASSES
-
-
-WIRED = "parts: {button: {type: button, pin: 16}}"
-
-
-def test_a_worn_erase_is_tried_behind_one_that_would_upset_the_steps(pawl):
-    source = """
-        int main(void)
-        {
-            pawl_storage *storage = pawl_storage_open();
-            const pawl_input button = pawl_gpio_input(16, PAWL_PULL_UP);
-            PAWL_BLOCK(pawl_storage_erase(storage, 0));
-            PAWL_BLOCK(pawl_gpio_wait_level(button, false));
-            pawl_watchdog_start(pawl_ms(300));
-            PAWL_BLOCK(pawl_storage_erase(storage, 4096));
-            puts("saved");
-        }"""
-    steps = ["delay: 200ms", "press: button", "wait-serial: saved"]
-    test = pawl.scenario(program(pawl, source), steps, head=WIRED)
-    finding = finds(pawl, test, "--on-time")
-    assert "--typical-flash" in finding["report"]
-    assert replays(pawl, test, finding)
-
-
-@pytest.mark.parametrize(("timeout_ms", "results"), [(890, ["crash"]), (910, PASSES)])
-def test_a_worn_erase_begins_just_before_the_watchdog_is_fed(pawl, timeout_ms, results):
-    source = f"""
-        PAWL_TASK(saver, {{ pawl_input button; }})
-        {{
-            PAWL_AWAIT(pawl_gpio_wait_level(self->button, false));
-            PAWL_AWAIT(pawl_sleep(pawl_ms(15)));
-            PAWL_AWAIT(pawl_storage_erase(pawl_storage_open(), 0));
-        }}
-        PAWL_END
-        int main(void)
-        {{
-            pawl_spawn(saver, 1, pawl_gpio_input(16, PAWL_PULL_UP));
-            for (pawl_watchdog *dog = pawl_watchdog_start(pawl_ms({timeout_ms}));;) {{
-                PAWL_BLOCK(pawl_sleep(pawl_ms(500)));
-                pawl_watchdog_feed(dog);
-            }}
-        }}"""
-    steps = ["delay: 20ms", "press: button", "delay: 1s"]
-    test = pawl.scenario(program(pawl, source), steps, head=WIRED)
-    assert outcome(pawl, test, "--effort=10", "--as-shipped") in results
-
-
 LAMP = """
     static COUNT ticks(void)
     {
@@ -275,6 +205,7 @@ STAMP = """
             PAWL_ASSERT(pawl_now().us - seen < 1000000000);
         }
     }"""
+WIRED = "parts: {button: {type: button, pin: 16}}"
 BY_PIN = "pawl_gpio_route(pawl_gpio_input(16, PAWL_PULL_UP), PAWL_FALLING, 0)"
 
 

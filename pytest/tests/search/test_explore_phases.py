@@ -359,3 +359,67 @@ def test_pulses_of_another_phase_come_twice_in_one_long_job(pawl):
     assert "another phase" in finding["report"]
     assert replays(pawl, test, finding)
     assert outcome(pawl, test, "--on-time", *QUICK) in PASSES
+
+
+FAN = "parts: {fan: {type: pulses, pin: 10, rate: 50Hz}}"
+
+
+@pytest.mark.parametrize("target", ["m33", "pico2-model"])
+def test_pulses_are_shifted_though_start_up_outlasts_their_first_edge(pawl, target):
+    main = BY_EDGES.replace("{", "{ PAWL_BLOCK(pawl_storage_erase(pawl_storage_open(), 0));", 1)
+    test = pawl.scenario(program(pawl, COUNTS + main), ["delay: 100ms"], head=FAN)
+    finding = finds(pawl, test, "-DIS_MASKED=0", "--target", target, *QUICK)
+    assert any("the edges of fan" in line for line in finding["story"])
+    assert replays(pawl, test, finding, "-DIS_MASKED=0")
+
+
+@pytest.mark.parametrize("edge", ["RISING", "FALLING"])
+@pytest.mark.parametrize(
+    ("check", "results"), [("edges>=5", PASSES), ("edges==5", ["assert"]), ("edges<=6", PASSES)]
+)
+def test_each_phase_of_pulses_is_one_that_a_board_can_have(pawl, edge, check, results):
+    source = f"""
+        static volatile unsigned edges;
+        static void count(void) {{ edges++; }}
+        int main(void)
+        {{
+            pawl_irq_attach(0, count, 1);
+            pawl_gpio_route(pawl_gpio_input(10, PAWL_PULL_UP), PAWL_{edge}, 0);
+            pawl_irq_enable(0);
+            PAWL_BLOCK(pawl_sleep(pawl_ms(104)));
+            PAWL_ASSERT(CHECK);
+            pawl_run();
+        }}"""
+    test = pawl.scenario(program(pawl, source), ["delay: 130ms"], head=FAN)
+    assert outcome(pawl, test, f"-DCHECK={check}", *QUICK) in results
+
+
+SUPERVISOR = """
+    #include <pawl/part.h>
+    static void start(pawl_part *part)
+    {
+        pawl_part_drive(part, 3, PAWL_DRIVE_HIGH);
+        pawl_part_wake_in(part, TIMEOUT_US);
+    }
+    static void see(pawl_part *part, unsigned pin, bool level)
+    {
+        (void)level;
+        if (pin == 2) { pawl_part_wake_in(part, TIMEOUT_US); }
+    }
+    static void bite(pawl_part *part) { pawl_part_fail(part, "is not fed"); }
+    PAWL_PART({.name = "dog", .start = start, .pin_changed = see, .wake = bite});"""
+
+
+@pytest.mark.parametrize(("timeout_us", "results"), [(100000, PASSES), (10050, ["misuse"])])
+def test_a_part_that_times_the_firmware_keeps_its_time(pawl, timeout_us, results):
+    source = """
+        int main(void)
+        {
+            for (const pawl_output feed = pawl_gpio_output(2, false);; pawl_gpio_toggle(feed)) {
+                PAWL_BLOCK(pawl_sleep(pawl_ms(10)));
+            }
+        }"""
+    part = pawl.write("dog.c", dedent(SUPERVISOR).replace("TIMEOUT_US", str(timeout_us)))
+    head = f"parts: {{dog: {{type: {part}}}}}"
+    test = pawl.scenario(program(pawl, source), ["delay: 200ms"], head=head)
+    assert outcome(pawl, test, *QUICK) in results

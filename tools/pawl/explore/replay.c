@@ -34,6 +34,10 @@ static token *token_of_job(const prepared_job *work)
         token_add(word, conditions->uptime_us);
         token_add(word, conditions->flags << KIND_BITS | MOVE_NONE);
     }
+    if (conditions->early_part) {
+        token_add(word, conditions->head_start_us);
+        token_add(word, conditions->early_part << KIND_BITS | MOVE_NONE);
+    }
     for (size_t i = 0; i < job->findings[0].move_count; i++) {
         token_add(word, job->moves[i].step - (i ? job->moves[i - 1].step : 0));
         token_add(word, (uint64_t)job->moves[i].argument << KIND_BITS | job->moves[i].kind);
@@ -73,7 +77,13 @@ static void put_token(search_job *job, const uint64_t *numbers, size_t count)
     }
     job_conditions conditions = {0};
     if (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_NONE) {
-        conditions = (job_conditions){numbers[first], (uint32_t)(numbers[first + 1] >> KIND_BITS)};
+        conditions.uptime_us = numbers[first];
+        conditions.flags = (uint32_t)(numbers[first + 1] >> KIND_BITS);
+        first += 2;
+    }
+    if (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_NONE) {
+        conditions.head_start_us = numbers[first];
+        conditions.early_part = (uint32_t)(numbers[first + 1] >> KIND_BITS);
         first += 2;
     }
     job->order.stall_us = numbers[STALL] - 1;

@@ -128,7 +128,7 @@ const char *collect_target_of(const scenario *test, const options *common, bool 
         for (char **name = test->targets; *name && !first; name++) {
             first = fitting_target(*name, common->is_release, searches);
         }
-        return first;
+        return first || !searches ? first : test->targets[0];
     }
     return g_strv_contains((const char **)test->targets, common->target) ? common->target : NULL;
 }

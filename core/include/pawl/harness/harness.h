@@ -143,7 +143,7 @@ typedef void pawl_state_lister(void *start, size_t size);
 void pawl_player_list_state(pawl_state_lister *add);
 void pawl_injection_list_state(pawl_state_lister *add);
 void pawl_soft_pins_list_state(pawl_state_lister *add);
-void pawl_pin_wires_list_state(pawl_state_lister *add);
+void pawl_parts_list_state(pawl_state_lister *add);
 
 /* ---- For a target that searches, and lets stimuli arrive while code runs ---- */
 
@@ -178,6 +178,9 @@ void pawl_player_hasten(void);
 
 /* More slack from now on. */
 void pawl_player_allow(uint64_t slack_us);
+
+/* Until then no step looks at the firmware or times out, and the scenario does not end. */
+void pawl_player_hold_judgement(uint64_t until_us);
 
 /* ---- The target, called by the player ---- */
 

@@ -95,10 +95,18 @@ void pawl_parts_shift_clock(uint64_t by_us);
 /* The seed then no longer places the faults that parts are allowed. */
 void pawl_parts_leave_faults_open(void);
 
+/* How a part's timer came to be set. */
+typedef enum {
+    PAWL_PULSING_IS_NEW,     /* A step or the firmware has set it off. */
+    PAWL_PULSING_RUNS_ON,    /* It has run out since. */
+    PAWL_PULSING_FROM_START, /* It has only run out, if anything, since before main. */
+} pawl_pulsing_origin;
+
 typedef struct {
     unsigned part;
     uint64_t wake_us;
-    bool has_just_started; /* Its timer has been set, other than by running out. */
+    pawl_pulsing_origin origin;
+    bool is_periodic;
 } pawl_pulsing;
 
 /* Of the parts that drive pins and have set their timers, the one with that index; or zeros. */
@@ -106,6 +114,9 @@ pawl_pulsing pawl_parts_find_pulsing(unsigned index);
 
 /* Returns when it was to run out. */
 uint64_t pawl_parts_move_timer(unsigned part, uint64_t wake_us);
+
+/* As if it had been started so much earlier. */
+void pawl_parts_run_ahead(unsigned part, uint64_t by_us);
 
 /* When the last byte that a serial part is sending arrives, or 0; and how long a byte takes. */
 uint64_t pawl_parts_arrival_us(uint32_t *byte_us);

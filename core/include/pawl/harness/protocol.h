@@ -101,11 +101,11 @@ static inline bool pawl_step_judges_pin(pawl_message_kind kind)
            kind == PAWL_STEP_PWM;
 }
 
-/* Steps drive the first, and may see the second: PWM that is neither off nor fully on. */
 /* Of an edge within a bounce. The one that begins it has the number of those edges in its place,
    and the length of the bounce as its duration. */
 enum { PAWL_ONLY_BOUNCES = 1 };
 
+/* Steps drive the first, and may see the second: PWM that is neither off nor fully on. */
 enum { PAWL_LEVEL_FLOATING = 2, PAWL_LEVEL_MODULATED };
 
 typedef enum { PAWL_BUS_NAK, PAWL_BUS_STRETCH, PAWL_BUS_STUCK, PAWL_BUS_FAULTS } pawl_bus_fault;

@@ -46,6 +46,9 @@ void board_write(uint32_t address, unsigned size, uint32_t value);
 /* A host call from PAWL_HOST_BOARD on, or PAWL_HOST_OUTPUT. Returns its result. */
 uint64_t board_call(unsigned number, uint64_t argument);
 
+/* A part is about to drive its pins, though no time passes. */
+void board_touch(void);
+
 /* By the firmware's clock, up to its first restart. */
 uint64_t board_now_us(void);
 

@@ -30,6 +30,7 @@ enum {
     /* Each wrap of the clock that a search tries is at a multiple of 2 to this, in microseconds. */
     JOB_WRAP_BITS = 31,
     JOB_PART_BITS = 6,
+    JOB_FLAG_BITS = 8,
     JOB_ERASING_STIMULI_MAX = 4096,
 };
 
@@ -80,21 +81,22 @@ typedef struct {
 
 /* What holds for a whole schedule, from main on: see conditions.c. Most have none. */
 typedef struct {
-    uint64_t uptime_us; /* The firmware's clock starts so much later. */
-    uint32_t flags;
+    uint64_t uptime_us;  /* The firmware's clock starts so much later. */
+    uint32_t flags;      /* Above JOB_FLAG_BITS: how many stimuli come before the flash is worn. */
+    uint32_t early_part; /* From 1. It has run for `head_start_us` before main. */
+    uint64_t head_start_us;
 } job_conditions;
 
 /* Tokens store these. */
 enum {
-    JOB_PACED = 1,          /* Long computations take the time that they take on a chip. */
-    JOB_WORN = 2,           /* Flash takes as long as its datasheet allows. */
-    JOB_FLOATS = 4,         /* An input that is left open, and has no pull, reads high. */
-    JOB_CONDITION_BITS = 8, /* Above these: how many stimuli come before the flash is worn. */
+    JOB_PACED = 1,  /* Long computations take the time that they take on a chip. */
+    JOB_WORN = 2,   /* Flash takes as long as its datasheet allows. */
+    JOB_FLOATS = 4, /* An input that is left open, and has no pull, reads high. */
 };
 
 static inline bool job_has_conditions(const job_conditions *conditions)
 {
-    return conditions->uptime_us || conditions->flags;
+    return conditions->uptime_us || conditions->flags || conditions->early_part;
 }
 
 typedef struct {
@@ -269,6 +271,12 @@ typedef struct {
     bool is_arrival;
 } job_timer;
 
+/* By the number of a stimulus, from 1. */
+typedef struct {
+    bool is_behind[JOB_ERASING_STIMULI_MAX];   /* Flash is erased before the next. */
+    uint32_t lead_us[JOB_ERASING_STIMULI_MAX]; /* Until an erase that it may cause, plus 1; or 0. */
+} job_erases;
+
 /* What a replayed failure rests on, beyond its moves. */
 typedef struct {
     uint64_t stall_us; /* The longest. */
@@ -297,7 +305,7 @@ typedef struct {
     bool is_paced_in_part; /* The effort has run out as it was. */
     bool has_edges;        /* That a part makes by itself. */
     bool writes_flash;
-    bool erasing_stimuli[JOB_ERASING_STIMULI_MAX]; /* Whether flash is erased behind so many. */
+    job_erases erases;
     bool has_floating_input;
     bool needs_whole;  /* This shard has seen a task end that the others may not have. */
     bool interrupts;   /* The move that a replay is about to make does. */

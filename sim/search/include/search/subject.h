@@ -41,7 +41,7 @@ typedef struct {
     bool was_overworked;
     bool has_steps;
     bool has_exited;
-    uint8_t unused;
+    bool has_kept_range; /* The loose stimulus has come within its range of delays after all. */
 } subject_position;
 
 /* Only the subject changes it, as it runs or is restored. */
@@ -140,7 +140,9 @@ bool subject_can_loosen(subject_stimulus *next);
 typedef struct {
     unsigned part;
     uint64_t due_us;
-    bool is_first; /* Since something else has set the part off. */
+    bool is_first;      /* Since something else has set the part off. */
+    bool is_from_start; /* Nothing has, since main. */
+    bool is_periodic;   /* Its kind says so. */
 } subject_edge;
 
 /* Of the part with that index among those that have one; or false. */
