@@ -310,7 +310,7 @@ void story_delay(uint64_t delay_us)
 {
     if (is_recording()) {
         gdb_stop_at_interruption();
-        add_with_place(STORY_DELAY, delay_us, 0);
+        add_with_place(STORY_DELAY, delay_us, 0)->while_waiting = is_idle();
     }
 }
 

@@ -6,6 +6,7 @@
 typedef struct {
     uint64_t first_step;
     uint64_t sleep_step; /* Of the sleep before it; or 0. */
+    uint64_t sleep_us;   /* When that began. */
     uint64_t time_us;
     unsigned first_urgent_site;
     unsigned first_place; /* In the survey's. */

@@ -76,7 +76,7 @@ static void take_survey(survey *map, const window *span)
     const uint64_t work_beyond =
         MIN(span->waits_beyond * WORK_PER_WAIT_BEYOND,
             (search.work_bound - MIN(search.work_bound, subject_work)) / SHARE_OF_BEYOND);
-    uint64_t sleep_step = 0, last_us = 0;
+    uint64_t sleep_step = 0, sleep_us = 0, last_us = 0;
     bool is_between = true;
     search.rules.point_filter = span->is_of_edges ? ALL_POINTS : NO_POINTS;
     for (move_offer offer; reach_offer(&offer);) {
@@ -93,6 +93,7 @@ static void take_survey(survey *map, const window *span)
             }
             const stretch next = {.first_step = subject.step,
                                   .sleep_step = sleep_step,
+                                  .sleep_us = sleep_us,
                                   .time_us = now_us,
                                   .first_urgent_site = map->urgent_sites->len,
                                   .first_place = map->places->len,
@@ -108,6 +109,7 @@ static void take_survey(survey *map, const window *span)
         }
         is_between = ends_stretch(first_wait);
         sleep_step = subject.stop == STOP_IDLE ? subject.step : 0;
+        sleep_us = subject_time_us();
         if (!step_on(span, &offer)) {
             break;
         }
@@ -152,6 +154,13 @@ static void pick_nearest(const survey *map, const window *span)
             pick(map, i, later, picks_repeats);
         }
     }
+}
+
+/* A contact that is still bouncing as the stretch begins may be read either way, by luck. */
+static bool is_judged_from_sleep(const window *span, const stretch *each)
+{
+    return search.conditions.flags & JOB_PACED && each->takes_time && each->sleep_step &&
+           each->time_us - each->sleep_us > span->last_edges_us[0];
 }
 
 static void loosen(const window *span)
@@ -202,8 +211,7 @@ void sweep_window(window span)
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
         window own = span;
-        own.begins_asleep =
-            search.conditions.flags & JOB_PACED && each->sleep_step && each->takes_time;
+        own.begins_asleep = is_judged_from_sleep(&span, each);
         if (each->is_picked && !(span.is_bounce && each->time_us > span.due_us) &&
             run_to(&span, own.begins_asleep ? each->sleep_step : each->first_step)) {
             sweep_stretch(&own);

@@ -357,7 +357,7 @@ def test_a_firing_comes_between_deadlines_that_are_only_compared(pawl, wait, sta
     firmware = duel(pawl, FLAG + NAP, "n = (int)pawl_now().us; flag = 1;", wait + check)
     finding = finds(pawl, firmware, "-DFIXED=0")
     assert finding["interruptions"] == 1
-    assert "s passes while `main` is" in "".join(finding["story"])
+    assert "s passes while `main` " in "".join(finding["story"])
     replayed = finds(pawl, firmware, "-DFIXED=0", "--token", finding["token"], command="replay")
     assert replayed["story"] == finding["story"]
     assert "moments between" in exhausts(pawl, firmware, "-DFIXED=1")["bounds"][-1]

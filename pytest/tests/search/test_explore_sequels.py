@@ -118,7 +118,8 @@ def test_a_step_counts_wherever_its_range_lets_the_stimulus_come(pawl, least, sa
     assert outcome(pawl, test, f"-DSAVED={saved}", *QUICK) in results
 
 
-def test_a_press_that_is_cut_short_fails_no_debounce(pawl):
+@pytest.mark.parametrize("work_us", [0, 400])
+def test_a_press_that_is_cut_short_fails_no_debounce(pawl, work_us):
     source = """
         PAWL_TASK(key, { pawl_input pin; pawl_output led; })
         {
@@ -127,6 +128,7 @@ def test_a_press_that_is_cut_short_fails_no_debounce(pawl):
                 PAWL_AWAIT(pawl_sleep(pawl_ms(10)));
                 if (!pawl_gpio_read(self->pin)) {
                     pawl_gpio_write(self->led, true);
+                    pawl_work(pawl_us(WORK_US));
                     PAWL_AWAIT(pawl_gpio_wait_level(self->pin, true));
                 }
             }
@@ -148,7 +150,8 @@ def test_a_press_that_is_cut_short_fails_no_debounce(pawl):
         }"""
     steps = ["delay: 240.4ms", "press: {part-id: key, for: 30ms, bounce: 2ms}"]
     steps += ["wait-pin: {pin: 25, value: 1, timeout: 50ms}"]
-    assert outcome(pawl, pawl.scenario(program(pawl, source), steps, head=PARTS), *QUICK) in PASSES
+    test = pawl.scenario(program(pawl, source), steps, head=PARTS)
+    assert outcome(pawl, test, f"-DWORK_US={work_us}", *QUICK) in PASSES
 
 
 def test_a_finding_is_not_cut_down_to_a_stimulus_that_is_only_early(pawl):

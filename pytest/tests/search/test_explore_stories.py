@@ -153,3 +153,33 @@ def test_harmless_triples_come_last_and_are_folded(pawl):
     assert text.count("Replay it with") == 1
     assert "2 triples on `done`, as of a polled flag" in text
     assert "1 triple on `setting`, as of an initialising write" in text
+
+
+def test_a_story_names_what_the_source_names(pawl):
+    source = """
+        static PAWL_THREAD(1024) thread;
+        static struct { uint32_t cash, credit; } books;
+        static __typeof__(books) *volatile current;
+        static void on_coin(void)
+        {
+            __asm__ volatile("strd %1, %2, [%0]" : : "r"(&books), "r"(10), "r"(20) : "memory");
+            current = &books;
+        }
+        static void audit(void *unused)
+        {
+            volatile uintptr_t copy = (uintptr_t)unused;
+            copy = *(volatile uint32_t *)&books.cash;
+            PAWL_ASSERT(!current || copy || !*(volatile uint32_t *)&books.credit);
+        }
+        int main(void)
+        {
+            pawl_irq_attach(0, on_coin, 1);
+            pawl_irq_enable(0);
+            pawl_test_irq(0, 1);
+            pawl_thread_start(&thread, audit, NULL, 1);
+            pawl_run();
+        }"""
+    story = "\n".join(finds(pawl, program(pawl, source))["story"])
+    assert "wrote `books.cash` = 10 and `books.credit` = 20 at" in story
+    assert "wrote `current` = &books at" in story
+    assert "a local" not in story

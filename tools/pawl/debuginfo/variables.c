@@ -166,7 +166,7 @@ variable_part variables_find(const variables *all, uint64_t address, uint64_t si
             GString *name = g_string_new(each.name);
             do {
                 each.is_pawls |= each.kind.is_pawls;
-            } while (go_into(&each.kind, name, &offset, size));
+            } while ((size || offset) && go_into(&each.kind, name, &offset, MAX(size, 1)));
             return (variable_part){
                 in_users_words(name), offset,
                 each.kind.size,       size == each.kind.size ? style_of(&each.kind) : SHOWN_BITS,

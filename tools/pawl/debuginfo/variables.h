@@ -35,4 +35,5 @@ static inline void variable_part_clear(variable_part *found)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(variable_part, variable_part_clear)
 
+/* With a size of 0, the largest part that starts there. */
 variable_part variables_find(const variables *all, uint64_t address, uint64_t size);

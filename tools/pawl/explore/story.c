@@ -167,7 +167,7 @@ static char *value_shown(const teller *self, const story_event *event, const var
         float single;
         double whole;
     } number = {event->value};
-    g_auto(variable_part) pointed = variables_find(self->all, event->value, 1);
+    g_auto(variable_part) pointed = variables_find(self->all, event->value, 0);
     const char *pointee = pointed.name;
     if (piece->shown == SHOWN_POINTER && (pointee || !event->value)) {
         return g_strdup_printf(" = %s%s", pointee ? "&" : "NULL", pointee ? pointee : "");
@@ -183,16 +183,41 @@ static char *value_shown(const teller *self, const story_event *event, const var
     return g_strdup_printf(is_decimal ? " = %" PRIu64 : " = 0x%" PRIx64, event->value);
 }
 
+static char *subject_with_value(const teller *self, const story_event *event)
+{
+    g_auto(variable_part) piece = part_touched(self->all, event);
+    g_autofree char *subject = subject_named(self->all, event, &piece);
+    g_autofree char *value = value_shown(self, event, &piece);
+    return g_strconcat(subject, value, NULL);
+}
+
+/* One instruction may move two variables of a word each. Null for any other access. */
+static char *pair_with_values(const teller *self, const story_event *event)
+{
+    story_event low = *event, high = *event;
+    low.size = high.size = sizeof(uint32_t);
+    low.value = (uint32_t)event->value;
+    high.value = event->value >> 32;
+    high.subject += low.size;
+    g_auto(variable_part) first = part_touched(self->all, &low);
+    g_auto(variable_part) second = part_touched(self->all, &high);
+    if (event->size != sizeof(uint64_t) || !first.name || !second.name || first.size != low.size ||
+        second.size != high.size) {
+        return NULL;
+    }
+    g_autofree char *one = subject_with_value(self, &low), *other = subject_with_value(self, &high);
+    return g_strdup_printf("%s and %s", one, other);
+}
+
 static char *describe_access(const teller *self, const story_event *event, const char *actor)
 {
     g_auto(variable_part) piece = part_touched(self->all, event);
     g_autofree char *place = place_of(
         self, event,
         operand_line(self->built, event->frames[0], piece.name, event->kind == STORY_WRITE));
-    g_autofree char *subject = subject_named(self->all, event, &piece);
-    g_autofree char *value = value_shown(self, event, &piece);
-    return g_strdup_printf("%s %s %s%s%s", actor, event->kind == STORY_READ ? "read" : "wrote",
-                           subject, value, place);
+    g_autofree char *what = pair_with_values(self, event) ?: subject_with_value(self, event);
+    return g_strdup_printf("%s %s %s%s", actor, event->kind == STORY_READ ? "read" : "wrote", what,
+                           place);
 }
 
 static char *describe_switch(const story_event *event, const char *actor, const char *place)
@@ -269,7 +294,7 @@ static char *sentence_for(const teller *self, const story_event *event)
                                actor, place);
     case STORY_DELAY:
         other = text_duration(event->subject);
-        return g_strdup_printf("%s passes while %s is%s", other, actor, place);
+        return g_strdup_printf("%s passes while %s %s%s", other, actor, doing, place);
     case STORY_LAG:
         other = text_duration(event->subject);
         return g_strdup_printf("%s passes before %s reads the clock again%s", other, actor, place);

@@ -18,9 +18,11 @@ typedef struct {
     const story_event *other_read; /* The last since by another context than that. */
 } byte_history;
 
+/* Pawl fills a thread's stack as it starts it, which passes nothing on. */
 static void mark_if_rivals(GHashTable *marked, const story_event *earlier, const story_event *later)
 {
-    if (earlier && earlier->actor != later->actor) {
+    if (earlier && earlier->actor != later->actor &&
+        !(later->memory == STORY_STACK && earlier->is_pawls)) {
         g_hash_table_add(marked, (void *)earlier);
         g_hash_table_add(marked, (void *)later);
     }
