@@ -23,6 +23,7 @@ static struct {
     unsigned turns_left;
     uint64_t way, flags;
     bool is_opaque;
+    bool has_left; /* The code that the census has met. */
 } trial;
 
 /* Returns false if the firmware does anything but run. */
@@ -48,7 +49,6 @@ static void count_instruction(void)
    any is rarer still, there is a loop further out, of which too little has been seen. */
 static uint32_t find_anchor(uint64_t steps, bool *is_outermost)
 {
-    trial.counts = g_hash_table_new(NULL, NULL);
     cpu_tracer = count_instruction;
     const bool has_run = run_for(steps);
     uint64_t rarest = UINT64_MAX, least = UINT64_MAX;
@@ -61,7 +61,6 @@ static uint32_t find_anchor(uint64_t steps, bool *is_outermost)
             rarest = MIN(rarest, (uint64_t)GPOINTER_TO_UINT(count) << 32 | GPOINTER_TO_UINT(pc));
         }
     }
-    g_hash_table_unref(trial.counts);
     *is_outermost = least + 1 >= rarest >> 32;
     return has_run && rarest != UINT64_MAX ? (uint32_t)rarest : 0;
 }
@@ -151,16 +150,23 @@ static changes find_changes(uint64_t steps)
     return found;
 }
 
-/* All ones show what a carry would reach, and the complement all else. */
-static void perturb(const changes *changed, bool sets_all)
+/* All ones show what a carry would reach, and the complement all else. One ends a countdown. */
+typedef enum { TO_COMPLEMENT, TO_ALL_ONES, TO_ONE } perturbation;
+
+static uint32_t perturbed(uint32_t value, perturbation how)
+{
+    return how == TO_COMPLEMENT ? ~value : how == TO_ALL_ONES ? UINT32_MAX : 1;
+}
+
+static void perturb(const changes *changed, perturbation how)
 {
     for (unsigned bits = changed->registers; bits; bits &= bits - 1) {
         const unsigned number = (unsigned)__builtin_ctz(bits);
-        cpu_set(number, sets_all ? UINT32_MAX : ~cpu_get(number));
+        cpu_set(number, perturbed(cpu_get(number), how));
     }
     for (unsigned i = 0; i < changed->stores->len; i++) {
         const access_record *store = &g_array_index(changed->stores, access_record, i);
-        const uint32_t value = sets_all ? UINT32_MAX : ~value_at(store);
+        const uint32_t value = perturbed(value_at(store), how);
         memory_write(store->address, &value, store->size);
     }
 }
@@ -171,17 +177,47 @@ static bool is_unsteered(uint64_t steps)
     const uint64_t hardware = state_digest_large();
     const uint64_t way = run_turns(2, steps);
     bool is_alike = way && hardware == state_digest_large() && !trial.is_opaque;
-    for (int sets_all = 0; sets_all <= 1 && is_alike; sets_all++) {
+    for (perturbation how = TO_COMPLEMENT; how <= TO_ALL_ONES && is_alike; how++) {
         state_restore();
-        perturb(&changed, sets_all);
+        perturb(&changed, how);
         is_alike = run_turns(2, steps) == way;
     }
     g_array_unref(changed.stores);
     return is_alike;
 }
 
-static endless_verdict examine(uint64_t steps)
+/* ---- A loop that its own variables steer ---- */
+
+static void watch_for_other_code(void)
 {
+    if (!trial.has_left && !g_hash_table_contains(trial.counts, GUINT_TO_POINTER(cpu.pc))) {
+        trial.has_left = true;
+        cpu_stops.forced = cpu_history.step + 1;
+        cpu_attend();
+    }
+}
+
+/* A delay that counts is left once its count is another, or else in time. To take it for a wait
+   would leave out all the code behind it. */
+static bool stays(uint64_t steps, uint64_t steps_ahead)
+{
+    const changes changed = find_changes(steps);
+    trial.has_left = false;
+    cpu_tracer = watch_for_other_code;
+    for (perturbation how = TO_COMPLEMENT; how <= TO_ONE && !trial.has_left; how++) {
+        perturb(&changed, how);
+        const bool has_run = run_for(steps);
+        trial.has_left &= has_run;
+        state_restore();
+    }
+    g_array_unref(changed.stores);
+    access_observer = NULL;
+    return !trial.has_left && run_for(steps_ahead) && !trial.has_left;
+}
+
+static endless_verdict examine(uint64_t steps, uint64_t steps_ahead)
+{
+    g_autoptr(GHashTable) counts = trial.counts = g_hash_table_new(NULL, NULL);
     bool is_outermost;
     endless_verdict verdict = {.anchor = find_anchor(steps, &is_outermost)};
     state_restore();
@@ -191,19 +227,22 @@ static endless_verdict examine(uint64_t steps)
     if (verdict.anchor && is_outermost && run_turns(1, steps)) {
         state_save();
         verdict.is_endless = is_unsteered(steps);
+        state_restore();
+        verdict.stays = !verdict.is_endless && steps_ahead && stays(steps, steps_ahead);
         state_pop();
     }
     return verdict;
 }
 
-endless_verdict endless_examine(uint64_t stretch)
+endless_verdict endless_examine(uint64_t stretch, uint64_t steps_ahead)
 {
     const cpu_stop_rules stops = cpu_stops;
     const access_watch watch = access_set_watch(ACCESS_ALL_POINTS);
     void (*const observer)(const access_record *made) = g_steal_pointer(&access_observer);
     link_set_trial(true);
     state_save();
-    const endless_verdict verdict = examine(MIN(stretch / CENSUS_SHARE, CENSUS_STEPS_MAX));
+    const uint64_t steps = MIN(stretch / CENSUS_SHARE, MAX(steps_ahead / 4, CENSUS_STEPS_MAX));
+    const endless_verdict verdict = examine(steps, steps_ahead);
     state_pop();
     link_set_trial(false);
     cpu_tracer = NULL;

@@ -373,9 +373,9 @@ void loops_examine(void)
 {
     const bool is_overworked = cpu_history.step >= last_step();
     const bool is_cause = stretch() >= machine_given.setup->work_limit / 4;
-    const endless_verdict loop = endless_examine(stretch());
-    const bool seems_endless = loop.is_endless || (is_overworked && is_cause && loop.anchor);
-    if (seems_endless && loops_can_end() && learn_loop(loop.anchor)) {
+    const endless_verdict loop =
+        endless_examine(stretch(), is_overworked && is_cause ? stretch() / 2 : 0);
+    if ((loop.is_endless || loop.stays) && loops_can_end() && learn_loop(loop.anchor)) {
         machine_stop(STOP_LESSON);
     } else if (loop.is_endless && !loops_can_end()) {
         machine_run(fail_as_endless);

@@ -310,3 +310,35 @@ def test_a_call_that_recurs_in_a_long_loop_does_not_make_that_endless(pawl):
             }
         }"""
     exhausts(pawl, program(pawl, source))
+
+
+DELAYS = {
+    "in memory": "for (volatile unsigned i = 0; i < TURNS; i++) {}",
+    "down to zero": 'for (unsigned i = TURNS; i; i--) { __asm__ volatile("nop"); }',
+    "or a flag": "for (unsigned i = 0; i < TURNS && counted < 9; i++) {}",
+}
+
+
+@pytest.mark.parametrize("delay", DELAYS)
+@pytest.mark.parametrize("turns", [30000, 4000000000])
+def test_a_delay_that_counts_hides_no_code_behind_it(pawl, delay, turns):
+    source = f"""
+        static volatile unsigned pulses, counted;
+        static void count(void) {{ pulses++; counted++; }}
+        int main(void)
+        {{
+            pawl_irq_attach(0, count, 1);
+            pawl_irq_enable(0);
+            pawl_test_irq(0, 1);
+            for (unsigned total = 0;;) {{
+                {DELAYS[delay]}
+                total += pulses;
+                pulses = 0;
+                pawl_irq_disable(0);
+                PAWL_ASSERT(total + pulses == counted);
+                pawl_irq_enable(0);
+            }}
+        }}"""
+    words = [f"-DTURNS={turns}U", "--until=200ms", "--work-limit=2", "--as-shipped", "--time=20s"]
+    report = explore(pawl, program(pawl, source), *words)
+    assert report["result"] == "found" or "shorten it for the test" in report["bounds"][0]
