@@ -1,5 +1,7 @@
 #include "nor.h"
 
+#include <pawl/harness/wear.h>
+
 /* A chip promises no order, so only some tears stop at a place. Tokens store their numbers: first
    these two, then the places, and then those that leave a record all but whole, or all but blank.
  */
@@ -127,14 +129,15 @@ void pawl_nor_tear(pawl_nor_job *job, uint8_t *cells, unsigned tear, uint64_t le
     *job = (pawl_nor_job){0};
 }
 
-bool (*pawl_flash_is_worn)(bool erases);
+bool (*pawl_flash_is_worn)(uint32_t erase_us, bool blocks);
 
-uint32_t pawl_nor_with_wear(uint32_t typical_us)
+uint32_t pawl_nor_with_wear(uint32_t typical_us, uint64_t thirds, bool blocks)
 {
     const uint32_t longest_us = typical_us == PAWL_NOR_ERASE_US     ? PAWL_NOR_WORN_ERASE_US
                                 : typical_us == PAWL_NOR_PROGRAM_US ? PAWL_NOR_WORN_PROGRAM_US
                                                                     : typical_us;
+    const uint32_t worn_us = (uint32_t)(thirds * longest_us / 3);
     const bool is_worn = longest_us != typical_us && pawl_flash_is_worn &&
-                         pawl_flash_is_worn(typical_us == PAWL_NOR_ERASE_US);
-    return is_worn ? longest_us : typical_us;
+                         pawl_flash_is_worn(typical_us == PAWL_NOR_ERASE_US ? worn_us : 0, blocks);
+    return is_worn ? worn_us : (uint32_t)(thirds * typical_us / 3);
 }

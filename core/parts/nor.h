@@ -3,13 +3,17 @@
 #pragma once
 
 #include <pawl/harness/event.h>
-#include <pawl/harness/wear.h>
 #include <pawl/part.h>
 
 enum { PAWL_NOR_PAGE = 256, PAWL_NOR_SECTOR = 4096 };
 
-/* What one of wear.h's typical times is in this run. Any other is the test's own, and stands. */
-uint32_t pawl_nor_with_wear(uint32_t typical_us);
+/* A W25Q32JV's typical times, and its longest. */
+enum { PAWL_NOR_PROGRAM_US = 400, PAWL_NOR_ERASE_US = 45000 };
+enum { PAWL_NOR_WORN_PROGRAM_US = 3000, PAWL_NOR_WORN_ERASE_US = 400000 };
+
+/* What so many thirds of one of those typical times are in this run. Any other time is the test's
+   own, and stands. */
+uint32_t pawl_nor_with_wear(uint32_t typical_us, uint64_t thirds, bool blocks);
 
 /* Zero is none. */
 typedef struct {

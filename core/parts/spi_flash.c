@@ -139,7 +139,7 @@ static void begin_job(pawl_part *part, uint32_t offset, uint32_t size, uint32_t 
                       uint64_t thirds)
 {
     flash *self = part->state;
-    const uint32_t duration_us = (uint32_t)(thirds * pawl_nor_with_wear(typical_us) / 3);
+    const uint32_t duration_us = pawl_nor_with_wear(typical_us, thirds, false);
     self->wear_us = duration_us - (uint32_t)(thirds * typical_us / 3);
     self->job.offset = offset;
     self->job.size = size;

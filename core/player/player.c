@@ -11,8 +11,8 @@ static pawl_play play;
 static const pawl_step_rules *rules;
 static pawl_player_observer *observers;
 static bool leaves_ranges_open;
-static uint64_t put_off_us; /* By the target, for input; and not yet made up for. */
-static uint64_t held_until_us;
+static uint64_t put_off_us;      /* By the target, for input; and not yet made up for. */
+static uint64_t earliest_end_us; /* 0 until the player forbears. */
 
 static struct {
     size_t size;
@@ -23,6 +23,10 @@ static struct {
 
 static bool look_at_end(pawl_play *step PAWL_UNUSED)
 {
+    if (pawl_player_due_us < earliest_end_us) {
+        pawl_player_due_us = earliest_end_us;
+        return false;
+    }
     pawl_part_steps_require_faults_met();
     pawl_conclude(pawl_pin_steps_judged_unused() ? PAWL_VERDICT_MISMATCH : PAWL_VERDICT_PASSED, 0,
                   0, NULL);
@@ -228,12 +232,10 @@ bool pawl_player_run(void)
 {
     const bool stimulates = rules->stimulates;
     const uint64_t due_us = pawl_player_due_us;
-    if (due_us < held_until_us && !stimulates && play.message.kind != PAWL_STEP_DELAY) {
-        play.start_us += held_until_us - due_us;
-        pawl_player_due_us = held_until_us;
-        return false;
-    }
-    if (!rules->look(&play)) {
+    const bool is_passed_over =
+        earliest_end_us && pawl_player_doing() == PAWL_PLAYER_JUDGES &&
+        (play.waiting || rules->begin || play.message.kind == PAWL_STEP_EXPECT_PIN);
+    if (!is_passed_over && !rules->look(&play)) {
         play.waiting = true;
         return false;
     }
@@ -320,7 +322,7 @@ void pawl_player_list_state(pawl_state_lister *add)
     add(&play, sizeof play);
     add(&rules, sizeof(void *));
     add(&put_off_us, sizeof put_off_us);
-    add(&held_until_us, sizeof held_until_us);
+    add(&earliest_end_us, sizeof earliest_end_us);
     add(&batch, sizeof batch);
     add(&pawl_player_due_us, sizeof pawl_player_due_us);
     add(&pawl_trace.observed_kinds, sizeof pawl_trace.observed_kinds);
@@ -333,9 +335,9 @@ void pawl_player_allow(uint64_t slack_us)
     play.slack_us = slack_us;
 }
 
-void pawl_player_hold_judgement(uint64_t until_us)
+void pawl_player_forbear(uint64_t until_us)
 {
-    held_until_us = until_us;
+    earliest_end_us = until_us;
 }
 
 const pawl_setup *pawl_player_connect(void)

@@ -32,7 +32,8 @@ static void begin_job(uint32_t offset, size_t size, bool erases)
     chip->job.offset = offset;
     chip->job.size = (uint32_t)size;
     chip->job.erases = erases;
-    chip->job.duration_us = pawl_nor_with_wear(erases ? PAWL_NOR_ERASE_US : PAWL_NOR_PROGRAM_US);
+    chip->job.duration_us =
+        pawl_nor_with_wear(erases ? PAWL_NOR_ERASE_US : PAWL_NOR_PROGRAM_US, 3, true);
     chip->ready_us = pawl_port_now().us + chip->job.duration_us;
     pawl_trace_record(PAWL_EVENT_FLASH, pawl_nor_summary(&chip->job).word, 0);
 }

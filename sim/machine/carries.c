@@ -1,14 +1,18 @@
-/* The upper word of a 64-bit time is 0 until the lower one wraps, so only then can a reading of the
-   two be torn. Such a word is known by being 0 in the plainest run, and not in one with a wrap. */
+/* The upper word of a 64-bit time stands still until the lower one wraps, so only then can a
+   reading of the two be torn. Such a word is known by having at most two values in the plainest
+   run, as for "never" and for any time; and in a run with a wrap a small one that is new. */
 #include "conflicts.h"
 #include "machine.h"
 #include "support/process.h"
 
+enum { PLAIN_VALUES_MAX = 2, UPPER_MAX = 255 };
+
 typedef struct {
-    uint64_t changed_us;
+    uint32_t plain[PLAIN_VALUES_MAX];
+    uint32_t plain_count; /* Beyond PLAIN_VALUES_MAX if it has had more. */
     uint32_t value;
     uint32_t run; /* In which it had that value. */
-    bool is_plain;
+    uint64_t changed_us;
 } word;
 
 static struct {
@@ -17,19 +21,35 @@ static struct {
     uint64_t carry_us;
 } self;
 
+static bool is_plain(const word *known, uint32_t value)
+{
+    for (uint32_t i = 0; i < known->plain_count; i++) {
+        if (i == PLAIN_VALUES_MAX || known->plain[i] == value) {
+            return true;
+        }
+    }
+    return false;
+}
+
 static void note_plain(const access_record *made)
 {
-    self.words[made->offset / 4].is_plain |= made->value != 0;
+    word *known = &self.words[made->offset / 4];
+    if (!is_plain(known, made->value) && known->plain_count++ < PLAIN_VALUES_MAX) {
+        known->plain[known->plain_count - 1] = made->value;
+    }
 }
 
 static void note_late(const access_record *made)
 {
     word *upper = &self.words[made->offset / 4];
-    if (upper->is_plain || !made->value || made->size != sizeof upper->value) {
+    if (!made->value || made->value > UPPER_MAX || made->size != sizeof upper->value ||
+        is_plain(upper, made->value)) {
         return;
     }
     if (upper->run != self.run || upper->value != made->value) {
-        *upper = (word){subject_time_us(), made->value, self.run, false};
+        upper->run = self.run;
+        upper->value = made->value;
+        upper->changed_us = subject_time_us();
     }
     if (conflicts_is_contested(made)) {
         self.carry_us = upper->changed_us;

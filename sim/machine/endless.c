@@ -217,7 +217,8 @@ static bool stays(uint64_t steps, uint64_t steps_ahead)
 
 static endless_verdict examine(uint64_t steps, uint64_t steps_ahead)
 {
-    g_autoptr(GHashTable) counts = trial.counts = g_hash_table_new(NULL, NULL);
+    g_autoptr(GHashTable) counts = g_hash_table_new(NULL, NULL);
+    trial.counts = counts;
     bool is_outermost;
     endless_verdict verdict = {.anchor = find_anchor(steps, &is_outermost)};
     state_restore();

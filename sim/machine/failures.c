@@ -86,12 +86,12 @@ static const failure *meaning_of(const char *name, bool takes_arguments)
 /* Once it is inlined, the loop of its caller looks like its own. */
 static bool is_named_as_poll(const char *name)
 {
-    return g_regex_match_simple(
-        "(^|_)(?i:poll|check|clear|count|read|get|is|has|update|watch)[_A-Z]", name, 0, 0);
+    return g_regex_match_simple("^(?i:poll|check|clear|count|read|get|is|has|update|watch)[_A-Z]",
+                                name, 0, 0);
 }
 
 /* As Error_Handler, fatal_error or vApplicationMallocFailedHook. One that goes on is no failure. */
-static void mark_by_name(const char *name, memory_range code)
+static void mark_by_name(const char *name, memory_range code, bool is_inlined)
 {
     static GRegex *telling;
     telling = telling
@@ -107,8 +107,8 @@ static void mark_by_name(const char *name, memory_range code)
                       "the firmware stops for good in `%s`, whose name is that of a failure", name),
                   .fault = PAWL_FAULT_ASSERT};
     for (uint32_t address = code.start; address - code.start < code.size; address += 2) {
-        if (dead_ends_have(address) ||
-            (address == code.start && dead_ends_trap(code) && !is_named_as_poll(name))) {
+        if (dead_ends_have(address) || (address == code.start && dead_ends_trap(code) &&
+                                        !(is_inlined && is_named_as_poll(name)))) {
             mark(address, meaning);
         }
     }
@@ -117,7 +117,7 @@ static void mark_by_name(const char *name, memory_range code)
 static void mark_inlined(const char *name, memory_range code)
 {
     mark(code.start, meaning_of(name, false));
-    mark_by_name(name, code);
+    mark_by_name(name, code, true);
 }
 
 static uint32_t find_assert_format(void)
@@ -171,7 +171,8 @@ void failures_start(void)
             mark(each->place.start, meaning_of(each->name, true));
         }
         if (each->is_function) {
-            mark_by_name(each->name, (memory_range){each->place.start & ~1U, each->place.size});
+            mark_by_name(each->name, (memory_range){each->place.start & ~1U, each->place.size},
+                         false);
         }
     }
     if (machine_is_foreign() && dead_ends_have(image_function("_exit").start)) {

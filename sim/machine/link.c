@@ -4,6 +4,7 @@
 #include "machine/gdb.h"
 #include "support/hash.h"
 #include "support/process.h"
+#include "wear.h"
 
 #include <glib.h>
 #include <pawl/harness/player_link.h>
@@ -123,8 +124,12 @@ static void note_verdict(const pawl_message *message)
     }
     const bool is_of_step = outcome == PAWL_VERDICT_MISMATCH || outcome == PAWL_VERDICT_TIMEOUT;
     subject.has_failed = outcome != PAWL_VERDICT_PASSED && !(is_of_step && idle_has_starved_step());
+    const bool may_lack_stimuli =
+        wear_is_overtime() &&
+        !(outcome == PAWL_VERDICT_FAULT && message->verdict.seen == PAWL_FAULT_MISUSE);
     subject.has_failed_scenario |=
-        subject.has_failed && (is_of_step || !g_strcmp0(message->text.bytes, PAWL_SHORT_CIRCUIT));
+        subject.has_failed &&
+        (is_of_step || may_lack_stimuli || !g_strcmp0(message->text.bytes, PAWL_SHORT_CIRCUIT));
     subject.ending = hash_add_two(hash_add(0, outcome), message->verdict.seen, cpu_history.step);
 }
 

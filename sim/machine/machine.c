@@ -405,6 +405,7 @@ void machine_boot(void)
     delays_start();
     polling_start();
     timers_start();
+    wear_start();
     rotation_start();
     restart_start();
     uptime_start();

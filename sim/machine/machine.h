@@ -25,7 +25,8 @@ typedef enum {
 /* One firing of a schedule may come at a moment within a sleep. */
 enum { MOMENT_UNUSED, MOMENT_REACHED, MOMENT_USED };
 
-/* One stimulus of a schedule may give up its stated time. */
+/* One stimulus of a schedule may give up its stated time. Steps count if it keeps to its range, so
+   such a state must not merge with the others. */
 enum { STIMULI_ON_TIME, STIMULUS_LOOSE, STIMULUS_MOVED, STIMULUS_IN_RANGE };
 
 /* Where a schedule stands, beyond the CPU, the board and the player. */

@@ -179,6 +179,12 @@ bool subject_can_start_late(void)
     return board.shift_clock && (!machine_is_foreign() || machine_given.job->progress.has_tick);
 }
 
+/* A token may name one that the scenario has since lost. */
+static bool has_early_part(const job_conditions *conditions)
+{
+    return conditions->early_part && conditions->early_part <= pawl_part_count;
+}
+
 void subject_begin_under(job_conditions conditions)
 {
     state_restore();
@@ -188,7 +194,7 @@ void subject_begin_under(job_conditions conditions)
     uptime_add(conditions.uptime_us);
     wear_begin(&conditions);
     pawl_floating_inputs.read_high = conditions.flags & JOB_FLOATS;
-    if (conditions.early_part) {
+    if (has_early_part(&conditions)) {
         board_touch();
         pawl_parts_run_ahead(conditions.early_part, conditions.head_start_us);
     }
@@ -285,7 +291,7 @@ void subject_show(const move *moves, uint64_t count, uint64_t last_step)
     story_begin(moves, count, last_step);
     link_go_live();
     const job_conditions *conditions = &machine_given.job->findings[0].conditions;
-    if (conditions->early_part) {
+    if (has_early_part(conditions)) {
         story_phase(conditions->early_part, -(int64_t)conditions->head_start_us);
     }
     gdb_attach();

@@ -1,7 +1,5 @@
 #include "conditions.h"
 
-#include <glib.h>
-
 enum {
     WAITS_WITHOUT_END = 1024,
     STEPS_PER_STOP = 1 << 20,
@@ -53,11 +51,11 @@ void conditions_sweep(void)
 }
 
 /* One slow erase may put a scenario out of step, so that it never gets to the next. So the wear
-   also sets in just before each. `erasing` is of the plainest schedule. */
-static void try_worn_flash(const bool *erasing)
+   also sets in just before each. */
+static void try_worn_flash(void)
 {
     for (uint32_t stimuli = 0; stimuli < JOB_ERASING_STIMULI_MAX && search_goes_on(); stimuli++) {
-        if (!stimuli || erasing[stimuli]) {
+        if (!stimuli || search.job->progress.erases.is_behind[stimuli]) {
             run_worn_from(stimuli);
         }
     }
@@ -97,17 +95,17 @@ void conditions_try(void)
         return;
     }
     const uint64_t first_work = subject_work;
-    memset(&seen->erases, 0, sizeof seen->erases);
+    seen->erases.are_wanted = true;
     if (conditions_run((job_conditions){0}) == RUN_FAILS) {
         findings_add_failure();
     }
     const uint64_t plain_work = subject_work - first_work;
-    g_autofree bool *erasing = g_memdup2(seen->erases.is_behind, sizeof seen->erases.is_behind);
+    seen->erases.are_wanted = false;
     if (may_pace && conditions_allot(plain_work)) {
         try_paced_code();
     }
     if (may_wear && conditions_allot(plain_work)) {
-        try_worn_flash(erasing);
+        try_worn_flash();
     }
     if (seen->has_floating_input && conditions_allot(plain_work) &&
         conditions_run((job_conditions){.flags = JOB_FLOATS}) == RUN_FAILS) {

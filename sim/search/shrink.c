@@ -26,7 +26,7 @@ static uint64_t steps_taken_by(const move *moves, size_t count, size_t index)
     return subject.step - step;
 }
 
-/* With fewer moves a step may fail merely because a stimulus or an edge is not on time. */
+/* With fewer moves it may fail merely because a stimulus, an edge or the clock is not on time. */
 static bool may_be_untimely(const move *moves, size_t count)
 {
     bool is_moved = false;
@@ -34,7 +34,7 @@ static bool may_be_untimely(const move *moves, size_t count)
         is_moved |=
             moves[i].kind == MOVE_LOOSEN || (moves[i].kind == MOVE_STALL && moves[i].argument);
     }
-    return schedule_is_excused() ||
+    return schedule_is_excused() || search.conditions.uptime_us ||
            (is_moved && subject.has_failed_scenario && !subject.has_kept_range);
 }
 

@@ -122,11 +122,17 @@ static inline uint64_t count(GHashTable *counts, uint64_t place)
     return GPOINTER_TO_SIZE(seen);
 }
 
+/* A clock that starts late may upset firmware in ways that a wrap does not. */
+static inline bool counts_only_races(const window *span)
+{
+    return span->is_tentative || search.conditions.uptime_us;
+}
+
 /* Whether the schedule has failed in a way that may be the window's doing. */
 static inline bool is_excused(const window *span)
 {
     return subject.stop == STOP_END && subject.has_failed &&
-           (span->is_tentative || span->is_bounce ||
+           (counts_only_races(span) || span->is_bounce ||
             (span->is_loose && subject.has_failed_scenario && !subject.has_kept_range));
 }
 

@@ -184,9 +184,9 @@ void aim_timers(const window *span, const survey *map, GArray *leads_us)
 void aim_delays(const window *span, const survey *map)
 {
     const uint64_t cause = MIN(subject.stimuli + 1, JOB_ERASING_STIMULI_MAX - 1);
-    const uint32_t lead_us = search.job->progress.erases.lead_us[cause];
-    if (lead_us && !span->is_bounce) {
-        aim_before(span, map, lead_us - 1, JOB_UNBOUNDED);
+    const job_erases *erases = &search.job->progress.erases;
+    for (unsigned i = 0; i < erases->lead_counts[cause] && !span->is_bounce; i++) {
+        aim_before(span, map, erases->leads_us[cause][i], JOB_UNBOUNDED);
     }
 }
 

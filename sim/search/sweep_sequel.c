@@ -33,11 +33,19 @@ static void hold_back_next_stimulus(void)
     }
 }
 
+static void add_lead(GArray *leads_us, uint64_t lead_us)
+{
+    if (!leads_us->len || g_array_index(leads_us, uint64_t, leads_us->len - 1) != lead_us) {
+        g_array_append_val(leads_us, lead_us);
+    }
+}
+
 GArray *sequel_of_stimulus(const window *span, const survey *map)
 {
     g_autoptr(GHashTable) times = times_of(map);
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
     GArray *leads_us = g_array_new(false, false, sizeof(uint64_t));
+    g_autoptr(GArray) shared_us = g_array_new(false, false, sizeof(uint64_t));
     const schedule_mark start = save();
     const uint64_t last_work = subject_work + 2 * map->work + WORK_TO_SPARE;
     schedule_run_quietly();
@@ -48,10 +56,11 @@ GArray *sequel_of_stimulus(const window *span, const survey *map)
     for (move_offer offer; is_open && waits_since(first_wait) <= span->waits &&
                            subject_work < last_work && schedule_reach_step();) {
         void *const site = GSIZE_TO_POINTER(subject_site());
-        if (subject.stop == STOP_POINT && !g_hash_table_contains(map->sites, site) &&
-            g_hash_table_add(sites, site) && woken_us > span->due_us &&
-            g_hash_table_add(times, GSIZE_TO_POINTER(woken_us))) {
-            g_array_append_vals(leads_us, &(uint64_t){woken_us - span->due_us}, 1);
+        const uint64_t lead_us = woken_us - span->due_us;
+        if (subject.stop == STOP_POINT && woken_us > span->due_us &&
+            !g_hash_table_contains(times, GSIZE_TO_POINTER(woken_us)) &&
+            g_hash_table_add(sites, site)) {
+            add_lead(g_hash_table_contains(map->sites, site) ? shared_us : leads_us, lead_us);
         }
         const bool sleeps = subject.stop == STOP_IDLE;
         hold_back_next_stimulus();
@@ -59,6 +68,8 @@ GArray *sequel_of_stimulus(const window *span, const survey *map)
         woken_us = sleeps ? subject_time_us() : woken_us;
     }
     return_to(start);
+    /* Code that also runs without the stimulus may merely have been put off by it. */
+    g_array_append_vals(leads_us, shared_us->data, shared_us->len);
     sweeper.tally->has_more |= leads_us->len > scaled(SEQUEL_MAX);
     return g_array_set_size(leads_us, MIN(leads_us->len, scaled(SEQUEL_MAX)));
 }

@@ -60,7 +60,8 @@ static tail_outcome follow(const window *span, move landing, tail length)
             schedule_count();
             return TAIL_PASSES;
         }
-        if (length.may_give_up && is_stuck(&stimuli, &since_us) && waits > LONG_TAIL) {
+        if (length.may_give_up && !subject.has_kept_range && is_stuck(&stimuli, &since_us) &&
+            waits > LONG_TAIL) {
             schedule_count();
             return TAIL_IS_SUSPECT;
         }
@@ -199,7 +200,7 @@ static void confirm_failure(const window *span, move landing)
    That shows a race only if it passes just before the stretch, and just behind it. */
 void sweep_stretch(const window *span)
 {
-    salt = span->is_loose || span->is_tentative
+    salt = span->is_loose || counts_only_races(span)
                ? hash_add_two(sweeper.windows, subject.waits, span->is_aimed)
                : 0;
     const bool fails_at_ends = land_at_ends(span, AT_ENDS);

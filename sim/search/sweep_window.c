@@ -52,13 +52,15 @@ static void note_instant(survey *map, bool begins_stretch, uint64_t *last_us)
 }
 
 /* Firmware may fail for want of a stimulus that is later than the whole scenario. That says nothing
-   of it, and nor does the stretch in which it does. */
+   of it, and nor does the stretch in which it does. Worn flash puts off the scenario's end. */
 static void judge_end_of_window(survey *map, const window *span)
 {
     if (subject.stop != STOP_END || !subject.has_failed) {
         return;
     }
-    if (is_excused(span) || (span->is_loose && subject_time_us() > sweeper.end_us)) {
+    const bool may_be_over =
+        subject_time_us() > sweeper.end_us || search.conditions.flags & JOB_WORN;
+    if (is_excused(span) || (span->is_loose && may_be_over)) {
         const unsigned count = map->stretches->len;
         g_array_set_size(map->places,
                          count ? g_array_index(map->stretches, stretch, count - 1).first_place : 0);
@@ -207,7 +209,6 @@ void sweep_window(window span)
         phases_aim_from_start(&map);
         return;
     }
-    const schedule_mark first = save();
     for (unsigned i = 0; i < stretches->len && goes_on(); i++) {
         const stretch *each = &g_array_index(stretches, stretch, i);
         window own = span;
@@ -217,7 +218,6 @@ void sweep_window(window span)
             sweep_stretch(&own);
         }
     }
-    return_to(first);
     return_to(start);
     if (!span.is_tentative) {
         aim_what_follows(&span, &map);

@@ -166,6 +166,17 @@ def test_a_thread_that_deals_with_errors_is_no_failure(pawl):
     pawl.passes(pawl.scenario(image(pawl, source, kernel="freertos"), ["delay: 5ms"]))
 
 
+def test_a_function_that_blinks_for_ever_is_a_failure_though_it_is_named_for_a_read(pawl):
+    before = """
+        void SysTick_Handler(void) {}
+        __attribute__((noinline)) void read_error(void)
+        {
+            for (;;) { REGISTER(0x40000000) ^= 1; }
+        }"""
+    app = in_main(pawl, "start_tick(100000); read_error();", before=before)
+    assert "`read_error`" in pawl.fails(pawl.scenario(app, ["delay: 5ms"]))["message"]
+
+
 def test_a_superloop_that_polls_for_errors_is_no_failure(pawl):
     before = """
         static volatile unsigned errors;

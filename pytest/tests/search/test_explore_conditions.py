@@ -193,6 +193,7 @@ STAMP = """
     }
     int main(void)
     {
+        stamp = UINT64_MAX; /* Never. */
         on_edge();
         pawl_irq_attach(0, on_edge, 1);
         SOURCE;
@@ -227,6 +228,37 @@ def test_a_time_of_64_bits_tears_where_it_carries(pawl, source, steps, head):
     assert "critical section" in finding["report"]
     assert replays(pawl, test, finding, "-DIS_MASKED=0")
     assert outcome(pawl, test, "-DIS_MASKED=1", *quick) in PASSES
+
+
+def test_a_shared_time_that_stands_for_the_boot_is_not_blamed_for_a_late_clock(pawl):
+    source = """
+        static PAWL_THREAD(1024) thread;
+        static pawl_mutex lock;
+        static pawl_instant last_press;
+        static volatile bool is_off;
+        static void keys(void *unused)
+        {
+            (void)unused;
+            for (const pawl_input pin = pawl_gpio_input(16, PAWL_PULL_UP);;) {
+                PAWL_BLOCK(pawl_gpio_wait_edge(pin, PAWL_FALLING));
+                PAWL_ASSERT(!is_off);
+                PAWL_BLOCK(pawl_mutex_lock(&lock));
+                last_press = pawl_now();
+                pawl_mutex_unlock(&lock);
+            }
+        }
+        int main(void)
+        {
+            for (pawl_thread_start(&thread, keys, NULL, 2);;) {
+                PAWL_BLOCK(pawl_sleep(pawl_ms(100)));
+                PAWL_BLOCK(pawl_mutex_lock(&lock));
+                is_off |= pawl_now().us - last_press.us > 600000000;
+                pawl_mutex_unlock(&lock);
+            }
+        }"""
+    steps = ["delay: 50ms", "press: button", "delay: 300ms", "press: button", "delay: 100ms"]
+    test = pawl.scenario(program(pawl, source), steps, head=WIRED)
+    assert outcome(pawl, test, LITTLE_EFFORT, "--as-shipped") in PASSES
 
 
 def test_a_difference_survives_the_wrap_and_start_up_never_meets_it(pawl):

@@ -64,6 +64,21 @@ def test_a_race_is_found_however_far_behind_its_stimulus(pawl, waits):
     assert replays(pawl, test, finding, "-DIS_MASKED=0")
 
 
+def test_a_race_is_found_in_code_that_also_runs_without_its_stimulus(pawl):
+    source = (
+        SALE.replace("WAITS", TRANSFER + MOTOR)
+        .replace(
+            "PAWL_AWAIT(pawl_gpio_wait_level(self->pin, false));",
+            "for (;; ) { if (sales) { PAWL_AWAIT(pawl_gpio_wait_edge(self->pin, PAWL_FALLING)); }",
+        )
+        .replace("sales++;", "sales++; }")
+    )
+    test = pawl.scenario(
+        program(pawl, source), ["delay: 200ms", "press: key", "delay: 700ms"], head=PARTS
+    )
+    assert "total == 1 + 10 * sales" in finds(pawl, test, "-DIS_MASKED=0", *QUICK)["message"]
+
+
 def test_firmware_without_such_a_race_passes(pawl):
     firmware = program(pawl, SALE.replace("WAITS", DEBOUNCE + TRANSFER + MOTOR))
     test = pawl.scenario(firmware, ["delay: 200ms", "press: key", "delay: 700ms"], head=PARTS)
@@ -92,8 +107,16 @@ LOGGER = """
         pawl_waker_wake(&wanted);
     }
     PAWL_END
+    PAWL_TASK(beat, {})
+    {
+        for (;;) {
+            PAWL_AWAIT(pawl_sleep(pawl_ms(23)));
+        }
+    }
+    PAWL_END
     int main(void)
     {
+        pawl_spawn(beat, 1);
         pawl_thread_start(&thread, logger, pawl_storage_open(), 1);
         pawl_spawn(key, 2, pawl_gpio_input(10, PAWL_PULL_UP));
         PAWL_BLOCK(pawl_sleep(pawl_ms(500)));
@@ -101,6 +124,7 @@ LOGGER = """
         pawl_waker_wake(&wanted);
         PAWL_BLOCK(pawl_sleep(pawl_ms(500)));
         printf("saved %u\\n", (unsigned)in_flash);
+        pawl_run();
     }"""
 
 

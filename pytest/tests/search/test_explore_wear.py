@@ -86,3 +86,59 @@ def test_a_worn_erase_begins_just_before_the_watchdog_is_fed(pawl, delay_ms, tim
     test = pawl.scenario(program(pawl, SAVES), ["delay: 520ms", *steps], head=WIRED)
     words = [f"-DDELAY_MS={delay_ms}", f"-DTIMEOUT_MS={timeout_ms}", "--effort=10", "--as-shipped"]
     assert outcome(pawl, test, *words) in (["crash"] if timeout_ms < 900 else PASSES)
+
+
+def test_an_erase_that_a_timer_makes_hides_none_that_a_press_does(pawl):
+    logger = """
+        PAWL_TASK(logger, { pawl_storage *storage; })
+        {
+            PAWL_AWAIT(pawl_sleep(pawl_ms(525)));
+            PAWL_AWAIT(pawl_storage_erase(self->storage, 4096));
+        }
+        PAWL_END
+        int main(void)
+        {
+            pawl_storage *storage = pawl_storage_open();
+            pawl_spawn(logger, 1, storage);"""
+    source = SAVES.replace("pawl_storage_open()", "storage").replace(
+        "int main(void)\n    {", logger
+    )
+    steps = ["delay: 520ms", "press: button", "delay: 1s"]
+    test = pawl.scenario(program(pawl, source), steps, head=WIRED)
+    words = ["-DDELAY_MS=180", "-DTIMEOUT_MS=890", "--effort=10", "--as-shipped"]
+    assert outcome(pawl, test, *words) == "crash"
+
+
+ERASES_BESIDE_A_HOST = """
+    static uint8_t status[2], erase[4] = {0xD8};
+    PAWL_TASK(eraser, { pawl_spi_device flash; int erases, polls; })
+    {
+        for (;; PAWL_ASSERT(++self->erases < 4)) {
+            PAWL_AWAIT(pawl_sleep(pawl_ms(150)));
+            PAWL_AWAIT(pawl_spi_write(&self->flash, "\\6", 1));
+            PAWL_AWAIT(pawl_spi_write(&self->flash, erase, 4));
+            for (self->polls = 0; self->polls < POLLS && (!self->polls++ || status[1] & 1);) {
+                PAWL_AWAIT(pawl_sleep(pawl_ms(50)));
+                PAWL_AWAIT(pawl_spi_exchange(&self->flash, "\\5", status, 2));
+            }
+        }
+    }
+    PAWL_END
+    int main(void)
+    {
+        pawl_spawn(eraser, 2, pawl_spi_device_on(pawl_spi_controller(2, 3, 4), 5, 4000000, 0));
+        const pawl_input beat = pawl_gpio_input(16, PAWL_PULL_UP);
+        pawl_gpio_output(25, true);
+        for (pawl_watchdog *dog = pawl_watchdog_start(pawl_ms(300));; pawl_watchdog_feed(dog)) {
+            PAWL_BLOCK(pawl_gpio_wait_edge(beat, PAWL_FALLING));
+        }
+    }"""
+
+
+@pytest.mark.parametrize(("polls", "results"), [(1000, PASSES), (3, ["misuse"])])
+def test_a_slow_erase_holds_back_no_stimulus_and_needs_none_beyond_the_end(pawl, polls, results):
+    head = "parts: {host: {type: button, pin: 16}, "
+    head += "it: {type: spi-flash, sck: 2, mosi: 3, miso: 4, cs: 5}}"
+    steps = ["delay: 80ms", "press: host", "expect-pin: {pin: 25, value: 1}"] * 3
+    test = pawl.scenario(program(pawl, ERASES_BESIDE_A_HOST), steps, head=head)
+    assert outcome(pawl, test, f"-DPOLLS={polls}", "--effort=10", "--as-shipped") in results

@@ -179,8 +179,9 @@ void pawl_player_hasten(void);
 /* More slack from now on. */
 void pawl_player_allow(uint64_t slack_us);
 
-/* Until then no step looks at the firmware or times out, and the scenario does not end. */
-void pawl_player_hold_judgement(uint64_t until_us);
+/* From now on a step that times out, or expects a pin's level, is passed over. Nor does the
+   scenario end before that time. */
+void pawl_player_forbear(uint64_t until_us);
 
 /* ---- The target, called by the player ---- */
 

@@ -32,6 +32,7 @@ enum {
     JOB_PART_BITS = 6,
     JOB_FLAG_BITS = 8,
     JOB_ERASING_STIMULI_MAX = 4096,
+    JOB_ERASE_LEADS_MAX = 4,
 };
 
 #define JOB_UNBOUNDED UINT64_MAX
@@ -271,10 +272,13 @@ typedef struct {
     bool is_arrival;
 } job_timer;
 
-/* By the number of a stimulus, from 1. */
+/* Of the plainest schedule, by the number of a stimulus, from 1. */
 typedef struct {
-    bool is_behind[JOB_ERASING_STIMULI_MAX];   /* Flash is erased before the next. */
-    uint32_t lead_us[JOB_ERASING_STIMULI_MAX]; /* Until an erase that it may cause, plus 1; or 0. */
+    bool are_wanted;
+    bool is_behind[JOB_ERASING_STIMULI_MAX]; /* Flash is erased before the next. */
+    uint8_t lead_counts[JOB_ERASING_STIMULI_MAX];
+    uint32_t leads_us[JOB_ERASING_STIMULI_MAX]
+                     [JOB_ERASE_LEADS_MAX]; /* Until erases it may cause. */
 } job_erases;
 
 /* What a replayed failure rests on, beyond its moves. */
