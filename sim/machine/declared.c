@@ -1,6 +1,7 @@
 #include "declared.h"
 
 #include "coverage.h"
+#include "flash_pages.h"
 #include "machine.h"
 #include "machine/nvic.h"
 #include "machine/state.h"
@@ -67,6 +68,7 @@ void declared_apply(void)
 {
     if (!declared.is_foreign) {
         map_memory();
+        flash_pages_add_declared(board.flash.start, memory_word(board.flash.start));
     }
     if (declared.priority_bits) {
         nvic_limit_priority_bits((unsigned)declared.priority_bits);

@@ -97,8 +97,9 @@ static void mark_by_name(const char *name, memory_range code, bool is_inlined)
     telling = telling
                   ?: g_regex_new("(error|assert|panic|fatal|fail(ed|ure)?)_?(handler|hook)?$",
                                  G_REGEX_CASELESS, 0, NULL);
-    if (!machine_is_foreign() || !code.size || !memory_code(code.start) ||
-        memory_note(code.start)->marks & MEMORY_FAILURE || !g_regex_match(telling, name, 0, NULL)) {
+    if (!machine_is_foreign() || g_str_has_prefix(name, "pawl_") || !code.size ||
+        !memory_code(code.start) || memory_note(code.start)->marks & MEMORY_FAILURE ||
+        !g_regex_match(telling, name, 0, NULL)) {
         return;
     }
     failure *meaning = g_new(failure, 1);

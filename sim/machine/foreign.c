@@ -1,6 +1,7 @@
 #include "foreign.h"
 
 #include "declared.h"
+#include "flash_pages.h"
 #include "kernel.h"
 #include "machine.h"
 #include "machine/image.h"
@@ -87,6 +88,24 @@ static bool is_erased(const layout_piece *piece)
            mebibyte != (self.image->stack_top - 1) >> 20;
 }
 
+/* With all its variables beside the vectors, it runs from RAM. */
+static void add_flash_pages(void)
+{
+    flash_pages_add_declared(self.image->vector_table, self.image->stack_top);
+    bool has_ram = false;
+    FOR_EACH_PIECE(each)
+    {
+        has_ram |= each->has_variables && !is_erased(each);
+    }
+    FOR_EACH_PIECE(each)
+    {
+        if (each->has_variables && is_erased(each) && (has_ram || !each->bytes) &&
+            memory_ram_offset(each->address, each->size) >= 0) {
+            flash_pages_add((memory_range){each->address, each->size});
+        }
+    }
+}
+
 /* Where a heap would start. */
 static memory_range behind_variables(void)
 {
@@ -103,7 +122,7 @@ static memory_range behind_variables(void)
 
 /* A chip's RAM is not zero at power-on. But what a loader would set is set, for an image whose
    start-up code leaves that to one. */
-static void fill_ram(void)
+static void fill_ram(bool keeps_flash)
 {
     memory_wipe(usual_stack().start, usual_stack().size);
     memory_wipe(behind_variables().start, behind_variables().size);
@@ -118,7 +137,9 @@ static void fill_ram(void)
         for (uint32_t done = 0, size; done < each->size; done += size) {
             const uint32_t address = each->load_address + done;
             size = MIN(each->size - done, LAYOUT_PAGE_SIZE - address % LAYOUT_PAGE_SIZE);
-            memory_write(address, each->bytes ? each->bytes + done : blank, size);
+            if (!keeps_flash || !flash_pages_have(address)) {
+                memory_write(address, each->bytes ? each->bytes + done : blank, size);
+            }
         }
         if (each->is_unset && each->address != each->load_address) {
             memory_wipe(each->address, each->size);
@@ -178,7 +199,8 @@ void foreign_load(const char *path)
     if (core->has_bit_bands) {
         memory_map_bit_bands();
     }
-    fill_ram();
+    add_flash_pages();
+    fill_ram(false);
     add_code_in_ram();
     if (declared.models) {
         image_load_models(declared.models);
@@ -221,7 +243,7 @@ void foreign_restart(bool loses_ram)
 {
     if (loses_ram) {
         memory_lose_ram(usual_stack());
-        fill_ram();
+        fill_ram(true);
     }
     cpu_reset(self.image->vector_table);
     image_reload_models();

@@ -2,8 +2,10 @@
 
 #include "census.h"
 #include "foreign_hangs.h"
+#include "latecomers.h"
 #include "machine.h"
 #include "machine/image.h"
+#include "machine/systick.h"
 #include "polling.h"
 #include "rests.h"
 #include "support/process.h"
@@ -264,7 +266,9 @@ static failure *find_failure(void)
         return fail_as_hung;
     }
     if (conditions()->len &&
-        stays_open(&(hangs_question){site_of_open_condition, condition_is_settled, 0})) {
+        stays_open(
+            &(hangs_question){site_of_open_condition, condition_is_settled,
+                              systick_period_us() ? MAX(waits_to_judge(), LATECOMERS_TICKS) : 0})) {
         return fail_as_unmet;
     }
     if (polling_is_stuck(waits_to_judge())) {

@@ -166,7 +166,8 @@ static bool count_wait(void)
         subject.waits > machine_given.setup->work_limit / WORK_OF_TICK) {
         machine_fail(PAWL_FAULT_LIVELOCK, PAWL_OVERWORKED(false));
     }
-    return machine_given.is_searched && subject.waits >= JOB_WAITS_MAX && !subject.has_steps;
+    return machine_given.is_searched && subject.waits >= JOB_WAITS_MAX && !subject.has_steps &&
+           !link_is_trial();
 }
 
 /* Firmware without steps is looked at once it has run for long, rather than when it is overworked.

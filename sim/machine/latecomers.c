@@ -7,8 +7,6 @@
 
 #include <glib.h>
 
-enum { TICKS_AHEAD = 70000 };
-
 static struct {
     GArray *times_us; /* Rising. Null until it has run ahead. */
     uint64_t decoded;
@@ -27,7 +25,6 @@ static bool is_far_enough(void)
         self.decoded = instruction_decoded;
         note_time();
     }
-    subject.waits = MIN(subject.waits, 1); /* Their bound is for schedules. */
     return board_now_us() >= self.end_us || subject_work >= self.last_work;
 }
 
@@ -45,7 +42,7 @@ static void run_ahead(void)
 {
     const uint64_t work = subject_work;
     self.times_us = g_array_new(false, false, sizeof(uint64_t));
-    self.end_us = board_now_us() + TICKS_AHEAD * systick_period_us();
+    self.end_us = board_now_us() + LATECOMERS_TICKS * systick_period_us();
     self.last_work = work + machine_given.job->order.effort / JOB_SHARE_OF_LONG_TIMERS;
     memory_forget_kind(THUMB_PLAIN);
     trial_run(&(trial_plan){UINT32_MAX, is_far_enough, .conclude = note_end});

@@ -5,6 +5,9 @@
 
 #include <stdint.h>
 
+/* More than a minute of milliseconds, and than a count of 16 bits holds. */
+enum { LATECOMERS_TICKS = 70000 };
+
 /* When such code next runs after that time and after the present; or JOB_UNBOUNDED. Both times are
    the client's. The first call must come at a sleep. */
 uint64_t latecomers_next_us(uint64_t after_us);

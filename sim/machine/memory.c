@@ -1,6 +1,7 @@
 #include "machine/memory.h"
 
 #include "access.h"
+#include "flash_pages.h"
 #include "machine/state.h"
 #include "peripherals.h"
 #include "support/process.h"
@@ -193,11 +194,22 @@ void memory_wipe(uint32_t address, uint32_t size)
     }
 }
 
+static bool is_flash(size_t offset)
+{
+    for (const region *each = map.regions; each < map.regions + map.count; each++) {
+        if (each->kind == RAM && offset - each->ram_offset < each->range.size) {
+            return flash_pages_have(each->range.start + (uint32_t)offset - each->ram_offset);
+        }
+    }
+    return false;
+}
+
 void memory_lose_ram(memory_range stack)
 {
     const size_t first = (size_t)memory_ram_offset(stack.start, stack.size) / 4;
     for (size_t page = 0; page < map.ram_size / 4; page += STATE_PAGE_WORDS) {
-        for (size_t i = page; !state_page_is_blank(page) && i < page + STATE_PAGE_WORDS; i++) {
+        const bool is_lost = !state_page_is_blank(page) && !is_flash(4 * page);
+        for (size_t i = page; is_lost && i < page + STATE_PAGE_WORDS; i++) {
             state_store(i, i - first < stack.size / 4 ? STATE_UNDEFINED_WORD : 0);
         }
     }

@@ -42,6 +42,7 @@ machine = declare_dependency(
     'engine.c',
     'exceptions.c',
     'failures.c',
+    'flash_pages.c',
     'floors.c',
     'foreign.c',
     'foreign_hangs.c',

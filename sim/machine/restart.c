@@ -4,6 +4,7 @@
 #include "atomicity.h"
 #include "commute.h"
 #include "declared.h"
+#include "flash_pages.h"
 #include "foreign.h"
 #include "loops.h"
 #include "machine.h"
@@ -53,7 +54,8 @@ static memory_range persistent(void)
 /* Of a foreign image that may be any RAM. */
 bool restart_may_keep(uint32_t address)
 {
-    return machine_is_foreign() || address - persistent().start < persistent().size;
+    return machine_is_foreign() || flash_pages_have(address) ||
+           address - persistent().start < persistent().size;
 }
 
 /* ---- Causes ---- */
@@ -83,6 +85,7 @@ void pawl_harness_allow_cuts(uint32_t times)
 {
     pawl_harness_require_restarts();
     self.cuts_left = times;
+    flash_pages_watch();
     watch_persistent();
     cpu_stops.forced = cpu_history.step;
 }

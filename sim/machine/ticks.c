@@ -3,55 +3,74 @@
 #include "machine.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
+#include "thumb.h"
 #include "trial.h"
 
 #include <glib.h>
 
-/* The first is more than a run without steps takes to judge a wrap. */
-enum { WAITS_WATCHED = 1100, TICKS_LEAST = 64, EARLY_COUNT_MAX = 1 << 16 };
+enum {
+    WAITS_WATCHED = 5000, /* More than a run without steps takes to judge a wrap. */
+    WAITS_PER_PROBE = 24,
+    TICKS_LEAST = 64,
+    STACK_REACH = 1024,
+    EARLY_COUNT_MAX = 1 << 16,
+};
 
 typedef struct {
-    uint32_t value, rise;
+    uint64_t time_us;
+    uint32_t value;
+} store;
+
+/* A word that SysTick's handler writes; or one that other code does, and may be a time stamp. */
+typedef struct {
+    store first, last;
+    uint32_t rise;
     uint32_t ticks; /* At which it has risen. */
     uint64_t period_us;
     bool has_value, has_jumped;
+    bool is_read_first; /* So the value matters that it has as the tick starts. */
 } candidate;
 
-static GHashTable *counters; /* From addresses to candidates. */
+/* From addresses to candidates. */
+static GHashTable *counters, *stamps;
 
 static bool has_restarted(void)
 {
     return machine_clock_us() < board_now_us();
 }
 
-static void note_store(const access_record *made)
+static candidate *candidate_at(GHashTable *table, const access_record *made, bool may_add)
 {
-    if (!made->is_write || has_restarted()) {
-        return;
-    }
     void *address = GUINT_TO_POINTER(made->address);
-    const bool is_of_tick = cpu.vector == VECTOR_SYSTICK;
-    candidate *known = g_hash_table_lookup(counters, address);
-    if (!known && is_of_tick && made->size == sizeof(uint32_t)) {
-        known = g_new0(candidate, 1);
-        g_hash_table_insert(counters, address, known);
+    if (may_add && made->size == sizeof(uint32_t) && !g_hash_table_contains(table, address)) {
+        g_hash_table_insert(table, address, g_new0(candidate, 1));
     }
+    return g_hash_table_lookup(table, address);
+}
+
+static void take_value(candidate *known, uint32_t value)
+{
+    known->last = (store){board_now_us(), value};
+    known->first = known->has_value ? known->first : known->last;
+    known->has_value = true;
+}
+
+/* ---- Counts of ticks ---- */
+
+static void note_count(const access_record *made, bool may_add)
+{
+    const bool is_of_tick = cpu.vector == VECTOR_SYSTICK;
+    candidate *known = candidate_at(counters, made, may_add && is_of_tick);
     if (!known || !(known->has_value || is_of_tick)) {
         return;
     }
     if (known->has_value) {
-        known->rise = known->rise ?: made->value - known->value;
-        known->has_jumped |= made->value != known->value + known->rise;
+        known->rise = known->rise ?: made->value - known->last.value;
+        known->has_jumped |= made->value != known->last.value + known->rise;
         known->ticks += is_of_tick;
         known->period_us = systick_period_us() ?: known->period_us;
     }
-    known->has_value = true;
-    known->value = made->value;
-}
-
-static void forget_value(void *address G_GNUC_UNUSED, void *value, void *data G_GNUC_UNUSED)
-{
-    ((candidate *)value)->has_value = false;
+    take_value(known, made->value);
 }
 
 /* A time counts in units that divide the tick. */
@@ -62,44 +81,158 @@ static gboolean is_no_counter(void *address G_GNUC_UNUSED, void *value, void *da
            each->period_us % each->rise;
 }
 
+/* The handler may count only some of its ticks. */
 static void note_rate(void *address G_GNUC_UNUSED, void *value, void *data G_GNUC_UNUSED)
 {
     const candidate *each = value;
+    const uint64_t ticks_per_rise = (each->last.time_us - each->first.time_us) * each->rise /
+                                    each->period_us /
+                                    MAX(each->last.value - each->first.value, each->rise);
     uint64_t *count_us = &machine_given.job->progress.count_us;
-    *count_us = MIN(*count_us ?: UINT64_MAX, each->period_us / each->rise);
+    *count_us = MIN(*count_us ?: UINT64_MAX, MAX(ticks_per_rise, 1) * each->period_us / each->rise);
 }
 
-/* A count that the firmware starts again, as to divide the tick, never gets far. */
+/* ---- A count that starts again only later, as for a minute or an hour, never gets far ---- */
+
+static uint32_t probed_modulus;
+
+static void bring_near_modulus(void *address, void *value, void *data G_GNUC_UNUSED)
+{
+    candidate *each = value;
+    each->last.value = probed_modulus - 2 * each->rise;
+    memory_write(GPOINTER_TO_UINT(address), &each->last.value, sizeof each->last.value);
+}
+
+static bool set_counts_once(void)
+{
+    if (probed_modulus && machine.stop == STOP_IDLE) {
+        g_hash_table_foreach(counters, bring_near_modulus, NULL);
+        probed_modulus = 0;
+    }
+    return has_restarted();
+}
+
+static void note_probed_count(const access_record *made)
+{
+    if (made->is_write && !probed_modulus && cpu.vector == VECTOR_SYSTICK) {
+        note_count(made, false);
+    }
+}
+
+static void probe(uint64_t modulus)
+{
+    probed_modulus = (uint32_t)modulus;
+    trial_run(&(trial_plan){WAITS_PER_PROBE, set_counts_once, .observer = note_probed_count,
+                            .takes_code_for_waits = true});
+}
+
+static void probe_round_moduli(trial_outcome outcome G_GNUC_UNUSED)
+{
+    static const unsigned leads[] = {10, 12, 15, 18, 20, 25, 30, 36, 40, 50, 60, 72, 80, 90, 864};
+    g_hash_table_foreach_remove(counters, is_no_counter, NULL);
+    g_hash_table_foreach(counters, note_rate, NULL);
+    for (size_t i = 0; i < G_N_ELEMENTS(leads) && g_hash_table_size(counters); i++) {
+        for (uint64_t modulus = 100 * leads[i]; modulus < 100000000; modulus *= 10) {
+            probe(modulus);
+        }
+    }
+    for (unsigned bits = 12; bits <= 24 && g_hash_table_size(counters); bits++) {
+        probe(UINT64_C(1) << bits);
+    }
+}
+
+/* ---- Time stamps and deadlines, which keep their distance from such a count ---- */
+
+static bool is_in_step(const candidate *stamp, uint64_t count_us)
+{
+    const uint32_t passed = (uint32_t)((stamp->last.time_us - stamp->first.time_us) / count_us);
+    return stamp->last.value - stamp->first.value - passed + 1 <= 2;
+}
+
+/* A thread's stack holds something else as the tick starts. */
+static void note_stamp(const access_record *made)
+{
+    const bool is_of_stack = made->address - cpu_get(THUMB_SP) < STACK_REACH;
+    candidate *known =
+        is_of_stack ? NULL : candidate_at(stamps, made, systick_period_us() && board_now_us());
+    if (known && !made->is_write) {
+        known->is_read_first |= !known->has_value;
+    } else if (known) {
+        known->has_jumped |= made->value < known->last.value;
+        take_value(known, made->value);
+    }
+}
+
+static gboolean is_no_stamp(void *address, void *value, void *data G_GNUC_UNUSED)
+{
+    const candidate *each = value;
+    const uint64_t count_us = machine_given.job->progress.count_us;
+    return !count_us || !each->is_read_first || each->has_jumped || !is_in_step(each, count_us) ||
+           each->last.value - each->first.value < TICKS_LEAST ||
+           g_hash_table_contains(counters, address);
+}
+
+/* ---- Learning both ---- */
+
+static void note_store(const access_record *made)
+{
+    if (made->is_write && !has_restarted()) {
+        note_count(made, true);
+    }
+}
+
+static void note_access(const access_record *made)
+{
+    note_store(made);
+    if (cpu.vector != VECTOR_SYSTICK && !has_restarted()) {
+        note_stamp(made);
+    }
+}
+
+static void forget_value(void *address G_GNUC_UNUSED, void *value, void *data G_GNUC_UNUSED)
+{
+    ((candidate *)value)->has_value = false;
+}
+
 void ticks_learn(void)
 {
     if (counters) {
         return;
     }
     counters = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    trial_run(&(trial_plan){.waits = WAITS_WATCHED, .observer = note_store});
+    stamps = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    if (!machine_given.job->progress.has_tick && !machine_is_replay()) {
+        return;
+    }
+    const uint64_t work = subject_work; /* The search measures a run by its work. */
+    trial_run(&(trial_plan){WAITS_WATCHED, .conclude = probe_round_moduli, .observer = note_access,
+                            .takes_code_for_waits = true});
     if (subject.has_steps && g_hash_table_size(counters)) {
         g_hash_table_foreach(counters, forget_value, NULL);
-        trial_run(
-            &(trial_plan){UINT32_MAX, has_restarted, .observer = note_store, .plays_steps = true});
+        trial_run(&(trial_plan){UINT32_MAX, has_restarted, .observer = note_store,
+                                .plays_steps = true, .takes_code_for_waits = true});
     }
     g_hash_table_foreach_remove(counters, is_no_counter, NULL);
-    g_hash_table_foreach(counters, note_rate, NULL);
+    g_hash_table_foreach_remove(stamps, is_no_stamp, NULL);
+    subject_work = work;
 }
 
 /* A kernel may start the tick a second time, with a count of its own. */
+static void advance(void *address, void *value G_GNUC_UNUSED, void *by)
+{
+    const uint32_t count = memory_word(GPOINTER_TO_UINT(address));
+    const uint32_t later = count + GPOINTER_TO_UINT(by);
+    if (count < EARLY_COUNT_MAX) {
+        memory_write(GPOINTER_TO_UINT(address), &later, sizeof later);
+    }
+}
+
 void ticks_advance(uint64_t by_us)
 {
-    if (!counters || !by_us) {
-        return;
-    }
-    GHashTableIter each;
-    void *address;
-    for (g_hash_table_iter_init(&each, counters); g_hash_table_iter_next(&each, &address, NULL);) {
-        const uint32_t count = memory_word(GPOINTER_TO_UINT(address));
-        const uint32_t later = count + (uint32_t)(by_us / G_TIME_SPAN_MILLISECOND);
-        if (count < EARLY_COUNT_MAX) {
-            memory_write(GPOINTER_TO_UINT(address), &later, sizeof later);
-        }
+    if (counters && by_us && g_hash_table_size(counters)) {
+        void *by = GUINT_TO_POINTER((uint32_t)(by_us / G_TIME_SPAN_MILLISECOND));
+        g_hash_table_foreach(counters, advance, by);
+        g_hash_table_foreach(stamps, advance, by);
     }
 }
 

@@ -1,5 +1,6 @@
 /* The variables in which firmware counts SysTick's ticks, such as uwTick or xTickCount. They are
-   its clock, so they start late when uptime.h's does: by one for each of its milliseconds. */
+   its clock, so they start late when uptime.h's does: by one for each of its milliseconds. So do
+   its time stamps and deadlines, or one that begins as a constant would lie weeks behind. */
 #pragma once
 
 #include "access.h"

@@ -8,7 +8,7 @@
 
 #include <glib.h>
 
-enum { STEPS_PER_WAIT = 1000, WAITS_THAT_TELL = 64 };
+enum { STEPS_PER_WAIT = 1000, WAITS_THAT_TELL = 64, STEPS_PER_STOP = 16000, STEPS_PER_SPIN = 500 };
 
 static const subject_rules plainly = {
     .forced = UINT64_MAX, .point_filter = NO_POINTS, .horizon = 0, .turns = 1};
@@ -43,6 +43,7 @@ static void go_on(void)
 static trial_outcome run_on(const trial_plan *plan)
 {
     const uint64_t first_step = cpu_history.step;
+    uint64_t rest_step = first_step, interval = STEPS_PER_STOP;
     for (;;) {
         const uint64_t spent = MAX(subject.waits, (cpu_history.step - first_step) / STEPS_PER_WAIT);
         if (machine.stop == STOP_END) {
@@ -59,9 +60,17 @@ static trial_outcome run_on(const trial_plan *plan)
             return TRIAL_STANDS;
         }
         /* Firmware that only works has no stop of its own. */
-        cpu_stops = (cpu_stop_rules){cpu_history.step + 16 * STEPS_PER_WAIT, NO_POINTS, NULL};
+        if (machine.stop == STOP_IDLE) {
+            interval = machine.activity == MACHINE_SPINS ? interval : STEPS_PER_STOP;
+            rest_step = cpu_history.step;
+        }
+        const bool waits = plan->takes_code_for_waits && machine.stop == STOP_POINT &&
+                           !cpu.vector && cpu_history.step - rest_step >= interval &&
+                           loops_can_end();
+        interval = waits ? STEPS_PER_SPIN : interval;
+        cpu_stops = (cpu_stop_rules){cpu_history.step + interval, NO_POINTS, NULL};
         cpu_attend();
-        go_on();
+        waits ? machine_move(MOVE_WAIT, 0) : go_on();
     }
 }
 
@@ -74,8 +83,11 @@ void trial_run(const trial_plan *plan)
     access_observer = plan->observer;
     const machine_settings given = machine_given;
     subject_omissions ignored = {0};
-    machine_given.rules = &plainly;
+    subject_rules rules = plainly;
+    rules.turns = plan->takes_code_for_waits ? UINT64_MAX : rules.turns;
+    machine_given.rules = &rules;
     machine_given.omitted = &ignored;
+    const bool was_trial = link_is_trial();
     link_set_trial(true);
     state_save();
 
@@ -91,7 +103,7 @@ void trial_run(const trial_plan *plan)
     }
 
     state_pop();
-    link_set_trial(false);
+    link_set_trial(was_trial);
     machine_given = given;
     access_observer = observer;
     access_set_watch(watch);

@@ -26,6 +26,10 @@ typedef struct {
     void (*observer)(const access_record *made);
 
     bool plays_steps; /* For a schedule that has yet to begin. */
+
+    /* Code that runs on without a sleep lets time pass. Unlike a search, a replay does not know
+       which loops are endless, so this is for what both must learn alike. */
+    bool takes_code_for_waits;
 } trial_plan;
 
 void trial_run(const trial_plan *plan);

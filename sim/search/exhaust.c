@@ -280,5 +280,5 @@ void exhaust_below_failure(uint64_t cleared)
         pass.stops_bound -= pass.stops < pass.stops_bound ? pass.stops : pass.stops_bound;
         pass.bound += outcome == PASS_SOUND;
     }
-    job->progress.is_fewest = true;
+    job->progress.is_fewest = !job->progress.lifetime.waits_for_ever; /* Beyond the horizon too. */
 }

@@ -132,14 +132,14 @@ static void sweep_edges(void)
                              .is_further = true});
 }
 
-static bool fires_first;
+static bool fires_first, follows_to_next_turn;
 
 /* Just to run costs a small part of what a survey does, so this reaches much further. */
 static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
 {
     job_progress *progress = &search.job->progress;
     const uint64_t first_work = subject_work;
-    uint64_t last_us = MAX(progress->sweep.reach_us, progress->horizon.open_us);
+    uint64_t last_us = progress->preempted_us ?: progress->horizon.open_us;
     sweeper.windows = sweeper.next_own_window = 0;
     begin_schedule();
     while (fires_first && fire_at_first_sleep()) {
@@ -152,9 +152,13 @@ static void sweep_long_timers(unsigned worker G_GNUC_UNUSED)
             return;
         }
         if (deadline_us - now_us < now_us / waits * WINDOW_OF_LONG_TIMER / 4) {
-            claim_and_sweep((window){.waits = WINDOW_OF_LONG_TIMER, .is_further = true});
+            claim_and_sweep(
+                (window){.due_us = deadline_us,
+                         .least_tail = follows_to_next_turn ? waits + WINDOW_OF_LONG_TIMER : 0,
+                         .waits = WINDOW_OF_LONG_TIMER,
+                         .is_further = true});
             last_us = deadline_us;
-            progress->long_timers_us = goes_on() ? last_us : progress->long_timers_us;
+            progress->long_timers_us = MAX(goes_on() ? last_us : 0, progress->long_timers_us);
             schedule_run_quietly();
         }
         const bool renews = subject.waits >= WINDOW_MAX;
@@ -267,6 +271,12 @@ void sweep_far(void)
     }
     if (search.job->progress.ends_late && search_goes_on()) {
         fires_first = true;
+        sweep_until_sound(sweep_long_timers, 0, 1);
+    }
+    /* What a race does to a rare job may show only when that runs again. */
+    if (search.job->progress.long_timers_us && search_goes_on()) {
+        fires_first = false;
+        follows_to_next_turn = true;
         sweep_until_sound(sweep_long_timers, 0, 1);
     }
 }

@@ -49,6 +49,7 @@ static void land_aimed(const window *span, const stretch *aim, uint64_t time_us,
     const uint64_t from_us = (is_early ? subject_time_us() : time_us - 1) + duration_us;
     const window aimed = {.is_loose = span->is_loose,
                           .due_us = span->due_us,
+                          .least_tail = span->least_tail,
                           .is_aimed = true,
                           .is_bounce = span->is_bounce};
     for (uint32_t i = 0; reach_offer(&firings) && i < firings.count; i++) {
@@ -132,11 +133,13 @@ static void aim_before(const window *span, const survey *map, uint64_t lead_us, 
     return_to(start);
 }
 
-/* Only an alarm that sets off other code can race with what it interrupts. */
+/* Only a tick, or an alarm that sets off other code, can race with what it interrupts. */
 static bool may_race(const window *span)
 {
-    return search.job->progress.hardware_preempts && search.job->order.interruptions > 1 &&
-           (span->is_loose || !subject.has_steps);
+    const job_progress *seen = &search.job->progress;
+    return search.job->order.interruptions > 1 &&
+           (subject.has_steps ? span->is_loose && seen->hardware_preempts
+                              : seen->hardware_preempts || seen->has_tick);
 }
 
 static void aim_lead(const window *span, const survey *map, uint64_t lead_us, bool is_arrival)

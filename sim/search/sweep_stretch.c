@@ -103,7 +103,8 @@ static tail tail_from(const window *span, landing_site site)
         return (tail){longest_tail(span), false, may_give_up};
     }
     const bool is_cut = runs_for_ever(span) || subject_work > sweeper.window_work;
-    const uint64_t most = is_cut ? MIN(scaled(LONG_TAIL), WINDOW_MAX - 1) : JOB_UNBOUNDED;
+    const uint64_t most =
+        is_cut ? MIN(MAX(scaled(LONG_TAIL), span->least_tail), WINDOW_MAX - 1) : JOB_UNBOUNDED;
     return (tail){site == AT_ENDS ? MIN(scaled(SHORT_TAIL), most) : most, true, may_give_up};
 }
 

@@ -213,3 +213,26 @@ def test_what_is_kept_below_the_stack_pointer_meets_an_interrupt(pawl):
     test = duel(pawl, shared, "", main)
     assert outcome(pawl, test, "-DSTORAGE=") == "assert"
     exhausts(pawl, test, "-DSTORAGE=static")
+
+
+SETTINGS = {
+    "declared": ("((volatile uint32_t *)0x08060000)", "", ["--memory=0x08060000:4K"]),
+    "section": ("page", 'volatile uint32_t page[2] __attribute__((section(".noinit")));', []),
+}
+
+
+@pytest.mark.parametrize("kind", SETTINGS)
+@pytest.mark.parametrize(
+    ("saves", "result"),
+    [("PAGE[0] = 7; PAGE[1] = 450;", "assert"), ("PAGE[1] = 450; PAGE[0] = 7;", "exhausted")],
+)
+def test_a_page_of_flash_starts_erased_and_outlives_the_power(pawl, kind, saves, result):
+    page, before, words = SETTINGS[kind]
+    body = f"""
+        if (PAGE[0] == 7) {{ assert(PAGE[1] == 450); print("kept"); }}
+        else {{ assert(PAGE[0] == ~0U); {saves} }}
+        for (;;) {{ __asm__("wfi"); }}"""
+    place = "-Wl,--section-start=.noinit=0x08060000"
+    app = in_main(pawl, body, place, before=f"#define PAGE {page}\n{before}")
+    steps = ["delay: 1ms", "reset: power", "wait-serial: kept"]
+    assert outcome(pawl, pawl.scenario(app, steps, head="power-cuts: 1"), *words) == result

@@ -100,8 +100,9 @@ static void add_horizon(exploration *search, const prepared_job *work)
     }
     if (progress->preempted_us && progress->preempted_us < search->horizon_us) {
         g_autofree char *time = text_duration(progress->preempted_us);
-        exploration_add_bound(search, "Firings meet alarms in running code only in the first %s.",
-                              time);
+        exploration_add_bound(
+            search, "Timers and ticks interrupt running code at every moment only in the first %s.",
+            time);
     }
     if (search->horizon_us && progress->sweep.reach_us > search->horizon_us &&
         progress->sweep.tried) {

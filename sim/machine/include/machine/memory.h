@@ -59,7 +59,8 @@ void memory_clear_sparse(void);
 /* Fills RAM with STATE_UNDEFINED_WORD. */
 void memory_wipe(uint32_t address, uint32_t size);
 
-/* Puts all RAM as it was at power-on: zero, but for a stack that was wiped. */
+/* Puts all RAM as it was at power-on: zero, but for a stack that was wiped. Pages of flash
+   stay as they are. */
 void memory_lose_ram(memory_range stack);
 
 /* Of all RAM that is mapped, in bytes. */
