@@ -71,7 +71,7 @@ void machine_plan_look(unsigned kind, uint64_t step, uint32_t pc)
     uint64_t *steps = machine_history.look_steps;
     steps[kind] = step;
     cpu_look_at(MIN(MIN(steps[LOOK_FOR_LOOPS], steps[LOOK_FOR_PACE]),
-                    MIN(steps[LOOK_FOR_BOARD], steps[LOOK_FOR_GDB])),
+                    MIN(MIN(steps[LOOK_FOR_BOARD], steps[LOOK_FOR_TICKS]), steps[LOOK_FOR_GDB])),
                 kind == LOOK_FOR_LOOPS ? pc : cpu_history.look_pc);
 }
 
@@ -259,6 +259,9 @@ static bool look(void)
     failures_look();
     if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_BOARD]) {
         board_look();
+    }
+    if (cpu_history.step >= machine_history.look_steps[LOOK_FOR_TICKS]) {
+        uptime_look();
     }
     pace_look();
     return !models_is_mid_access() && loops_look();

@@ -57,7 +57,7 @@ typedef struct {
 
 enum { WOKEN_BY_OTHER, WOKEN_BY_FIRING, WOKEN_BY_STIMULUS };
 
-enum { LOOK_FOR_LOOPS, LOOK_FOR_PACE, LOOK_FOR_BOARD, LOOK_FOR_GDB, LOOK_KINDS };
+enum { LOOK_FOR_LOOPS, LOOK_FOR_PACE, LOOK_FOR_BOARD, LOOK_FOR_TICKS, LOOK_FOR_GDB, LOOK_KINDS };
 
 /* What is saved with that, and tells no states apart. */
 typedef struct {

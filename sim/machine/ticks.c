@@ -34,6 +34,9 @@ typedef struct {
 /* From addresses to candidates. */
 static GHashTable *counters, *stamps;
 
+/* From addresses to the steps at which they are first read, before the tick starts. */
+static GHashTable *early_readings;
+
 static bool has_restarted(void)
 {
     return machine_clock_us() < board_now_us();
@@ -183,6 +186,11 @@ static void note_store(const access_record *made)
 
 static void note_access(const access_record *made)
 {
+    void *address = GUINT_TO_POINTER(made->address);
+    if (!made->is_write && !board_now_us() && !systick_period_us() &&
+        !g_hash_table_contains(early_readings, address)) {
+        g_hash_table_insert(early_readings, address, GSIZE_TO_POINTER(cpu_history.step));
+    }
     note_store(made);
     if (cpu.vector != VECTOR_SYSTICK && !has_restarted()) {
         note_stamp(made);
@@ -201,6 +209,7 @@ void ticks_learn(void)
     }
     counters = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     stamps = g_hash_table_new_full(NULL, NULL, NULL, g_free);
+    early_readings = g_hash_table_new(NULL, NULL);
     if (!machine_given.job->progress.has_tick && !machine_is_replay()) {
         return;
     }
@@ -217,6 +226,17 @@ void ticks_learn(void)
     subject_work = work;
 }
 
+uint64_t ticks_first_reading_step(void)
+{
+    uint64_t first = UINT64_MAX;
+    g_autoptr(GList) addresses = counters ? g_hash_table_get_keys(counters) : NULL;
+    for (const GList *each = addresses; each; each = each->next) {
+        /* One that has none comes out as the largest number. */
+        first = MIN(first, GPOINTER_TO_SIZE(g_hash_table_lookup(early_readings, each->data)) - 1);
+    }
+    return first;
+}
+
 /* A kernel may start the tick a second time, with a count of its own. */
 static void advance(void *address, void *value G_GNUC_UNUSED, void *by)
 {
@@ -227,12 +247,14 @@ static void advance(void *address, void *value G_GNUC_UNUSED, void *by)
     }
 }
 
-void ticks_advance(uint64_t by_us)
+void ticks_advance(uint64_t by_us, bool is_first)
 {
     if (counters && by_us && g_hash_table_size(counters)) {
         void *by = GUINT_TO_POINTER((uint32_t)(by_us / G_TIME_SPAN_MILLISECOND));
         g_hash_table_foreach(counters, advance, by);
-        g_hash_table_foreach(stamps, advance, by);
+        if (is_first) {
+            g_hash_table_foreach(stamps, advance, by);
+        }
     }
 }
 

@@ -8,8 +8,12 @@
 /* At the firmware's start: runs ahead to find them, unless that has been done. */
 void ticks_learn(void);
 
-/* SysTick is switched on. */
-void ticks_advance(uint64_t by_us);
+/* Just before start-up reads one, as a kernel does to start a timer; or UINT64_MAX. */
+uint64_t ticks_first_reading_step(void);
+
+/* At that step, and as SysTick is switched on. A deadline moves only the first time, as one that
+   has wrapped looks as if it had not moved. */
+void ticks_advance(uint64_t by_us, bool is_first);
 
 /* Whether the access reads one, other than to count. */
 bool ticks_are_read(const access_record *made);

@@ -12,6 +12,7 @@
 static struct {
     uint64_t reset_us; /* By the board's clock. */
     uint64_t added_us;
+    uint64_t has_advanced_ticks;
 } uptime;
 
 static reading_listener *listener;
@@ -24,6 +25,21 @@ void uptime_start(void)
 void uptime_add(uint64_t by_us)
 {
     uptime.added_us += by_us;
+    if (by_us) {
+        machine_plan_look(LOOK_FOR_TICKS, ticks_first_reading_step(), 0);
+    }
+}
+
+static void advance_ticks(void)
+{
+    ticks_advance(uptime.added_us, !uptime.has_advanced_ticks);
+    uptime.has_advanced_ticks = uptime.added_us != 0;
+}
+
+void uptime_look(void)
+{
+    machine_plan_look(LOOK_FOR_TICKS, UINT64_MAX, 0);
+    advance_ticks();
 }
 
 void uptime_reset(void)
@@ -86,5 +102,5 @@ void uptime_note_access(const access_record *made)
 void uptime_note_tick_start(void)
 {
     machine_given.job->progress.has_tick = true;
-    ticks_advance(uptime.added_us);
+    advance_ticks();
 }

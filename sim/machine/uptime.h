@@ -8,6 +8,9 @@ void uptime_start(void);
 /* The firmware's clock reads so much more from now on. */
 void uptime_add(uint64_t by_us);
 
+/* At LOOK_FOR_TICKS. */
+void uptime_look(void);
+
 /* It starts again from 0. */
 void uptime_reset(void);
 

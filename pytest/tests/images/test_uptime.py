@@ -13,6 +13,7 @@ def superloop(pawl, body, tick="", before="", cycles=100000, rest='__asm__("wfi"
         void SysTick_Handler(void) {{ {tick or "ms++;"} }}
         int main(void)
         {{
+            (void)ms; /* As a kernel does that starts a timer. */
             start_tick({cycles});
             enable_line(5, 0x40);
             for (uint32_t start = ms;;) {{
@@ -51,6 +52,23 @@ def test_a_deadline_that_begins_as_a_constant_starts_as_late_as_the_clock(pawl, 
     body = f"if ({has_come}) {{ assert(now - last >= 990); last = now; next += 1000; }}"
     app = superloop(pawl, body, before="static volatile uint32_t next = 1000, last;")
     assert outcome(pawl, app, "--effort=1") in results
+
+
+def test_a_time_that_is_read_before_the_tick_starts_is_late_too(pawl):
+    source = f"""
+        static volatile uint32_t ms;
+        void SysTick_Handler(void) {{ ms++; }}
+        int main(void)
+        {{
+            uint32_t start = ms;
+            for (start_tick(100000);;) {{
+                const uint32_t now = ms;
+                assert(now - start < 200);
+                {BY_SUM}
+                __asm__("wfi");
+            }}
+        }}"""
+    assert "49 days" in finds_and_replays(pawl, image(pawl, source), "--effort=1")["report"]
 
 
 def test_a_wrap_is_replayed_in_a_loop_that_counts_and_never_sleeps(pawl):
