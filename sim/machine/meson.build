@@ -79,6 +79,7 @@ machine = declare_dependency(
     'rotation.c',
     'semihosting.c',
     'special.c',
+    'stamps.c',
     'state.c',
     'stimuli.c',
     'story.c',

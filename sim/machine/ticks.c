@@ -3,7 +3,7 @@
 #include "machine.h"
 #include "machine/nvic.h"
 #include "machine/systick.h"
-#include "thumb.h"
+#include "stamps.h"
 #include "trial.h"
 
 #include <glib.h>
@@ -12,7 +12,6 @@ enum {
     WAITS_WATCHED = 5000, /* More than a run without steps takes to judge a wrap. */
     WAITS_PER_PROBE = 24,
     TICKS_LEAST = 64,
-    STACK_REACH = 1024,
     EARLY_COUNT_MAX = 1 << 16,
 };
 
@@ -21,18 +20,17 @@ typedef struct {
     uint32_t value;
 } store;
 
-/* A word that SysTick's handler writes; or one that other code does, and may be a time stamp. */
+/* A word that SysTick's handler writes. */
 typedef struct {
     store first, last;
     uint32_t rise;
     uint32_t ticks; /* At which it has risen. */
     uint64_t period_us;
     bool has_value, has_jumped;
-    bool is_read_first; /* So the value matters that it has as the tick starts. */
 } candidate;
 
 /* From addresses to candidates. */
-static GHashTable *counters, *stamps;
+static GHashTable *counters;
 
 /* From addresses to the steps at which they are first read, before the tick starts. */
 static GHashTable *early_readings;
@@ -42,28 +40,17 @@ static bool has_restarted(void)
     return machine_clock_us() < board_now_us();
 }
 
-static candidate *candidate_at(GHashTable *table, const access_record *made, bool may_add)
-{
-    void *address = GUINT_TO_POINTER(made->address);
-    if (may_add && made->size == sizeof(uint32_t) && !g_hash_table_contains(table, address)) {
-        g_hash_table_insert(table, address, g_new0(candidate, 1));
-    }
-    return g_hash_table_lookup(table, address);
-}
-
-static void take_value(candidate *known, uint32_t value)
-{
-    known->last = (store){board_now_us(), value};
-    known->first = known->has_value ? known->first : known->last;
-    known->has_value = true;
-}
-
 /* ---- Counts of ticks ---- */
 
 static void note_count(const access_record *made, bool may_add)
 {
     const bool is_of_tick = cpu.vector == VECTOR_SYSTICK;
-    candidate *known = candidate_at(counters, made, may_add && is_of_tick);
+    void *address = GUINT_TO_POINTER(made->address);
+    candidate *known = g_hash_table_lookup(counters, address);
+    if (!known && may_add && is_of_tick && made->size == sizeof(uint32_t)) {
+        known = g_new0(candidate, 1);
+        g_hash_table_insert(counters, address, known);
+    }
     if (!known || !(known->has_value || is_of_tick)) {
         return;
     }
@@ -73,7 +60,9 @@ static void note_count(const access_record *made, bool may_add)
         known->ticks += is_of_tick;
         known->period_us = systick_period_us() ?: known->period_us;
     }
-    take_value(known, made->value);
+    known->last = (store){board_now_us(), made->value};
+    known->first = known->has_value ? known->first : known->last;
+    known->has_value = true;
 }
 
 /* A time counts in units that divide the tick. */
@@ -144,38 +133,7 @@ static void probe_round_moduli(trial_outcome outcome G_GNUC_UNUSED)
     }
 }
 
-/* ---- Time stamps and deadlines, which keep their distance from such a count ---- */
-
-static bool is_in_step(const candidate *stamp, uint64_t count_us)
-{
-    const uint32_t passed = (uint32_t)((stamp->last.time_us - stamp->first.time_us) / count_us);
-    return stamp->last.value - stamp->first.value - passed + 1 <= 2;
-}
-
-/* A thread's stack holds something else as the tick starts. */
-static void note_stamp(const access_record *made)
-{
-    const bool is_of_stack = made->address - cpu_get(THUMB_SP) < STACK_REACH;
-    candidate *known =
-        is_of_stack ? NULL : candidate_at(stamps, made, systick_period_us() && board_now_us());
-    if (known && !made->is_write) {
-        known->is_read_first |= !known->has_value;
-    } else if (known) {
-        known->has_jumped |= made->value < known->last.value;
-        take_value(known, made->value);
-    }
-}
-
-static gboolean is_no_stamp(void *address, void *value, void *data G_GNUC_UNUSED)
-{
-    const candidate *each = value;
-    const uint64_t count_us = machine_given.job->progress.count_us;
-    return !count_us || !each->is_read_first || each->has_jumped || !is_in_step(each, count_us) ||
-           each->last.value - each->first.value < TICKS_LEAST ||
-           g_hash_table_contains(counters, address);
-}
-
-/* ---- Learning both ---- */
+/* ---- Learning ---- */
 
 static void note_store(const access_record *made)
 {
@@ -193,7 +151,7 @@ static void note_access(const access_record *made)
     }
     note_store(made);
     if (cpu.vector != VECTOR_SYSTICK && !has_restarted()) {
-        note_stamp(made);
+        stamps_note_access(made);
     }
 }
 
@@ -208,11 +166,7 @@ void ticks_learn(void)
         return;
     }
     counters = g_hash_table_new_full(NULL, NULL, NULL, g_free);
-    stamps = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     early_readings = g_hash_table_new(NULL, NULL);
-    if (!machine_given.job->progress.has_tick && !machine_is_replay()) {
-        return;
-    }
     const uint64_t work = subject_work; /* The search measures a run by its work. */
     trial_run(&(trial_plan){WAITS_WATCHED, .conclude = probe_round_moduli, .observer = note_access,
                             .takes_code_for_waits = true});
@@ -222,13 +176,13 @@ void ticks_learn(void)
                                 .plays_steps = true, .takes_code_for_waits = true});
     }
     g_hash_table_foreach_remove(counters, is_no_counter, NULL);
-    g_hash_table_foreach_remove(stamps, is_no_stamp, NULL);
+    stamps_conclude(machine_given.job->progress.count_us ?: G_TIME_SPAN_MILLISECOND);
     subject_work = work;
 }
 
 uint64_t ticks_first_reading_step(void)
 {
-    uint64_t first = UINT64_MAX;
+    uint64_t first = machine_is_foreign() ? UINT64_MAX : cpu_history.step;
     g_autoptr(GList) addresses = counters ? g_hash_table_get_keys(counters) : NULL;
     for (const GList *each = addresses; each; each = each->next) {
         /* One that has none comes out as the largest number. */
@@ -237,24 +191,24 @@ uint64_t ticks_first_reading_step(void)
     return first;
 }
 
-/* A kernel may start the tick a second time, with a count of its own. */
-static void advance(void *address, void *value G_GNUC_UNUSED, void *by)
+void ticks_advance_word(uint32_t address, uint32_t by)
 {
-    const uint32_t count = memory_word(GPOINTER_TO_UINT(address));
-    const uint32_t later = count + GPOINTER_TO_UINT(by);
+    const uint32_t count = memory_word(address), later = count + by;
     if (count < EARLY_COUNT_MAX) {
-        memory_write(GPOINTER_TO_UINT(address), &later, sizeof later);
+        memory_write(address, &later, sizeof later);
     }
 }
 
+/* A kernel may start the tick a second time, with a count of its own. */
 void ticks_advance(uint64_t by_us, bool is_first)
 {
-    if (counters && by_us && g_hash_table_size(counters)) {
-        void *by = GUINT_TO_POINTER((uint32_t)(by_us / G_TIME_SPAN_MILLISECOND));
-        g_hash_table_foreach(counters, advance, by);
-        if (is_first) {
-            g_hash_table_foreach(stamps, advance, by);
-        }
+    const uint32_t by = (uint32_t)(by_us / G_TIME_SPAN_MILLISECOND);
+    g_autoptr(GList) addresses = counters && by ? g_hash_table_get_keys(counters) : NULL;
+    if (is_first && by) {
+        stamps_advance(by);
+    }
+    for (const GList *each = addresses; each; each = each->next) {
+        ticks_advance_word(GPOINTER_TO_UINT(each->data), by);
     }
 }
 

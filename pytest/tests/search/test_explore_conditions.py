@@ -261,6 +261,27 @@ def test_a_shared_time_that_stands_for_the_boot_is_not_blamed_for_a_late_clock(p
     assert outcome(pawl, test, LITTLE_EFFORT, "--as-shipped") in PASSES
 
 
+@pytest.mark.parametrize(
+    ("has_come", "results"), [("now >= next", ["assert"]), ("(int32_t)(now - next) >= 0", PASSES)]
+)
+def test_a_deadline_that_begins_as_a_constant_starts_as_late_as_the_clock(pawl, has_come, results):
+    source = f"""
+        static volatile uint32_t next = 100, last;
+        int main(void)
+        {{
+            for (;; PAWL_BLOCK(pawl_sleep(pawl_ms(10)))) {{
+                const uint32_t now = (uint32_t)(pawl_now().us / 1000);
+                if ({has_come}) {{
+                    PAWL_ASSERT(now - last >= 80);
+                    last = now;
+                    next += 100;
+                }}
+            }}
+        }}"""
+    test = pawl.scenario(program(pawl, source), ["delay: 500ms"])
+    assert outcome(pawl, test, LITTLE_EFFORT, "--as-shipped") in results
+
+
 def test_a_difference_survives_the_wrap_and_start_up_never_meets_it(pawl):
     boot = "for (self->start = ticks(); " + BY_SUM + ";) PAWL_AWAIT(pawl_sleep(pawl_ms(10)))"
     report = explore(pawl, lamp(pawl, BY_DIFFERENCE, boot=boot), "--as-shipped")
