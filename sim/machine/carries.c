@@ -3,6 +3,7 @@
    run, as for "never" and for any time; and in a run with a wrap a small one that is new. */
 #include "conflicts.h"
 #include "machine.h"
+#include "machine/image.h"
 #include "support/process.h"
 
 enum { PLAIN_VALUES_MAX = 2, UPPER_MAX = 255 };
@@ -51,7 +52,7 @@ static void note_late(const access_record *made)
         upper->value = made->value;
         upper->changed_us = subject_time_us();
     }
-    if (conflicts_is_contested(made)) {
+    if (conflicts_is_contested(made) && image_code_owner(cpu.pc) != CODE_OF_PAWL) {
         self.carry_us = upper->changed_us;
     }
 }

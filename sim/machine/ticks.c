@@ -10,6 +10,7 @@
 
 enum {
     WAITS_WATCHED = 5000, /* More than a run without steps takes to judge a wrap. */
+    WATCHED_US = 30000000,
     WAITS_PER_PROBE = 24,
     TICKS_LEAST = 64,
     EARLY_COUNT_MAX = 1 << 16,
@@ -155,6 +156,11 @@ static void note_access(const access_record *made)
     }
 }
 
+static bool has_watched_enough(void)
+{
+    return subject_time_us() >= WATCHED_US;
+}
+
 static void forget_value(void *address G_GNUC_UNUSED, void *value, void *data G_GNUC_UNUSED)
 {
     ((candidate *)value)->has_value = false;
@@ -168,8 +174,8 @@ void ticks_learn(void)
     counters = g_hash_table_new_full(NULL, NULL, NULL, g_free);
     early_readings = g_hash_table_new(NULL, NULL);
     const uint64_t work = subject_work; /* The search measures a run by its work. */
-    trial_run(&(trial_plan){WAITS_WATCHED, .conclude = probe_round_moduli, .observer = note_access,
-                            .takes_code_for_waits = true});
+    trial_run(&(trial_plan){WAITS_WATCHED, has_watched_enough, .conclude = probe_round_moduli,
+                            .observer = note_access, .takes_code_for_waits = true});
     if (subject.has_steps && g_hash_table_size(counters)) {
         g_hash_table_foreach(counters, forget_value, NULL);
         trial_run(&(trial_plan){UINT32_MAX, has_restarted, .observer = note_store,

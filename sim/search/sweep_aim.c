@@ -153,7 +153,7 @@ static void aim_lead(const window *span, const survey *map, uint64_t lead_us, bo
     }
 }
 
-void aim_timers(const window *span, const survey *map, GArray *leads_us)
+void aim_timers(const window *span, const survey *map, sequel later)
 {
     const job_progress *seen = &search.job->progress;
     const uint64_t cause = span->is_loose ? subject.stimuli + 1 : 0;
@@ -165,9 +165,11 @@ void aim_timers(const window *span, const survey *map, GArray *leads_us)
             aim_lead(span, map, each->duration_us, each->is_arrival);
         }
     }
-    for (unsigned i = 0; leads_us && i < leads_us->len; i++) {
-        const uint64_t lead_us = g_array_index(leads_us, uint64_t, i);
-        if (g_hash_table_add(aimed, GSIZE_TO_POINTER(lead_us))) {
+    for (unsigned i = 0; later.leads_us && i < later.leads_us->len; i++) {
+        const uint64_t lead_us = g_array_index(later.leads_us, uint64_t, i);
+        if (i >= later.own_count && subject_work > sweeper.window_work) {
+            sweeper.tally->has_more = true;
+        } else if (g_hash_table_add(aimed, GSIZE_TO_POINTER(lead_us))) {
             aim_lead(span, map, lead_us, false);
         }
     }

@@ -32,11 +32,18 @@ typedef struct {
     uint64_t work;     /* That it has taken. */
 } survey;
 
+/* See sweep_sequel.h. The first so many leads are of code that runs only with the stimulus. Other
+   code may merely have been put off by it. */
+typedef struct {
+    GArray *leads_us;
+    unsigned own_count;
+} sequel;
+
 /* Runs on, and sweeps what then runs of that stretch with whatever is about to arrive. */
 void aim_sweep_at(const window *aimed, const stretch *aim, uint64_t time_us);
 
-/* At the window's start, with its stimulus loose. `leads_us` is its sequel, or null. */
-void aim_timers(const window *span, const survey *map, GArray *leads_us);
+/* At the window's start, with its stimulus loose. Without one, it has no sequel. */
+void aim_timers(const window *span, const survey *map, sequel later);
 
 /* The same, so that a slow erase that follows holds up each stretch for as long as it can. */
 void aim_delays(const window *span, const survey *map);

@@ -40,7 +40,7 @@ static void add_lead(GArray *leads_us, uint64_t lead_us)
     }
 }
 
-GArray *sequel_of_stimulus(const window *span, const survey *map)
+sequel sequel_of_stimulus(const window *span, const survey *map)
 {
     g_autoptr(GHashTable) times = times_of(map);
     g_autoptr(GHashTable) sites = g_hash_table_new(NULL, NULL);
@@ -57,9 +57,9 @@ GArray *sequel_of_stimulus(const window *span, const survey *map)
                            subject_work < last_work && schedule_reach_step();) {
         void *const site = GSIZE_TO_POINTER(subject_site());
         const uint64_t lead_us = woken_us - span->due_us;
-        if (subject.stop == STOP_POINT && woken_us > span->due_us &&
-            !g_hash_table_contains(times, GSIZE_TO_POINTER(woken_us)) &&
-            g_hash_table_add(sites, site)) {
+        const bool is_extra = !lead_us || !g_hash_table_contains(times, GSIZE_TO_POINTER(woken_us));
+        if (subject.stop == STOP_POINT && is_extra && g_hash_table_add(sites, site) &&
+            woken_us > span->due_us) {
             add_lead(g_hash_table_contains(map->sites, site) ? shared_us : leads_us, lead_us);
         }
         const bool sleeps = subject.stop == STOP_IDLE;
@@ -68,10 +68,10 @@ GArray *sequel_of_stimulus(const window *span, const survey *map)
         woken_us = sleeps ? subject_time_us() : woken_us;
     }
     return_to(start);
-    /* Code that also runs without the stimulus may merely have been put off by it. */
+    const unsigned own_count = leads_us->len;
     g_array_append_vals(leads_us, shared_us->data, shared_us->len);
     sweeper.tally->has_more |= leads_us->len > scaled(SEQUEL_MAX);
-    return g_array_set_size(leads_us, MIN(leads_us->len, scaled(SEQUEL_MAX)));
+    return (sequel){g_array_set_size(leads_us, MIN(leads_us->len, scaled(SEQUEL_MAX))), own_count};
 }
 
 /* ---- Of a range of delays ---- */

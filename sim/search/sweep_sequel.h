@@ -8,7 +8,7 @@
 /* Both begin at the window's start, with the stimulus on time, and give times from then on. */
 
 /* After the stimulus, at which each piece of such code first runs. */
-GArray *sequel_of_stimulus(const window *span, const survey *map);
+sequel sequel_of_stimulus(const window *span, const survey *map);
 
 /* After the end of its range of delays, at which any code runs or further stimuli come. */
 GArray *sequel_of_range(const survey *map);

@@ -174,12 +174,12 @@ static void loosen(const window *span)
 
 static void aim_what_follows(const window *span, const survey *map)
 {
-    g_autoptr(GArray) leads_us =
-        span->is_loose && !span->is_bounce ? sequel_of_stimulus(span, map) : NULL;
+    sequel later = span->is_loose && !span->is_bounce ? sequel_of_stimulus(span, map) : (sequel){0};
     const schedule_mark start = save();
     loosen(span);
-    aim_timers(span, map, leads_us);
+    aim_timers(span, map, later);
     return_to(start);
+    g_clear_pointer(&later.leads_us, g_array_unref);
 }
 
 void sweep_window(window span)

@@ -138,13 +138,17 @@ prepared_job *prepared_job_new(const scenario *test, const image *built, uint64_
 session *prepared_job_run(prepared_job *work, session_options options, session_listener *listener,
                           void *context, GError **error)
 {
-    /* Only what tells of accesses needs the debug information. */
+    /* Debug information takes time to read, and most searches need none. */
     const job_order *order = &work->job->order;
-    if ((order->atomicity || order->mode == JOB_REPLAY) && !work->all.statics) {
+    const bool tells = order->atomicity || order->mode == JOB_REPLAY;
+    if (tells && !work->all.statics) {
         work->all = variables_read(work->built);
-        if (!put_code_ranges(work->job, work->built, error)) {
-            return NULL;
-        }
+    }
+    /* A search of wraps must know Pawl's own deadlines from the firmware's. */
+    const bool may_wrap = !order->is_brief && !work->built->is_foreign && work->played.script->len;
+    if ((tells || may_wrap) && !work->job->code_range_count &&
+        !put_code_ranges(work->job, work->built, error)) {
+        return NULL;
     }
     memset(&work->job->progress, 0, sizeof work->job->progress);
     options.work_limit = work->work_limit;
