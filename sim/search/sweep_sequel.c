@@ -40,6 +40,7 @@ static void add_lead(GArray *leads_us, uint64_t lead_us)
     }
 }
 
+/* The scenario's end moves with the stimulus, so what comes later never runs. */
 sequel sequel_of_stimulus(const window *span, const survey *map)
 {
     g_autoptr(GHashTable) times = times_of(map);
@@ -54,7 +55,8 @@ sequel sequel_of_stimulus(const window *span, const survey *map)
     const uint64_t first_wait = subject.waits;
     uint64_t woken_us = span->due_us;
     for (move_offer offer; is_open && waits_since(first_wait) <= span->waits &&
-                           subject_work < last_work && schedule_reach_step();) {
+                           woken_us <= sweeper.end_us && subject_work < last_work &&
+                           schedule_reach_step();) {
         void *const site = GSIZE_TO_POINTER(subject_site());
         const uint64_t lead_us = woken_us - span->due_us;
         const bool is_extra = !lead_us || !g_hash_table_contains(times, GSIZE_TO_POINTER(woken_us));
