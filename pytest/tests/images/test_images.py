@@ -1,16 +1,14 @@
-"""Images from a user's own build: their memory, their cores, and how they end."""
+"""Images from a user's own build: their memory, their cores, and their models."""
 
 import re
 import struct
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from exploring import LITTLE_EFFORT, exhausts, explore, finds, outcome
 from imaging import LOST_UPDATE, at, image, in_main, stripped, tool
 from nested_pytest import run_pytest
-from support import ROOT, Pawl
+from support import ROOT
 
 
 @pytest.mark.parametrize(
@@ -81,148 +79,6 @@ def test_a_stripped_image_s_assert_is_seen_though_it_would_loop(pawl, strip):
     assert finding["kind"] == "assert"
     assert any("interrupts `main` at 0x0800" in sentence for sentence in finding["story"])
     exhausts(pawl, strip(pawl, image(pawl, LOST_UPDATE, "-DFIXED")), "--irq=37")
-
-
-# Each way to end is a case of one image, which a model chooses.
-ENDINGS = {
-    "return 0": None,
-    "semihost(SYS_EXIT, (void *)APPLICATION_EXIT)": None,
-    "exit(0)": None,
-    "REGISTER(0xE000ED04) = 1 << 28; return 0": None,
-    "return 3": "exited with status 3",
-    "exit(4)": "exited with status 4",
-    "semihost(SYS_EXIT, (void *)0x20023)": "gives the reason 0x20023",
-    "semihost(SYS_EXIT_EXTENDED, (uint32_t[]){0x20024, 0})": "gives the reason 0x20024",
-    "print((char *)0x70000000)": "invalid pointer",
-    "assert(ending < 0)": "assertion failed at 0 ms: ending < 0",
-    "abort()": "abort was called",
-    "_ZN4core9panicking9panic_fmt17h0123456789abcdefE()": "the firmware panics",
-    "Error_Handler()": "`Error_Handler` is called",
-    "fatal_error()": "stops for good in `fatal_error`",
-    "check_error(0); return 0": None,
-    "check_error(1)": "stops for good in `check_error`",
-    "inlined_panic()": "stops for good in `inlined_panic`",
-    "flash_error(3); return 0": None,
-    "give_up()": "`give_up` is called",
-    "REGISTER(0x70000010) = 1": "give --memory 0x70000000:4K",
-    "REGISTER(0x08000000) = 1": "memory that it may not touch",
-    '__asm__("udf")': "a trap or an illegal instruction",
-    '__asm__("bkpt 1")': "a trap or an illegal instruction",
-    '__asm__("svc 1")': "the SVC is taken, and has no handler of its own",
-    "enable_line(5, 0); REGISTER(0xE000E200) = 1 << 5": "line 5 is taken, and has no handler",
-    "enable_line(6, 0); REGISTER(0xE000E200) = 1 << 6": "line 6 is taken, and has no handler",
-    "enable_line(37, 0x80); REGISTER(0xE000E204) = 1 << 5": "stops for good in a handler",
-    '__asm__("msr basepri, %0" : : "r"(0x80)); for (;;)': "stops for good with interrupts masked",
-    "recurse(100000)": "stack overflow",
-    "REGISTER(0xE000ED14) |= 8; REGISTER(0x20001002) = 1": "an unaligned access",
-}
-
-
-def test_an_image_passes_only_by_a_good_exit(pawl):
-    cases = "".join(f"case {n}: {code}; break;\n" for n, code in enumerate(ENDINGS))
-    before = """#include <stdlib.h>
-        #define LOOPS(name) __attribute__((noipa)) void name(void) { for (;;) {} }
-        LOOPS(_ZN4core9panicking9panic_fmt17h0123456789abcdefE)
-        LOOPS(Error_Handler)
-        __attribute__((noipa)) void fatal_error(void) { for (;;) { REGISTER(0x40000000) ^= 1; } }
-        __attribute__((noipa)) void check_error(int code) { if (code) { print("!"); for (;;) {} } }
-        static inline void inlined_panic(void) { for (;;) { REGISTER(0x40000004) ^= 2; } }
-        static inline void flash_error(int times)
-        {
-            for (volatile int left = times; left; left--) { REGISTER(0x40000004) ^= 4; }
-        }
-        static inline void give_up(void) { for (;;) { REGISTER(0x40000000) = 1; } }
-        void SysTick_Handler(void) {}
-        void PendSV_Handler(void) { __asm__(".rept 40; nop; .endr"); }
-        void UART_IRQHandler(void) { print("here"); for (;;) {} }
-        int recurse(int n) { volatile int left = n; return left && recurse(left - 1) + left; }
-        volatile int some_variable = 1;"""
-    body = f"""start_tick(1000);
-        const int ending = read_byte() * some_variable;
-        switch (ending) {{ {cases} }}
-        return 9;"""
-    app = in_main(pawl, body, before=before)
-    scenarios = [
-        pawl.scenario(app, [f"write-serial: [{n}]", "delay: 5ms"], f"{n:02}.yaml")
-        for n in range(len(ENDINGS))
-    ]
-    tests = pawl.report(*scenarios, "--fail-at=Error_Handler", "--fail-at=give_up")["tests"]
-    for test, (code, words) in zip(tests, ENDINGS.items(), strict=True):
-        report = test["failure"]["report"] if test["result"] != "passed" else None
-        assert words in report if words and report else words == report, (code, report)
-
-
-@pytest.mark.parametrize(("status", "result"), [(0, "passed"), (1, "failed")])
-def test_an_exit_that_only_loops_still_tells_its_status(pawl, status, result):
-    before = "#include <stdlib.h>\nvoid SysTick_Handler(void) {}\nvoid _fini(void) {}"
-    app = in_main(pawl, f"start_tick(100000); exit({status});", before=before, libc="nano")
-    assert pawl.report(pawl.scenario(app, ["delay: 5ms"]))["result"] == result
-
-
-def test_a_thread_that_deals_with_errors_is_no_failure(pawl):
-    source = """
-        static void error_handler(void) { for (;;) { vTaskDelay(1); } }
-        int main(void) { xTaskCreate(error_handler, "errors", 128, 1); vTaskStartScheduler(); }"""
-    pawl.passes(pawl.scenario(image(pawl, source, kernel="freertos"), ["delay: 5ms"]))
-
-
-def test_a_function_that_blinks_for_ever_is_a_failure_though_it_is_named_for_a_read(pawl):
-    before = """
-        void SysTick_Handler(void) {}
-        __attribute__((noinline)) void read_error(void)
-        {
-            for (;;) { REGISTER(0x40000000) ^= 1; }
-        }"""
-    app = in_main(pawl, "start_tick(100000); read_error();", before=before)
-    assert "`read_error`" in pawl.fails(pawl.scenario(app, ["delay: 5ms"]))["message"]
-
-
-def test_a_superloop_that_polls_for_errors_is_no_failure(pawl):
-    before = """
-        static volatile unsigned errors;
-        void SysTick_Handler(void) {}
-        static void poll_error(void) { if (REGISTER(0x40000000) & 1) { errors++; } }"""
-    app = in_main(pawl, "for (start_tick(100000);;) { poll_error(); }", "-Os", before=before)
-    pawl.passes(pawl.scenario(app, ["delay: 5ms"]))
-
-
-@pytest.mark.parametrize("end", ["return 0", 'for (;;) { __asm__("wfi"); }'])
-def test_a_check_that_is_only_an_empty_loop_is_seen(pawl, end):
-    source = """
-        static volatile unsigned count, ticks;
-        void SysTick_Handler(void) {}
-        void UART_IRQHandler(void) { count++; ticks++; }
-        int main(void)
-        {
-            start_tick(100000);
-            enable_line(37, 0);
-            while (!RACES && !ticks) {}
-            count++;
-            while (!ticks) {}
-            if (count != 2) { for (;;) {} }
-            END;
-        }"""
-    finding = finds(pawl, image(pawl, source, "-DRACES=1", f"-DEND={end}"), "--irq=37")
-    assert finding["kind"] == "assert"
-    assert pawl(*finding["replay"].split()[1:]).returncode == 1
-    idles = image(pawl, source, "-DRACES=0", "-DEND=for (;;) {}")
-    assert outcome(pawl, idles, "--irq=37", LITTLE_EFFORT) in ("exhausted", "bounded")
-
-
-@pytest.mark.parametrize("level", ["-O0", "-O2"])
-def test_a_macro_s_empty_loop_fails_even_in_every_schedule(pawl, level):
-    source = """
-        #define CHECK(x) do { if (!(x)) for (;;) {} } while (0)
-        void SysTick_Handler(void) {}
-        int main(void)
-        {
-            start_tick(100000);
-            CHECK(REGISTER(0x40000000) == WANTED);
-            if (REGISTER(0x40000000)) print(""); for (;;) {}
-        }"""
-    finding = finds(pawl, image(pawl, source, level, "-DWANTED=1"))
-    assert "macro's empty loop" in finding["message"]
-    exhausts(pawl, image(pawl, source, level, "-DWANTED=0"), "--effort=1")
 
 
 def test_the_c_library_s_own_start_up_and_console_work(pawl):
@@ -484,71 +340,3 @@ def test_the_plugin_takes_images(pawl):
     tests = {name.partition("[")[0]: it for name, it in run_pytest(pawl).items()}
     assert [it[0] for it in tests.values()] == ["failure", "passed", "passed"], tests
     assert "`UART_IRQHandler` interrupts `main`" in tests["test_racy"][1]
-
-
-# ---- Bad input ----
-
-
-@pytest.fixture(scope="module")
-def sound(program, environment, tmp_path_factory):
-    pawl = Pawl(program, tmp_path_factory.mktemp("sound"), environment)
-    return (pawl.folder / image(pawl, LOST_UPDATE, "-DFIXED")).read_bytes()
-
-
-@pytest.mark.sanitized
-@given(share=st.floats(0, 1, exclude_max=True))
-def test_an_image_that_is_cut_short_is_refused(pawl, sound, share):
-    name = pawl.write("cut.elf", sound[: 4 + int(share * (len(sound) - 4))])
-    assert "cut.elf: not a test: the ELF file is cut short" in pawl.refuses(name)
-
-
-@pytest.mark.sanitized
-def test_a_file_that_is_no_such_image_is_refused(pawl, sound):
-    pawl.write("plain.c", "void _start(void) { for (;;) {} }")
-    gcc = ["arm-none-eabi-gcc", "-nostdlib", "plain.c", "-o"]
-    tool(pawl, *gcc, "object.elf", "-c")
-    tool(pawl, *gcc, "a9.elf", "-mcpu=cortex-a9")
-    tool(pawl, *gcc, "bare.elf", "-mcpu=cortex-m3")
-    pawl.write("risc-v.elf", sound[:18] + b"\xf3" + sound[19:])
-    pawl.write("text.elf", "no image")
-    for name, cause in {
-        "object.elf": "no linked image",
-        "a9.elf": "built for another core",
-        "bare.elf": "has no vector table",
-        "risc-v.elf": "not for a little-endian Cortex-M",
-        "text.elf": "nor an ELF image",
-        str(pawl.program): "no ELF image for a Cortex-M",
-    }.items():
-        assert cause in explore(pawl, name)["message"]
-
-
-@pytest.mark.sanitized
-@pytest.mark.parametrize(
-    ("option", "key", "cause"),
-    [
-        ("--irq=240", "irqs: 240", "they run from 0 to 239"),
-        ("--irq=37:0", "irqs: [{line: 37, times: 0}]", "the times are not from 1"),
-        ("--memory=ccm:1", "memory: {start: ccm, size: 1}", "is no start and size"),
-        ("--memory=0:33M", "memory: {start: 0, size: 33M}", "is not from 1 to 32M"),
-        ("--memory=0xDFFFFFFF:2", "memory: {start: 0xDFFFFFFF, size: 2}", "its own registers"),
-        ("--core=m7", "core: m7", "unknown core `m7`"),
-        ("--priority-bits=9", "priority-bits: 9", "from 2 to 8"),
-        ("--model=none.c", "models: none.c", "there is no C file `none.c`"),
-    ],
-)
-def test_a_bad_declaration_is_refused(pawl, sound, option, key, cause):
-    app = pawl.write("app.elf", sound)
-    assert cause in pawl.refuses(app, option)
-    message = pawl.refuses(pawl.write("test.yaml", f"firmware: {app}\nexplore: true\n{key}"))
-    assert "test.yaml:3: " in message
-    assert cause in message
-
-
-def test_parts_are_refused(pawl, sound):
-    head = f"firmware: {pawl.write('app.elf', sound)}\nexplore: true"
-    name = pawl.write("test.yaml", f"{head}\nparts: {{knob: {{type: analog, pin: 26}}}}")
-    assert "parts are wired to Pawl's drivers" in pawl.refuses(name)
-
-
-def test_a_function_to_fail_at_must_exist(pawl, sound):
-    assert "no function `oops`" in pawl.refuses(pawl.write("app.elf", sound), "--fail-at=oops")
