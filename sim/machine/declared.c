@@ -53,14 +53,14 @@ static void map_memory(void)
 {
     for (unsigned i = 0; i < declared.memory->len; i++) {
         const layout_region *each = &g_array_index(declared.memory, layout_region, i);
-        const uint32_t start = each->start & -LAYOUT_PAGE_SIZE;
-        const uint32_t end = (each->start + each->size + LAYOUT_PAGE_SIZE - 1) & -LAYOUT_PAGE_SIZE;
-        if (start < board.flash.start + board.flash.size && board.flash.start < end) {
+        const memory_range pages = memory_pages_around((memory_range){each->start, each->size});
+        if (pages.start < board.flash.start + board.flash.size &&
+            board.flash.start < pages.start + pages.size) {
             process_refuse("the memory at 0x%08x overlaps the flash of `%s`, from 0x%08x to 0x%08x",
                            each->start, board.name, board.flash.start,
                            board.flash.start + board.flash.size - 1);
         }
-        memory_map_rest((memory_range){start, end - start}, memory_map_ram);
+        memory_map_rest(pages, memory_map_ram);
     }
 }
 

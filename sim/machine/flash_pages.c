@@ -6,21 +6,20 @@
 #include <glib.h>
 
 /* Addresses with the same top byte are of one kind of memory. */
-enum { ERASED = 0xFF, KIND_SHIFT = 24, LOW_FLASH_END = 0x10000000 };
+enum { KIND_SHIFT = 24, LOW_FLASH_END = 0x10000000 };
 
 static GArray *ranges;
 
 void flash_pages_add(memory_range range)
 {
-    const uint32_t start = range.start & -LAYOUT_PAGE_SIZE;
-    const uint32_t end = (range.start + range.size + LAYOUT_PAGE_SIZE - 1) & -LAYOUT_PAGE_SIZE;
+    const memory_range pages = memory_pages_around(range);
     uint8_t page[LAYOUT_PAGE_SIZE];
-    memset(page, ERASED, sizeof page);
-    for (uint32_t address = start; address != end; address += sizeof page) {
-        memory_write(address, page, sizeof page);
+    memset(page, FLASH_ERASED, sizeof page);
+    for (uint32_t done = 0; done < pages.size; done += sizeof page) {
+        memory_write(pages.start + done, page, sizeof page);
     }
     ranges = ranges ?: g_array_new(false, false, sizeof(memory_range));
-    g_array_append_vals(ranges, &(memory_range){start, end - start}, 1);
+    g_array_append_val(ranges, pages);
 }
 
 void flash_pages_add_declared(uint32_t vector_table, uint32_t stack_top)

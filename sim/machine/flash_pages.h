@@ -4,6 +4,8 @@
 
 #include "machine/memory.h"
 
+enum { FLASH_ERASED = 0xFF };
+
 /* Once it is mapped, and before anything is loaded there. It is rounded out to whole pages. */
 void flash_pages_add(memory_range range);
 

@@ -13,7 +13,7 @@
 #include "semihosting.h"
 #include "support/process.h"
 
-enum { ERASED = 0xFF, USUAL_STACK_SIZE = 64 << 10, USUAL_HEAP_SIZE = 16 << 10 };
+enum { USUAL_STACK_SIZE = 64 << 10, USUAL_HEAP_SIZE = 16 << 10 };
 
 static struct {
     layout *image;
@@ -58,7 +58,7 @@ static memory_range part_within(const layout_piece *piece, const layout_region *
 static void map_flash(const layout_region *region)
 {
     uint8_t *flash = memory_map_code((memory_range){region->start, region->size});
-    memset(flash, ERASED, region->size);
+    memset(flash, FLASH_ERASED, region->size);
     FOR_EACH_PIECE(each)
     {
         const memory_range part = part_within(each, region);
@@ -130,7 +130,7 @@ static void fill_ram(bool keeps_flash)
     FOR_EACH_PIECE(each)
     {
         memset(blank,
-               is_erased(each)  ? ERASED
+               is_erased(each)  ? FLASH_ERASED
                : each->is_unset ? (uint8_t)STATE_UNDEFINED_WORD
                                 : 0,
                sizeof blank);

@@ -70,9 +70,11 @@ void machine_plan_look(unsigned kind, uint64_t step, uint32_t pc)
 {
     uint64_t *steps = machine_history.look_steps;
     steps[kind] = step;
-    cpu_look_at(MIN(MIN(steps[LOOK_FOR_LOOPS], steps[LOOK_FOR_PACE]),
-                    MIN(MIN(steps[LOOK_FOR_BOARD], steps[LOOK_FOR_TICKS]), steps[LOOK_FOR_GDB])),
-                kind == LOOK_FOR_LOOPS ? pc : cpu_history.look_pc);
+    uint64_t first = step;
+    for (unsigned other = 0; other < LOOK_KINDS; other++) {
+        first = MIN(first, steps[other]);
+    }
+    cpu_look_at(first, kind == LOOK_FOR_LOOPS ? pc : cpu_history.look_pc);
 }
 
 void machine_plan_board_look(uint64_t step)

@@ -194,6 +194,12 @@ void memory_wipe(uint32_t address, uint32_t size)
     }
 }
 
+memory_range memory_pages_around(memory_range range)
+{
+    const uint32_t start = range.start & -PAGE_SIZE;
+    return (memory_range){start, ((range.start + range.size + PAGE_SIZE - 1) & -PAGE_SIZE) - start};
+}
+
 static bool is_flash(size_t offset)
 {
     for (const region *each = map.regions; each < map.regions + map.count; each++) {

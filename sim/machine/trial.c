@@ -59,7 +59,6 @@ static trial_outcome run_on(const trial_plan *plan)
         if (machine.stop == STOP_IDLE && idle_due_us() == PAWL_NEVER_US && !moves_can_fire()) {
             return TRIAL_STANDS;
         }
-        /* Firmware that only works has no stop of its own. */
         if (machine.stop == STOP_IDLE) {
             interval = machine.activity == MACHINE_SPINS ? interval : STEPS_PER_STOP;
             rest_step = cpu_history.step;
@@ -68,6 +67,7 @@ static trial_outcome run_on(const trial_plan *plan)
                            !cpu.vector && cpu_history.step - rest_step >= interval &&
                            loops_can_end();
         interval = waits ? STEPS_PER_SPIN : interval;
+        /* Firmware that only works has no stop of its own. */
         cpu_stops = (cpu_stop_rules){cpu_history.step + interval, NO_POINTS, NULL};
         cpu_attend();
         waits ? machine_move(MOVE_WAIT, 0) : go_on();

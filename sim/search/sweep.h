@@ -67,8 +67,8 @@ typedef struct {
     bool is_loose;
     uint64_t due_us;           /* Of the stimulus. The stretches nearest to it come first. */
     uint64_t waits;            /* From then on, */
-    uint64_t least_tail;       /* In waits, for what ends unlike both ends of its stretch. */
     uint64_t waits_beyond;     /* or only these, once the scenario would be over. */
+    uint64_t least_tail;       /* In waits, for what ends unlike both ends of its stretch. */
     bool is_aimed;             /* It has come, and what lands is an alarm. */
     bool is_ranged;            /* A range of delays comes before it. */
     bool is_of_edges;          /* The parts' edges are aimed at its stretches. */

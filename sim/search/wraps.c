@@ -151,11 +151,13 @@ typedef struct {
 /* Returns false if no wrap can be judged. `carries` is null for a count that has none. */
 static bool try_wrap(uint64_t uptime_us, uint64_t plain_work, GArray *carries)
 {
-    subject_watch_carries(true);
+    if (carries) {
+        subject_watch_carries(true);
+    }
     const run_outcome outcome = run_briefly(uptime_us, plain_work);
-    const carry seen = {uptime_us, subject_end_watch_of_carries()};
+    const carry seen = {uptime_us, carries ? subject_end_watch_of_carries() : JOB_UNBOUNDED};
     if (outcome == RUN_PASSES) {
-        if (carries && seen.time_us != JOB_UNBOUNDED) {
+        if (seen.time_us != JOB_UNBOUNDED) {
             g_array_append_val(carries, seen);
         }
         return true;

@@ -25,8 +25,8 @@ static char *describe_stop(const prepared_job *work)
     if (job->progress.long_loop) {
         g_autofree char *place = place_of(work, job->progress.long_loop);
         return g_strdup_printf("The loop at %s may yet end, but it used up the work of a schedule "
-                               "(--work-limit). If it is a delay that "
-                               "counts, shorten it for the test. If it polls a clock, give --until",
+                               "(--work-limit). If it is a delay that counts, shorten it for the "
+                               "test. If it polls a clock, give --until",
                                place);
     }
     if (job->progress.overflowed) {

@@ -27,8 +27,7 @@ static void add_wrap(finding *found, uint64_t uptime_us, uint64_t tick_us, bool 
                                  : "Use pawl_instant, or compare only the differences of times";
     add(found,
         "In this run the clock starts late, and a%s 32-bit count of %s wraps, as it does after "
-        "%" PRIu64 " %s. %s. If your firmware never runs for so "
-        "long, give --uptime.",
+        "%" PRIu64 " %s. %s. If your firmware never runs for so long, give --uptime.",
         is_signed ? " signed" : "",
         is_micro  ? "microseconds"
         : tick_us ? "ticks"

@@ -69,19 +69,24 @@ static GPtrArray *declarations_of(const scenario *test, const uint64_t *numbers,
     return g_steal_pointer(&words);
 }
 
+static bool is_pair_of(move_kind kind, const uint64_t *rest, size_t count)
+{
+    return count && rest[1] % (1 << KIND_BITS) == kind;
+}
+
 static void put_token(search_job *job, const uint64_t *numbers, size_t count)
 {
     size_t first = HEADER_LENGTH;
-    while (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_DECLARE) {
+    while (is_pair_of(MOVE_DECLARE, numbers + first, count - first)) {
         first += 2;
     }
     job_conditions conditions = {0};
-    if (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_NONE) {
+    if (is_pair_of(MOVE_NONE, numbers + first, count - first)) {
         conditions.uptime_us = numbers[first];
         conditions.flags = (uint32_t)(numbers[first + 1] >> KIND_BITS);
         first += 2;
     }
-    if (first < count && numbers[first + 1] % (1 << KIND_BITS) == MOVE_NONE) {
+    if (is_pair_of(MOVE_NONE, numbers + first, count - first)) {
         conditions.head_start_us = numbers[first];
         conditions.early_part = (uint32_t)(numbers[first + 1] >> KIND_BITS);
         first += 2;

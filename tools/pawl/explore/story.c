@@ -194,6 +194,9 @@ static char *subject_with_value(const teller *self, const story_event *event)
 /* One instruction may move two variables of a word each. Null for any other access. */
 static char *pair_with_values(const teller *self, const story_event *event)
 {
+    if (event->size != sizeof(uint64_t)) {
+        return NULL;
+    }
     story_event low = *event, high = *event;
     low.size = high.size = sizeof(uint32_t);
     low.value = (uint32_t)event->value;
@@ -201,8 +204,7 @@ static char *pair_with_values(const teller *self, const story_event *event)
     high.subject += low.size;
     g_auto(variable_part) first = part_touched(self->all, &low);
     g_auto(variable_part) second = part_touched(self->all, &high);
-    if (event->size != sizeof(uint64_t) || !first.name || !second.name || first.size != low.size ||
-        second.size != high.size) {
+    if (!first.name || !second.name || first.size != low.size || second.size != high.size) {
         return NULL;
     }
     g_autofree char *one = subject_with_value(self, &low), *other = subject_with_value(self, &high);

@@ -59,6 +59,9 @@ void memory_clear_sparse(void);
 /* Fills RAM with STATE_UNDEFINED_WORD. */
 void memory_wipe(uint32_t address, uint32_t size);
 
+/* The whole pages that hold it. */
+memory_range memory_pages_around(memory_range range);
+
 /* Puts all RAM as it was at power-on: zero, but for a stack that was wiped. Pages of flash
    stay as they are. */
 void memory_lose_ram(memory_range stack);
